@@ -1,0 +1,1 @@
+"""Configuration that can be saved in Prefect and edited in its UI."""

@@ -1,0 +1,1 @@
+"""Prefect flows. They wire tasks together and decide nothing else."""

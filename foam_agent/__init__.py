@@ -1,0 +1,1 @@
+"""From a flow described in plain words to a checked OpenFOAM result."""

@@ -1,0 +1,1 @@
+"""Whether a case can run, and whether its results can be trusted."""

@@ -1,0 +1,37 @@
+"""Something that a check saw, in the one form that the Reviewer, the summary and the record share."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+Severity = Literal["error", "doubt", "warning"]
+"""An error goes to the Reviewer. A doubt lets the run finish, with exit code 3. A warning is only shown."""
+
+Symptom = Literal[
+    "syntax", "missing_file", "missing_entry", "patch_name", "boundary_type", "dimensions", "solver_or_script",
+    "mesh", "divergence", "time_out", "requirement", "physics", "incomplete", "installation", "other",
+]  # fmt: skip
+
+
+class Finding(BaseModel, frozen=True):
+    code: str
+    """The exact fault, in snake case, such as `missing_patch_field`. Repair handlers are keyed on it."""
+    symptom: Symptom
+    severity: Severity = "error"
+    message: str
+    """One sentence that an engineer can act on."""
+    file: str | None = None
+    """The case file at fault, as `Case` names it."""
+    entry: str | None = None
+    subject: str | None = None
+    """The word at fault: a patch, keyword, type or application."""
+    choices: tuple[str, ...] = ()
+    """What would be valid in the subject's place."""
+    log: str | None = None
+    excerpt: str = ""
+    """A bounded part of that log."""
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]

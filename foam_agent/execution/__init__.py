@@ -1,0 +1,1 @@
+"""Running a case's Allrun, locally or on Slurm."""

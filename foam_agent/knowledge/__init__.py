@@ -1,0 +1,1 @@
+"""What the installed tutorials and commands teach."""

@@ -1,0 +1,226 @@
+"""The closed set of things that a request can ask for.
+
+Reasoners extract these; shared code applies and checks them. Every value is in SI units and is what the user
+said, not what OpenFOAM needs: a pressure stays in Pa even where the solver wants it divided by density.
+The docstrings and field descriptions are also what a language model is shown.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Role = Literal["inlet", "outlet", "wall", "moving_wall", "obstacle", "far_field", "symmetry"]
+Side = Literal["left", "right", "bottom", "top", "back", "front", "sides", "front_and_back"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Boundary(Part):
+    """The patches that fit everything given here. Give only what the request says."""
+
+    name: str | None = None
+    role: Role | None = None
+    side: Side | None = None
+    """Left and right lie along x; bottom and top along gravity, or else y."""
+
+
+class Region(Part):
+    """A part of the domain: a box (low, high), a sphere (centre, radius), or the part on one side."""
+
+    low: list[float] | None = None
+    high: list[float] | None = None
+    centre: list[float] | None = None
+    radius: float | None = None
+    side: Side | None = None
+
+
+class Quoted(Part):
+    quote: str
+    """The words of the request that state this, verbatim, with every number that it uses."""
+
+
+class BoundaryValue(Quoted):
+    """A field's value on a boundary."""
+
+    kind: Literal["boundary_value"] = "boundary_value"
+    boundary: Boundary
+    field: str
+    """OpenFOAM's name: U, p, T, k, epsilon, alpha.water."""
+    value: list[float]
+    """One number, or three for a vector. One number for U is a speed; a negative one points down its axis."""
+    unit: str = ""
+    """The SI unit, such as Pa or m^2/s^2; empty if the request gave a bare number."""
+    measure: Literal[
+        "value", "volume_flow_rate", "mass_flow_rate", "angular_speed", "heat_flux", "turbulence_intensity"
+    ] = "value"
+    direction: list[float] | None = None
+    """A vector, if the request gives a speed and a direction."""
+    profile: Literal["uniform", "parabolic_mean", "parabolic_peak"] = "uniform"
+
+
+class BoundaryCondition(Quoted):
+    """The kind of condition on a boundary."""
+
+    kind: Literal["boundary_condition"] = "boundary_condition"
+    boundary: Boundary
+    field: str | None = None
+    """Null for a type of patch: wall, empty, symmetry."""
+    condition: str
+    """OpenFOAM's type (noSlip, slip, zeroGradient, kqRWallFunction), or wallFunction for the standard ones."""
+
+
+class InitialValue(Quoted):
+    """A field's value at the start, everywhere or in a region."""
+
+    kind: Literal["initial_value"] = "initial_value"
+    field: str
+    value: list[float]
+    unit: str = ""
+    region: Region | None = None
+
+
+class MaterialProperty(Quoted):
+    """A physical constant of the material or its surroundings."""
+
+    kind: Literal["material_property"] = "material_property"
+    name: str
+    """nu (kinematic), mu (dynamic), rho, sigma, Cp, Pr, molWeight, R, gamma, beta, kappa, E, poisson, g,
+    or another keyword of the case's `constant` files."""
+    value: list[float]
+    unit: str = ""
+    phase: str | None = None
+    """In a case with several: a phase's name, `liquid` or `gas`."""
+
+
+class Fluid(Quoted):
+    """A fluid named in place of its properties."""
+
+    kind: Literal["fluid"] = "fluid"
+    name: str
+    temperature: float | None = None
+    pressure: float | None = None
+    phase: str | None = None
+
+
+class FlowNumber(Quoted):
+    """A dimensionless number that the case must have."""
+
+    kind: Literal["flow_number"] = "flow_number"
+    name: Literal["Re", "Ma", "Ra"]
+    value: float
+    length: float | None = None
+    """The reference length, if the request names one."""
+
+
+class Model(Quoted):
+    """A solver, a model or a kind of physics."""
+
+    kind: Literal["model"] = "model"
+    aspect: Literal[
+        "solver", "algorithm", "turbulence", "viscosity", "time", "compressibility", "dimensions", "species"
+    ]
+    name: str
+    """solver: its name. algorithm: SIMPLE, PISO, PIMPLE. turbulence: laminar, turbulent, RAS, LES or a
+    model's OpenFOAM name. viscosity: a model's OpenFOAM name. time: steady, transient. compressibility:
+    compressible, incompressible. dimensions: 1D, 2D, 3D, axisymmetric. species: one that must be present."""
+
+
+class CaseKind(Quoted):
+    """Words that only say what kind of flow or geometry this is. Checked against the tutorial chosen."""
+
+    kind: Literal["case_kind"] = "case_kind"
+    terms: list[str]
+
+
+class Extent(Quoted):
+    """The size of the whole domain along one axis."""
+
+    kind: Literal["extent"] = "extent"
+    axis: Literal["x", "y", "z"]
+    size: float
+    start: float | None = None
+
+
+class Cells(Quoted):
+    """The number of cells, along one axis or in all."""
+
+    kind: Literal["cells"] = "cells"
+    count: int
+    axis: Literal["x", "y", "z"] | None = None
+    bound: Literal["exactly", "about", "at_most"] = "exactly"
+
+
+class TimeControl(Quoted):
+    """A setting of the time loop. For a steady case, `end` counts iterations."""
+
+    kind: Literal["time_control"] = "time_control"
+    setting: Literal["start", "end", "step", "write_interval", "write_every_steps", "max_courant", "adaptive"]
+    value: float
+    """For `adaptive`: 1 or 0."""
+
+
+class Output(Quoted):
+    """A number or picture wanted from the results."""
+
+    kind: Literal["output"] = "output"
+    what: Literal[
+        "forces", "force_coefficients", "pressure_drop", "flow_rate", "y_plus", "wall_heat_flux", "nusselt",
+        "probe", "profile", "picture",
+    ]  # fmt: skip
+    field: str | None = None
+    boundary: Boundary | None = None
+    points: list[list[float]] = Field(default_factory=list)
+    """A probe's places, or the two ends of a profile."""
+
+
+class Resources(Quoted):
+    """Where to run."""
+
+    kind: Literal["resources"] = "resources"
+    cores: int | None = None
+    cluster: bool = False
+    account: str | None = None
+    partition: str | None = None
+    nodes: int | None = None
+    tasks_per_node: int | None = None
+    wall_time: float | None = None
+
+
+class NamedEntry(Quoted):
+    """A dictionary entry that must have a value. For what no other kind covers."""
+
+    kind: Literal["named_entry"] = "named_entry"
+    file: str
+    entry: str
+    """Keys joined by /."""
+    value: str
+
+
+class Statement(Quoted):
+    """Something that code cannot check. The last resort: the run then ends as not fully confirmed."""
+
+    kind: Literal["statement"] = "statement"
+    claim: str = ""
+    """How the case will meet it; empty if it will not."""
+
+
+Requirement = Annotated[
+    BoundaryValue
+    | BoundaryCondition
+    | InitialValue
+    | MaterialProperty
+    | Fluid
+    | FlowNumber
+    | Model
+    | CaseKind
+    | Extent
+    | Cells
+    | TimeControl
+    | Output
+    | Resources
+    | NamedEntry
+    | Statement,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,109 @@
+"""A case folder, read through the installation whose includes and programs it uses."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from foam_agent.errors import RefusedError
+from foam_agent.openfoam import values
+from foam_agent.openfoam.dictionary import Dictionary, read_text
+from foam_agent.openfoam.expansion import Tree, as_text, expand, lookup
+from foam_agent.openfoam.installation import Installation
+
+CONTROL_DICT = "system/controlDict"
+
+_GENERATED = {"polyMesh", "faMesh", "extendedFeatureEdgeMesh"}
+_TIME_NAME = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
+
+
+def existing(path: Path) -> Path | None:
+    """The file or its gzipped twin, which OpenFOAM reads in its place."""
+    return next((found for found in (path, path.with_name(f"{path.name}.gz")) if found.is_file()), None)
+
+
+def time_folders(folder: Path) -> dict[float, Path]:
+    """The written times of a case or of one of its processor folders, earliest first."""
+    found = {
+        float(path.name): path
+        for path in folder.iterdir()
+        if _TIME_NAME.fullmatch(path.name) and path.is_dir()
+    }
+    return dict(sorted(found.items()))
+
+
+@dataclass(frozen=True)
+class Case:
+    """Files are named as OpenFOAM users name them: `system/fvSchemes`, `0/U`.
+
+    Where the case has a `0.orig`, that is what `0/` names: it is the source from which `Allrun` restores
+    `0` before utilities overwrite it. For what the solver really read, see `openfoam.fields`.
+    """
+
+    root: Path
+    installation: Installation
+
+    def path(self, file: str) -> Path:
+        parts = PurePosixPath(file).parts
+        if not parts or parts[0] == "/" or ".." in parts:
+            raise RefusedError(f"'{file}' is not a file inside the case")
+        if parts[0] == "0" and (self.root / "0.orig").is_dir():
+            parts = ("0.orig", *parts[1:])
+        path = self.root.joinpath(*parts)
+        return existing(path) or path
+
+    def has(self, file: str) -> bool:
+        return self.path(file).is_file()
+
+    def files(self, *folders: str) -> list[str]:
+        """The input files under `system`, `constant` and `0`, or under the given folders. Meshes are left out."""
+        names = []
+        for folder in folders or ("system", "constant", "0"):
+            top = self.path(folder)
+            inside = (path.relative_to(top) for path in sorted(top.rglob("*")) if path.is_file())
+            names += [
+                f"{folder}/{path}".removesuffix(".gz") for path in inside if not _GENERATED & set(path.parts)
+            ]
+        return names
+
+    def text(self, file: str) -> str:
+        return read_text(self.path(file))
+
+    def dictionary(self, file: str) -> Dictionary:
+        """The file as written."""
+        return Dictionary.parse(self.text(file), file)
+
+    def tree(self, file: str) -> Tree:
+        """The file as OpenFOAM sees it; empty if it is missing."""
+        return expand(self.dictionary(file), self.path(file), self.find_include) if self.has(file) else {}
+
+    def get(self, file: str, entry: str) -> str | None:
+        """An entry as OpenFOAM sees it. For entries inside lists, use `dictionary`."""
+        found = lookup(self.tree(file), entry)
+        return None if found is None else as_text(found)
+
+    def number(self, file: str, entry: str) -> float | None:
+        return values.number(self.get(file, entry))
+
+    @property
+    def solver(self) -> str | None:
+        return self.get(CONTROL_DICT, "application")
+
+    @property
+    def regions(self) -> list[str]:
+        """The mesh regions of a multi-region case; empty for any other."""
+        groups = self.get("constant/regionProperties", "regions") or ""
+        return [name for names in re.findall(r"\w+\s*\(([^()]*)\)", groups) for name in names.split()]
+
+    def find_include(self, directive: str, name: str, including: Path) -> Path | None:
+        if directive.endswith("Etc"):
+            return existing(self.installation.etc / name)
+        folders = {
+            "<case>": self.root,
+            "<system>": self.root / "system",
+            "<constant>": self.root / "constant",
+        }
+        variables = self.installation.variables | {"FOAM_CASE": str(self.root)}
+        for tag, folder in (folders | {"<etc>": self.installation.etc}).items():
+            name = name.replace(tag, str(folder))
+        name = re.sub(r"\$\{?(\w+)\}?", lambda match: variables.get(match[1], match[0]), name)
+        return existing(including.parent / name)

@@ -1,0 +1,80 @@
+"""An OpenFOAM installation, and the environment in which its programs run."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from foam_agent.errors import InstallationError
+
+# Children get only what is listed here, so that a key under any name stays out of them.
+_PASSED_ON = re.compile(
+    r"PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|CONDA_PREFIX|LOADEDMODULES"
+    r"|(WM|FOAM(?!_AGENT_)|MPI|MPICH|OMPI|OPAL|PMI|PMIX|I_MPI|HYDRA|UCX|FI|OMP|OPENBLAS|SLURM|MODULE|LMOD)_?\w*"
+)
+_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|JWT")
+
+
+def keyless(environment: Mapping[str, str]) -> dict[str, str]:
+    """The part of an environment that a child process may see."""
+    return {
+        name: value
+        for name, value in environment.items()
+        if _PASSED_ON.fullmatch(name) and not _SECRET.search(name)
+    }
+
+
+class Installation(BaseModel, frozen=True):
+    root: Path
+    version: str
+    """As the installation spells it: `v2412` for openfoam.com, `10` for the Foundation."""
+    tutorials: Path
+    variables: dict[str, str]
+    """What activating the installation adds to the environment."""
+
+    @property
+    def fork(self) -> Literal["com", "foundation"]:
+        return "com" if re.search(r"\d{4}", self.version) else "foundation"
+
+    @property
+    def etc(self) -> Path:
+        return self.root / "etc"
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.root}|{self.version}|{self.tutorials}".encode()).hexdigest()[:12]
+
+    def environment(self) -> dict[str, str]:
+        return keyless(os.environ) | self.variables
+
+    def which(self, application: str) -> Path | None:
+        found = shutil.which(application, path=self.environment().get("PATH"))
+        return Path(found) if found else None
+
+    def run(
+        self, *command: str, cwd: Path | None = None, timeout: float = 60
+    ) -> subprocess.CompletedProcess[str]:
+        """Run a short command to its end, with stderr folded into stdout. Cases run through `execution`."""
+        try:
+            return subprocess.run(
+                command,
+                cwd=cwd,
+                # OpenFOAM warns when PWD is not the working directory.
+                env=self.environment() | {"PWD": str(cwd.resolve() if cwd else Path.cwd())},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+                timeout=timeout,
+                check=False,
+            )
+        except FileNotFoundError as error:
+            raise InstallationError(
+                f"OpenFOAM {self.version} has no {command[0]}. Try `foam-agent doctor`."
+            ) from error

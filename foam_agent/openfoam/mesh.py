@@ -1,0 +1,158 @@
+"""The geometry of a built mesh, measured from its polyMesh files."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from foam_agent.openfoam.arrays import ArrayFile, DamagedFileError, Floats, Labels
+from foam_agent.openfoam.case import Case, existing
+from foam_agent.openfoam.dictionary import Dictionary
+
+Vector = tuple[float, float, float]
+
+
+class Box(BaseModel, frozen=True):
+    low: Vector
+    high: Vector
+
+    @classmethod
+    def around(cls, points: Floats) -> "Box":
+        return cls(low=tuple(points.min(axis=0)), high=tuple(points.max(axis=0)))
+
+    @property
+    def size(self) -> Vector:
+        return self.high[0] - self.low[0], self.high[1] - self.low[1], self.high[2] - self.low[2]
+
+
+class Patch(BaseModel, frozen=True):
+    name: str
+    type: str
+    groups: tuple[str, ...]
+    first_face: int
+    faces: int
+    area: float
+    box: Box | None
+    """None for a patch with no faces."""
+    normal: Vector
+    """The area-weighted mean of the outward normals: of length 1 only where the patch is flat."""
+
+
+class MeshFacts(BaseModel, frozen=True):
+    cells: int
+    box: Box
+    patches: tuple[Patch, ...]
+    solved_axes: tuple[int, ...]
+    """The axes that are not closed by `empty` patches: (0, 1) for a 2D case in x and y."""
+
+    def patch(self, name: str) -> Patch | None:
+        return next((patch for patch in self.patches if patch.name == name), None)
+
+
+@dataclass(frozen=True)
+class PolyMesh:
+    folder: Path
+
+    @classmethod
+    def of(cls, case: Case, region: str = "") -> "PolyMesh | None":
+        folder = case.root / "constant" / region / "polyMesh"
+        return (
+            cls(folder)
+            if all(existing(folder / name) for name in ("points", "faces", "owner", "boundary"))
+            else None
+        )
+
+    @cached_property
+    def points(self) -> Floats:
+        return ArrayFile.read(self._path("points")).floats(0, 3)[0]
+
+    @cached_property
+    def owner(self) -> Labels:
+        return ArrayFile.read(self._path("owner")).labels(0)[0]
+
+    @cached_property
+    def neighbour(self) -> Labels:
+        return ArrayFile.read(self._path("neighbour")).labels(0)[0]
+
+    @cached_property
+    def faces(self) -> tuple[Labels, Labels]:
+        return ArrayFile.read(self._path("faces")).faces()
+
+    @cached_property
+    def cell_count(self) -> int:
+        return int(max(self.owner.max(initial=-1), self.neighbour.max(initial=-1))) + 1
+
+    @cached_property
+    def face_centres(self) -> Floats:
+        """The mean of each face's points."""
+        offsets, labels = self.faces
+        centres: Floats = np.add.reduceat(self.points[labels], offsets[:-1]) / np.diff(offsets)[:, None]
+        return centres
+
+    @cached_property
+    def face_areas(self) -> Floats:
+        """Area vectors, pointing out of each face's owner."""
+        offsets, labels = self.faces
+        corners = self.points[labels] - np.repeat(self.face_centres, np.diff(offsets), axis=0)
+        following = np.arange(1, len(labels) + 1)
+        following[offsets[1:] - 1] = offsets[:-1]
+        return np.add.reduceat(np.cross(corners, corners[following]), offsets[:-1]) / 2
+
+    @cached_property
+    def cell_centres(self) -> Floats:
+        """The mean of each cell's face centres, weighted by area."""
+        weights = np.linalg.norm(self.face_areas, axis=1)
+        sums = [self.sum_over_cells(self.face_centres[:, axis] * weights) for axis in range(3)]
+        return np.column_stack(sums) / self.sum_over_cells(weights)[:, None]
+
+    @cached_property
+    def cell_volumes(self) -> Floats:
+        return self.sum_over_cells(np.einsum("ij,ij->i", self.face_centres, self.face_areas), signed=True) / 3
+
+    def sum_over_cells(self, per_face: Floats, *, signed: bool = False) -> Floats:
+        """For each cell, the sum over its faces. `signed` counts a face against its neighbour, as for a flux."""
+        owned = np.bincount(self.owner, per_face, self.cell_count)
+        shared = np.bincount(self.neighbour, per_face[: len(self.neighbour)], self.cell_count)
+        return np.asarray(owned - shared if signed else owned + shared, dtype=np.float64)
+
+    @cached_property
+    def facts(self) -> MeshFacts:
+        listing = Dictionary.read(self._path("boundary"))
+        items = [item for node in listing.root.children if not node.key for item in listing.children(node)]
+        patches = tuple(
+            self._patch(item.key, {entry.key: listing.value_of(entry) for entry in item.children})
+            for item in items
+        )
+        closed = np.zeros(3)
+        for patch in patches:
+            if patch.type == "empty":
+                closed += np.abs(self.face_areas[patch.first_face : patch.first_face + patch.faces]).sum(
+                    axis=0
+                )
+        solved = tuple(axis for axis in range(3) if closed[axis] <= 1e-6 * closed.sum())
+        return MeshFacts(
+            cells=self.cell_count, box=Box.around(self.points), patches=patches, solved_axes=solved
+        )
+
+    def _patch(self, name: str, entries: dict[str, str]) -> Patch:
+        first, count = int(entries["startFace"]), int(entries["nFaces"])
+        offsets, labels = self.faces
+        areas = self.face_areas[first : first + count]
+        area = float(np.linalg.norm(areas, axis=1).sum())
+        return Patch(
+            name=name,
+            type=entries["type"],
+            groups=tuple(entries.get("inGroups", "").partition("(")[2].rstrip(") ").split()),
+            first_face=first,
+            faces=count,
+            area=area,
+            box=Box.around(self.points[labels[offsets[first] : offsets[first + count]]]) if count else None,
+            normal=tuple(areas.sum(axis=0) / (area or 1)),
+        )
+
+    def _path(self, name: str) -> Path:
+        if path := existing(self.folder / name):
+            return path
+        raise DamagedFileError(f"the mesh in {self.folder} has no '{name}' file")

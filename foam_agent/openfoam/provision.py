@@ -1,0 +1,152 @@
+"""Find the user's OpenFOAM or, where there is none, install one without root."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from foam_agent.errors import InstallationError
+from foam_agent.files import write_atomically
+from foam_agent.openfoam.installation import Installation, keyless
+
+MANAGED_VERSION = "2412"
+
+_OWN_VARIABLES = {"HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG"}
+_DEBIAN_ROOT = Path("/usr/share/openfoam")
+_DEBIAN_TUTORIALS = Path("/usr/share/doc/openfoam-examples/examples")
+
+
+def find_installation(
+    home: Path, configured: Path | None = None, tutorials: Path | None = None
+) -> Installation | None:
+    """The configured installation, else the sourced one, else the one that `provide_installation` made."""
+    if configured:
+        return _describe(_activate(configured.expanduser().absolute()), tutorials)
+    if "WM_PROJECT_DIR" in os.environ:
+        return _describe(keyless(os.environ), tutorials)
+    if (marker := _managed_prefix(home) / "installation.json").is_file():
+        managed = Installation.model_validate_json(marker.read_bytes())
+        # The saved PATH is that of the day of the set-up.
+        path = f"{managed.root / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+        return _describe(managed.variables | {"PATH": path}, tutorials)
+    return None
+
+
+def provide_installation(
+    home: Path,
+    configured: Path | None = None,
+    tutorials: Path | None = None,
+    progress: Callable[[str], None] = print,
+) -> Installation:
+    while (found := find_installation(home, configured, tutorials)) is None:
+        prefix = _managed_prefix(home)
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home / "openfoam.lock"):
+            if not (prefix / "installation.json").is_file():
+                progress(
+                    f"Installing OpenFOAM v{MANAGED_VERSION} from conda-forge into {prefix} (1.1 GB, once)"
+                )
+                _install_openfoam(prefix)
+    return found
+
+
+def install_packages(prefix: Path, packages: list[str]) -> None:
+    """Make a conda-forge environment. An interrupted one is completed by calling this again."""
+    import rattler
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, prefix, show_progress=os.isatty(2))
+
+    try:
+        asyncio.run(install())
+    except Exception as error:  # rattler's errors share no other base class
+        cause = str(error).partition("\n")[0]
+        raise InstallationError(
+            f"Could not install {', '.join(packages)} from conda-forge: {cause}"
+        ) from error
+
+
+def _managed_prefix(home: Path) -> Path:
+    return home / f"openfoam-{MANAGED_VERSION}"
+
+
+def _install_openfoam(prefix: Path) -> None:
+    install_packages(prefix, [f"openfoam={MANAGED_VERSION}"])
+    # The build looks for its MPI layer under this name, and silently falls back to a serial dummy.
+    if not (link := prefix / "lib" / "sys-mpich").exists():
+        link.symlink_to(next(prefix.glob("lib/mpich-*")).name)
+    installation = _describe(_activate(prefix), None)
+    write_atomically(prefix / "installation.json", installation.model_dump_json(indent=2).encode())
+
+
+def _activate(location: Path) -> dict[str, str]:
+    """The environment that a conda prefix, an installation's folder or its `bashrc` sets up."""
+    clean = {
+        name: value for name, value in keyless(os.environ).items() if not name.startswith(("WM_", "FOAM_"))
+    }
+    root = location.parent.parent if location.is_file() else location
+    if root == _DEBIAN_ROOT and root.is_dir():
+        # Debian puts the programs on PATH and ships a bashrc that refers to files it leaves out.
+        return clean | {"WM_PROJECT_DIR": str(root), "PATH": f"/usr/bin{os.pathsep}{clean.get('PATH', '')}"}
+    if (location / "conda-meta").is_dir():
+        scripts = sorted(location.glob("etc/conda/activate.d/*.sh"))
+        clean |= {
+            "CONDA_PREFIX": str(location),
+            "PATH": f"{location / 'bin'}{os.pathsep}{clean.get('PATH', '')}",
+        }
+    else:
+        scripts = [location if location.is_file() else location / "etc" / "bashrc"]
+    if not scripts or not scripts[0].is_file():
+        raise InstallationError(f"{location} is not an OpenFOAM installation: it has no etc/bashrc")
+    # OpenFOAM's bashrc reads the shell's arguments as settings, so they are cleared first.
+    command = 'scripts=("$@"); set --; for script in "${scripts[@]}"; do . "$script" >&2; done; env -0'
+    shell = subprocess.run(
+        ["bash", "-c", command, "bash", *scripts],
+        env=clean,
+        capture_output=True,
+        errors="replace",
+        check=False,
+    )
+    variables = dict(line.split("=", 1) for line in shell.stdout.split("\0") if "=" in line)
+    return {name: value for name, value in variables.items() if name not in ("PWD", "OLDPWD", "SHLVL", "_")}
+
+
+def _describe(environment: dict[str, str], tutorials: Path | None) -> Installation:
+    root = Path(environment.get("WM_PROJECT_DIR", ""))
+    if not root.is_absolute() or not shutil.which("blockMesh", path=environment.get("PATH")):
+        raise InstallationError(
+            f"The OpenFOAM at '{root}' has no blockMesh on its PATH. Source its etc/bashrc, or set FOAM_AGENT_OPENFOAM."
+        )
+    usual = [
+        environment.get("FOAM_TUTORIALS"),
+        root / "tutorials",
+        _DEBIAN_TUTORIALS if root == _DEBIAN_ROOT else None,
+    ]
+    found = next(
+        (Path(place) for place in ([tutorials] if tutorials else usual) if place and Path(place).is_dir()),
+        None,
+    )
+    if found is None:
+        raise InstallationError(
+            f"The OpenFOAM at {root} has no tutorials. Set FOAM_AGENT_TUTORIALS to their folder."
+        )
+    variables = {name: value for name, value in environment.items() if name not in _OWN_VARIABLES}
+    variables["FOAM_TUTORIALS"] = str(found.absolute())
+    version = environment.get("WM_PROJECT_VERSION") or _version_from_help(variables)
+    return Installation(root=root, version=version, tutorials=found.absolute(), variables=variables)
+
+
+def _version_from_help(variables: dict[str, str]) -> str:
+    usage = subprocess.run(
+        ["blockMesh", "-help"], env=variables, capture_output=True, errors="replace", check=False
+    )
+    match = re.search(r"OpenFOAM-(\S+)", usage.stdout)
+    return match[1] if match else "unknown"

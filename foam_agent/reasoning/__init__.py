@@ -1,0 +1,1 @@
+"""The agents' judgement, given by a language model or by rules."""

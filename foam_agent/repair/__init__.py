@@ -1,0 +1,1 @@
+"""Mending a case that failed."""

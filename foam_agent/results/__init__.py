@@ -1,0 +1,1 @@
+"""What people take from a solved case: quantities, pictures and the report."""

@@ -1,0 +1,1 @@
+"""The agents, as retryable Prefect tasks over the library."""

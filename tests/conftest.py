@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.provision import provide_installation
+from foam_agent.settings import Settings
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def installation():
+    """The tests name v2412's tutorials, so they use the managed installation whatever is sourced."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("WM_PROJECT_DIR", raising=False)
+        return provide_installation(Settings().home)
+
+
+@pytest.fixture
+def copy_tutorial(installation, tmp_path):
+    """A tutorial exactly as it is installed, like a case that a user brings."""
+
+    def copy(path, name="case"):
+        return Case(shutil.copytree(installation.tutorials / path, tmp_path / name), installation)
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def knowledge(installation):
+    from foam_agent.knowledge.base import KnowledgeBase
+
+    settings = Settings()
+    return KnowledgeBase.open(installation, settings.home, settings.embedding_model)
+
+
+@pytest.fixture
+def template(installation, tmp_path):
+    """A tutorial made self-contained, as a run starts from it."""
+
+    def make(path, name="case"):
+        from foam_agent.knowledge.template import materialise
+
+        case = Case(tmp_path / name, installation)
+        materialise(path, case)
+        return case
+
+    return make
