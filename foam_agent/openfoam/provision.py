@@ -148,5 +148,5 @@ def _version_from_help(variables: dict[str, str]) -> str:
     usage = subprocess.run(
         ["blockMesh", "-help"], env=variables, capture_output=True, errors="replace", check=False
     )
-    match = re.search(r"OpenFOAM-(\S+)", usage.stdout)
-    return match[1] if match else "unknown"
+    match = re.search(r"OpenFOAM-(\S+| \(\d+)", usage.stdout)
+    return match[1].replace(" (", "v") if match else "unknown"

@@ -176,9 +176,9 @@ class Scanner:
         return position
 
     def _opaque(self, start: int, end: int) -> int:
-        if match := _OPAQUE.match(self.text, start, end):
-            return match.end()
-        self._fail(start, "the string or code block is never closed")
+        if not (match := _OPAQUE.match(self.text, start, end)):
+            self._fail(start, "the string or code block is never closed")
+        return match.end()
 
     def _skip(self, start: int, end: int) -> int:
         position = self._end_of(_BLANK, start, end)

@@ -61,7 +61,7 @@ class Context:
 
 class Architect(Protocol):
     def classify(self, request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
-        """Raises `RefusedError` for a request that is no simulation or names a solver that is not installed."""
+        """Raises `RefusedError` for what is no simulation, or names a solver that is not installed."""
 
     def read(self, context: Context) -> Reading:
         """`context.case` is the tutorial, made self-contained and not yet changed or meshed."""
@@ -79,4 +79,4 @@ class Reviewer(Protocol):
     def repair(
         self, context: Context, findings: Sequence[Finding], history: Sequence[EarlierRepair]
     ) -> Repair | None:
-        """Analysis, minimal plan and rewrite for faults that no handler knows. None if it has nothing to try."""
+        """Analysis, minimal plan and rewrite for faults that no handler knows. None if out of ideas."""
