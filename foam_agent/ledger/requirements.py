@@ -152,6 +152,65 @@ class Cells(Quoted):
     bound: Literal["exactly", "about", "at_most"] = "exactly"
 
 
+class Domain(Quoted):
+    """The domain's shape, where it need not be the tutorial's. x runs downstream; `extent` gives the size."""
+
+    kind: Literal["domain"] = "domain"
+    shape: Literal["channel", "closed_box", "pipe", "backward_step", "forward_step", "ramp", "polygon"]
+    size: float | None = None
+    """A pipe's diameter, a step's height, or a ramp's angle in degrees."""
+    position: float | None = None
+    """From the inlet to a step or to the foot of a ramp."""
+    points: list[list[float]] = Field(default_factory=list)
+    """A polygon's corners."""
+
+
+class Body(Quoted):
+    """A solid in the flow. The first three shapes are 2D."""
+
+    kind: Literal["body"] = "body"
+    shape: Literal["circle", "rectangle", "polygon", "sphere", "cylinder", "box"]
+    size: list[float] = Field(default_factory=list)
+    """A diameter; a cylinder's diameter and length along z; the sides of a rectangle or box."""
+    centre: list[float] | None = None
+    angle: float = 0
+    """Degrees anticlockwise about z."""
+    points: list[list[float]] = Field(default_factory=list)
+    """A polygon's corners."""
+    name: str | None = None
+
+
+class FreeShape(Quoted):
+    """A geometry that neither the tutorial nor `domain` and `body` can give. A Gmsh script is written for it."""
+
+    kind: Literal["free_shape"] = "free_shape"
+
+
+class Refinement(Quoted):
+    """Finer cells near a boundary or in a region. With neither: the cell size everywhere."""
+
+    kind: Literal["refinement"] = "refinement"
+    boundary: Boundary | None = None
+    region: Region | None = None
+    cell_size: float | None = None
+
+
+class BoundaryRole(Quoted):
+    """Ties two or three of a boundary's name, role and side together."""
+
+    kind: Literal["boundary_role"] = "boundary_role"
+    boundary: Boundary
+
+
+class MeshFile(Quoted):
+    """What the request says of the user's own mesh or surface file."""
+
+    kind: Literal["mesh_file"] = "mesh_file"
+    unit: float | None = None
+    """The file's unit of length, in metres."""
+    flow: Literal["around", "through"] | None = None
+
+
 class TimeControl(Quoted):
     """A setting of the time loop. For a steady case, `end` counts iterations."""
 
@@ -217,6 +276,12 @@ Requirement = Annotated[
     | CaseKind
     | Extent
     | Cells
+    | Domain
+    | Body
+    | FreeShape
+    | Refinement
+    | BoundaryRole
+    | MeshFile
     | TimeControl
     | Output
     | Resources

@@ -67,6 +67,16 @@ class Architect(Protocol):
         """`context.case` is the tutorial, made self-contained and not yet changed or meshed."""
 
 
+class FailedScript(BaseModel, frozen=True):
+    script: str
+    fault: str
+
+
+class Mesher(Protocol):
+    def gmsh_script(self, context: Context, failures: Sequence[FailedScript]) -> str | None:
+        """A Gmsh Python script for a free shape, given those that have failed. None if it cannot write one."""
+
+
 class Writer(Protocol):
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
         """Changes to one file, given the files before it in the manifest."""
