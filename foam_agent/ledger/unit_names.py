@@ -1,0 +1,182 @@
+"""Units as people type them, and their worth in SI.
+
+pint would take almost any short word for a unit ("in", "at", "as"), so only the names listed here reach it.
+"""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from pint import UnitRegistry
+
+Dimensions = tuple[int, int, int, int, int]
+"""The powers of kg, m, s, K and mol, in OpenFOAM's order."""
+
+_SYMBOLS = (
+    "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN kN "
+    "J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn"
+)
+_SPELLINGS = {
+    "m": "meter meters metre metres",
+    "mm": "millimeter millimeters millimetre millimetres",
+    "cm": "centimeter centimeters centimetre centimetres",
+    "km": "kilometer kilometers kilometre kilometres",
+    "um": "micron microns micrometer micrometers micrometre micrometres",
+    "inch": "inch inches",
+    "ft": "foot feet",
+    "s": "sec secs second seconds",
+    "ms": "msec millisecond milliseconds",
+    "us": "microsecond microseconds",
+    "min": "mins minute minutes",
+    "h": "hr hrs hour hours",
+    "day": "day days",
+    "kg": "kilogram kilograms",
+    "g": "gram grams",
+    "K": "kelvin kelvins",
+    "Pa": "pascal pascals",
+    "kPa": "kilopascal kilopascals",
+    "MPa": "megapascal megapascals mpa",
+    "GPa": "gigapascal gigapascals",
+    "bar": "bars bara",
+    "atm": "atmosphere atmospheres",
+    "N": "newton newtons",
+    "W": "watt watts",
+    "J": "joule joules",
+    "L": "liter liters litre litres",
+    "cSt": "centistoke centistokes",
+    "cP": "centipoise",
+    "knot": "knot knots kn kt kts",
+    "kph": "kph kmh kmph",
+    "rad": "radian radians",
+    "revolution": "rev revs revolution revolutions",
+    "percent": "% percent",
+    "degree": "° deg degree degrees",
+    "degC": "degc c ℃ celsius centigrade",
+    "degF": "degf f ℉ fahrenheit",
+}
+_FUSED = {
+    "kgk": ("kg", "K"),
+    "molk": ("mol", "K"),
+    "mk": ("m", "K"),
+    "pas": ("Pa", "s"),
+    "mpas": ("mPa", "s"),
+}
+_BASES = ("[mass]", "[length]", "[time]", "[temperature]", "[substance]")
+_NAMED: dict[Dimensions, str] = {
+    (0, 0, 0, 0, 0): "1",
+    (1, -1, -2, 0, 0): "Pa",
+    (1, -1, -1, 0, 0): "Pa*s",
+    (1, 0, -2, 0, 0): "N/m",
+    (1, 1, -2, 0, 0): "N",
+    (1, 2, -3, 0, 0): "W",
+    (1, 0, -3, 0, 0): "W/m^2",
+    (1, 1, -3, -1, 0): "W/m/K",
+    (0, 2, -2, -1, 0): "J/kg/K",
+}
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
+_ATOM = re.compile(
+    r"(?:(?P<shape>square|cubic) )?"
+    r"(?:(?:[°º˚] ?|deg(?:rees?)?\.? )(?P<scale>celsius|centigrade|fahrenheit|kelvin|[cfk])(?![a-z])"
+    r"|(?P<name>[a-zµμ]{1,12}(?![a-zµμ_])|[%°℃℉]))"
+    r"(?P<power>(?:\^|\*\*)[({]?[-−]?\d[)}]?|[⁻]?[¹²³⁴]|[-−]?[1-4](?![\d.,]?\d)| squared| cubed)?",
+    re.IGNORECASE,
+)
+_JOINT = re.compile(r"(?P<over> ?/ ?\(?| per )|[*·⋅.-]| [*·⋅] |(?P<space> )|(?<=\d)", re.IGNORECASE)
+_RECIPROCAL = re.compile(r"1?/|per ", re.IGNORECASE)
+
+
+class Unit(NamedTuple):
+    factor: float
+    offset: float
+    dimensions: Dimensions
+    si: str
+    """`m/s`, `Pa`, `kg/m^3`; `rad` for an angle, `rad/s` for a rate of turning and `1` for a percentage."""
+
+
+def plain_digits(text: str) -> str:
+    return text.translate(_SUPERSCRIPTS)
+
+
+def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
+    """The unit that starts at `position`, and where it ends."""
+    reciprocal = _RECIPROCAL.match(text, position)
+    sign = -1 if reciprocal else 1
+    if not (first := _atom_at(text, reciprocal.end() if reciprocal else position)):
+        return None
+    parts, end = [(name, sign * power) for name, power in first[0]], first[1]
+    while len(parts) < len(_BASES) and (joint := _JOINT.match(text, end)):
+        if not (atom := _atom_at(text, joint.end())):
+            break
+        name, power = atom[0][0]
+        viscosity = name == "s" and (parts[-1][0].endswith("Pa") or parts[-1] in (("m", -1), ("N", 1)))
+        if joint["space"] and not (power < 0 or viscosity or (sign < 0 and name in ("K", "degC"))):
+            break
+        if joint[0] in (".", "-") and name not in ("s", "K"):
+            break
+        sign = -1 if joint["over"] else sign
+        parts += [(name, power if power < 0 else sign * power) for name, power in atom[0]]
+        end = atom[1]
+    if text.count("(", position, end) > text.count(")", position, end) and text[end : end + 1] == ")":
+        end += 1
+    return _unit(tuple(parts)), end
+
+
+def dimensions_of(unit: str) -> Dimensions | None:
+    """The dimensions of a unit's whole text, such as `kg/m^3`; None if it is no unit."""
+    if unit == "1":
+        return (0, 0, 0, 0, 0)
+    found = unit_at(unit, 0)
+    return found[0].dimensions if found and found[1] == len(unit) else None
+
+
+def si_name(dimensions: Dimensions) -> str:
+    if dimensions in _NAMED:
+        return _NAMED[dimensions]
+    powers = list(zip(("kg", "m", "s", "K", "mol"), dimensions, strict=True))
+    above = "*".join(name if power == 1 else f"{name}^{power}" for name, power in powers if power > 0)
+    below = "".join(f"/{name}" if power == -1 else f"/{name}^{-power}" for name, power in powers if power < 0)
+    return (above or "1") + below
+
+
+def _atom_at(text: str, position: int) -> tuple[list[tuple[str, int]], int] | None:
+    if not (atom := _ATOM.match(text, position)):
+        return None
+    word = (atom["scale"] or atom["name"]).replace("µ", "u").replace("μ", "u")
+    exact, folded = _names()
+    names = (word,) if word in exact else _FUSED.get(word.lower()) or (folded.get(word.lower(), ""),)
+    if not names[0]:
+        return None
+    written = plain_digits(atom["power"] or atom["shape"] or "1").lower()
+    digits = re.search(r"-?\d", written)
+    power = int(digits[0]) if digits else 2 if "square" in written else 3
+    return [(name, power) for name in names], atom.end()
+
+
+@cache
+def _names() -> tuple[frozenset[str], dict[str, str]]:
+    folded = {symbol.lower(): symbol for symbol in _SYMBOLS.split()}
+    folded |= {word: name for name, words in _SPELLINGS.items() for word in words.split()}
+    return frozenset(_SYMBOLS.split()), folded
+
+
+@cache
+def _registry() -> "UnitRegistry[Any]":
+    from pint import UnitRegistry
+
+    return UnitRegistry(cache_folder=":auto:")
+
+
+@cache
+def _unit(parts: tuple[tuple[str, int], ...]) -> Unit:
+    if parts[0][0] == "MPa" and parts[1:] == (("s", 1),):
+        parts = (("mPa", 1), ("s", 1))
+    is_scale = len(parts) == 1 and parts[0][1] == 1
+    names = [(f"delta_{name}" if name in ("degC", "degF") and not is_scale else name, n) for name, n in parts]
+    expression = names[0][0] if is_scale else "*".join(f"{name}**{power}" for name, power in names)
+    zero, one = (_registry().Quantity(value, expression).to_base_units() for value in (0.0, 1.0))
+    kg, m, s, kelvin, mol = (int(one.dimensionality.get(base, 0)) for base in _BASES)
+    dimensions = (kg, m, s, kelvin, mol)
+    turning = any(name in ("rpm", "rad", "degree", "revolution") for name, _ in parts)
+    angular = {(0, 0, 0, 0, 0): "rad", (0, 0, -1, 0, 0): "rad/s"}.get(dimensions) if turning else None
+    return Unit(one.magnitude - zero.magnitude, zero.magnitude, dimensions, angular or si_name(dimensions))

@@ -1,0 +1,191 @@
+"""Find the numbers in a text, with their units, as people type them."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from foam_agent.ledger.unit_names import Dimensions, Unit, plain_digits, unit_at
+
+Shape = Literal["scalar", "vector", "product", "range"]
+
+_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELLED = (
+    {word: float(value) for value, word in enumerate(_WORDS.split())}
+    | {word: 10.0 * value for value, word in enumerate(_TENS.split(), 2)}
+    | {"seventeen": 17.0, "eighteen": 18.0, "nineteen": 19.0, "half a": 0.5, "half an": 0.5, "a": 1.0}
+)
+_MULTIPLIERS = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "k": 1e3, "m": 1e6}
+_POWER = r"(?:(?:\^|\*\*)[({]?[-+−–]?\d{1,3}[)}]?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})"
+_NUMBER = re.compile(
+    rf"(?P<sign>[-+−–]|minus )?(?:10(?P<only>{_POWER})"
+    r"|(?P<digits>[1-9]\d{0,2}(?:[, '\u00a0\u202f\u2009]\d{3}){1,4}(?:\.\d{1,20})?(?![\d,]?\d)"
+    r"|\d{1,20}(?:[.,]\d{1,20}|\.(?=e[-+]?\d))?|\.\d{1,20})(?!\d)"
+    rf"(?:e(?P<e>[-+−–]?\d{{1,3}})| ?[x×*·⋅] ?10(?P<times>{_POWER}|[-−]\d\d?(?!\d)))?)",
+    re.IGNORECASE,
+)
+_NUMBER_WORD = re.compile(
+    rf"(?:(?P<tens>{'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_WORDS.split()[1:10])})\b))?"
+    rf"(?P<word>{'|'.join(sorted(_SPELLED.keys() - {'a'}, key=len, reverse=True))}"
+    r"|a(?= (?:hundred|thousand|million)))(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
+    re.IGNORECASE,
+)
+_MULTIPLIER = re.compile(
+    r" (hundred|thousand|million)\b|(?-i:(k))\b| ?([km])(?= (?:cells|elements|iterations|steps))",
+    re.IGNORECASE,
+)
+_START = re.compile(r"[(\[]|(?<![\w.^+])(?:[-+−–](?=\.?\d)|\.(?=\d)|\w)")
+_BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
+_BY = re.compile(r" ?[x×*] ?| by |-by-", re.IGNORECASE)
+_TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
+_GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
+_ASSIGNED = re.compile(r" ?=")
+_COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
+_LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\D)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One number, a vector `(1, 0, 0)`, a product `20 x 10` or a range `0 to 5`, with any unit."""
+
+    start: int
+    end: int
+    values: tuple[float, ...]
+    """In SI units."""
+    written: tuple[float, ...]
+    """In the units of the text."""
+    shape: Shape = "scalar"
+    unit: str = ""
+    """The SI unit; empty for a bare number."""
+    dimensions: Dimensions | None = None
+    spelled: bool = False
+    """Written as a word, so possibly no quantity at all: "the hot one"."""
+    doubt: str = ""
+    """Why the number could be read in two ways, if it could."""
+
+    @property
+    def value(self) -> float:
+        return self.values[0]
+
+
+def find_quantities(text: str) -> list[Quantity]:
+    """Every quantity, in order. Digits in names (CH4, 2D) and the numbers of a list's items are none."""
+    text = _LIST_MARK.sub(lambda mark: " " * len(mark[0]), text)
+    found: list[Quantity] = []
+    position = 0
+    while start := _START.search(text, position):
+        quantity = _vector_at(text, start.start()) or _group_at(text, start.start())
+        if quantity and all(map(math.isfinite, quantity.values)):
+            found.append(quantity)
+        position = quantity.end if quantity else start.end()
+    return found
+
+
+def _vector_at(text: str, start: int) -> Quantity | None:
+    if not (brackets := _BRACKETS.match(text, start)):
+        return None
+    inside = plain_digits(brackets[1]).strip()
+    decimal_commas = ";" in inside or (" " in inside and ", " not in inside and "." not in inside)
+    separator = r"[;\s]+" if decimal_commas else r",\s+" if inside.count(", ") == 2 else r"[,\s]+"
+    try:
+        numbers = tuple(float(part.replace(",", ".")) for part in re.split(separator, inside))
+    except ValueError:
+        return None
+    if len(numbers) < 2:
+        return None
+    return _with_unit(text, Quantity(start, brackets.end(), numbers, numbers, "vector"))
+
+
+def _group_at(text: str, start: int) -> Quantity | None:
+    if not (first := _scalar_at(text, start)):
+        return None
+    joints: tuple[tuple[re.Pattern[str], Shape, int], ...] = ((_BY, "product", 3), (_TO, "range", 2))
+    for pattern, shape, most in joints:
+        parts = [first]
+        while len(parts) < most and (joint := pattern.match(text, parts[-1].end)):
+            part = _scalar_at(text, joint.end())
+            if not part or len({each.unit for each in (*parts, part)} - {""}) > 1:
+                break
+            parts.append(part)
+        if len(parts) > 1:
+            return _joined(text, parts, shape)
+    return None if text[first.end : first.end + 1].isalpha() else first
+
+
+def _joined(text: str, parts: list[Quantity], shape: Shape) -> Quantity:
+    """A unit that is written once holds for every part."""
+    donor = next((part for part in reversed(parts) if part.unit), parts[0])
+    number = _number_at(text, donor.start)
+    shared = _unit_after(text, number.end) if number and donor.unit else None
+    values = [_in_si(part.value, shared[0]) if shared and not part.unit else part.value for part in parts]
+    return replace(
+        donor,
+        start=parts[0].start,
+        end=parts[-1].end,
+        values=tuple(values),
+        written=tuple(part.written[0] for part in parts),
+        shape=shape,
+        doubt=next((part.doubt for part in parts if part.doubt), ""),
+    )
+
+
+def _scalar_at(text: str, start: int) -> Quantity | None:
+    number = _number_at(text, start)
+    return number and _with_unit(text, number)
+
+
+def _number_at(text: str, start: int) -> Quantity | None:
+    doubt = ""
+    if match := _NUMBER.match(text, start):
+        digits, doubt = _digits(text, match) if match["digits"] else ("1", "")
+        power = re.sub(r"[^-\d]", "", plain_digits(match["only"] or match["e"] or match["times"] or "0"))
+        value = float(f"{'-' if match['sign'] not in (None, '+') else ''}{digits}e{power}")
+    elif match := _NUMBER_WORD.match(text, start):
+        value = _SPELLED[match["word"].casefold()] + _SPELLED.get((match["tens"] or "").casefold(), 0)
+    else:
+        return None
+    end = match.end()
+    while (multiplier := _MULTIPLIER.match(text, end)) and multiplier.lastindex:
+        value *= _MULTIPLIERS[multiplier[multiplier.lastindex].casefold()]
+        end = multiplier.end()
+    return Quantity(start, end, (value,), (value,), spelled=match.re is _NUMBER_WORD, doubt=doubt)
+
+
+def _digits(text: str, match: re.Match[str]) -> tuple[str, str]:
+    """The digits with a decimal point, and a doubt if a comma could as well part thousands as decimals."""
+    digits = re.sub(r"[^\d.,]", "", match["digits"])
+    grouped, decimal = digits.replace(",", ""), digits.replace(",", ".")
+    if "." in digits or digits.count(",") > 1:
+        return grouped, ""
+    if not re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+        return decimal, ""
+    points = re.search(r"\d\.\d", text)
+    commas = re.search(r"(?<![\d,(])(?:0,\d+|\d+,\d\d?)(?![\d,)])", text)
+    if digits.endswith("000") or _COUNTED.match(text, match.end()) or (points and not commas):
+        return grouped, ""
+    if commas and not points:
+        return decimal, ""
+    return grouped, f"'{digits}' could mean {grouped} or {decimal}: write one of those"
+
+
+def _unit_after(text: str, position: int) -> tuple[Unit, int] | None:
+    gap = _GAP_BEFORE_UNIT.match(text, position)
+    found = unit_at(text, gap.end() if gap else position)
+    # In "nuInf=10 m=0.4" the m is a name.
+    return None if found and _ASSIGNED.match(text, found[1]) else found
+
+
+def _with_unit(text: str, bare: Quantity) -> Quantity:
+    if not (found := _unit_after(text, bare.end)):
+        return bare
+    unit, end = found
+    values = tuple(_in_si(value, unit) for value in bare.values)
+    return replace(bare, end=end, values=values, unit=unit.si, dimensions=unit.dimensions)
+
+
+def _in_si(value: float, unit: Unit) -> float:
+    # Twelve digits keep 54 km/h from becoming 15.000000000000002 m/s in a case's files.
+    return float(f"{value * unit.factor + unit.offset:.12g}")
