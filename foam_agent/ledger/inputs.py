@@ -1,0 +1,66 @@
+"""A case's mesh, starting fields and gravity, as the ledger's readers need them."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from foam_agent.openfoam import values
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.mesh import PolyMesh
+
+
+def in_region(folder: str, region: str, name: str) -> str:
+    return "/".join(part for part in (folder, region, name) if part)
+
+
+def built_mesh(case: Case, region: str = "") -> PolyMesh | None:
+    """The mesh, parsed once for as long as its files stay the same."""
+    if (mesh := PolyMesh.of(case, region)) is None:
+        return None
+    states = [path.stat() for path in sorted(mesh.folder.iterdir()) if path.is_file()]
+    return _remembered(
+        mesh.folder, tuple((state.st_ino, state.st_ctime_ns, state.st_size) for state in states)
+    )
+
+
+@lru_cache(maxsize=8)
+def _remembered(folder: Path, _stamp: object) -> PolyMesh:
+    return PolyMesh(folder)
+
+
+def source_field(case: Case, name: str, region: str = "") -> Field | None:
+    """A field as it is edited. Where a script derives the regions' fields, it is the prepared one."""
+    path = case.path(in_region("0", region, name))
+    return Field.read(case, path) if path.is_file() else prepared_field(case, name, region)
+
+
+def prepared_field(case: Case, name: str, region: str = "") -> Field | None:
+    """A field as the solver reads it, after the utilities that initialise it."""
+    path = existing(case.root / "0" / region / name) if "/" not in name else None
+    return Field.read(case, path) if path else None
+
+
+def field_names(case: Case, region: str = "") -> list[str]:
+    folders = (case.path("0") / region, case.root / "0" / region)
+    files = (path for folder in folders if folder.is_dir() for path in folder.iterdir() if path.is_file())
+    return sorted({path.name.removesuffix(".gz") for path in files})
+
+
+def gravity(case: Case, region: str = "") -> Floats:
+    files = (in_region("constant", region, "g"), "constant/g")
+    found = (values.numbers(case.get(file, "value")) for file in files)
+    return np.array(next((vector for vector in found if len(vector) == 3), [0.0] * 3))
+
+
+def is_steady(case: Case) -> bool:
+    """Whether time counts iterations. Some steady solvers name no time scheme, or one they never use."""
+    if "simple" in (case.get(CONTROL_DICT, "application") or "").lower().replace("pimple", ""):
+        return True
+    files = (in_region("system", region, "fvSchemes") for region in case.regions or [""])
+    schemes = [
+        case.get(file, "d2dt2Schemes/default") or case.get(file, "ddtSchemes/default") for file in files
+    ]
+    return all(scheme in ("steadyState", "localEuler") for scheme in schemes)

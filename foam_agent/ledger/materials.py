@@ -1,0 +1,182 @@
+"""The material properties that a case's selected models really use, read from its `constant` files."""
+
+import re
+from dataclasses import dataclass
+
+from foam_agent.ledger.inputs import in_region
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dictionary import Dictionary
+from foam_agent.openfoam.expansion import Tree, expand, lookup
+
+GAS_CONSTANT = 8314.46261815324
+"""In J/(kmol K), to go with molecular weights in kg/kmol."""
+
+_FILES = ("thermophysicalProperties", "physicalProperties", "transportProperties", "mechanicalProperties")
+_PLAIN = {
+    "rho": ("rho", "rhoInf", "rhoRef", "rho0"),
+    "Cp": ("Cp", "Cp0", "CpRef", "C"),
+    "poisson": ("nu",),
+    "kappa": ("kappa", "k"),
+}
+_THERMO = {
+    "molWeight": ("specie", ""),
+    "Cp": ("thermodynamics", "thermo"),
+    "Cv": ("thermodynamics", "thermo"),
+    "mu": ("transport", "transport"),
+    "Pr": ("transport", "transport"),
+    "kappa": ("transport", "transport"),
+    "rho": ("equationOfState", "equationOfState"),
+    "beta": ("equationOfState", "equationOfState"),
+}
+"""Each property's sub-dictionary, and the entry of `thermoType` that selects the model which reads it."""
+_READ_BY = {
+    "Cp": ("hConst",),
+    "Cv": ("eConst",),
+    "mu": ("const",),
+    "Pr": ("const",),
+    "kappa": ("constIso", "constIsoSolid", "const"),
+    "rho": ("rhoConst", "Boussinesq", "perfectFluid", "adiabaticPerfectFluid"),
+    "beta": ("Boussinesq",),
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float
+    where: str
+
+
+@dataclass(frozen=True)
+class State:
+    """Where a gas's density and viscosity are taken."""
+
+    pressure: float | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str
+    """A phase's or region's name; empty where the case has one material."""
+    file: str
+    scope: str
+    tree: Tree
+
+    @property
+    def is_thermo(self) -> bool:
+        return isinstance(self.tree.get("thermoType"), dict)
+
+    @property
+    def is_elastic(self) -> bool:
+        return "E" in self.tree
+
+    @property
+    def is_ideal_gas(self) -> bool:
+        return self.model("equationOfState") in ("perfectGas", "incompressiblePerfectGas")
+
+    @property
+    def viscosity_model(self) -> str:
+        if self.is_thermo:
+            return "Newtonian"
+        named = str(self.tree.get("transportModel") or self.tree.get("viscosityModel") or "constant")
+        return "Newtonian" if named == "constant" else named
+
+    def model(self, part: str) -> str:
+        return str(lookup(self.tree, f"thermoType/{part}") or "")
+
+    def read(self, name: str, state: State) -> Reading | None:
+        """A property as the solver will have it: written down, or following from those that are."""
+        return self.written(name) or self._derived(name, state)
+
+    def written(self, name: str) -> Reading | None:
+        if self.is_thermo:
+            return self._thermo_entry(name)
+        if name == ("nu" if self.is_elastic else "poisson"):
+            return None
+        if name in ("nu", "mu") and self.viscosity_model != "Newtonian":
+            return None
+        keys = _PLAIN.get(name, (name,))
+        return next(filter(None, (self._entry(key) or self._entry(f"{key}/value") for key in keys)), None)
+
+    def _thermo_entry(self, name: str) -> Reading | None:
+        if name not in _THERMO or self.model("mixture") != "pureMixture":
+            return None
+        part, selector = _THERMO[name]
+        if selector and self.model(selector) not in _READ_BY[name]:
+            return None
+        found = self._entry(f"mixture/{part}/{name}")
+        return found or (self._entry(f"mixture/{part}/rho0") if name == "rho" else None)
+
+    def _entry(self, entry: str) -> Reading | None:
+        found = lookup(self.tree, entry)
+        number = values.number(found) if isinstance(found, str) else None
+        return None if number is None else Reading(number, f"{self.file}: {self.scope}{entry}")
+
+    def _derived(self, name: str, state: State) -> Reading | None:
+        known = self._gas(state) if self.is_ideal_gas else {}
+        for key in ("nu", "mu", "rho", "Cp", "Cv", "Pr", "kappa"):
+            if found := self.written(key):
+                known[key] = found.value
+        if "R" in known and (heat := known.get("Cp") or known.get("Cv", 0) + known["R"]) > known["R"]:
+            known |= {"Cp": heat, "gamma": heat / (heat - known["R"])}
+        elif "Cv" in known and self.model("equationOfState") == "rhoConst":
+            known["Cp"] = known["Cv"]
+        _complete_transport(known)
+        return Reading(known[name], f"worked out from {self.file}") if name in known else None
+
+    def _gas(self, state: State) -> dict[str, float]:
+        weight = self.written("molWeight")
+        if not weight or weight.value <= 0:
+            return {}
+        known = {"R": GAS_CONSTANT / weight.value}
+        if not state.temperature or state.temperature < 0:
+            return known
+        reference = self._entry("mixture/equationOfState/pRef")
+        if pressure := reference.value if reference else state.pressure:
+            known["rho"] = pressure / (known["R"] * state.temperature)
+        scale, offset = self._entry("mixture/transport/As"), self._entry("mixture/transport/Ts")
+        if self.model("transport") == "sutherland" and scale and offset:
+            known["mu"] = scale.value * state.temperature**0.5 / (1 + offset.value / state.temperature)
+        return known
+
+
+def materials(case: Case, region: str = "") -> list[Material]:
+    """One for each phase, or the one material of the region."""
+    files = [file for name in _FILES if case.has(file := in_region("constant", region, name))]
+    listings = [*files, in_region("constant", region, "phaseProperties")]
+    if phases := next(filter(None, (_phases(case, file, region) for file in listings)), None):
+        return phases
+    found = [Material(region, file, "", case.tree(file)) for file in files]
+    return found[:1]
+
+
+def _phases(case: Case, file: str, region: str) -> list[Material]:
+    tree = case.tree(file)
+    listing = tree.get("phases")
+    if not isinstance(listing, str):
+        return []
+    inside = listing.strip().removeprefix("(").removesuffix(")")
+    scope = ""
+    if "{" in inside:
+        tree, scope = expand(Dictionary.parse(inside, file), case.path(file), case.find_include), "phases/"
+    found = []
+    for name in list(tree) if scope else re.findall(r"[A-Za-z]\w*", inside):
+        own = (in_region("constant", region, f"{stem}.{name}") for stem in _FILES)
+        if own_file := next(filter(case.has, own), None):
+            found.append(Material(name, own_file, "", case.tree(own_file)))
+        elif isinstance(inner := tree.get(name), dict):
+            found.append(Material(name, file, f"{scope}{name}/", inner))
+    return found
+
+
+def _complete_transport(known: dict[str, float]) -> None:
+    if known.get("rho") and "mu" in known:
+        known.setdefault("nu", known["mu"] / known["rho"])
+    if "rho" in known and "nu" in known:
+        known.setdefault("mu", known["nu"] * known["rho"])
+    if "mu" in known and "Cp" in known:
+        if known.get("Pr"):
+            known.setdefault("kappa", known["mu"] * known["Cp"] / known["Pr"])
+        elif known.get("kappa"):
+            known["Pr"] = known["mu"] * known["Cp"] / known["kappa"]
