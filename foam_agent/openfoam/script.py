@@ -16,34 +16,93 @@ Stage = Literal["mesh", "initialise", "solve", "post"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 PREPARATION: tuple[Stage, ...] = ("mesh", "initialise")
 
+CONTINUE = "continue"
+"""Stands in place of `solve` to go on from the last written time."""
+CONTINUED = "\nstartFrom latestTime; // only while Allrun continues a solve\n"
+RESTORE_FIELDS = "restore0Dir"
+RESTORE_MESH = "restoreMesh"
+BUILT_IN = frozenset({RESTORE_FIELDS, RESTORE_MESH})
+"""Steps that the script itself defines, so that no program has their name."""
+
 _PREAMBLE = """\
 #!/bin/sh
 # Runs the whole case, or only the stages named: ./Allrun [mesh] [initialise] [solve] [post]
-cd "${0%/*}" || exit 1
-
-step() {
+# A stage first removes the results that it makes stale. "./Allrun continue post" keeps them,
+# and goes on from the last written time.
+cd "$(dirname "$0")" || exit 1
+"""
+_ENDING = f"""
+step() {{
     log="log.$1"
     shift
     echo "Running $1 > $log"
-    "$@" </dev/null >"$log" 2>&1
+    "$@" </dev/null >>"$log" 2>&1
     code=$?
     echo "Exit code $code from $log"
     [ "$code" -eq 0 ] || exit "$code"
-}
+}}
 
-parallel() {
+parallel() {{
     ranks=$(foamDictionary -entry numberOfSubdomains -value system/decomposeParDict) || return
-    ${FOAM_LAUNCHER:-mpirun -np} "$ranks" "$@" -parallel
-}
+    ${{FOAM_LAUNCHER:-mpirun -np}} "$ranks" "$@" -parallel
+}}
 
-restore0Dir() {
-    rm -rf 0 && cp -R 0.orig 0
-}
-"""
-_ENDING = """
+{RESTORE_FIELDS}() {{
+    rm -rf "./${{1:-0}}" && cp -R 0.orig "./${{1:-0}}"
+}}
+
+{RESTORE_MESH}() {{
+    rm -rf constant/polyMesh && cp -R constant/polyMesh.orig constant/polyMesh
+}}
+
+control() {{
+    foamDictionary -entry "$1" -value system/controlDict 2>/dev/null
+}}
+
+clear_results() {{
+    rm -rf postProcessing
+    start=
+    for folder in [-0-9]* processor*/[-0-9]*; do
+        time=${{folder##*/}}
+        case $time in 0 | *[!-+.0-9e]*) continue ;; esac
+        [ -d "$folder" ] || continue
+        [ -n "$start" ] || {{ [ "$(control startFrom)" = startTime ] && start=$(control startTime); }} || start=0
+        [ "$time" = "$start" ] || rm -rf "./$folder"
+    done
+}}
+
+clear_logs() {{
+    for log in $(sed -n "/^stage_$1()/,/^step()/s/^    step \\\\([^ ]*\\\\) .*/log.\\\\1/p" "${{0##*/}}"); do
+        rm -f "$log"
+    done
+}}
+
+continued='{CONTINUED}'
+start_as_written() {{
+    grep -qs 'while Allrun continues' system/controlDict || return 0
+    text=$(cat system/controlDict && echo .) && text=${{text%.}} || return
+    printf %s "${{text%%"$continued"*}}${{text#*"$continued"}}" >system/controlDict
+}}
+
+start_as_written
 [ "$#" -gt 0 ] || set -- mesh initialise solve post
 for stage do
+    case $stage in
+    mesh) rm -rf log.* processor[0-9]* processors[0-9]*; clear_results; [ ! -d 0.orig ] || rm -rf 0 ;;
+    initialise) clear_logs initialise; rm -rf processor[0-9]* processors[0-9]*; clear_results ;;
+    solve) clear_logs solve; clear_results ;;
+    post) clear_logs post ;;
+    {CONTINUE})
+        clear_logs post
+        trap start_as_written EXIT
+        trap 'exit 143' INT TERM
+        printf %s "$continued" >>system/controlDict
+        stage=solve
+        ;;
+    *) echo "There is no stage '$stage'." >&2; exit 2 ;;
+    esac
     "stage_$stage" || exit
+    start_as_written
 done
 """
 _STAGE_BODY = re.compile(r"^stage_(\w+)\(\) \{\n(.*?)^\}", re.DOTALL | re.MULTILINE)
@@ -55,6 +114,11 @@ class Step(BaseModel, frozen=True):
     application: str
     arguments: tuple[str, ...] = ()
     parallel: bool = False
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether this is somebody's own script, of which only the logs tell what it did."""
+        return self.application.startswith("./")
 
 
 class Script(BaseModel, frozen=True):
@@ -70,6 +134,8 @@ class Script(BaseModel, frozen=True):
         if tuple(bodies) != STAGES:
             return None
         lines = {stage: [shlex.split(line) for line in body.splitlines()] for stage, body in bodies.items()}
+        if any(words[:1] not in ([], [":"], ["step"]) for stage in STAGES for words in lines[stage]):
+            return None
         return cls(
             **{stage: tuple(_step(words[2:]) for words in lines[stage] if words[2:]) for stage in STAGES}
         )
@@ -78,13 +144,23 @@ class Script(BaseModel, frozen=True):
         found: tuple[Step, ...] = getattr(self, stage)
         return found
 
+    def with_solver(self, old: str, new: str) -> "Script":
+        """The script for a case whose `application` has changed, `-postProcess` calls included."""
+
+        def renamed(step: Step) -> Step:
+            return step.model_copy(update={"application": new}) if step.application == old else step
+
+        return self.model_copy(
+            update={"solve": tuple(map(renamed, self.solve)), "post": tuple(map(renamed, self.post))}
+        )
+
     def logged_steps(self) -> list[tuple[Stage, Step, str]]:
         """Each step with its log's name: `log.blockMesh`, and `log.blockMesh.2` for a second call."""
         listed: list[tuple[Stage, Step, str]] = []
         for stage in STAGES:
             for step in self.steps(stage):
                 earlier = sum(other.application == step.application for _, other, _ in listed)
-                name = step.application.rpartition("/")[2]
+                name = re.sub(r"[^\w.+-]", "_", step.application.rpartition("/")[2], flags=re.ASCII)
                 listed.append((stage, step, f"log.{name}.{earlier + 1}" if earlier else f"log.{name}"))
         return listed
 

@@ -1,0 +1,178 @@
+"""Run stages of a case's Allrun on this machine, and follow its steps as they go."""
+
+import codecs
+import os
+import re
+import select
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from foam_agent.errors import RefusedError
+from foam_agent.execution.outcome import Ending, Execution, StepResult
+from foam_agent.execution.processes import process_group
+from foam_agent.execution.restart import drop_unfinished_time, start_as_written
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.script import CONTINUE, STAGES, Script, Stage
+
+Watch = Callable[[str, str], str | None]
+"""Is given a log's name and its new lines. A string that it returns stops the run, and says why."""
+
+POLL_SECONDS = 0.1
+OUTPUT_CHARACTERS = 4000
+CHUNK_BYTES = 1 << 20
+
+_STARTED = re.compile(r"Running .* > (log\.\S+)")
+_ENDED = re.compile(r"Exit code (\d+) from log\.\S+")
+
+
+def execute(
+    case: Case,
+    stages: Sequence[Stage],
+    *,
+    time_limit: float,
+    watch: Watch | None = None,
+    on_start: Callable[[int], None] | None = None,
+    restart: bool = False,
+) -> Execution:
+    """Run the stages, after the script has removed the logs and results that they make stale.
+
+    With `restart`, the solve keeps its results and its log, and goes on from the last written time.
+    `on_start` is given the id of the process group.
+    """
+    ordered = tuple(stage for stage in STAGES if stage in stages)
+    if not ordered or (restart and ordered[0] != "solve"):
+        raise ValueError(f"the stages {ordered} cannot be {'continued' if restart else 'run'}")
+    if not case.has("Allrun"):
+        raise RefusedError(f"{case.root} has no Allrun")
+    if restart:
+        drop_unfinished_time(case)
+    command = ["sh", "./Allrun", *(CONTINUE if restart and stage == "solve" else stage for stage in ordered)]
+    progress = _Progress(case, ordered, watch, restart=restart)
+    # OpenFOAM warns when PWD is not the working directory.
+    environment = case.installation.environment() | {"PWD": str(case.root.resolve())}
+    started = time.monotonic()
+    try:
+        with process_group(command, case.root, environment) as process:
+            if on_start:
+                on_start(process.pid)
+            ending = _follow(process, progress, started + time_limit)
+    finally:
+        if restart:
+            start_as_written(case)
+    return Execution(
+        stages=ordered,
+        steps=progress.results(),
+        ending=ending,
+        exit_code=process.returncode if ending == "finished" else None,
+        seconds=time.monotonic() - started,
+        output=progress.output,
+        stop_reason=progress.stop_reason if ending == "stopped" else "",
+    )
+
+
+def _follow(process: "subprocess.Popen[bytes]", progress: "_Progress", deadline: float) -> Ending:
+    assert process.stdout
+    pipe = process.stdout.fileno()
+    poller = select.poll()
+    poller.register(pipe, select.POLLIN)
+    while not progress.stop_reason:
+        if (left := deadline - time.monotonic()) <= 0:
+            return "timed_out"
+        exited = process.poll() is not None
+        if poller.poll(0 if exited else 1000 * min(left, POLL_SECONDS)):
+            if printed := os.read(pipe, CHUNK_BYTES):
+                progress.hear(printed)
+                continue
+            try:
+                process.wait(min(left, POLL_SECONDS))
+            except subprocess.TimeoutExpired:
+                continue
+            return "finished"
+        if exited:
+            return "finished"
+        progress.feed_watch(chunks=4)
+    return "stopped"
+
+
+class _Lines:
+    """Bytes in, whole lines out, so that no reader meets half a number."""
+
+    def __init__(self) -> None:
+        self.decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self.unfinished = ""
+
+    def add(self, content: bytes) -> str:
+        text = self.unfinished + self.decoder.decode(content)
+        cut = text.rfind("\n") + 1 or (len(text) if len(text) > CHUNK_BYTES else 0)
+        text, self.unfinished = text[:cut], text[cut:]
+        return text
+
+
+class _RunningStep:
+    def __init__(self, stage: Stage, application: str, log: Path, position: int) -> None:
+        self.stage, self.application, self.log, self.position = stage, application, log, position
+        self.started = time.monotonic()
+        self.lines = _Lines()
+
+    def read(self) -> bytes:
+        try:
+            with self.log.open("rb") as log:
+                log.seek(self.position)
+                content = log.read(CHUNK_BYTES)
+        except FileNotFoundError:
+            return b""
+        self.position += len(content)
+        return content
+
+    def result(self, exit_code: int | None) -> StepResult:
+        return StepResult(
+            stage=self.stage,
+            application=self.application,
+            log=self.log.name,
+            exit_code=exit_code,
+            seconds=time.monotonic() - self.started,
+        )
+
+
+class _Progress:
+    """The steps so far, from the line that the script prints before and after each."""
+
+    def __init__(self, case: Case, stages: tuple[Stage, ...], watch: Watch | None, *, restart: bool) -> None:
+        steps = (Script.of(case) or Script()).logged_steps()
+        self.planned = {log: (stage, step.application) for stage, step, log in steps if stage in stages}
+        kept = (case.root / log for stage, _, log in steps if restart and stage == "solve")
+        self.already_read = {log.name: log.stat().st_size for log in kept if log.is_file()}
+        self.root, self.watch = case.root, watch
+        self.lines = _Lines()
+        self.finished: list[StepResult] = []
+        self.running: _RunningStep | None = None
+        self.output = self.stop_reason = ""
+
+    def hear(self, printed: bytes) -> None:
+        text = self.lines.add(printed)
+        self.output = (self.output + text)[-OUTPUT_CHARACTERS:]
+        for line in text.splitlines():
+            if (started := _STARTED.fullmatch(line)) and (log := started[1]) in self.planned:
+                self.running = _RunningStep(
+                    *self.planned[log], self.root / log, self.already_read.get(log, 0)
+                )
+            elif (ended := _ENDED.fullmatch(line)) and self.running:
+                self.finished.append(self.running.result(int(ended[1])))
+                self.feed_watch(chunks=64)
+                self.running = None
+                if int(ended[1]):
+                    # The script is ending by itself, and the step's own exit code says more.
+                    self.stop_reason = ""
+
+    def feed_watch(self, chunks: int) -> None:
+        """Bounded, so that a log which grows faster than it is read cannot hold up the time limit."""
+        for _ in range(chunks):
+            if self.stop_reason or not (self.watch and self.running and (content := self.running.read())):
+                return
+            if text := self.running.lines.add(content):
+                self.stop_reason = self.watch(self.running.log.name, text) or ""
+
+    def results(self) -> tuple[StepResult, ...]:
+        return (*self.finished, *([self.running.result(None)] if self.running else []))
