@@ -57,7 +57,7 @@ def apply_changes(case: Case, changes: Iterable[Change]) -> list[Change]:
             continue
         if change.file not in texts:
             texts[change.file] = case.text(change.file) if case.has(change.file) else None
-        text = _edited(texts[change.file], change) if isinstance(change, Edit) else change.text
+        text = edited(texts[change.file], change) if isinstance(change, Edit) else change.text
         if text != texts[change.file]:
             texts[change.file] = text
             effective.append(change)
@@ -69,7 +69,7 @@ def apply_changes(case: Case, changes: Iterable[Change]) -> list[Change]:
     return effective
 
 
-def _edited(text: str | None, edit: Edit) -> str:
+def edited(text: str | None, edit: Edit) -> str:
     if text is None:
         raise EntryError(f"{edit.file} does not exist, so '{edit.entry}' cannot be edited")
     dictionary = Dictionary.parse(text, edit.file)

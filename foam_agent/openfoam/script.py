@@ -130,7 +130,11 @@ class Script(BaseModel, frozen=True):
     @classmethod
     def of(cls, case: Case) -> "Script | None":
         """The case's script, or None if it has none or somebody else's."""
-        bodies = dict(_STAGE_BODY.findall(case.text("Allrun"))) if case.has("Allrun") else {}
+        return cls.parse(case.text("Allrun")) if case.has("Allrun") else None
+
+    @classmethod
+    def parse(cls, text: str) -> "Script | None":
+        bodies = dict(_STAGE_BODY.findall(text))
         if tuple(bodies) != STAGES:
             return None
         lines = {stage: [shlex.split(line) for line in body.splitlines()] for stage, body in bodies.items()}

@@ -1,0 +1,142 @@
+"""The places in a case's dictionaries that run code or reach outside the case.
+
+The search is on the text and errs towards finding: the name of a coded type counts wherever it stands, and
+so does every means of putting a word together from parts. No macro then needs to be followed to its use.
+"""
+
+import mmap
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dictionary import matching_key
+from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.syntax import without_comments
+
+INPUT_FOLDERS = ("system", "constant", "0", "0.orig")
+
+_CODE = re.compile(
+    r"""\#\{.*?(?:\#\}|\Z)
+    | \#\s*calc\w*\s*(?:"(?:[^"\\]|\\.)*"|[^;]*)
+    | \#\s*(?:codeStream|codeBlock|codeDict|word|stream)\b
+    | \b(?:code|code[A-Z]\w*|localCode|(?:execute|write|end)Calls)"?\s*(?:"(?:[^"\\]|\\.)*"|\([^;]*|\$[^;]*)
+    | \b(?:coded\w*|[a-z]\w*Coded\w*|systemCall)\b""",
+    re.DOTALL | re.VERBOSE,
+)
+_ASSEMBLY = re.compile(r"\w*[\w}#]\$[\w{][^\s;]*|\$\{[^{}]*\}\w+|\$\{(?!\{)[^{}]*\$[^\s;]*")
+_INCLUDE = re.compile(r'#\s*(s?include\w*)\s*("[^"]*"|[^\s;]+)')
+_PATH = re.compile(r'"([^"]*)"|(?<![^\s(])((?:/\w+/|~|<\w+>|\.\./|\$\{?[A-Z_]+\}?/|\w[\w./]*/\.\.)[^\s;)]*)')
+_ENTRY = re.compile(r'(?<![^\s;{}])(?=("[^"\s]*"|[\w.]+)[\s]*+((?<=\s)[^;{}]{1,2000}|[("$][^;]{1,2000});)')
+_MACRO_NAME = re.compile(r"\$[{(\[]*(?:\w+\))?([\w.:/!]+)")
+_NUMERIC = re.compile(r"(?:uniform)?[-+*/.\deE\s()\[\]]*")
+_CASE_FOLDERS = {
+    "<case>": ".",
+    "$FOAM_CASE": ".",
+    "${FOAM_CASE}": ".",
+    "<system>": "system",
+    "<constant>": "constant",
+}
+
+
+class Hazard(NamedTuple):
+    file: str
+    what: str
+    text: str
+
+
+def hazards(case: Case, texts: Mapping[str, str]) -> Counter[Hazard]:
+    """The hazards in a whole case, given the text of each of its files."""
+    # A backslash joins two lines of a string.
+    plain = {file: without_comments(re.sub(r"\\\r?\n", "", text)) for file, text in texts.items()}
+    found: Counter[Hazard] = Counter()
+    for file, text in plain.items():
+        # OpenFOAM reads `a//b` as one word, so what looks like a comment there may be live.
+        disputed = "\n".join(re.findall(r"(?<=[^\s;{}*/\"])/[/*].*", texts[file]))
+        for what, words in _hazards_of_file(case, file, f"{text}\n{disputed}"):
+            found[Hazard(file, what, " ".join(words.split()))] += 1
+    code = " ".join(hazard.text for hazard in found if hazard.what == "code")
+    return found + Counter(_pasted_into(code, plain))
+
+
+def code_in(text: str) -> list[str]:
+    return _CODE.findall(text)
+
+
+def is_own_application(installation: Installation, name: str) -> bool:
+    """Scripts and other programs share OpenFOAM's folder, but only its applications link to its library."""
+    path = installation.which(name) if re.fullmatch(r"\w+", name) else None
+    return path is not None and _links_to_openfoam(path)
+
+
+def _links_to_openfoam(path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content[:2] != b"#!" and content.find(b"libOpenFOAM.") >= 0 and content.find(b"\0") >= 0
+
+
+def _is_own_library(installation: Installation, name: str) -> bool:
+    stem = re.fullmatch(r"(?:lib)?(\w+)(?:\.so|\.dylib)?", name)
+    folders = [installation.variables.get("FOAM_LIBBIN"), *installation.root.glob("platforms/*/lib")]
+    return stem is not None and any(
+        _links_to_openfoam(path)
+        for folder in filter(None, folders)
+        for path in Path(folder).glob(f"lib{stem[1]}.*")
+    )
+
+
+def _hazards_of_file(case: Case, file: str, text: str) -> Iterator[tuple[str, str]]:
+    yield from (("code", code) for code in code_in(text))
+    yield from (("a word put together from macros", words) for words in _ASSEMBLY.findall(text))
+    for directive, name in _INCLUDE.findall(text):
+        if not _includes_from_inside(file, directive, name.strip('"')):
+            yield "an include from outside the case", name
+    for quoted, bare in _PATH.findall(_INCLUDE.sub("", text)):
+        if _leaves_case(quoted or bare):
+            yield "a path outside the case", quoted or bare
+    for key, value in _ENTRY.findall(text):
+        if re.fullmatch(r'"?(libs|\w+Libs)"?', key) or re.search(r"\.(so|dylib)\b", value):
+            names = re.findall(r'[^\s"()]+', value)
+            yield from (("a foreign library", n) for n in names if not _is_own_library(case.installation, n))
+        # A tutorial's own script runs whatever this entry names.
+        elif file.endswith("controlDict") and matching_key([key, key.strip('"')], "application"):
+            if not is_own_application(case.installation, value.strip().strip('"')):
+                yield "a program that is no installed OpenFOAM solver", value
+
+
+def _from_case_root(path: str, folder: str) -> str:
+    for tag, meaning in _CASE_FOLDERS.items():
+        if path.startswith(tag):
+            return os.path.normpath(meaning + path.removeprefix(tag))
+    return path if path.startswith(("~", "<", "$")) else os.path.normpath(PurePosixPath(folder, path))
+
+
+def _leaves_case(text: str) -> bool:
+    return bool(re.match(r"/|~|<etc|\.\.(/|$)|\$\{?(\w+\}?/|[A-Z_]{3,}\}?$)", _from_case_root(text, ".")))
+
+
+def _includes_from_inside(file: str, directive: str, name: str) -> bool:
+    if directive.endswith(("Etc", "Func", "Model", "Constraint")):
+        return not re.search(r"^[/~<]|\.\.|\$", name)
+    target = _from_case_root(name, str(PurePosixPath(file).parent))
+    return "$" not in target and target.partition("/")[0] in INPUT_FOLDERS
+
+
+def _pasted_into(code: str, texts: Mapping[str, str]) -> Iterator[Hazard]:
+    """OpenFOAM pastes macros into code before compiling it, so what they stand for is code too."""
+    waiting, seen = _macro_names(code), set()
+    entries = [(file, *entry) for file, text in texts.items() if waiting for entry in _ENTRY.findall(text)]
+    while waiting:
+        seen.add(name := waiting.pop())
+        for file, key, value in entries:
+            if matching_key([key, key.strip('"')], name) and not _NUMERIC.fullmatch(value):
+                waiting |= _macro_names(value) - seen
+                yield Hazard(file, "text that is pasted into code", f"{key} {' '.join(value.split())}")
+
+
+def _macro_names(text: str) -> set[str]:
+    return {name for macro in _MACRO_NAME.findall(text) for name in (macro, *re.findall(r"\w+", macro))}
