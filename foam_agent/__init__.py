@@ -1,1 +1,32 @@
-"""From a flow described in plain words to a checked OpenFOAM result."""
+"""From a flow described in plain words to a checked OpenFOAM result.
+
+The names in `__all__` are the public Python interface. Everything else may change between releases.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from foam_agent.errors import FoamAgentError, RefusedError
+    from foam_agent.flows.recover import replay, resume
+    from foam_agent.flows.simulate import fix, simulate
+    from foam_agent.runs.result import SimulationResult
+
+__all__ = ["FoamAgentError", "RefusedError", "SimulationResult", "fix", "replay", "resume", "simulate"]
+
+# Importing Prefect takes seconds, which `foam-agent --help` and the library should not pay.
+_MODULES = {
+    "FoamAgentError": "errors",
+    "RefusedError": "errors",
+    "SimulationResult": "runs.result",
+    "fix": "flows.simulate",
+    "replay": "flows.recover",
+    "resume": "flows.recover",
+    "simulate": "flows.simulate",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

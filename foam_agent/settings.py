@@ -1,16 +1,25 @@
 """Every setting, with its default. Each is also the variable FOAM_AGENT_<NAME>."""
 
 from pathlib import Path
+from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from foam_agent.errors import RefusedError
+
+Ablation = Literal[
+    "no_reviewer", "flat_index", "no_predecessors", "zero_shot", "whole_files", "tutorial_only"
+]
+"""A part of the method to leave out, so that a benchmark can measure what it is worth."""
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="FOAM_AGENT_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("foam-agent"))
+    blocks: str = "default"
     openfoam: Path | None = None
     tutorials: Path | None = None
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -27,3 +36,13 @@ class Settings(BaseSettings):
     time_limit: float = Field(default=4 * 3600, gt=0)
     cores: int | None = Field(default=None, ge=1)
     pictures: bool = True
+    ablation: Ablation | None = None
+
+
+def settings_from(**flags: Any) -> Settings:
+    """The settings, with the flags that were given taking the place of variables."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        raise RefusedError(f"The setting {problem['loc'][0]} is not valid: {problem['msg']}") from None

@@ -51,3 +51,21 @@ def template(installation, tmp_path):
         return case
 
     return make
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """A real server of the tests' own, for flows in this process and for commands that it starts."""
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+    from foam_agent.runs.server import LocalServer
+
+    server = LocalServer(tmp_path_factory.mktemp("server"))
+    try:
+        connection = {PREFECT_API_URL: server.start().api_url, PREFECT_API_AUTH_STRING: server.login()}
+        with pytest.MonkeyPatch.context() as patch, temporary_settings(connection):
+            for setting, value in connection.items():
+                patch.setenv(setting.name, value)
+            yield server
+    finally:
+        server.stop()

@@ -107,3 +107,10 @@ class Case:
             name = name.replace(tag, str(folder))
         name = re.sub(r"\$\{?(\w+)\}?", lambda match: variables.get(match[1], match[0]), name)
         return existing(including.parent / name)
+
+
+def require_case(folder: Path) -> Path:
+    """The absolute path of a folder that a user gave as a case."""
+    if not (folder / "system").is_dir():
+        raise RefusedError(f"{folder} is not an OpenFOAM case: it has no system folder")
+    return folder.resolve()

@@ -1,0 +1,78 @@
+"""Settings as Prefect blocks. Those saved under the name `default` fill in what flags and variables leave open."""
+
+from pathlib import Path
+from typing import Any
+
+from prefect.blocks.core import Block
+from pydantic import Field, SecretStr, ValidationError
+
+from foam_agent.errors import RefusedError
+from foam_agent.settings import Settings, settings_from
+
+
+class LanguageModel(Block):
+    """The language model that Foam-Agent reasons with."""
+
+    _block_type_name = "Foam-Agent Language Model"
+    _block_type_slug = "foam-agent-language-model"
+
+    model: str = Field(description="A litellm model name, such as openai/NAME or ollama/NAME.")
+    api_base: str | None = Field(default=None, description="The URL of a self-hosted or compatible endpoint.")
+    api_key: SecretStr | None = Field(
+        default=None, description="Leave empty to use the provider's own variable."
+    )
+    max_tokens: int | None = Field(default=None, description="A run stops once it has used this many tokens.")
+    max_cost: float | None = Field(
+        default=None, description="A run stops once it has cost this many US dollars."
+    )
+
+
+class OpenFoamInstallation(Block):
+    """The OpenFOAM that Foam-Agent runs."""
+
+    _block_type_name = "Foam-Agent OpenFOAM Installation"
+    _block_type_slug = "foam-agent-openfoam-installation"
+
+    openfoam: Path | None = Field(default=None, description="Its folder, its etc/bashrc or its conda prefix.")
+    tutorials: Path | None = Field(
+        default=None, description="Its tutorials, if they are not in the usual place."
+    )
+
+
+class TutorialKnowledge(Block):
+    """How Foam-Agent indexes the installed tutorials."""
+
+    _block_type_name = "Foam-Agent Knowledge Base"
+    _block_type_slug = "foam-agent-knowledge-base"
+
+    embedding_model: str = Field(description="A sentence-transformers model, by name or folder.")
+
+
+BLOCKS: tuple[type[Block], ...] = (LanguageModel, OpenFoamInstallation, TutorialKnowledge)
+
+
+def resolve_settings(**flags: Any) -> Settings:
+    """Flags first, then FOAM_AGENT_* variables, then saved blocks."""
+    given = settings_from(**flags)
+    saved: dict[str, Any] = {}
+    for block_class in BLOCKS:
+        saved |= _saved_values(block_class, given.blocks)
+    # A saved key and URL belong to the saved model, and must not be sent anywhere else.
+    if any(getattr(given, name) not in (None, saved.get(name)) for name in ("model", "api_base")):
+        saved.pop("api_key", None)
+        saved.pop("api_base", None)
+    return settings_from(**(saved | {name: getattr(given, name) for name in given.model_fields_set}))
+
+
+def _saved_values(block_class: type[Block], name: str) -> dict[str, Any]:
+    try:
+        block = block_class.load(name)
+    except ValidationError as error:
+        raise RefusedError(
+            f"The saved block '{block_class.get_block_type_slug()}/{name}' is not valid"
+        ) from error
+    except ValueError:  # Prefect's word for a block that does not exist
+        return {}
+    return {
+        field: value for field in block_class.model_fields if (value := getattr(block, field)) is not None
+    }

@@ -1,0 +1,81 @@
+"""Flows that bring their own Prefect server where none is configured."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, ParamSpec, TypeVar, cast
+
+import httpx
+from prefect import Flow
+from prefect.client.orchestration import get_client
+from prefect.context import FlowRunContext
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_URL,
+    get_current_settings,
+    temporary_settings,
+)
+
+from foam_agent.errors import FoamAgentError
+from foam_agent.runs.server import LocalServer
+from foam_agent.settings import settings_from
+from foam_agent.tasks.progress import announce
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class UnsuccessfulError(FoamAgentError):
+    """Turns a flow run red in Prefect. A caller of the flow still gets the result that it carries."""
+
+    def __init__(self, message: str, result: object = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    """Prefect's temporary server is slow and loses records under load, so a lasting local one takes its place."""
+    if FlowRunContext.get():
+        yield
+    elif url := get_current_settings().api.url:
+        _require_answer(url)
+        yield
+    else:
+        server = LocalServer(settings_from().home)
+        listening = server.start(partial(announce, "Set-up"))
+        with temporary_settings(
+            {PREFECT_API_URL: listening.api_url, PREFECT_API_AUTH_STRING: server.login()}
+        ):
+            yield
+
+
+def _require_answer(url: str) -> None:
+    try:
+        with get_client(sync_client=True) as client:
+            client.api_version()
+    except (httpx.HTTPError, RuntimeError) as error:
+        raise FoamAgentError(
+            f"The Prefect server at {url} does not answer, or refuses the login. "
+            "Check PREFECT_API_URL, or unset it to use a local one."
+        ) from error
+
+
+class ConnectedFlow(Flow[P, R]):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        with connected():
+            try:
+                return super().__call__(*args, **kwargs)
+            except UnsuccessfulError as unsuccessful:
+                return unsuccessful.result
+
+    def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":  # type: ignore[override]
+        changed = super().with_options(**options)
+        # Prefect builds a plain Flow here, whatever the class of the original.
+        changed.__class__ = ConnectedFlow
+        return cast("ConnectedFlow[P, R]", changed)
+
+
+def entry_flow(function: Callable[P, R]) -> Flow[P, R]:
+    """A flow that people and programs call. Its results live in the run's folder, not in Prefect's storage."""
+    return ConnectedFlow(function, persist_result=False)

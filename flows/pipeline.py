@@ -1,0 +1,69 @@
+"""The stages of a run, from wherever its record stands. Starting, fixing, resuming and replaying share this."""
+
+from prefect.runtime import flow_run
+
+from foam_agent.errors import FoamAgentError, RefusedError
+from foam_agent.flows.connection import UnsuccessfulError
+from foam_agent.flows.review import review
+from foam_agent.reasoning.usage import Usage
+from foam_agent.runs.history import rebuild_case
+from foam_agent.runs.record import State
+from foam_agent.runs.result import SimulationResult, conclusion
+from foam_agent.tasks.architect import adopt_case, architect
+from foam_agent.tasks.artifacts import publish_outcome
+from foam_agent.tasks.input_writer import input_writer
+from foam_agent.tasks.mesher import mesher
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run
+
+
+def carry_out(run: Run) -> SimulationResult:
+    """Whatever ends the run, its record says so."""
+    with run.folder.claimed():
+        try:
+            _enter(run)
+            _remaining_stages(run)
+            result = _close(run, *conclusion(run.folder.load()))
+        except FoamAgentError as error:
+            result = _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
+        except Exception as error:
+            _close(run, "failed", f"{type(error).__name__}: {error}")
+            raise
+        except BaseException:
+            _close(run, "interrupted", "The run was interrupted. `foam-agent resume` goes on with it.")
+            raise
+    publish_outcome(result.record)
+    if result.state in ("failed", "refused"):
+        raise UnsuccessfulError(result.message, result)
+    return result
+
+
+def _enter(run: Run) -> None:
+    with run.folder.updating() as record:
+        record.state, record.message, record.link = "running", "", flow_run.ui_url
+        record.settings = run.settings.model_dump(mode="json")
+    announce("Run", f"{record.link}")
+    with run.folder.updating() as record:
+        record.openfoam_version = run.installation.version
+    if record.finished_stages and record.stage != "solve" and record.verdict is None:
+        rebuild_case(run.folder, run.case, record.edits)
+
+
+def _remaining_stages(run: Run) -> None:
+    record = run.folder.load()
+    finished = record.finished_stages
+    if "architect" not in finished:
+        adopt_case(run, record.source_case) if record.source_case else architect(run)
+    if record.source_case is None and run.settings.ablation != "tutorial_only":
+        if "mesher" not in finished:
+            mesher(run)
+        if "input_writer" not in finished:
+            input_writer(run)
+    if "review" not in finished:
+        review(run)
+
+
+def _close(run: Run, state: State, message: str) -> SimulationResult:
+    with run.folder.updating() as record:
+        record.state, record.message, record.usage = state, message, Usage.of(run.folder.exchanges)
+    return SimulationResult.of(run.folder.root, record)

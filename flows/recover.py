@@ -1,0 +1,54 @@
+"""The flows that start from an earlier run's record."""
+
+import shutil
+from pathlib import Path
+
+from foam_agent.blocks.configuration import resolve_settings
+from foam_agent.errors import RefusedError
+from foam_agent.flows.connection import entry_flow
+from foam_agent.flows.pipeline import carry_out
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.record import RunRecord
+from foam_agent.runs.result import SimulationResult
+from foam_agent.tasks.run import Run
+
+_PLANNING = ["architect", "mesher", "input_writer"]
+_DECISIONS = {
+    "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
+    "iterations",
+}  # fmt: skip
+
+
+@entry_flow
+def resume(run: Path) -> SimulationResult:
+    """Go on with a run that was interrupted, repeating no finished model call.
+
+    Args:
+        run: The run's folder.
+    """
+    folder = RunFolder(root=run.resolve())
+    return carry_out(Run(folder=folder, settings=resolve_settings(**folder.load().settings)))
+
+
+@entry_flow
+def replay(run: Path, out: Path | None = None) -> SimulationResult:
+    """Repeat a run from its record, with no model or key, to the same case files.
+
+    Args:
+        run: The earlier run's folder. It is only read.
+        out: A new or empty folder for the new run. By default, a new one under `runs`.
+    """
+    source = RunFolder(root=run.resolve())
+    original = source.load()
+    if "review" not in original.finished_stages:
+        raise RefusedError(
+            f"The run in {source.root} did not get to its end, so there is nothing to replay yet"
+        )
+    record = RunRecord(**{name: getattr(original, name) for name in _DECISIONS}, finished_stages=_PLANNING)
+    folder = RunFolder.create(out, record, outside=source.root)
+    for kept in (source.template, source.inputs):
+        if kept.is_dir():
+            shutil.copytree(kept, folder.root / kept.name)
+    # The installation is this machine's, and with no iterations nothing can be added to the recorded edits.
+    settings = resolve_settings(time_limit=original.settings.get("time_limit"), max_iterations=0)
+    return carry_out(Run(folder=folder, settings=settings.model_copy(update={"model": None})))

@@ -1,0 +1,46 @@
+"""The bounded loop of preflight, solve and repair."""
+
+from prefect import flow
+
+from foam_agent.checks.findings import Finding, errors
+from foam_agent.runs.result import blocking
+from foam_agent.tasks.reviewer import repair_case
+from foam_agent.tasks.run import Run
+from foam_agent.tasks.runner import preflight_case, solve_case
+
+
+@flow(persist_result=False)
+def review(run: Run) -> None:
+    """Try the case, and repair it until it holds, nothing is left to try or the iterations are used up."""
+    while _repaired_after_attempt(run):
+        pass
+    with run.folder.updating() as record:
+        record.finished_stages.append("review")
+
+
+def _repaired_after_attempt(run: Run) -> bool:
+    record = run.folder.load()
+    # A resumed run that had reached the solver goes straight back to it.
+    if record.verdict is None and record.stage != "solve":
+        findings = preflight_case(run)
+        if errors(findings) and _repaired(run, findings):
+            return True
+        if blocking(findings) or record.dry_run:
+            return False
+    findings = record.findings if record.verdict else solve_case(run)
+    troubles = blocking(findings) or [finding for finding in findings if finding.severity == "doubt"]
+    return bool(troubles) and _repaired(run, troubles)
+
+
+def _repaired(run: Run, findings: list[Finding]) -> bool:
+    cap = (
+        0
+        if run.settings.ablation in ("no_reviewer", "zero_shot", "tutorial_only")
+        else run.settings.max_iterations
+    )
+    for _ in range(len(run.folder.load().iterations), cap):
+        if (iteration := repair_case(run, findings)) is None:
+            break
+        if not iteration.rejection:
+            return True
+    return False

@@ -1,0 +1,94 @@
+"""The flows that start a run."""
+
+from pathlib import Path
+
+from foam_agent.blocks.configuration import resolve_settings
+from foam_agent.errors import RefusedError
+from foam_agent.flows.connection import entry_flow
+from foam_agent.flows.pipeline import carry_out
+from foam_agent.openfoam.case import require_case
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.record import RunRecord
+from foam_agent.runs.request import clean_request
+from foam_agent.runs.result import SimulationResult
+from foam_agent.settings import Ablation
+from foam_agent.tasks.run import Run
+
+
+@entry_flow
+def simulate(
+    request: str,
+    out: Path | None = None,
+    *,
+    model: str | None = None,
+    api_base: str | None = None,
+    mesh: Path | None = None,
+    cores: int | None = None,
+    max_iterations: int | None = None,
+    time_limit: float | None = None,
+    pictures: bool | None = None,
+    dry_run: bool = False,
+    ablation: Ablation | None = None,
+) -> SimulationResult:
+    """From a flow described in plain words to a checked OpenFOAM result.
+
+    Args:
+        request: The flow, with the numbers that matter.
+        out: A new or empty folder for the run. By default, a new one under `runs`.
+        model: A litellm model name. With none, here or in the settings, rules do the reasoning.
+        api_base: The URL of the model's endpoint.
+        mesh: A mesh or surface to use: .msh, .stl, .obj or a polyMesh folder.
+        cores: How many cores to solve on.
+        max_iterations: How many repairs the Reviewer may try.
+        time_limit: How many seconds the solver may take.
+        pictures: Whether to draw the results.
+        dry_run: Stop after preflight, with a meshed case.
+        ablation: A part of the method to leave out, for benchmarks.
+    """
+    settings = resolve_settings(
+        model=model,
+        api_base=api_base,
+        cores=cores,
+        max_iterations=max_iterations,
+        time_limit=time_limit,
+        pictures=pictures,
+        ablation=ablation,
+    )
+    record = RunRecord(request=clean_request(request), dry_run=dry_run)
+    if mesh and not mesh.exists():
+        raise RefusedError(f"The mesh {mesh} does not exist")
+    folder = RunFolder.create(out, record)
+    if mesh:
+        with folder.updating() as record:
+            record.mesh_file = folder.keep_input(mesh)
+    return carry_out(Run(folder=folder, settings=settings))
+
+
+@entry_flow
+def fix(
+    case: Path,
+    out: Path | None = None,
+    *,
+    model: str | None = None,
+    api_base: str | None = None,
+    max_iterations: int | None = None,
+    time_limit: float | None = None,
+    dry_run: bool = False,
+) -> SimulationResult:
+    """Repair and run a copy of an existing case, keeping its physics and end time.
+
+    Args:
+        case: The case's folder. It is only read.
+        out: A new or empty folder for the run. By default, a new one under `runs`.
+        model: A litellm model name, for faults that no handler knows.
+        api_base: The URL of the model's endpoint.
+        max_iterations: How many repairs the Reviewer may try.
+        time_limit: How many seconds the solver may take.
+        dry_run: Stop after preflight.
+    """
+    settings = resolve_settings(
+        model=model, api_base=api_base, max_iterations=max_iterations, time_limit=time_limit
+    )
+    source = require_case(case)
+    record = RunRecord(request=f"Fix {source.name}", source_case=source, dry_run=dry_run)
+    return carry_out(Run(folder=RunFolder.create(out, record, outside=source), settings=settings))

@@ -1,0 +1,28 @@
+"""What earlier attempts say about the next one."""
+
+from collections.abc import Sequence
+
+from foam_agent.checks.findings import Finding, errors
+from foam_agent.reasoning.protocols import EarlierRepair, Repair
+
+STALLED_AFTER = 3
+
+
+def already_tried(repair: Repair, history: Sequence[EarlierRepair]) -> bool:
+    return any(_substance(repair) == _substance(earlier.repair) for earlier in history)
+
+
+def stalled(findings: Sequence[Finding], history: Sequence[EarlierRepair]) -> bool:
+    """Whether the last few repairs all left exactly the same errors."""
+    recent = history[-STALLED_AFTER:]
+    return len(recent) == STALLED_AFTER and all(
+        _faults(earlier.findings) == _faults(findings) for earlier in recent
+    )
+
+
+def _substance(repair: Repair) -> set[str]:
+    return {" ".join(change.model_dump_json(exclude={"reason"}).split()) for change in repair.changes}
+
+
+def _faults(findings: Sequence[Finding]) -> set[tuple[str, str | None, str]]:
+    return {(finding.code, finding.file, finding.message) for finding in errors(findings)}

@@ -1,0 +1,103 @@
+"""`run.json`: all that a run was asked, did and found."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.mesh_quality import MeshQuality
+from foam_agent.checks.verdict import Verdict
+from foam_agent.execution.outcome import Execution
+from foam_agent.knowledge.tutorial import Classification, Tutorial
+from foam_agent.ledger.appliers import Baseline
+from foam_agent.ledger.entries import Ledger
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.openfoam.changes import Change
+from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
+from foam_agent.reasoning.usage import Usage
+
+FORMAT_VERSION = 1
+
+State = Literal["running", "done", "in_doubt", "failed", "refused", "interrupted"]
+EXIT_CODES: dict[State, int] = {
+    "running": 1,
+    "done": 0,
+    "in_doubt": 3,
+    "failed": 1,
+    "refused": 2,
+    "interrupted": 1,
+}
+
+
+class Plan(BaseModel, frozen=True):
+    classification: Classification
+    retrieved: tuple[str, ...]
+    tutorial: Tutorial
+    notes: tuple[str, ...]
+    """What was done to make the tutorial self-contained."""
+    manifest: tuple[FileTask, ...]
+    """Every file of the case, in the order of its layer."""
+
+
+class MeshChoice(BaseModel, frozen=True):
+    pathway: str
+    reason: str
+    findings: tuple[Finding, ...] = ()
+
+
+class Iteration(EarlierRepair, frozen=True):
+    """One turn of the Reviewer: what had failed, and the repair that was applied or rejected."""
+
+    repaired_by: Literal["handler", "reasoner"]
+
+
+class RunRecord(BaseModel):
+    format_version: int = FORMAT_VERSION
+    id: str = Field(default_factory=lambda: uuid4().hex)
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    request: str
+    source_case: Path | None = None
+    """The user's case, for a run of `fix`."""
+    mesh_file: Path | None = None
+    """The copy of the user's mesh, relative to the run's folder."""
+    dry_run: bool = False
+    settings: dict[str, Any] = {}
+    openfoam_version: str = ""
+    link: str | None = None
+    """The run's page in the Prefect UI."""
+
+    state: State = "running"
+    message: str = ""
+    stage: str = ""
+    finished_stages: list[str] = []
+
+    plan: Plan | None = None
+    requirements: list[Requirement] = []
+    baseline: Baseline | None = None
+    """The template before meshing, against which the time step and end time are scaled."""
+    meshing: MeshChoice | None = None
+    edits: list[Change] = []
+    """Applied in order to `template/`, these give the case's input files."""
+    unwritten: list[Finding] = []
+    """Planned changes that could not be made. Each counts as an error until a repair touches its file."""
+    iterations: list[Iteration] = []
+
+    ledger: Ledger = Ledger()
+    mesh: MeshQuality | None = None
+    execution: Execution | None = None
+    verdict: Verdict | None = None
+    findings: list[Finding] = []
+    usage: Usage = Usage()
+    timings: dict[str, float] = {}
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.state]
+
+    @property
+    def repairs(self) -> list[Repair]:
+        """Those that were applied."""
+        return [iteration.repair for iteration in self.iterations if not iteration.rejection]

@@ -1,0 +1,58 @@
+"""How a run ended."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from foam_agent.checks.findings import Finding, errors
+from foam_agent.runs.record import RunRecord, State
+
+
+class SimulationResult(BaseModel, frozen=True):
+    folder: Path
+    state: State
+    exit_code: int
+    message: str
+    record: RunRecord
+    """The same as the folder's `run.json`."""
+
+    @classmethod
+    def of(cls, folder: Path, record: RunRecord) -> "SimulationResult":
+        return cls(
+            folder=folder,
+            state=record.state,
+            exit_code=record.exit_code,
+            message=record.message,
+            record=record,
+        )
+
+    @property
+    def case(self) -> Path:
+        return self.folder / "case"
+
+
+def blocking(findings: Iterable[Finding]) -> list[Finding]:
+    """The errors that leave no result. With an unmet requirement there is one, only not the one asked for."""
+    return [finding for finding in errors(findings) if finding.code != "unmet_requirement"]
+
+
+def conclusion(record: RunRecord) -> tuple[State, str]:
+    """Done needs positive evidence: a verdict, or for a dry run a preflight, and nothing open in the ledger."""
+    if faults := blocking(record.findings):
+        tried = f" Repairs tried: {len(record.iterations)}." if record.iterations else ""
+        return "failed", f"{faults[0].message}{tried}"
+    if "review" not in record.finished_stages or not (record.dry_run or record.verdict):
+        return "failed", "The case was not solved."
+    reached = "The case passed preflight" if record.dry_run else "Solved"
+    if open_count := len(record.ledger.open_entries):
+        return (
+            "in_doubt",
+            f"{reached}, but {open_count} of {len(record.ledger.entries)} requirements are not confirmed.",
+        )
+    if doubts := [finding for finding in record.findings if finding.severity != "warning"]:
+        return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
+    return (
+        "done",
+        f"{reached}, and every requirement is confirmed." if record.ledger.entries else f"{reached}.",
+    )

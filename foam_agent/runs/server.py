@@ -1,0 +1,154 @@
+"""The local Prefect server: on loopback, behind a generated password, and kept for later runs."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from filelock import FileLock
+from pydantic import BaseModel
+
+from foam_agent.errors import InstallationError
+from foam_agent.files import write_atomically
+from foam_agent.openfoam.installation import keyless
+from foam_agent.runs.processes import ProcessGroup
+
+NO_TELEMETRY = {
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "DO_NOT_TRACK": "1",
+}
+
+_USUAL_PORT = 4200
+_START_SECONDS = 300
+
+
+class Listening(BaseModel):
+    process: ProcessGroup
+    port: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def api_url(self) -> str:
+        return f"{self.url}/api"
+
+
+@dataclass(frozen=True)
+class LocalServer:
+    home: Path
+
+    @property
+    def folder(self) -> Path:
+        # Login nodes share a home folder, but neither their loopback nor SQLite's locks.
+        return self.home / "prefect" / socket.gethostname()
+
+    @property
+    def login_file(self) -> Path:
+        return self.folder / "login"
+
+    @property
+    def _state_file(self) -> Path:
+        return self.folder / "server.json"
+
+    def login(self) -> str:
+        return self.login_file.read_text()
+
+    def status(self) -> Listening | None:
+        """Judged by our own process, not by the port, so that the password never goes to a stranger's."""
+        state = self._last_state()
+        return state if state and state.process.alive() else None
+
+    def start(self, progress: Callable[[str], None] = print) -> Listening:
+        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with FileLock(self.folder / "start.lock"):
+            if (listening := self.status()) is None:
+                listening = self._launch()
+                progress(
+                    f"Starting a Prefect server at {listening.url}. It stays up: see `foam-agent server --help`"
+                )
+            self._wait_until_healthy(listening)
+            return listening
+
+    def stop(self) -> bool:
+        if listening := self.status():
+            listening.process.end()
+        return listening is not None
+
+    def _last_state(self) -> Listening | None:
+        return (
+            Listening.model_validate_json(self._state_file.read_bytes())
+            if self._state_file.exists()
+            else None
+        )
+
+    def _launch(self) -> Listening:
+        if not self.login_file.exists():
+            write_atomically(self.login_file, f"foam-agent:{secrets.token_urlsafe(18)}".encode())
+            self.login_file.chmod(0o600)
+        last = self._last_state()
+        port = _free_port(last.port if last else _USUAL_PORT)
+        environment = keyless(os.environ) | NO_TELEMETRY
+        environment |= {
+            "PREFECT_HOME": str(self.folder),
+            # Without this the UI looks for the API on the usual port.
+            "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
+            "PREFECT_SERVER_API_AUTH_STRING": self.login(),
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+            # The UI is unpacked at start-up, and the package's own folder may be read-only.
+            "PREFECT_UI_STATIC_DIRECTORY": str(self.folder / "ui"),
+        }
+        with (self.folder / "server.log").open("wb") as log:
+            process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-m",
+                    "prefect",
+                    "server",
+                    "start",
+                    "--host",
+                    "127.0.0.1",
+                    "--port",
+                    str(port),
+                ],
+                cwd=self.folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        listening = Listening(process=ProcessGroup.of(process.pid), port=port)
+        write_atomically(self._state_file, listening.model_dump_json().encode())
+        return listening
+
+    def _wait_until_healthy(self, listening: Listening) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        with httpx.Client(
+            trust_env=False, verify=False, timeout=10
+        ) as client:  # plain HTTP: no certificates to load
+            while listening.process.alive() and time.monotonic() < deadline:
+                try:
+                    client.get(f"{listening.api_url}/health").raise_for_status()
+                except httpx.HTTPError:
+                    time.sleep(0.3)
+                else:
+                    return
+        raise InstallationError(f"The Prefect server did not start: see {self.folder / 'server.log'}")
+
+
+def _free_port(preferred: int) -> int:
+    try:
+        probe = socket.create_server(("127.0.0.1", preferred))
+    except OSError:
+        probe = socket.create_server(("127.0.0.1", 0))
+    with probe:
+        return int(probe.getsockname()[1])

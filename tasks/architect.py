@@ -1,0 +1,71 @@
+"""The Architect: from a request to a tutorial, a manifest and requirements."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from foam_agent.knowledge.template import materialise
+from foam_agent.ledger.appliers.models import adapt_models
+from foam_agent.ledger.claims import with_unclaimed_numbers
+from foam_agent.ledger.consistency import refuse_impossible
+from foam_agent.openfoam.adoption import adopt
+from foam_agent.openfoam.case import Case
+from foam_agent.reasoning.protocols import Context, FileTask
+from foam_agent.runs.history import rebuild_case
+from foam_agent.runs.record import Plan
+from foam_agent.tasks.artifacts import publish_plan
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run, agent_step
+
+_CANDIDATES = 8
+
+
+@agent_step
+def architect(run: Run) -> Plan:
+    knowledge, reasoner, request = run.knowledge, run.reasoner, run.folder.load().request
+    flat = run.settings.ablation == "flat_index"
+    with run.stage("architect") as record:
+        candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
+        classification = reasoner.classify(request, knowledge.statistics, candidates)
+        matches = knowledge.search(request, classification, flat=flat)
+        tutorial = matches[0].tutorial
+        notes = materialise(tutorial.path, _fresh_template(run))
+        rebuild_case(run.folder, run.case, [])
+
+        reading = reasoner.read(Context(request, run.case, tutorial))
+        record.requirements = with_unclaimed_numbers(request, reading.requirements)
+        refuse_impossible(run.case, record.requirements)
+        if run.settings.ablation != "tutorial_only":
+            record.edits += adapt_models(run.case, record.requirements, knowledge)
+        record.plan = Plan(
+            classification=classification,
+            retrieved=tuple(match.tutorial.path for match in matches),
+            tutorial=tutorial,
+            notes=tuple(notes),
+            manifest=_manifest(run.case, reading.files),
+        )
+    announce("Plan", f"{run.case.solver} from {tutorial.path}, with {len(record.requirements)} requirements")
+    publish_plan(record.plan)
+    return record.plan
+
+
+@agent_step
+def adopt_case(run: Run, source: Path) -> list[str]:
+    """In place of a plan, for a user's own case."""
+    with run.stage("architect"):
+        notes = adopt(source, _fresh_template(run))
+        rebuild_case(run.folder, run.case, [])
+    announce("Copy", " ".join([f"{source} stays as it is.", *notes]))
+    return notes
+
+
+def _fresh_template(run: Run) -> Case:
+    shutil.rmtree(run.folder.template, ignore_errors=True)
+    return Case(run.folder.template, run.installation)
+
+
+def _manifest(case: Case, special: Sequence[FileTask]) -> tuple[FileTask, ...]:
+    tasks = {file: FileTask(file=file) for file in [*case.files(), "Allrun"]} | {
+        task.file: task for task in special
+    }
+    return tuple(sorted(tasks.values(), key=lambda task: task.layer))

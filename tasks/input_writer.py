@@ -1,0 +1,71 @@
+"""The Input Writer: puts the requirements into the case, layer by layer, and then writes Allrun."""
+
+from collections.abc import Callable
+
+from foam_agent.checks.findings import Finding
+from foam_agent.errors import FoamAgentError
+from foam_agent.execution.parallel import run_on_cores
+from foam_agent.ledger.appliers import apply_requirements
+from foam_agent.ledger.consistency import refuse_impossible
+from foam_agent.ledger.requirements import Resources
+from foam_agent.openfoam.changes import Change, apply_changes
+from foam_agent.openfoam.script import Script
+from foam_agent.reasoning.protocols import FileTask
+from foam_agent.reasoning.safety import unsafe_reason
+from foam_agent.runs.record import RunRecord
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run, agent_step
+
+_MESH_INPUTS = ("blockMeshDict", "snappyHexMeshDict", "extrudeMeshDict", "topoSetDict", "createPatchDict")
+
+
+@agent_step
+def input_writer(run: Run) -> list[Change]:
+    with run.stage("input_writer") as record:
+        earlier = len(record.edits)
+        write_files(run, record, lambda task: not is_mesh_input(task))
+        # The appliers come last, so that what the user stated wins over what a reasoner wrote.
+        refuse_impossible(run.case, record.requirements)
+        record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
+        stated = (wish.cores for wish in record.requirements if isinstance(wish, Resources) and wish.cores)
+        if cores := run.settings.cores or next(stated, None):
+            record.edits += run_on_cores(run.case, cores)
+    changes = record.edits[earlier:]
+    announce("Write", ", ".join(dict.fromkeys(change.file for change in changes)) or "Nothing more to change")
+    return changes
+
+
+def is_mesh_input(task: FileTask) -> bool:
+    return task.file.rpartition("/")[2].startswith(_MESH_INPUTS)
+
+
+def write_files(run: Run, record: RunRecord, wanted: Callable[[FileTask], bool]) -> None:
+    """Have the reasoner write those files of the manifest that carry an instruction."""
+    manifest = record.plan.manifest if record.plan else ()
+    for position, task in enumerate(manifest):
+        if not (task.instruction and wanted(task)):
+            continue
+        changes = _proposed(run, record, task, [earlier.file for earlier in manifest[:position]])
+        try:
+            if not (problem := unsafe_reason(run.case, changes, allow_code=run.settings.allow_code)):
+                record.edits += apply_changes(run.case, changes)
+        except FoamAgentError as error:
+            problem = str(error)
+        if problem:
+            message = f"{task.file} was not changed as planned ({task.instruction}): {problem}"
+            record.unwritten.append(
+                Finding(code="unwritten_file", symptom="other", message=message, file=task.file)
+            )
+
+
+def _proposed(run: Run, record: RunRecord, task: FileTask, predecessors: list[str]) -> list[Change]:
+    context = run.context(record)
+    if task.file != "Allrun":
+        return run.reasoner.write(context, task, predecessors)
+    query = f"{run.case.solver} {task.instruction}"
+    references = [*run.knowledge.scripts(query), *run.knowledge.commands(query)]
+    return [
+        run.reasoner.script(context, task, Script.of(run.case) or Script(), references).as_change(
+            task.instruction
+        )
+    ]

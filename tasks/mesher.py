@@ -1,0 +1,26 @@
+"""The Meshing Agent: gives the case the mesh that the request describes."""
+
+from foam_agent.ledger.appliers import Baseline
+from foam_agent.meshing.agent import mesh_case
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.runs.record import MeshChoice
+from foam_agent.tasks.input_writer import is_mesh_input, write_files
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run, agent_step
+
+
+@agent_step
+def mesher(run: Run) -> MeshChoice:
+    """A mesh that fails to build is left to preflight, which hands it to the Reviewer."""
+    with run.stage("mesher") as record:
+        record.baseline = Baseline.of(run.case)
+        write_files(run, record, is_mesh_input)
+        mesh_file = run.folder.root / record.mesh_file if record.mesh_file else None
+        meshing = mesh_case(run.context(record), run.mesher, mesh_file=mesh_file, settings=run.settings)
+        record.edits += meshing.changes
+        record.meshing = MeshChoice(
+            pathway=meshing.pathway, reason=meshing.reason, findings=tuple(meshing.findings)
+        )
+    mesh = PolyMesh.of(run.case)
+    announce("Mesh", f"{meshing.pathway}{f', {mesh.cell_count:,} cells' if mesh else ''}. {meshing.reason}")
+    return record.meshing

@@ -1,0 +1,118 @@
+"""The handle that every agent is given: a run's folder, its settings, and the parts that those select."""
+
+import functools
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
+from pydantic import BaseModel
+
+from foam_agent.errors import PassingError
+from foam_agent.knowledge.base import KnowledgeBase
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.provision import provide_installation
+from foam_agent.reasoning.model.client import ModelClient
+from foam_agent.reasoning.model.mesher import ModelMesher
+from foam_agent.reasoning.model.reasoner import ModelReasoner
+from foam_agent.reasoning.protocols import Context, Mesher
+from foam_agent.reasoning.rules.geometry import RulesMesher
+from foam_agent.reasoning.rules.reasoner import RulesReasoner
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.history import rebuild_case
+from foam_agent.runs.record import RunRecord
+from foam_agent.settings import Settings
+from foam_agent.tasks.progress import announce
+
+
+def _fault_may_pass(_task: object, _task_run: object, state: State[object]) -> bool:
+    return isinstance(state.data, PassingError)
+
+
+# Results are not cached: a fix-and-rerun loop makes identical calls on a folder that has changed.
+agent_step = task(
+    retries=3,
+    retry_delay_seconds=[2, 10, 30],
+    retry_condition_fn=_fault_may_pass,
+    cache_policy=NO_CACHE,
+    persist_result=False,
+)
+
+
+class Run(BaseModel, frozen=True):
+    folder: RunFolder
+    settings: Settings
+
+    @property
+    def installation(self) -> Installation:
+        return _installation(self.settings.home, self.settings.openfoam, self.settings.tutorials)
+
+    @property
+    def knowledge(self) -> KnowledgeBase:
+        settings = self.settings
+        return _knowledge(settings.home, settings.openfoam, settings.tutorials, settings.embedding_model)
+
+    @property
+    def case(self) -> Case:
+        return Case(self.folder.case, self.installation)
+
+    @property
+    def reasoner(self) -> ModelReasoner | RulesReasoner:
+        if not self.settings.model:
+            return RulesReasoner()
+        ablation = self.settings.ablation
+        return ModelReasoner(
+            ModelClient(self.settings, self.folder.exchanges),
+            predecessors=ablation != "no_predecessors",
+            whole_files=ablation in ("whole_files", "zero_shot"),
+            references=ablation != "zero_shot",
+        )
+
+    @property
+    def mesher(self) -> Mesher:
+        return (
+            ModelMesher(ModelClient(self.settings, self.folder.exchanges))
+            if self.settings.model
+            else RulesMesher()
+        )
+
+    def context(self, record: RunRecord) -> Context:
+        return Context(
+            record.request, self.case, record.plan.tutorial if record.plan else None, record.requirements
+        )
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[RunRecord]:
+        """The record, for a stage that changes the case. Entered again after a fault, it starts clean."""
+        with self.folder.updating() as record:
+            if record.stage == name and self.folder.template.is_dir():
+                rebuild_case(self.folder, self.case, record.edits)
+            record.stage = name
+        with self.timed(name) as record:
+            yield record
+            record.stage = ""
+            record.finished_stages.append(name)
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[RunRecord]:
+        started = time.monotonic()
+        with self.folder.updating() as record:
+            yield record
+            record.timings[name] = round(record.timings.get(name, 0) + time.monotonic() - started, 3)
+
+
+@functools.cache
+def _installation(home: Path, openfoam: Path | None, tutorials: Path | None) -> Installation:
+    return provide_installation(home, openfoam, tutorials, functools.partial(announce, "Set-up"))
+
+
+@functools.cache
+def _knowledge(
+    home: Path, openfoam: Path | None, tutorials: Path | None, embedding_model: str
+) -> KnowledgeBase:
+    progress = functools.partial(announce, "Set-up")
+    return KnowledgeBase.open(_installation(home, openfoam, tutorials), home, embedding_model, progress)
