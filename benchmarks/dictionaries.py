@@ -46,7 +46,8 @@ def measure(folder: Path) -> None:
         parsed += 1
         intact += round_trips(dictionary)
     print(
-        f"{folder}: {parsed} of {files} parse ({parsed / files:.2%}) in {seconds:.1f} s of CPU; {intact} round-trip"
+        f"{folder}: {parsed} of {files} parse ({parsed / files:.2%}) in {seconds:.1f} s of CPU; "
+        f"{intact} round-trip"
     )
 
 

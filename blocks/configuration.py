@@ -1,4 +1,4 @@
-"""Settings as Prefect blocks. Those saved under the name `default` fill in what flags and variables leave open."""
+"""Settings as Prefect blocks. Those named `default` fill in what flags and variables leave open."""
 
 from pathlib import Path
 from typing import Any

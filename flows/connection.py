@@ -35,7 +35,7 @@ class UnsuccessfulError(FoamAgentError):
 
 @contextmanager
 def connected() -> Iterator[None]:
-    """Prefect's temporary server is slow and loses records under load, so a lasting local one takes its place."""
+    """Prefect's temporary server is slow and loses records under load, so a lasting one takes its place."""
     if FlowRunContext.get():
         yield
     elif url := get_current_settings().api.url:
@@ -77,5 +77,5 @@ class ConnectedFlow(Flow[P, R]):
 
 
 def entry_flow(function: Callable[P, R]) -> Flow[P, R]:
-    """A flow that people and programs call. Its results live in the run's folder, not in Prefect's storage."""
+    """A flow that people and programs call. Its results live in a folder, not in Prefect's storage."""
     return ConnectedFlow(function, persist_result=False)

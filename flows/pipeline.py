@@ -1,4 +1,4 @@
-"""The stages of a run, from wherever its record stands. Starting, fixing, resuming and replaying share this."""
+"""The stages of a run, from wherever its record stands. Every way to start a run shares this."""
 
 from prefect.runtime import flow_run
 
@@ -41,7 +41,8 @@ def carry_out(run: Run) -> SimulationResult:
 def _enter(run: Run) -> None:
     with run.folder.updating() as record:
         record.state, record.message, record.link = "running", "", flow_run.ui_url
-        record.settings = run.settings.model_dump(mode="json")
+        record.settings = run.settings.model_dump(mode="json", exclude={"home"})
+        record.reopen_unfinished_solve()
     announce("Run", f"{record.link}")
     with run.folder.updating() as record:
         record.openfoam_version = run.installation.version
@@ -54,7 +55,7 @@ def _remaining_stages(run: Run) -> None:
     finished = record.finished_stages
     if "architect" not in finished:
         adopt_case(run, record.source_case) if record.source_case else architect(run)
-    if record.source_case is None and run.settings.ablation != "tutorial_only":
+    if record.source_case is None and not run.settings.ablated("tutorial_only"):
         if "mesher" not in finished:
             mesher(run)
         if "input_writer" not in finished:

@@ -10,9 +10,11 @@ from foam_agent.flows.pipeline import carry_out
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
+from foam_agent.settings import settings_from
 from foam_agent.tasks.run import Run
 
 _PLANNING = ["architect", "mesher", "input_writer"]
+_LIMITS = {"max_tokens", "max_cost", "model_timeout", "time_limit"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
     "iterations",
@@ -23,11 +25,15 @@ _DECISIONS = {
 def resume(run: Path) -> SimulationResult:
     """Go on with a run that was interrupted, repeating no finished model call.
 
+    It keeps its settings, but for a budget or time limit that is now set in the environment.
+
     Args:
         run: The run's folder.
     """
     folder = RunFolder(root=run.resolve())
-    return carry_out(Run(folder=folder, settings=resolve_settings(**folder.load().settings)))
+    raised = settings_from().model_fields_set & _LIMITS
+    recorded = {name: value for name, value in folder.load().settings.items() if name not in raised}
+    return carry_out(Run(folder=folder, settings=resolve_settings(**recorded)))
 
 
 @entry_flow

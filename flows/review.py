@@ -35,7 +35,7 @@ def _repaired_after_attempt(run: Run) -> bool:
 def _repaired(run: Run, findings: list[Finding]) -> bool:
     cap = (
         0
-        if run.settings.ablation in ("no_reviewer", "zero_shot", "tutorial_only")
+        if run.settings.ablated("no_reviewer", "zero_shot", "tutorial_only")
         else run.settings.max_iterations
     )
     for _ in range(len(run.folder.load().iterations), cap):

@@ -28,7 +28,7 @@ def simulate(
     time_limit: float | None = None,
     pictures: bool | None = None,
     dry_run: bool = False,
-    ablation: Ablation | None = None,
+    ablations: list[Ablation] | None = None,
 ) -> SimulationResult:
     """From a flow described in plain words to a checked OpenFOAM result.
 
@@ -43,7 +43,7 @@ def simulate(
         time_limit: How many seconds the solver may take.
         pictures: Whether to draw the results.
         dry_run: Stop after preflight, with a meshed case.
-        ablation: A part of the method to leave out, for benchmarks.
+        ablations: Parts of the method to leave out, for benchmarks.
     """
     settings = resolve_settings(
         model=model,
@@ -52,7 +52,7 @@ def simulate(
         max_iterations=max_iterations,
         time_limit=time_limit,
         pictures=pictures,
-        ablation=ablation,
+        ablations=ablations,
     )
     record = RunRecord(request=clean_request(request), dry_run=dry_run)
     if mesh and not mesh.exists():

@@ -36,7 +36,15 @@ class Settings(BaseSettings):
     time_limit: float = Field(default=4 * 3600, gt=0)
     cores: int | None = Field(default=None, ge=1)
     pictures: bool = True
-    ablation: Ablation | None = None
+    ablations: tuple[Ablation, ...] = ()
+
+    def ablated(self, *parts: Ablation) -> bool:
+        return any(part in self.ablations for part in parts)
+
+    @property
+    def edits_by_code(self) -> bool:
+        """Whether the appliers put requirements into the case, as they do outside these ablations."""
+        return not self.ablated("tutorial_only", "whole_files", "zero_shot")
 
 
 def settings_from(**flags: Any) -> Settings:

@@ -23,7 +23,7 @@ _CANDIDATES = 8
 @agent_step
 def architect(run: Run) -> Plan:
     knowledge, reasoner, request = run.knowledge, run.reasoner, run.folder.load().request
-    flat = run.settings.ablation == "flat_index"
+    flat = run.settings.ablated("flat_index")
     with run.stage("architect") as record:
         candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
         classification = reasoner.classify(request, knowledge.statistics, candidates)
@@ -35,7 +35,7 @@ def architect(run: Run) -> Plan:
         reading = reasoner.read(Context(request, run.case, tutorial))
         record.requirements = with_unclaimed_numbers(request, reading.requirements)
         refuse_impossible(run.case, record.requirements)
-        if run.settings.ablation != "tutorial_only":
+        if run.settings.edits_by_code:
             record.edits += adapt_models(run.case, record.requirements, knowledge)
         record.plan = Plan(
             classification=classification,

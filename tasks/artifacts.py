@@ -1,9 +1,12 @@
 """A run's plan, edits, iterations and ledger, as tables in the Prefect UI."""
 
+import base64
 from collections.abc import Iterable
+from pathlib import Path
 
-from prefect.artifacts import create_table_artifact
+from prefect.artifacts import create_image_artifact, create_table_artifact
 
+from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.runs.record import Plan, RunRecord
 
@@ -37,6 +40,23 @@ def publish_outcome(record: RunRecord) -> None:
         for entry in record.ledger.entries
     ]
     _publish("ledger", ledger, "Each statement of the request, against the finished case")
+
+
+def publish_scores(sheet: ScoreSheet, plot: Path) -> None:
+    groups = sheet.families | {"overall": sheet.overall}
+    _publish(
+        "scores", [{"family": name, **means.model_dump()} for name, means in groups.items()], "By family"
+    )
+    columns = {"name", "m_exec", "nmse", "success", "exit_code", "iterations", "symptom", "message"}
+    _publish("task-scores", [score.model_dump(include=columns) for score in sheet.tasks], "By task")
+    publish_picture(plot, "Scores by family, and Reviewer iterations")
+
+
+def publish_picture(png: Path, description: str) -> None:
+    """The picture travels inside the artifact, since the server may not see the run's folder."""
+    create_image_artifact(
+        f"data:image/png;base64,{base64.b64encode(png.read_bytes()).decode()}", description=description
+    )
 
 
 def _edit_rows(changes: Iterable[Change]) -> list[dict[str, object]]:

@@ -23,10 +23,10 @@ _MESH_INPUTS = ("blockMeshDict", "snappyHexMeshDict", "extrudeMeshDict", "topoSe
 def input_writer(run: Run) -> list[Change]:
     with run.stage("input_writer") as record:
         earlier = len(record.edits)
-        write_files(run, record, lambda task: not is_mesh_input(task))
-        # The appliers come last, so that what the user stated wins over what a reasoner wrote.
         refuse_impossible(run.case, record.requirements)
-        record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
+        if run.settings.edits_by_code:
+            record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
+        write_files(run, record, lambda task: not is_mesh_input(task))
         stated = (wish.cores for wish in record.requirements if isinstance(wish, Resources) and wish.cores)
         if cores := run.settings.cores or next(stated, None):
             record.edits += run_on_cores(run.case, cores)

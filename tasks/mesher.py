@@ -1,5 +1,7 @@
 """The Meshing Agent: gives the case the mesh that the request describes."""
 
+from dataclasses import replace
+
 from foam_agent.ledger.appliers import Baseline
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.mesh import PolyMesh
@@ -16,7 +18,10 @@ def mesher(run: Run) -> MeshChoice:
         record.baseline = Baseline.of(run.case)
         write_files(run, record, is_mesh_input)
         mesh_file = run.folder.root / record.mesh_file if record.mesh_file else None
-        meshing = mesh_case(run.context(record), run.mesher, mesh_file=mesh_file, settings=run.settings)
+        context = run.context(record)
+        if not run.settings.edits_by_code:
+            context = replace(context, requirements=())
+        meshing = mesh_case(context, run.mesher, mesh_file=mesh_file, settings=run.settings)
         record.edits += meshing.changes
         record.meshing = MeshChoice(
             pathway=meshing.pathway, reason=meshing.reason, findings=tuple(meshing.findings)

@@ -17,3 +17,9 @@ def announce(stage: str, message: str) -> None:
 def show_live(message: str) -> None:
     """A line that the next one replaces."""
     logging.getLogger(LOGGER).debug("%s", message)
+
+
+def count(finished: int, total: int, message: str) -> None:
+    """One more run of a batch has ended."""
+    logging.getLogger(LOGGER).info("%s", message, extra={"counted": (finished, total)})
+    get_run_logger().info("%d of %d: %s", finished, total, message)

@@ -26,6 +26,7 @@ from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import RunRecord
 from foam_agent.settings import Settings
+from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce
 
 
@@ -49,7 +50,7 @@ class Run(BaseModel, frozen=True):
 
     @property
     def installation(self) -> Installation:
-        return _installation(self.settings.home, self.settings.openfoam, self.settings.tutorials)
+        return installation_for(self.settings)
 
     @property
     def knowledge(self) -> KnowledgeBase:
@@ -64,12 +65,11 @@ class Run(BaseModel, frozen=True):
     def reasoner(self) -> ModelReasoner | RulesReasoner:
         if not self.settings.model:
             return RulesReasoner()
-        ablation = self.settings.ablation
         return ModelReasoner(
             ModelClient(self.settings, self.folder.exchanges),
-            predecessors=ablation != "no_predecessors",
-            whole_files=ablation in ("whole_files", "zero_shot"),
-            references=ablation != "zero_shot",
+            predecessors=not self.settings.ablated("no_predecessors"),
+            whole_files=self.settings.ablated("whole_files"),
+            references=not self.settings.ablated("zero_shot"),
         )
 
     @property
@@ -99,10 +99,15 @@ class Run(BaseModel, frozen=True):
 
     @contextmanager
     def timed(self, name: str) -> Iterator[RunRecord]:
+        stop_if_interrupted()
         started = time.monotonic()
         with self.folder.updating() as record:
             yield record
             record.timings[name] = round(record.timings.get(name, 0) + time.monotonic() - started, 3)
+
+
+def installation_for(settings: Settings) -> Installation:
+    return _installation(settings.home, settings.openfoam, settings.tutorials)
 
 
 @functools.cache

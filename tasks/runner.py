@@ -10,6 +10,7 @@ from foam_agent.execution.local import execute
 from foam_agent.ledger.audit import audit, unmet_findings
 from foam_agent.ledger.suitability import suitability
 from foam_agent.runs.record import RunRecord
+from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, show_live
 from foam_agent.tasks.run import Run, agent_step
 
@@ -80,6 +81,7 @@ class _LiveWatch:
         self.shown_at = 0.0
 
     def __call__(self, log: str, text: str) -> str | None:
+        stop_if_interrupted()
         stop_reason = self.watch(log, text)
         if time.monotonic() - self.shown_at > _LIVE_SECONDS:
             self.shown_at = time.monotonic()

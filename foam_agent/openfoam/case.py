@@ -12,7 +12,7 @@ from foam_agent.openfoam.installation import Installation
 
 CONTROL_DICT = "system/controlDict"
 
-_GENERATED = {"polyMesh", "faMesh", "extendedFeatureEdgeMesh"}
+_GENERATED = {"polyMesh", "polyMesh.orig", "faMesh", "extendedFeatureEdgeMesh"}
 _TIME_NAME = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
 
 
@@ -55,7 +55,7 @@ class Case:
         return self.path(file).is_file()
 
     def files(self, *folders: str) -> list[str]:
-        """The input files under `system`, `constant` and `0`, or under the given folders. Meshes are left out."""
+        """The input files, without meshes, under the given folders or else `system`, `constant` and `0`."""
         names = []
         for folder in folders or ("system", "constant", "0"):
             top = self.path(folder)

@@ -22,7 +22,7 @@ class RunFolder(BaseModel, frozen=True):
 
     @classmethod
     def create(cls, out: Path | None, record: RunRecord, outside: Path | None = None) -> "RunFolder":
-        folder = cls(root=(out.expanduser() if out else _fresh_name(record.request)).resolve())
+        folder = cls(root=(out.expanduser() if out else fresh_folder(record.request)).resolve())
         if outside and folder.root.is_relative_to(outside):
             raise RefusedError(
                 f"{folder.root} lies inside {outside}, which must not change. Give another --out."
@@ -117,6 +117,6 @@ class RunFolder(BaseModel, frozen=True):
             shutil.copyfile(log, attempt / log.name)
 
 
-def _fresh_name(request: str) -> Path:
+def fresh_folder(request: str) -> Path:
     words = re.findall(r"[a-z0-9]+", request.lower())[:6]
     return Path("runs") / "-".join([f"{datetime.now():%Y%m%d-%H%M%S}", "-".join(words)[:40], uuid4().hex[:4]])

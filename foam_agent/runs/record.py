@@ -101,3 +101,11 @@ class RunRecord(BaseModel):
     def repairs(self) -> list[Repair]:
         """Those that were applied."""
         return [iteration.repair for iteration in self.iterations if not iteration.rejection]
+
+    def reopen_unfinished_solve(self) -> None:
+        """A solver that was ended from outside can go on from its last written time."""
+        if self.execution and self.execution.ending not in ("finished", "stopped"):
+            ended = {finding.code for finding in self.verdict.findings} if self.verdict else set()
+            self.findings = [finding for finding in self.findings if finding.code not in ended]
+            self.finished_stages = [stage for stage in self.finished_stages if stage != "review"]
+            self.stage, self.execution, self.verdict = "solve", None, None

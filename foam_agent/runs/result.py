@@ -38,7 +38,7 @@ def blocking(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def conclusion(record: RunRecord) -> tuple[State, str]:
-    """Done needs positive evidence: a verdict, or for a dry run a preflight, and nothing open in the ledger."""
+    """Done needs evidence: a verdict, or for a dry run a preflight, and nothing open in the ledger."""
     if faults := blocking(record.findings):
         tried = f" Repairs tried: {len(record.iterations)}." if record.iterations else ""
         return "failed", f"{faults[0].message}{tried}"

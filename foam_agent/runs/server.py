@@ -73,7 +73,8 @@ class LocalServer:
             if (listening := self.status()) is None:
                 listening = self._launch()
                 progress(
-                    f"Starting a Prefect server at {listening.url}. It stays up: see `foam-agent server --help`"
+                    f"Starting a Prefect server at {listening.url}, with its login in {self.login_file}. "
+                    "It stays up until `foam-agent server stop`."
                 )
             self._wait_until_healthy(listening)
             return listening

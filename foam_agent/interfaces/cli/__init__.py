@@ -6,19 +6,19 @@ import sys
 import typer
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.interfaces.cli import machine, runs, server
+from foam_agent.interfaces.cli import bench, machine, runs, server
 
 
 def application() -> typer.Typer:
     app = typer.Typer(
         help="From a flow described in plain words to a checked OpenFOAM result.",
-        epilog="Exit codes: 0 done and confirmed; 1 failed; 2 input refused; 3 solved, but unconfirmed or in doubt.",
+        epilog="Exit codes: 0 done; 1 failed; 2 input refused; 3 solved, but unconfirmed or in doubt.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (runs.run, runs.check, runs.fix, runs.resume, runs.replay):
+    for command in (runs.run, runs.check, runs.fix, runs.resume, runs.replay, bench.bench):
         app.command()(command)
     for chore in (machine.setup, machine.doctor, machine.index):
         app.command()(chore)

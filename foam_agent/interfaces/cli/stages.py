@@ -1,39 +1,65 @@
-"""A run's stages in the terminal. They go to stderr, which leaves stdout to the result."""
+"""Progress in the terminal. It goes to stderr, which leaves stdout to the result."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.status import Status
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
+from foam_agent.tasks.progress import LOGGER
 
-def print_stage(console: Console, stage: str, message: str) -> None:
-    console.print(Text.assemble((f"{stage:<10}", "bold cyan"), " ", message), soft_wrap=True)
+_BATCH_STAGES = ("Set-up", "Bench", "Study")
 
 
 @contextmanager
 def showing_stages() -> Iterator[None]:
-    logger = logging.getLogger("foam_agent.progress")
+    """Each stage of one run on a line, with the solver's progress live below."""
+    with Console(stderr=True).status("") as status:
+
+        def show(record: logging.LogRecord) -> None:
+            if stage := getattr(record, "stage", None):
+                _print_stage(status.console, stage, record.getMessage())
+            status.update(Text("" if stage else record.getMessage(), no_wrap=True))
+
+        with _listening(show):
+            yield
+
+
+@contextmanager
+def showing_batch() -> Iterator[None]:
+    """A line for each run that ends, over a progress bar."""
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("", total=None)
+
+        def show(record: logging.LogRecord) -> None:
+            if counted := getattr(record, "counted", None):
+                progress.update(bar, completed=counted[0], total=counted[1])
+                _print_stage(progress.console, f"{counted[0]}/{counted[1]}", record.getMessage())
+            elif (stage := getattr(record, "stage", "")) in _BATCH_STAGES:
+                _print_stage(progress.console, stage, record.getMessage())
+
+        with _listening(show):
+            yield
+
+
+def _print_stage(console: Console, stage: str, message: str) -> None:
+    console.print(Text.assemble((f"{stage:<10}", "bold cyan"), " ", message), soft_wrap=True)
+
+
+@contextmanager
+def _listening(show: Callable[[logging.LogRecord], None]) -> Iterator[None]:
+    class Listener(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            show(record)
+
+    logger, listener = logging.getLogger(LOGGER), Listener()
     logger.setLevel(logging.DEBUG)
     logger.propagate = False
-    with Console(stderr=True).status("") as status:
-        handler = _StageHandler(status)
-        logger.addHandler(handler)
-        try:
-            yield
-        finally:
-            logger.removeHandler(handler)
-
-
-class _StageHandler(logging.Handler):
-    def __init__(self, status: Status) -> None:
-        super().__init__()
-        self.status = status
-
-    def emit(self, record: logging.LogRecord) -> None:
-        stage = getattr(record, "stage", None)
-        if stage:
-            print_stage(self.status.console, stage, record.getMessage())
-        self.status.update(Text("" if stage else record.getMessage(), no_wrap=True))
+    logger.addHandler(listener)
+    try:
+        yield
+    finally:
+        logger.removeHandler(listener)

@@ -1,0 +1,1 @@
+"""FoamBench: its data sets, reference solutions, metrics and score sheets."""

@@ -1,0 +1,60 @@
+"""Reference cases, solved once and kept under a hash of their files and the OpenFOAM version."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from foam_agent.execution.processes import process_group
+from foam_agent.files import write_atomically
+from foam_agent.foambench.metrics import solver_ended
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.installation import Installation
+
+
+class Reference(BaseModel, frozen=True):
+    case: Path
+    problem: str = ""
+    """Why it cannot run on this installation, if it cannot."""
+
+
+def reference_folder(files: Mapping[str, str], installation: Installation, home: Path) -> Path:
+    content = json.dumps([installation.version, sorted(files.items())])
+    return home / "references" / hashlib.sha256(content.encode()).hexdigest()[:20]
+
+
+def solved_reference(
+    files: Mapping[str, str], installation: Installation, home: Path, time_limit: float
+) -> Reference:
+    """A failure is not kept: it is usually quick to repeat, and may be the machine's fault."""
+    folder = reference_folder(files, installation, home)
+    case = Case(folder / "case", installation)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "solved").exists():
+            if problem := _solve(files, case, time_limit):
+                return Reference(case=case.root, problem=problem)
+            (folder / "solved").touch()
+    return Reference(case=case.root)
+
+
+def _solve(files: Mapping[str, str], case: Case, time_limit: float) -> str:
+    if "Allrun" not in files:
+        return "it has no Allrun"
+    shutil.rmtree(case.root, ignore_errors=True)
+    for file, text in files.items():
+        write_atomically(case.root / file, text.encode())
+    environment = case.installation.environment() | {"PWD": str(case.root)}
+    with process_group(
+        ["bash", "-c", "exec bash ./Allrun >Allrun.out 2>&1"], case.root, environment
+    ) as process:
+        try:
+            process.wait(time_limit)
+        except subprocess.TimeoutExpired:
+            return f"it did not finish in {time_limit:g} s"
+    return "" if solver_ended(case) else f"its solver did not reach End: see the logs in {case.root}"
