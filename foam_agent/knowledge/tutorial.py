@@ -16,6 +16,8 @@ class Statistics(BaseModel, frozen=True):
     domains: tuple[str, ...]
     categories: tuple[str, ...]
     solvers: tuple[str, ...]
+    applications: tuple[str, ...] = ()
+    """Every installed program, with or without a tutorial. Not a value to classify by."""
 
 
 class Tutorial(BaseModel, frozen=True):
@@ -34,6 +36,12 @@ class Tutorial(BaseModel, frozen=True):
     patches: tuple[str, ...]
     unfit: str = ""
     """Why it cannot serve as a template here, if it cannot."""
+    title: str = ""
+    """The words of its folders below the solver's: the kind of case, as its authors named it."""
+    traits: tuple[str, ...] = ()
+    """What its files show it to have, in the glossary's terms: `2D`, `moving wall`, `free surface`."""
+    cells: int = 0
+    """In its block mesh, before any refinement; 0 if that cannot be read."""
 
 
 class Match(BaseModel, frozen=True):

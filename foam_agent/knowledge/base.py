@@ -1,0 +1,150 @@
+"""The knowledge base: opened from disk, built when it has to be, and searched."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from filelock import FileLock
+
+from foam_agent.errors import RefusedError
+from foam_agent.knowledge.embedding import OnnxEncoder, TorchEncoder
+from foam_agent.knowledge.query import Query, named, read_query
+from foam_agent.knowledge.ranking import Ranker
+from foam_agent.knowledge.store import IndexName, Store, store_path
+from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
+from foam_agent.knowledge.vocabulary import Speller, terms
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.installation import Installation
+
+Method = Literal["combined", "dense", "lexical"]
+
+_SHORTLIST = 20
+# These bring a cosine and a BM25 score to the scale of `ranking`.
+_DENSE = 2.0
+_LEXICAL = 0.4
+_DETAILS = 0.5
+
+
+class KnowledgeBase:
+    def __init__(self, installation: Installation, store: Store, embedding_model: str) -> None:
+        self.installation = installation
+        self.tutorials: tuple[Tutorial, ...] = store.catalogue.tutorials
+        self.statistics: Statistics = store.catalogue.statistics
+        self.applications: tuple[str, ...] = self.statistics.applications
+        self._store = store
+        self._embedding_model = embedding_model
+
+    @classmethod
+    def open(
+        cls,
+        installation: Installation,
+        home: Path,
+        embedding_model: str,
+        progress: Callable[[str], None] | None = None,
+        rebuild: bool = False,
+    ) -> "KnowledgeBase":
+        """Of several runs that find none, one builds it and the others wait. Readers never wait."""
+        path = store_path(installation, home, embedding_model)
+        if rebuild or (store := _usable(path)) is None:
+            from foam_agent.knowledge.build import build
+
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(path.with_suffix(".lock")):
+                if rebuild or (store := _usable(path)) is None:
+                    store = build(installation, embedding_model, progress or (lambda _: None))
+                    store.write(path)
+        return cls(installation, store, embedding_model)
+
+    def tutorial(self, path: str) -> Tutorial:
+        if found := next((tutorial for tutorial in self.tutorials if tutorial.path == path), None):
+            return found
+        raise RefusedError(f"OpenFOAM {self.installation.version} has no tutorial '{path}'")
+
+    def case(self, tutorial: Tutorial) -> Case:
+        """The tutorial where it is installed: to be read, never changed."""
+        return Case(self.installation.tutorials / tutorial.path, self.installation)
+
+    def search(
+        self,
+        request: str,
+        classification: Classification | None = None,
+        k: int = 3,
+        method: Method = "combined",
+        flat: bool = False,
+    ) -> list[Match]:
+        """The tutorials that can serve as a template, best first.
+
+        Structure picks a shortlist, and details order it. `flat` is the ablation of all that: one search of
+        every tutorial's texts, pooled. `dense` and `lexical` are each of the two searches on its own.
+        """
+        models = {tutorial.turbulence for tutorial in self.tutorials} - {"", "laminar"}
+        solvers = [name for name in self.applications if name.endswith("Foam") and "ToFoam" not in name]
+        query = read_query(request, self._speller, solvers, models)
+        fit = np.array([not tutorial.unfit for tutorial in self.tutorials])
+        if flat:
+            pooled: tuple[IndexName, ...] = ("structure", "details", "scripts")
+            scores = np.max([self._likeness(name, query, method) for name in pooled], axis=0)
+            rows = _best(scores, fit, k)
+        else:
+            scores = self._likeness("structure", query, method)
+            if method == "combined":
+                scores += self._ranker.fits(query, self.tutorials, classification)
+            shortlist = _best(scores, fit, max(k, _SHORTLIST))
+            scores += _DETAILS * self._likeness("details", query, method)
+            rows = sorted(shortlist, key=lambda row: -scores[row])[:k]
+        return [Match(tutorial=self.tutorials[row], score=round(float(scores[row]), 4)) for row in rows]
+
+    def scripts(self, query: str, k: int = 3) -> list[str]:
+        """The `Allrun` scripts of the tutorials that run the most similar steps."""
+        scripts = self._store.catalogue.scripts
+        usable = [bool(text) and not one.unfit for one, text in zip(self.tutorials, scripts, strict=True)]
+        rows = _best(self._plain_likeness("scripts", query), np.array(usable), len(scripts))
+        return list(dict.fromkeys(scripts[row] for row in rows))[:k]
+
+    def commands(self, query: str, k: int = 3) -> list[str]:
+        """The `-help` of the programs that the query names, and then of those that it describes."""
+        usages = {command.name: command.usage for command in self._store.catalogue.commands}
+        names = list(usages)
+        rows = _best(self._plain_likeness("commands", query), np.array([*map(bool, usages.values())]), k)
+        chosen = dict.fromkeys([*named(query, names), *(names[row] for row in rows)])
+        return [usages[name] for name in chosen if usages[name]][:k]
+
+    def _likeness(self, name: IndexName, query: Query, method: Method) -> Floats:
+        scores = np.zeros(len(self.tutorials))
+        if method != "lexical":
+            scores += _DENSE * self._store.similarities(name, self._encoder.query(query.lead))
+        if method != "dense":
+            scores += _LEXICAL * self._store.catalogue.lexicons[name].scores(query.expanded)
+        return scores
+
+    def _plain_likeness(self, name: IndexName, text: str) -> Floats:
+        lexical = self._store.catalogue.lexicons[name].scores(dict.fromkeys(terms(text), 1))
+        return _DENSE * self._store.similarities(name, self._encoder.query(text)) + _LEXICAL * lexical
+
+    @cached_property
+    def _encoder(self) -> OnnxEncoder | TorchEncoder:
+        export = self._store.catalogue.export
+        return OnnxEncoder(export) if export else TorchEncoder(self._embedding_model, download=False)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self.tutorials)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        names = dict.fromkeys(name for one in self.tutorials for name in (one.name, one.title))
+        return Speller(names, self._store.catalogue.lexicons["details"].postings)
+
+
+def _usable(path: Path) -> Store | None:
+    """The export lies in the model cache, which its owner may have emptied."""
+    store = Store.read(path)
+    export = store.catalogue.export if store else None
+    return None if export and not export.path.is_file() else store
+
+
+def _best(scores: Floats, allowed: "np.typing.NDArray[np.bool_]", count: int) -> list[int]:
+    return [int(row) for row in np.argsort(-scores, kind="stable") if allowed[row]][:count]

@@ -1,0 +1,64 @@
+"""The installed programs, and what each says about itself."""
+
+import mmap
+import os
+import re
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from foam_agent.openfoam.installation import Installation
+
+_MOST_AT_ONCE = 8
+
+
+class Command(BaseModel, frozen=True):
+    name: str
+    usage: str
+    """What `-help` prints."""
+
+    @property
+    def summary(self) -> str:
+        """The sentences after the options. The Foundation's programs have none."""
+        paragraphs = re.split(r"\n\s*\n", self.usage.partition("\nUsing:")[0].strip())
+        return " ".join(paragraphs[1].split()) if len(paragraphs) > 1 else ""
+
+
+def installed_programs(installation: Installation) -> list[str]:
+    """Those beside `blockMesh`, and the user's own, that link to OpenFOAM.
+
+    A package manager keeps them among all other programs, and those must never be started to see what they say.
+    """
+    known = installation.which("blockMesh")
+    folders = [installation.variables.get(f"FOAM_{whose}APPBIN") for whose in ("", "SITE_", "USER_")]
+    places = {Path(folder) for folder in (*folders, known and known.parent) if folder}
+    found = {path.name for place in places if place.is_dir() for path in place.iterdir() if _is_foam(path)}
+    return sorted(name for name in found if installation.which(name))
+
+
+def read_commands(installation: Installation) -> dict[str, Command]:
+    names = installed_programs(installation)
+    workers = min(os.cpu_count() or 1, _MOST_AT_ONCE)
+    with tempfile.TemporaryDirectory() as empty, ThreadPoolExecutor(workers) as pool:
+        usages = pool.map(partial(_usage, installation, Path(empty)), names)
+        return {name: Command(name=name, usage=usage) for name, usage in zip(names, usages, strict=True)}
+
+
+def _is_foam(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK | os.X_OK) or not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content[:2] != b"#!" and content.find(b"libOpenFOAM.") >= 0
+
+
+def _usage(installation: Installation, folder: Path, name: str) -> str:
+    try:
+        printed = installation.run(name, "-help", cwd=folder).stdout
+    except subprocess.TimeoutExpired:
+        return ""
+    _, found, usage = printed.partition("Usage:")
+    return (found + usage).partition("\nUsing:")[0].strip()

@@ -1,0 +1,92 @@
+"""What a request says about the tutorial that it needs."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, telling, term, terms
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
+_UNWANTED = re.compile(
+    r"\b(?:without|instead of|rather than|in place of|not with|not using|but not|no(?![\s_-]*(?:slip|more)))"
+    r"\s+(?:(?:an?|the|any)\s+)?([\w-]+)",
+    re.IGNORECASE,
+)
+_QUANTITY = re.compile(
+    r"(?<![\w.])[-+]?\d[\d.,]*(?:e[-+]?\d+)?(?![\w-])(?:\s*[a-zA-Z]{1,2}(?:[/^][\w/^]+)+)?"
+)
+_ALGORITHM = re.compile(r"\b(?:SIMPLE|(?i:pimple|piso|simplec|simple(?= algorithm)))\b(?!\s*(?i:foam))")
+# People say what a case is first, and then go on to its settings.
+_LEAD_TERMS = 3
+_LATER_WEIGHT = 0.45
+_HINT_WEIGHT = 0.5
+_LONGEST_READ = 20_000
+
+
+@dataclass(frozen=True)
+class Query:
+    lead: str
+    """The opening sentences, without numbers."""
+    words: tuple[str, ...]
+    weights: dict[str, float]
+    """The request's own terms."""
+    hints: dict[str, float]
+    """Terms that those suggest."""
+    unwanted: frozenset[str]
+    solver: str
+    algorithm: str
+    turbulence_model: str
+
+    @property
+    def expanded(self) -> dict[str, float]:
+        return self.hints | self.weights
+
+    def says(self, phrase: str) -> bool:
+        return term(phrase) in self.weights
+
+
+def wanted_part(request: str) -> str:
+    """The request without the things that it rules out."""
+    return _UNWANTED.sub(" ", request[:_LONGEST_READ])
+
+
+def named(text: str, names: Iterable[str]) -> list[str]:
+    """The names that the text holds, in any letter case and with or without gaps, in the text's order."""
+    by_letters = {name.lower(): name for name in names}
+    words = re.findall(r"[a-z0-9]+", text.lower())
+    found, start = [], 0
+    while start < len(words):
+        ends = range(min(start + 5, len(words)), start, -1)
+        end = next((end for end in ends if "".join(words[start:end]) in by_letters), None)
+        found += [by_letters["".join(words[start:end])]] if end else []
+        start = end or start + 1
+    return found
+
+
+def read_query(request: str, speller: Speller, solvers: Collection[str], models: Collection[str]) -> Query:
+    text = wanted_part(request)
+    solver = next(iter(named(text, solvers)), "")
+    model = next(iter(named(text.replace("ε", "epsilon").replace("ω", "omega"), models)), "")
+    algorithm = _ALGORITHM.search(text)
+    lead: list[str] = []
+    words: list[str] = []
+    weights: dict[str, float] = {}
+    for sentence in _SENTENCE_END.split(re.sub(r"(?i)\b\w+foam\b", " ", text)):
+        mended = [word for typed in split(sentence) for word in speller.mend(typed)]
+        leading = len(weights) < _LEAD_TERMS
+        lead += [_QUANTITY.sub("", sentence)] * leading
+        words += mended
+        for found in telling(one for one, _ in spans(mended)):
+            weights.setdefault(found, 1 if leading else _LATER_WEIGHT)
+    related = glossary().related
+    by_weight = sorted(weights, key=lambda one: weights[one])
+    return Query(
+        lead=" ".join(" ".join(lead).split()),
+        words=tuple(words),
+        weights=weights,
+        hints={hint: weights[one] * _HINT_WEIGHT for one in by_weight for hint in related.get(one, ())},
+        unwanted=frozenset(telling(terms(" ".join(_UNWANTED.findall(request))))) - set(weights),
+        solver=solver,
+        algorithm=algorithm[0].upper().removesuffix("C") if algorithm else "",
+        turbulence_model=model,
+    )
