@@ -50,8 +50,7 @@ def execute(
         drop_unfinished_time(case)
     command = ["sh", "./Allrun", *(CONTINUE if restart and stage == "solve" else stage for stage in ordered)]
     progress = _Progress(case, ordered, watch, restart=restart)
-    # OpenFOAM warns when PWD is not the working directory.
-    environment = case.installation.environment() | {"PWD": str(case.root.resolve())}
+    environment = case.installation.environment_in(case.root)
     started = time.monotonic()
     try:
         with process_group(command, case.root, environment) as process:

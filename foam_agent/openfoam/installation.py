@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from foam_agent.errors import InstallationError
+from foam_agent.errors import InstallationError, RefusedError
 
 # Children get only what is listed here, so that a key under any name stays out of them.
 _PASSED_ON = re.compile(
@@ -19,6 +19,7 @@ _PASSED_ON = re.compile(
     r"|(WM|FOAM(?!_AGENT_)|MPI|MPICH|OMPI|OPAL|PMI|PMIX|I_MPI|HYDRA|UCX|FI|OMP|OPENBLAS|SLURM|MODULE|LMOD)_?\w*"
 )
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|JWT")
+ALLOW_SPACES = "InfoSwitches { allowSpaceInFileName 1; }"
 
 
 def keyless(environment: Mapping[str, str]) -> dict[str, str]:
@@ -53,6 +54,20 @@ class Installation(BaseModel, frozen=True):
     def environment(self) -> dict[str, str]:
         return keyless(os.environ) | self.variables
 
+    def environment_in(self, folder: Path) -> dict[str, str]:
+        """The environment for a program that works in the folder, whose name OpenFOAM must be able to take."""
+        path = str(folder.resolve())
+        if found := re.search(r"""["'$\t\n]""" if self.fork == "com" else r"""["'$\s]""", path):
+            raise RefusedError(
+                f"OpenFOAM {self.version} cannot work under a path with {found[0]!r} in it: {path!r}. "
+                "Choose another folder."
+            )
+        # OpenFOAM warns when PWD is not the working directory.
+        environment = self.environment() | {"PWD": path}
+        if " " in path:
+            environment["FOAM_CONTROLDICT"] = f"{(self.etc / 'controlDict').read_text()}\n{ALLOW_SPACES}"
+        return environment
+
     def which(self, application: str) -> Path | None:
         found = shutil.which(application, path=self.environment().get("PATH"))
         return Path(found) if found else None
@@ -65,8 +80,7 @@ class Installation(BaseModel, frozen=True):
             return subprocess.run(
                 command,
                 cwd=cwd,
-                # OpenFOAM warns when PWD is not the working directory.
-                env=self.environment() | {"PWD": str(cwd.resolve() if cwd else Path.cwd())},
+                env=self.environment_in(cwd) if cwd else self.environment() | {"PWD": str(Path.cwd())},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

@@ -79,7 +79,7 @@ def _managed_prefix(home: Path) -> Path:
 
 
 def _install_openfoam(prefix: Path) -> None:
-    install_packages(prefix, [f"openfoam={MANAGED_VERSION}"])
+    install_packages(prefix, [f"openfoam={MANAGED_VERSION}", "m4"])
     # The build looks for its MPI layer under this name, and silently falls back to a serial dummy.
     if not (link := prefix / "lib" / "sys-mpich").exists():
         link.symlink_to(next(prefix.glob("lib/mpich-*")).name)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.installation import ALLOW_SPACES
 
 Stage = Literal["mesh", "initialise", "solve", "post"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -35,7 +36,7 @@ _ENDING = f"""
 step() {{
     log="log.$1"
     shift
-    echo "Running $1 > $log"
+    echo "Running $* > $log"
     "$@" </dev/null >>"$log" 2>&1
     code=$?
     echo "Exit code $code from $log"
@@ -46,6 +47,10 @@ parallel() {{
     ranks=$(foamDictionary -entry numberOfSubdomains -value system/decomposeParDict) || return
     ${{FOAM_LAUNCHER:-mpirun -np}} "$ranks" "$@" -parallel
 }}
+
+inside() (
+    cd "$1" && shift && "$@"
+)
 
 {RESTORE_FIELDS}() {{
     rm -rf "./${{1:-0}}" && cp -R 0.orig "./${{1:-0}}"
@@ -72,6 +77,8 @@ clear_results() {{
 }}
 
 clear_logs() {{
+    # A solve by the case's own script leaves logs under names that only it knows.
+    [ "$1" != solve ] || ! grep -q '^    step Allrun.original ' "${{0##*/}}" || rm -f log.*
     for log in $(sed -n "/^stage_$1()/,/^step()/s/^    step \\\\([^ ]*\\\\) .*/log.\\\\1/p" "${{0##*/}}"); do
         rm -f "$log"
     done
@@ -84,6 +91,11 @@ start_as_written() {{
     printf %s "${{text%%"$continued"*}}${{text#*"$continued"}}" >system/controlDict
 }}
 
+# OpenFOAM refuses a path with a space in it unless it is told otherwise.
+case $PWD in *" "*)
+    export FOAM_CONTROLDICT="$(cat "$WM_PROJECT_DIR/etc/controlDict")
+    {ALLOW_SPACES}"
+esac
 start_as_written
 [ "$#" -gt 0 ] || set -- mesh initialise solve post
 for stage do
@@ -114,6 +126,8 @@ class Step(BaseModel, frozen=True):
     application: str
     arguments: tuple[str, ...] = ()
     parallel: bool = False
+    folder: str = ""
+    """Where it runs, if not in the case itself: a part that is meshed on its own."""
 
     @property
     def is_verbatim(self) -> bool:
@@ -181,10 +195,12 @@ class Script(BaseModel, frozen=True):
 
 def _line(step: Step, log: str) -> str:
     launcher = ["parallel"] if step.parallel else []
+    launcher = ["inside", step.folder, *launcher] if step.folder else launcher
     return shlex.join(["step", log.removeprefix("log."), *launcher, step.application, *step.arguments])
 
 
 def _step(words: list[str]) -> Step:
+    folder, words = (words[1], words[2:]) if words[0] == "inside" else ("", words)
     parallel = words[0] == "parallel"
     application, *arguments = words[parallel:]
-    return Step(application=application, arguments=tuple(arguments), parallel=parallel)
+    return Step(application=application, arguments=tuple(arguments), parallel=parallel, folder=folder)
