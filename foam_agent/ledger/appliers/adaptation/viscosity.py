@@ -1,0 +1,111 @@
+"""A change of viscosity model: as the material's own, or as a laminar stress model around it."""
+
+from foam_agent.ledger.appliers.adaptation.turbulence import turbulence_file
+from foam_agent.ledger.appliers.adaptation.workshop import Workshop, spelling
+from foam_agent.ledger.appliers.editor import ASSUMED, requested
+from foam_agent.ledger.appliers.materials import Material, materials_for
+from foam_agent.ledger.physics import solver_has, turbulence, turbulence_files, viscosity_models
+from foam_agent.ledger.requirements import MaterialProperty
+
+GENERALISED = "generalizedNewtonian"
+
+# Each law's coefficients. A pair is a multiple of the template's viscosity, so that a coefficient which the
+# request leaves open gives a mildly shear-thinning version of the template's own fluid.
+_NU = "nu"
+_LAWS: dict[str, dict[str, float | tuple[float, str]]] = {
+    "CrossPowerLaw": {"nu0": (1, _NU), "nuInf": (0.1, _NU), "m": 1, "n": 0.5},
+    "BirdCarreau": {"nu0": (1, _NU), "nuInf": (0.1, _NU), "k": 1, "n": 0.5},
+    "powerLaw": {"k": (1, _NU), "n": 0.5, "nuMin": (1e-3, _NU), "nuMax": (1e3, _NU)},
+    "HerschelBulkley": {"nu0": (1e3, _NU), "tau0": (1, _NU), "k": (1, _NU), "n": 1},
+    "Casson": {"m": (1, _NU), "tau0": (1, _NU), "nuMin": (1, _NU), "nuMax": (1e3, _NU)},
+}
+
+
+def adapt_viscosity(shop: Workshop) -> None:
+    case, asked = shop.case, shop.asked("viscosity")
+    if not asked or case.regions or not solver_has(case, "viscosity models"):
+        return
+    used = viscosity_models(case)
+    materials = materials_for(shop.editor, None)
+    if len(materials) != 1:
+        return
+    if set(asked) == {"newtonian"}:
+        _make_newtonian(shop, materials[0])
+        return
+    law = next((name for name in _LAWS if spelling(name) in asked), None)
+    wrapped = spelling(GENERALISED) in asked or materials[0].thermo_file is not None
+    can_wrap = solver_has(case, "turbulence") and turbulence(case).family == "laminar"
+    if law is None or (law in used and (GENERALISED in map(_american, used) or not (wrapped and can_wrap))):
+        return
+    if wrapped and can_wrap:
+        _wrap(shop, materials[0], law)
+    elif place := materials[0].find("transportModel", "viscosityModel"):
+        _drop_stress_model(shop)
+        _set_coefficients(shop, materials[0], place.file, f"{_scope(place.entry)}{law}Coeffs", law, skip="")
+        shop.editor.set(*place, law, f"Requested: {law}")
+
+
+def _american(name: str) -> str:
+    return name.replace("ised", "ized")
+
+
+def _scope(entry: str) -> str:
+    return "".join(entry.rpartition("/")[:2])
+
+
+def _viscosity(shop: Workshop, material: Material) -> float:
+    stated = (
+        each.value[0]
+        for each in shop.editor.stated(MaterialProperty)
+        if each.name in ("nu", "nu0") and each.value
+    )
+    own = next(stated, None) or material.number("nu", "nu0")
+    return own or (shop.survey and shop.survey.scales.viscosity) or 1e-6
+
+
+def _make_newtonian(shop: Workshop, material: Material) -> None:
+    _drop_stress_model(shop)
+    place = material.find("transportModel", "viscosityModel")
+    if place and shop.editor.get(*place) not in ("Newtonian", "constant"):
+        reason = f"{ASSUMED}the template's viscosity at rest"
+        shop.add(place.file, f"{_scope(place.entry)}nu", f"{_viscosity(shop, material):g}", reason)
+        name = "Newtonian" if place.entry.endswith("transportModel") else "constant"
+        shop.editor.set(*place, name, "Requested: a Newtonian fluid")
+
+
+def _drop_stress_model(shop: Workshop) -> None:
+    for file in turbulence_files(shop.case):
+        if any(
+            shop.editor.get(file, f"laminar/{key}") not in (None, "Stokes")
+            for key in ("model", "laminarModel")
+        ):
+            shop.editor.set(file, "laminar", None, "The requested viscosity model takes its place")
+
+
+def _wrap(shop: Workshop, material: Material, law: str) -> None:
+    """The stress model takes the viscosity at rest from the material, which must then be Newtonian."""
+    reason = f"Requested: {law}"
+    _make_newtonian(shop, material)
+    file = turbulence_file(shop, reason)
+    foundation = shop.case.installation.fork == "foundation"
+    model = GENERALISED.replace("ized", "ised") if foundation else GENERALISED
+    shop.editor.set(file, "laminar", f"{{ model {model}; viscosityModel {law}; }}", reason)
+    _set_coefficients(shop, material, file, f"laminar/{law}Coeffs", law, skip="nu0")
+    at_rest = next((each for each in shop.editor.stated(MaterialProperty) if each.name == "nu0"), None)
+    if at_rest and at_rest.value and (place := material.find("nu")):
+        shop.editor.set(*place, at_rest.value[0], requested(at_rest))
+
+
+def _set_coefficients(shop: Workshop, material: Material, file: str, scope: str, law: str, skip: str) -> None:
+    stated = {each.name: each for each in shop.editor.stated(MaterialProperty) if each.value}
+    viscosity = _viscosity(shop, material)
+    for name, default in _LAWS[law].items():
+        if name == skip:
+            continue
+        if name in stated:
+            shop.editor.set(file, f"{scope}/{name}", stated[name].value[0], requested(stated[name]))
+        else:
+            value = default[0] * viscosity if isinstance(default, tuple) else default
+            shop.editor.set(
+                file, f"{scope}/{name}", value, f"{ASSUMED}{law} needs {name}; state your fluid's own"
+            )

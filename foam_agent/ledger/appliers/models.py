@@ -1,0 +1,27 @@
+"""The applier of the Model kind. It runs on the template, before meshing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from foam_agent.knowledge.base import KnowledgeBase
+from foam_agent.ledger.appliers.adaptation.solver import adapt_solver
+from foam_agent.ledger.appliers.adaptation.turbulence import adapt_turbulence
+from foam_agent.ledger.appliers.adaptation.viscosity import adapt_viscosity
+from foam_agent.ledger.appliers.adaptation.workshop import Workshop
+from foam_agent.ledger.appliers.editor import Editor
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.dictionary import EntryError
+
+
+def adapt_models(case: Case, requirements: Sequence[Requirement], knowledge: KnowledgeBase) -> list[Change]:
+    """Give the case the solver and models asked for, with all that they need, and return the changes.
+
+    A template that fits is not touched. What cannot be done is left for the checkers to report.
+    """
+    shop = Workshop(Editor(case, requirements), knowledge)
+    for adapt in (adapt_solver, adapt_turbulence, adapt_viscosity):
+        with suppress(EntryError):
+            adapt(shop)
+    return shop.editor.changes
