@@ -39,9 +39,10 @@ def _reach_reynolds(editor: Editor, stated: FlowNumber, scales: Scales, reason: 
 
 
 def _reach_mach(editor: Editor, stated: FlowNumber, scales: Scales, reason: str) -> None:
-    if scales.mach and not _reached(scales.mach, stated):
-        if not _scale_speed(editor, scales, stated.value / scales.mach, reason):
-            _scale_inflow_temperature(editor, scales, (scales.mach / stated.value) ** 2, reason)
+    if not scales.mach or _reached(scales.mach, stated):
+        return
+    if not _scale_speed(editor, scales, stated.value / scales.mach, reason):
+        _scale_inflow_temperature(editor, scales, (scales.mach / stated.value) ** 2, reason)
 
 
 def _reach_rayleigh(editor: Editor, stated: FlowNumber, scales: Scales, reason: str) -> None:

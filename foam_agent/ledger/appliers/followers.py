@@ -122,14 +122,14 @@ def _follow_turbulence(old: Snapshot, velocity: Snapshot, energy: Snapshot, powe
     def scaled(was: list[float], ratio: float) -> list[float]:
         return [float(f"{was[0] * ratio**power:.6g}")]
 
-    if len(old.internal) == 1 and field.internal == old.internal and overall != 1:
-        _set_start(field, scaled(old.internal, overall), reason)
     for patch, condition in old.conditions.items():
         ratio = _eddy_speed_ratio(velocity, energy, patch) if velocity.speeds[patch] else overall
         for key in (*BACKFLOW_KEYS, "value", "freestreamValue", "uniformValue"):
             was = uniform_value(condition.get(key))
             if ratio != 1 and len(was) == 1 and uniform_value(field.condition(patch).get(key)) == was:
                 _set_key(field, patch, key, scaled(was, ratio), reason)
+    if len(old.internal) == 1 and field.internal == old.internal and overall != 1:
+        _set_start(field, scaled(old.internal, overall), reason)
 
 
 def _eddy_speed_ratio(velocity: Snapshot, energy: Snapshot, patch: Patch) -> float:
