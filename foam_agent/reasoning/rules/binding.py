@@ -1,0 +1,178 @@
+"""Decide what each number is the value of: by its unit, and by the nearest name that the unit allows."""
+
+from collections.abc import Iterator
+
+from foam_agent.ledger.units import Quantity
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Fact
+from foam_agent.reasoning.rules.glossary import Subject, subjects
+from foam_agent.reasoning.rules.template import Template
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_ANY_CASE_MAY_GAIN = ("U", "p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
+_FEWEST_CELLS_OF_A_BARE_GRID = 10
+
+
+def bind(clauses: list[Clause], template: Template) -> list[Fact]:
+    """The facts of a sentence. A clause whose number has no sure subject is put in doubt."""
+    facts: list[Fact] = []
+    for index, clause in enumerate(clauses):
+        value = clause.value
+        if clause.doubt or not value or not value.quantity:
+            continue
+        found = _facts(clause, value, value.quantity, template)
+        if not found and not _names(clause):
+            found = _implied(clause, value, value.quantity, clauses[:index], facts, template)
+        if found and not any(_has_foreign_owner(fact) for fact in found):
+            facts += found
+        else:
+            clause.doubt = True
+    for fact in facts:
+        fact.clause.doubt |= _may_share_a_unit(fact, facts)
+    return [fact for fact in facts if not fact.clause.doubt]
+
+
+def account_for(fact: Fact) -> None:
+    """Mark the number, and every word in its clause that names the same subject."""
+    use([fact.value, *filter(None, [fact.name])])
+    use(token for token in fact.clause.tokens if fact.subject in token.subjects)
+
+
+def _fits(subject: Subject, quantity: Quantity) -> bool:
+    if quantity.unit and subject.units is not None and quantity.unit not in subject.units:
+        return False
+    if subject.kind in ("cells", "resource") or subject.key == "steps":
+        is_count = subject.key == "wall_time" or all(value.is_integer() for value in quantity.values)
+        return is_count and quantity.shape != "range"
+    if quantity.shape == "product":
+        return subject.kind == "extent"
+    return quantity.shape != "vector" or subject.kind in ("field", "property", "entry", "extent")
+
+
+def _subject_of(token: Token, clause: Clause, quantity: Quantity, template: Template) -> Subject | None:
+    def rank(subject: Subject) -> int:
+        if subject.kind == "field" and subject.key not in template.fields:
+            return 2 if subject.key in _ANY_CASE_MAY_GAIN else 4
+        if subject.key == "steps":
+            return 0 if clause.before(token)[:1] == [clause.value] else 2
+        if subject.kind == "extent" and any(
+            each.meaning.axis or each.has("vessel") for each in clause.tokens
+        ):
+            return -1
+        if subject.key == "poisson" or subject.kind == "field":
+            return 0
+        return 3 if subject.kind == "property" and subject.name not in template.constants else 1
+
+    fitting = [subject for subject in token.subjects if _fits(subject, quantity) and rank(subject) < 4]
+    return min(fitting, key=rank, default=None)
+
+
+def _names(clause: Clause) -> list[Token]:
+    return [token for token in clause.tokens if not token.used and any(not s.weak for s in token.subjects)]
+
+
+def _candidates(clause: Clause, value: Token) -> Iterator[Token]:
+    """The words that could name a number's subject, likeliest first."""
+    after = clause.after(value)
+    yield value
+    yield from (token for token in after[:1] if token.meaning.after or token.subjects)
+    yield from clause.before(value)
+    yield from after
+
+
+def _facts(clause: Clause, value: Token, quantity: Quantity, template: Template) -> list[Fact]:
+    named = [
+        Fact(clause, value, quantity, subject, token)
+        for token in _candidates(clause, value)
+        if (subject := _subject_of(token, clause, quantity, template))
+    ]
+    strong = [fact for fact in named if not fact.subject.weak]
+    if not strong:
+        fitting = [] if _names(clause) else [fact for fact in named if _is_near(fact)]
+        return fitting[:1]
+    listed = [fact for fact in strong[1:] if _are_listed(clause, strong[0].name, fact.name)]
+    return [strong[0], *listed] if _is_near(strong[0]) else []
+
+
+def _between(clause: Clause, one: Token | None, other: Token | None) -> list[Token]:
+    if one not in clause.tokens or other not in clause.tokens:
+        return []
+    low, high = sorted(clause.tokens.index(token) for token in (one, other) if token)
+    return clause.tokens[low + 1 : high]
+
+
+def _are_listed(clause: Clause, one: Token | None, other: Token | None) -> bool:
+    between = _between(clause, one, other)
+    return any(token.has("and") for token in between) and not any(token.quantity for token in between)
+
+
+def _is_near(fact: Fact) -> bool:
+    """No strange word parts the name from the number, unless the unit settles it."""
+    if fact.subject.kind == "time" and fact.quantity.unit:
+        return True
+    between = _between(fact.clause, fact.name, fact.value)
+    if (
+        fact.subject.weak
+        and fact.subject.kind == "time"
+        and any(token.has("case", "kind") for token in between)
+    ):
+        return bool(between[-1].has("until"))
+    return not any(token.is_unknown or token.has("part") for token in between if not token.has("scenery"))
+
+
+def _implied(
+    clause: Clause,
+    value: Token,
+    quantity: Quantity,
+    earlier: list[Clause],
+    facts: list[Fact],
+    template: Template,
+) -> list[Fact]:
+    """The subject of a number whose clause names none: the one before it again, or what its unit means."""
+    is_qualified = any(
+        token.is_place or token.meaning.axis or token.meaning.phase or token.meaning.condition
+        for token in clause.tokens
+    )
+    if is_qualified and facts and _fits(facts[-1].subject, quantity) and facts[-1].clause in earlier[-2:]:
+        repeats = facts[-1].subject.kind != "time"
+        if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
+            return [Fact(clause, value, quantity, facts[-1].subject)]
+    if earlier and not earlier[-1].anchor and not earlier[-1].doubt:
+        for token in reversed(_names(earlier[-1])):
+            if subject := _subject_of(token, earlier[-1], quantity, template):
+                return [Fact(clause, value, quantity, subject, token)]
+    if any(token.meaning.output for token in clause.tokens):
+        return []
+    is_grid = quantity.shape == "product" and max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
+    defaults = [each for each in subjects().values() if each.default and quantity.unit in (each.units or ())]
+    defaults += [subjects()["cells.cells"]] if is_grid and not clause.cued("vessel") else []
+    return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
+
+
+def _has_foreign_owner(fact: Fact) -> bool:
+    """Whether the value is that of something which the rules do not know: "particle density"."""
+    if fact.subject.kind not in ("field", "measure", "property", "cells"):
+        return False
+    clause = fact.clause
+    own = [token for token in clause.tokens if not token.has("scenery", "case")]
+    if fact.name not in clause.tokens or not fact.name:
+        return any(token.has("part") and not token.is_place for token in own)
+    last = max(fact.name, fact.value, key=clause.tokens.index)
+    following = [token for token in clause.after(last) if token.text.lower() not in ("the", "a", "an")][:2]
+    owners = clause.before(fact.name)[:1] + (following[1:] if following and following[0].has("at") else [])
+    return any(
+        (token.is_unknown or token.has("part")) and not token.is_place and not token.used and token in own
+        for token in owners
+    )
+
+
+def _may_share_a_unit(fact: Fact, facts: list[Fact]) -> bool:
+    """In "left wall 50, right wall 10 °C" the 50 is hardly in kelvin."""
+    if fact.quantity.unit or (fact.subject.key != "T" and not any(fact.quantity.values)):
+        return False
+    kin = (
+        other.quantity
+        for other in facts
+        if other.subject == fact.subject or other.subject.kind == fact.subject.kind == "extent"
+    )
+    return any(quantity.values != quantity.written for quantity in kin)

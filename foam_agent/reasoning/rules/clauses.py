@@ -1,0 +1,260 @@
+"""Cut a sentence into clauses that each hold at most one value, and keep lists whole."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from foam_agent.ledger.units import find_quantities
+from foam_agent.reasoning.rules.tokens import Token, use
+
+VALUED_CONDITIONS = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
+
+
+@dataclass(eq=False)
+class Clause:
+    tokens: list[Token] = field(default_factory=list)
+    joint: str = ""
+    """What ties it to the clause before: comma, and, with, or nothing."""
+    parent: "Clause | None" = None
+    """For a remark in brackets, the clause that it follows."""
+    doubt: bool = False
+    """It cannot be read safely."""
+
+    @property
+    def value(self) -> Token | None:
+        return next((token for token in self.tokens if token.quantity and not token.used), None)
+
+    @property
+    def anchor(self) -> Token | None:
+        """What the clause states: its number, or else its boundary condition."""
+        stated = [token for token in self.tokens if token.quantity]
+        return next(iter(stated or [token for token in self.tokens if token.meaning.condition]), None)
+
+    def cued(self, *cues: str) -> list[Token]:
+        return [token for token in self.tokens if token.has(*cues)]
+
+    def take(self, *cues: str) -> bool:
+        """Account for these cues, and say whether there were any."""
+        found = self.cued(*cues)
+        use(found)
+        return bool(found)
+
+    def before(self, token: Token) -> list[Token]:
+        """Nearest first."""
+        return self.tokens[: self.tokens.index(token)][::-1]
+
+    def after(self, token: Token) -> list[Token]:
+        return self.tokens[self.tokens.index(token) + 1 :]
+
+
+def clauses_of(sentence: list[Token]) -> list[Clause]:
+    main, asides = _without_asides(sentence)
+    found = []
+    for clause in _cut(main):
+        found.append(clause)
+        for token in clause.tokens:
+            found += [replace(remark, parent=clause) for remark in _cut(asides.get(token, []))]
+    return found
+
+
+def _cut(tokens: list[Token]) -> list[Clause]:
+    pieces = _with_lists_joined(_split(_paired(tokens)))
+    return [part for clause in _with_openings_joined(pieces) for part in _one_value_each(clause)]
+
+
+def _is_anchor(token: Token) -> bool:
+    return bool(token.quantity) or token.meaning.condition not in ("", *VALUED_CONDITIONS)
+
+
+def _is_joint(token: Token) -> bool:
+    return token.has("comma", "and", "with")
+
+
+def _without_asides(sentence: list[Token]) -> tuple[list[Token], dict[Token, list[Token]]]:
+    """Take out brackets that add a value to a clause that already has one."""
+    main: list[Token] = []
+    asides: dict[Token, list[Token]] = {}
+    index, is_stated = 0, False
+    while index < len(sentence):
+        token = sentence[index]
+        if token.has("open"):
+            close = next((i for i in range(index, len(sentence)) if sentence[i].has("close")), len(sentence))
+            inside = list(filter(_is_anchor, sentence[index:close]))
+            if inside and (is_stated or _spell_out(inside, main)):
+                asides.setdefault(main[-1], []).extend(sentence[index : close + 1])
+                index = close + 1
+                continue
+        is_stated = not _is_joint(token) and (is_stated or _is_anchor(token))
+        main.append(token)
+        index += 1
+    return main, asides
+
+
+def _spell_out(conditions: list[Token], earlier: list[Token]) -> bool:
+    """Whether brackets name the particular wall functions, after a list of walls."""
+    is_particular = all("WallFunction" in token.meaning.condition for token in conditions)
+    return is_particular and any(token.meaning.condition == "wallFunction" for token in earlier)
+
+
+def _facet(token: Token) -> str:
+    """The kind of list that a token can be an item of."""
+    meaning = token.meaning
+    kinds = {
+        "quantity": token.quantity,
+        "place": token.is_place,
+        "axis": meaning.axis,
+        "phase": meaning.phase,
+        "output": meaning.output and not meaning.subjects,
+        "subject": any(not subject.weak for subject in meaning.subjects),
+    }
+    return next((name for name, holds in kinds.items() if holds), "")
+
+
+def _lists(tokens: list[Token]) -> list[list[list[Token]]]:
+    """Runs such as "inlet and outlet" or "1, 2 and 3". An item may be several tokens: "hot wall"."""
+    runs: list[list[list[Token]]] = []
+    facet, is_parted = "", False
+    for token in tokens:
+        if token.has("comma", "and"):
+            is_parted = True
+        elif _facet(token) and _facet(token) == facet and (is_parted or facet != "quantity"):
+            runs[-1].append([token]) if is_parted else runs[-1][-1].append(token)
+            is_parted = False
+        elif token.text.lower() != "the":
+            facet, is_parted = _facet(token), False
+            runs.append([[token]])
+    return [run for run in runs if len(run) > 1]
+
+
+def _paired(tokens: list[Token]) -> list[Token]:
+    """Rewrite "a and b are 1 and 2" as "a are 1 and b are 2"."""
+    runs = _lists(tokens)
+    numbers = next((run for run in runs if run[0][0].quantity), None)
+    if not numbers:
+        return tokens
+    position = tokens.index(numbers[0][0])
+    partners = [run for run in runs if len(run) == len(numbers) and not run[0][0].quantity]
+    if not partners:
+        return tokens
+    names = min(partners, key=lambda run: abs(tokens.index(run[0][0]) - position))
+    first, second = sorted((names, numbers), key=lambda run: tokens.index(run[0][0]))
+    low, high = tokens.index(first[0][0]), tokens.index(second[-1][-1]) + 1
+    middle = tokens[tokens.index(first[-1][-1]) + 1 : tokens.index(second[0][0])]
+    if any(token.quantity or token.has("comma", "and") for token in middle):
+        return tokens
+    joint = next(token for token in tokens[low:high] if token.has("comma", "and"))
+    while low and not (_is_joint(tokens[low - 1]) or tokens[low - 1].quantity):
+        low -= 1
+    lead = tokens[low : tokens.index(first[0][0])]
+    _share_unit([item[0] for item in numbers])
+    rewritten = [
+        token for a, b in zip(first, second, strict=True) for token in (joint, *lead, *a, *middle, *b)
+    ]
+    return [*tokens[:low], *rewritten[1:], *_paired(tokens[high:])]
+
+
+def _share_unit(numbers: list[Token]) -> None:
+    """In "2 and 1 bar" both are in bar."""
+    last = numbers[-1]
+    unit = last.text.partition(" ")[2] or last.text.lstrip("+-0123456789.,")
+    for token in numbers[:-1]:
+        if token.quantity and not token.quantity.unit and (found := find_quantities(f"{token.text} {unit}")):
+            token.quantity = replace(found[0], start=token.start, end=token.end)
+
+
+def _split(tokens: list[Token]) -> list[Clause]:
+    found = [Clause()]
+    for token in tokens:
+        if not _is_joint(token):
+            found[-1].tokens.append(token)
+        elif any(not _is_joint(each) for each in found[-1].tokens):
+            found.append(Clause([token], next(cue for cue in ("comma", "and", "with") if token.has(cue))))
+        else:
+            found[-1].tokens.append(token)
+    return [clause for clause in found if clause.tokens]
+
+
+def _content(clause: Clause) -> list[Token]:
+    return [token for token in clause.tokens if not token.is_glue and not _is_joint(token)]
+
+
+def _bare_facet(clause: Clause) -> str:
+    """The facet of a clause that is nothing but an item of a list."""
+    facets = {_facet(token) for token in _content(clause)}
+    return facets.pop() if len(facets) == 1 and not clause.anchor and clause.joint != "with" else ""
+
+
+def _with_lists_joined(clauses: list[Clause]) -> list[Clause]:
+    joined: list[Clause] = []
+    index = 0
+    while index < len(clauses):
+        facet, stop = _bare_facet(clauses[index]), index + 1
+        while facet and stop < len(clauses) and _bare_facet(clauses[stop]) == facet:
+            stop += 1
+        items = [token for clause in clauses[index:stop] for token in clause.tokens]
+        following = clauses[stop] if stop < len(clauses) else Clause()
+        ends_list = bool(facet and joined) and [facet] == list(map(_facet, _content(joined[-1])[-1:]))
+        opens_list = bool(facet) and [facet] == list(map(_facet, _content(following)[:1]))
+        if ends_list and opens_list:
+            ends_list = following.joint != "and"
+            opens_list = not ends_list and clauses[index].joint == "comma"
+            clauses[index].doubt = not ends_list and not opens_list
+        if ends_list:
+            joined[-1].tokens += items
+        elif opens_list:
+            following.tokens, following.joint = items + following.tokens, clauses[index].joint
+        else:
+            joined += clauses[index:stop]
+        index = stop
+    return joined
+
+
+def _with_openings_joined(clauses: list[Clause]) -> list[Clause]:
+    """Join "the lid moves" to "with a speed of 1 m/s", and "the inlet" to a value after a comma."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        previous = joined[-1] if joined else None
+        is_open = (
+            previous
+            and not any(map(_is_anchor, previous.tokens))
+            and not previous.cued("negation", "contrast")
+        )
+        is_bare_value = clause.anchor and _content(clause) == [clause.anchor]
+        if previous and is_open and (clause.joint == "with" or (is_bare_value and _bare_facet(previous))):
+            previous.tokens += clause.tokens
+        else:
+            joined.append(clause)
+    return joined
+
+
+def _one_value_each(clause: Clause) -> list[Clause]:
+    tokens = clause.tokens
+    cuts = [0]
+    for first, second in pairwise(index for index, token in enumerate(tokens) if _is_anchor(token)):
+        cuts.append(
+            first + 1 + _trailing(tokens[cuts[-1] : first], tokens[first], tokens[first + 1 : second])
+        )
+    parts = [Clause(tokens[low:high], doubt=clause.doubt) for low, high in pairwise([*cuts, len(tokens)])]
+    parts[0].joint = clause.joint
+    return parts
+
+
+def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
+    """How many of the words between two values belong to the first: "2 m wide", "1 bar at the outlet"."""
+    taken = 0
+    present = {_facet(token) for token in leading}
+    for index, token in enumerate(between):
+        facet = _facet(token)
+        is_next = index == taken
+        if facet and facet not in present:
+            is_introduced = index > taken and between[taken].has("at")
+            is_named = (
+                facet == "subject" or anchor.meaning.condition or (taken and _facet(between[index - 1]))
+            )
+            if not (is_introduced and facet != "subject") and not (is_next and is_named):
+                break
+            taken = index + 1
+        elif is_next and not index and token.meaning.after:
+            taken = 1
+        elif not token.is_glue:
+            break
+    return taken

@@ -1,0 +1,52 @@
+"""The requirements read so far, and the numbers on their way to becoming one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.ledger.units import Quantity
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.glossary import Subject
+from foam_agent.reasoning.rules.template import Template
+from foam_agent.reasoning.rules.tokens import Token
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A quantity and what it is the value of."""
+
+    clause: Clause
+    value: Token
+    quantity: Quantity
+    subject: Subject
+    name: Token | None = None
+    """The word that names the subject, unless the unit or an earlier clause tells it."""
+
+
+@dataclass
+class Draft:
+    request: str
+    template: Template
+    is_reshaped: bool = False
+    """The request brings its own geometry, so the template's patches may not last."""
+    found: list[Requirement] = field(default_factory=list)
+    scales: list[tuple[Fact, float]] = field(default_factory=list)
+    sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
+    """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""
+
+    def quote(self, *clauses: Clause) -> str:
+        return self.quote_tokens(token for clause in clauses for token in clause.tokens)
+
+    def quote_tokens(self, tokens: Iterable[Token]) -> str:
+        every = list(tokens)
+        own = [token for token in every if not token.is_borrowed and not token.has("comma", "and", "with")]
+        start, end = min(each.start for each in own or every), max(each.end for each in own or every)
+        return self.request[start:end].strip()
+
+    def axes(self, clause: Clause) -> list[tuple[int, str]]:
+        """The signs and axes that a clause names, now accounted for."""
+        named = [token for token in clause.tokens if token.meaning.axis]
+        for token in named:
+            token.used = True
+        axes = (token.meaning.axis.replace("up", self.template.vertical) for token in named)
+        return list(dict.fromkeys((int(f"{axis[0]}1"), axis[1]) for axis in axes))

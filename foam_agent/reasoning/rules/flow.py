@@ -1,0 +1,246 @@
+"""The values of fields and the conditions on boundaries."""
+
+from foam_agent.ledger.requirements import (
+    Boundary,
+    BoundaryCondition,
+    BoundaryValue,
+    InitialValue,
+    Region,
+    Requirement,
+)
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.places import (
+    AmbiguousError,
+    Place,
+    is_boundary,
+    is_place,
+    owner_of,
+    places_in,
+)
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_WALL = Boundary(role="wall")
+_INLET = Boundary(role="inlet")
+_PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane", "cyclic")
+_WALL_CONDITIONS = ("noSlip", "WallFunction", "wallFunction")
+_STANDARD_ATMOSPHERE = 101325
+
+
+def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    clause, name = fact.clause, fact.subject.name
+    values, unit = stated_values(fact), fact.quantity.unit
+    if fact.value.meaning.constant and values == [_STANDARD_ATMOSPHERE] and draft.template.is_kinematic():
+        values, unit = [0.0], "m^2/s^2"
+    if name == "U" and values == [0] and _explains_no_slip(clause, clauses):
+        use(token for token in clause.tokens if token.is_place)
+        return []
+    direction = _direction(fact, draft)
+    found: list[Requirement] = []
+    for place in _places(fact, clauses, draft):
+        quote = draft.quote(clause)
+        if isinstance(place, Boundary):
+            stated = {
+                "value": values,
+                "unit": unit,
+                "direction": direction,
+                "profile": _profile(clause, clauses),
+            }
+            measure = fact.subject.key if fact.subject.kind == "measure" else "value"
+            found.append(
+                BoundaryValue.model_validate(
+                    stated | {"quote": quote, "boundary": place, "field": name, "measure": measure}
+                )
+            )
+        elif fact.subject.kind == "measure":
+            raise AmbiguousError
+        else:
+            vector = [values[0] * part + 0 for part in direction] if direction else values
+            region = place if isinstance(place, Region) else None
+            found.append(InitialValue(quote=quote, field=name, value=vector, unit=unit, region=region))
+    clause.take(
+        "moves", "turns" if fact.subject.key == "angular_speed" else "", "heats" if name == "T" else ""
+    )
+    return found
+
+
+def stated_values(fact: Fact) -> list[float]:
+    """The value asked for, which in "raise it from 1 to 2" is the last."""
+    clause, values = fact.clause, list(fact.quantity.values)
+    is_change = bool(clause.cued("change"))
+    if fact.quantity.shape == "range" and is_change:
+        return values[-1:]
+    lead = clause.before(fact.value)[:1]
+    if fact.quantity.shape == "range" or (is_change and not any(token.has("to") for token in lead)):
+        raise AmbiguousError
+    return values + [0.0] * (len(values) == 2)
+
+
+def _explains_no_slip(clause: Clause, clauses: list[Clause]) -> bool:
+    earlier = clause.parent or next(iter(clauses[: clauses.index(clause)][::-1]), None)
+    own = {token.meaning.boundary for token in clause.tokens} - {None, _WALL}
+    return not own and any(t.meaning.condition == "noSlip U" for t in (earlier.tokens if earlier else ()))
+
+
+def _direction(fact: Fact, draft: Draft) -> list[float] | None:
+    if fact.subject.key not in ("U", "hU") or not (axes := draft.axes(fact.clause)):
+        return None
+    if fact.quantity.shape == "vector":
+        return None
+    if len(axes) > 1:
+        raise AmbiguousError
+    return [float(axes[0][0] * (axis == axes[0][1])) for axis in "xyz"]
+
+
+def _profile(clause: Clause, clauses: list[Clause]) -> str:
+    earlier = [each for each in clauses[: clauses.index(clause)][-1:] if not each.anchor]
+    if not any(each.take("parabolic") for each in (clause, *earlier)):
+        return "uniform"
+    return "parabolic_peak" if clause.take("peak") else "parabolic_mean"
+
+
+def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
+    owner = owner_of(fact.clause, clauses, is_place)
+    if fact.value.meaning.constant and fact.subject.key == "U" and owner is not fact.clause:
+        return ["initial"]
+    if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
+        return _usual_places(fact, draft)
+    places = [_as_part(place, fact, owner, draft) for place in _stated_places(owner, draft)]
+    if places == ["initial"] and any(token.meaning.condition for token in fact.clause.tokens):
+        # "Fixed at the internal value of 1 bar" gives both.
+        patch = owner_of(fact.clause, clauses, is_boundary)
+        places += _stated_places(patch, draft) if patch else []
+    if fact.subject.key == "U" and any(fact.quantity.values):
+        for place in places:
+            _require_motion(place, fact, owner, draft)
+    return places
+
+
+def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
+    for token in filter(is_place, owner.tokens):
+        boundary, word = token.meaning.boundary, next(iter(owner.before(token)), None)
+        if boundary and word and _qualifies(word):
+            bodies = [each.quote.lower() for each in draft.found if each.kind == "body"]
+            word.used = boundary.role == "obstacle" and len(bodies) == 1 and word.text.lower() in bodies[0]
+            if not word.used:
+                raise AmbiguousError
+    places = places_in(owner.tokens)
+    if _WALL not in places or not owner.take("other"):
+        return places
+    earlier = [each.boundary for each in draft.found if isinstance(each, BoundaryValue | BoundaryCondition)]
+    if any(not boundary.name and boundary.role in (None, "wall") for boundary in earlier):
+        raise AmbiguousError
+    others = [name for name in draft.template.walls() if all(name != each.name for each in earlier)]
+    if not others:
+        raise AmbiguousError
+    return [*(place for place in places if place != _WALL), *(Boundary(name=name) for name in others)]
+
+
+def _qualifies(token: Token) -> bool:
+    """Whether a word picks out some boundaries in a way unknown to us: "the inner wall"."""
+    return (token.is_unknown or token.has("part")) and not (token.is_place or token.has("case") or token.used)
+
+
+def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
+    """In "hot wall 350 K, pressure 1 bar" the pressure is not the wall's, since a wall sets none."""
+    if fact.clause.joint != "comma" and fact.clause.joint != "and":
+        return True
+    names = [token.meaning.boundary.name for token in owner.tokens if token.meaning.boundary]
+    field = fact.subject.name
+    if owner.cued("colon") or field not in draft.template.fields or not any(names) or field != "p":
+        return True
+    return any(name in draft.template.fixed_values(field) for name in names)
+
+
+def _as_part(place: Place, fact: Fact, owner: Clause, draft: Draft) -> Place:
+    """Read "on the left" as a part of the domain, where the template starts this field differently by parts."""
+    words = {token.text.lower() for token in owner.tokens}
+    is_patch = words & {"boundary", "patch", "face", "end"}
+    if not isinstance(place, Boundary) or not place.side or place.role or is_patch:
+        return place
+    if owner.take("half") or draft.template.varies_at_start(fact.subject.name):
+        return Region(side=place.side)
+    return place
+
+
+def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> None:
+    """In "a cylinder at 2 m/s" it is most likely the stream that moves."""
+    if not isinstance(place, Boundary):
+        return
+    is_solid = place.role in ("wall", "obstacle") and not place.side or place.name in draft.template.walls()
+    if is_solid and not owner.cued("moves") and not fact.clause.cued("moves"):
+        named = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens and fact.name else []
+        if not any(token.is_place for token in named) or place == _WALL:
+            raise AmbiguousError
+
+
+def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
+    """Where a value with no stated place belongs: on the one boundary that sets it, or else in the interior."""
+    template, name = draft.template, fact.subject.name
+    if fact.subject.key == "angular_speed":
+        return [Boundary(role="moving_wall")]
+    if name == "U" or fact.subject.kind == "measure" and name == "k":
+        driving = template.driving_patches()
+        if len(driving) == 1 and not draft.is_reshaped:
+            return [Boundary(name=driving[0])]
+        if len({tuple(template.fixed_values("U")[patch]) for patch in driving}) == 1 or draft.is_reshaped:
+            return [_INLET]
+        raise AmbiguousError
+    fixed = template.fixed_values(name)
+    if fact.subject.kind == "measure" or template.varies_at_start(name) or len(fixed) > 1:
+        raise AmbiguousError
+    if name == "p" and template.is_kinematic() and fixed:
+        return [Boundary(name=next(iter(fixed)))]
+    return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]
+
+
+def conditions(clause: Clause, clauses: list[Clause], facts: list[Fact], draft: Draft) -> list[Requirement]:
+    found: list[Requirement] = []
+    for token in (token for token in clause.tokens if token.meaning.condition):
+        condition, _, own_field = token.meaning.condition.partition(" ")
+        owner = owner_of(clause, clauses, is_boundary)
+        is_for_walls = condition.endswith(_WALL_CONDITIONS)
+        places = _stated_places(owner, draft) if owner else []
+        boundaries = [place for place in places if isinstance(place, Boundary)]
+        if is_for_walls and (not boundaries or (owner is not clause and _is_open(boundaries))):
+            boundaries = [_WALL]
+        if not boundaries:
+            raise AmbiguousError
+        fields = _fields(clause, condition, own_field, facts, clauses)
+        found += [
+            BoundaryCondition(quote=draft.quote(clause), boundary=boundary, field=field, condition=condition)
+            for boundary in boundaries
+            for field in fields
+        ]
+        token.used = True
+    return found
+
+
+def _is_open(boundaries: list[Boundary]) -> bool:
+    words = " ".join(f"{each.name} {each.role}".lower() for each in boundaries)
+    return any(word in words for word in ("inlet", "outlet", "far_field"))
+
+
+def _fields(
+    clause: Clause, condition: str, own_field: str, facts: list[Fact], clauses: list[Clause]
+) -> list[str | None]:
+    if condition in _PATCH_TYPES:
+        return [None]
+    named = {
+        token: subject.name
+        for token in clause.tokens
+        for subject in token.subjects[:1]
+        if subject.kind == "field"
+    }
+    use(named)
+    stated = [*named.values()] or [fact.subject.name for fact in facts if fact.clause is clause]
+    if own_field and set(stated) - {own_field, "p_rgh"}:
+        raise AmbiguousError
+    if stated or own_field:
+        return list(dict.fromkeys(stated or [own_field]))
+    if condition == "wallFunction":
+        return [None]
+    earlier = [fact.subject.name for fact in facts if fact.clause in clauses[: clauses.index(clause)][-1:]]
+    if not earlier or condition == "zeroGradient":
+        raise AmbiguousError
+    return [earlier[-1]]

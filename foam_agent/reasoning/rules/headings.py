@@ -1,0 +1,58 @@
+"""Lend a heading such as "Inlet:" to the lines under it."""
+
+from dataclasses import replace
+
+from foam_agent.reasoning.rules.tokens import Token, use
+
+
+def with_headings(sentences: list[list[Token]], text: str) -> list[list[Token]]:
+    found = []
+    heading: list[Token] = []
+    lent: list[Token] = []
+    depth: int | None = None
+    previous_end = 0
+    for sentence in sentences:
+        start = sentence[0].start
+        breaks = text.count("\n", previous_end, start)
+        previous_end = sentence[-1].end
+        if _is_heading(sentence, text):
+            heading, depth = sentence, None
+            lent = [token for token in sentence if not token.is_glue or token.subjects]
+        elif breaks and depth is not None and (breaks > 1 or _indent(text, start) < depth):
+            lent = []
+        elif depth is None:
+            depth = _indent(text, start)
+        if sentence is heading or not lent or _has_its_own(sentence, lent):
+            found.append(sentence)
+        else:
+            use(token for token in lent if token.is_place or token.subjects)
+            found.append([replace(token, is_borrowed=True, used=False) for token in lent] + sentence)
+    return found
+
+
+def _line(text: str, position: int) -> str:
+    return text[text.rfind("\n", 0, position) + 1 :].partition("\n")[0]
+
+
+def _indent(text: str, position: int) -> int:
+    line = _line(text, position)
+    return len(line) - len(line.lstrip(" \t-*•"))
+
+
+def _is_heading(sentence: list[Token], text: str) -> bool:
+    line = _line(text, sentence[0].start).strip()
+    is_marked = line.rstrip("*_").endswith(":") or line.startswith("#") or (line[:2] == line[-2:] == "**")
+    return is_marked and all(_can_head(token) for token in sentence)
+
+
+def _can_head(token: Token) -> bool:
+    names = token.is_place or token.meaning.phase or token.subjects or token.has("part")
+    return not token.quantity and bool(token.is_glue or names)
+
+
+def _has_its_own(sentence: list[Token], lent: list[Token]) -> bool:
+    """Whether the line names a boundary or a phase where the heading does too."""
+    return any(
+        any(map(is_sort, sentence)) and any(map(is_sort, lent))
+        for is_sort in (lambda token: bool(token.meaning.boundary), lambda token: bool(token.meaning.phase))
+    )

@@ -1,0 +1,88 @@
+"""Account for every word that no requirement has used, so that nothing is dropped in silence."""
+
+from foam_agent.ledger.requirements import Boundary, BoundaryRole, CaseKind, Requirement, Statement
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft
+from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.tokens import Token
+
+_DESCRIBING = (
+    "kind",
+    "case",
+    "scenery",
+    "vessel",
+    "part",
+    "square",
+    "cube",
+    "moves",
+    "turns",
+    "heats",
+    "ball",
+)
+_DEMANDING = (
+    *("blocker", "negation", "contrast", "above", "at_most", "parabolic", "all_axes", "parallel"),
+    *("account", "partition", "centreline", "centre", "half"),
+)
+
+
+def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    found: list[Requirement] = []
+    described: list[Token] = []
+    for clause in clauses:
+        if not clause.doubt:
+            try:
+                found += _roles(clause, draft)
+            except AmbiguousError:
+                clause.doubt = True
+        unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
+        if clause.doubt or any(map(_demands, unused)) or _is_stray(clause, unused, clauses, draft):
+            found.append(Statement(quote=draft.quote(clause)))
+        else:
+            described += filter(_describes, unused)
+    if described:
+        found.append(CaseKind(quote=draft.quote_tokens(described), terms=[token.text for token in described]))
+    return found
+
+
+def _is_stray(clause: Clause, unused: list[Token], clauses: list[Clause], draft: Draft) -> bool:
+    """A boundary that belongs to a list which was not followed, or a removal of something other than a body."""
+    if clause.cued("cut_out"):
+        names_a_thing = any(
+            token.is_unknown or token.meaning.boundary or token.has("part") for token in unused
+        )
+        return (
+            names_a_thing or not clause.cued("from") or not any(each.kind == "body" for each in draft.found)
+        )
+    content = [token for token in unused if not token.is_glue and not token.has("comma", "and")]
+    is_listed = clause.joint in ("and", "comma") and any(each.anchor for each in clauses)
+    return is_listed and bool(content) and all(token.meaning.boundary for token in content)
+
+
+def _roles(clause: Clause, draft: Draft) -> list[Requirement]:
+    """ "The outlet is at the top" gives no value, but can be checked."""
+    unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
+    if not any(token.meaning.boundary and token.meaning.boundary.side for token in unused):
+        return []
+    places = places_in([token for token in unused if token.meaning.boundary or token.has("comma", "and")])
+    boundaries = [place for place in places if isinstance(place, Boundary)]
+    if not all(boundary.name or boundary.role for boundary in boundaries):
+        raise AmbiguousError
+    return [BoundaryRole(quote=draft.quote(clause), boundary=boundary) for boundary in boundaries]
+
+
+def _demands(token: Token) -> bool:
+    """Whether an unused word asks for something, rather than describes."""
+    meaning = token.meaning
+    if token.quantity or token.region or meaning.condition or meaning.axis or meaning.output:
+        return True
+    return token.has(*_DEMANDING) and not token.has("filler", "to")
+
+
+def _describes(token: Token) -> bool:
+    meaning = token.meaning
+    if token.is_unknown or token.has(*_DESCRIBING):
+        return True
+    if meaning.boundary:
+        return meaning.boundary.name is None and meaning.boundary.role != "wall"
+    is_named = any(not each.weak and each.kind not in ("time", "cells", "extent") for each in token.subjects)
+    return (is_named or bool(meaning.symbols or meaning.after)) and not meaning.cues

@@ -1,0 +1,183 @@
+"""Material properties, named fluids, the parts that phases fill, and the template's own keywords."""
+
+from foam_agent.ledger.requirements import (
+    BoundaryValue,
+    FlowNumber,
+    Fluid,
+    InitialValue,
+    MaterialProperty,
+    NamedEntry,
+    Region,
+    Requirement,
+)
+from foam_agent.openfoam import values
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.flow import stated_values
+from foam_agent.reasoning.rules.places import AmbiguousError, is_phase, owner_of
+from foam_agent.reasoning.rules.template import SET_FIELDS
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_SHARED_BY_PHASES = ("sigma", "g")
+_STATES = ("liquid", "gas")
+_SWITCHES = {"true": "yes", "on": "yes", "false": "no", "off": "no"}
+
+
+def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    name, value = fact.subject.name, stated_values(fact)
+    if name == "g" and len(value) == 1 and (axes := draft.axes(fact.clause)):
+        sign = -1 if value[0] < 0 else axes[0][0]
+        if sign > 0 and axes[0][1] == draft.template.vertical:
+            raise AmbiguousError
+        value = [sign * abs(value[0]) if axis == axes[0][1] else 0.0 for axis in "xyz"]
+    if any(
+        token.is_place
+        for token in fact.clause.before(fact.name or fact.value)[:1]
+        if fact.name in fact.clause.tokens or not fact.name
+    ):
+        raise AmbiguousError
+    phases: list[str | None] = [None]
+    if draft.template.phases and name not in _SHARED_BY_PHASES:
+        if not (owner := owner_of(fact.clause, clauses, is_phase)):
+            raise AmbiguousError
+        phases = list(dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens)))
+        if len(phases) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
+            raise AmbiguousError
+    quote = draft.quote(fact.clause)
+    return [
+        MaterialProperty(quote=quote, name=name, value=value, unit=fact.quantity.unit, phase=phase)
+        for phase in phases
+    ]
+
+
+def flow_number(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    for token in fact.clause.tokens:
+        boundary = token.meaning.boundary
+        token.used |= bool(boundary and "inlet" in f"{boundary.role}{boundary.name}".lower())
+        token.used |= bool(boundary and boundary.role == "far_field")
+    stated = {"quote": draft.quote(fact.clause), "name": fact.subject.name, "value": stated_values(fact)[0]}
+    return [FlowNumber.model_validate(stated)]
+
+
+def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """An entry named by its keyword. One of unknown dimensions takes no unit that would need converting."""
+    subject, quantity, stated = fact.subject, fact.quantity, stated_values(fact)
+    is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
+    if (subject.units is None and is_converted) or len(values.numbers(subject.key)) not in (0, len(stated)):
+        raise AmbiguousError
+    in_rpm = subject.name.endswith("rpm")
+    text = values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
+    return [NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=subject.name, value=text)]
+
+
+def keyword_words(clause: Clause, draft: Draft) -> list[Requirement]:
+    """Entries whose value is a word: "writeFormat binary"."""
+    found: list[Requirement] = []
+    for token in clause.cued("takes_word"):
+        word = next((each for each in clause.after(token) if not each.has("to", "is", "colon")), None)
+        subject = token.subjects[-1]
+        if not word or word.meaning.model or not word.text.isalnum() or word.quantity or word.has("at"):
+            continue
+        is_switch = values.value_type(subject.key) == "switch"
+        value = _SWITCHES.get(word.text.lower(), word.text.lower()) if is_switch else word.text
+        if is_switch == (value in ("yes", "no")):
+            value = subject.key if is_switch and values.is_on(value) == values.is_on(subject.key) else value
+            found.append(
+                NamedEntry(quote=draft.quote(clause), file=subject.file, entry=subject.name, value=value)
+            )
+            use((token, word))
+    return found
+
+
+def fluid_state(facts: list[Fact], clauses: list[Clause], draft: Draft) -> list[Fact]:
+    """The facts that give a named fluid's temperature and pressure, in a sentence that names one fluid."""
+    named = [token for clause in clauses for token in clause.tokens if _is_named_fluid(token)]
+    if len({token.meaning.fluid for token in named}) != 1:
+        return []
+    is_isothermal = "T" not in draft.template.fields
+    return [
+        fact
+        for fact in facts
+        if fact.subject.key in ("T", "p")
+        and fact.quantity.unit in ("K", "Pa")
+        and fact.quantity.shape == "scalar"
+        and (fact.subject.key == "T" or fact.quantity.value > 0)
+        and (
+            not any(token.is_place for token in fact.clause.tokens)
+            or (is_isothermal and fact.subject.key == "T")
+        )
+        and (is_isothermal or any(map(_is_named_fluid, fact.clause.tokens)))
+        and not (fact.subject.key == "p" and fact.name)
+    ]
+
+
+def _is_named_fluid(token: Token) -> bool:
+    return is_phase(token) and token.meaning.fluid not in ("", *_STATES)
+
+
+def fluids(clauses: list[Clause], state: list[Fact], draft: Draft) -> list[Requirement]:
+    found: list[Requirement] = []
+    given = {fact.subject.key: fact.quantity.value for fact in state}
+    for clause in (clause for clause in clauses if not clause.doubt):
+        for token in filter(is_phase, clause.tokens):
+            token.used = True
+            if _is_named_fluid(token) and (state or not token.has("own_phase")):
+                found.append(
+                    Fluid(
+                        quote=draft.quote(clause, *(fact.clause for fact in state)),
+                        name=token.meaning.fluid,
+                        temperature=given.get("T"),
+                        pressure=given.get("p"),
+                        phase=token.meaning.phase if draft.template.phases else None,
+                    )
+                )
+    return found
+
+
+def without_mere_labels(found: list[Requirement]) -> list[Requirement]:
+    """Drop each named fluid whose properties the request gives itself, as far as the case needs them."""
+    needs_density = any(
+        (isinstance(each, BoundaryValue | InitialValue) and each.unit in ("Pa", "kg/s") and any(each.value))
+        or (isinstance(each, MaterialProperty) and each.name == "mu")
+        for each in found
+    )
+
+    def is_label(fluid: Fluid) -> bool:
+        given = {
+            each.name for each in found if isinstance(each, MaterialProperty) and each.phase == fluid.phase
+        }
+        has_density = "rho" in given or not (needs_density or fluid.phase)
+        is_described = "E" in given or "DT" in given or (bool(given & {"nu", "mu"}) and has_density)
+        return is_described and fluid.temperature is None and fluid.pressure is None
+
+    return [each for each in found if not (isinstance(each, Fluid) and is_label(each))]
+
+
+def filled_part(clause: Clause, draft: Draft) -> list[Requirement]:
+    """ "Water fills the box from here to there", and "air fills the rest"."""
+    phase = next(filter(is_phase, clause.tokens), None)
+    place = next((token for token in clause.tokens if token.region or token.has("rest")), None)
+    if not phase or not place or not draft.template.phases:
+        return []
+    use(token for token in clause.tokens if token.is_place and not token.meaning.boundary)
+    clause.take("ball", "box", "column")
+    if place.region:
+        return [fraction(phase, place.region, draft.quote(clause), draft)]
+    wanted = fraction(phase, None, draft.quote(clause), draft)
+    defaults = draft.template.case.get(SET_FIELDS, "defaultFieldValues") or ""
+    return [] if f"{wanted.field} {wanted.value[0]:g} " in defaults else [wanted]
+
+
+def fraction(phase: Token, region: Region | None, quote: str, draft: Draft) -> InitialValue:
+    """The volume fraction that says "only this phase"."""
+    phases = draft.template.phases
+    name = phase.meaning.phase
+    if name not in phases:
+        gases = [each for each in phases if each in ("air", "gas")]
+        fitting = gases if name == "gas" else [each for each in phases if each not in gases]
+        if len(fitting) != 1:
+            raise AmbiguousError
+        name = fitting[0]
+    if len(phases) != 2 or f"alpha.{phases[0]}" not in draft.template.fields:
+        raise AmbiguousError
+    return InitialValue(quote=quote, field=f"alpha.{phases[0]}", value=[name == phases[0]], region=region)

@@ -1,0 +1,165 @@
+"""Where a value holds and which phase it is of, within a clause or carried along the sentence."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from foam_agent.ledger.requirements import Boundary, Region
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.glossary import Meaning, cue
+from foam_agent.reasoning.rules.tokens import Token, use
+
+Place = Boundary | Region | Literal["initial"]
+
+_LONGEST_NOUN_PHRASE = 5
+
+
+class AmbiguousError(Exception):
+    """The clause can be read in more than one way, so it is not read at all."""
+
+
+def mark_scenery(sentence: list[Token]) -> None:
+    """In "flow past a cylinder at 2 m/s" the cylinder is not where the speed holds."""
+    for index, token in enumerate(sentence):
+        if token.has("past"):
+            for noun in sentence[index + 1 : index + 1 + _LONGEST_NOUN_PHRASE]:
+                if (
+                    noun.quantity
+                    or noun.has("at", "with", "comma", "and", "is")
+                    or noun.has("show", "surface")
+                ):
+                    break
+                is_solid = noun.meaning.boundary and noun.meaning.boundary.role not in ("inlet", "outlet")
+                if is_solid or noun.is_unknown or noun.has("part"):
+                    noun.meaning = cue("scenery")
+
+
+def with_regions(sentence: list[Token]) -> list[Token]:
+    """Fold the numbers that describe a box or a ball into one token."""
+    tokens = list(sentence)
+    points = [token for token in tokens if _is_point(token)]
+    if any(token.meaning.output or token.has("show", "report") for token in tokens):
+        return tokens
+    for low, high in zip(points[::2], points[1::2], strict=False):
+        first, last = tokens.index(low), tokens.index(high)
+        named = next((token for token in tokens[:first][::-1] if not token.is_glue), None)
+        is_value = named and any(subject.kind != "extent" for subject in named.subjects)
+        if last - first <= 2 and low.quantity and high.quantity and not is_value:
+            region = Region(low=list(low.quantity.values), high=list(high.quantity.values))
+            tokens[first : last + 1] = [Token(low.start, high.end, "", region=region)]
+            use(token for token in tokens[:first] if token.has("box", "column"))
+    return _with_ball(tokens)
+
+
+def _is_point(token: Token) -> bool:
+    return bool(token.quantity and token.quantity.shape == "vector" and token.quantity.unit in ("", "m"))
+
+
+def _with_ball(tokens: list[Token]) -> list[Token]:
+    ball = next((token for token in tokens if token.has("ball")), None)
+    centre = next((token for token in tokens if _is_point(token)), None)
+    name = next((t for t in tokens if any(s.key in ("radius", "diameter") for s in t.subjects)), None)
+    if not (ball and centre and centre.quantity and name):
+        return tokens
+    near = tokens[max(tokens.index(name) - 1, 0) : tokens.index(name) + 3]
+    size = next((t for t in near if t.quantity and t is not centre and t.quantity.unit in ("", "m")), None)
+    if not size or not size.quantity:
+        return tokens
+    radius = size.quantity.value / (2 if name.subjects[0].key == "diameter" else 1)
+    indices = [tokens.index(token) for token in (ball, centre, name, size)]
+    low, high = min(indices), max(indices)
+    inside = [t for t in tokens[low:high] if t not in (ball, centre, name, size) and not t.is_glue]
+    kept = [token for token in inside if not token.has("centre", "comma", "and", "with")]
+    region = Region(centre=list(centre.quantity.values), radius=radius)
+    folded = Token(tokens[low].start, tokens[high].end, "", region=region)
+    return [*tokens[:low], *kept, folded, *tokens[high + 1 :]]
+
+
+def _merged(one: Boundary, other: Boundary) -> Boundary:
+    """One boundary from two ways to name it: "the top wall", "the inlet (left)"."""
+    first, second = (each.model_dump(exclude_none=True) for each in (one, other))
+    for given, rest in ((first, second), (second, first)):
+        if given.get("role") == "wall" and ("role" in rest or "name" in rest) and given != rest:
+            del given["role"]
+    if any(first[key] != second[key] for key in first.keys() & second.keys()):
+        raise AmbiguousError
+    return Boundary(**(first | second))
+
+
+def places_in(tokens: list[Token]) -> list[Place]:
+    """The places that these tokens name, now accounted for."""
+    found: list[Place] = []
+    is_parted = True
+    for token in tokens:
+        boundary = token.meaning.boundary
+        if boundary and found and not is_parted and isinstance(found[-1], Boundary):
+            found[-1] = _merged(found[-1], boundary)
+        elif place := boundary or token.region:
+            found.append(place)
+        elif token.has("initial", "rest"):
+            found.append("initial")
+        is_parted = token.has("comma", "and") or (is_parted and not token.is_place)
+    use(token for token in tokens if token.is_place)
+    # "initially" only says when, if the clause also says where.
+    is_regional = any(isinstance(place, Region) for place in found)
+    return [place for place in found if not (is_regional and place == "initial")]
+
+
+def is_place(token: Token) -> bool:
+    return token.is_place and not token.has("there")
+
+
+def is_boundary(token: Token) -> bool:
+    return token.meaning.boundary is not None
+
+
+def is_phase(token: Token) -> bool:
+    return bool(token.meaning.phase) and not token.has("denied")
+
+
+def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], bool]) -> Clause | None:
+    """The clause whose place or phase holds for this one.
+
+    One that leads its clause carries forwards ("the inlet has a and b"), and one that trails it carries
+    backwards ("a and b at the inlet").
+    """
+    if any(map(is_owner, clause.tokens)):
+        return clause
+    if clause.parent:
+        return owner_of(clause.parent, clauses, is_owner)
+    line = [each for each in clauses if not each.parent]
+    index = line.index(clause)
+    earlier = _first_owner(line[:index][::-1], is_owner)
+    if clause.cued("there"):
+        return earlier
+    later = _first_owner(line[index + 1 :], is_owner)
+    forwards = earlier if earlier and _leads(earlier, is_owner) else None
+    is_joined = later and later.anchor and later.joint in ("and", "")
+    backwards = later if later and is_joined and not _leads(later, is_owner) else None
+    if forwards and backwards:
+        raise AmbiguousError
+    return forwards or backwards or (earlier if clause.joint == "with" else None)
+
+
+def _first_owner(clauses: list[Clause], is_owner: Callable[[Token], bool]) -> Clause | None:
+    for clause in clauses:
+        if any(map(is_owner, clause.tokens)):
+            return None if clause.doubt else clause
+        kinds = {subject.kind for token in clause.tokens for subject in token.subjects if not subject.weak}
+        if clause.doubt or (kinds and kinds.isdisjoint(("field", "measure", "property"))):
+            return None
+    return None
+
+
+def _leads(clause: Clause, is_owner: Callable[[Token], bool]) -> bool:
+    return not clause.anchor or any(map(is_owner, clause.before(clause.anchor)))
+
+
+def as_condition(sentence: list[Token]) -> None:
+    """In "treat the obstacle as a wall" the wall is what the boundary is to be, not which one."""
+    for index, token in enumerate(sentence):
+        if token.meaning.boundary != Boundary(role="wall"):
+            continue
+        earlier = sentence[:index][::-1]
+        gap = next((count for count, each in enumerate(earlier) if not each.is_glue), len(earlier))
+        if gap < len(earlier) and earlier[gap].meaning.boundary and any(t.has("is") for t in earlier[:gap]):
+            token.meaning = Meaning(condition="wall")

@@ -1,0 +1,137 @@
+"""Read a request with a small grammar: no model, and no guess where a clause is unclear."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from foam_agent.checks.findings import Finding
+from foam_agent.errors import RefusedError
+from foam_agent.knowledge.tutorial import Classification, Match, Statistics
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.script import Script
+from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
+from foam_agent.reasoning.rules import classifier, flow, materials, running, sizes
+from foam_agent.reasoning.rules.binding import account_for, bind
+from foam_agent.reasoning.rules.clauses import Clause, clauses_of
+from foam_agent.reasoning.rules.denials import denials
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.geometry import read_geometry
+from foam_agent.reasoning.rules.headings import with_headings
+from foam_agent.reasoning.rules.leftovers import leftovers
+from foam_agent.reasoning.rules.places import AmbiguousError, as_condition, mark_scenery, with_regions
+from foam_agent.reasoning.rules.template import Template
+from foam_agent.reasoning.rules.tokens import Token, sentences
+
+MAX_REQUEST_CHARACTERS = 10_000
+
+_BUILDERS: dict[str, Callable[[Fact, list[Clause], Draft], list[Requirement]]] = {
+    "field": flow.field_values,
+    "measure": flow.field_values,
+    "property": materials.material_property,
+    "number": materials.flow_number,
+    "entry": materials.keyword_value,
+    "time": running.time_controls,
+    "resource": running.resources,
+    "cells": sizes.cells,
+    "extent": sizes.extent,
+    "scale": sizes.scale,
+}
+
+
+class RulesReasoner:
+    def classify(self, request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
+        _refuse_if_long(request)
+        return classifier.classify(request, statistics, candidates)
+
+    def read(self, context: Context) -> Reading:
+        _refuse_if_long(context.request)
+        geometry = read_geometry(context.request)
+        is_reshaped = any(each.kind in ("domain", "body", "free_shape") for each in geometry)
+        draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
+        text = _without(context.request, geometry)
+        for sentence in with_headings(sentences(text, draft.template.lexicon()), text):
+            _read_sentence(sentence, draft)
+        found = running.without_general_models(draft.found + sizes.extents(draft))
+        return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
+
+    def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
+        """All that the rules can read, the shared appliers write."""
+        return []
+
+    def script(self, context: Context, task: FileTask, current: Script, references: Sequence[str]) -> Script:
+        return current
+
+    def repair(
+        self, context: Context, findings: Sequence[Finding], history: Sequence[EarlierRepair]
+    ) -> Repair | None:
+        """The known repairs are shared code, and have been tried by now."""
+        return None
+
+
+def _refuse_if_long(request: str) -> None:
+    if len(request) > MAX_REQUEST_CHARACTERS:
+        raise RefusedError(
+            f"The request has {len(request):,} characters, and the rules read at most "
+            f"{MAX_REQUEST_CHARACTERS:,}. Shorten it, or use a model (--model)."
+        )
+
+
+def _without(request: str, geometry: Sequence[Requirement]) -> str:
+    """The request with the words on geometry blanked. A boundary's role stays, as values may follow it."""
+    for requirement in geometry:
+        if requirement.kind != "boundary_role":
+            request = request.replace(requirement.quote, " " * len(requirement.quote), 1)
+    return request
+
+
+@contextmanager
+def _unless_ambiguous(clause: Clause) -> Iterator[None]:
+    try:
+        yield
+    except AmbiguousError:
+        clause.doubt = True
+
+
+def _read_sentence(sentence: list[Token], draft: Draft) -> None:
+    mark_scenery(sentence)
+    as_condition(sentence)
+    clauses = clauses_of(with_regions(sentence))
+    for clause in clauses:
+        draft.found += materials.keyword_words(clause, draft)
+    draft.found += denials(clauses, draft)
+    for clause in (clause for clause in clauses if not clause.doubt):
+        draft.found += running.cluster(clause, draft) + running.adaptive_stepping(clause, draft)
+        if not clause.value:
+            draft.found += running.models(clause, draft)
+    draft.found += running.outputs(clauses, draft)
+    facts = bind(clauses, draft.template)
+    state = materials.fluid_state(facts, clauses, draft)
+    for clause in (clause for clause in clauses if not clause.doubt):
+        with _unless_ambiguous(clause):
+            _read_clause(clause, clauses, facts, state, draft)
+    draft.found += materials.fluids(clauses, state, draft)
+    draft.found += leftovers(clauses, draft)
+
+
+def _read_clause(
+    clause: Clause, clauses: list[Clause], facts: list[Fact], state: list[Fact], draft: Draft
+) -> None:
+    found: list[Requirement] = []
+    own = [fact for fact in facts if fact.clause is clause]
+    for fact in own:
+        if fact not in state or "T" in draft.template.fields:
+            found += _BUILDERS[fact.subject.kind](fact, clauses, draft)
+        account_for(fact)
+    if not own:
+        found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
+    found += flow.conditions(clause, clauses, facts, draft)
+    draft.found += running.models(clause, draft) + found
+
+
+def _distinct(found: list[Requirement]) -> list[Requirement]:
+    """Each requirement once. One that is stated twice in numbers stays twice, so that both are claimed."""
+    kept: dict[str, Requirement] = {}
+    for requirement in found:
+        is_wordy = requirement.kind in ("model", "boundary_condition", "boundary_role", "fluid")
+        kept.setdefault(requirement.model_dump_json(exclude={"quote"} if is_wordy else None), requirement)
+    return list(kept.values())

@@ -1,0 +1,198 @@
+"""How the case is run: time controls, models, outputs and resources."""
+
+import re
+from pathlib import Path
+
+from foam_agent.ledger.requirements import Boundary, Model, Output, Requirement, Resources, TimeControl
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.flow import stated_values
+from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
+
+
+def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    clause, key = fact.clause, fact.subject.key
+    if fact.quantity.shape == "range" and key in ("time", "end", "start") and not clause.cued("change"):
+        settings = dict(zip(("start", "end"), fact.quantity.values, strict=True))
+    else:
+        settings = {_setting(fact, draft): stated_values(fact)[0]}
+    if key in ("max_courant", "steps"):
+        clause.take("at_most")
+    use(
+        token
+        for token in clause.tokens
+        if all(each.kind == "time" for each in token.subjects) and token.subjects
+    )
+    use(token for token in clause.cued("initial") if key != "time")
+    quote = draft.quote(clause)
+    return [
+        TimeControl.model_validate({"quote": quote, "setting": setting, "value": value})
+        for setting, value in settings.items()
+    ]
+
+
+def _setting(fact: Fact, draft: Draft) -> str:
+    clause, key = fact.clause, fact.subject.key
+    leading = clause.before(fact.value)
+    if any(token.has("every") for token in leading[:2]) or (key == "steps" and _has_interval(clause)):
+        if key not in ("steps", "time", "write_interval") or clause.cued("show", "report"):
+            raise AmbiguousError
+        return "write_every_steps" if key == "steps" else "write_interval"
+    if key == "steps":
+        says_steady = any(each.kind == "model" and each.name == "steady" for each in draft.found)
+        if not (draft.template.is_steady or says_steady):
+            raise AmbiguousError
+        return "end"
+    if key != "time":
+        return key
+    if any(token.is_place or token.meaning.output or token.has("show") for token in clause.tokens):
+        if not any(token.has("until") for token in leading[:1]) or clause.cued("show"):
+            raise AmbiguousError
+    cue = next((token for token in leading if token.has("from", "until", "at") and not token.has("of")), None)
+    if cue and not cue.has("until", "from") and fact.quantity.value:
+        raise AmbiguousError
+    return "start" if (cue and cue.has("from")) or not fact.quantity.value else "end"
+
+
+def _has_interval(clause: Clause) -> bool:
+    return any(subject.key == "write_interval" for token in clause.tokens for subject in token.subjects)
+
+
+def adaptive_stepping(clause: Clause, draft: Draft) -> list[Requirement]:
+    named = [token for token in clause.tokens if token.meaning.adaptive and not token.used]
+    use(named)
+    return [
+        TimeControl(
+            quote=draft.quote_tokens([token]), setting="adaptive", value=float(token.meaning.adaptive)
+        )
+        for token in named
+    ]
+
+
+def models(clause: Clause, draft: Draft) -> list[Requirement]:
+    found: list[Requirement] = []
+    for token in clause.tokens:
+        if not token.meaning.model or token.used:
+            continue
+        aspect, name = token.meaning.model
+        name = _solver(name, draft) if aspect == "solver" else name
+        found.append(
+            Model.model_validate({"quote": draft.quote_tokens([token]), "aspect": aspect, "name": name})
+        )
+        token.used = True
+        if aspect == "viscosity" and not clause.value:
+            use(each for each in clause.tokens if any(subject.key == "nu" for subject in each.subjects))
+    return found
+
+
+def _solver(typed: str, draft: Draft) -> str:
+    """The solver's name in its own letter case."""
+    case = draft.template.case
+    program = case.installation.which(case.solver or typed)
+    names = [path.name for path in Path(program).parent.iterdir()] if program else []
+    return next((name for name in sorted(names) if name.lower() == typed.lower()), typed)
+
+
+def without_general_models(found: list[Requirement]) -> list[Requirement]:
+    """ "Turbulent" adds nothing to "k-epsilon"."""
+    names = {each.name for each in found if isinstance(each, Model) and each.aspect == "turbulence"}
+    general = ("turbulent",) if names - {"turbulent", "laminar"} else ()
+    return [each for each in found if not (isinstance(each, Model) and each.name in general)]
+
+
+def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """What is to be reported or drawn. A verb carries over the list that follows it."""
+    found: list[Requirement] = []
+    is_drawn = False
+    for clause in clauses:
+        value = clause.value
+        points = [token for token in clause.tokens if token.quantity and token.quantity.shape == "vector"]
+        is_wanted = any(t.meaning.output or t.has("show", "report") for c in clauses for t in c.tokens)
+        is_point = bool(value and value in points and value.quantity and value.quantity.unit in ("", "m"))
+        is_drawn = bool(clause.cued("show")) or (is_drawn and not clause.cued("report"))
+        if clause.doubt or not is_wanted or (clause.anchor and not is_point):
+            is_drawn = False
+        elif is_point:
+            found += _samples(clause, clauses, draft)
+        else:
+            found += _quantities(clause, draft) + (_pictures(clause, draft) if is_drawn else [])
+    return found
+
+
+def _fields(clause: Clause) -> dict[Token, str]:
+    return {
+        token: token.subjects[0].name
+        for token in clause.tokens
+        if token.subjects and token.subjects[0].kind == "field" and not token.used
+    }
+
+
+def _quantities(clause: Clause, draft: Draft) -> list[Requirement]:
+    named = [token for token in clause.tokens if token.meaning.output not in ("", "probe")]
+    if not named:
+        return []
+    use(named)
+    boundaries = [place for place in places_in(clause.tokens) if isinstance(place, Boundary)]
+    found: list[Requirement] = []
+    for what in dict.fromkeys(token.meaning.output for token in named):
+        stated = {"quote": draft.quote(clause), "what": what, "field": "U" if what == "picture" else None}
+        places = [None] if what == "pressure_drop" and len(boundaries) == 2 else boundaries or [None]
+        found += [Output.model_validate(stated | {"boundary": place}) for place in places]
+    return found
+
+
+def _pictures(clause: Clause, draft: Draft) -> list[Requirement]:
+    fields = _fields(clause)
+    if any(token.is_place or token.has("centreline") for token in clause.tokens):
+        return []
+    use(fields)
+    return [Output(quote=draft.quote(clause), what="picture", field=name) for name in fields.values()]
+
+
+def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """Probes at points, or a profile from one point to another."""
+    line = clauses[clauses.index(clause) :]
+    run = line[
+        : next((i for i, each in enumerate(line) if i and (_fields(each) or not each.value)), len(line))
+    ]
+    marks = [token for each in run for token in each.tokens if token.quantity]
+    points = [[*token.quantity.values, 0.0][:3] for token in marks if token.quantity]
+    fields = _fields(clause)
+    is_asked = clause.cued("show", "report") or any(token.meaning.output for token in clause.tokens)
+    if not is_asked or any(token.quantity and token.quantity.shape != "vector" for token in marks):
+        return []
+    is_line = len(points) == 2 and bool(clause.cued("from"))
+    use([*marks, *fields, *(token for token in clause.tokens if token.meaning.output == "probe")])
+    clause.take("line")
+    return [
+        Output(quote=draft.quote(*run), what="profile" if is_line else "probe", field=name, points=points)
+        for name in [*fields.values()] or [None]
+    ]
+
+
+def resources(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    for clause in clauses:
+        clause.take("parallel")
+    stated = {"quote": draft.quote(fact.clause), fact.subject.key: stated_values(fact)[0]}
+    return [Resources.model_validate(stated | {"cluster": fact.subject.key in ("nodes", "tasks_per_node")})]
+
+
+def cluster(clause: Clause, draft: Draft) -> list[Requirement]:
+    """A cluster, and the account or partition whose name follows that word."""
+    stated: dict[str, str | bool] = {"cluster": True} if clause.take("cluster") else {}
+    for token in clause.cued("account", "partition"):
+        match = _NAME.match(draft.request, token.end)
+        spelt = [each for each in clause.after(token) if match and each.start < match.end()]
+        earlier = clause.before(token)[:1]
+        if match and spelt and not spelt[-1].has("at", "and", "with", "to"):
+            name = match[1]
+        elif earlier and earlier[0].is_unknown and draft.request[earlier[0].start - 1] not in "-.":
+            name, spelt = earlier[0].text, earlier
+        else:
+            continue
+        stated |= {"cluster": True, "account" if token.has("account") else "partition": name}
+        use([token, *spelt])
+    return [Resources.model_validate({"quote": draft.quote(clause)} | stated)] if stated else []

@@ -1,0 +1,183 @@
+"""The size of the domain, of a column of liquid in it, and of the mesh."""
+
+from foam_agent.ledger.requirements import Cells, Extent, Region, Requirement, Statement
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.glossary import Meaning
+from foam_agent.reasoning.rules.materials import fraction
+from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_DOMAIN_WORDS = ("domain", "geometry")
+_CONDUITS = ("channel", "duct", "pipe", "tube")
+
+
+def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    clause, counts = fact.clause, [int(value) for value in fact.quantity.values]
+    if any(token.meaning.boundary and not token.has("all_axes") for token in clause.tokens):
+        raise AmbiguousError
+    bound = "at_most" if clause.take("at_most") else "about" if clause.take("about") else "exactly"
+    axes: list[str | None] = [axis for _, axis in draft.axes(clause)]
+    sides = [
+        t for t in clause.tokens if t.subjects and t.subjects[0].key in ("width", "height", "length", "depth")
+    ]
+    use(sides)
+    axes = axes or [_axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
+    if clause.take("all_axes"):
+        axes = list("xy" if draft.template.is_flat else "xyz")
+    elif len(counts) > 1:
+        axes = axes or list("xyz"[: len(counts)])
+    if len(counts) not in (1, len(axes)) or (counts == [1] and not axes and not _thin_axis(clauses, axes)):
+        raise AmbiguousError
+    quote = draft.quote(clause)
+    return [
+        Cells.model_validate(
+            {"quote": quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
+        )
+        for index, axis in enumerate(axes or [None])
+    ]
+
+
+def _thin_axis(clauses: list[Clause], axes: list[str | None]) -> bool:
+    """ "A single cell" is the thickness of a flat mesh, if the sentence speaks of z."""
+    if any(token.meaning.axis == "+z" for clause in clauses for token in clause.tokens):
+        axes.append("z")
+    return bool(axes)
+
+
+def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    factor = fact.quantity.value
+    if fact.quantity.shape != "scalar" or factor <= 0:
+        raise AmbiguousError
+    draft.scales.append((fact, 1 / factor if fact.clause.take("down") and factor > 1 else factor))
+    return []
+
+
+def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """Note a size of the domain for `extents`. The sizes of a column of liquid are read at once."""
+    owner = _owner(fact, clauses)
+    if owner and (owner.has("column") or is_phase(owner)) and draft.template.phases:
+        return _column(fact, owner, clauses, draft)
+    if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter"):
+        raise AmbiguousError
+    axes = [axis for _, axis in draft.axes(fact.clause)]
+    words = [token for clause in clauses for token in clause.tokens]
+    shape = next((token for token in words if token.has("square", "cube")), None)
+    count = 1 if fact.quantity.shape == "range" else len(fact.quantity.values)
+    if count > 1:
+        axes = axes or list("xyz"[:count])
+        if len(axes) != count or (count == 2 and not (draft.template.is_flat or draft.is_reshaped)):
+            raise AmbiguousError
+    elif not axes and (
+        shape and fact.subject.key != "depth" or fact.clause.take("all_axes") or fact.subject.key == "side"
+    ):
+        axes = list("xy" if draft.template.is_flat or (shape and shape.has("square")) else "xyz")
+    elif not axes and fact.subject.key == "size":
+        raise AmbiguousError
+    elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
+        axes = ["y"] if draft.template.is_flat else []
+    use(token for token in words if token.has("square", "cube") and len(axes) > 1)
+    use(token for token in fact.clause.tokens if any(each.kind == "extent" for each in token.subjects))
+    draft.sizes.append((fact, axes))
+    return []
+
+
+def _is_domain(token: Token) -> bool:
+    return token.has("vessel") or token.text.lower() in _DOMAIN_WORDS
+
+
+def _is_noun(token: Token) -> bool:
+    is_thing = token.is_unknown or token.meaning.boundary or token.has("part", "kind", "case", "scenery")
+    return bool(is_thing) or _is_domain(token) or is_phase(token)
+
+
+def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
+    """The thing whose size this is: the noun that follows ("a 2 m long tube"), or else the last before."""
+    clause = fact.clause
+    for token in clause.after(fact.value):
+        if _is_noun(token):
+            return token
+        if token.has("with", "past") or (token.has("at") and not token.has("of")):
+            break
+    earlier = [
+        token
+        for each in clauses[: clauses.index(clause)]
+        if not each.anchor
+        or any(s.kind in ("extent", "cells") for t in each.tokens for s in t.subjects)
+        or (each.anchor.quantity and each.anchor.quantity.unit == "m")
+        for token in each.tokens
+    ]
+    return next(filter(_is_noun, clause.before(fact.value) + earlier[::-1]), None)
+
+
+def _column(fact: Fact, owner: Token, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """Resize the box that the template fills, from its low corner."""
+    tokens = [token for clause in clauses for token in clause.tokens]
+    phase = next(filter(is_phase, tokens), Token(owner.start, owner.end, "", Meaning(phase="liquid")))
+    earlier = next((each for each in draft.found[::-1] if each.kind == "initial_value" and each.region), None)
+    corners = list(draft.template.filled_box)
+    if earlier and earlier.kind == "initial_value" and earlier.region and earlier.region.low:
+        corners = [*earlier.region.low, *(earlier.region.high or ())]
+    if len(corners) != 6 or min(corners[0], corners["xyz".index(draft.template.vertical)]) < 0:
+        raise AmbiguousError
+    sides = {"width": "x", "length": "x", "height": draft.template.vertical}
+    axes = (
+        ["x", draft.template.vertical]
+        if fact.quantity.shape == "product"
+        else [sides.get(fact.subject.key, "")]
+    )
+    if "" in axes or len(axes) != len(fact.quantity.values):
+        raise AmbiguousError
+    for axis, size in zip(axes, fact.quantity.values, strict=True):
+        corners["xyz".index(axis) + 3] = corners["xyz".index(axis)] + size
+    quoted = [clause for clause in clauses[: clauses.index(fact.clause) + 1] if clause.anchor]
+    if earlier:
+        draft.found.remove(earlier)
+    use(token for token in tokens if token.has("column", "initial"))
+    quote = draft.quote(*(quoted if earlier else [fact.clause]))
+    return [fraction(phase, Region(low=corners[:3], high=corners[3:]), quote, draft)]
+
+
+def corners_of_domain(clause: Clause, draft: Draft) -> list[Requirement]:
+    """ "The domain runs from (0, 0, 0) to (2, 1, 1)"."""
+    token = next((token for token in clause.tokens if token.region and not token.used), None)
+    if not token or not token.region or not token.region.low or not token.region.high:
+        return []
+    nouns = list(filter(_is_noun, clause.tokens))
+    if not nouns or not all(map(_is_domain, nouns)) or len(token.region.low) != len(token.region.high):
+        return []
+    token.used = True
+    return [
+        Extent.model_validate({"quote": draft.quote(clause), "axis": axis, "size": high - low, "start": low})
+        for axis, low, high in zip("xyz", token.region.low, token.region.high, strict=False)
+    ]
+
+
+def _axis_of(side: str, stated: set[str], draft: Draft) -> str:
+    vertical = draft.template.vertical
+    across = "z" if vertical == "y" else "y"
+    if side == "width" and "length" in stated:
+        return vertical if draft.template.is_flat and "height" not in stated else across
+    if side == "depth" and draft.template.is_flat:
+        return "z"
+    return {"length": "x", "width": "x", "height": vertical}.get(side, across)
+
+
+def extents(draft: Draft) -> list[Requirement]:
+    """The domain's sizes, once the whole request has been read."""
+    factors = {factor for _, factor in draft.scales}
+    if len(factors) > 1 or (factors and (not draft.sizes or draft.is_reshaped)):
+        facts = [fact for fact, _ in (*draft.sizes, *draft.scales)]
+        return [Statement(quote=draft.quote(fact.clause)) for fact in facts]
+    factor = next(iter(factors), 1.0)
+    stated = {fact.subject.key for fact, _ in draft.sizes}
+    found: list[Requirement] = []
+    for fact, axes in draft.sizes:
+        quote = draft.quote(fact.clause, *(each.clause for each, _ in draft.scales))
+        lengths = [float(f"{value * factor:.12g}") for value in fact.quantity.values]
+        is_range = fact.quantity.shape == "range"
+        for index, axis in enumerate(axes or [_axis_of(fact.subject.key, stated, draft)]):
+            size = lengths[1] - lengths[0] if is_range else lengths[index % len(lengths)]
+            start = lengths[0] if is_range else None
+            found.append(Extent.model_validate({"quote": quote, "axis": axis, "size": size, "start": start}))
+    return found

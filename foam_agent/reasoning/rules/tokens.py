@@ -1,0 +1,181 @@
+"""Cut a request into sentences of quantities and known phrases."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.requirements import Region
+from foam_agent.ledger.units import Quantity, find_quantities
+from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, key_of
+
+_LONGEST_PHRASE = 6
+_PIECE = re.compile(
+    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bfront/back\b|\balpha\.\w+|\w+(?:['’](?:s|t|d|m)\b)?"
+    r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:]|\.(?=\s|$)| [-–—] |—",
+    re.IGNORECASE,
+)
+_WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
+_MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open", ")": "close", ":": "colon"}
+_ENDS = (".", ";", "!", "?", "\n")
+_SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
+_WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
+_WRAP_COLUMN = 60
+# What two words may spell by accident, such as "are a".
+_ACCIDENTS = ("at", "as", "is", "an", "area", "into", "nut", "rest")
+
+
+@dataclass(eq=False)
+class Token:
+    start: int
+    end: int
+    text: str
+    meaning: Meaning = field(default_factory=Meaning)
+    quantity: Quantity | None = None
+    region: Region | None = None
+    used: bool = False
+    """Whether a requirement accounts for it."""
+    is_borrowed: bool = False
+    """A copy of a word in the heading above."""
+
+    def has(self, *cues: str) -> bool:
+        return not self.meaning.cues.isdisjoint(cues)
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        return self.meaning.subjects
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.meaning == Meaning() and not self.quantity and not self.region
+
+    @property
+    def is_place(self) -> bool:
+        return bool(self.meaning.boundary or self.region or self.has("initial", "rest", "there"))
+
+    @property
+    def is_glue(self) -> bool:
+        """A word that carries nothing but grammar."""
+        grammar = self.has("filler", "at", "is", "by", "to", "from", "colon", "open", "close", "surface")
+        named = self.meaning.axis or self.meaning.phase or any(not each.weak for each in self.subjects)
+        return grammar and not (self.is_place or named or self.meaning.condition)
+
+
+def use(tokens: Iterable[Token]) -> None:
+    for token in tokens:
+        token.used = True
+
+
+def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
+    found: list[list[Token]] = [[]]
+    for token in _phrases(_unwrapped(text), lexicon):
+        if token.text in _ENDS:
+            found.append([])
+        else:
+            found[-1].append(token)
+    return [_in_context(sentence) for sentence in found if sentence]
+
+
+def _unwrapped(text: str) -> str:
+    """The text with the line breaks of wrapped prose as spaces, so that every position stays."""
+
+    def join(match: re.Match[str]) -> str:
+        is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
+        return " " * len(match[0]) if is_full else match[0]
+
+    return _WRAPPED_LINE.sub(join, text)
+
+
+def _pieces(text: str) -> Iterator[Token]:
+    position = 0
+    for quantity in (*find_quantities(text), None):
+        for match in _PIECE.finditer(text, position, quantity.start if quantity else len(text)):
+            yield Token(match.start(), match.end(), match[0].strip(" "))
+        if quantity and quantity.doubt:
+            raise RefusedError(f"{quantity.doubt}.")
+        if quantity:
+            yield Token(quantity.start, quantity.end, text[quantity.start : quantity.end], quantity=quantity)
+            position = quantity.end
+
+
+def _phrases(text: str, lexicon: dict[str, Meaning]) -> Iterator[Token]:
+    pieces = list(_pieces(text))
+    index = 0
+    while index < len(pieces):
+        token, length = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
+        index += length
+        yield token
+
+
+def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning]) -> tuple[Token, int]:
+    first, length = pieces[0], 1
+    while length < len(pieces) and _WITHIN_PHRASE.fullmatch(
+        text, pieces[length - 1].end, pieces[length].start
+    ):
+        length += 1
+    for count in range(length, 1 if first.quantity else 0, -1):
+        phrase = text[first.start : pieces[count - 1].end]
+        # "outlet 1 bar" and "nu 0" hold values, whatever patches and keywords the case has.
+        last = pieces[count - 1]
+        if last.quantity and text[last.start - 1] == " " and not _is_label(text, last):
+            continue
+        if meaning := _look_up(phrase, lexicon, is_one_word=count == 1):
+            return Token(first.start, last.end, phrase.strip(), meaning), count
+    if first.text in _MARKS:
+        first.meaning = cue(_MARKS[first.text])
+    elif _SOLVER.fullmatch(first.text):
+        first.meaning = Meaning(model=("solver", first.text))
+    return first, 1
+
+
+def _is_label(text: str, number: Token) -> bool:
+    """Whether a bare number is followed by a value of its own, as in "outlet 2 at 1 bar"."""
+    return number.text.isdigit() and bool(re.match(r" ?(?:at|is|to|:|=) ?[-\d(]", text[number.end :][:8]))
+
+
+def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> Meaning | None:
+    key = key_of(phrase)
+    if len(key) == 1:
+        own, other = lexicon.get(key), lexicon.get(key.swapcase())
+        if own and other and key.isascii():
+            return replace(own, by_unit=other.subjects + other.symbols)
+        return own or other
+    if phrase == "SIMPLE":
+        return lexicon["simplealgorithm"] if is_one_word else None
+    is_keyword = key in lexicon and "takes_word" in lexicon[key].cues
+    if not is_one_word and (key in _ACCIDENTS or is_keyword):
+        return None
+    is_plural = len(key) > 3 and key.endswith("s") and not phrase[-2].isspace()
+    singular = (
+        lexicon.get(key.removesuffix("s")) or lexicon.get(key.removesuffix("'s")) if is_plural else None
+    )
+    return lexicon.get(key) or singular
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    """Settle the meanings that depend on a number standing next to the word."""
+    for index, token in enumerate(tokens):
+        meaning = token.meaning
+        following = next((later for later in tokens[index + 1 : index + 5] if not later.is_glue), None)
+        if meaning.symbols and following and following.quantity:
+            meaning = replace(meaning, subjects=meaning.subjects + meaning.symbols)
+        if following and following.quantity and following.quantity.unit:
+            fitting = tuple(each for each in meaning.by_unit if following.quantity.unit in (each.units or ()))
+            meaning = replace(meaning, subjects=fitting or meaning.subjects)
+        if meaning.after and index and tokens[index - 1].quantity:
+            meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
+        if meaning.constant:
+            subject, value = meaning.constant
+            unit = subject.units[0] if subject.units else ""
+            token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
+            meaning = replace(meaning, subjects=(subject,))
+        if token.quantity and token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2]):
+            token.quantity, meaning = (
+                (token.quantity, meaning) if token.quantity.unit else (None, cue("filler"))
+            )
+        token.meaning = meaning
+    return tokens
+
+
+def _counts(following: list[Token]) -> bool:
+    return any(token.subjects or token.meaning.after or token.has("at") for token in following)
