@@ -1,0 +1,100 @@
+"""Function objects, which fail quietly: a wrong patch gives zeros, and a wrong density a wrong force."""
+
+from collections.abc import Iterator
+
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.stored import Start
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.dictionary import matching_key
+from foam_agent.openfoam.expansion import Tree
+
+_WRITE_FILES = (
+    "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue", "volFieldValue",
+    "fieldMinMax", "yPlus", "wallHeatFlux", "wallShearStress",
+)  # fmt: skip
+_LIQUID_VISCOSITY = (2.9e-7, 1.8e-6)
+"""Water's, from boiling to freezing, in m²/s. No gas near atmospheric pressure comes this low."""
+
+
+def function_objects(case: Case) -> dict[str, Tree]:
+    listed = case.tree(CONTROL_DICT).get("functions")
+    return {
+        name: entries
+        for name, entries in (listed.items() if isinstance(listed, dict) else ())
+        if isinstance(entries, dict) and values.is_on(str(entries.get("enabled", "on")))
+    }
+
+
+def function_faults(start: Start) -> Iterator[Finding]:
+    for name, entries in function_objects(start.case).items():
+        if start.mesh and entries.get("region", "") in (start.region, start.region or "region0"):
+            yield from _unknown_patches(start, name, entries)
+            yield from _wrong_density(start, name, entries)
+
+
+def _unknown_patches(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
+    key = "name" if entries.get("regionType") == "patch" and "name" in entries else "patches"
+    listed = str(entries.get(key, ""))
+    known = [label for patch in start.patches for label in (patch.name, *patch.groups)]
+    words = [] if "$" in listed or "#" in listed else listed[listed.find("(") + 1 :].removesuffix(")").split()
+    unknown = [word for word in words if not any(matching_key([word], label) for label in known)]
+    for word in unknown:
+        if not word.startswith('"') or unknown == words:
+            yield Finding(
+                code="function_patch",
+                symptom="patch_name",
+                message=f"The function object '{name}' names the patch {word}, which the mesh does not have.",
+                file=CONTROL_DICT,
+                entry=f"functions/{name}/{key}",
+                subject=word,
+                choices=tuple(patch.name for patch in start.patches),
+            )
+
+
+def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
+    """Coefficients are left alone, since the density cancels in them."""
+    given = values.number(str(entries.get("rhoInf")))
+    if entries.get("type") != "forces" or entries.get("rho") != "rhoInf" or given is None:
+        return
+    properties = start.constant("transportProperties")
+    density, viscosity = (start.case.number(properties, key) for key in ("rho", "nu"))
+    if density and not 0.8 < given / density < 1.25:
+        evidence = f"{properties} gives {density:g}"
+    elif (
+        not density and given < 10 and viscosity and _LIQUID_VISCOSITY[0] <= viscosity <= _LIQUID_VISCOSITY[1]
+    ):
+        evidence = f"the viscosity of {viscosity:g} m²/s is that of water"
+    else:
+        return
+    yield Finding(
+        code="wrong_reference_density",
+        symptom="physics",
+        severity="doubt",
+        message=f"The forces of '{name}' are scaled by a density of {given:g} kg/m³, but {evidence}.",
+        file=CONTROL_DICT,
+        entry=f"functions/{name}/rhoInf",
+    )
+
+
+def missing_outputs(case: Case, final_time: float) -> Iterator[Finding]:
+    folder = case.root / "postProcessing"
+    for name, entries in function_objects(case).items():
+        started = (
+            values.number(str(entries.get("timeStart"))) or 0
+        ) < final_time and "triggerStart" not in entries
+        writes = values.is_on(str(entries.get("writeToFile", "on"))) and entries.get("writeControl") != "none"
+        if entries.get("type") not in _WRITE_FILES or not started or not writes:
+            continue
+        paths = (
+            path for pattern in (name, f"*/{name}") for top in folder.glob(pattern) for path in top.rglob("*")
+        )
+        if not any(path.is_file() and path.stat().st_size for path in paths):
+            yield Finding(
+                code="missing_output",
+                symptom="incomplete",
+                severity="doubt",
+                message=f"The function object '{name}' wrote nothing to postProcessing.",
+                file=CONTROL_DICT,
+                entry=f"functions/{name}",
+            )

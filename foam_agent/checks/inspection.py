@@ -1,0 +1,85 @@
+"""Judging a user's own case, and its results if it has run. Whatever must run, runs on a copy."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from foam_agent.checks.findings import Finding, errors
+from foam_agent.checks.preflight import preflight, unreadable_inputs
+from foam_agent.checks.punctuation import dictionary_files
+from foam_agent.checks.reading import distinct, gather
+from foam_agent.checks.scripts import own_script_faults
+from foam_agent.checks.setup_faults import setup_faults
+from foam_agent.checks.stored import Start
+from foam_agent.checks.verdict import Verdict, judge
+from foam_agent.errors import RefusedError
+from foam_agent.openfoam.adoption import adopt
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+
+_COPYING_SECONDS = 1.0
+"""Copying a case renews every file's time, one right after another. An edit comes later than that."""
+_SOLVED_WITH = ("controlDict", "blockMeshDict", "snappyHexMeshDict", "setFieldsDict", "dynamicMeshDict")
+_OF_A_RUN = ("no_steps", "ended_early", "final_time_unwritten", "high_courant", "no_trial")
+
+
+def inspect_case(case: Case, time_limit: float = 3600) -> Verdict:
+    if not case.has(CONTROL_DICT):
+        raise RefusedError(f"{case.root} is not an OpenFOAM case: it has no {CONTROL_DICT}.")
+    if broken := unreadable_inputs(case):
+        return Verdict(findings=tuple(broken), state="failed", summary=broken[0].message)
+    verdict = judge(case, None)
+    findings = [*gather(case, partial(own_script_faults, case)), *verdict.findings]
+    ahead = _preflight_on_copy(case, time_limit)
+    if verdict.state == "not_run":
+        findings += ahead
+    else:
+        findings += [finding for finding in ahead if finding.code not in _OF_A_RUN]
+        as_run = gather(case, *(partial(setup_faults, start) for start in Start.all_of(case)))
+        findings += [finding for finding in as_run if finding.symptom != "syntax"]
+        findings += _edits_since_run(case) if verdict.final_time is not None else []
+    ranked = sorted(
+        distinct(findings), key=lambda finding: ("error", "doubt", "warning").index(finding.severity)
+    )
+    return verdict.model_copy(update={"findings": tuple(ranked), "summary": _summary(verdict, ranked)})
+
+
+def _preflight_on_copy(case: Case, time_limit: float) -> list[Finding]:
+    with tempfile.TemporaryDirectory(prefix="foam-agent-check-") as folder:
+        copy = Case(Path(folder, "case").resolve(), case.installation)
+        try:
+            adopt(case.root, copy)
+        except RefusedError as error:
+            message = f"Its mesh and first step were not tried: {error}"
+            return [Finding(code="not_tried", symptom="other", severity="doubt", message=message)]
+        return [finding.model_copy(update={"log": None}) for finding in preflight(copy, time_limit).findings]
+
+
+def _edits_since_run(case: Case) -> Iterator[Finding]:
+    """`runApplication` skips a step whose log exists, so running Allrun again leaves the old results."""
+    inputs = {case.path(file): file for file in dictionary_files(case)}
+    others = (path for path in case.root.rglob("*") if path.is_file() and path not in inputs)
+    restored = case.root / "0"
+    last_output = max(path.stat().st_mtime for path in others if restored not in path.parents)
+    solved_with = (
+        path for path, file in inputs.items() if not file.endswith("Dict") or file.endswith(_SOLVED_WITH)
+    )
+    edited = [inputs[path] for path in solved_with if path.stat().st_mtime > last_output + _COPYING_SECONDS]
+    if edited:
+        message = f"The results may be stale: {', '.join(edited[:3])} changed after they were written."
+        yield Finding(
+            code="stale_results", symptom="incomplete", severity="doubt", message=message, file=edited[0]
+        )
+
+
+def _summary(verdict: Verdict, findings: list[Finding]) -> str:
+    faults = errors(findings)
+    if verdict.state == "not_run":
+        return (
+            f"The case has not been run. {faults[0].message if faults else 'Nothing stops it from starting.'}"
+        )
+    return (
+        verdict.summary
+        if errors(verdict.findings) or not faults
+        else f"{verdict.summary} But: {faults[0].message}"
+    )

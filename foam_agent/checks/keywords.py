@@ -1,0 +1,73 @@
+"""Misspelt optional keywords. OpenFOAM ignores them and takes its default, so the run ends well and wrong."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz.distance import OSA
+
+from foam_agent.checks.controls import regions_of
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.messages import split_place
+from foam_agent.ledger.inputs import in_region
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.expansion import lookup
+
+_LOOP = ("residualControl", "nNonOrthogonalCorrectors", "momentumPredictor", "consistent", "nOuterCorrectors")
+# OpenFOAM lists most of the defaults that it takes. It does not list these, and the Foundation's lists none.
+_UNLISTED = {
+    (CONTROL_DICT, ""): ("adjustTimeStep", "maxDeltaT", "maxCo", "functions", "purgeWrite", "writeControl"),
+    ("system/blockMeshDict", ""): ("scale", "convertToMeters", "edges", "boundary", "defaultPatch"),
+    ("system/fvSolution", ""): ("relaxationFactors",),
+    ("system/fvSolution", "relaxationFactors"): ("fields", "equations"),
+    ("system/fvSolution", "SIMPLE"): _LOOP,
+    ("system/fvSolution", "PIMPLE"): (*_LOOP, "nCorrectors"),
+    ("system/fvSolution", "PISO"): (*_LOOP, "nCorrectors"),
+}
+
+
+def near_misses(case: Case, defaults: Iterable[tuple[str, str]] = ()) -> Iterator[Finding]:
+    """`defaults` are the (dictionary, keyword) pairs that a solver's log says took their default."""
+    optional: dict[tuple[str, str], set[str]] = {}
+    for (file, entry), keywords in _UNLISTED.items():
+        for region in ("", *regions_of(case)):
+            optional[in_region("system", region, file.removeprefix("system/")), entry] = set(keywords)
+    for place, keyword in defaults:
+        found, inner = split_place(case, place)
+        if found:
+            optional.setdefault((found, inner or ""), set()).add(keyword)
+    for (file, entry), known in optional.items():
+        if case.has(file):
+            yield from _in_dictionary(case, file, entry, known)
+
+
+def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Iterator[Finding]:
+    entries = lookup(case.tree(file), entry)
+    if not isinstance(entries, dict):
+        return
+    for written in sorted(entries.keys() - keywords):
+        meant = [keyword for keyword in sorted(keywords - entries.keys()) if _is_slip(written, keyword)]
+        # A name that a macro uses is the user's own variable.
+        if meant and not re.search(rf"\$[{{:/.]*{re.escape(written)}\b", case.text(file)):
+            yield Finding(
+                code="misspelt_keyword",
+                symptom="syntax",
+                message=f"{file} has '{written}', which OpenFOAM ignores: it reads '{meant[0]}'.",
+                file=file,
+                entry=f"{entry}/{written}".lstrip("/"),
+                subject=written,
+                choices=(meant[0],),
+            )
+
+
+def _is_slip(written: str, keyword: str) -> bool:
+    """Short names and those that differ as a pair does (alphaK1, alphaK2; pMin, pMax) are names of their own."""
+    first, second = written.lower(), keyword.lower()
+    if min(len(first), len(second)) < 5 or (_stem(first) == _stem(second) and first != second):
+        return False
+    if len(first) == len(second) and first[:-1] == second[:-1] and len(first) < 10:
+        return False
+    return OSA.distance(first, second) <= (2 if len(second) >= 14 else 1)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"min|max|\d", "", name)

@@ -1,0 +1,140 @@
+"""Whether a run got to its end, and whether the fields that it wrote could be real."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.logs import Log
+from foam_agent.checks.stored import Start, cell_values, field_names
+from foam_agent.ledger.inputs import in_region
+from foam_agent.openfoam import values
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.fields import Field
+
+MAX_SPEED = 1e5
+MAX_MAGNITUDE = 1e50
+MAX_CONTINUITY_ERROR = 0.05
+"""In a transient run this is the share of a cell's content that appears or vanishes in one step."""
+_PHASE_FRACTION = re.compile(r"alpha\.\w+")
+
+
+def progress_faults(
+    case: Case, log: Log | None, name: str | None, written: float | None, *, strict: bool
+) -> Iterator[Finding]:
+    """`written` is the last time after the start that has fields on disk.
+
+    Unless `strict`, results from the last fifth of the run will do: a user's interval need not divide it.
+    """
+    controls = Controls.of(case)
+    reached = log.time if log else written
+    if reached is None:
+        yield _incomplete("no_steps", "The solver took no time step.", name, log)
+        return
+    slack = max(log.step_size if log else controls.step or 0, 0) * 1.001 + 1e-6 * abs(reached)
+    stopped_itself = log.converged or log.stopped_by_condition if log else controls.steady
+    if controls.end is not None and reached < controls.end - slack and not stopped_itself:
+        yield _incomplete(
+            "ended_early", f"The run stopped at {reached:g}, before its end at {controls.end:g}.", name, log
+        )
+    elif written is None or written < reached - (slack if controls.adaptive else slack / 2):
+        last = "no results were written" if written is None else f"the last results are from {written:g}"
+        finding = _incomplete("final_time_unwritten", f"The run reached {reached:g}, but {last}.", name, None)
+        nearly = written is not None and reached - written <= (reached - controls.start) / 5
+        yield finding.model_copy(update={"severity": "warning"}) if nearly and not strict else finding
+
+
+def _incomplete(code: str, message: str, name: str | None, log: Log | None) -> Finding:
+    excerpt = log.excerpt if log else ""
+    return Finding(
+        code=code, symptom="incomplete", message=message, file=CONTROL_DICT, log=name, excerpt=excerpt
+    )
+
+
+def log_doubts(case: Case, log: Log, name: str | None) -> Iterator[Finding]:
+    controls = Controls.of(case)
+    if controls.steady:
+        return
+    if log.continuity.last > MAX_CONTINUITY_ERROR:
+        message = f"Mass is not conserved: the last step's continuity error is {log.continuity.last:.2g}."
+        yield Finding(
+            code="continuity_error", symptom="divergence", severity="doubt", message=message, log=name
+        )
+    if log.courant.last > 5 and not _has_outer_loop(case) and not controls.adaptive:
+        message = f"The run ended at a Courant number of {log.courant.last:.3g}, too high to follow the flow in time."
+        yield Finding(
+            code="high_courant", symptom="divergence", severity="warning", message=message, log=name
+        )
+
+
+def _has_outer_loop(case: Case) -> bool:
+    return (case.number("system/fvSolution", "PIMPLE/nOuterCorrectors") or 1) > 1
+
+
+def field_faults(case: Case, folders: list[Path]) -> Iterator[Finding]:
+    for region in regions_of(case):
+        names = field_names(folders[0] / region)
+        for name in names:
+            cells = cell_values(case, folders, in_region("", region, name))
+            if cells is not None and (fault := _unphysical(case, region, name, cells)):
+                message = f"{in_region('', region, name)} at time {folders[0].name} {fault}."
+                yield Finding(code="diverged", symptom="divergence", message=message, subject=name)
+                return
+
+
+def _unphysical(case: Case, region: str, name: str, cells: Floats) -> str | None:
+    if not np.isfinite(cells).all():
+        return "holds values that are not finite"
+    low, high = float(cells.min()), float(cells.max())
+    if max(-low, high) > (MAX_SPEED if name.partition(".")[0] == "U" else MAX_MAGNITUDE):
+        return f"reaches {max(-low, high):.3g}"
+    if _PHASE_FRACTION.fullmatch(name) and (low < -0.1 or high > 1.1):
+        return f"runs from {low:.3g} to {high:.3g}, outside 0 to 1"
+    if name == "T" and low <= 0 and case.has(in_region("constant", region, "thermophysicalProperties")):
+        return f"falls to {low:.3g} K"
+    return None
+
+
+def reversed_inlets(start: Start, folder: Path) -> Iterator[Finding]:
+    """Where pressure drives a steady flow, only the result shows which way it goes."""
+    if not (path := existing(folder / start.region / "phi")):
+        return
+    flux = Field.read(start.case, path)
+    for patch in start.patches:
+        through = flux.array(flux.condition(patch).get("value")) if "inlet" in patch.name.lower() else None
+        if through is not None and through.sum() > 0.5 * np.abs(through).sum() > 1e-12:
+            yield Finding(
+                code="outflow_at_inlet",
+                symptom="physics",
+                severity="doubt",
+                message=f"The flow leaves the domain through '{patch.name}'.",
+                file=start.file("U"),
+                subject=patch.name,
+            )
+
+
+def changed_conditions(start: Start, folder: Path) -> Iterator[Finding]:
+    """A fixed value is written back with the results, so they show whether they came from today's inputs."""
+    for name, field in start.fields.items():
+        source, path = start.case.path(start.file(name)), existing(folder / start.region / name)
+        if name not in ("U", "T") or not path or not source.is_file():
+            continue
+        asked, result = Field.read(start.case, source), Field.read(start.case, path)
+        for patch in start.patches:
+            conditions = (asked.condition(patch), result.condition(patch))
+            given, kept = (values.numbers(str(condition.get("value"))) for condition in conditions)
+            fixed = all(condition.get("type") == "fixedValue" for condition in conditions)
+            uniform = all(str(condition.get("value")).startswith("uniform") for condition in conditions)
+            if fixed and uniform and len(given) == len(kept) and not np.allclose(given, kept, 1e-3, 1e-9):
+                yield Finding(
+                    code="stale_results",
+                    symptom="incomplete",
+                    severity="doubt",
+                    message=f"The results are not from these inputs: they have {field.name} = "
+                    f"{conditions[1]['value']} on '{patch.name}', where the case has {conditions[0]['value']}.",
+                    file=start.file(name),
+                )

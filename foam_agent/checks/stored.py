@@ -1,0 +1,131 @@
+"""Fields and meshes as they lie on disk, whole or decomposed."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.ledger.inputs import built_mesh, in_region
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import Case, existing, time_folders
+from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.mesh import Patch, PolyMesh
+
+_CELL_FIELD = re.compile(rb"class\s+vol\w+Field")
+_SPARE_COPY = re.compile(r".*(\.(orig|org|bak|old|m4|template|in|swp)|~)|\..*")
+CONSTRAINTS = (
+    "empty",
+    "wedge",
+    "symmetry",
+    "symmetryPlane",
+    "cyclic",
+    "cyclicAMI",
+    "cyclicACMI",
+    "processor",
+)
+"""Patch types that dictate the condition of every field."""
+
+
+def processor_folders(case: Case) -> list[Path]:
+    return sorted(path for path in case.root.glob("processor[0-9s]*") if path.is_dir())
+
+
+def stored_times(case: Case) -> dict[float, list[Path]]:
+    """For each time, its one folder or, if it was not reconstructed, its folder on each processor."""
+    pieces = [time_folders(folder) for folder in processor_folders(case)]
+    times = {
+        time: [piece[time] for piece in pieces]
+        for time in (pieces[0] if pieces else ())
+        if all(time in piece for piece in pieces)
+    }
+    whole = {time: [folder] for time, folder in time_folders(case.root).items()}
+    # A utility run in parallel sets the first fields on the processors alone.
+    first = {time: times[time] for time in list(times)[:1] if time <= min(whole, default=time)}
+    return dict(sorted((times | whole | first).items()))
+
+
+def field_names(folder: Path) -> list[str]:
+    """The cell fields in a time folder."""
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    names = [path.name.removesuffix(".gz") for path in paths if path.is_file() and _holds_cells(path)]
+    return [name for name in names if not is_spare_copy(name)]
+
+
+def is_spare_copy(name: str) -> bool:
+    return _SPARE_COPY.fullmatch(name) is not None
+
+
+def _holds_cells(path: Path) -> bool:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        return _CELL_FIELD.search(stream.read(4096)) is not None
+
+
+def cell_values(case: Case, folders: list[Path], name: str) -> Floats | None:
+    """A field's cell values, joined over processors. `name` may start with a region."""
+    paths = [existing(folder / name) for folder in folders]
+    pieces = [Field.read(case, path).internal for path in paths if path]
+    found = [piece for piece in pieces if piece is not None and piece.size]
+    return np.concatenate(found) if found else None
+
+
+@dataclass(frozen=True)
+class Start:
+    """One region as the solver first meets it."""
+
+    case: Case
+    region: str
+    mesh: PolyMesh | None
+    folder: Path
+
+    @classmethod
+    def all_of(cls, case: Case) -> list["Start"]:
+        folder = time_folders(case.root).get(Controls.of(case).start, case.path("0"))
+        return [cls(case, region, built_mesh(case, region), folder / region) for region in regions_of(case)]
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        paths = (existing(self.folder / name) for name in field_names(self.folder))
+        return {path.name.removesuffix(".gz"): Field.read(self.case, path) for path in paths if path}
+
+    @property
+    def patches(self) -> tuple[Patch, ...]:
+        return self.mesh.facts.patches if self.mesh else ()
+
+    def file(self, name: str) -> str:
+        return in_region("0", self.region, name)
+
+    def constant(self, name: str) -> str:
+        return in_region("constant", self.region, name)
+
+    def condition(self, name: str, patch: Patch) -> str:
+        """The type of a field's condition on a patch; empty if it has none."""
+        return str(self.fields[name].condition(patch).get("type", "")) if name in self.fields else ""
+
+    def fixed_value(self, name: str, patch: Patch) -> Floats | None:
+        if self.condition(name, patch) != "fixedValue":
+            return None
+        return self.fields[name].array(self.fields[name].condition(patch).get("value"))
+
+    def fixed_outflows(self) -> Iterator[tuple[Patch, float]]:
+        """The mean outward velocity on each patch where velocity is fixed and has a normal part."""
+        for patch in self.patches:
+            velocity = self.fixed_value("U", patch)
+            if (
+                self.mesh
+                and velocity is not None
+                and velocity.shape in ((1, 3), (patch.faces, 3))
+                and patch.area
+            ):
+                areas = self.mesh.face_areas[patch.first_face : patch.first_face + patch.faces]
+                outward = float((areas * velocity).sum()) / patch.area
+                if abs(outward) > 1e-3 * np.abs(velocity).max():
+                    yield patch, outward
+
+    def inflows(self) -> list[Patch]:
+        fixed = [patch for patch, outward in self.fixed_outflows() if outward < 0]
+        return fixed + [patch for patch in self.patches if "flowRateInlet" in self.condition("U", patch)]

@@ -1,0 +1,89 @@
+"""Whether the time controls fit each other and the flow, before any step is taken."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from foam_agent.checks.controls import Controls
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.stored import Start
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+
+
+def estimate_courant(case: Case, starts: list[Start]) -> float | None:
+    """The largest Courant number of the first step, were each fixed boundary velocity to fill its cells."""
+    controls = Controls.of(case)
+    if controls.steady or not controls.step:
+        return None
+    rate = max((_crossing_rate(start) for start in starts), default=0.0)
+    return rate * controls.step if rate else None
+
+
+def _crossing_rate(start: Start) -> float:
+    mesh, inside = start.mesh, start.fields["U"].internal if "U" in start.fields else None
+    if not mesh or inside is None or inside.shape not in ((1, 3), (mesh.cell_count, 3)):
+        return 0.0
+    velocity = np.broadcast_to(inside, (mesh.cell_count, 3)).copy()
+    for patch in start.patches:
+        fixed = start.fixed_value("U", patch)
+        if fixed is not None and fixed.shape in ((1, 3), (patch.faces, 3)) and fixed.any():
+            velocity[mesh.owner[patch.first_face : patch.first_face + patch.faces]] = fixed
+    swept = np.zeros(mesh.cell_count)
+    for cells in (mesh.owner, mesh.neighbour):
+        fluxes = np.abs(np.einsum("ij,ij->i", velocity[cells], mesh.face_areas[: len(cells)]))
+        swept += np.bincount(cells, fluxes, mesh.cell_count)
+    sound = mesh.cell_volumes > 0
+    return float((swept[sound] / mesh.cell_volumes[sound]).max(initial=0) / 2)
+
+
+def courant_faults(case: Case, courant: float | None) -> Iterator[Finding]:
+    """An estimate never blocks a run: the step may be the user's own choice."""
+    controls = Controls.of(case)
+    if courant is None or controls.adaptive or not controls.step or not controls.duration:
+        return
+    if courant > 2:
+        message = f"The time step of {controls.step:g} s gives a Courant number of about {courant:.3g}."
+        yield Finding(
+            code="high_courant", symptom="divergence", severity="warning", message=message, file=CONTROL_DICT
+        )
+    elif (cells := courant * controls.duration / controls.step) < 0.02:
+        yield Finding(
+            code="flow_stands_still",
+            symptom="physics",
+            severity="doubt",
+            message=f"In the whole run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
+            "check the units of the mesh, the velocity and the end time.",
+            file=CONTROL_DICT,
+        )
+
+
+def control_faults(case: Case) -> Iterator[Finding]:
+    controls = Controls.of(case)
+    if not controls.marches or controls.duration is None:
+        return
+    between = controls.time_between_writes
+    if controls.duration <= 0:
+        message = (
+            f"endTime is {controls.end:g} and startTime {controls.start:g}, so the solver would take no step."
+        )
+        yield Finding(code="no_steps", symptom="incomplete", message=message, file=CONTROL_DICT)
+    elif (stop := case.get(CONTROL_DICT, "stopAt")) in ("writeNow", "noWriteNow", "nextWrite"):
+        message = f"stopAt is {stop}, so the solver would stop before its end time."
+        yield Finding(code="ended_early", symptom="incomplete", message=message, file=CONTROL_DICT)
+    elif between and not _writes_at_end(case, controls.duration / between):
+        none = between > controls.duration
+        converges = controls.steady and "residualControl" in str(case.tree("system/fvSolution"))
+        yield Finding(
+            code="final_time_unwritten",
+            symptom="incomplete",
+            severity="error" if none and not converges else "warning",
+            message=f"Results are written every {between:g}, so the end at {controls.end:g} would not be.",
+            file=CONTROL_DICT,
+        )
+
+
+def _writes_at_end(case: Case, writes: float) -> bool:
+    functions = case.get(CONTROL_DICT, "functions") or ""
+    on_end = "writeObjects" in functions and "onEnd" in functions
+    return on_end or (writes > 0.5 and math.isclose(writes, round(writes), abs_tol=1e-3))

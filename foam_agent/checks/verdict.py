@@ -1,0 +1,162 @@
+"""The verdict on a run. `End` is not success: it comes from exit codes, logs and the fields on disk."""
+
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from foam_agent.checks.causes import explained
+from foam_agent.checks.controls import Controls, algorithm_of, regions_of
+from foam_agent.checks.convergence import Outcome, State, last_change, steady_outcome, transient_outcome
+from foam_agent.checks.divergence import divergence
+from foam_agent.checks.findings import Finding, errors
+from foam_agent.checks.functions import missing_outputs
+from foam_agent.checks.logs import Log
+from foam_agent.checks.messages import warning_findings
+from foam_agent.checks.reading import UNREADABLE, distinct, gather, unreadable
+from foam_agent.checks.results import (
+    changed_conditions,
+    field_faults,
+    log_doubts,
+    progress_faults,
+    reversed_inlets,
+)
+from foam_agent.checks.steps import first_failure, read_logs
+from foam_agent.checks.stored import Start, field_names, stored_times
+from foam_agent.execution.outcome import Execution
+from foam_agent.ledger.inputs import in_region
+from foam_agent.openfoam.case import Case
+
+
+class Verdict(BaseModel, frozen=True):
+    findings: tuple[Finding, ...]
+    state: State
+    summary: str
+    """The state in one sentence."""
+    final_time: float | None = None
+    """The last time after the start whose fields are on disk."""
+    steps: int = 0
+    solver_log: str | None = None
+    """`logs.read_log` gives its residuals and Courant numbers, thinned for plotting."""
+
+    @property
+    def exit_code(self) -> int:
+        if errors(self.findings):
+            return 1
+        return 3 if any(finding.severity == "doubt" for finding in self.findings) else 0
+
+
+def judge(case: Case, execution: Execution | None) -> Verdict:
+    """With no `execution`, the logs and results on disk are all the evidence."""
+    try:
+        return _judge(case, execution)
+    except UNREADABLE as error:
+        finding = unreadable(case, error)
+        return Verdict(findings=(finding,), state="failed", summary=finding.message)
+
+
+def _judge(case: Case, execution: Execution | None) -> Verdict:
+    logs = read_logs(case, execution)
+    name = _solver_log(case, logs)
+    log = logs[name] if name else None
+    times = _times_with_fields(case)
+    final_time = max((time for time in times if time > Controls.of(case).start), default=None)
+    if failure := _failure(case, execution, logs, name):
+        outcome = _failed(explained(case, failure))
+    elif execution is None and log is None and final_time is None:
+        outcome = Outcome("not_run", "The case has not been run.")
+    else:
+        outcome = _examine(case, log, name, times, final_time, own_run=execution is not None)
+    warnings = warning_findings(case, log, name) if log and name else ()
+    return Verdict(
+        findings=tuple(distinct([*outcome.findings, *warnings])),
+        state=outcome.state,
+        summary=outcome.summary,
+        final_time=final_time,
+        steps=log.steps if log else 0,
+        solver_log=name,
+    )
+
+
+def _solver_log(case: Case, logs: dict[str, Log]) -> str | None:
+    """The last log of the case's solver or, if another solver was run in its place, of that."""
+    solving = {name: log for name, log in logs.items() if "-postProcess" not in log.command}
+    own = [name for name, log in solving.items() if log.application == case.solver]
+    others = [name for name, log in solving.items() if log.steps and log.residuals]
+    return next(reversed(own or others), None)
+
+
+def _times_with_fields(case: Case) -> dict[float, list[Path]]:
+    """A function object may write a time folder of its own, which holds none of the solved fields."""
+    region = regions_of(case)[0]
+    inputs = set(field_names(case.path("0") / region))
+
+    def holds_results(folder: Path) -> bool:
+        names = {path.name.removesuffix(".gz") for path in (folder / region).glob("*")}
+        return bool(names & inputs if inputs else names)
+
+    return {time: folders for time, folders in stored_times(case).items() if holds_results(folders[0])}
+
+
+def _failure(
+    case: Case, execution: Execution | None, logs: dict[str, Log], name: str | None
+) -> Finding | None:
+    failure = first_failure(case, execution, logs)
+    # A run that has blown up can die of anything, and the blow-up is the cause.
+    if name and (reason := divergence(logs[name])) and (failure is None or failure.log == name):
+        message = (
+            f"{logs[name].application or 'The solver'} diverged by time {logs[name].time or 0:g}: {reason}."
+        )
+        return Finding(
+            code="diverged", symptom="divergence", message=message, log=name, excerpt=logs[name].excerpt
+        )
+    return failure
+
+
+def _failed(findings: list[Finding]) -> Outcome:
+    first = errors(findings)[0]
+    return Outcome("diverging" if first.code == "diverged" else "failed", first.message, tuple(findings))
+
+
+def _examine(
+    case: Case,
+    log: Log | None,
+    name: str | None,
+    times: dict[float, list[Path]],
+    final_time: float | None,
+    *,
+    own_run: bool,
+) -> Outcome:
+    controls = Controls.of(case)
+    last = times[max(times)] if times else []
+    findings = gather(
+        case,
+        lambda: field_faults(case, last) if last else (),
+        lambda: progress_faults(case, log, name, final_time, strict=own_run) if controls.marches else (),
+    )
+    if errors(findings):
+        return _failed(findings)
+    if final_time is None:
+        return Outcome("finished", f"{case.solver} finished.")
+    whole = Start.all_of(case) if last[0].parent == case.root else []
+    findings += gather(
+        case,
+        lambda: log_doubts(case, log, name) if log else (),
+        lambda: missing_outputs(case, final_time),
+        *(partial(changed_conditions, start, last[0]) for start in whole),
+        *(partial(reversed_inlets, start, last[0]) for start in whole if controls.steady),
+    )
+    change = last_change(case, times)
+    if controls.steady:
+        outcome = steady_outcome(log, change, has_criteria=_has_criteria(case))
+    else:
+        outcome = transient_outcome(log, change, final_time)
+    return outcome._replace(findings=(*outcome.findings, *findings))
+
+
+def _has_criteria(case: Case) -> bool:
+    region = regions_of(case)[0]
+    criteria = case.get(
+        in_region("system", region, "fvSolution"), f"{algorithm_of(case, region)}/residualControl"
+    )
+    return bool(criteria and criteria.strip("{} "))

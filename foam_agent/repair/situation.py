@@ -1,0 +1,81 @@
+"""What a handler is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rapidfuzz.distance import OSA
+
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.stored import Start
+from foam_agent.ledger.requirements import NamedEntry, TimeControl
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.reasoning.protocols import Context, EarlierRepair
+
+if TYPE_CHECKING:
+    from foam_agent.knowledge.base import KnowledgeBase
+
+ASSUMED = "Assumed: "
+RELAXED = "Relaxed: "
+
+_TIME_SETTINGS = {
+    "deltaT": ("step",),
+    "maxCo": ("max_courant",),
+    "maxAlphaCo": ("max_courant",),
+    "endTime": ("end",),
+    "writeInterval": ("write_interval", "write_every_steps"),
+}
+
+
+@dataclass(frozen=True)
+class Situation:
+    context: Context
+    history: Sequence[EarlierRepair]
+    knowledge: "KnowledgeBase"
+
+    @property
+    def case(self) -> Case:
+        return self.context.case
+
+    @cached_property
+    def starts(self) -> list[Start]:
+        return Start.all_of(self.case)
+
+    def start_of(self, file: str | None) -> Start:
+        """The region that a file belongs to."""
+        return next(
+            (start for start in self.starts if start.region in (file or "").split("/")), self.starts[0]
+        )
+
+    def applied(self) -> list[Change]:
+        return [
+            change for earlier in self.history if not earlier.rejection for change in earlier.repair.changes
+        ]
+
+    def stated(self, file: str, entry: str) -> bool:
+        """Whether the request fixed this entry."""
+        settings = _TIME_SETTINGS.get(entry, ()) if file == CONTROL_DICT else ()
+        return any(
+            (isinstance(wish, TimeControl) and wish.setting in settings)
+            or (isinstance(wish, NamedEntry) and (wish.file, wish.entry) == (file, entry))
+            for wish in self.context.requirements
+        )
+
+    def numerical(self, file: str, entry: str, value: str, reason: str) -> Edit:
+        """An edit to a numerical setting, marked if it overrules the request."""
+        return Edit(file=file, entry=entry, value=value, reason=RELAXED * self.stated(file, entry) + reason)
+
+
+Fixes = Iterator[Sequence[Change]]
+Handler = Callable[[Situation, Finding], Fixes]
+"""Yields the ways to mend one fault, mildest first. The first that has not been tried is taken."""
+
+
+def nearest(word: str, choices: Sequence[str]) -> str | None:
+    """The one choice that `word` is a slip for. A tie or a far match would be a guess."""
+    distances = sorted((OSA.distance(word.lower(), choice.lower()), choice) for choice in set(choices))
+    if not distances or distances[0][0] > max(len(word) // 4, 1):
+        return None
+    return None if len(distances) > 1 and distances[1][0] == distances[0][0] else distances[0][1]

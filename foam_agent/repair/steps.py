@@ -1,0 +1,127 @@
+"""Mending the mesh's description and the steps of Allrun."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
+from foam_agent.ledger.inputs import in_region, is_steady
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.changes import Edit, NewFile
+from foam_agent.openfoam.script import STAGES, Script, Step
+from foam_agent.repair.situation import ASSUMED, Fixes, Situation, nearest
+
+_BLOCK_MESH = "system/blockMeshDict"
+
+
+def retype_patch(situation: Situation, finding: Finding) -> Fixes:
+    """Where the mesh is described if that can be edited, and otherwise after it has been built."""
+    case, name, kind = situation.case, finding.subject or "", finding.choices[0]
+    region, script = situation.start_of(finding.file).region, Script.of(case) or Script()
+    reason, file = f"The patch '{name}' must be of type {kind}", in_region("system", region, "blockMeshDict")
+    if case.has(file) and any(step.application == "blockMesh" for step in script.mesh):
+        if case.dictionary(file).find(f"boundary/{name}"):
+            yield [Edit(file=file, entry=f"boundary/{name}/type", value=kind, reason=reason)]
+        text = re.sub(rf"\bpatch(\s+{re.escape(name)}\s*\()", rf"{kind}\1", case.text(file))
+        yield [NewFile(file=file, text=text, reason=reason)]
+    arguments = (finding.file or "", "-entry", f"entry0/{name}/type", "-set", kind)
+    steps = (*script.mesh, Step(application="foamDictionary", arguments=arguments))
+    yield [script.model_copy(update={"mesh": steps}).as_change(reason)]
+
+
+def turn_block_outside_out(situation: Situation, finding: Finding) -> Fixes:
+    """Swapping a block's two ends reverses its handedness and keeps its cells along each direction."""
+    if not situation.case.has(_BLOCK_MESH):
+        return
+    dictionary = situation.case.dictionary(_BLOCK_MESH)
+    blocks = dictionary.keys("blocks")
+    for block in blocks:
+        corners = (dictionary.get(f"blocks/{block}/vertices") or "").strip("()").split()
+        if len(corners) == 8 and (len(blocks) == 1 or f"({' '.join(corners)})" in finding.message):
+            value = f"({' '.join(corners[4:] + corners[:4])})"
+            reason = f"Block {block} is inside out"
+            yield [Edit(file=_BLOCK_MESH, entry=f"blocks/{block}/vertices", value=value, reason=reason)]
+
+
+def agree_on_subdomains(situation: Situation, _: Finding) -> Fixes:
+    """The number of subdomains is the number of cores, so it is the divisions that give way."""
+    ranks, entry = situation.case.number(DECOMPOSITION, "numberOfSubdomains"), divisions_entry(situation.case)
+    if not ranks or not entry:
+        return
+    old = values.numbers(situation.case.get(DECOMPOSITION, entry))
+    axes = [axis for axis, count in enumerate(old) if count > 1] or [0]
+    divisions, left, factor = [1, 1, 1], int(ranks), 2
+    while left > 1:
+        if left % factor:
+            factor += 1
+        else:
+            divisions[min(axes, key=lambda axis: divisions[axis] / old[axis])] *= factor
+            left //= factor
+    reason = f"The divisions must make {ranks:g} subdomains"
+    yield [Edit(file=DECOMPOSITION, entry=entry, value=values.to_text(divisions), reason=reason)]
+
+
+def decompose_afresh(situation: Situation, _: Finding) -> Fixes:
+    def forced(step: Step) -> Step:
+        again = step.application == "decomposePar" and not {"-force", "-fields"} & set(step.arguments)
+        return step.model_copy(update={"arguments": (*step.arguments, "-force")}) if again else step
+
+    if script := Script.of(situation.case):
+        stages = {stage: tuple(map(forced, script.steps(stage))) for stage in STAGES}
+        yield [Script(**stages).as_change("An earlier decomposition is in the way")]
+
+
+def installed_application(situation: Situation, finding: Finding) -> Fixes:
+    case, wrong = situation.case, finding.subject or ""
+    if not (script := Script.of(case)):
+        return
+    solving = wrong == case.solver or any(step.application == wrong for step in script.solve)
+    named = [case.solver] if solving and case.solver and case.installation.which(case.solver) else []
+    slip = nearest(wrong, situation.knowledge.statistics.applications)
+    template = [situation.context.tutorial.solver] if solving and situation.context.tutorial else []
+    for right in filter(None, [slip, *named, *template, *(_solver_by_files(situation) if solving else [])]):
+        reason = f"{'' if right in (slip, *named) else ASSUMED}{wrong} is not installed, so {right} runs in its place"
+        stages = {
+            stage: tuple(
+                step.model_copy(
+                    update={"application": right} | ({"arguments": ()} if "-solver" in step.arguments else {})
+                )
+                if step.application == wrong
+                else step
+                for step in script.steps(stage)
+            )
+            for stage in STAGES
+        }
+        application = (
+            [Edit(file=CONTROL_DICT, entry="application", value=right, reason=reason)] if solving else []
+        )
+        yield [Script(**stages).as_change(reason), *application]
+
+
+def _solver_by_files(situation: Situation) -> list[str]:
+    """The solver of the tutorials with just these fields and properties, if nearly all have the same."""
+
+    def telling(files: Iterable[str]) -> set[str]:
+        names = (file.replace("0.orig/", "0/").removesuffix(".orig") for file in files)
+        return {name for name in names if name.startswith("0/") or name.endswith("Properties")}
+
+    own, steady = telling(situation.case.files()), is_steady(situation.case)
+    alike = (
+        one for one in situation.knowledge.tutorials if one.steady == steady and telling(one.files) == own
+    )
+    ranked = Counter(tutorial.solver for tutorial in alike).most_common(2)
+    return [ranked[0][0]] if ranked and (len(ranked) == 1 or ranked[0][1] >= 3 * ranked[1][1]) else []
+
+
+def run_set_fields(situation: Situation, finding: Finding) -> Fixes:
+    script, region = Script.of(situation.case), situation.start_of(finding.file).region
+    if not script or not (finding.file or "").endswith("setFieldsDict"):
+        return
+    names = [step.application for step in script.initialise]
+    if "setFields" not in names:
+        place = names.index("decomposePar") if "decomposePar" in names else len(names)
+        step = Step(application="setFields", arguments=("-region", region) if region else ())
+        steps = (*script.initialise[:place], step, *script.initialise[place:])
+        yield [script.model_copy(update={"initialise": steps}).as_change("setFields was never run")]
