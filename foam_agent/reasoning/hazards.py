@@ -103,9 +103,12 @@ def _hazards_of_file(case: Case, file: str, text: str) -> Iterator[tuple[str, st
             names = re.findall(r'[^\s"()]+', value)
             yield from (("a foreign library", n) for n in names if not _is_own_library(case.installation, n))
         # A tutorial's own script runs whatever this entry names.
-        elif file.endswith("controlDict") and matching_key([key, key.strip('"')], "application"):
-            if not is_own_application(case.installation, value.strip().strip('"')):
-                yield "a program that is no installed OpenFOAM solver", value
+        elif (
+            file.endswith("controlDict")
+            and matching_key([key, key.strip('"')], "application")
+            and not is_own_application(case.installation, value.strip().strip('"'))
+        ):
+            yield "a program that is no installed OpenFOAM solver", value
 
 
 def _from_case_root(path: str, folder: str) -> str:

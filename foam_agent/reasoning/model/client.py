@@ -32,7 +32,7 @@ class BudgetError(FoamAgentError):
 
 
 class ModelClient:
-    """`offline` answers from saved exchanges alone. `before_call` runs before each real call, and may wait."""
+    """`offline` answers from saved exchanges alone. `before_call` runs before each real call."""
 
     def __init__(
         self,
@@ -120,12 +120,13 @@ class ModelClient:
         usage, settings = self.usage, self.settings
         if usage.tokens + prompt_tokens > settings.max_tokens:
             raise BudgetError(
-                f"The next call would pass the budget of {settings.max_tokens:,} tokens ({usage.tokens:,} are "
-                "used). Raise FOAM_AGENT_MAX_TOKENS and resume the run."
+                f"The next call would pass the budget of {settings.max_tokens:,} tokens "
+                f"({usage.tokens:,} are used). Raise FOAM_AGENT_MAX_TOKENS and resume the run."
             )
         if (usage.cost or 0) >= settings.max_cost:
             raise BudgetError(
-                f"The budget of ${settings.max_cost:g} is spent. Raise FOAM_AGENT_MAX_COST and resume the run."
+                f"The budget of ${settings.max_cost:g} is spent. "
+                "Raise FOAM_AGENT_MAX_COST and resume the run."
             )
 
 

@@ -36,7 +36,7 @@ def excerpt(case: Case, file: str, limit: int = FILE_CHARACTERS) -> str:
 
 
 def excerpts(case: Case, files: Iterable[str], budget: int) -> dict[str, str]:
-    """As many of the files as fit into `budget` characters. Earlier ones go first; the rest are only named."""
+    """As many of the files as fit into `budget` characters. The rest are only named."""
     shown = {}
     for file in dict.fromkeys(files):
         if is_dictionary(case, file):

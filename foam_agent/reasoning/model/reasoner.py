@@ -149,7 +149,7 @@ class ModelReasoner:
         return Repair(diagnosis=diagnosis.diagnosis, plan=plan, changes=tuple(changes)) if changes else None
 
     def _fault(self, case: Case, changes: Sequence[Change]) -> str:
-        """Why the changes would be turned down. Saying so now costs one call, where an iteration costs three."""
+        """Why the changes would be turned down. Saying so now costs one call, and later three."""
         if reason := unsafe_reason(case, changes, allow_code=self.client.settings.allow_code):
             return reason
         for change in changes:

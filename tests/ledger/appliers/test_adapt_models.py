@@ -7,6 +7,7 @@ from foam_agent.ledger.physics import turbulence, viscosity_models
 from foam_agent.ledger.requirements import MaterialProperty, Model
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import Edit, apply_changes
+from foam_agent.openfoam.fields import Field
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
 RAS_CAVITY = "incompressible/pisoFoam/RAS/cavity"
@@ -75,7 +76,8 @@ def test_the_adapted_case_solves_the_new_equations(template, knowledge, tutorial
 @pytest.mark.parametrize(
     "words",
     [
-        "solver=simpleFoam turbulence=RAS turbulence=k-epsilon time=steady algorithm=SIMPLE viscosity=Newtonian",
+        "solver=simpleFoam turbulence=RAS turbulence=k-epsilon",
+        "time=steady algorithm=SIMPLE viscosity=Newtonian",
         "turbulence=turbulent",
         "turbulence=noSuchModel",
         "solver=interFoam",
@@ -94,6 +96,17 @@ def test_omega_follows_from_the_templates_own_turbulence(template, knowledge):
     assert case.number("0/omega", "internalField") == pytest.approx(epsilon / (0.09 * k), rel=1e-3)
     assert case.get("0/omega", "boundaryField/upperWall/type") == "omegaWallFunction"
     assert all(change.reason.startswith("Assumed: ") for change in changes if change.file == "0/omega")
+
+
+def test_both_forms_of_the_cross_law_give_the_same_flow(template, knowledge):
+    time_constant = MaterialProperty(quote="m = 0.2", name="m", value=[0.2])
+    flows = []
+    for name, words in (("own", ""), ("wrapped", "viscosity=generalizedNewtonian viscosity=Newtonian")):
+        case = template(CAVITY, name)
+        adapt_models(case, [*asking(f"{words} viscosity=CrossPowerLaw"), time_constant], knowledge)
+        assert execute(case, ("mesh", "initialise", "solve"), time_limit=120).exit_code == 0
+        flows.append(Field.read(case, case.root / "0.5/U").internal)
+    assert abs(flows[0] - flows[1]).max() < 1e-3
 
 
 def test_stated_coefficients_enter_the_viscosity_law(template, knowledge):

@@ -99,9 +99,9 @@ def test_ollama_gets_the_schema_and_a_window_that_holds_the_prompt(tmp_path, mon
     ],
 )
 def test_a_failure_is_one_line_without_the_key(tmp_path, capfd, status, kind):
-    with ScriptedModel(Diagnosis=Failure(status, "no\nscripted-key")) as model:
-        with pytest.raises(FoamAgentError) as caught:
-            ask(ModelClient(model.settings(), tmp_path))
+    failure = Failure(status, "no\nscripted-key")
+    with ScriptedModel(Diagnosis=failure) as model, pytest.raises(FoamAgentError) as caught:
+        ask(ModelClient(model.settings(), tmp_path))
     assert caught.type is kind
     assert "\n" not in str(caught.value) and "scripted-key" not in str(caught.value)
     assert capfd.readouterr().out == ""

@@ -1,4 +1,4 @@
-"""The equations of each turbulence model. Tutorials cannot show this: many keep fields that they never use."""
+"""The equations of each turbulence model. Tutorials cannot show this: many keep unused fields."""
 
 import re
 from typing import NamedTuple

@@ -25,7 +25,7 @@ _PLAIN = {"wall": "zeroGradient", "inlet": "fixedValue", "open": "inletOutlet", 
 
 
 def provide_fields(shop: Workshop, new: Closure, old: Sequence[str], donors: Sequence[Donor]) -> None:
-    """Fields that the old model used keep their values. Unused leftovers may hold anything, and are replaced."""
+    """Fields that the old model used stay. Unused leftovers may hold anything, and are replaced."""
     case = shop.case
     thermal = any(
         re.match(r"constant/(thermo)?physicalProperties", file) and case.get(file, "thermoType")
@@ -67,8 +67,9 @@ def _levels(shop: Workshop, old: Sequence[str]) -> tuple[dict[str, str], str]:
         eddy_viscosity = min(eddy_viscosity, 3 * scales.viscosity)
     percent = max(100 * math.sqrt(2 * k / 3) / speed, 1.3)
     numbers = {
-        "k": k, "epsilon": epsilon, "omega": epsilon / (C_MU * k), "nuTilda": eddy_viscosity, "nut": 0, "alphat": 0,
-        # Langtry and Menter's correlation for the onset of transition.
+        "k": k, "epsilon": epsilon, "omega": epsilon / (C_MU * k), "nuTilda": eddy_viscosity,
+        "nut": 0, "alphat": 0,
+        # The usual correlation for the onset of transition.
         "ReThetat": max(331.5 * (percent - 0.5658) ** -0.671, 20), "gammaInt": 1, "phit": 2 / 3, "f": 0,
     }  # fmt: skip
     levels = {name: f"{number:.4g}" for name, number in numbers.items()}

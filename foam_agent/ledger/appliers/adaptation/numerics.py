@@ -87,7 +87,9 @@ def complete_turbulence(
     for term in _stress_terms(shop, new):
         shop.add(SCHEMES, f"divSchemes/{term}", "Gauss linear", reason)
     if re.search("SST|Spalart|Lam|Lien|Phit|LRR", new.name):
-        shop.add(SCHEMES, "wallDist/method", commonest(learnt(donors, SCHEMES, "wallDist/method")), reason)
+        # The other methods come with coefficients and solvers of their own.
+        plain = [donor for donor in donors if len(donor.tree(SCHEMES, "wallDist")) == 1]
+        shop.add(SCHEMES, "wallDist/method", commonest(learnt(plain, SCHEMES, "wallDist/method")), reason)
 
 
 def _stress_terms(shop: Workshop, closure: Closure) -> list[str]:

@@ -1,5 +1,6 @@
 """A change to a related solver: one that was named, or one that the algorithm, time or models call for."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ from foam_agent.ledger.appliers.adaptation.workshop import (
     spelling,
 )
 from foam_agent.ledger.appliers.editor import ASSUMED
-from foam_agent.ledger.inputs import field_names, is_steady
+from foam_agent.ledger.inputs import field_names, gravity, is_steady
 from foam_agent.ledger.physics import solver_has, turbulence
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
@@ -124,7 +125,7 @@ def _algorithm(shop: Workshop, solver: str) -> str:
 
 
 def _is_related(shop: Workshop, donors: Sequence[Donor]) -> bool:
-    """Whether the case has the fields and properties that all of a solver's tutorials have, in their units."""
+    """Whether the case has the fields and properties of all of a solver's tutorials, in their units."""
 
     def kinds(files: set[str]) -> set[str]:
         inputs = (file for file in files if re.fullmatch(r"(0|constant)/[^/]+", file))
@@ -246,7 +247,11 @@ def _iterate(shop: Workshop, donors: Sequence[Donor]) -> None:
 
 
 def _time_scale(shop: Workshop) -> float | None:
-    return shop.survey.scales.time_scale if shop.survey else None
+    """A fluid at rest under gravity can move no faster than it would fall."""
+    if shop.survey is None:
+        return None
+    scales, pull = shop.survey.scales, math.hypot(*gravity(shop.case))
+    return scales.time_scale or (math.sqrt(scales.domain_length / pull) if pull else None)
 
 
 def _march(shop: Workshop) -> None:

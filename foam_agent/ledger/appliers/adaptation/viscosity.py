@@ -91,6 +91,13 @@ def _wrap(shop: Workshop, material: Material, law: str) -> None:
     model = GENERALISED.replace("ized", "ised") if foundation else GENERALISED
     shop.editor.set(file, "laminar", f"{{ model {model}; viscosityModel {law}; }}", reason)
     _set_coefficients(shop, material, file, f"laminar/{law}Coeffs", law, skip="nu0")
+    if (
+        law == "CrossPowerLaw"
+        and not foundation
+        and (m := shop.editor.number(file, f"laminar/{law}Coeffs/m"))
+    ):
+        critical = _viscosity(shop, material) / m
+        shop.editor.set(file, f"laminar/{law}Coeffs/tauStar", critical, "This fork wants nu0/m as well as m")
     at_rest = next((each for each in shop.editor.stated(MaterialProperty) if each.name == "nu0"), None)
     if at_rest and at_rest.value and (place := material.find("nu")):
         shop.editor.set(*place, at_rest.value[0], requested(at_rest))
