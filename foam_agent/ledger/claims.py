@@ -1,0 +1,117 @@
+"""No number of a request goes unnoticed: a requirement uses it, or it is reported."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from foam_agent.ledger.requirements import Requirement, Statement
+from foam_agent.ledger.units import Quantity, find_quantities
+
+Span = tuple[int, int]
+
+_IN_WORDS = ("statement", "free_shape")
+"""Kinds that hold no numbers, and are never confirmed on the strength of any."""
+_SIZES = ("extent", "domain", "body", "refinement")
+_CONTEXT = 30
+_SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
+
+
+def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) -> list[Requirement]:
+    """Adds a `Statement` for each number that no requirement both quotes and uses.
+
+    A requirement whose quote is not in the request was made up, and becomes a `Statement` too.
+    """
+    quoted = [(requirement, _spans(request, requirement.quote)) for requirement in requirements]
+    kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
+    quantities = [quantity for quantity in find_quantities(request) if not quantity.spelled]
+    for quantity in quantities:
+        covering = [
+            requirement
+            for requirement, spans in quoted
+            if any(start < quantity.end and quantity.start < end for start, end in spans)
+        ]
+        if not _is_used(quantity, covering, quantities, request):
+            kept.append(Statement(quote=_around(request, quantity)))
+    return kept
+
+
+def _spans(request: str, quote: str) -> list[Span]:
+    letters = "".join(quote.split()).rstrip(".,;")
+    positions = [index for index, letter in enumerate(request) if not letter.isspace()]
+    packed = "".join(request[index] for index in positions)
+    matches = re.finditer(re.escape(letters), packed, re.IGNORECASE) if letters else ()
+    return [(positions[match.start()], positions[match.end() - 1] + 1) for match in matches]
+
+
+def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quantity], request: str) -> bool:
+    if any(requirement.kind in _IN_WORDS for requirement in covering):
+        return True
+    held = [
+        number for requirement in covering for number in _numbers(requirement.model_dump(exclude={"quote"}))
+    ]
+    held += [each.start + each.size for each in covering if each.kind == "extent" and each.start is not None]
+    held += _worked_out(quantity, covering, every, request, held)
+    if any(requirement.kind == "cells" for requirement in covering) and _has(
+        held, math.prod(quantity.values)
+    ):
+        return True
+    # A zero is the origin of a range, a default start, or the velocity of a wall that does not slip.
+    return bool(covering) and all(
+        not value or any(_has(held, form) for form in _forms(quantity, value, written))
+        for value, written in zip(quantity.values, quantity.written, strict=True)
+    )
+
+
+def _forms(quantity: Quantity, value: float, written: float) -> Iterator[float]:
+    """What a requirement may hold for a number. The number as written, without its unit, is a slip."""
+    yield value
+    if quantity.unit == "kg/mol":
+        yield 1000 * value
+    if quantity.unit == "Pa":
+        yield value + 101325
+    if quantity.unit == "rad" or math.isclose(value, math.radians(written), rel_tol=1e-6):
+        yield from (math.degrees(value), math.cos(value), math.sin(value), math.tan(value))
+
+
+def _worked_out(
+    quantity: Quantity, covering: list[Requirement], every: list[Quantity], request: str, held: list[float]
+) -> list[float]:
+    """Sizes may be given as a radius, a diagonal or two corners, or in units that a factor then scales."""
+    if not any(requirement.kind in _SIZES for requirement in covering):
+        return []
+    found = [number * factor for number in held for factor in (0.5, 2, math.sqrt(2))]
+    for body in (each for each in covering if each.kind == "body" and each.centre):
+        found += [
+            middle + sign * size / 2 for middle in body.centre or () for size in body.size for sign in (-1, 1)
+        ]
+    factors = [each for each in every if _SCALING.search(request[max(each.start - _CONTEXT, 0) : each.start])]
+    scaled = [number / each.value for each in factors if each.value for number in held]
+    scaled += [number * each.value for each in factors for number in held]
+    applied = quantity in factors and any(
+        _has(scaled, value) for each in every for value in each.values if each != quantity
+    )
+    shaped = found if any(requirement.kind != "extent" for requirement in covering) else []
+    return [*shaped, *scaled, *(quantity.values if applied else ())]
+
+
+def _numbers(value: object) -> Iterator[float]:
+    if isinstance(value, int | float):
+        yield float(value)
+    elif isinstance(value, str):
+        yield from (number for found in find_quantities(value.replace("(", " ")) for number in found.values)
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _numbers(part)
+        if isinstance(value, list) and len(value) == 3 and all(isinstance(part, float) for part in value):
+            yield math.hypot(*value)
+
+
+def _has(held: list[float], value: float) -> bool:
+    return any(math.isclose(abs(number), abs(value), rel_tol=1e-4) for number in held)
+
+
+def _around(request: str, quantity: Quantity) -> str:
+    """The number with the words that lead up to it in its clause."""
+    lead = re.split(r"[,;.]\s|\n", request[: quantity.start][-4 * _CONTEXT :])[-1]
+    words = re.findall(r"\S+\s*", lead)[-6:]
+    return "".join(words) + request[quantity.start : quantity.end]
