@@ -10,12 +10,13 @@ from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.field_files import FieldFile, imposing_key, uniform_value
 from foam_agent.ledger.appliers.materials import materials_for, materials_of
 from foam_agent.ledger.appliers.set_fields import DEFAULTS, SetFields
-from foam_agent.ledger.appliers.state import density_of
+from foam_agent.ledger.appliers.state import KINEMATIC_PRESSURE, density_of
 from foam_agent.ledger.appliers.velocities import rotors, speed_on
 from foam_agent.meshing.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import Script
+from foam_agent.openfoam.syntax import DictionaryError
 
 _SPEEDS_THAT_NEED_A_MESH = ("flowRateInletVelocity", "surfaceNormalFixedValue", "rotatingWallVelocity")
 
@@ -62,7 +63,7 @@ def measure(editor: Editor) -> Baseline:
         editor.number(CONTROL_DICT, key) for key in ("deltaT", "startTime", "endTime", "writeInterval")
     )
     by_steps = editor.get(CONTROL_DICT, "writeControl") == "timeStep"
-    blocks = Blocks.of(case)
+    blocks = _blocks(case)
     vertices = blocks.vertices if blocks else None
     fluid = next(iter(materials_for(editor, None)), None)
     temperatures = [found[0] for found in _levels(editor, "T")]
@@ -85,6 +86,14 @@ def measure(editor: Editor) -> Baseline:
         sound=math.sqrt(((fluid and fluid.gas_constant) or 0) * max([0, *temperatures])),
         diffusivity=diffusivity or 0,
     )
+
+
+def _blocks(case: Case) -> Blocks | None:
+    try:
+        return Blocks.of(case)
+    except DictionaryError:
+        # Only blockMesh can tell whether the file is at fault, or uses more than we can expand.
+        return None
 
 
 def _levels(editor: Editor, name: str) -> list[list[float]]:
@@ -111,7 +120,16 @@ def _speed(editor: Editor) -> float | None:
             listed = str(field.condition(patch).get("value"))
             vectors = values.numbers(listed.partition("(")[2]) if listed.startswith("nonuniform") else []
             speeds += [speed_on(field, patch), *map(abs, vectors)]
-    return max(speeds, default=0)
+    return max(speeds, default=0) or _speed_from_pressure(editor)
+
+
+def _speed_from_pressure(editor: Editor) -> float:
+    """Bernoulli's speed for the range of an incompressible case's pressures."""
+    field = FieldFile.of(editor, "p")
+    if not (field and field.dimensions and field.dimensions[:3] == KINEMATIC_PRESSURE):
+        return 0
+    levels = [found[0] for found in _levels(editor, "p")]
+    return math.sqrt(2 * (max(levels) - min(levels))) if levels else 0
 
 
 def _acceleration(editor: Editor, temperatures: list[float]) -> float:

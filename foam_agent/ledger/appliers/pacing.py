@@ -68,6 +68,8 @@ class Comparison:
     @property
     def slowing(self) -> float:
         """How many times longer the flow's own time scale is."""
+        if bool(self.old.pace(1)) != bool(self.new.pace(1)):
+            return 1.0
         old, new = self.old.time_scale(self.lengths[0]), self.new.time_scale(self.lengths[1])
         return new / old if old and new else 1.0
 
@@ -172,10 +174,14 @@ def _follow_writes(editor: Editor, old: Baseline, new: Baseline) -> None:
     if not editor.is_fixed(CONTROL_DICT, "endTime") or new.duration / period > max(_MOST_WRITES, as_before):
         period = new.duration / as_before
     writes = max(1, round(new.duration / period))
+    counts = range(1, 2 * writes + 1)
     if not adaptive and divides(new.step, new.duration):
-        steps = round(new.duration / new.step)
-        even = (count for count in range(1, 2 * writes + 1) if steps % count == 0)
-        writes = min(even, key=lambda count: abs(math.log(count / writes)))
+        even = [count for count in counts if round(new.duration / new.step) % count == 0]
+    elif new.duration == old.duration:
+        even = [writes]
+    else:
+        even = [count for count in counts if _is_round(new.duration / count)]
+    writes = min(even, key=lambda count: abs(math.log(count / writes)), default=writes)
     set_write_period(editor, new.duration / writes, f"{ASSUMED}the write interval ends on the final time")
 
 
@@ -193,6 +199,10 @@ def _has(editor: Editor, setting: str) -> bool:
 
 def _noticeable(ratio: float) -> bool:
     return not 1 / _NOTICEABLE < ratio < _NOTICEABLE
+
+
+def _is_round(value: float) -> bool:
+    return math.isclose(value, float(f"{value:.3g}"), rel_tol=1e-9)
 
 
 def _round_down(value: float) -> float:

@@ -4,7 +4,9 @@ from pytest import approx
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from support.applying import (
     CAVITY,
+    CYLINDER,
     DAM,
+    INLET,
     LID,
     STEP,
     applied,
@@ -78,3 +80,15 @@ def test_a_solver_with_a_fixed_step_meets_a_courant_limit_by_its_step(template):
     applied(case, time("max_courant", 0.2))
     assert case.get(CONTROL_DICT, "maxCo") is None
     assert 0.05 < control(case, "deltaT") / 0.005 <= 0.2
+
+
+def test_a_greater_pressure_difference_takes_shorter_steps(template):
+    case = template(CYLINDER)
+    applied(case, on(INLET, "p", 5000), time("end", 0.5))
+    assert control(case, "deltaT") < 0.0025 / 5
+
+
+def test_an_adaptive_run_writes_at_round_times(template):
+    case = template(DAM)
+    applied(case, time("end", 0.33))
+    assert control(case, "writeInterval") == 0.055
