@@ -21,6 +21,8 @@ def bind(clauses: list[Clause], template: Template) -> list[Fact]:
         if clause.doubt or not value or not value.quantity:
             continue
         found = _facts(clause, value, value.quantity, template)
+        if facts and facts[-1].subject.kind == "relaxation" and _is_bare_field_value(found):
+            found = [Fact(clause, value, value.quantity, facts[-1].subject)]
         if not found and not _names(clause):
             found = _implied(clause, value, value.quantity, clauses[:index], facts, template)
         if found and not any(_has_foreign_owner(fact) for fact in found):
@@ -30,6 +32,16 @@ def bind(clauses: list[Clause], template: Template) -> list[Fact]:
     for fact in facts:
         fact.clause.doubt |= _may_share_a_unit(fact, facts)
     return [fact for fact in facts if not fact.clause.doubt]
+
+
+def _is_bare_field_value(facts: list[Fact]) -> bool:
+    """As the second half of "relaxation factors of 0.7 for U and 0.3 for p" is."""
+    return any(
+        fact.subject.kind == "field"
+        and not fact.quantity.unit
+        and not any(t.is_place for t in fact.clause.tokens)
+        for fact in facts
+    )
 
 
 def account_for(fact: Fact) -> None:
@@ -86,7 +98,9 @@ def _facts(clause: Clause, value: Token, quantity: Quantity, template: Template)
         for token in _candidates(clause, value)
         if (subject := _subject_of(token, clause, quantity, template))
     ]
-    strong = [fact for fact in named if not fact.subject.weak]
+    # In "relaxation factor for U 0.7" the field only says which factor.
+    strong = [fact for fact in named if fact.subject.kind == "relaxation"]
+    strong = strong or [fact for fact in named if not fact.subject.weak]
     if not strong:
         fitting = [] if _names(clause) else [fact for fact in named if _is_near(fact)]
         return fitting[:1]
@@ -160,6 +174,8 @@ def _has_foreign_owner(fact: Fact) -> bool:
     last = max(fact.name, fact.value, key=clause.tokens.index)
     following = [token for token in clause.after(last) if token.text.lower() not in ("the", "a", "an")][:2]
     owners = clause.before(fact.name)[:1] + (following[1:] if following and following[0].has("at") else [])
+    leading = [token for token in clause.before(fact.name) if not token.has("filler")][:2]
+    owners += leading[1:] if leading and leading[0].text.lower() in ("of", "for") else []
     return any(
         (token.is_unknown or token.has("part")) and not token.is_place and not token.used and token in own
         for token in owners

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from foam_agent.ledger.units import find_quantities
+from foam_agent.reasoning.rules.glossary import cue
 from foam_agent.reasoning.rules.tokens import Token, use
 
 VALUED_CONDITIONS = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
@@ -79,7 +80,9 @@ def _without_asides(sentence: list[Token]) -> tuple[list[Token], dict[Token, lis
         if token.has("open"):
             close = next((i for i in range(index, len(sentence)) if sentence[i].has("close")), len(sentence))
             inside = list(filter(_is_anchor, sentence[index:close]))
-            if inside and (is_stated or _spell_out(inside, main)):
+            goes_on = any(not _is_joint(each) for each in sentence[close + 1 : close + 2])
+            is_of_phase = goes_on and any(each.meaning.phase for each in main[-1:])
+            if inside and (is_stated or is_of_phase or _spell_out(inside, main)):
                 asides.setdefault(main[-1], []).extend(sentence[index : close + 1])
                 index = close + 1
                 continue
@@ -125,7 +128,7 @@ def _lists(tokens: list[Token]) -> list[list[list[Token]]]:
     return [run for run in runs if len(run) > 1]
 
 
-def _paired(tokens: list[Token]) -> list[Token]:
+def _paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> list[Token]:
     """Rewrite "a and b are 1 and 2" as "a are 1 and b are 2"."""
     runs = _lists(tokens)
     numbers = next((run for run in runs if run[0][0].quantity), None)
@@ -133,6 +136,13 @@ def _paired(tokens: list[Token]) -> list[Token]:
         return tokens
     position = tokens.index(numbers[0][0])
     partners = [run for run in runs if len(run) == len(numbers) and not run[0][0].quantity]
+    if not partners and earlier and len(earlier) == len(numbers):
+        # "Water and air have densities of a and b, and viscosities of c and d."
+        joint = tokens[position + 1]
+        again = [replace(token) for item in earlier for token in (joint, *item)]
+        return _paired(
+            [*tokens[:position], *again[1:], replace(joint, meaning=cue("is")), *tokens[position:]]
+        )
     if not partners:
         return tokens
     names = min(partners, key=lambda run: abs(tokens.index(run[0][0]) - position))
@@ -146,10 +156,11 @@ def _paired(tokens: list[Token]) -> list[Token]:
         low -= 1
     lead = tokens[low : tokens.index(first[0][0])]
     _share_unit([item[0] for item in numbers])
+    use(token for token in tokens if token.has("respectively"))
     rewritten = [
         token for a, b in zip(first, second, strict=True) for token in (joint, *lead, *a, *middle, *b)
     ]
-    return [*tokens[:low], *rewritten[1:], *_paired(tokens[high:])]
+    return [*tokens[:low], *rewritten[1:], *_paired(tokens[high:], names)]
 
 
 def _share_unit(numbers: list[Token]) -> None:
@@ -167,7 +178,7 @@ def _split(tokens: list[Token]) -> list[Clause]:
         if not _is_joint(token):
             found[-1].tokens.append(token)
         elif any(not _is_joint(each) for each in found[-1].tokens):
-            found.append(Clause([token], next(cue for cue in ("comma", "and", "with") if token.has(cue))))
+            found.append(Clause([token], next(name for name in ("comma", "and", "with") if token.has(name))))
         else:
             found[-1].tokens.append(token)
     return [clause for clause in found if clause.tokens]
@@ -230,6 +241,8 @@ def _one_value_each(clause: Clause) -> list[Clause]:
     tokens = clause.tokens
     cuts = [0]
     for first, second in pairwise(index for index, token in enumerate(tokens) if _is_anchor(token)):
+        if second == first + 1 and tokens[first].meaning.condition and tokens[second].meaning.condition:
+            continue
         cuts.append(
             first + 1 + _trailing(tokens[cuts[-1] : first], tokens[first], tokens[first + 1 : second])
         )
@@ -253,8 +266,8 @@ def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
             if not (is_introduced and facet != "subject") and not (is_next and is_named):
                 break
             taken = index + 1
-        elif is_next and not index and token.meaning.after:
-            taken = 1
+        elif is_next and (token.has("vessel") or (not index and token.meaning.after)):
+            taken = index + 1
         elif not token.is_glue:
             break
     return taken

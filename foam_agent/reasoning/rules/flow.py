@@ -18,6 +18,7 @@ from foam_agent.reasoning.rules.places import (
     owner_of,
     places_in,
 )
+from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _WALL = Boundary(role="wall")
@@ -121,7 +122,8 @@ def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
         boundary, word = token.meaning.boundary, next(iter(owner.before(token)), None)
         if boundary and word and _qualifies(word):
             bodies = [each.quote.lower() for each in draft.found if each.kind == "body"]
-            word.used = boundary.role == "obstacle" and len(bodies) == 1 and word.text.lower() in bodies[0]
+            word.used = boundary.role == "obstacle" and bool(bodies)
+            word.used &= all(word.text.lower() in quote for quote in bodies)
             if not word.used:
                 raise AmbiguousError
     places = places_in(owner.tokens)
@@ -167,7 +169,7 @@ def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> No
     """In "a cylinder at 2 m/s" it is most likely the stream that moves."""
     if not isinstance(place, Boundary):
         return
-    is_solid = place.role in ("wall", "obstacle") and not place.side or place.name in draft.template.walls()
+    is_solid = (place.role in ("wall", "obstacle") and not place.side) or place.name in draft.template.walls()
     if is_solid and not owner.cued("moves") and not fact.clause.cued("moves"):
         named = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens and fact.name else []
         if not any(token.is_place for token in named) or place == _WALL:
@@ -179,7 +181,7 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
     template, name = draft.template, fact.subject.name
     if fact.subject.key == "angular_speed":
         return [Boundary(role="moving_wall")]
-    if name == "U" or fact.subject.kind == "measure" and name == "k":
+    if name == "U" or (fact.subject.kind == "measure" and name == "k"):
         driving = template.driving_patches()
         if len(driving) == 1 and not draft.is_reshaped:
             return [Boundary(name=driving[0])]
@@ -206,7 +208,7 @@ def conditions(clause: Clause, clauses: list[Clause], facts: list[Fact], draft: 
             boundaries = [_WALL]
         if not boundaries:
             raise AmbiguousError
-        fields = _fields(clause, condition, own_field, facts, clauses)
+        fields = _fields(clause, condition, own_field, facts, clauses, draft.template)
         found += [
             BoundaryCondition(quote=draft.quote(clause), boundary=boundary, field=field, condition=condition)
             for boundary in boundaries
@@ -222,7 +224,12 @@ def _is_open(boundaries: list[Boundary]) -> bool:
 
 
 def _fields(
-    clause: Clause, condition: str, own_field: str, facts: list[Fact], clauses: list[Clause]
+    clause: Clause,
+    condition: str,
+    own_field: str,
+    facts: list[Fact],
+    clauses: list[Clause],
+    template: Template,
 ) -> list[str | None]:
     if condition in _PATCH_TYPES:
         return [None]
@@ -241,6 +248,17 @@ def _fields(
     if condition == "wallFunction":
         return [None]
     earlier = [fact.subject.name for fact in facts if fact.clause in clauses[: clauses.index(clause)][-1:]]
-    if not earlier or condition == "zeroGradient":
+    if condition == "zeroGradient":
+        return _free_fields(clause, template)
+    if not earlier:
         raise AmbiguousError
     return [earlier[-1]]
+
+
+def _free_fields(clause: Clause, template: Template) -> list[str | None]:
+    """What "a zero-gradient outlet" speaks of: the main fields that the template does not fix there."""
+    names = [token.meaning.boundary.name for token in clause.tokens if token.meaning.boundary]
+    if len(names) != 1 or not names[0] or "out" not in names[0].lower():
+        raise AmbiguousError
+    main = (name for name in ("U", "p", "T") if name in template.fields)
+    return [name for name in main if names[0] not in template.fixed_values(name)]

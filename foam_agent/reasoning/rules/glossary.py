@@ -101,6 +101,10 @@ def glossary() -> dict[str, Meaning]:
     return lexicon
 
 
+def formulas() -> dict[str, str]:
+    return dict(_data("glossary.toml")["formulas"])
+
+
 @cache
 def _data(name: str) -> dict[str, Any]:
     return tomllib.loads(files("foam_agent.reasoning.rules").joinpath(name).read_text(encoding="utf-8"))

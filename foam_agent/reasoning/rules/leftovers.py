@@ -20,8 +20,8 @@ _DESCRIBING = (
     "ball",
 )
 _DEMANDING = (
-    *("blocker", "negation", "contrast", "above", "at_most", "parabolic", "all_axes", "parallel"),
-    *("account", "partition", "centreline", "centre", "half"),
+    *("blocker", "negation", "contrast", "above", "parabolic", "all_axes", "parallel"),
+    *("account", "partition", "centreline", "centre", "half", "respectively"),
 )
 
 
@@ -35,7 +35,15 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
             except AmbiguousError:
                 clause.doubt = True
         unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
-        if clause.doubt or any(map(_demands, unused)) or _is_stray(clause, unused, clauses, draft):
+        is_bounded = clause.anchor and any(
+            each.has("at_most") and not each.has("to", "filler") for each in unused
+        )
+        if (
+            clause.doubt
+            or is_bounded
+            or any(map(_demands, unused))
+            or _is_stray(clause, unused, clauses, draft)
+        ):
             found.append(Statement(quote=draft.quote(clause)))
         else:
             described += filter(_describes, unused)

@@ -1,4 +1,4 @@
-"""Material properties, named fluids, the parts that phases fill, and the template's own keywords."""
+"""Material properties, named fluids, and the parts that phases fill."""
 
 from foam_agent.ledger.requirements import (
     BoundaryValue,
@@ -6,11 +6,9 @@ from foam_agent.ledger.requirements import (
     Fluid,
     InitialValue,
     MaterialProperty,
-    NamedEntry,
     Region,
     Requirement,
 )
-from foam_agent.openfoam import values
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
@@ -20,7 +18,6 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _SHARED_BY_PHASES = ("sigma", "g")
 _STATES = ("liquid", "gas")
-_SWITCHES = {"true": "yes", "on": "yes", "false": "no", "off": "no"}
 
 
 def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
@@ -57,36 +54,6 @@ def flow_number(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
         token.used |= bool(boundary and boundary.role == "far_field")
     stated = {"quote": draft.quote(fact.clause), "name": fact.subject.name, "value": stated_values(fact)[0]}
     return [FlowNumber.model_validate(stated)]
-
-
-def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """An entry named by its keyword. One of unknown dimensions takes no unit that would need converting."""
-    subject, quantity, stated = fact.subject, fact.quantity, stated_values(fact)
-    is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
-    if (subject.units is None and is_converted) or len(values.numbers(subject.key)) not in (0, len(stated)):
-        raise AmbiguousError
-    in_rpm = subject.name.endswith("rpm")
-    text = values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
-    return [NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=subject.name, value=text)]
-
-
-def keyword_words(clause: Clause, draft: Draft) -> list[Requirement]:
-    """Entries whose value is a word: "writeFormat binary"."""
-    found: list[Requirement] = []
-    for token in clause.cued("takes_word"):
-        word = next((each for each in clause.after(token) if not each.has("to", "is", "colon")), None)
-        subject = token.subjects[-1]
-        if not word or word.meaning.model or not word.text.isalnum() or word.quantity or word.has("at"):
-            continue
-        is_switch = values.value_type(subject.key) == "switch"
-        value = _SWITCHES.get(word.text.lower(), word.text.lower()) if is_switch else word.text
-        if is_switch == (value in ("yes", "no")):
-            value = subject.key if is_switch and values.is_on(value) == values.is_on(subject.key) else value
-            found.append(
-                NamedEntry(quote=draft.quote(clause), file=subject.file, entry=subject.name, value=value)
-            )
-            use((token, word))
-    return found
 
 
 def fluid_state(facts: list[Fact], clauses: list[Clause], draft: Draft) -> list[Fact]:

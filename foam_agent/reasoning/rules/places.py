@@ -6,6 +6,7 @@ from typing import Literal
 from foam_agent.ledger.requirements import Boundary, Region
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.glossary import Meaning, cue
+from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
 Place = Boundary | Region | Literal["initial"]
@@ -20,6 +21,9 @@ class AmbiguousError(Exception):
 def mark_scenery(sentence: list[Token]) -> None:
     """In "flow past a cylinder at 2 m/s" the cylinder is not where the speed holds."""
     for index, token in enumerate(sentence):
+        lead = [each.text.lower() for each in sentence[max(index - 2, 0) : index]]
+        if lead == ["with", "a"] and token.has("part"):
+            token.meaning = cue("scenery")
         if token.has("past"):
             for noun in sentence[index + 1 : index + 1 + _LONGEST_NOUN_PHRASE]:
                 if (
@@ -48,6 +52,19 @@ def with_regions(sentence: list[Token]) -> list[Token]:
             tokens[first : last + 1] = [Token(low.start, high.end, "", region=region)]
             use(token for token in tokens[:first] if token.has("box", "column"))
     return _with_ball(tokens)
+
+
+def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
+    """ "The low-pressure side" is the part that the template starts at the lower pressure."""
+    for token in (token for token in sentence if token.has("high_side", "low_side")):
+        if (is_low := template.is_box_at_low_pressure()) is None:
+            token.meaning = cue("kind")
+            continue
+        if token.has("low_side") == is_low:
+            token.region = Region(low=template.filled_box[:3], high=template.filled_box[3:])
+        token.meaning = cue("filler" if token.region else "rest")
+        for noun in sentence[sentence.index(token) + 1 :][:1]:
+            noun.meaning = cue("filler") if noun.has("half", "surface") else noun.meaning
 
 
 def _is_point(token: Token) -> bool:
@@ -135,9 +152,17 @@ def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], 
     forwards = earlier if earlier and _leads(earlier, is_owner) else None
     is_joined = later and later.anchor and later.joint in ("and", "")
     backwards = later if later and is_joined and not _leads(later, is_owner) else None
-    if forwards and backwards:
+    if (forwards and backwards) or ((forwards or backwards) and _has_strange_subject(clause)):
         raise AmbiguousError
     return forwards or backwards or (earlier if clause.joint == "with" else None)
+
+
+def _has_strange_subject(clause: Clause) -> bool:
+    """In "the top is slip and the flap is fixed" the top must not stand in for the flap."""
+    return any(
+        (token.is_unknown or token.has("part")) and not token.has("scenery") and not token.used
+        for token in clause.tokens
+    )
 
 
 def _first_owner(clauses: list[Clause], is_owner: Callable[[Token], bool]) -> Clause | None:
@@ -156,7 +181,10 @@ def _leads(clause: Clause, is_owner: Callable[[Token], bool]) -> bool:
 
 def as_condition(sentence: list[Token]) -> None:
     """In "treat the obstacle as a wall" the wall is what the boundary is to be, not which one."""
+    has_condition = any(token.meaning.condition for token in sentence)
     for index, token in enumerate(sentence):
+        if has_condition and token.has("bluff") and not token.is_place and not token.subjects:
+            token.meaning = Meaning(boundary=Boundary(role="obstacle"))
         if token.meaning.boundary != Boundary(role="wall"):
             continue
         earlier = sentence[:index][::-1]

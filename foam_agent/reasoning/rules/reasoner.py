@@ -10,7 +10,7 @@ from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
-from foam_agent.reasoning.rules import classifier, flow, materials, running, sizes
+from foam_agent.reasoning.rules import classifier, flow, keywords, materials, running, sizes
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.denials import denials
@@ -18,7 +18,13 @@ from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.leftovers import leftovers
-from foam_agent.reasoning.rules.places import AmbiguousError, as_condition, mark_scenery, with_regions
+from foam_agent.reasoning.rules.places import (
+    AmbiguousError,
+    as_condition,
+    mark_pressure_sides,
+    mark_scenery,
+    with_regions,
+)
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, sentences
 
@@ -29,7 +35,9 @@ _BUILDERS: dict[str, Callable[[Fact, list[Clause], Draft], list[Requirement]]] =
     "measure": flow.field_values,
     "property": materials.material_property,
     "number": materials.flow_number,
-    "entry": materials.keyword_value,
+    "entry": keywords.keyword_value,
+    "patch_entry": keywords.patch_value,
+    "relaxation": keywords.relaxation_factor,
     "time": running.time_controls,
     "resource": running.resources,
     "cells": sizes.cells,
@@ -95,14 +103,14 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_scenery(sentence)
     as_condition(sentence)
+    mark_pressure_sides(sentence, draft.template)
     clauses = clauses_of(with_regions(sentence))
     for clause in clauses:
-        draft.found += materials.keyword_words(clause, draft)
+        draft.found += keywords.keyword_words(clause, draft)
     draft.found += denials(clauses, draft)
     for clause in (clause for clause in clauses if not clause.doubt):
         draft.found += running.cluster(clause, draft) + running.adaptive_stepping(clause, draft)
-        if not clause.value:
-            draft.found += running.models(clause, draft)
+        draft.found += running.models(clause, draft)
     draft.found += running.outputs(clauses, draft)
     facts = bind(clauses, draft.template)
     state = materials.fluid_state(facts, clauses, draft)
@@ -125,7 +133,7 @@ def _read_clause(
     if not own:
         found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
     found += flow.conditions(clause, clauses, facts, draft)
-    draft.found += running.models(clause, draft) + found
+    draft.found += found
 
 
 def _distinct(found: list[Requirement]) -> list[Requirement]:

@@ -48,9 +48,9 @@ def _setting(fact: Fact, draft: Draft) -> str:
         return "end"
     if key != "time":
         return key
-    if any(token.is_place or token.meaning.output or token.has("show") for token in clause.tokens):
-        if not any(token.has("until") for token in leading[:1]) or clause.cued("show"):
-            raise AmbiguousError
+    is_about_more = any(token.is_place or token.meaning.output for token in clause.tokens)
+    if clause.cued("show") or (is_about_more and not any(token.has("until") for token in leading[:1])):
+        raise AmbiguousError
     cue = next((token for token in leading if token.has("from", "until", "at") and not token.has("of")), None)
     if cue and not cue.has("until", "from") and fact.quantity.value:
         raise AmbiguousError
@@ -75,7 +75,7 @@ def adaptive_stepping(clause: Clause, draft: Draft) -> list[Requirement]:
 def models(clause: Clause, draft: Draft) -> list[Requirement]:
     found: list[Requirement] = []
     for token in clause.tokens:
-        if not token.meaning.model or token.used:
+        if not token.meaning.model or token.used or (token.subjects and clause.value):
             continue
         aspect, name = token.meaning.model
         name = _solver(name, draft) if aspect == "solver" else name
@@ -105,7 +105,7 @@ def without_general_models(found: list[Requirement]) -> list[Requirement]:
 
 def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     """What is to be reported or drawn. A verb carries over the list that follows it."""
-    found: list[Requirement] = []
+    found: list[Output] = []
     is_drawn = False
     for clause in clauses:
         value = clause.value
@@ -119,7 +119,9 @@ def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
             found += _samples(clause, clauses, draft)
         else:
             found += _quantities(clause, draft) + (_pictures(clause, draft) if is_drawn else [])
-    return found
+    # In "the drag and the lift on the body" both are the body's.
+    placed = {each.what for each in found if each.boundary}
+    return [each for each in found if each.boundary or each.what not in placed]
 
 
 def _fields(clause: Clause) -> dict[Token, str]:
@@ -130,21 +132,25 @@ def _fields(clause: Clause) -> dict[Token, str]:
     }
 
 
-def _quantities(clause: Clause, draft: Draft) -> list[Requirement]:
+def _quantities(clause: Clause, draft: Draft) -> list[Output]:
     named = [token for token in clause.tokens if token.meaning.output not in ("", "probe")]
     if not named:
         return []
     use(named)
     boundaries = [place for place in places_in(clause.tokens) if isinstance(place, Boundary)]
-    found: list[Requirement] = []
+    found: list[Output] = []
     for what in dict.fromkeys(token.meaning.output for token in named):
         stated = {"quote": draft.quote(clause), "what": what, "field": "U" if what == "picture" else None}
-        places = [None] if what == "pressure_drop" and len(boundaries) == 2 else boundaries or [None]
+        is_overall = what == "pressure_drop" and [each.name or each.role for each in boundaries] == [
+            "inlet",
+            "outlet",
+        ]
+        places = [None] if is_overall or not boundaries else boundaries
         found += [Output.model_validate(stated | {"boundary": place}) for place in places]
     return found
 
 
-def _pictures(clause: Clause, draft: Draft) -> list[Requirement]:
+def _pictures(clause: Clause, draft: Draft) -> list[Output]:
     fields = _fields(clause)
     if any(token.is_place or token.has("centreline") for token in clause.tokens):
         return []
@@ -152,7 +158,7 @@ def _pictures(clause: Clause, draft: Draft) -> list[Requirement]:
     return [Output(quote=draft.quote(clause), what="picture", field=name) for name in fields.values()]
 
 
-def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Output]:
     """Probes at points, or a profile from one point to another."""
     line = clauses[clauses.index(clause) :]
     run = line[

@@ -69,7 +69,7 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         if len(axes) != count or (count == 2 and not (draft.template.is_flat or draft.is_reshaped)):
             raise AmbiguousError
     elif not axes and (
-        shape and fact.subject.key != "depth" or fact.clause.take("all_axes") or fact.subject.key == "side"
+        (shape and fact.subject.key != "depth") or fact.clause.take("all_axes") or fact.subject.key == "side"
     ):
         axes = list("xy" if draft.template.is_flat or (shape and shape.has("square")) else "xyz")
     elif not axes and fact.subject.key == "size":
@@ -94,7 +94,16 @@ def _is_noun(token: Token) -> bool:
 def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
     """The thing whose size this is: the noun that follows ("a 2 m long tube"), or else the last before."""
     clause = fact.clause
+    leading = [token.text.lower() for token in clause.before(fact.value)[:2]]
     for token in clause.after(fact.value):
+        if token.has("square", "cube") and leading in (["a", "in"], ["an", "in"]):
+            return None
+        if (
+            token.is_unknown
+            and leading[:1] not in (["a"], ["an"], ["the"])
+            and not clause.before(token)[0].has("of")
+        ):
+            break
         if _is_noun(token):
             return token
         if token.has("with", "past") or (token.has("at") and not token.has("of")):

@@ -12,7 +12,16 @@ from foam_agent.ledger.unit_names import si_name
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
-from foam_agent.reasoning.rules.glossary import Meaning, Subject, add, cue, glossary, key_of, subjects
+from foam_agent.reasoning.rules.glossary import (
+    Meaning,
+    Subject,
+    add,
+    cue,
+    formulas,
+    glossary,
+    key_of,
+    subjects,
+)
 
 SET_FIELDS = "system/setFieldsDict"
 
@@ -95,6 +104,23 @@ class Template:
         regions = self.case.get(SET_FIELDS, "regions") or ""
         return "ToCell" in regions and f"FieldValue {field} " in regions
 
+    def is_box_at_low_pressure(self) -> bool | None:
+        """Whether setFields gives its one box less pressure than the rest; None if it does no such thing."""
+        pressures = re.findall(r"FieldValue p (\S+)", as_text(self.case.tree(SET_FIELDS)))
+        numbers = values.numbers(" ".join(pressures))
+        return numbers[1] < numbers[0] if len(numbers) == 2 and len(self.filled_box) == 6 else None
+
+    def patch_entries(self, keyword: str) -> list[tuple[str, str, list[float]]]:
+        """Field, patch and value wherever a boundary condition has this keyword."""
+        entries = (
+            (field, patch, self._patch(field, patch)) for field in self.fields for patch in self.patches
+        )
+        return [
+            (field, patch, values.numbers(as_text(entry[keyword])))
+            for field, patch, entry in entries
+            if keyword in entry
+        ]
+
     def is_kinematic(self) -> bool:
         return self.unit_of("p") == "m^2/s^2"
 
@@ -129,6 +155,10 @@ class Template:
             add(lexicon, phrase, meaning)
         for phase in self.phases:
             add(lexicon, phase, Meaning(phase=phase) | cue("own_phase"))
+        species = [name for name in self.fields if lexicon[key_of(name)].model == ("species", name)]
+        if len(species) > 1:
+            lexicon["air"] = replace(lexicon["air"], fluid="", phase="") | cue("filler")
+            lexicon |= {gas: Meaning(model=("species", formula)) for gas, formula in formulas().items()}
         for patch in self.patches:
             lexicon[key_of(patch)] = replace(lexicon[key_of(patch)], fluid="", phase="")
         if self.tutorial:
@@ -159,7 +189,7 @@ class Template:
         for name in self.fields:
             unit = self.unit_of(name)
             own = Subject(
-                "field", name, name, (unit, "Pa") if name == "p_rgh" and unit else unit and (unit,) or None
+                "field", name, name, (unit, "Pa") if name == "p_rgh" and unit else (unit and (unit,)) or None
             )
             subject = subjects().get(f"field.{name}", own)
             is_species = unit == "1" and _FORMULA.fullmatch(name)

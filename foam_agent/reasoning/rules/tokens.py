@@ -117,6 +117,8 @@ def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning])
         phrase = text[first.start : pieces[count - 1].end]
         # "outlet 1 bar" and "nu 0" hold values, whatever patches and keywords the case has.
         last = pieces[count - 1]
+        if count > 1 and "\n" in phrase:
+            continue
         if last.quantity and text[last.start - 1] == " " and not _is_label(text, last):
             continue
         if meaning := _look_up(phrase, lexicon, is_one_word=count == 1):
@@ -160,8 +162,7 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         if meaning.symbols and following and following.quantity:
             meaning = replace(meaning, subjects=meaning.subjects + meaning.symbols)
         if following and following.quantity and following.quantity.unit:
-            fitting = tuple(each for each in meaning.by_unit if following.quantity.unit in (each.units or ()))
-            meaning = replace(meaning, subjects=fitting or meaning.subjects)
+            meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
         if meaning.after and index and tokens[index - 1].quantity:
             meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
         if meaning.constant:
@@ -169,12 +170,25 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             unit = subject.units[0] if subject.units else ""
             token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
             meaning = replace(meaning, subjects=(subject,))
-        if token.quantity and token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2]):
-            token.quantity, meaning = (
-                (token.quantity, meaning) if token.quantity.unit else (None, cue("filler"))
-            )
+        if _is_mere_word(tokens, index):
+            token.quantity, meaning = None, cue("filler")
         token.meaning = meaning
     return tokens
+
+
+def _by_unit(meaning: Meaning, unit: str) -> tuple[Subject, ...]:
+    if any(subject.units is None or unit in subject.units for subject in meaning.subjects):
+        return meaning.subjects
+    return tuple(subject for subject in meaning.by_unit if unit in (subject.units or ())) or meaning.subjects
+
+
+def _is_mere_word(tokens: list[Token], index: int) -> bool:
+    """Whether a number word counts nothing that could be set: "the hot one", "the other three walls"."""
+    token = tokens[index]
+    if not token.quantity or not token.quantity.spelled or token.quantity.unit:
+        return False
+    is_one = token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2])
+    return is_one or (index > 0 and tokens[index - 1].has("other"))
 
 
 def _counts(following: list[Token]) -> bool:

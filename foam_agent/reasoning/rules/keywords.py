@@ -1,0 +1,90 @@
+"""Entries of the template's dictionaries that a request names by keyword."""
+
+import math
+
+from foam_agent.ledger.requirements import Boundary, NamedEntry, Requirement
+from foam_agent.openfoam import values
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.flow import stated_values
+from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.tokens import use
+
+_SWITCHES = {"true": "yes", "on": "yes", "false": "no", "off": "no"}
+_FV_SOLUTION = "system/fvSolution"
+
+
+def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """An entry named by its keyword. One of unknown dimensions takes no unit that would need converting."""
+    subject, quantity, stated = fact.subject, fact.quantity, stated_values(fact)
+    is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
+    if (subject.units is None and is_converted) or len(values.numbers(subject.key)) not in (0, len(stated)):
+        raise AmbiguousError
+    in_rpm = subject.name.endswith("rpm")
+    text = values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
+    return [NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=subject.name, value=text)]
+
+
+def keyword_words(clause: Clause, draft: Draft) -> list[Requirement]:
+    """Entries whose value is a word: "writeFormat binary"."""
+    found: list[Requirement] = []
+    for token in clause.cued("takes_word"):
+        word = next((each for each in clause.after(token) if not each.has("to", "is", "colon")), None)
+        subject = token.subjects[-1]
+        if not word or word.meaning.model or not word.text.isalnum() or word.quantity or word.has("at"):
+            continue
+        is_switch = values.value_type(subject.key) == "switch"
+        value = _SWITCHES.get(word.text.lower(), word.text.lower()) if is_switch else word.text
+        if is_switch == (value in ("yes", "no")):
+            value = subject.key if is_switch and values.is_on(value) == values.is_on(subject.key) else value
+            found.append(
+                NamedEntry(quote=draft.quote(clause), file=subject.file, entry=subject.name, value=value)
+            )
+            use((token, word))
+    return found
+
+
+def patch_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """A parameter of a boundary condition, on the one patch that has it. A vector keeps its direction."""
+    keyword, case = fact.subject.name, draft.template.case
+    places = places_in(fact.clause.tokens)
+    names = [place.name for place in places if isinstance(place, Boundary) and place.name]
+    if any(not isinstance(place, Boundary) or (place.side and not place.name) for place in places):
+        raise AmbiguousError
+    entries = [each for each in draft.template.patch_entries(keyword) if any(each[2])]
+    entries = [each for each in entries if not names or each[1] in names]
+    if len(entries) != 1 or len(names) > 1:
+        raise AmbiguousError
+    field, patch, old = entries[0]
+    new = [math.degrees(fact.quantity.value)] if fact.quantity.unit == "rad" else stated_values(fact)
+    if len(new) < len(old):
+        new = [new[0] * part / math.hypot(*old) for part in old]
+    file, entry = f"0/{field}", f"boundaryField/{patch}/{keyword}"
+    prefix = "uniform " if (case.get(file, entry) or "").startswith("uniform") else ""
+    fact.clause.take("at_most")
+    text = prefix + values.to_text(new[0] if len(new) == 1 else new)
+    return [NamedEntry(quote=draft.quote(fact.clause), file=file, entry=entry, value=text)]
+
+
+def relaxation_factor(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    fields = {
+        token: subject.name
+        for token in fact.clause.tokens
+        for subject in token.subjects[:1]
+        if subject.kind == "field"
+    }
+    if not fields or not draft.template.case.get(_FV_SOLUTION, "relaxationFactors"):
+        raise AmbiguousError
+    use(fields)
+    solved = [
+        "p_rgh" if name == "p" and "p_rgh" in draft.template.fields else name for name in fields.values()
+    ]
+    return [
+        NamedEntry(
+            quote=draft.quote(fact.clause),
+            file=_FV_SOLUTION,
+            entry=f"relaxationFactors/{'fields' if name in ('p', 'p_rgh') else 'equations'}/{name}",
+            value=values.to_text(stated_values(fact)[0]),
+        )
+        for name in solved
+    ]
