@@ -61,7 +61,7 @@ def in_all(blocks: Blocks, wanted: Cells, built: int, free_axes: Sequence[int]) 
     options = [_scaled(strips, guess * nudge) for nudge in sorted(np.linspace(0.5, 1.5, 201), key=_from_one)]
     if wanted.bound == "exactly":
         # An exact total may need cells of another shape: one strip takes up what rounding leaves.
-        options += [_topped_up(blocks, option, strip, target) for option in options[:40] for strip in strips]
+        options += [_topped_up(blocks, option, strip, target) for option in options[:100] for strip in strips]
     if wanted.bound == "at_most":
         options = [option for option in options if blocks.total(option) <= target]
     best = min(options, key=lambda option: abs(blocks.total(option) - target), default={})
@@ -80,4 +80,4 @@ def _topped_up(blocks: Blocks, counts: dict[Strip, int], strip: Strip, target: f
     total = blocks.total(counts)
     per_cell = blocks.total(counts | {strip: counts[strip] + 1}) - total
     extra = round((target - total) / per_cell)
-    return counts | {strip: counts[strip] + extra} if abs(extra) <= counts[strip] / 4 else counts
+    return counts | {strip: counts[strip] + extra} if abs(extra) <= 0.7 * counts[strip] else counts

@@ -1,11 +1,18 @@
 """The blockMesh pathway: the mesh that the case describes, resized and refined."""
 
+import numpy as np
+
+from foam_agent.ledger.inputs import gravity
+from foam_agent.ledger.patches import face_areas, patches_for
 from foam_agent.ledger.requirements import Refinement
 from foam_agent.meshing import cell_counts
-from foam_agent.meshing.blocks import Blocks
+from foam_agent.meshing.blocks import BLOCK_MESH_DICT, Blocks
+from foam_agent.meshing.new_blocks import grading
 from foam_agent.meshing.resize import extents, resize
+from foam_agent.meshing.wishes import of_kind, stated_dimensions
 from foam_agent.meshing.workshop import Workshop
-from foam_agent.openfoam.mesh import MeshFacts, PolyMesh
+from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.mesh import MeshFacts, Patch, PolyMesh
 
 _BUDGET_ATTEMPTS = 3
 
@@ -15,6 +22,63 @@ def fit_size(workshop: Workshop) -> PolyMesh | None:
     if mesh and workshop.apply(resize(workshop.case, mesh.facts, extents(workshop.requirements))):
         return workshop.build()
     return mesh
+
+
+def flatten(workshop: Workshop) -> None:
+    """Make a block mesh 2D, if that is asked for: one layer in z, between empty patches."""
+    if stated_dimensions(workshop.requirements) != 2 or workshop.applications != {"blockMesh"}:
+        return
+    case, mesh, blocks = workshop.case, workshop.build(), Blocks.of(workshop.case)
+    if not mesh or not blocks or len(mesh.facts.solved_axes) < 3 or len(blocks.longest_row(2)) != 1:
+        return
+    flat = [patch for patch in mesh.facts.patches if _share_facing_z(mesh, patch) > 1e-6]
+    listed = blocks.written.keys("boundary")
+    if gravity(case)[2] or any(
+        _share_facing_z(mesh, patch) < 1 - 1e-6 or patch.name not in listed for patch in flat
+    ):
+        return
+    reason = "The flow is 2D"
+    fields = [file for file in case.files("0") if file.count("/") == 1 and case.get(file, "boundaryField")]
+    workshop.apply(cell_counts.along_axis(blocks, 2, 1, reason))
+    for patch in flat:
+        workshop.apply(
+            [Edit(file=BLOCK_MESH_DICT, entry=f"boundary/{patch.name}/type", value="empty", reason=reason)]
+        )
+        entry = f"boundaryField/{patch.name}"
+        workshop.apply(
+            Edit(file=file, entry=entry, value="{ type empty; }", reason=reason) for file in fields
+        )
+
+
+def grade(workshop: Workshop) -> None:
+    """Shrink the cells of a single block towards the sides that are to be refined."""
+    wanted = [each for each in of_kind(Refinement, workshop.requirements) if each.boundary]
+    mesh = workshop.build() if wanted else None
+    blocks = Blocks.of(workshop.case) if mesh else None
+    if not mesh or not blocks or len(blocks.cells) > 1 or blocks.vertices is None:
+        return
+    patches = [
+        patch
+        for each in wanted
+        if each.boundary
+        for patch in patches_for(each.boundary, workshop.case, mesh.facts)
+    ]
+    corners = blocks.vertices[list(map(int, blocks.corners[0]))]
+    ways = [corners[index] - corners[0] for index in (1, 3, 4)]
+    areas = np.vstack([np.zeros((1, 3)), *(face_areas(patch, workshop.case) for patch in patches)])
+    facing = [
+        areas @ way > 0.9 * np.linalg.norm(way) * np.linalg.norm(areas, axis=1)
+        for way in (*ways, *-np.array(ways))
+    ]
+    value = f"({' '.join(grading(facing[index + 3].any(), facing[index].any()) for index in range(3))})"
+    if patches and "simpleGrading" in (blocks.written.get("blocks/0") or ""):
+        workshop.apply(
+            [Edit(file=BLOCK_MESH_DICT, entry="blocks/0/grading", value=value, reason=wanted[0].quote)]
+        )
+
+
+def _share_facing_z(mesh: PolyMesh, patch: Patch) -> float:
+    return float(np.abs(mesh.face_areas[patch.first_face :][: patch.faces, 2]).sum() / (patch.area or 1))
 
 
 def fit_cells(workshop: Workshop) -> PolyMesh | None:

@@ -32,6 +32,11 @@ class Workshop:
         folder.mkdir(exist_ok=True)
         return folder
 
+    @property
+    def applications(self) -> set[str]:
+        """Those that build the mesh."""
+        return {step.application for step in (Script.of(self.case) or Script()).mesh}
+
     def apply(self, changes: Iterable[Change]) -> bool:
         effective = apply_changes(self.case, changes)
         self.changes += effective

@@ -1,0 +1,123 @@
+"""The external pathway: a Gmsh or Fluent file, or a polyMesh, that the user brings."""
+
+import gzip
+import re
+import shutil
+import zlib
+from pathlib import Path
+from typing import Literal, NoReturn
+
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.requirements import MeshFile
+from foam_agent.meshing.gmsh_runs import MESH_FILE, bring_in, convert, fresh_folder
+from foam_agent.meshing.resize import transform_step
+from foam_agent.meshing.wishes import of_kind
+from foam_agent.meshing.workshop import Workshop
+from foam_agent.openfoam.arrays import DamagedFileError
+from foam_agent.openfoam.case import existing
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.script import RESTORE_MESH, Step
+
+Format = Literal["surface", "gmsh", "fluent", "polyMesh"]
+
+MAX_BYTES = 2 * 2**30
+
+_PEEK = 2**16
+_POLY_MESH_FILES = ("points", "faces", "owner", "neighbour", "boundary")
+_ZONE_FILES = ("cellZones", "faceZones", "pointZones")
+
+
+def mesh_format(path: Path) -> Format:
+    """What a user's mesh is, from its first bytes. Quick, and refuses what plainly cannot serve."""
+    if path.is_dir():
+        _poly_mesh_folder(path)
+        return "polyMesh"
+    if not path.is_file():
+        refuse(path, "there is no such file")
+    if path.stat().st_size > MAX_BYTES:
+        refuse(path, f"it is larger than the limit of {MAX_BYTES // 2**30} GB")
+    head = read_bytes(path, _PEEK).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not head:
+        refuse(path, "it is empty")
+    if head.startswith(b"$MeshFormat"):
+        return "gmsh"
+    if path.name.lower().removesuffix(".gz").endswith((".stl", ".stlb", ".obj")):
+        return "surface"
+    if re.match(rb"\(\s*\d+\s", head):
+        return "fluent"
+    refuse(path, "it is not a Gmsh or Fluent mesh, an STL or OBJ surface, or a polyMesh folder")
+
+
+def refuse(path: Path, cause: str) -> NoReturn:
+    raise RefusedError(f"The mesh {path.name} cannot be used: {cause.rstrip('.')}.")
+
+
+def read_bytes(path: Path, most: int = MAX_BYTES + 1) -> bytes:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(most)
+    except (OSError, EOFError, zlib.error) as error:
+        refuse(path, f"it cannot be read ({error})")
+    if len(content) > MAX_BYTES:
+        refuse(path, f"unpacked, it is larger than the limit of {MAX_BYTES // 2**30} GB")
+    return content
+
+
+def mesh_external(workshop: Workshop, path: Path, form: Format) -> PolyMesh:
+    reason = f"The user's mesh, {path.name}"
+    unit = next((each.unit for each in of_kind(MeshFile, workshop.requirements) if each.unit), 1)
+    scaling = [transform_step(workshop.case, "scale", [unit] * 3)] if unit != 1 else []
+    folder = fresh_folder(workshop, "unpacked")
+    if form == "polyMesh":
+        _copy_poly_mesh(workshop, _poly_mesh_folder(path), folder, reason)
+        workshop.mesh_with([Step(application=RESTORE_MESH), *scaling], reason)
+    else:
+        content = read_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+        (unpacked := folder / "mesh.msh").write_bytes(content)
+        if form == "gmsh":
+            if fault := _gmsh_fault(content) or convert(workshop, unpacked, None)[1]:
+                refuse(path, fault)
+            shutil.rmtree(folder)
+            bring_in(workshop, reason, *scaling)
+        else:
+            workshop.copy_in(unpacked, MESH_FILE, reason)
+            workshop.mesh_with(
+                [Step(application=_fluent_converter(path, content), arguments=(MESH_FILE,)), *scaling], reason
+            )
+    try:
+        if (mesh := workshop.build()) is None or not mesh.facts.cells:
+            refuse(path, workshop.fault)
+    except DamagedFileError as error:
+        refuse(path, str(error))
+    return mesh
+
+
+def _gmsh_fault(content: bytes) -> str:
+    version = content[:40].split()[1:2]
+    if version not in ([b"2.2"], [b"4.1"], [b"2.1"], [b"2"], [b"4"]):
+        return "it is not in Gmsh's format 2.2 or 4.1"
+    return "" if b"$EndElements" in content else "it is cut short"
+
+
+def _fluent_converter(path: Path, content: bytes) -> str:
+    if re.search(rb"^\([23]01[023] ", content, re.MULTILINE):
+        refuse(path, "OpenFOAM reads Fluent meshes only in ASCII, so write it with binary files switched off")
+    if not content.rstrip().endswith(b")") or content.count(b"(") != content.count(b")"):
+        refuse(path, "it is cut short")
+    return "fluentMeshToFoam" if re.search(rb"^\(2\s+2\s*\)", content, re.MULTILINE) else "fluent3DMeshToFoam"
+
+
+def _poly_mesh_folder(path: Path) -> Path:
+    """The folder itself, or the one inside a case or its `constant`."""
+    places = (path, path / "polyMesh", path / "constant" / "polyMesh")
+    folder = next((place for place in places if existing(place / "points")), path)
+    if missing := [name for name in _POLY_MESH_FILES if not existing(folder / name)]:
+        refuse(path, f"it has no {', '.join(missing)}")
+    return folder
+
+
+def _copy_poly_mesh(workshop: Workshop, source: Path, folder: Path, reason: str) -> None:
+    for path in filter(None, (existing(source / name) for name in (*_POLY_MESH_FILES, *_ZONE_FILES))):
+        name = path.name.removesuffix(".gz")
+        (folder / name).write_bytes(read_bytes(path))
+        workshop.copy_in(folder / name, f"constant/polyMesh.orig/{name}", reason)

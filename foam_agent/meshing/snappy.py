@@ -1,0 +1,248 @@
+"""The snappyHexMesh pathway: a mesh around a user's surface, or through it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from foam_agent.ledger.patches import words
+from foam_agent.ledger.requirements import Body, Domain, MeshFile, Refinement, Role
+from foam_agent.meshing.blocks import BLOCK_MESH_DICT
+from foam_agent.meshing.cell_counts import MAX_CELLS, refuse_too_many, total_wanted
+from foam_agent.meshing.external import refuse
+from foam_agent.meshing.fitting import fit_cells
+from foam_agent.meshing.geometry import Geometry, plan_geometry
+from foam_agent.meshing.gmsh_runs import fresh_folder, quality_fault
+from foam_agent.meshing.new_blocks import block_mesh_dict
+from foam_agent.meshing.surfaces import Surface
+from foam_agent.meshing.wishes import of_kind, region_box, stated_stream
+from foam_agent.meshing.workshop import Workshop
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.changes import Edit, NewFile, header
+from foam_agent.openfoam.dictionary import Dictionary
+from foam_agent.openfoam.mesh import Box, PolyMesh
+from foam_agent.openfoam.script import Step
+from foam_agent.openfoam.values import to_text
+
+PLAUSIBLE_SIZE = (1e-3, 15)
+"""In metres. A surface outside this range was more likely drawn in another unit."""
+
+_DICT = "system/snappyHexMeshDict"
+_SURFACE = "surface.obj"
+_UNITS = (1, 1e-3, 1e-2, 0.0254)
+_BACKGROUND_CELLS = 50_000
+_RAYS = 15
+_SNAP = (
+    "nSmoothPatch 3; tolerance 2; nSolveIter 30; nRelaxIter 5; nFeatureSnapIter 10; implicitFeatureSnap true;"
+    " explicitFeatureSnap false; multiRegionFeatureSnap false;"
+)
+_LAYERS = (
+    "relativeSizes true; expansionRatio 1.2; finalLayerThickness 0.5; minThickness 0.1; nGrow 0; featureAngle 100;"
+    " slipFeatureAngle 30; nRelaxIter 3; nSmoothSurfaceNormals 1; nSmoothNormals 3; nSmoothThickness 10;"
+    " maxFaceThicknessRatio 0.5; maxThicknessToMedialRatio 0.3; minMedialAxisAngle 90; minMedianAxisAngle 90;"
+    " nBufferCellsNoExtrude 0; nLayerIter 30;"
+)
+_QUALITY = (
+    "maxNonOrtho 65; maxBoundarySkewness 4; maxInternalSkewness 4; maxConcave 80; minVol 1e-30; minTetQuality 1e-30;"
+    " minArea -1; minTwist 0.02; minDeterminant 0.001; minFaceWeight 0.05; minVolRatio 0.01; minTriangleTwist -1;"
+    " nSmoothScale 4; errorReduction 0.75;"
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    surface: Surface
+    background: Geometry
+    cell: float
+    """The size of the background's cells."""
+    level: int
+    """How often they are halved at the surface."""
+    zones: list[tuple[Box, int]]
+    fluid_point: Floats
+    roles: dict[str, Role]
+    through: bool = False
+
+
+def plan_snappy(workshop: Workshop, path: Path) -> Plan:
+    surface = Surface.read(path)
+    if len(gaps := surface.open_edges()):
+        where = Box.around(gaps)
+        first, low, high = (
+            to_text([float(f"{x:.4g}") for x in point]) for point in (gaps[0], where.low, where.high)
+        )
+        refuse(
+            path,
+            f"it is not watertight: {len(gaps)} edges are open, one at {first}, all between {low} and {high}",
+        )
+    surface = replace(surface, points=surface.points * _unit(workshop, path, max(surface.box.size)))
+    stated = next((each.flow for each in of_kind(MeshFile, workshop.requirements) if each.flow), None)
+    has_ends = {"inlet", "outlet"} <= {word for name in surface.parts for word in words(name)}
+    is_duct = bool(of_kind(Domain, workshop.requirements)) and not of_kind(Body, workshop.requirements)
+    if stated == "through" or has_ends or (stated is None and is_duct):
+        return _through(workshop, surface, path)
+    return _around(workshop, surface, path)
+
+
+def mesh_snappy(workshop: Workshop, plan: Plan) -> PolyMesh | None:
+    """A mesh that checkMesh faults is made again without its layers."""
+    reason = "A mesh fitted to the user's surface"
+    (written := fresh_folder(workshop, "surface") / _SURFACE).write_text(plan.surface.as_obj())
+    workshop.copy_in(written, f"constant/triSurface/{_SURFACE}", reason)
+    plan = _within_budget(workshop, plan)
+    cells = np.maximum(2, np.round(np.array(plan.background.box.size) / plan.cell)).astype(int).tolist()
+    blocks = Dictionary.parse(block_mesh_dict(plan.background, set())).set("blocks/0/cells", to_text(cells))
+    texts = {BLOCK_MESH_DICT: blocks.text, _DICT: _dictionary(plan)}
+    workshop.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
+    steps = [Step(application="blockMesh"), Step(application="snappyHexMesh", arguments=("-overwrite",))]
+    workshop.mesh_with(steps, reason)
+    fit_cells(workshop)
+    if fault := quality_fault(workshop):
+        workshop.apply([Edit(file=_DICT, entry="addLayers", value="false", reason=fault[:200])])
+    return workshop.build()
+
+
+def _unit(workshop: Workshop, path: Path, size: float) -> float:
+    if stated := next((each.unit for each in of_kind(MeshFile, workshop.requirements) if each.unit), None):
+        return stated
+    sizes = [max(body.size) for body in of_kind(Body, workshop.requirements) if body.size]
+    if fitting := [unit for unit in _UNITS for wanted in sizes if abs(size * unit / wanted - 1) < 0.05]:
+        return fitting[0]
+    if not PLAUSIBLE_SIZE[0] <= size <= PLAUSIBLE_SIZE[1]:
+        refuse(path, f"it is {size:.4g} across, so say its unit, as in 'the surface is in mm' or 'in metres'")
+    return 1
+
+
+def _around(workshop: Workshop, surface: Surface, path: Path) -> Plan:
+    low, high, size = (np.array(each) for each in (surface.box.low, surface.box.high, surface.box.size))
+    stand_in = Body(quote=path.name, shape="box", size=size.tolist(), centre=((low + high) / 2).tolist())
+    others = [each for each in workshop.requirements if not isinstance(each, Body)]
+    background = plan_geometry([*others, stand_in], solid=True)
+    way = stated_stream(workshop.requirements)[1]
+    downstream = 2 * size.max() * (np.eye(3)[0] if way is None else way)
+    margin = size.max() / 4
+    wake = Box.around(np.array([low - margin, high + margin, low + downstream, high + downstream]))
+    cell = min(size.max() / 2, min(background.box.size) / 8)
+    # A thin body needs cells to suit its thickness, though not at any price.
+    level = int(
+        np.clip(np.ceil(np.log2(cell / np.clip(size.min() / 6, size.max() / 128, size.max() / 24))), 1, 7)
+    )
+    corner = np.array(background.box.high) - cell * np.array([0.53, 0.57, 0.59])
+    roles = background.roles | dict.fromkeys(surface.parts, "obstacle")
+    background = background.model_copy(update={"solids": ()})
+    return Plan(surface, background, cell, level, [(wake, min(2, level))], corner, roles)
+
+
+def _through(workshop: Workshop, surface: Surface, path: Path) -> Plan:
+    roles: dict[str, Role] = {}
+    if len(surface.parts) == 1:
+        surface = _with_ends(workshop, surface, path)
+        roles = {"inlet": "inlet", "outlet": "outlet", "walls": "wall"}
+    chords = _chords(surface)
+    if not chords:
+        refuse(path, "it encloses no space for the fluid")
+    width, point = sorted(chords, key=lambda chord: chord[0])[len(chords) // 2]
+    size = np.array(surface.box.size)
+    coarse = int(max(0, np.ceil(np.log2((size.prod() / _BACKGROUND_CELLS) ** (1 / 3) / (width / 10)))))
+    cell = width / 10 * 2**coarse
+    box = Box.around(
+        np.array([surface.box.low - np.full(3, 0.6 * cell), surface.box.high + np.full(3, 0.6 * cell)])
+    )
+    background = plan_geometry([], kept=box, solid=True)
+    names = {side: f"background_{side}" for side in background.sides}
+    background = background.model_copy(
+        update={"sides": names, "roles": dict.fromkeys(names.values(), "far_field")}
+    )
+    # The offset keeps the point off the faces of a background that is symmetric about it.
+    point = point + width * np.array([0.0013, 0.0017, 0.0019])
+    return Plan(
+        surface, background, cell, coarse + 1, [(box, coarse)] if coarse else [], point, roles, through=True
+    )
+
+
+def _with_ends(workshop: Workshop, surface: Surface, path: Path) -> Surface:
+    """A straight duct in one piece: its flat ends are the inlet and the outlet."""
+    way = stated_stream(workshop.requirements)[1]
+    way = np.eye(3)[np.argmax(surface.box.size)] if way is None else way
+    along = (surface.points @ way)[surface.triangles]
+    slack = 1e-5 * np.ptp(along)
+    inlet, outlet = along.max(axis=1) < along.min() + slack, along.min(axis=1) > along.max() - slack
+    if not (inlet.any() and outlet.any()):
+        refuse(
+            path, "for flow through it, save its inlet and outlet as solids of their own, under those names"
+        )
+    masks = {"inlet": inlet, "outlet": outlet, "walls": ~inlet & ~outlet}
+    return replace(surface, parts={name: np.flatnonzero(mask) for name, mask in masks.items()})
+
+
+def _chords(surface: Surface) -> list[tuple[float, Floats]]:
+    """The lengths and midpoints of some lines across the inside. An odd number of crossings tells the way in."""
+    areas = surface.areas
+    sizes = np.linalg.norm(areas, axis=1)
+    chords = []
+    for index in np.searchsorted(np.cumsum(sizes), (np.arange(_RAYS) + 0.5) / _RAYS * sizes.sum()):
+        start = np.array([0.31, 0.33, 0.36]) @ surface.points[surface.triangles[index]]
+        for way in (areas[index] / sizes[index], -areas[index] / sizes[index]):
+            if len(found := surface.crossings(start, way)) % 2:
+                chords.append((float(found[0]), start + way * found[0] / 2))
+    return chords
+
+
+def _within_budget(workshop: Workshop, plan: Plan) -> Plan:
+    """Take in the stated refinement, and start near the stated number of cells."""
+    for each in of_kind(Refinement, workshop.requirements):
+        halvings = max(0, int(np.ceil(np.log2(plan.cell / each.cell_size)))) if each.cell_size else None
+        if each.region:
+            zone = region_box(each.region, plan.background.box), halvings or max(1, plan.level - 1)
+            plan = replace(plan, zones=[*plan.zones, zone])
+        elif each.boundary and halvings:
+            plan = replace(plan, level=halvings)
+        elif each.cell_size and not each.boundary:
+            plan = replace(plan, cell=each.cell_size, level=0, zones=[])
+    area = float(np.linalg.norm(plan.surface.areas, axis=1).sum())
+    boxes = [] if plan.through and plan.zones else [(plan.background.box, 0), *plan.zones]
+    cells = sum(np.prod(box.size) / (plan.cell / 2**level) ** 3 for box, level in boxes)
+    cells += 7 * area / (plan.cell / 2**plan.level) ** 2
+    wanted = total_wanted(workshop.requirements)
+    if wanted and (wanted.bound != "at_most" or cells > 0.9 * wanted.count):
+        refuse_too_many(wanted.count)
+        return replace(plan, cell=plan.cell * (cells / (0.9 * wanted.count)) ** 0.4)
+    refuse_too_many(cells)
+    return plan
+
+
+def _dictionary(plan: Plan) -> str:
+    regions = " ".join(f"{name} {{ name {name}; }}" for name in plan.surface.parts)
+    zones = {f"zone{number}": zone for number, zone in enumerate(plan.zones, 1)}
+    boxes = " ".join(
+        f"{name} {{ type searchableBox; min {_rounded(box.low)}; max {_rounded(box.high)}; }}"
+        for name, (box, _) in zones.items()
+    )
+    levels = " ".join(
+        f"{name} {{ mode inside; levels ((1e15 {level})); }}" for name, (_, level) in zones.items()
+    )
+    walls = [name for name in plan.surface.parts if not {"inlet", "outlet"} & set(words(name))]
+    layers = " ".join(f"{name} {{ nSurfaceLayers 3; }}" for name in walls)
+    entries = {
+        "castellatedMesh": "true",
+        "snap": "true",
+        "addLayers": "true",
+        "geometry": f"{{ {_SURFACE} {{ type triSurfaceMesh; name surface; regions {{ {regions} }} }} {boxes} }}",
+        "castellatedMeshControls": (
+            f"{{ maxLocalCells {MAX_CELLS}; maxGlobalCells {MAX_CELLS}; minRefinementCells 0; nCellsBetweenLevels 2;"
+            f" features (); refinementSurfaces {{ surface {{ level ({plan.level} {plan.level + (not plan.through)}); }} }}"
+            f" resolveFeatureAngle 30; refinementRegions {{ {levels} }} locationInMesh {_rounded(plan.fluid_point.tolist())};"
+            " allowFreeStandingZoneFaces false; }"
+        ),
+        "snapControls": f"{{ {_SNAP} }}",
+        "addLayersControls": f"{{ layers {{ {layers} }} {_LAYERS} }}",
+        "meshQualityControls": f"{{ {_QUALITY} }}",
+        "mergeTolerance": "1e-6",
+    }
+    dictionary = Dictionary.parse(header(_DICT))
+    for key, value in entries.items():
+        dictionary = dictionary.set(key, value)
+    return dictionary.text
+
+
+def _rounded(point: "tuple[float, ...] | list[float]") -> str:
+    return to_text([float(f"{component:.7g}") for component in point])

@@ -1,0 +1,169 @@
+"""Carry a tutorial's physics and numerics over to a mesh of the user's own."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+
+from foam_agent.checks.mesh_quality import MeshQuality, check_mesh
+from foam_agent.errors import FoamAgentError, RefusedError
+from foam_agent.ledger.fluids import fluid_properties
+from foam_agent.ledger.inputs import is_steady
+from foam_agent.ledger.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
+from foam_agent.meshing.conditions import Donor, Rebuilding
+from foam_agent.meshing.patch_roles import assign_roles
+from foam_agent.meshing.wishes import of_kind, stated_stream
+from foam_agent.meshing.workshop import Workshop
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change, Edit, NewFile, header
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+
+_SCHEMES, _SOLUTION, _TYPES = "system/fvSchemes", "system/fvSolution", "system/changeDictionaryDict"
+_OLD_SYSTEM = re.compile(r"system/(?!(controlDict|fvSchemes|fvSolution|decomposeParDict|setFieldsDict)$).*")
+_OLD_CONSTANT = re.compile(
+    r"constant/((triSurface|geometry|boundaryData|polyMesh\.orig)/.*|(MRF|porosity)Properties|dynamicMeshDict|fvOptions)"
+)
+_INCLUDE = re.compile(r'#s?include\w*\s+"(?:[^"]*/)?([^"/]+)"')
+_ALGORITHMS = ("SIMPLE", "PIMPLE", "PISO")
+_LAMINAR_BELOW = {"duct": 2000, "body": 300}
+
+
+def clear_old_geometry(workshop: Workshop) -> None:
+    """Remove what described, or referred to, the tutorial's own mesh."""
+    case, reason = workshop.case, "Belonged to the tutorial's geometry"
+    if case.regions:
+        raise RefusedError(
+            "A new mesh cannot be given to a case with several regions. Describe one fluid, or use `foam-agent fix` on "
+            "a case of your own."
+        )
+    workshop.apply([Edit(file=CONTROL_DICT, entry="functions", value=None, reason=reason)])
+    old = [file for file in case.files() if _OLD_SYSTEM.fullmatch(file) or _OLD_CONSTANT.fullmatch(file)]
+    staying = (file for file in case.files() if file not in old)
+    included = {name for file in staying for name in _INCLUDE.findall(case.text(file))}
+    script = Script.of(case) or Script()
+    initialise = [step for step in script.initialise if step.application in (RESTORE_FIELDS, "setFields")]
+    solve = (Step(application=case.solver),) if case.solver else script.solve
+    workshop.apply(
+        NewFile(file=file, text=None, reason=reason) for file in old if file.split("/")[-1] not in included
+    )
+    steps = tuple(
+        dict.fromkeys(
+            [Step(application=RESTORE_FIELDS), *(Step(application=step.application) for step in initialise)]
+        )
+    )
+    workshop.apply([Script(initialise=steps, solve=solve).as_change(reason)])
+
+
+def settle(
+    workshop: Workshop, mesh: PolyMesh | None, known: Mapping[str, Role], kept: Collection[str] = ()
+) -> None:
+    """Give the patches their types, the fields their conditions, and the schemes what the mesh needs."""
+    case, mesh = workshop.case, _built(workshop, mesh)
+    assignment = assign_roles(case, mesh, workshop.requirements, known)
+    workshop.findings += assignment.findings
+    retyped = {
+        patch.name: new
+        for patch in mesh.facts.patches
+        if (new := assignment.types.get(patch.name, patch.type)) != patch.type
+    }
+    if retyped:
+        _retype(workshop, retyped)
+        mesh = _built(workshop, workshop.build())
+    length = _flow_width(mesh, assignment.roles)
+    rebuilding = Rebuilding(
+        Donor.of(case), mesh.facts.patches, assignment.roles, workshop.requirements, kept, length
+    )
+    workshop.apply(rebuilding.files())
+    workshop.apply(
+        NewFile(file=file, text=None, reason="Is now part of the fields")
+        for file in case.files("0")
+        if file.count("/") > 1
+    )
+    workshop.apply(_numerics(case, check_mesh(case)[0], is_open="outlet" in assignment.roles.values()))
+    workshop.apply(
+        _laminar_if_slow(workshop, length, "body" if "obstacle" in assignment.roles.values() else "duct")
+    )
+
+
+def _built(workshop: Workshop, mesh: PolyMesh | None) -> PolyMesh:
+    if mesh is None:
+        raise FoamAgentError(f"The new mesh could not be built. {workshop.fault}")
+    return mesh
+
+
+def _retype(workshop: Workshop, types: Mapping[str, str]) -> None:
+    reason = "Give the patches their real types"
+    entries = "".join(f"    {name} {{ type {kind}; }}\n" for name, kind in types.items())
+    workshop.apply(
+        [NewFile(file=_TYPES, text=f"{header(_TYPES)}\nboundary\n{{\n{entries}}}\n", reason=reason)]
+    )
+    steps = (Script.of(workshop.case) or Script()).mesh
+    workshop.mesh_with([*steps, Step(application="changeDictionary")], reason)
+
+
+def _flow_width(mesh: PolyMesh, roles: Mapping[str, Role]) -> float:
+    boxes = {
+        role: [patch.box for patch in mesh.facts.patches if patch.box and roles.get(patch.name) == role]
+        for role in ("obstacle", "inlet")
+    }
+    size = np.array([*boxes["obstacle"], *boxes["inlet"], mesh.facts.box][0].size)[
+        list(mesh.facts.solved_axes)
+    ]
+    return float(size.max() * (2 if any(patch.type == "wedge" for patch in mesh.facts.patches) else 1))
+
+
+def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Change]:
+    angle = quality.max_non_orthogonality
+    reason = f"The new mesh is up to {angle:.0f} degrees from orthogonal"
+    if angle > 5:
+        correction = "limited corrected 0.5" if angle > 60 else "corrected"
+        yield Edit(
+            file=_SCHEMES, entry="laplacianSchemes/default", value=f"Gauss linear {correction}", reason=reason
+        )
+        yield Edit(file=_SCHEMES, entry="snGradSchemes/default", value=correction, reason=reason)
+    for algorithm in (name for name in _ALGORITHMS if case.get(_SOLUTION, name)):
+        entry, needed = f"{algorithm}/nNonOrthogonalCorrectors", int(angle > 40) + int(angle > 70)
+        if needed > (case.number(_SOLUTION, entry) or 0):
+            yield Edit(file=_SOLUTION, entry=entry, value=str(needed), reason=reason)
+        if not is_open and not case.get(_SOLUTION, f"{algorithm}/pRefValue") and not case.has("0/T"):
+            for key in ("pRefCell", "pRefValue"):
+                yield Edit(
+                    file=_SOLUTION,
+                    entry=f"{algorithm}/{key}",
+                    value="0",
+                    reason="No boundary fixes the pressure",
+                )
+    if is_steady(case) and case.get(_SOLUTION, "SIMPLE"):
+        # A tutorial's loose limits suit its own flow, and would stop a slow one before it has developed.
+        for key in case.dictionary(_SOLUTION).keys("SIMPLE/residualControl"):
+            if (case.number(_SOLUTION, entry := f"SIMPLE/residualControl/{key}") or 0) > 1e-4:
+                yield Edit(file=_SOLUTION, entry=entry, value="1e-4", reason="Converge a new flow fully")
+
+
+def _laminar_if_slow(workshop: Workshop, length: float, kind: str) -> Iterator[Change]:
+    """A turbulence model that only the tutorial asked for is switched off where the flow is laminar."""
+    if any(model.aspect == "turbulence" for model in of_kind(Model, workshop.requirements)):
+        return
+    stated = [each.value for each in of_kind(FlowNumber, workshop.requirements) if each.name == "Re"]
+    speed = stated_stream(workshop.requirements)[0]
+    viscosity = _stated_viscosity(workshop) if speed and not stated else None
+    reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
+    for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
+        if reynolds < _LAMINAR_BELOW[kind] and workshop.case.has(file):
+            reason = f"Assumed: laminar flow, at a Reynolds number of about {values.to_text(float(f'{reynolds:.2g}'))}"
+            yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)
+
+
+def _stated_viscosity(workshop: Workshop) -> float | None:
+    given = {
+        each.name: each.value[0] for each in of_kind(MaterialProperty, workshop.requirements) if each.value
+    }
+    if "nu" in given or ("mu" in given and given.get("rho")):
+        return given["nu"] if "nu" in given else given["mu"] / given["rho"]
+    named = (
+        fluid_properties(each.name, each.temperature, each.pressure)
+        for each in of_kind(Fluid, workshop.requirements)
+    )
+    return next((fluid.kinematic_viscosity for fluid in named if fluid), None)
