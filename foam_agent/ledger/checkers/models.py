@@ -7,7 +7,6 @@ from foam_agent.knowledge.kinds import unsupported_terms
 from foam_agent.ledger.checkers.subject import Check, Subject
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.inputs import field_names, in_region, is_steady
-from foam_agent.ledger.materials import materials
 from foam_agent.ledger.physics import fluid_regions, is_compressible, turbulence, viscosity_models
 from foam_agent.ledger.requirements import Body, CaseKind, Domain, FreeShape, Model
 from foam_agent.openfoam.case import CONTROL_DICT
@@ -96,8 +95,8 @@ def _viscosity(name: str, check: Check, subject: Subject) -> LedgerEntry:
         for each in subject.requirements
         if isinstance(each, Model) and each.aspect == "viscosity"
     }
-    wrapped = _spelling(name) == "newtonian" and len(asked) == 1 and len(used) > len(materials(subject.case))
-    met = _spelling(name) in map(_spelling, names) and not (wrapped and len(used) > 1)
+    overridden = asked == {"newtonian"} and len(used) > 1
+    met = _spelling(name) in map(_spelling, names) and not overridden
     return check.compared(met, "; ".join(dict.fromkeys(used.values())), ", ".join(used) or "none")
 
 
