@@ -1,4 +1,4 @@
-"""Make a case solve on a number of cores. Meshing and initial fields stay serial, so they do not depend on it."""
+"""Make a case solve on a number of cores. Mesh and initial fields stay serial, and so the same."""
 
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import Case

@@ -13,7 +13,7 @@ from foam_agent.openfoam.script import PREPARATION, RESTORE_FIELDS, Script
 STAMP = ".mesh-inputs"
 
 _BUILT = {"polyMesh", "faMesh"}
-# What only a solver reads. Anything else in the case may matter to a mesher, through an include if not by name.
+# What only a solver reads. Anything else in the case may matter to a mesher.
 _SOLVER_INPUT = re.compile(
     r"controlDict|fv(Schemes|Solution|Options|Models|Constraints)|fa(Schemes|Solution|Options)|g"
     r"|(decomposePar|set(Expr|Alpha)?Fields?|dynamicMesh)Dict|momentumTransport|(?!region)\w+Properties(\.\w+)?"
@@ -40,6 +40,8 @@ def prepare(case: Case, time_limit: float) -> Execution:
     if meshing.exit_code != 0:
         return meshing
     fields = execute(case, ("initialise",), time_limit=time_limit - meshing.seconds)
+    # Initialising may retype patches or add files beside the mesh, which calls for no new one.
+    (case.root / STAMP).write_text(_fingerprint(case))
     return fields.model_copy(
         update={
             "stages": PREPARATION,
@@ -53,7 +55,7 @@ def prepare(case: Case, time_limit: float) -> Execution:
 def _fingerprint(case: Case) -> str:
     steps = (Script.of(case) or Script()).mesh
     digest = hashlib.sha256(f"{case.installation.fingerprint}{steps}".encode())
-    # A mesh stage that splits or extends the fields has them for inputs, and its own script may read anything.
+    # A mesh stage that splits or extends the fields has them for inputs, and a script may read anything.
     everything = any(step.application == RESTORE_FIELDS or step.is_verbatim for step in steps)
     named = [case.root / word for step in steps for word in (step.application, *step.arguments)]
     inputs = {*_inputs(case, everything=everything), *(path for path in named if _is_input(case, path))}
@@ -74,7 +76,7 @@ def _is_input(case: Case, path: Path) -> bool:
 
 
 def _inputs(case: Case, *, everything: bool) -> Iterator[Path]:
-    for folder in ("system", "constant", *(["0.orig"] if everything else [])):
+    for folder in ("system", "constant", "parts", *(["0.orig"] if everything else [])):
         for path in (case.root / folder).rglob("*"):
             if not path.is_file() or _BUILT & set(path.relative_to(case.root).parts[:-1]):
                 continue

@@ -42,7 +42,13 @@ def _needs_more_than_files(plan: Plan) -> str:
     source = plan.translation.source
     control, _, unused = without_demonstrations(source)
     skipped = {*unused, source.path(CONTROL_DICT)}
-    texts = [control, *(text for path, text in dictionaries(source.root) if path not in skipped)]
+    files = {path: text for path, text in dictionaries(source.root) if path not in skipped}
+    named = f"{plan.translation.steps}{plan.translation.set_up}{control}{''.join(files.values())}"
+    # `name.variant` beside `name` is an alternative, which counts only if something asks for it.
+    spare = {
+        path for path in files if path.suffix and path.with_suffix("") in files and path.name not in named
+    }
+    texts = [control, *(text for path, text in files.items() if path not in spare)]
 
     def says(pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(text) and pattern.search(without_comments(text)) for text in texts)

@@ -1,4 +1,4 @@
-"""How an existing case is to be run: from its script, its parent's, or its dictionaries. Nothing is written."""
+"""How an existing case is to be run: by its script, its parent's or its dictionaries. Nothing is written."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -99,7 +99,8 @@ def _tutorial_calls(source: Case, parts: tuple[Path, ...]) -> list[Call]:
     parent = existing(source.root.parent / "Allrun")
     if parent and (parts or not own):
         calls = record_calls(parent, source.installation)
-        if any(call.folder == source.root for call in calls):
+        here = {call.name for call in calls if call.folder == source.root}
+        if here and "foamRunTutorials" not in here:
             return _named(calls, source)
     return _named(record_calls(own, source.installation), source) if own else []
 

@@ -57,7 +57,7 @@ def is_script(path: Path) -> bool:
 
 
 def record_calls(script: Path, installation: Installation) -> list[Call]:
-    """The script's calls, in order. It sees its own folder only, and nothing there is read twice or written."""
+    """The script's calls, in order. It runs in an empty likeness of its folder."""
     environment = installation.environment()
     bash = shutil.which("bash", path=environment.get("PATH"))
     if bash is None:
@@ -136,4 +136,6 @@ def _stand_in(path: Path) -> str:
     if not is_script(path):
         return 'RECORD_WITHIN=${RECORD_WITHIN#"$0"} record "$0" "$@"'
     text = _LAST_IN_BACKGROUND.sub("", _TEE.sub(">/dev/null ", script_text(path)))
+    # Where a script offers both ways, its serial one needs the least rewriting.
+    text = re.sub(r"(?m)^\s*parallel=true\b", "parallel=false", text)
     return f'record "{UNKNOWN}" "$0"' if _BACKGROUND_OR_ABSOLUTE.search(text) else text

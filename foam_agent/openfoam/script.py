@@ -71,7 +71,8 @@ clear_results() {{
         time=${{folder##*/}}
         case $time in 0 | *[!-+.0-9e]*) continue ;; esac
         [ -d "$folder" ] || continue
-        [ -n "$start" ] || {{ [ "$(control startFrom)" = startTime ] && start=$(control startTime); }} || start=0
+        [ -n "$start" ] || {{ [ "$(control startFrom)" = startTime ] && start=$(control startTime); }}
+        start=${{start:-0}}
         [ "$time" = "$start" ] || rm -rf "./$folder"
     done
 }}

@@ -28,7 +28,8 @@ _INITIALISERS = ("setFields", "setAlphaField")
 
 
 def makes_mesh(step: Step) -> bool:
-    return not step.folder and _MAKES_MESH.fullmatch(step.application) is not None
+    makes = _MAKES_MESH.fullmatch(step.application) or "-createBlockMesh" in step.arguments
+    return bool(makes) and not step.folder
 
 
 def concerns_mesh(step: Step) -> bool:

@@ -41,8 +41,6 @@ class Translation:
     steps: list[Step] = field(default_factory=list)
     set_up: list[Call] = field(default_factory=list)
     """File commands that only complete the inputs. They run once, so that they undo no later edit."""
-    borrowed: list[tuple[Path, str]] = field(default_factory=list)
-    """Files outside the case, each with the target of its `cp`."""
 
     def add(self, call: Call) -> None:
         if call.name == "xargs" and call.words[1:3] == ("-I", "{}"):
@@ -57,6 +55,12 @@ class Translation:
             self._transfer(call)
         elif call.name in ("rm", "mkdir", "touch"):
             self._make_or_remove(call)
+        elif (
+            call.words[:2] == ("find", ".")
+            and call.words[-1] == "-delete"
+            and call.folder == self.source.root
+        ):
+            self._step(*call.words)
         elif call.name in _EDITORS:
             self._edit(call)
         elif call.output or call.name.startswith(("/", "..", "clone", "xargs", "find", "compile", "wmake")):
@@ -92,6 +96,8 @@ class Translation:
 
     def _restore(self, call: Call) -> None:
         if call.folder == self.source.root:
+            if self.steps[-1:] == [Step(application="rm", arguments=("-rf", "0"))]:
+                self.steps.pop()
             self._step(RESTORE_FIELDS)
 
     def _is_input(self, place: str) -> bool:
@@ -111,7 +117,7 @@ class Translation:
             elif origin is None or _WILDCARD.search(origin):
                 if not (origin or "").startswith("processor"):
                     raise NotPlainError(call)
-            elif re.fullmatch(r"0[._]\w+", origin) and target == "0" and origin == "0.orig":
+            elif (origin, target) == ("0.orig", "0"):
                 self._restore(call)
             elif not origin.startswith("log"):
                 self._copy_or_move("mv" if call.name == "mv" else "cp", origin, target, call)
@@ -121,7 +127,6 @@ class Translation:
         found = path if path.is_dir() else existing(path)
         if found is None:
             raise NotPlainError(call)
-        self.borrowed.append((found, _as_source(target)))
         self._once("cp", str(found), target + ("/" if word.endswith("/.") else ""))
 
     def _copy_or_move(self, command: str, origin: str, target: str, call: Call) -> None:
@@ -193,11 +198,14 @@ class Translation:
         if not word.startswith(("/", "..")):
             return word
         if (place := self.place(call, word)) is None:
-            if (found := existing(Path(os.path.normpath(call.folder / word)))) is None:
+            path = Path(os.path.normpath(call.folder / word))
+            # A converter may be given the stem that several files share.
+            found = [file] if (file := existing(path)) else sorted(path.parent.glob(f"{path.name}.*"))
+            if not found:
                 raise NotPlainError(call)
-            place = f"{BORROWED}/{Path(word).name}"
-            self.borrowed.append((found, place))
-            self._once("cp", str(found), place)
+            for file in found:
+                self._once("cp", str(file), f"{BORROWED}/{file.name}")
+            place = f"{BORROWED}/{path.name}"
         return os.path.relpath(place, folder or ".")
 
 
