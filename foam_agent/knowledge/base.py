@@ -1,12 +1,13 @@
 """The knowledge base: opened from disk, built when it has to be, and searched."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from filelock import FileLock
+from numpy.typing import NDArray
 
 from foam_agent.errors import RefusedError
 from foam_agent.knowledge.embedding import OnnxEncoder, TorchEncoder
@@ -36,6 +37,8 @@ class KnowledgeBase:
         self.applications: tuple[str, ...] = self.statistics.applications
         self._store = store
         self._embedding_model = embedding_model
+        # A run searches several indices, twice, with one request.
+        self._embed = lru_cache(maxsize=8)(lambda text: self._encoder.query(text))
 
     @classmethod
     def open(
@@ -57,6 +60,10 @@ class KnowledgeBase:
                     store = build(installation, embedding_model, progress or (lambda _: None))
                     store.write(path)
         return cls(installation, store, embedding_model)
+
+    @staticmethod
+    def is_built(installation: Installation, home: Path, embedding_model: str) -> bool:
+        return _usable(store_path(installation, home, embedding_model)) is not None
 
     def tutorial(self, path: str) -> Tutorial:
         if found := next((tutorial for tutorial in self.tutorials if tutorial.path == path), None):
@@ -91,7 +98,7 @@ class KnowledgeBase:
         else:
             scores = self._likeness("structure", query, method)
             if method == "combined":
-                scores += self._ranker.fits(query, self.tutorials, classification)
+                scores += self._ranker.fits(query, classification)
             shortlist = _best(scores, fit, max(k, _SHORTLIST))
             scores += _DETAILS * self._likeness("details", query, method)
             rows = sorted(shortlist, key=lambda row: -scores[row])[:k]
@@ -115,14 +122,14 @@ class KnowledgeBase:
     def _likeness(self, name: IndexName, query: Query, method: Method) -> Floats:
         scores = np.zeros(len(self.tutorials))
         if method != "lexical":
-            scores += _DENSE * self._store.similarities(name, self._encoder.query(query.lead))
+            scores += _DENSE * self._store.similarities(name, self._embed(query.lead))
         if method != "dense":
             scores += _LEXICAL * self._store.catalogue.lexicons[name].scores(query.expanded)
         return scores
 
     def _plain_likeness(self, name: IndexName, text: str) -> Floats:
         lexical = self._store.catalogue.lexicons[name].scores(dict.fromkeys(terms(text), 1))
-        return _DENSE * self._store.similarities(name, self._encoder.query(text)) + _LEXICAL * lexical
+        return _DENSE * self._store.similarities(name, self._embed(text)) + _LEXICAL * lexical
 
     @cached_property
     def _encoder(self) -> OnnxEncoder | TorchEncoder:
@@ -146,5 +153,5 @@ def _usable(path: Path) -> Store | None:
     return None if export and not export.path.is_file() else store
 
 
-def _best(scores: Floats, allowed: "np.typing.NDArray[np.bool_]", count: int) -> list[int]:
+def _best(scores: Floats, allowed: NDArray[np.bool_], count: int) -> list[int]:
     return [int(row) for row in np.argsort(-scores, kind="stable") if allowed[row]][:count]

@@ -18,7 +18,7 @@ from foam_agent.openfoam.installation import Installation
 def build(installation: Installation, embedding_model: str, progress: Callable[[str], None]) -> Store:
     if not (paths := tutorial_paths(installation)):
         raise InstallationError(
-            f"{installation.tutorials} holds no OpenFOAM case. Set FOAM_AGENT_TUTORIALS to the tutorials' folder."
+            f"{installation.tutorials} holds no OpenFOAM case. Set FOAM_AGENT_TUTORIALS to the tutorials."
         )
     progress(f"Building the knowledge base of OpenFOAM {installation.version} (about two minutes, once)")
     progress(f"Loading the embedding model {embedding_model}")

@@ -31,7 +31,7 @@ class Command(BaseModel, frozen=True):
 def installed_programs(installation: Installation) -> list[str]:
     """Those beside `blockMesh`, and the user's own, that link to OpenFOAM.
 
-    A package manager keeps them among all other programs, and those must never be started to see what they say.
+    A package manager keeps them among all other programs, which must never be started on a guess.
     """
     known = installation.which("blockMesh")
     folders = [installation.variables.get(f"FOAM_{whose}APPBIN") for whose in ("", "SITE_", "USER_")]

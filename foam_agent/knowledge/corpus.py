@@ -12,6 +12,8 @@ from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.installation import Installation
 
+VELOCITY = r"U|U\.\w+|Urel|hU"
+
 # Past this size a file is a list of numbers, which says nothing about the kind of case.
 _LARGEST_READ = 300_000
 _NOT_CASES = re.compile(r"system|constant|processor\d+|\d+(\.\d+|\.orig)?|\..*")
@@ -84,10 +86,11 @@ class Source:
     def conditions(self) -> dict[str, dict[str, dict[str, str]]]:
         """By field and then by patch, the entries of the boundary condition."""
         found: dict[str, dict[str, dict[str, str]]] = {}
-        for file in self.named(r"U|U\.\w+|T|p|p_rgh|D|h"):
+        for file in self.named(rf"{VELOCITY}|T|p|p_rgh|D"):
             patches = self.tree(file).get("boundaryField") if file.startswith("0/") else None
             if isinstance(patches, dict):
-                found.setdefault(file.rpartition("/")[2].partition(".")[0], {}).update(
+                field = file.rpartition("/")[2].partition(".")[0]
+                found.setdefault("U" if "U" in field else field, {}).update(
                     {name: flatten(inner) for name, inner in patches.items() if isinstance(inner, dict)}
                 )
         return found

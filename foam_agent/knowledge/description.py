@@ -70,8 +70,11 @@ def describe(source: Source, commands: Mapping[str, Command]) -> Described:
 
 def _running(source: Source, script: str, tools: list[str]) -> list[str]:
     """How it is meshed and run."""
+    solves = source.control.get("application", "").endswith(("Foam", "Run")) and any(
+        file.startswith("0/") for file in source.files
+    )
     meshers = [tool for tool in tools if re.search("snappyHexMesh|foamy|ToFoam", tool)]
-    return meshers + ["parallel"] * ("runParallel" in script) + ["meshing only"] * (not source.conditions)
+    return meshers + ["parallel"] * ("runParallel" in script) + ["meshing only"] * (not solves)
 
 
 def _patches(source: Source) -> list[str]:

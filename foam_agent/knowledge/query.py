@@ -18,7 +18,9 @@ _QUANTITY = re.compile(
 _ALGORITHM = re.compile(r"\b(?:SIMPLE|(?i:pimple|piso|simplec|simple(?= algorithm)))\b(?!\s*(?i:foam))")
 # People say what a case is first, and then go on to its settings.
 _LEAD_TERMS = 3
-_LATER_WEIGHT = 0.45
+_FADING = 0.05
+_LEAST_LEAD = 0.75
+_LATER = 0.35
 _HINT_WEIGHT = 0.5
 _LONGEST_READ = 20_000
 
@@ -40,6 +42,11 @@ class Query:
     @property
     def expanded(self) -> dict[str, float]:
         return self.hints | self.weights
+
+    def leading(self, found: str) -> float:
+        """A term's weight if the opening sentences hold it, and else 0."""
+        weight = self.weights.get(found, 0)
+        return weight if weight >= _LEAST_LEAD else 0
 
     def says(self, phrase: str) -> bool:
         return term(phrase) in self.weights
@@ -68,16 +75,18 @@ def read_query(request: str, speller: Speller, solvers: Collection[str], models:
     solver = next(iter(named(text, solvers)), "")
     model = next(iter(named(text.replace("ε", "epsilon").replace("ω", "omega"), models)), "")
     algorithm = _ALGORITHM.search(text)
+    # A solver's or a model's name is made of words, such as `potential`, that would read as the case's.
+    plain = re.sub(rf"(?i)\b\w+foam\b|\b{'[ _-]?'.join(model) or 'foam'}\b", " ", text)
     lead: list[str] = []
     words: list[str] = []
     weights: dict[str, float] = {}
-    for sentence in _SENTENCE_END.split(re.sub(r"(?i)\b\w+foam\b", " ", text)):
+    for sentence in _SENTENCE_END.split(plain):
         mended = [word for typed in split(sentence) for word in speller.mend(typed)]
         leading = len(weights) < _LEAD_TERMS
         lead += [_QUANTITY.sub("", sentence)] * leading
         words += mended
         for found in telling(one for one, _ in spans(mended)):
-            weights.setdefault(found, 1 if leading else _LATER_WEIGHT)
+            weights.setdefault(found, max(1 - _FADING * len(weights), _LEAST_LEAD) if leading else _LATER)
     related = glossary().related
     by_weight = sorted(weights, key=lambda one: weights[one])
     return Query(

@@ -7,62 +7,80 @@ most; then come the physics, the solver, and last the models and settings that o
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from foam_agent.knowledge.query import Query
 from foam_agent.knowledge.tutorial import Classification, Tutorial
-from foam_agent.knowledge.vocabulary import glossary, split, stem, telling, term, terms, with_implied
+from foam_agent.knowledge.vocabulary import glossary, spans, split, stem, term, terms, with_implied
 
 _NAME_WORD = 0.3
+_RAREST = 4.5
+_MOST_UNASKED = 4
 _WHOLE_NAME = 2.5
 _UNASKED_NAME_WORD = 0.45
 _SOLVER = 2.0
 _RELATED_SOLVER = 1.4
-_UNASKED_PHYSICS = 0.3
+_LACKING_PHYSICS = 1.5
+_UNASKED_PHYSICS = 1.2
+_UNASKED_BY_SOLVER = 0.3
+_ALGORITHM = 0.6
+_TURBULENCE_MODEL = 0.15
+_SIZE = 0.05
+_USUAL_CELLS = 10_000
 _UNWANTED = 2.0
 _CLASSIFIED = 0.3
 
 # Traits that exclude one another, and the cost of having the wrong one.
 _ALTERNATIVES = (
     (("compressible", "incompressible"), 1.5),
-    (("1D", "2D", "3D", "axisymmetric"), 0.9),
+    (("1D", "2D", "3D", "axisymmetric"), 2.0),
     (("steady", "transient"), 0.7),
     (("laminar", "RAS", "LES"), 0.6),
 )
-_BURDENS = {"parallel": 0.1, "snappyHexMesh": 0.15, "3D": 0.1, "RAS": 0.05, "meshing only": 2.0}
+_BURDENS = {
+    "parallel": 0.1,
+    "snappyHexMesh": 0.15,
+    "3D": 0.1,
+    "RAS": 0.05,
+    "LES": 0.3,
+    "non-Newtonian": 0.2,
+    "compressible": 0.2,
+    "meshing only": 2.0,
+}
 
 
 class Ranker:
     def __init__(self, tutorials: Sequence[Tutorial]) -> None:
-        self._names = {tutorial.title: set(telling(terms(tutorial.title))) for tutorial in tutorials}
-        uses = Counter(word for name in self._names.values() for word in name)
-        self._rarity = {word: math.log(1 + len(self._names) / count) for word, count in uses.items()}
-        self._domains = {
-            solver: Counter(one.domain for one in tutorials if one.solver == solver).most_common(1)[0][0]
-            for solver in {tutorial.solver for tutorial in tutorials}
-        }
+        self._tutorials = tutorials
+        self._names = {tutorial.title: set(terms(tutorial.title)) for tutorial in tutorials}
+        uses = Counter(word for name in self._names.values() for word in name - glossary().qualifiers)
+        self._rarity = {word: min(math.log(len(tutorials) / count), _RAREST) for word, count in uses.items()}
+        homes = Counter((tutorial.solver, tutorial.domain) for tutorial in tutorials)
+        self._domains = dict(pair for pair, _ in reversed(homes.most_common()))
 
-    def fits(
-        self, query: Query, tutorials: Sequence[Tutorial], classification: Classification | None
-    ) -> list[float]:
-        said = f" {' '.join(map(stem, query.words))} "
-        asked = with_implied(query.expanded)
+    def fits(self, query: Query, classification: Classification | None) -> list[float]:
+        said = f" {' '.join(_name_stems(query.words))} "
+        asked = with_implied([*query.expanded, *(found for found, _ in spans(query.words))])
         return [
-            self._name_fit(query, said, tutorial)
+            self._name_fit(query, said, asked, tutorial)
             + self._solver_fit(query, tutorial)
             + _stated_fit(query, tutorial)
+            + _physics_fit(query, asked, tutorial)
             + _classified_fit(classification, tutorial)
-            - _burden(query, asked, tutorial)
-            for tutorial in tutorials
+            - _burden(query, tutorial)
+            for tutorial in self._tutorials
         ]
 
-    def _name_fit(self, query: Query, said: str, tutorial: Tutorial) -> float:
+    def _name_fit(self, query: Query, said: str, asked: set[str], tutorial: Tutorial) -> float:
+        """Its words that the request has count for it. Each of the others marks a variant nobody asked for."""
         name, weights = self._names[tutorial.title], query.expanded
-        fit = sum(_NAME_WORD * self._rarity[word] * weights.get(word, 0) for word in name)
-        unasked = name - set(weights) - {term(trait) for trait in tutorial.traits if trait[0].isdigit()}
-        fit -= _UNASKED_NAME_WORD * min(len(unasked), 4)
-        words = [stem(word) for word in split(tutorial.name) if word not in ("2d", "3d")]
-        if len(words) > 1 and f" {' '.join(words)} " in said:
-            fit += _WHOLE_NAME * max((query.weights.get(word, 0) for word in name), default=0)
+        fit = sum(_NAME_WORD * self._rarity.get(word, 0) * weights.get(word, 0) for word in name)
+        fit -= _UNASKED_NAME_WORD * min(len(name - asked - {"1d", "2d", "3d", "with"}), _MOST_UNASKED)
+        folders = [_name_stems(split(folder)) for folder in tutorial.path.split("/")[2:] or [tutorial.name]]
+        if any(
+            len(words) > 1 and "foam" not in words and f" {' '.join(words)} " in said for words in folders
+        ):
+            fit += _WHOLE_NAME * max((query.weights[word] for word in name & set(query.weights)), default=0.5)
         return fit
 
     def _solver_fit(self, query: Query, tutorial: Tutorial) -> float:
@@ -75,6 +93,10 @@ class Ranker:
         )
 
 
+def _name_stems(words: Sequence[str]) -> list[str]:
+    return [stem(word) for word in words if word not in ("2d", "3d", "a", "an", "the", "with", "of", "in")]
+
+
 def _stated_fit(query: Query, tutorial: Tutorial) -> float:
     fit = 0.0
     for alternatives, cost in _ALTERNATIVES:
@@ -84,9 +106,9 @@ def _stated_fit(query: Query, tutorial: Tutorial) -> float:
         if stated and stated.isdisjoint(tutorial.traits):
             fit -= cost
     if query.algorithm and query.algorithm not in tutorial.traits:
-        fit -= 0.6
+        fit -= _ALGORITHM
     if query.turbulence_model and query.turbulence_model == tutorial.turbulence:
-        fit += 0.15
+        fit += _TURBULENCE_MODEL
     return fit
 
 
@@ -100,13 +122,22 @@ def _classified_fit(classification: Classification | None, tutorial: Tutorial) -
     )
 
 
-def _burden(query: Query, asked: set[str], tutorial: Tutorial) -> float:
-    """What the tutorial has that nobody asked for. Among equals, this puts the plain and small one first."""
-    traits = {term(trait) for trait in tutorial.traits}
-    unasked = traits & glossary().specialities - asked if tutorial.solver != query.solver else set()
-    return (
-        _UNASKED_PHYSICS * len(unasked)
-        + _UNWANTED * len(query.unwanted & (traits | set(terms(tutorial.title))))
-        + sum(cost for trait, cost in _BURDENS.items() if trait in tutorial.traits and not query.says(trait))
-        + 0.05 * math.log10(tutorial.cells or 10_000)
-    )
+def _physics_fit(query: Query, asked: set[str], tutorial: Tutorial) -> float:
+    had = _implied(tutorial.traits, tutorial.title)
+    # Any compressible flow has a temperature.
+    special = glossary().specialities - ({"heat"} if term("compressible") in asked else set())
+    lacking = sum(query.leading(one) for one in (special | glossary().essentials) - had)
+    # Whoever names a solver asks for its physics.
+    unasked = len(had & special - asked) * (_UNASKED_BY_SOLVER if tutorial.solver == query.solver else 1)
+    return -_LACKING_PHYSICS * lacking - _UNASKED_PHYSICS * unasked - _UNWANTED * len(query.unwanted & had)
+
+
+@cache
+def _implied(traits: tuple[str, ...], title: str) -> frozenset[str]:
+    return frozenset(with_implied([*map(term, traits), *terms(title)]))
+
+
+def _burden(query: Query, tutorial: Tutorial) -> float:
+    """Among equals, this puts the plain, small and serial one first."""
+    extras = (cost for trait, cost in _BURDENS.items() if trait in tutorial.traits and not query.says(trait))
+    return sum(extras) + _SIZE * math.log10(tutorial.cells or _USUAL_CELLS)

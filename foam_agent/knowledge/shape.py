@@ -17,6 +17,7 @@ _FACE = re.compile(r"\(\s*(\d+\s+\d+\s+\d+\s+\d+)\s*\)")
 # The corners of each face of a hexahedron, in the order that makes its normal point outwards.
 _HEX_FACES = ((0, 4, 7, 3), (1, 2, 6, 5), (0, 1, 5, 4), (3, 7, 6, 2), (0, 3, 2, 1), (4, 5, 6, 7))
 _PARALLEL = 0.99
+_GENTLE = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Blocks:
     def traits(self) -> list[str]:
         if not self.corners or max(map(max, self.corners)) >= len(self.vertices) or self.curved:
             return []
-        return self._box_traits() or self._step_traits()
+        return self._box_traits() or self._step_traits() or self._notch_traits()
 
     def _box_traits(self) -> list[str]:
         used = self.vertices[np.unique(self.corners)]
@@ -77,8 +78,17 @@ class Blocks:
         along = {face: float(normal @ upstream) for face, normal in normals.items()}
         if any(along[face] < _PARALLEL for face in inlets) or any(along[f] > -_PARALLEL for f in outlets):
             return []
-        facing = {along[face] > 0 for face in set(along) - inlets - outlets if abs(along[face]) > _PARALLEL}
-        return [f"{'backward' if facing.pop() else 'forward'}-facing step"] if len(facing) == 1 else []
+        across = [along[face] for face in set(along) - inlets - outlets if abs(along[face]) > _GENTLE]
+        if across and all(cosine > _PARALLEL for cosine in across):
+            return ["backward-facing step"]
+        return ["forward-facing step"] if across and all(cosine < -_PARALLEL for cosine in across) else []
+
+    def _notch_traits(self) -> list[str]:
+        """Two walls with the outside of the domain between them, along x, are the ends of an obstacle."""
+        ends = [(self._normal(face)[0], self.vertices[list(face), 0].mean()) for face in self._outer_faces()]
+        starts = [x for cosine, x in ends if cosine > _PARALLEL]
+        stops = [x for cosine, x in ends if cosine < -_PARALLEL]
+        return ["obstacle"] if starts and stops and min(starts) < max(stops) else []
 
     def _outer_faces(self) -> list[tuple[int, ...]]:
         faces = [tuple(corners[place] for place in face) for corners in self.corners for face in _HEX_FACES]

@@ -15,6 +15,7 @@ from foam_agent.knowledge.commands import Command
 from foam_agent.knowledge.embedding import Export, Vectors
 from foam_agent.knowledge.lexicon import Lexicon
 from foam_agent.knowledge.tutorial import Statistics, Tutorial
+from foam_agent.knowledge.vocabulary import glossary_text
 from foam_agent.openfoam.installation import Installation
 
 FORMAT = 1
@@ -79,6 +80,7 @@ def serialised_index(vectors: Vectors) -> bytes:
 
 def store_path(installation: Installation, home: Path, embedding_model: str) -> Path:
     """Named for all that it was built from, so that runs with other settings never disturb it."""
-    sources = f"{FORMAT}|{embedding_model}"
-    digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
+    folders = sorted(str(path) for depth in ("*/*/", "*/*/*/") for path in installation.tutorials.glob(depth))
+    sources = f"{FORMAT}|{embedding_model}|{glossary_text()}|{folders}"
+    digest = hashlib.sha256(sources.encode(errors="replace")).hexdigest()[:12]
     return home / "knowledge" / f"{installation.fingerprint}-{digest}.zip"

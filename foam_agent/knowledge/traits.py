@@ -3,7 +3,7 @@
 import math
 import re
 
-from foam_agent.knowledge.corpus import Source
+from foam_agent.knowledge.corpus import VELOCITY, Source
 from foam_agent.knowledge.shape import Blocks
 from foam_agent.openfoam.values import number, numbers
 
@@ -36,12 +36,17 @@ _SHOWN_BY = (
     ("phase change", f"{_MATERIAL}|phaseChangeProperties", r"phaseChange\w*Model|massTransferModel", r"\w"),
     ("solid mechanics", "mechanicalProperties|physicalProperties", "planeStress", ""),
     ("adjoint", "optimisationDict", "optimisationManager", ""),
+    ("adjoint", "controlDict", "application", "^adjoint"),
+    ("film", "controlDict", "application", "[fF]ilm|[sS]urfactant"),
     ("rarefied", "dsmcProperties", "nEquivalentParticles", ""),
     ("molecular dynamics", "moleculeProperties", ".*", ""),
     ("wave", "waveProperties", ".*", ""),
     ("inviscid", _MATERIAL, "mixture/transport/mu", r"^0\.?0*$"),
     ("Boussinesq", _MATERIAL, "TRef|equationOfState", r"^[\d\[T]|Boussinesq"),
-    ("scalar transport", _MATERIAL, "DT", ""),
+    ("scalar transport", "controlDict", "application", "scalarTransport"),
+    ("cavitation", "controlDict", "application", "cavitating|PhaseChange"),
+    ("spray", "controlDict", "application", "[sS]pray"),
+    ("fire", "controlDict", "application", "^fireFoam"),
     ("magnetohydrodynamic", "fvSolution", "solvers/.?pB.*", ""),
     ("electrostatic", _MATERIAL, "epsilon0", ""),
     ("potential flow", "controlDict", "application", "[pP]otentialFoam"),
@@ -58,12 +63,13 @@ def turbulence_of(source: Source) -> tuple[str, str]:
     for family in ("LES", "RAS"):
         if family in source.values(_TURBULENCE, "simulationType"):
             return family, next(iter(source.values(_TURBULENCE, f"{family}/({family}Model|model)")), family)
-    return ("laminar", "laminar") if source.named(_TURBULENCE) or source.named("U") else ("", "")
+    return ("laminar", "laminar") if source.named(_TURBULENCE) or source.named(VELOCITY) else ("", "")
 
 
 def is_steady(source: Source) -> bool:
     schemes = source.values("fvSchemes", "ddtSchemes/default")
-    return bool(schemes) and all(re.search("steadyState|localEuler|none", scheme) for scheme in schemes)
+    iterated = bool(schemes) and all(re.search("steadyState|localEuler|none", one) for one in schemes)
+    return iterated or bool(re.search("[sS]impleFoam", source.control.get("application", "")))
 
 
 def phases_of(source: Source) -> list[str]:
@@ -77,18 +83,20 @@ def traits_of(source: Source, blocks: Blocks) -> list[str]:
         for trait, files, key, value in _SHOWN_BY
         if any(re.search(value, found) for found in source.values(files, key))
     ]
-    if "scalar transport" in shown and "conduction" in shown:
-        shown.remove("scalar transport")
     found = [
         _dimensions(source, blocks),
         "steady" if is_steady(source) else "transient",
         turbulence_of(source)[0],
         *_matter(source, shown),
         *_heat(source, shown),
-        *_boundaries(source),
+        *_boundaries(source, blocks),
         *shown,
         # Where another tool cuts the blocks up, they are only its background.
-        *([] if re.search("snappy|subsetMesh|mirrorMesh|extrude", source.script) else blocks.traits()),
+        *(
+            []
+            if re.search("snappy|subsetMesh|mirrorMesh|extrude|ToFoam|mergeMeshes", source.script)
+            else blocks.traits()
+        ),
     ]
     return [trait for trait in dict.fromkeys(found) if trait]
 
@@ -115,12 +123,12 @@ def _dimensions(source: Source, blocks: Blocks) -> str:
 
 
 def _matter(source: Source, shown: list[str]) -> list[str]:
-    if not source.named(r"U|U\.\w+") or "solid mechanics" in shown:
+    if not source.named(VELOCITY) or {"solid mechanics", "conduction"} & set(shown):
         return []
     phases = phases_of(source)
     state = source.values(_MATERIAL, "equationOfState")
-    found = ["compressible" if set(state) - {"Boussinesq"} or source.named("thermodynamicProperties") else ""]
-    found = found if any(found) else ["incompressible"]
+    varies = set(state) - {"Boussinesq"} if state else source.named(r"thermo\w+Properties")
+    found = ["compressible" if varies else "incompressible"]
     found += ["Newtonian"] * ("non-Newtonian" not in shown) + ["viscous"] * (
         not {"inviscid", "potential flow"} & set(shown)
     )
@@ -145,8 +153,10 @@ def _speed(source: Source) -> list[str]:
 
 
 def _heat(source: Source, shown: list[str]) -> list[str]:
-    if not source.named(r"T|T\.\w+") or {"scalar transport", "solid mechanics"} & set(shown):
-        return ["isothermal"] * bool(source.named("U"))
+    # Some cases keep a temperature that their solver never reads.
+    solved = source.values(_MATERIAL, "thermoType/type") or {"conduction", "Boussinesq"} & set(shown)
+    if not solved or not source.named(r"T|T\.\w+"):
+        return ["isothermal"] * bool(source.named(VELOCITY))
     found = ["heat"]
     if re.search(r"solid\s*\(\s*\w", " ".join(source.values("regionProperties", "regions"))):
         found.append("conjugate heat transfer")
@@ -159,14 +169,17 @@ def _heat(source: Source, shown: list[str]) -> list[str]:
     }
     if len(set(held.values())) > 1 and "buoyant" in found:
         hottest = max(held, key=lambda name: held[name])
-        found.append("heated from below" if re.search("floor|bottom|lower", hottest) else "")
-        found.append("" if any(map(_OPEN.search, held)) else "differentially heated")
+        if re.search("floor|bottom|lower", hottest):
+            found.append("heated from below")
+        elif len(held) == 2 and not any(map(_OPEN.search, held)):
+            found.append("differentially heated")
     return found
 
 
-def _boundaries(source: Source) -> list[str]:
+def _boundaries(source: Source, blocks: Blocks) -> list[str]:
     velocity = {n: one for n, one in source.conditions.get("U", {}).items() if n != one.get("type")}
-    if not velocity:
+    # With a `changeDictionaryDict`, the fields hold only placeholders.
+    if not velocity or source.named("changeDictionaryDict"):
         return []
     kinds = {one.get("type", "") for one in velocity.values()}
     fixed_pressure = any(
@@ -178,15 +191,16 @@ def _boundaries(source: Source) -> list[str]:
     driven = [
         name
         for name, one in velocity.items()
-        if one.get("type") == "fixedValue" and any(numbers(one.get("value")))
+        if one.get("type") in ("fixedValue", "uniformFixedValue")
+        and any(numbers(one.get("uniformValue") or one.get("value")))
     ]
-    periodic = any(kind.startswith("cyclic") for kind in kinds)
+    periodic = any("cyclic" in text for text in (*kinds, *blocks.patches.values()))
     shown = {
         "closed": not is_open and not periodic,
         "inlet": is_open and (driven or any(re.search("inlet|freestream", n.lower()) for n in velocity)),
-        "outlet": is_open and any("outlet" in name.lower() for name in velocity),
+        "outlet": fixed_pressure or any("outlet" in name.lower() for name in velocity),
         "walled": "noSlip" in kinds,
-        "periodic": "cyclic" in kinds,
+        "periodic": "cyclic" in kinds and "createBaffles" not in source.script,
         "overset": "overset" in _types(source) and "overset" in str(source.control).lower(),
         "moving wall": (driven and not is_open)
         or {"rotatingWallVelocity", "translatingWallVelocity"} & kinds,

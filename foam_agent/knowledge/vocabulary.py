@@ -13,6 +13,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 _WORD = re.compile(r"(?<!\d)[123]-?[dD](?![a-z])|[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
+# A stemmer takes these for forms of a verb.
+_NOUNS = {"building": "building", "buildings": "building"}
 _LONGEST_PHRASE = 4
 _SHORTEST_MENDED = 6
 _LONGEST_MENDED = 40
@@ -29,7 +31,7 @@ def stem(word: str) -> str:
     import Stemmer
 
     # A stemmer may not be shared between threads, and costs microseconds to make.
-    return str(Stemmer.Stemmer("english").stemWord(word))
+    return _NOUNS.get(word) or str(Stemmer.Stemmer("english").stemWord(word))
 
 
 def _key(phrase: str) -> str:
@@ -47,6 +49,8 @@ class Glossary:
     physics: frozenset[str]
     intent: frozenset[str]
     specialities: frozenset[str]
+    essentials: frozenset[str]
+    qualifiers: frozenset[str]
     not_solvers: frozenset[str]
     implies: tuple[tuple[frozenset[str], frozenset[str]], ...]
     related: dict[str, tuple[str, ...]]
@@ -74,6 +78,8 @@ def glossary() -> Glossary:
         physics=known(shlex.split(data["physics"])),
         intent=known(shlex.split(data["intent"])),
         specialities=known(shlex.split(data["specialities"])),
+        essentials=known(shlex.split(data["essentials"])),
+        qualifiers=known(shlex.split(data["qualifiers"])),
         not_solvers=frozenset(data["not_solvers"].split()),
         implies=tuple((known(given.split(" + ")), known(had)) for given, had in data["implies"].items()),
         related={min(known([word])): tuple(sorted(known(hints))) for word, hints in data["related"].items()},
@@ -95,6 +101,7 @@ def terms(text: str) -> list[str]:
     return [found for found, _ in spans(split(text))]
 
 
+@lru_cache(maxsize=10_000)
 def term(phrase: str) -> str:
     """The term for one word, or for one phrase of the glossary."""
     return " ".join(terms(phrase))

@@ -59,5 +59,6 @@ def _describes(request: str, tutorial: Tutorial) -> bool:
     return bool(
         said & glossary().physics
         or (name and name <= said and (len(name) > 1 or name == set(telling(said))))
+        or (len(split(tutorial.name)) > 1 and named(request, [tutorial.name]))
         or len(shared) >= (1 if said & glossary().intent else 2)
     )
