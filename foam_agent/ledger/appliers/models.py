@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from foam_agent.knowledge.base import KnowledgeBase
+from foam_agent.ledger.appliers.adaptation.functions import drop_functions_of, turbulence_fields
 from foam_agent.ledger.appliers.adaptation.solver import adapt_solver
 from foam_agent.ledger.appliers.adaptation.turbulence import adapt_turbulence
 from foam_agent.ledger.appliers.adaptation.viscosity import adapt_viscosity
@@ -21,7 +22,9 @@ def adapt_models(case: Case, requirements: Sequence[Requirement], knowledge: Kno
     A template that fits is not touched. What cannot be done is left for the checkers to report.
     """
     shop = Workshop(Editor(case, requirements), knowledge)
+    solved = turbulence_fields(case)
     for adapt in (adapt_solver, adapt_turbulence, adapt_viscosity):
         with suppress(EntryError):
             adapt(shop)
+    drop_functions_of(shop, solved - turbulence_fields(case))
     return shop.editor.changes
