@@ -16,8 +16,8 @@ from foam_agent.openfoam.mesh import Patch
 PASCAL = (1, -1, -2, 0, 0, 0, 0)
 KINEMATIC_PRESSURE = (0, 2, -2, 0, 0, 0, 0)
 _USUAL_DIMENSIONS = {
-    "U": (0, 1, -1, 0), "T": (0, 0, 0, 1), "k": (0, 2, -2, 0), "epsilon": (0, 2, -3, 0), "omega": (0, 0, -1, 0),
-    "nut": (0, 2, -1, 0), "nuTilda": (0, 2, -1, 0),
+    "U": (0, 1, -1, 0), "T": (0, 0, 0, 1), "k": (0, 2, -2, 0), "epsilon": (0, 2, -3, 0),
+    "omega": (0, 0, -1, 0), "nut": (0, 2, -1, 0), "nuTilda": (0, 2, -1, 0),
 }  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from foam_agent.ledger.inputs import in_region, is_steady
+from foam_agent.ledger.physics import is_adaptive
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.expansion import as_text
@@ -42,7 +43,7 @@ class Controls:
             start=values.number(entries.get("startTime")) or 0.0,
             end=values.number(entries.get("endTime")),
             step=values.number(entries.get("deltaT")),
-            adaptive=values.is_on(entries.get("adjustTimeStep")),
+            adaptive=is_adaptive(case),
             steady=is_steady(case),
             marches=solver not in _ONE_SHOT and not solver.endswith("Mesh"),
             write_control=entries.get("writeControl", "timeStep"),

@@ -15,7 +15,8 @@ from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam.case import Case
 
 State = Literal[
-    "not_run", "failed", "diverging", "converged", "converging", "plateaued", "settled", "unsettled", "finished"
+    "not_run", "failed", "diverging", "converged", "converging", "plateaued", "settled", "unsettled",
+    "finished",
 ]  # fmt: skip
 """`finished` is for a run that ended well but left too little behind to say more."""
 

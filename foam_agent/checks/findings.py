@@ -9,8 +9,9 @@ Severity = Literal["error", "doubt", "warning"]
 """An error goes to the Reviewer. A doubt lets the run finish, with exit code 3. A warning is only shown."""
 
 Symptom = Literal[
-    "syntax", "missing_file", "missing_entry", "patch_name", "boundary_type", "dimensions", "solver_or_script",
-    "mesh", "divergence", "time_out", "requirement", "physics", "incomplete", "installation", "other",
+    "syntax", "missing_file", "missing_entry", "patch_name", "boundary_type", "dimensions",
+    "solver_or_script", "mesh", "divergence", "time_out", "requirement", "physics", "incomplete",
+    "installation", "other",
 ]  # fmt: skip
 
 

@@ -10,8 +10,8 @@ from foam_agent.openfoam.dictionary import matching_key
 from foam_agent.openfoam.expansion import Tree
 
 _WRITE_FILES = (
-    "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue", "volFieldValue",
-    "fieldMinMax", "yPlus", "wallHeatFlux", "wallShearStress",
+    "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue",
+    "volFieldValue", "fieldMinMax", "yPlus", "wallHeatFlux", "wallShearStress",
 )  # fmt: skip
 _LIQUID_VISCOSITY = (2.9e-7, 1.8e-6)
 """Water's, from boiling to freezing, in m²/s. No gas near atmospheric pressure comes this low."""

@@ -60,7 +60,7 @@ def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Ite
 
 
 def _is_slip(written: str, keyword: str) -> bool:
-    """Short names and those that differ as a pair does (alphaK1, alphaK2; pMin, pMax) are names of their own."""
+    """Short names, and those that differ as a pair does (alphaK1, alphaK2; pMin, pMax), are no slips."""
     first, second = written.lower(), keyword.lower()
     if min(len(first), len(second)) < 5 or (_stem(first) == _stem(second) and first != second):
         return False

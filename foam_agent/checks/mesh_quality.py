@@ -26,8 +26,8 @@ _INVALID = re.compile(
 _DOUBTFUL = re.compile(r"incorrectly oriented|not divisible")
 # With dictionaries of its own, the check does not depend on the case's, which may be broken or unwritten.
 _DICTIONARIES = {
-    CONTROL_DICT: "startFrom startTime; startTime 0; endTime 1; deltaT 1; writeControl timeStep; writeInterval 1;"
-    " stopAt endTime;",
+    CONTROL_DICT: "startFrom startTime; startTime 0; endTime 1; deltaT 1; writeControl timeStep;"
+    " writeInterval 1; stopAt endTime;",
     "system/fvSolution": "",
     "system/fvSchemes": " ".join(
         f"{kind}Schemes {{}}" for kind in ("ddt", "grad", "div", "laplacian", "interpolation", "snGrad")

@@ -19,7 +19,7 @@ class Known(NamedTuple):
 
 
 _KNOWN = (
-    Known("missing_patch_field", "patch_name", r"Cannot find patchField entry for (?:cyclic )?(?P<subject>\S+)"),
+    Known("missing_patch_field", "patch_name", r"Cannot find patchField entry for (?P<subject>\S+)"),
     Known(
         "missing_entry",
         "missing_entry",
@@ -36,15 +36,15 @@ _KNOWN = (
     Known("patch_not_constraint", "boundary_type", r"not constraint type '\w+'\s+for patch (?P<subject>\S+)"),
     Known("field_not_constraint", "boundary_type", r"inconsistent patch and patchField types"),
     Known("patch_not_wall", "boundary_type", r"Patch type for patch (?P<subject>\S+) must be wall"),
-    Known("wrong_dimensions", "dimensions", r"dimensions \[.*?\] provided do not match the \w+ dimensions (?P<subject>\[.*?\])"),
+    Known("wrong_dimensions", "dimensions", r"provided do not match the \w+ dimensions"),
     Known("incompatible_dimensions", "dimensions", r"(?i:incompatible|different) dimensions"),
     Known("inside_out_block", "mesh", r"inside-out|has inward-pointing faces"),
     Known("closed_outlet", "boundary_type", r"Continuity error cannot be removed"),
     Known("decomposition_mismatch", "solver_or_script", r"Wrong number of domain divisions"),
     Known("already_decomposed", "solver_or_script", r"Case is already decomposed"),
-    Known("rank_mismatch", "solver_or_script", r"number of processor directories|specifies \d+ processors but"),
+    Known("rank_mismatch", "solver_or_script", r"number of processor directories|processors but job"),
     Known("diverged", "divergence", r"Negative initial temperature|Maximum number of iterations exceeded"),
-    Known("syntax_error", "syntax", r"excess tokens|[Ww]rong token type|ill defined|[Ee]xpected a? ?'|Unexpected"),
+    Known("syntax_error", "syntax", r"excess tokens|rong token type|ill defined|xpected a? ?'|Unexpected"),
 )  # fmt: skip
 _PLACE = re.compile(r"^file: (.+?)(?: (?:at|from) line \d+.*)?$", re.MULTILINE)
 _CHOICES = re.compile(r"(?:Valid [^:\n]*:|in enumeration:)\s*\d*\s*\(([^()]*)\)")

@@ -65,7 +65,7 @@ def log_doubts(case: Case, log: Log, name: str | None) -> Iterator[Finding]:
             code="continuity_error", symptom="divergence", severity="doubt", message=message, log=name
         )
     if log.courant.last > 5 and not _has_outer_loop(case) and not controls.adaptive:
-        message = f"The run ended at a Courant number of {log.courant.last:.3g}, too high to follow the flow in time."
+        message = f"The run ended at a Courant number of {log.courant.last:.3g}, too high to be accurate."
         yield Finding(
             code="high_courant", symptom="divergence", severity="warning", message=message, log=name
         )
@@ -135,6 +135,6 @@ def changed_conditions(start: Start, folder: Path) -> Iterator[Finding]:
                     symptom="incomplete",
                     severity="doubt",
                     message=f"The results are not from these inputs: they have {field.name} = "
-                    f"{conditions[1]['value']} on '{patch.name}', where the case has {conditions[0]['value']}.",
+                    f"{values.to_text(kept)} on '{patch.name}', where the case has {values.to_text(given)}.",
                     file=start.file(name),
                 )

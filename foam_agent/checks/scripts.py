@@ -60,7 +60,9 @@ def own_script_faults(case: Case) -> Iterator[Finding]:
     ):
         yield _script_fault("script_functions", f"Allrun calls {helper[1]} but does not source RunFunctions.")
     for called in _CALLED.findall(commands) if "wmake" not in commands else ():
-        if not case.installation.which(name := "".join(called)):
+        name = "".join(called)
+        is_own = re.search(rf"{name}\s*\(\)", commands) or case.has(name)
+        if not is_own and not case.installation.which(name):
             yield missing_application(case, name)
     for launch in _LAUNCH.finditer(commands):
         if "-parallel" not in launch[0]:

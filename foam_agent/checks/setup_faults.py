@@ -14,7 +14,7 @@ from foam_agent.openfoam.mesh import Patch
 
 _SET_FIELD = re.compile(r"vol(?:Scalar|Vector)FieldValue\s+(\S+)\s+(\([^()]*\)|[^\s()]+)")
 _COLDEST_GAS = 120
-"""In kelvin. Air at atmospheric pressure condenses not far below it, while everyday Celsius values lie under it."""
+"""In kelvin. Air condenses not far below it, and everyday Celsius values lie under it."""
 
 
 def setup_faults(start: Start) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def setup_faults(start: Start) -> Iterator[Finding]:
 
 
 def _unplanned_faces(start: Start) -> Iterator[Finding]:
-    """Leaving the front and back of a 2D mesh unnamed is usual. Then each cell has them in opposite pairs."""
+    """The front and back of a 2D mesh are often left unnamed. Then each cell has them in pairs."""
     mesh = start.mesh
     unnamed = mesh.facts.patch("defaultFaces") if mesh else None
     if not mesh or not unnamed or not unnamed.faces or unnamed.type != "empty":
@@ -36,7 +36,7 @@ def _unplanned_faces(start: Start) -> Iterator[Finding]:
         yield Finding(
             code="unplanned_default_faces",
             symptom="mesh",
-            message="A side of the domain belongs to no patch, so it became part of the empty 'defaultFaces' and "
+            message="A side of the domain belongs to no patch, so it joined the empty 'defaultFaces' and "
             f"the flow is solved in {len(mesh.facts.solved_axes)} directions only: give it a patch.",
             file=in_region("system", start.region, "blockMeshDict"),
             entry="boundary",

@@ -12,9 +12,9 @@ from foam_agent.execution.outcome import Ending, Execution
 from foam_agent.openfoam.case import Case
 
 _BROKEN_INSTALLATION = re.compile(
-    r".*(?:dummy Pstream library|error while loading shared libraries|symbol lookup error|No space left on device"
-    r"|Disk quota exceeded|Could not find mandatory (?:etc entry|file)|someone with administrator rights"
-    r"|Illegal instruction|MPI_Init.* failed|has detected an attempt to run as root).*"
+    r".*(?:dummy Pstream library|error while loading shared libraries|symbol lookup error"
+    r"|No space left on device|Disk quota exceeded|Could not find mandatory (?:etc entry|file)"
+    r"|someone with administrator rights|Illegal instruction|MPI_Init.* failed|an attempt to run as root).*"
 )
 _NOT_FOUND = re.compile(r"([^\s:]+): (?:command )?not found|execvp error on file (\S+)")
 _ALWAYS_INSTALLED = ("blockMesh", "checkMesh", "decomposePar", "foamDictionary", "mpirun", "mpiexec", "srun")

@@ -52,7 +52,7 @@ def courant_faults(case: Case, courant: float | None) -> Iterator[Finding]:
             code="flow_stands_still",
             symptom="physics",
             severity="doubt",
-            message=f"In the whole run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
+            message=f"In this run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
             "check the units of the mesh, the velocity and the end time.",
             file=CONTROL_DICT,
         )
@@ -73,7 +73,9 @@ def control_faults(case: Case) -> Iterator[Finding]:
         yield Finding(code="ended_early", symptom="incomplete", message=message, file=CONTROL_DICT)
     elif between and not _writes_at_end(case, controls.duration / between):
         none = between > controls.duration
-        converges = controls.steady and "residualControl" in str(case.tree("system/fvSolution"))
+        # A steady solver writes when it converges, and an optimiser after each of its cycles.
+        criteria = "residualControl" in str(case.tree("system/fvSolution"))
+        converges = controls.steady and (criteria or case.has("system/optimisationDict"))
         yield Finding(
             code="final_time_unwritten",
             symptom="incomplete",

@@ -1,4 +1,4 @@
-"""One real step of the solver, on a copy. `-dry-run` would miss a blocked outlet, and not every fork has it."""
+"""One real step of the solver, on a copy. `-dry-run` misses a blocked outlet, and one fork lacks it."""
 
 import shutil
 import tempfile

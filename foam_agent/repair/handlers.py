@@ -67,7 +67,7 @@ def known_repair(
     history: Sequence[EarlierRepair],
     knowledge: "KnowledgeBase",
 ) -> Repair | None:
-    """One new fix for each fault that has one, not yet applied. Doubts get their turn when no error is left."""
+    """One new fix for each fault that has one, not yet applied. Doubts wait until no error is left."""
     if any(finding.symptom == "installation" for finding in findings):
         return None
     situation = Situation(context, history, knowledge)

@@ -18,7 +18,10 @@ MAX_EXTENSIONS = 2
 _RELAXATION = ((0.3, 0.7), (0.2, 0.5), (0.1, 0.3))
 """For pressure and for the equations, in the order tried."""
 _CONVECTION = re.compile(r"div\((?:rho)?[pP]hi,(U|k|epsilon|omega|nuTilda|T|h|e|K|Ekp)\)")
-_TO_THE_END = '{ type writeObjects; libs (utilityFunctionObjects); objects (".*"); writeOption autoWrite; writeControl onEnd; }'
+_TO_THE_END = (
+    '{ type writeObjects; libs (utilityFunctionObjects); objects (".*");'
+    " writeOption autoWrite; writeControl onEnd; }"
+)
 
 
 def stabilise(situation: Situation, _: Finding) -> Fixes:
@@ -109,7 +112,7 @@ def _robust_schemes(situation: Situation) -> list[Change]:
 
 
 def write_final_time(situation: Situation, _: Finding) -> Fixes:
-    """The times that were being written stay. Only an interval that wrote nothing, and was not asked for, goes."""
+    """The write times stay. Only an interval that wrote nothing, and was not asked for, goes."""
     case, controls = situation.case, Controls.of(situation.case)
     between, duration, reason = (
         controls.time_between_writes,

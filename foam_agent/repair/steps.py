@@ -82,7 +82,7 @@ def installed_application(situation: Situation, finding: Finding) -> Fixes:
     slip = nearest(wrong, situation.knowledge.statistics.applications)
     template = [situation.context.tutorial.solver] if solving and situation.context.tutorial else []
     for right in filter(None, [slip, *named, *template, *(_solver_by_files(situation) if solving else [])]):
-        reason = f"{'' if right in (slip, *named) else ASSUMED}{wrong} is not installed, so {right} runs in its place"
+        reason = ASSUMED * (right not in (slip, *named)) + f"{wrong} is not installed, so {right} runs"
         stages = {
             stage: tuple(
                 step.model_copy(
