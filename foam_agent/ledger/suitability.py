@@ -37,7 +37,7 @@ def suitability(case: Case, requirements: Sequence[Requirement], *, solved: bool
         if (mesh := built_mesh(case, region)) is None:
             continue
         own = scales(case, mesh.facts, region)
-        stated = {each.aspect for each in requirements if isinstance(each, Model)}
+        stated: set[str] = {each.aspect for each in requirements if isinstance(each, Model)}
         if moved:
             found += _regime(case, region, own, stated)
             found += _compressibility(case, region, own, requirements, stated)
