@@ -106,6 +106,12 @@ def print_summary(results: dict[str, list[str]], total: int) -> None:
         print(f"{count:4} {outcome:12} {cause}")
 
 
+def in_order(paths: list[str], installation: Installation) -> list[str]:
+    """Shuffled, so that a pass which is cut short samples every family. The costly mesher comes last."""
+    shuffled = random.Random(0).sample(paths, len(paths))
+    return sorted(shuffled, key=lambda path: any(installation.tutorials.glob(f"{path}/system/snappy*")))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -117,8 +123,7 @@ def main() -> None:
     installation = provide_installation(Settings().home)
     paths = tutorial_paths(installation)
     results = json.loads(RESULTS.read_text())["tutorials"] if RESULTS.is_file() else {}
-    # Shuffled, so that a pass which is cut short is a fair sample.
-    for path in [] if options.summary else random.Random(0).sample(paths, len(paths)):
+    for path in [] if options.summary else in_order(paths, installation):
         if re.search(options.only, path) and (path not in results or results[path][0] in options.again):
             # A process for each, since a limit on CPU time counts all that a process has used so far.
             with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -20,6 +20,7 @@ def solved(case, field):
 def test_two_cores_give_the_serial_result_and_one_core_undoes_them(template):
     case = template(CAVITY)
     control(case, endTime=0.02, writeInterval=4)
+    edit(case, "system/fvSolution", **{"solvers/p/relTol": 0})
     script, serial = case.text("Allrun"), solved(case, "U")
     assert run_on_cores(case, 2) and not run_on_cores(case, 2)
     assert solved(case, "U") == pytest.approx(serial, abs=1e-4)

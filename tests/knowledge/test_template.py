@@ -61,6 +61,11 @@ def test_function_objects_for_show_go_with_their_files(template):
     assert not case.has("system/streamlines")
 
 
+def test_a_showcase_of_function_objects_leaves_none_that_alters_the_flow(template):
+    case = template("incompressible/pisoFoam/RAS/cavity")
+    assert not any(kind in (case.get(CONTROL_DICT, "functions") or "") for kind in ("setFlow", "limitFields"))
+
+
 def test_a_function_object_that_drives_the_flow_stays(template):
     assert "setFlow" in template("multiphase/interIsoFoam/discInReversedVortexFlow").get(
         CONTROL_DICT, "functions"

@@ -79,7 +79,7 @@ def test_a_start_time_other_than_zero_survives_the_clearing(own):
 
 
 def test_a_script_that_reads_results_runs_verbatim_and_fails_with_its_solver(own):
-    script = "#!/bin/sh\r\nrunApplication blockMesh\r\nrunApplication icoFoam\r\ngrep -c Courant log.icoFoam > count\r\n"
+    script = "runApplication blockMesh\r\nrunApplication icoFoam\r\ngrep -c Courant log.icoFoam > count\r\n"
     case = adopted(own, script)
     assert applications(case) == [[], ["restore0Dir"], ["./Allrun.original"], []]
     assert (run(case).exit_code, case.text("count")) == (0, "2\n")
