@@ -9,7 +9,8 @@ from foam_agent.reasoning.rules.glossary import Subject, subjects
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
-_ANY_CASE_MAY_GAIN = ("U", "p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
+_SCALAR_FIELDS = ("p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
+_ANY_CASE_MAY_GAIN = ("U", *_SCALAR_FIELDS)
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
 
 
@@ -58,7 +59,8 @@ def _fits(subject: Subject, quantity: Quantity) -> bool:
         return is_count and quantity.shape != "range"
     if quantity.shape == "product":
         return subject.kind == "extent"
-    return quantity.shape != "vector" or subject.kind in ("field", "property", "entry", "extent")
+    may_be_vector = subject.kind in ("field", "entry", "patch_entry", "extent") or subject.key == "g"
+    return quantity.shape != "vector" or (may_be_vector and subject.key not in _SCALAR_FIELDS)
 
 
 def _subject_of(token: Token, clause: Clause, quantity: Quantity, template: Template) -> Subject | None:

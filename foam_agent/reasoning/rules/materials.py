@@ -27,11 +27,8 @@ def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[R
         if sign > 0 and axes[0][1] == draft.template.vertical:
             raise AmbiguousError
         value = [sign * abs(value[0]) if axis == axes[0][1] else 0.0 for axis in "xyz"]
-    if any(
-        token.is_place
-        for token in fact.clause.before(fact.name or fact.value)[:1]
-        if fact.name in fact.clause.tokens or not fact.name
-    ):
+    named = fact.name if fact.name and fact.name in fact.clause.tokens else fact.value
+    if any(token.is_place for token in fact.clause.before(named)[:1]):
         raise AmbiguousError
     phases: list[str | None] = [None]
     if draft.template.phases and name not in _SHARED_BY_PHASES:

@@ -40,7 +40,7 @@ def mark_scenery(sentence: list[Token]) -> None:
 def with_regions(sentence: list[Token]) -> list[Token]:
     """Fold the numbers that describe a box or a ball into one token."""
     tokens = list(sentence)
-    points = [token for token in tokens if _is_point(token)]
+    points = [token for token in tokens if is_point(token)]
     if any(token.meaning.output or token.has("show", "report") for token in tokens):
         return tokens
     for low, high in zip(points[::2], points[1::2], strict=False):
@@ -67,13 +67,13 @@ def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
             noun.meaning = cue("filler") if noun.has("half", "surface") else noun.meaning
 
 
-def _is_point(token: Token) -> bool:
+def is_point(token: Token) -> bool:
     return bool(token.quantity and token.quantity.shape == "vector" and token.quantity.unit in ("", "m"))
 
 
 def _with_ball(tokens: list[Token]) -> list[Token]:
     ball = next((token for token in tokens if token.has("ball")), None)
-    centre = next((token for token in tokens if _is_point(token)), None)
+    centre = next((token for token in tokens if is_point(token)), None)
     name = next((t for t in tokens if any(s.key in ("radius", "diameter") for s in t.subjects)), None)
     if not (ball and centre and centre.quantity and name):
         return tokens

@@ -7,7 +7,7 @@ from foam_agent.ledger.requirements import Boundary, Model, Output, Requirement,
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
-from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.places import AmbiguousError, is_point, places_in
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
@@ -108,20 +108,21 @@ def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     found: list[Output] = []
     is_drawn = False
     for clause in clauses:
-        value = clause.value
-        points = [token for token in clause.tokens if token.quantity and token.quantity.shape == "vector"]
         is_wanted = any(t.meaning.output or t.has("show", "report") for c in clauses for t in c.tokens)
-        is_point = bool(value and value in points and value.quantity and value.quantity.unit in ("", "m"))
         is_drawn = bool(clause.cued("show")) or (is_drawn and not clause.cued("report"))
-        if clause.doubt or not is_wanted or (clause.anchor and not is_point):
+        if clause.doubt or not is_wanted or (clause.anchor and not _has_point(clause)):
             is_drawn = False
-        elif is_point:
+        elif _has_point(clause):
             found += _samples(clause, clauses, draft)
         else:
             found += _quantities(clause, draft) + (_pictures(clause, draft) if is_drawn else [])
     # In "the drag and the lift on the body" both are the body's.
     placed = {each.what for each in found if each.boundary}
     return [each for each in found if each.boundary or each.what not in placed]
+
+
+def _has_point(clause: Clause) -> bool:
+    return bool(clause.value and is_point(clause.value))
 
 
 def _fields(clause: Clause) -> dict[Token, str]:
@@ -162,7 +163,7 @@ def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Output
     """Probes at points, or a profile from one point to another."""
     line = clauses[clauses.index(clause) :]
     run = line[
-        : next((i for i, each in enumerate(line) if i and (_fields(each) or not each.value)), len(line))
+        : next((i for i, each in enumerate(line) if i and (_fields(each) or not _has_point(each))), len(line))
     ]
     marks = [token for each in run for token in each.tokens if token.quantity]
     points = [[*token.quantity.values, 0.0][:3] for token in marks if token.quantity]

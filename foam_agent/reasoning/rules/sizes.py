@@ -27,7 +27,9 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
         axes = list("xy" if draft.template.is_flat else "xyz")
     elif len(counts) > 1:
         axes = axes or list("xyz"[: len(counts)])
-    if len(counts) not in (1, len(axes)) or (counts == [1] and not axes and not _thin_axis(clauses, axes)):
+    elif counts == [1] and not axes and _speaks_of_z(clauses):
+        axes = ["z"]
+    if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
         raise AmbiguousError
     quote = draft.quote(clause)
     return [
@@ -38,11 +40,8 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     ]
 
 
-def _thin_axis(clauses: list[Clause], axes: list[str | None]) -> bool:
-    """ "A single cell" is the thickness of a flat mesh, if the sentence speaks of z."""
-    if any(token.meaning.axis == "+z" for clause in clauses for token in clause.tokens):
-        axes.append("z")
-    return bool(axes)
+def _speaks_of_z(clauses: list[Clause]) -> bool:
+    return any(token.meaning.axis == "+z" for clause in clauses for token in clause.tokens)
 
 
 def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:

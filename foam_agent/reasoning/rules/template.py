@@ -165,7 +165,9 @@ class Template:
             words = re.findall(r"[A-Z]?[a-z]{2,}", self.tutorial.name)
             is_vessel = "vessel" in glossary().get(key_of("".join(words[-1:])), Meaning()).cues
             add(lexicon, self.tutorial.name, cue("case", "vessel") if is_vessel else cue("case"))
-            for word in (word for word in words if key_of(word) not in lexicon):
+            for word in (
+                word for word in words if lexicon.keys().isdisjoint((key_of(word), key_of(word)[:-1]))
+            ):
                 add(lexicon, word, cue("case"))
         return lexicon
 
