@@ -72,7 +72,7 @@ class Ranker:
         ]
 
     def _name_fit(self, query: Query, said: str, asked: set[str], tutorial: Tutorial) -> float:
-        """Its words that the request has count for it. Each of the others marks a variant nobody asked for."""
+        """Its words that the request has count for it. The others mark a variant nobody asked for."""
         name, weights = self._names[tutorial.title], query.expanded
         fit = sum(_NAME_WORD * self._rarity.get(word, 0) * weights.get(word, 0) for word in name)
         fit -= _UNASKED_NAME_WORD * min(len(name - asked - {"1d", "2d", "3d", "with"}), _MOST_UNASKED)
