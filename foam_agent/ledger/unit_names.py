@@ -14,8 +14,8 @@ Dimensions = tuple[int, int, int, int, int]
 """The powers of kg, m, s, K and mol, in OpenFOAM's order."""
 
 _SYMBOLS = (
-    "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN kN "
-    "J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn"
+    "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN "
+    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn"
 )
 _SPELLINGS = {
     "m": "meter meters metre metres",

@@ -44,7 +44,7 @@ _TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
 _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
-_LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\D)", re.MULTILINE)
+_LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\S)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
 
 
 def _as_part(place: Place, fact: Fact, owner: Clause, draft: Draft) -> Place:
-    """Read "on the left" as a part of the domain, where the template starts this field differently by parts."""
+    """Read "on the left" as a part of the domain, if the template starts this field by parts."""
     words = {token.text.lower() for token in owner.tokens}
     is_patch = words & {"boundary", "patch", "face", "end"}
     if not isinstance(place, Boundary) or not place.side or place.role or is_patch:
@@ -177,7 +177,7 @@ def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> No
 
 
 def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
-    """Where a value with no stated place belongs: on the one boundary that sets it, or else in the interior."""
+    """Where a value with no stated place belongs: on the one boundary that sets it, or else inside."""
     template, name = draft.template, fact.subject.name
     if fact.subject.key == "angular_speed":
         return [Boundary(role="moving_wall")]
@@ -208,6 +208,9 @@ def conditions(clause: Clause, clauses: list[Clause], facts: list[Fact], draft: 
             boundaries = [_WALL]
         if not boundaries:
             raise AmbiguousError
+        if condition == "wall" and any(each.kind == "body" for each in draft.found):
+            # A body is a solid, whichever patch its faces join.
+            boundaries = [each for each in boundaries if each != Boundary(role="obstacle")]
         fields = _fields(clause, condition, own_field, facts, clauses, draft.template)
         found += [
             BoundaryCondition(quote=draft.quote(clause), boundary=boundary, field=field, condition=condition)

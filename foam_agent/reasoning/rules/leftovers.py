@@ -4,7 +4,7 @@ from foam_agent.ledger.requirements import Boundary, BoundaryRole, CaseKind, Req
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
-from foam_agent.reasoning.rules.tokens import Token
+from foam_agent.reasoning.rules.tokens import Token, use
 
 _DESCRIBING = (
     "kind",
@@ -28,7 +28,10 @@ _DEMANDING = (
 def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     found: list[Requirement] = []
     described: list[Token] = []
+    roles = [each.quote for each in draft.found if each.kind == "boundary_role"]
     for clause in clauses:
+        if not clause.anchor and any(quote in draft.quote(clause) for quote in roles):
+            use(token for token in clause.tokens if token.meaning.boundary)
         if not clause.doubt:
             try:
                 found += _roles(clause, draft)
@@ -53,7 +56,7 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
 
 
 def _is_stray(clause: Clause, unused: list[Token], clauses: list[Clause], draft: Draft) -> bool:
-    """A boundary that belongs to a list which was not followed, or a removal of something other than a body."""
+    """A boundary from a list that was not followed, or a removal of something other than a body."""
     if clause.cued("cut_out"):
         names_a_thing = any(
             token.is_unknown or token.meaning.boundary or token.has("part") for token in unused

@@ -54,10 +54,14 @@ class RulesReasoner:
     def read(self, context: Context) -> Reading:
         _refuse_if_long(context.request)
         geometry = read_geometry(context.request)
-        is_reshaped = any(each.kind in ("domain", "body", "free_shape") for each in geometry)
+        is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
         text = _without(context.request, geometry)
-        for sentence in with_headings(sentences(text, draft.template.lexicon()), text):
+        names = [
+            each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
+        ]
+        lexicon = draft.template.lexicon(names, is_reshaped=is_reshaped)
+        for sentence in with_headings(sentences(text, lexicon), text):
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft))
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))

@@ -104,7 +104,8 @@ def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
         ):
             break
         if _is_noun(token):
-            return token
+            is_attribute = token.has("kind", "case") and any(map(_is_domain, clause.after(token)[:1]))
+            return clause.after(token)[0] if is_attribute else token
         if token.has("with", "past") or (token.has("at") and not token.has("of")):
             break
     earlier = [

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -148,10 +148,13 @@ class Template:
         still = {patch for patch, value in fixed.items() if value and not any(value)}
         return [patch for patch in self.patches if patch in still or self.condition("U", patch) == "noSlip"]
 
-    def lexicon(self) -> dict[str, Meaning]:
-        """The glossary with this case's own names."""
+    def lexicon(self, patches: Iterable[str], *, is_reshaped: bool) -> dict[str, Meaning]:
+        """The glossary with this case's own names, and the names that the request gives to patches."""
         lexicon = dict(glossary())
-        for phrase, meaning in (*self._keywords(), *self._field_names(), *self._patch_names()):
+        given = [(patch, Meaning(boundary=Boundary(name=patch))) for patch in patches]
+        # On another mesh "inlet" is a role, whatever the template calls its patches.
+        own = [each for each in self._patch_names() if not (is_reshaped and key_of(each[0]) in lexicon)]
+        for phrase, meaning in (*self._keywords(), *self._field_names(), *own, *given):
             add(lexicon, phrase, meaning)
         for phase in self.phases:
             add(lexicon, phase, Meaning(phase=phase) | cue("own_phase"))

@@ -130,9 +130,9 @@ def test_an_overlong_request_is_refused(read):
 
 
 WORDS = (
-    "inlet|left|walls|water|air|the|and|,|.|(|)|:|\n|at|with|from|to|not|instead of|respectively|velocity|density|"
+    "inlet|left|walls|water|air|the|and|,|.|(|)|:|\n|at|with|from|to|not|instead of|respectively|"
     "2|0|-1|3 m/s|1 bar|0.5 m|4 x 4|(0 0 1)|0 to 2|cells|wide|every|steps|no-slip|zero gradient|plot|probe|"
-    "column|x|initial|scaled|cores|account|there|rest|radius|bubble|gravity|laminar"
+    "velocity|density|column|x|initial|scaled|cores|account|there|rest|radius|bubble|gravity|laminar"
 )
 
 
