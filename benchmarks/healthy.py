@@ -25,19 +25,18 @@ WHOLE = [
     "compressible/sonicFoam/laminar/shockTube",
     "combustion/chemFoam/h2",
     "financial/financialFoam/europeanCall",
-    "stressAnalysis/solidDisplacementFoam/plateHole",
     "incompressible/simpleFoam/pitzDaily",
 ]
-# These transient ones take longer, and stop at their first write.
+# These transient ones take longer, and stop after twenty of their first time steps.
 SHORTENED = [
-    "basic/laplacianFoam/flange",
+    "compressible/rhoCentralFoam/wedge15Ma5",
     "basic/scalarTransportFoam/movingSource",
     "compressible/rhoCentralFoam/obliqueShock",
     "compressible/sonicLiquidFoam/decompressionTank",
     "compressible/rhoPimpleFoam/RAS/cavity",
     "combustion/reactingFoam/laminar/counterFlowFlame2D",
     "electromagnetics/electrostaticFoam/chargedWire",
-    "electromagnetics/mhdFoam/hartmann",
+    "multiphase/interFoam/laminar/capillaryRise",
     "incompressible/nonNewtonianIcoFoam/offsetCylinder",
     "incompressible/shallowWaterFoam/squareBump",
     "incompressible/pisoFoam/RAS/cavity",
@@ -51,15 +50,22 @@ SHORTENED = [
     "heatTransfer/buoyantBoussinesqPimpleFoam/hotRoom",
     "heatTransfer/buoyantPimpleFoam/hotRoom",
     "lagrangian/reactingParcelFoam/parcelInBox",
+    "compressible/rhoCentralFoam/forwardStep",
 ]
 TIME_LIMIT = 600
 
 
-def stop_at_first_write(case: Case) -> None:
-    controls = Controls.of(case)
-    if controls.time_between_writes:
-        end = to_text(controls.start + controls.time_between_writes)
-        apply_changes(case, [Edit(file=CONTROL_DICT, entry="endTime", value=end, reason="Keep it short")])
+def shorten(case: Case) -> None:
+    step = Controls.of(case).step or 0
+    settings: dict[str, str | float] = {
+        "endTime": 20 * step,
+        "writeControl": "adjustableRunTime",
+        "writeInterval": 10 * step,
+    }
+    edits = [
+        Edit(file=CONTROL_DICT, entry=key, value=to_text(value), reason="") for key, value in settings.items()
+    ]
+    apply_changes(case, edits)
 
 
 def solved(installation: Installation, tutorial: str, folder: Path) -> Case:
@@ -69,7 +75,7 @@ def solved(installation: Installation, tutorial: str, folder: Path) -> Case:
         shutil.rmtree(draft, ignore_errors=True)
         case = Case(shutil.copytree(installation.tutorials / tutorial, draft), installation)
         if tutorial in SHORTENED:
-            stop_at_first_write(case)
+            shorten(case)
         for command in [["./Allrun"]] if case.has("Allrun") else [["blockMesh"], [case.solver or ""]]:
             printed = installation.run(*command, cwd=draft, timeout=TIME_LIMIT).stdout
             if not case.has("Allrun"):

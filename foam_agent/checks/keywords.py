@@ -60,9 +60,11 @@ def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Ite
 
 
 def _is_slip(written: str, keyword: str) -> bool:
-    """Short names, and those that differ as a pair does (alphaK1, alphaK2; pMin, pMax), are no slips."""
+    """Short names, and those that differ as a pair does (pMin, pMax; cAlpha, icAlpha), are no slips."""
     first, second = written.lower(), keyword.lower()
     if min(len(first), len(second)) < 5 or (_stem(first) == _stem(second) and first != second):
+        return False
+    if len(second) < 10 and first[0] != second[0] and sorted(first) != sorted(second):
         return False
     if len(first) == len(second) and first[:-1] == second[:-1] and len(first) < 10:
         return False

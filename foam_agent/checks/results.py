@@ -31,7 +31,8 @@ def progress_faults(
     Unless `strict`, results from the last fifth of the run will do: a user's interval need not divide it.
     """
     controls = Controls.of(case)
-    reached = log.time if log else written
+    # A few solvers print no times, and then the written ones are all there is.
+    reached = written if log is None or (log.time is None and log.residuals) else log.time
     if reached is None:
         yield _incomplete("no_steps", "The solver took no time step.", name, log)
         return

@@ -2,12 +2,15 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from foam_agent.checks.causes import explained
 from foam_agent.checks.divergence import divergence
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import near_misses
+from foam_agent.checks.logs import Log
 from foam_agent.checks.messages import warning_findings
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.checks.watch import SolverWatch
@@ -22,6 +25,21 @@ def trial_step(case: Case, time_limit: float) -> list[Finding]:
     if not (steps := _steps_to_solver(case)):
         message = "No trial step was taken, since a script of the case's own starts the solver."
         return [Finding(code="no_trial", symptom="other", severity="warning", message=message)]
+    with _copy_of(case, steps) as copy:
+        failure, logs = _step(copy, time_limit)
+        findings = explained(case, failure) if failure else []
+        for name, log in logs.items():
+            if not failure and (reason := divergence(log)):
+                message = f"{log.application} diverged in its first step: {reason}."
+                findings += explained(case, Finding(code="diverged", symptom="divergence", message=message))
+            findings += warning_findings(copy, log, name)
+        suspects = near_misses(copy, [default for log in logs.values() for default in log.defaults])
+        findings += [slip for slip in suspects if not failure and _is_ignored(case, steps, slip, time_limit)]
+        return [_without_paths(finding, copy) for finding in findings]
+
+
+@contextmanager
+def _copy_of(case: Case, steps: tuple[Step, ...]) -> Iterator[Case]:
     with tempfile.TemporaryDirectory(prefix="foam-agent-trial-") as folder:
         copy = Case(Path(folder, "case").resolve(), case.installation)
         unneeded = ["log.*", "postProcessing", *([] if steps[-1].parallel else ["processor[0-9]*"])]
@@ -29,16 +47,21 @@ def trial_step(case: Case, time_limit: float) -> list[Finding]:
             case.root, copy.root, ignore=shutil.ignore_patterns(*unneeded), ignore_dangling_symlinks=True
         )
         apply_changes(copy, _one_step(case, steps))
-        execution = execute(copy, ("solve",), time_limit=time_limit, watch=SolverWatch(copy))
-        logs = read_logs(copy, execution)
-        failure = first_failure(copy, execution, logs)
-        findings = explained(case, failure) if failure else []
-        for name, log in logs.items():
-            if not failure and (reason := divergence(log)):
-                message = f"{log.application} diverged in its first step: {reason}."
-                findings += explained(case, Finding(code="diverged", symptom="divergence", message=message))
-            findings += [*warning_findings(copy, log, name), *near_misses(copy, log.defaults)]
-        return [_without_paths(finding, copy) for finding in findings]
+        yield copy
+
+
+def _step(copy: Case, time_limit: float) -> tuple[Finding | None, dict[str, Log]]:
+    execution = execute(copy, ("solve",), time_limit=time_limit, watch=SolverWatch(copy))
+    logs = read_logs(copy, execution)
+    return first_failure(copy, execution, logs), logs
+
+
+def _is_ignored(case: Case, steps: tuple[Step, ...], slip: Finding, time_limit: float) -> bool:
+    """Two real keywords can be a letter apart. The solver misses a real one, or lists its default."""
+    with _copy_of(case, steps) as copy:
+        apply_changes(copy, [Edit(file=slip.file or "", entry=slip.entry or "", value=None, reason="Trial")])
+        failure, logs = _step(copy, time_limit)
+    return not failure and all(slip.subject != key for log in logs.values() for _, key in log.defaults)
 
 
 def _steps_to_solver(case: Case) -> tuple[Step, ...]:
