@@ -8,7 +8,6 @@ python benchmarks/tutorials.py --summary        only print the figures
 import argparse
 import json
 import multiprocessing
-import random
 import re
 import resource
 import tempfile
@@ -24,7 +23,7 @@ from foam_agent.knowledge.corpus import tutorial_paths
 from foam_agent.knowledge.template import materialise, unfit_reason
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
-from foam_agent.openfoam.planning import has_mesh
+from foam_agent.openfoam.planning import NO_SOLVER, has_mesh
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.values import numbers
@@ -40,11 +39,16 @@ MESHED = ("passed", "passed_over", "failed")
 OUTCOMES = (*MESHED, "no_mesh", "slow", "large")
 
 
-def is_plainly_large(case: Case) -> bool:
-    """From the background cells and, under snappyHexMesh, one face of that block at the finest level."""
+def block_cells(case: Case) -> int:
+    """Of the blocks whose counts are plain numbers."""
     text = case.text("system/blockMeshDict") if case.has("system/blockMeshDict") else ""
     blocks = re.findall(r"hex\s*\([^)]*\)\s*\w*\s*\(\s*(\d+)\s+(\d+)\s+(\d+)\s*\)", text)
-    cells = sum(int(x) * int(y) * int(z) for x, y, z in blocks)
+    return sum(int(x) * int(y) * int(z) for x, y, z in blocks)
+
+
+def is_plainly_large(case: Case) -> bool:
+    """From the background cells and, under snappyHexMesh, one face of that block at the finest level."""
+    cells = block_cells(case)
     meshers = {step.application for step in (Script.of(case) or Script()).mesh}
     if "snappyHexMesh" in meshers and case.has("system/snappyHexMeshDict"):
         levels = re.findall(r"\blevel\s+([^;]*);", case.text("system/snappyHexMeshDict"))
@@ -98,7 +102,9 @@ def print_summary(results: dict[str, list[str]], total: int) -> None:
     counts = Counter(result[0] for result in results.values())
     print(f"{len(results)} of {total} tutorials:", ", ".join(f"{counts[name]} {name}" for name in OUTCOMES))
     meshed, offered = sum(counts[name] for name in MESHED), counts["passed"] + counts["failed"]
-    print(f"Passed: {counts['passed']} of {meshed} that mesh in time, and of {offered} offered as templates")
+    solving = meshed - sum(result == ["passed_over", NO_SOLVER] for result in results.values())
+    print(f"{counts['passed']} pass, of {meshed} that mesh in time")
+    print(f"{solving} of those run a solver, and {offered} are offered as templates")
     causes = Counter(
         (result[0], re.split(r":| \(", result[1])[0]) for result in results.values() if result[1:]
     )
@@ -106,10 +112,12 @@ def print_summary(results: dict[str, list[str]], total: int) -> None:
         print(f"{count:4} {outcome:12} {cause}")
 
 
-def in_order(paths: list[str], installation: Installation) -> list[str]:
-    """Shuffled, so that a pass which is cut short samples every family. The costly mesher comes last."""
-    shuffled = random.Random(0).sample(paths, len(paths))
-    return sorted(shuffled, key=lambda path: any(installation.tutorials.glob(f"{path}/system/snappy*")))
+def cheapest_first(paths: list[str], installation: Installation) -> list[str]:
+    def cost(path: str) -> tuple[bool, int]:
+        source = Case(installation.tutorials / path, installation)
+        return source.has("system/snappyHexMeshDict"), block_cells(source) or 20_000
+
+    return sorted(paths, key=cost)
 
 
 def main() -> None:
@@ -123,7 +131,7 @@ def main() -> None:
     installation = provide_installation(Settings().home)
     paths = tutorial_paths(installation)
     results = json.loads(RESULTS.read_text())["tutorials"] if RESULTS.is_file() else {}
-    for path in [] if options.summary else in_order(paths, installation):
+    for path in [] if options.summary else cheapest_first(paths, installation):
         if re.search(options.only, path) and (path not in results or results[path][0] in options.again):
             # A process for each, since a limit on CPU time counts all that a process has used so far.
             with multiprocessing.get_context("fork").Pool(1) as pool:

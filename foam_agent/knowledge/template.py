@@ -13,10 +13,11 @@ from foam_agent.knowledge.template_functions import without_demonstrations
 from foam_agent.openfoam.adoption import FUNCTIONS, build
 from foam_agent.openfoam.borrowing import dictionaries
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.copying import copy
+from foam_agent.openfoam.copying import copy, set_up
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import plan_tutorial
+from foam_agent.openfoam.recording import Call, record_calls
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.translation import PARTS
 
@@ -63,6 +64,7 @@ def _source(tutorial_path: str, installation: Installation) -> Iterator[tuple[Ca
         root = Path(scratch).resolve() / "case"
         for layer in layers:
             copy(layer, root)
+        _fill_in(layers[0], Case(root, installation))
         yield Case(root, installation), [f"Of the tutorial's variants, this is {layers[-1].name}."]
 
 
@@ -78,6 +80,20 @@ def _layers(folder: Path) -> list[Path]:
     listed = [home / word for word in words if home / word in variants]
     chosen = [folder] if folder in variants else (listed or variants)[:1]
     return [home / _SHARED, *chosen]
+
+
+def _fill_in(shared: Path, case: Case) -> None:
+    """A tutorial's script may make shared files from forms with blanks. It gets the first values it tries."""
+    script = shared.parent.parent / "Allrun"
+    if not (script.is_file() and any(shared.glob("*/*.template"))):
+        return
+    for call in record_calls(script, case.installation):
+        written, form = call.folder / call.output, call.folder / call.words[-1]
+        if call.name == "sed" and written.is_relative_to(shared) and form.is_relative_to(shared):
+            file, blank = str(written.relative_to(shared)), str(form.relative_to(shared))
+            if not case.has(file):
+                set_up(Call((*call.words[:-1], blank), Path(), file), case)
+                case.path(blank).unlink()
 
 
 def _remove_clutter(case: Case) -> None:

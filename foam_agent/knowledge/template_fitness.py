@@ -10,7 +10,7 @@ from foam_agent.knowledge.template_functions import without_demonstrations
 from foam_agent.openfoam.borrowing import dictionaries, outside_references
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.installation import Installation
-from foam_agent.openfoam.planning import OTHER_RESULTS, Plan, has_mesh, plan_tutorial
+from foam_agent.openfoam.planning import NO_SOLVER, OTHER_RESULTS, Plan, has_mesh, plan_tutorial
 from foam_agent.openfoam.script import BUILT_IN
 from foam_agent.openfoam.staging import concerns_mesh
 from foam_agent.openfoam.syntax import without_comments
@@ -23,7 +23,7 @@ def obstacle(source: Case) -> str:
     """The first cause found, as a clause that starts with "it"; empty if there is none."""
     solver = source.solver
     if not solver or not re.search(r"Foam$|^foam\w*Run$", solver):
-        return "it runs no solver"
+        return NO_SOLVER
     if source.installation.which(solver) is None:
         return f"it needs {solver}, which is not installed"
     plan = plan_tutorial(source)

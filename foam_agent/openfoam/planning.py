@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from foam_agent.openfoam.borrowing import neighbours_named
-from foam_agent.openfoam.case import Case, existing
+from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
 from foam_agent.openfoam.recording import APPLICATION, UNKNOWN, Call, record_calls
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.openfoam.staging import inferred_steps
+from foam_agent.openfoam.syntax import without_comments
 from foam_agent.openfoam.translation import NotPlainError, Translation
 
 ORIGINAL = "Allrun.original"
+NO_SOLVER = "it runs no solver"
 OTHER_RESULTS = "it starts from another case's results"
 
 _SOLVER = re.compile(r"(?!para|potential|\w+ToFoam$)\w+Foam|foam(Multi)?Run")
@@ -84,7 +86,7 @@ def plan_tutorial(source: Case) -> Plan:
         solve = _later_steps([calls[index] for index in solving[:1]], source)
     except NotPlainError as error:
         return _verbatim(source, calls, error.call)
-    obstacle = "" if solve else "it runs no solver"
+    obstacle = "" if solve else NO_SOLVER
     restores = _restores_fields(before, translation)
     return Plan(translation, solve or _default_solve(source), [], restores, obstacle, notes)
 
@@ -107,7 +109,7 @@ def _tutorial_calls(source: Case, parts: tuple[Path, ...]) -> list[Call]:
 
 def _named(calls: list[Call], source: Case) -> list[Call]:
     def named(call: Call) -> Call:
-        solver = Case(call.folder, source.installation).solver or UNKNOWN
+        solver = _solver(Case(call.folder, source.installation)) or UNKNOWN
         return replace(call, words=tuple(word.replace(APPLICATION, solver) for word in call.words))
 
     return [named(call) if APPLICATION in " ".join(call.words) else call for call in calls]
@@ -119,7 +121,7 @@ def _solver_positions(calls: list[Call], source: Case) -> list[int]:
         for index, call in enumerate(calls)
         if call.folder == source.root and not {"-postProcess", "-dry-run", "-dry-run-write"} & set(call.words)
     }
-    solver = source.solver
+    solver = _solver(source)
     named = [index for index, name in runs.items() if name == solver]
     return named or [index for index, name in runs.items() if _SOLVER.fullmatch(name)]
 
@@ -181,7 +183,7 @@ def _repeatable(call: Call) -> tuple[str, ...]:
 
 def _refuse_late_tests(calls: list[Call], before: Translation) -> None:
     """The recording had no results, so a test for a file, once a program has run, may have gone wrong."""
-    programs = {step.application for step in before.steps} - {RESTORE_FIELDS} | {before.source.solver}
+    programs = {step.application for step in before.steps} - {RESTORE_FIELDS} | {_solver(before.source)}
     begun = False
     for call in calls:
         begun |= call.name in programs
@@ -199,7 +201,14 @@ def _restores_fields(calls: list[Call], translation: Translation) -> bool:
 
 
 def _default_solve(source: Case) -> list[Step]:
-    return [Step(application=source.solver)] if source.solver else []
+    return [Step(application=solver)] if (solver := _solver(source)) else []
+
+
+def _solver(case: Case) -> str | None:
+    """By pattern first, so that a `controlDict` with a syntax error can still be taken in for repair."""
+    text = without_comments(case.text(CONTROL_DICT)) if case.has(CONTROL_DICT) else ""
+    named = re.findall(r"^\s*application\s+(\w+)", text, re.MULTILINE)
+    return named[-1] if named else case.solver
 
 
 def _inferred(source: Case, note: str, obstacle: str = "") -> Plan:

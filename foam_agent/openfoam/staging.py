@@ -1,6 +1,7 @@
 """Which of a case's steps make the mesh, and which the initial fields."""
 
 import re
+from itertools import groupby
 
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.script import RESTORE_FIELDS, RESTORE_MESH, Step
@@ -58,7 +59,8 @@ def split_preparation(steps: list[Step], source: Case) -> tuple[tuple[Step, ...]
     late = [step for step in meshing[first:] if _concerns_fields(step)]
     if not _can_wait(meshing[first:], source):
         return tuple(meshing), tuple(rest)
-    return tuple(step for step in meshing if not _concerns_fields(step)), (*late, *rest)
+    initialise = tuple(step for step, _ in groupby([*late, *rest]))
+    return tuple(step for step in meshing if not _concerns_fields(step)), initialise
 
 
 def inferred_steps(source: Case, *, has_mesh: bool) -> list[Step]:

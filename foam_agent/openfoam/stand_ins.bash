@@ -12,7 +12,7 @@ record() {
         output='|'
     elif [[ -f /dev/stdout ]]; then
         output='|'
-        for file in * */* */*/*; do [[ /dev/stdout -ef $file ]] && output=$file && break; done
+        for file in * */* */*/* */*/*/*; do [[ /dev/stdout -ef $file ]] && output=$file && break; done
         [[ $output =~ (^|/)log[^/]*$|^logs?/|\.(log|out)$ ]] && output=
     fi
     builtin printf '%s\0' "$(($# + 3))" "$RECORD_WITHIN" "$PWD" "$output" "$@" >>"$RECORD_FILE"

@@ -22,6 +22,7 @@ DAM_BREAK = "multiphase/interFoam/laminar/damBreak/damBreak"
         ("incompressible/icoFoam/elbow", "fluentMeshToFoam", "restore0Dir"),
         ("incompressible/simpleFoam/airFoil2D", "", "restore0Dir"),
         ("incompressible/simpleFoam/mixerVessel2D", "blockMesh", "restore0Dir"),
+        ("incompressible/boundaryFoam/steadyBoundaryLayer", "blockMesh renumberMesh", "restore0Dir"),
         ("incompressible/pimpleFoam/laminar/planarPoiseuille", "blockMesh renumberMesh", "restore0Dir"),
         (
             "incompressible/overPimpleDyMFoam/cylinder/cylinderAndBackground",

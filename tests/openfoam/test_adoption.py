@@ -102,6 +102,12 @@ def test_a_script_that_writes_beside_the_case_is_refused_and_not_run(own):
     assert (own.root.parent / "notes").read_text() == "mine"
 
 
+@pytest.mark.parametrize("fault", ["application icoFoam\nstartTime 0;", "application icoFoam;\nfunctions {"])
+def test_a_case_with_a_broken_control_dictionary_is_taken_in_for_repair(own, fault):
+    own.path(CONTROL_DICT).write_text(fault)
+    assert applications(adopted(own)) == PLAIN
+
+
 def test_our_own_case_keeps_its_script(own):
     first = adopted(own)
     assert contents(adopted(first, name="second").root) == contents(first.root)
