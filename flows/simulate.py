@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from foam_agent.blocks.configuration import resolve_settings
-from foam_agent.errors import RefusedError
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
+from foam_agent.meshing.external import mesh_format
 from foam_agent.openfoam.case import require_case
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
@@ -55,9 +55,9 @@ def simulate(
         ablations=ablations,
     )
     record = RunRecord(request=clean_request(request), dry_run=dry_run)
-    if mesh and not mesh.exists():
-        raise RefusedError(f"The mesh {mesh} does not exist")
-    folder = RunFolder.create(out, record)
+    if mesh:
+        mesh_format(mesh)  # refuses what is no mesh before a folder is made
+    folder = RunFolder.create(out, record, outside=mesh.resolve() if mesh else None)
     if mesh:
         with folder.updating() as record:
             record.mesh_file = folder.keep_input(mesh)

@@ -8,6 +8,7 @@ from foam_agent.knowledge.template import materialise
 from foam_agent.ledger.appliers.models import adapt_models
 from foam_agent.ledger.claims import with_unclaimed_numbers
 from foam_agent.ledger.consistency import refuse_impossible
+from foam_agent.meshing.donors import choose_donor
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
 from foam_agent.reasoning.protocols import Context, FileTask
@@ -28,7 +29,7 @@ def architect(run: Run) -> Plan:
         candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
         classification = reasoner.classify(request, knowledge.statistics, candidates)
         matches = knowledge.search(request, classification, flat=flat)
-        tutorial = matches[0].tutorial
+        tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(record.mesh_file))
         notes = materialise(tutorial.path, _fresh_template(run))
         rebuild_case(run.folder, run.case, [])
 
