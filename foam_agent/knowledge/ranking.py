@@ -76,10 +76,7 @@ class Ranker:
         name, weights = self._names[tutorial.title], query.expanded
         fit = sum(_NAME_WORD * self._rarity.get(word, 0) * weights.get(word, 0) for word in name)
         fit -= _UNASKED_NAME_WORD * min(len(name - asked - {"1d", "2d", "3d", "with"}), _MOST_UNASKED)
-        folders = [_name_stems(split(folder)) for folder in tutorial.path.split("/")[2:] or [tutorial.name]]
-        if any(
-            len(words) > 1 and "foam" not in words and f" {' '.join(words)} " in said for words in folders
-        ):
+        if any(whole in said for whole in _whole_names(tutorial.path)):
             fit += _WHOLE_NAME * max((query.weights[word] for word in name & set(query.weights)), default=0.5)
         return fit
 
@@ -95,6 +92,14 @@ class Ranker:
 
 def _name_stems(words: Sequence[str]) -> list[str]:
     return [stem(word) for word in words if word not in ("2d", "3d", "a", "an", "the", "with", "of", "in")]
+
+
+@cache
+def _whole_names(path: str) -> list[str]:
+    """Its folders' names that have several words, as they would stand in a request."""
+    folders = path.split("/")
+    names = [_name_stems(split(folder)) for folder in folders[2:] or folders[-1:]]
+    return [f" {' '.join(words)} " for words in names if len(words) > 1 and "foam" not in words]
 
 
 def _stated_fit(query: Query, tutorial: Tutorial) -> float:
