@@ -18,6 +18,7 @@ from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reasoning.usage import Usage
+from foam_agent.results.quantities.quantity import Quantity
 
 FORMAT_VERSION = 1
 
@@ -90,6 +91,7 @@ class RunRecord(BaseModel):
     execution: Execution | None = None
     verdict: Verdict | None = None
     findings: list[Finding] = []
+    quantities: dict[str, Quantity] = {}
     usage: Usage = Usage()
     timings: dict[str, float] = {}
 
