@@ -42,6 +42,7 @@ _BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
 _BY = re.compile(r" ?[x×*] ?| by |-by-", re.IGNORECASE)
 _TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
 _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
+_PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\S)", re.MULTILINE)
@@ -73,7 +74,7 @@ class Quantity:
 
 def find_quantities(text: str) -> list[Quantity]:
     """Every quantity, in order. Digits in names (CH4, 2D) and the numbers of a list's items are none."""
-    text = _LIST_MARK.sub(lambda mark: " " * len(mark[0]), text)
+    text = without_list_marks(text)
     found: list[Quantity] = []
     position = 0
     while start := _START.search(text, position):
@@ -82,6 +83,11 @@ def find_quantities(text: str) -> list[Quantity]:
             found.append(quantity)
         position = quantity.end if quantity else start.end()
     return found
+
+
+def without_list_marks(text: str) -> str:
+    """The text with the numbers of a list's items blanked, so that every position stays."""
+    return _LIST_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
 
 def _vector_at(text: str, start: int) -> Quantity | None:
@@ -112,7 +118,7 @@ def _group_at(text: str, start: int) -> Quantity | None:
             parts.append(part)
         if len(parts) > 1:
             return _joined(text, parts, shape)
-    return None if text[first.end : first.end + 1].isalpha() else first
+    return None if _PART_OF_A_NAME.match(text, first.end) else first
 
 
 def _joined(text: str, parts: list[Quantity], shape: Shape) -> Quantity:

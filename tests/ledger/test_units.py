@@ -49,7 +49,7 @@ def test_a_quantity_is_read_whole_and_in_si(text, values, unit):
 
 
 @pytest.mark.parametrize(
-    "text", ["CH4 and O2", "a 2D two-phase flow", "zero-gradient", "1. Inlet\n2) Outlet"]
+    "text", ["CH4 and O2", "a 2-D two-phase flow", "zero-gradient", "1. Inlet\n2) Outlet"]
 )
 def test_digits_in_names_and_list_marks_are_no_quantities(text):
     assert find_quantities(text) == []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from foam_agent.errors import RefusedError
 from foam_agent.ledger.requirements import Region
-from foam_agent.ledger.units import Quantity, find_quantities
+from foam_agent.ledger.units import Quantity, find_quantities, without_list_marks
 from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, key_of
 
 _LONGEST_PHRASE = 6
@@ -68,7 +68,7 @@ def use(tokens: Iterable[Token]) -> None:
 
 def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
     found: list[list[Token]] = [[]]
-    for token in _phrases(_unwrapped(text), lexicon):
+    for token in _phrases(without_list_marks(_unwrapped(text)), lexicon):
         if token.text in _ENDS:
             found.append([])
         else:

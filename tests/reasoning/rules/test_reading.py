@@ -40,6 +40,7 @@ def brief(requirement):
     ("path", "request_", "expected"),
     [
         (CAVITY, "The lid slides to the left at 50 cm/s", ["moving_wall U 0.5 -1 0 0"]),
+        (CAVITY, "1. 2-D\n2. lid 2 m/s", ["dimensions 2D", "moving_wall U 2"]),
         (CAVITY, "U = 2", ["movingWall U 2"]),
         (CAVITY, "Raise the lid speed from 1 to 3 m/s", ["moving_wall U 3"]),
         (CAVITY, "20 cm wide 10 cm high, 60 x 30 cells", ["60 x", "30 y", "x 0.2", "y 0.1"]),
