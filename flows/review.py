@@ -23,7 +23,9 @@ def _repaired_after_attempt(run: Run) -> bool:
     # A resumed run that had reached the solver goes straight back to it.
     if record.verdict is None and record.stage != "solve":
         findings = preflight_case(run)
-        if errors(findings) and _repaired(run, findings):
+        # A final time that would go unwritten is only a warning here, but would cost a second solve.
+        troubles = errors(findings) or [each for each in findings if each.code == "final_time_unwritten"]
+        if troubles and _repaired(run, troubles):
             return True
         if blocking(findings) or record.dry_run:
             return False
