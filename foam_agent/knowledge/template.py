@@ -10,14 +10,14 @@ from pathlib import Path
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.knowledge.template_fitness import obstacle
 from foam_agent.knowledge.template_functions import without_demonstrations
-from foam_agent.openfoam.adoption import FUNCTIONS, build
+from foam_agent.openfoam.adoption import build
 from foam_agent.openfoam.borrowing import dictionaries
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.copying import copy, set_up
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import plan_tutorial
-from foam_agent.openfoam.recording import Call, record_calls
+from foam_agent.openfoam.recording import Call, is_shell, record_calls
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.translation import PARTS
 
@@ -106,7 +106,7 @@ def _remove_clutter(case: Case) -> None:
         path for path in unclaimed if re.search(rf"(?<![\w.]){re.escape(path.name)}(?![\w.-])", named)
     }:
         unclaimed -= claimed
-        scripts = (path for path in claimed if path.name.startswith("All") and path.name != FUNCTIONS)
+        scripts = (path for path in claimed if path.is_file() and is_shell(path))
         named += "".join(map(read_text, scripts))
     templates = (case.root / "system").glob("*.m4") if case.has("system/blockMeshDict") else ()
     for path in (*unclaimed, *templates, *case.root.glob(f"{PARTS}/*/All*"), *case.root.glob("*/*/README*")):

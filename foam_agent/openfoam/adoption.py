@@ -13,7 +13,7 @@ from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.copying import copy, copy_inputs, set_up
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.planning import ORIGINAL, Plan, has_mesh, plan_own_case
-from foam_agent.openfoam.recording import is_script, script_text
+from foam_agent.openfoam.recording import is_shell, script_text
 from foam_agent.openfoam.script import RESTORE_FIELDS, RESTORE_MESH, Script, Step
 from foam_agent.openfoam.staging import concerns_mesh, makes_mesh, split_preparation
 from foam_agent.openfoam.syntax import DictionaryError
@@ -161,7 +161,7 @@ def _mend_scripts(source: Case, case: Case) -> None:
         return
     if (case.root / "Allrun").is_file():
         (case.root / "Allrun").replace(case.root / ORIGINAL)
-    for path in [path for path in sorted(case.root.iterdir()) if path.is_file() and is_script(path)]:
+    for path in [path for path in sorted(case.root.iterdir()) if path.is_file() and is_shell(path)]:
         text = script_text(path).replace(str(source.root), ".")
         text = text if text.startswith("#!") else f"#!/bin/sh\n{text}"
         if re.search(r"run(Application|Parallel)|getApplication|restore0Dir", text):

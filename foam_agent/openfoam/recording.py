@@ -56,6 +56,12 @@ def is_script(path: Path) -> bool:
     return path.name.startswith("All") or path.suffix == ".sh"
 
 
+def is_shell(path: Path) -> bool:
+    """Also true of helpers under any name. Those are not recorded: each is one step."""
+    with path.open("rb") as file:
+        return is_script(path) or re.match(rb"#!.*sh\b", file.readline(100)) is not None
+
+
 def record_calls(script: Path, installation: Installation) -> list[Call]:
     """The script's calls, in order. It runs in an empty likeness of its folder."""
     environment = installation.environment()

@@ -95,6 +95,13 @@ def test_an_unknown_tutorial_is_refused(template):
         template("incompressible/none")
 
 
+def test_a_meshing_helper_runs_where_there_are_no_run_functions(tmp_path):
+    case = Case(tmp_path / "case", find_installation(tmp_path, Path("/usr/share/openfoam")))
+    materialise("incompressible/simpleFoam/mixerVessel2D", case)
+    assert prepare(case, 120).exit_code == 0
+    assert case.has("constant/polyMesh/points")
+
+
 def test_debians_build_runs_without_run_functions(tmp_path):
     case = Case(tmp_path / "case", find_installation(tmp_path, Path("/usr/share/openfoam")))
     materialise(DAM_BREAK, case)
