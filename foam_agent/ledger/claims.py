@@ -13,6 +13,7 @@ _IN_WORDS = ("statement", "free_shape")
 """Kinds that hold no numbers, and are never confirmed on the strength of any."""
 _SIZES = ("extent", "domain", "body", "refinement")
 _CONTEXT = 30
+_REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}", re.IGNORECASE)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 
 
@@ -30,9 +31,17 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
             for requirement, spans in quoted
             if any(start < quantity.end and quantity.start < end for start, end in spans)
         ]
-        if not _is_used(quantity, covering, quantities, request):
+        readings = (quantity, *_in_unit_of_list(quantity, request))
+        if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
     return kept
+
+
+def _in_unit_of_list(quantity: Quantity, request: str) -> list[Quantity]:
+    """In "40 and 20 °C" the first number may be in the unit of the last."""
+    rest = None if quantity.unit else _REST_OF_LIST.match(request, quantity.end)
+    tail = request[rest.end() : rest.end() + _CONTEXT] if rest else ""
+    return find_quantities(request[quantity.start : quantity.end] + tail)[:1] if rest else []
 
 
 def _spans(request: str, quote: str) -> list[Span]:

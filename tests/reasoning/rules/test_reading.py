@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foam_agent.errors import RefusedError
+from foam_agent.ledger.claims import with_unclaimed_numbers
 from foam_agent.openfoam.case import Case
 from foam_agent.reasoning.protocols import Context
 from foam_agent.reasoning.rules.reasoner import MAX_REQUEST_CHARACTERS, RulesReasoner
@@ -106,6 +107,12 @@ def test_a_clause_with_no_sure_reading_is_reported_and_not_guessed(read, path, r
 def test_a_bare_number_does_not_become_kelvin_beside_one_in_celsius(read):
     found = read(HEATED, "hot wall temperature 50, cold wall temperature 10 °C")
     assert {each.kind: brief(each) for each in found} == {"boundary_value": "cold T 283.15", "statement": ""}
+
+
+def test_a_unit_that_a_list_shares_leaves_no_number_unclaimed(read):
+    request = "The hot and cold walls are at 40 and 20 °C"
+    found = read(HEATED, request)
+    assert with_unclaimed_numbers(request, found) == list(found)
 
 
 def test_words_that_no_rule_reads_are_left_to_be_checked_against_the_tutorial(read):
