@@ -156,6 +156,10 @@ class Template:
         own = [each for each in self._patch_names() if not (is_reshaped and key_of(each[0]) in lexicon)]
         for phrase, meaning in (*self._keywords(), *self._field_names(), *own, *given):
             add(lexicon, phrase, meaning)
+        for name in (name for name in self.constants if name.isupper() and len(name) > 1):
+            # Letter case tells the diffusivity DT from the time step dt.
+            if own_subject := subjects().get(f"property.{name}"):
+                lexicon[name] = Meaning(subjects=(own_subject,)) | lexicon.get(key_of(name), Meaning())
         for phase in self.phases:
             add(lexicon, phase, Meaning(phase=phase) | cue("own_phase"))
         species = [name for name in self.fields if lexicon[key_of(name)].model == ("species", name)]
@@ -209,7 +213,7 @@ class Template:
             keyword = path.rpartition("/")[2]
             known = glossary().get(key_of(keyword), Meaning())
             taken = any(subject.kind in ("property", "time") for subject in known.subjects + known.symbols)
-            if counts[keyword] > 1 or not keyword.isidentifier() or known.cues or (taken and keyword != "DT"):
+            if counts[keyword] > 1 or not keyword.isidentifier() or known.cues or taken:
                 continue
             unit = _unit(value)
             subject = Subject("entry", value, path, (unit,) if unit else None, file=file)

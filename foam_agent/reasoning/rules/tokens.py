@@ -151,7 +151,7 @@ def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> 
     singular = (
         lexicon.get(key.removesuffix("s")) or lexicon.get(key.removesuffix("'s")) if is_plural else None
     )
-    return lexicon.get(key) or singular
+    return lexicon.get(phrase) or lexicon.get(key) or singular
 
 
 def _in_context(tokens: list[Token]) -> list[Token]:

@@ -67,6 +67,7 @@ def brief(requirement):
         (STEP, "6 L/min at the inlet, 300 iterations", ["inlet U 0.0001 volume_flow_rate", "end 300"]),
         (STEP, "k = 0.1 at the inlet and as the initial value", ["inlet k 0.1", "k 0.1"]),
         (STEP, "Report the pressure drop and plot the velocity", ["pressure_drop", "picture U"]),
+        ("basic/laplacianFoam/flange", "DT = 0.005, dt = 0.1", ["DT 0.005", "step 0.1"]),
         (DAM, "no gravity", ["g 0 0 0"]),
         (DAM, "water and air have densities of 990 and 2, respectively", ["rho 990 water", "rho 2 air"]),
         (DAM, "oil (900 kg/m3, 50 cSt) instead of water", ["rho 900 liquid", "nu 5e-05 liquid"]),
