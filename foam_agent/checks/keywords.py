@@ -45,7 +45,7 @@ def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Ite
     if not isinstance(entries, dict):
         return
     for written in sorted(entries.keys() - keywords):
-        meant = [keyword for keyword in sorted(keywords - entries.keys()) if _is_slip(written, keyword)]
+        meant = [keyword for keyword in sorted(keywords - entries.keys()) if is_slip(written, keyword)]
         # A name that a macro uses is the user's own variable.
         if meant and not re.search(rf"\$[{{:/.]*{re.escape(written)}\b", case.text(file)):
             yield Finding(
@@ -59,7 +59,7 @@ def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Ite
             )
 
 
-def _is_slip(written: str, keyword: str) -> bool:
+def is_slip(written: str, keyword: str) -> bool:
     """Short names, and those that differ as a pair does (pMin, pMax; cAlpha, icAlpha), are no slips."""
     first, second = written.lower(), keyword.lower()
     if min(len(first), len(second)) < 5 or (_stem(first) == _stem(second) and first != second):

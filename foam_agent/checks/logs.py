@@ -64,7 +64,7 @@ class Log:
 
     command: tuple[str, ...] = ()
     copies: int = 0
-    """How many processes printed a header at once: more than one means `mpirun` without `-parallel`."""
+    """How many processes wrote to it at once: more than one means `mpirun` without `-parallel`."""
     steps: int = 0
     time: float | None = None
     step_size: float = 0.0
@@ -183,6 +183,8 @@ class LogReader:
     def _read_event(self, line: str) -> None:
         log = self.log
         if line in ("End", "End.", "end"):
+            # A second copy may start so late that its header looks like that of an appended run.
+            log.copies = max(log.copies, 2) if log.ended and log.command and log.residuals else log.copies
             log.ended = True
         elif "FOAM Warning" in line or "FOAM IOWarning" in line:
             self._warning = [line] if len(log.warnings) < MAX_KEPT else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from foam_agent.checks.findings import Finding
+from foam_agent.checks.keywords import is_slip
 from foam_agent.checks.punctuation import mended
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import Edit, NewFile
@@ -62,14 +63,8 @@ def supply_entry(situation: Situation, finding: Finding) -> Fixes:
     if not isinstance(siblings, dict):
         return
     entry = f"{parent}/{key}".lstrip("/")
-    twin = _TWIN_KEYWORDS.get(key)
-    slip = (
-        twin
-        if twin in siblings
-        else nearest(key, list(siblings))
-        if len(key) > 5 and "(" not in key
-        else None
-    )
+    slips = (other for other in siblings if other == _TWIN_KEYWORDS.get(key) or is_slip(other, key))
+    slip = None if "(" in key else next(slips, None)
     if slip and not key.startswith(slip) and not file.endswith("fvSolution"):
         yield from _renamed(situation, file, f"{parent}/{slip}".lstrip("/"), key)
     for value, reason in (*_derived(situation, file, parent, key), *_borrowed(situation, file, parent, key)):

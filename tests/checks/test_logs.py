@@ -65,6 +65,12 @@ def test_an_appended_run_replaces_the_one_that_failed():
     assert (log.error, log.copies, log.time, log.ended) == ([], 1, 1, True)
 
 
+def test_two_copies_are_seen_even_if_one_starts_late():
+    run = "Exec : icoFoam\n" + log_of([1, 0.5])
+    assert parsed(run, run, "End\nEnd\n").copies == 2
+    assert parsed(run, "End\n", run, "End\n").copies == 1
+
+
 @pytest.mark.parametrize(
     ("residual", "state"),
     [
