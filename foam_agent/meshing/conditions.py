@@ -115,8 +115,8 @@ class Rebuilding:
         return [NewFile(file=f"0/{name}", text=self._text(name), reason=reason) for name in self.donor.fields]
 
     @property
-    def speed(self) -> float:
-        return stated_stream(self.requirements)[0] or self.donor.speed
+    def _inlets(self) -> list[Patch]:
+        return [patch for patch in self.patches if self.roles.get(patch.name) == "inlet"]
 
     def _text(self, name: str) -> str:
         field = self.donor.fields[name]
@@ -132,8 +132,9 @@ class Rebuilding:
     def _start(self, name: str) -> str:
         start = self.donor.start(name)
         if name == "U" and any(values.numbers(start)) and not self.kept:
-            inlets = [patch for patch in self.patches if self.roles.get(patch.name) == "inlet"]
-            return _uniform(self._stream(inlets[0] if inlets else None))
+            # A duct's flow starts best from rest; a gas and a free stream start on the move.
+            moving = "T" in self.donor.fields or "far_field" in self.roles.values()
+            return _uniform(self._stream(next(iter(self._inlets), None)) * moving)
         energy = values.number(self.donor.start("k")) if "k" in self.donor.fields else None
         if name in ("epsilon", "omega") and energy and not self.kept:
             # The usual estimate: eddies of 7% of the passage's width, and Cmu = 0.09.
@@ -196,12 +197,8 @@ class Rebuilding:
         if _is_velocity(name):
             return {"type": "slip" if self._is_inviscid else "noSlip"}
         if base in (*_WALL_FUNCTIONS, *_DERIVED):
-            function = f"{_WALL_FUNCTIONS[base]}WallFunction" if base in _WALL_FUNCTIONS else "calculated"
-            return (
-                example | ({"value": _START} if "WallFunction" in str(example["type"]) else {})
-                if example
-                else {"type": function, "value": _START}
-            )
+            usual = f"{_WALL_FUNCTIONS[base]}WallFunction" if base in _WALL_FUNCTIONS else "calculated"
+            return example or {"type": usual, "value": _START}
         if base == "nuTilda":
             return {"type": "fixedValue", "value": "uniform 0"}
         # Which wall is heated is for the request to say, so a fixed value is not passed on.
@@ -215,8 +212,8 @@ class Rebuilding:
 
     def _far_field(self, name: str, patch: Patch) -> Tree:
         """Slip where the stream runs along the patch; else a free stream, which may cross it either way."""
-        inlets = [each for each in self.patches if self.roles.get(each.name) == "inlet"]
-        stream = self._stream(inlets[0] if inlets else None)
+        inlets = self._inlets
+        stream = self._stream(next(iter(inlets), None))
         given = any(each.boundary.role == "far_field" for each in of_kind(BoundaryValue, self.requirements))
         along = patch.box is not None and abs(stream @ patch.normal) < 1e-3 * self.donor.speed
         if inlets and along and not given:

@@ -57,7 +57,7 @@ def _distance(tutorial: Tutorial, steady: bool) -> tuple[bool | int | str, ...]:
         tutorial.steady != steady,
         not {"inlet", "outlet"} <= traits,
         "PISO" in traits,
-        "RAS" not in traits,
+        not any(file.endswith("/epsilon") for file in tutorial.files),
         "2D" not in traits,
         sum(not file.startswith("0") for file in tutorial.files),
         tutorial.path,

@@ -27,6 +27,8 @@ _OLD_CONSTANT = re.compile(
 )
 _INCLUDE = re.compile(r'#s?include\w*\s+"(?:[^"]*/)?([^"/]+)"')
 _ALGORITHMS = ("SIMPLE", "PIMPLE", "PISO")
+_RESIDUAL = 1e-4
+_ITERATIONS = 2000
 _LAMINAR_BELOW = {"duct": 2000, "body": 300}
 
 
@@ -82,6 +84,7 @@ def settle(
         if file.count("/") > 1
     )
     workshop.apply(_numerics(case, check_mesh(case)[0], is_open="outlet" in assignment.roles.values()))
+    workshop.apply(_convergence(case))
     workshop.apply(
         _laminar_if_slow(workshop, length, "body" if "obstacle" in assignment.roles.values() else "duct")
     )
@@ -135,11 +138,18 @@ def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Ch
                     value="0",
                     reason="No boundary fixes the pressure",
                 )
-    if is_steady(case) and case.get(_SOLUTION, "SIMPLE"):
-        # A tutorial's loose limits suit its own flow, and would stop a slow one before it has developed.
-        for key in case.dictionary(_SOLUTION).keys("SIMPLE/residualControl"):
-            if (case.number(_SOLUTION, entry := f"SIMPLE/residualControl/{key}") or 0) > 1e-4:
-                yield Edit(file=_SOLUTION, entry=entry, value="1e-4", reason="Converge a new flow fully")
+
+
+def _convergence(case: Case) -> Iterator[Change]:
+    """A tutorial's loose limits suit its own flow, and would stop another before it has developed."""
+    if not (is_steady(case) and case.get(_SOLUTION, "SIMPLE")):
+        return
+    reason = "Converge a new flow fully"
+    for key in case.dictionary(_SOLUTION).keys("SIMPLE/residualControl"):
+        if (case.number(_SOLUTION, entry := f"SIMPLE/residualControl/{key}") or 0) > _RESIDUAL:
+            yield Edit(file=_SOLUTION, entry=entry, value=values.to_text(_RESIDUAL), reason=reason)
+    if (case.number(CONTROL_DICT, "endTime") or 0) < _ITERATIONS:
+        yield Edit(file=CONTROL_DICT, entry="endTime", value=str(_ITERATIONS), reason=reason)
 
 
 def _laminar_if_slow(workshop: Workshop, length: float, kind: str) -> Iterator[Change]:
