@@ -20,6 +20,7 @@ from foam_agent.foambench.references import solved_reference
 from foam_agent.foambench.scores import TaskScore, score_task
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.runs.folder import RunFolder, fresh_folder
+from foam_agent.runs.registry import Registry
 from foam_agent.settings import Ablation, Settings
 from foam_agent.tasks.artifacts import publish_scores
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -81,6 +82,7 @@ def bench(
 
     sheet = ScoreSheet.of(conditions, [score for task in tasks if (score := batch.score(task.name))])
     batch.write(sheet)
+    Registry.of(settings).note_batch(batch.root, sheet)
     publish_scores(sheet, batch.root / "scores.png")
     if sheet.overall.success < at_least:
         raise UnsuccessfulError(f"Success is {sheet.overall.success:.3f}, below {at_least:g}", sheet)

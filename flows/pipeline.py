@@ -8,6 +8,7 @@ from foam_agent.flows.review import review
 from foam_agent.reasoning.usage import Usage
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import State
+from foam_agent.runs.registry import Registry
 from foam_agent.runs.result import SimulationResult, conclusion
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
@@ -43,6 +44,7 @@ def _enter(run: Run) -> None:
         record.state, record.message, record.link = "running", "", flow_run.ui_url
         record.settings = run.settings.model_dump(mode="json", exclude={"home"})
         record.reopen_unfinished_solve()
+    Registry.of(run.settings).note_run(run.folder, record)
     announce("Run", f"{record.link}")
     with run.folder.updating() as record:
         record.openfoam_version = run.installation.version
@@ -67,4 +69,5 @@ def _remaining_stages(run: Run) -> None:
 def _close(run: Run, state: State, message: str) -> SimulationResult:
     with run.folder.updating() as record:
         record.state, record.message, record.usage = state, message, Usage.of(run.folder.exchanges)
+    Registry.of(run.settings).note_run(run.folder, record)
     return SimulationResult.of(run.folder.root, record)

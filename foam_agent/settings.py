@@ -36,6 +36,9 @@ class Settings(BaseSettings):
     time_limit: float = Field(default=4 * 3600, gt=0)
     cores: int | None = Field(default=None, ge=1)
     pictures: bool = True
+    renderer: Literal["pyvista", "paraview"] = "pyvista"
+    max_picture_repairs: int = Field(default=3, ge=0)
+    registry: Path | None = Field(default=None, exclude=True)
     ablations: tuple[Ablation, ...] = ()
 
     def ablated(self, *parts: Ablation) -> bool:

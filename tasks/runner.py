@@ -9,6 +9,7 @@ from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.local import execute
 from foam_agent.ledger.audit import audit, unmet_findings
 from foam_agent.ledger.suitability import suitability
+from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, show_live
@@ -42,14 +43,16 @@ def solve_case(run: Run) -> list[Finding]:
     with run.folder.updating() as record:
         restart, record.stage = record.stage == "solve", "solve"
     announce("Solve", f"{'Restarting' if restart else 'Running'} {run.case.solver}")
+    watch = _LiveWatch(run)
     with run.timed("solve") as record:
         record.execution = execute(
             run.case,
             ("solve", "post"),
             time_limit=run.settings.time_limit,
-            watch=_LiveWatch(SolverWatch(run.case)),
+            watch=watch,
             restart=restart,
         )
+        watch.file.update(final=True)
         record.stage = ""
         record.verdict = judge(run.case, record.execution)
         found = list(record.verdict.findings)
@@ -76,13 +79,15 @@ def _outcome(findings: list[Finding], otherwise: str) -> str:
 
 
 class _LiveWatch:
-    def __init__(self, watch: SolverWatch) -> None:
-        self.watch = watch
+    def __init__(self, run: Run) -> None:
+        self.watch = SolverWatch(run.case)
+        self.file = LiveFile(run.folder, self.watch)
         self.shown_at = 0.0
 
     def __call__(self, log: str, text: str) -> str | None:
         stop_if_interrupted()
         stop_reason = self.watch(log, text)
+        self.file.update()
         if time.monotonic() - self.shown_at > _LIVE_SECONDS:
             self.shown_at = time.monotonic()
             show_live(f"{log}: {self.watch.progress}")

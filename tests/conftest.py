@@ -13,6 +13,14 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_registry(tmp_path_factory):
+    """Keeps the tests' runs off the user's dashboard."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOAM_AGENT_REGISTRY", str(tmp_path_factory.mktemp("registry")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def installation():
     """The tests name v2412's tutorials, so they use the managed installation whatever is sourced."""

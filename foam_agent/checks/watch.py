@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from foam_agent.checks.controls import Controls
 from foam_agent.checks.divergence import divergence
-from foam_agent.checks.logs import LogReader
+from foam_agent.checks.logs import Log, LogReader
 from foam_agent.openfoam.case import Case
 
 
@@ -41,6 +41,14 @@ class SolverWatch:
         if reader.log.residuals or reader.log.courant.count:
             self._solving = reader
         return divergence(reader.log)
+
+    @property
+    def log(self) -> Log:
+        return self._solving.log
+
+    @property
+    def is_steady(self) -> bool:
+        return self._controls.steady
 
     @property
     def progress(self) -> Progress:

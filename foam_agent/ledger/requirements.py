@@ -232,6 +232,10 @@ class Output(Quoted):
     boundary: Boundary | None = None
     points: list[list[float]] = Field(default_factory=list)
     """A probe's places, or the two ends of a profile."""
+    times: list[float] = Field(default_factory=list)
+    """When a picture is to be taken."""
+    planes: list[float] = Field(default_factory=list)
+    """Where a picture's slices lie along their normal."""
 
 
 class Resources(Quoted):

@@ -65,6 +65,18 @@ class RunFolder(BaseModel, frozen=True):
     def record_file(self) -> Path:
         return self.root / "run.json"
 
+    @property
+    def progress_file(self) -> Path:
+        return self.root / "progress.json"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def pictures(self) -> Path:
+        return self.root / "pictures"
+
     def load(self) -> RunRecord:
         try:
             stored = json.loads(self.record_file.read_bytes())

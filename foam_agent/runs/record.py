@@ -18,6 +18,7 @@ from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reasoning.usage import Usage
+from foam_agent.results.pictures.description import DrawnPicture
 from foam_agent.results.quantities.quantity import Quantity
 
 FORMAT_VERSION = 1
@@ -92,6 +93,7 @@ class RunRecord(BaseModel):
     verdict: Verdict | None = None
     findings: list[Finding] = []
     quantities: dict[str, Quantity] = {}
+    pictures: list[DrawnPicture] = []
     usage: Usage = Usage()
     timings: dict[str, float] = {}
 

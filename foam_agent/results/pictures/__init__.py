@@ -1,0 +1,1 @@
+"""The Visualization Agent: from what a request wants to see to checked pictures."""

@@ -1,0 +1,124 @@
+"""Where this user's runs and benchmark batches are, with enough of each to list it unopened.
+
+Each has a small file of its own, so runs that start together need no lock.
+"""
+
+import contextlib
+import hashlib
+import os
+import socket
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from foam_agent.files import write_atomically
+from foam_agent.foambench.sheet import Conditions, Means, ScoreSheet
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.processes import ProcessGroup
+from foam_agent.runs.record import RunRecord, State
+from foam_agent.settings import Settings
+
+_REQUEST_CHARACTERS = 2000
+
+
+class Listed(BaseModel, frozen=True):
+    root: Path
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
+
+
+class ListedRun(Listed, frozen=True):
+    created: datetime
+    request: str
+    solver: str
+    reasoner: str
+    state: State
+    verdict: str
+    message: str
+    iterations: int
+    cost: float | None
+    seconds: float
+    process: ProcessGroup
+
+    @classmethod
+    def of(cls, root: Path, record: RunRecord, process: ProcessGroup) -> "ListedRun":
+        verdict = record.verdict.state if record.verdict else "dry run" if record.dry_run else ""
+        return cls(
+            root=root,
+            created=record.created,
+            request=record.request[:_REQUEST_CHARACTERS],
+            solver=record.plan.classification.case_solver if record.plan else "",
+            reasoner=record.settings.get("model") or "rules",
+            state=record.state,
+            verdict=verdict,
+            message=record.message,
+            iterations=len(record.iterations),
+            cost=record.usage.cost,
+            seconds=sum(record.timings.values()),
+            process=process,
+        )
+
+    @property
+    def is_abandoned(self) -> bool:
+        """Killed, with no chance to say so. Of another machine's process nothing can be told."""
+        is_here = self.process.host == socket.gethostname()
+        return self.state == "running" and is_here and not self.process.alive()
+
+
+class ListedBatch(Listed, frozen=True):
+    finished: datetime
+    conditions: Conditions
+    overall: Means
+    families: dict[str, Means]
+    wrongly_done: list[str]
+
+
+Entry = TypeVar("Entry", bound=Listed)
+
+
+@dataclass(frozen=True)
+class Registry:
+    folder: Path
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Registry":
+        return cls(settings.registry or settings.home / "registry")
+
+    def note_run(self, folder: RunFolder, record: RunRecord) -> None:
+        self._write("runs", ListedRun.of(folder.root, record, ProcessGroup.of(os.getpid())))
+
+    def note_batch(self, root: Path, sheet: ScoreSheet) -> None:
+        self._write("batches", ListedBatch.model_validate({"root": root, **dict(sheet)}))
+
+    def runs(self) -> list[ListedRun]:
+        """Newest first, without those whose folders are gone."""
+        found = self._read(ListedRun, "runs")
+        return sorted(
+            (run for run in found if os.access(RunFolder(root=run.root).record_file, os.R_OK)),
+            key=lambda run: run.created,
+            reverse=True,
+        )
+
+    def run(self, key: str) -> ListedRun | None:
+        return next(iter(self._read(ListedRun, "runs", key)), None) if key.isalnum() else None
+
+    def batches(self) -> list[ListedBatch]:
+        """Oldest first. Scores outlive their folders."""
+        return sorted(self._read(ListedBatch, "batches"), key=lambda batch: batch.finished)
+
+    def _write(self, kind: str, entry: Listed) -> None:
+        # A shared installation's home may be read-only, and a run must not fail for want of being listed.
+        with contextlib.suppress(OSError):
+            write_atomically(self.folder / kind / f"{entry.key}.json", entry.model_dump_json().encode())
+
+    def _read(self, model: type[Entry], kind: str, key: str = "*") -> list[Entry]:
+        entries = []
+        for path in (self.folder / kind).glob(f"{key}.json"):
+            with contextlib.suppress(OSError, ValidationError):
+                entries.append(model.model_validate_json(path.read_bytes()))
+        return entries
