@@ -8,6 +8,7 @@ from prefect.artifacts import create_image_artifact, create_table_artifact
 
 from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.results.quantities.measuring import table_of
 from foam_agent.runs.record import Plan, RunRecord
 
 _CELL_CHARACTERS = 300
@@ -21,6 +22,7 @@ def publish_plan(plan: Plan) -> None:
 
 
 def publish_outcome(record: RunRecord) -> None:
+    _publish("quantities", table_of(record.quantities), "The answers that the request asked for")
     _publish("edits", _edit_rows(record.edits), "Every change to the template, in order")
     iterations = [
         {

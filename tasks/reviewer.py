@@ -68,5 +68,6 @@ def _apply(run: Run, record: RunRecord, repair: Repair) -> str:
     run.folder.keep_attempt(len(record.iterations), diff(before, texts(run.case, repair.changes)))
     record.edits += applied
     record.verdict = record.execution = None
+    record.quantities = {}
     record.unwritten = [finding for finding in record.unwritten if finding.file not in before]
     return ""

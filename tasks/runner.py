@@ -9,6 +9,7 @@ from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.local import execute
 from foam_agent.ledger.audit import audit, unmet_findings
 from foam_agent.ledger.suitability import suitability
+from foam_agent.results.quantities.measuring import collect_quantities
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -59,6 +60,9 @@ def solve_case(run: Run) -> list[Finding]:
         if not errors(found):
             _audit(run, record)
             found += suitability(run.case, record.requirements, solved=True)
+            answers = collect_quantities(run.case, record.requirements, run.folder.root)
+            record.quantities = answers.quantities
+            found += answers.findings
         superseded = {finding.code for finding in found}
         record.findings = found + [earlier for earlier in record.findings if earlier.code not in superseded]
     announce("Verdict", _outcome(found, record.verdict.summary))

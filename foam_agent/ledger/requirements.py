@@ -225,13 +225,20 @@ class Output(Quoted):
 
     kind: Literal["output"] = "output"
     what: Literal[
-        "forces", "force_coefficients", "pressure_drop", "flow_rate", "y_plus", "wall_heat_flux", "nusselt",
-        "probe", "profile", "picture",
+        "forces", "force_coefficients", "pressure_drop", "pressure_gradient", "flow_rate", "y_plus",
+        "wall_heat_flux", "nusselt", "average", "probe", "profile", "picture",
     ]  # fmt: skip
+    """`average` is a field's mean on a boundary. A probe is read at the end time, and has its history."""
     field: str | None = None
     boundary: Boundary | None = None
     points: list[list[float]] = Field(default_factory=list)
-    """A probe's places, or the two ends of a profile."""
+    """A probe's places, or the two ends of a profile or of a pressure drop."""
+    centreline: Literal["vertical", "horizontal", "lengthwise"] | None = None
+    """For a profile, in place of points."""
+    reference_area: float | None = None
+    reference_length: float | None = None
+    reference_speed: float | None = None
+    """These three only where the request states them, for coefficients or a Nusselt number."""
     times: list[float] = Field(default_factory=list)
     """When a picture is to be taken."""
     planes: list[float] = Field(default_factory=list)

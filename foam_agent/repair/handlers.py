@@ -15,6 +15,7 @@ from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
 from foam_agent.repair import boundaries, entries, numerics, steps
 from foam_agent.repair.situation import RELAXED, Fixes, Handler, Situation
+from foam_agent.results.quantities.measuring import set_up_quantities
 
 if TYPE_CHECKING:
     from foam_agent.knowledge.base import KnowledgeBase
@@ -27,6 +28,7 @@ def _apply_again(situation: Situation, _: Finding) -> Fixes:
         unneeded = shutil.ignore_patterns("log.*", "processor[0-9]*", "postProcessing")
         copy = Case(shutil.copytree(case.root, Path(folder, "case"), ignore=unneeded), case.installation)
         changes = apply_requirements(copy, situation.context.requirements)
+        changes += set_up_quantities(copy, situation.context.requirements)
     relaxed = {change.file for change in situation.applied() if change.reason.startswith(RELAXED)}
     yield [change for change in changes if change.file not in relaxed]
 
@@ -57,6 +59,7 @@ HANDLERS: dict[str, Handler] = {
     "final_time_unwritten": numerics.write_final_time,
     "ended_early": numerics.run_to_end,
     "still_converging": numerics.more_iterations,
+    "quantity_drifting": numerics.let_settle,
     "unmet_requirement": _apply_again,
 }
 

@@ -6,9 +6,10 @@ import re
 from foam_agent.checks.controls import Controls, algorithm_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.timing import estimate_courant
+from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.repair.situation import ASSUMED, Fixes, Situation
 
@@ -134,6 +135,32 @@ def write_final_time(situation: Situation, _: Finding) -> Fixes:
 
 def run_to_end(situation: Situation, _: Finding) -> Fixes:
     yield [Edit(file=CONTROL_DICT, entry="stopAt", value="endTime", reason="The run must reach its end time")]
+
+
+def let_settle(situation: Situation, finding: Finding) -> Fixes:
+    """A quantity can still move when the residuals meet a tutorial's loose criteria, or its time is up."""
+    case, file = situation.case, "system/fvSolution"
+    controls = Controls.of(case)
+    if not controls.duration or situation.context.tutorial is None:
+        return
+    if max(time_folders(case.root), default=0.0) < controls.start + 0.999 * controls.duration:
+        reason = f"{ASSUMED}tighter criteria, since {finding.subject} was still drifting when they were met"
+        yield [
+            Edit(file=file, entry=entry, value=values.to_text(limit / 10), reason=reason)
+            for entry, text in live_entries(case.tree(file))
+            if "residualControl/" in entry
+            and (limit := values.number(text))
+            and not situation.stated(file, entry)
+        ]
+    elif (
+        not situation.stated(CONTROL_DICT, "endTime")
+        and _times_changed(situation, "endTime") < MAX_EXTENSIONS
+    ):
+        end = values.to_text(controls.start + 4 * controls.duration)
+        reason = (
+            f"{ASSUMED}an end time of {end}, since {finding.subject} was still drifting at {controls.end:g}"
+        )
+        yield [Edit(file=CONTROL_DICT, entry="endTime", value=end, reason=reason)]
 
 
 def more_iterations(situation: Situation, _: Finding) -> Fixes:

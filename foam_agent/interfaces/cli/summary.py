@@ -24,7 +24,12 @@ def print_summary(result: SimulationResult) -> None:
     console = Console()
     console.print()
     console.print(Text.assemble(_label(result.state, "bold "), " ", result.message), soft_wrap=True)
-    rows = [*_ledger_rows(record), *_finding_rows(record.findings), *_assumption_rows(record)]
+    rows = [
+        *_answer_rows(record),
+        *_ledger_rows(record),
+        *_finding_rows(record.findings),
+        *_assumption_rows(record),
+    ]
     if result.state == "failed":
         rows += [(_label("tried"), iteration.repair.diagnosis) for iteration in record.iterations]
     _print_rows(console, rows)
@@ -40,6 +45,13 @@ def print_verdict(verdict: Verdict) -> None:
     console = Console()
     console.print(Text(verdict.summary), soft_wrap=True)
     _print_rows(console, _finding_rows(verdict.findings))
+
+
+def _answer_rows(record: RunRecord) -> list[tuple[Text, str]]:
+    return [
+        (Text("answer", "bold"), f"{quantity.label}: {quantity.shown} ({quantity.basis})")
+        for quantity in record.quantities.values()
+    ]
 
 
 def _ledger_rows(record: RunRecord) -> list[tuple[Text, str]]:

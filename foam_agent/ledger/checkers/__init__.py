@@ -18,6 +18,7 @@ from foam_agent.ledger.checkers.initial_values import check_initial_value
 from foam_agent.ledger.checkers.keywords import check_named_entry
 from foam_agent.ledger.checkers.mesh_size import check_cells, check_extent
 from foam_agent.ledger.checkers.models import check_case_kind, check_model
+from foam_agent.ledger.checkers.outputs import check_quantity
 from foam_agent.ledger.checkers.properties import check_flow_number, check_fluid, check_material_property
 from foam_agent.ledger.checkers.running import check_output, check_resources, check_statement
 from foam_agent.ledger.checkers.subject import CannotTellError, Subject
@@ -37,7 +38,9 @@ CHECKERS: dict[str, Callable[[Any, Subject], LedgerEntry]] = {
     "extent": check_extent,
     "cells": check_cells,
     "time_control": check_time_control,
-    "output": check_output,
+    "output": lambda output, subject: (check_output if output.what == "picture" else check_quantity)(
+        output, subject
+    ),
     "resources": check_resources,
     "named_entry": check_named_entry,
     "statement": check_statement,

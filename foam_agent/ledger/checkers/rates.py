@@ -35,7 +35,7 @@ def check_flow_rate(requirement: BoundaryValue, check: Check, subject: Subject) 
     for place, field in pairs:
         if (rate := _inflow(place, field, subject, by_mass=by_mass)) is None:
             return check.compared(False, where, f"{place.kind(field)}, which fixes no flow rate")
-        total += rate * _sectors(place.mesh.facts) * (-1 if place.role == "outlet" else 1)
+        total += rate * sectors(place.mesh.facts) * (-1 if place.role == "outlet" else 1)
     found = shown(total, "kg/s" if by_mass else "m^3/s")
     facts = pairs[0][0].mesh.facts
     if len(facts.solved_axes) == 2:
@@ -77,7 +77,7 @@ def _density(subject: Subject) -> float:
     return subject.density
 
 
-def _sectors(mesh: MeshFacts) -> float:
+def sectors(mesh: MeshFacts) -> float:
     """How many of this mesh make up the whole body of revolution."""
     normals = [np.array(patch.normal) for patch in mesh.patches if patch.type == "wedge" and patch.faces]
     if len(normals) < 2:
