@@ -6,7 +6,9 @@ from typing import Any
 from prefect.blocks.core import Block
 from pydantic import Field, SecretStr, ValidationError
 
+from foam_agent.blocks.slurm import SlurmCluster
 from foam_agent.errors import RefusedError
+from foam_agent.execution.slurm.cluster import Cluster
 from foam_agent.settings import Settings, settings_from
 
 
@@ -48,20 +50,25 @@ class TutorialKnowledge(Block):
     embedding_model: str = Field(description="A sentence-transformers model, by name or folder.")
 
 
-BLOCKS: tuple[type[Block], ...] = (LanguageModel, OpenFoamInstallation, TutorialKnowledge)
+_SETTINGS: tuple[type[Block], ...] = (LanguageModel, OpenFoamInstallation, TutorialKnowledge)
+BLOCKS: tuple[type[Block], ...] = (*_SETTINGS, SlurmCluster)
 
 
 def resolve_settings(**flags: Any) -> Settings:
     """Flags first, then FOAM_AGENT_* variables, then saved blocks."""
     given = settings_from(**flags)
     saved: dict[str, Any] = {}
-    for block_class in BLOCKS:
+    for block_class in _SETTINGS:
         saved |= _saved_values(block_class, given.blocks)
     # A saved key and URL belong to the saved model, and must not be sent anywhere else.
     if any(getattr(given, name) not in (None, saved.get(name)) for name in ("model", "api_base")):
         saved.pop("api_key", None)
         saved.pop("api_base", None)
     return settings_from(**(saved | {name: getattr(given, name) for name in given.model_fields_set}))
+
+
+def resolve_cluster(settings: Settings) -> Cluster:
+    return Cluster(**_saved_values(SlurmCluster, settings.blocks))
 
 
 def _saved_values(block_class: type[Block], name: str) -> dict[str, Any]:

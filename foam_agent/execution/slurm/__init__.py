@@ -1,0 +1,1 @@
+"""Solving as a Slurm job, through submitit."""
