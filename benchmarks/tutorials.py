@@ -21,6 +21,7 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.files import write_atomically
 from foam_agent.knowledge.corpus import tutorial_paths
 from foam_agent.knowledge.template import materialise, unfit_reason
+from foam_agent.openfoam.borrowing import neighbours_named
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import NO_SOLVER, has_mesh
@@ -115,7 +116,10 @@ def print_summary(results: dict[str, list[str]], total: int) -> None:
 def cheapest_first(paths: list[str], installation: Installation) -> list[str]:
     def cost(path: str) -> tuple[bool, int]:
         source = Case(installation.tutorials / path, installation)
-        return source.has("system/snappyHexMeshDict"), block_cells(source) or 20_000
+        folders = (source.root, *source.root.iterdir(), *neighbours_named(source))
+        return any((folder / "system/snappyHexMeshDict").is_file() for folder in folders), block_cells(
+            source
+        ) or 20_000
 
     return sorted(paths, key=cost)
 

@@ -8,7 +8,7 @@ import subprocess
 
 from foam_agent.knowledge.template_functions import without_demonstrations
 from foam_agent.openfoam.borrowing import dictionaries, outside_references
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import NO_SOLVER, OTHER_RESULTS, Plan, has_mesh, plan_tutorial
 from foam_agent.openfoam.script import BUILT_IN
@@ -26,6 +26,8 @@ def obstacle(source: Case) -> str:
         return NO_SOLVER
     if source.installation.which(solver) is None:
         return f"it needs {solver}, which is not installed"
+    if source.get(CONTROL_DICT, "stopAt") not in (None, "endTime"):
+        return "it is set to stop before its end time"
     plan = plan_tutorial(source)
     return plan.obstacle or _missing_program(plan) or _needs_more_than_files(plan) or _missing_input(plan)
 
@@ -66,6 +68,13 @@ def _missing_input(plan: Plan) -> str:
     folders = [path.name for path in source.root.iterdir() if path.is_dir()]
     if not any(re.match(r"-?\d", name) for name in (*folders, *places)):
         return "it has no initial fields"
+    start = source.number(CONTROL_DICT, "startTime")
+    if (
+        start
+        and source.get(CONTROL_DICT, "startFrom") == "startTime"
+        and start not in time_folders(source.root)
+    ):
+        return OTHER_RESULTS
     parts = plan.translation.parts
     for _, _, meant in outside_references(source):
         if not meant.exists() and not any(meant.is_relative_to(part) for part in parts):

@@ -78,6 +78,8 @@ def test_a_function_object_that_drives_the_flow_stays(template):
     [
         ("mesh/blockMesh/sphere", "no solver"),
         ("incompressible/pimpleFoam/RAS/wingMotion/wingMotion2D_pimpleFoam", "another case's results"),
+        ("incompressible/icoFoam/cavity/cavityGrade", "another case's results"),
+        ("IO/fileHandler", "stop before its end time"),
         ("basic/laplacianFoam/multiWorld1/left", "another program"),
         ("incompressible/pimpleFoam/laminar/sloshing2D", "not installed"),
     ],
