@@ -25,6 +25,7 @@ from foam_agent.reasoning.rules.places import (
     mark_scenery,
     with_regions,
 )
+from foam_agent.reasoning.rules.quantities import read_references, with_references
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, sentences
 
@@ -57,6 +58,8 @@ class RulesReasoner:
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
         text = _without(context.request, geometry)
+        references = read_references(text)
+        text = _without(text, references)
         names = [
             each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
         ]
@@ -64,6 +67,7 @@ class RulesReasoner:
         for sentence in with_headings(sentences(text, lexicon), text):
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft))
+        found = with_references(found, references)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:

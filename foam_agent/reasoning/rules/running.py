@@ -3,11 +3,13 @@
 import re
 from pathlib import Path
 
-from foam_agent.ledger.requirements import Boundary, Model, Output, Requirement, Resources, TimeControl
+from foam_agent.ledger.requirements import Model, Output, Requirement, Resources, TimeControl
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
-from foam_agent.reasoning.rules.places import AmbiguousError, is_point, places_in
+from foam_agent.reasoning.rules.glossary import cue
+from foam_agent.reasoning.rules.places import AmbiguousError, is_point
+from foam_agent.reasoning.rules.quantities import along_centrelines, boundaries_in, on_boundaries
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
@@ -51,10 +53,12 @@ def _setting(fact: Fact, draft: Draft) -> str:
     is_about_more = any(token.is_place or token.meaning.output for token in clause.tokens)
     if clause.cued("show") or (is_about_more and not any(token.has("until") for token in leading[:1])):
         raise AmbiguousError
-    cue = next((token for token in leading if token.has("from", "until", "at") and not token.has("of")), None)
-    if cue and not cue.has("until", "from") and fact.quantity.value:
+    lead = next(
+        (token for token in leading if token.has("from", "until", "at") and not token.has("of")), None
+    )
+    if lead and not lead.has("until", "from") and fact.quantity.value:
         raise AmbiguousError
-    return "start" if (cue and cue.has("from")) or not fact.quantity.value else "end"
+    return "start" if (lead and lead.has("from")) or not fact.quantity.value else "end"
 
 
 def _has_interval(clause: Clause) -> bool:
@@ -106,8 +110,11 @@ def without_general_models(found: list[Requirement]) -> list[Requirement]:
 def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     """What is to be reported or drawn. A verb carries over the list that follows it."""
     found: list[Output] = []
-    is_drawn = False
+    is_drawn = is_reported = False
     for clause in clauses:
+        is_reported = bool(clause.cued("report")) or (is_reported and not clause.anchor)
+        if not is_reported:
+            _as_description(clause, "pressure_gradient")
         is_wanted = any(t.meaning.output or t.has("show", "report") for c in clauses for t in c.tokens)
         is_drawn = bool(clause.cued("show")) or (is_drawn and not clause.cued("report"))
         if clause.doubt or not is_wanted or (clause.anchor and not _has_point(clause)):
@@ -115,10 +122,24 @@ def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
         elif _has_point(clause):
             found += _samples(clause, clauses, draft)
         else:
-            found += _quantities(clause, draft) + (_pictures(clause, draft) if is_drawn else [])
+            found += _quantities(clause, draft)
+            if is_drawn or is_reported:
+                found += along_centrelines(clause, _listed_fields(clause, clauses), draft)
+            found += _pictures(clause, draft) if is_drawn else []
+            if is_reported and not is_drawn:
+                found += on_boundaries(clause, _listed_fields(clause, clauses), draft)
     # In "the drag and the lift on the body" both are the body's.
     placed = {each.what for each in found if each.boundary}
     return [each for each in found if each.boundary or each.what not in placed]
+
+
+def _as_description(clause: Clause, what: str) -> None:
+    """ "Driven by a pressure gradient" asks for no number."""
+    for token in clause.tokens:
+        lead = clause.before(token)[:2]
+        is_asked = [each.text.lower() for each in lead[:1]] == ["the"] and not lead[-1].has("by", "with")
+        if token.meaning.output == what and not is_asked:
+            token.meaning = cue("kind")
 
 
 def _has_point(clause: Clause) -> bool:
@@ -133,16 +154,27 @@ def _fields(clause: Clause) -> dict[Token, str]:
     }
 
 
+def _listed_fields(clause: Clause, clauses: list[Clause]) -> dict[Token, str]:
+    """In "the velocity and the pressure at the outlet" the place is that of both."""
+    index = clauses.index(clause)
+    earlier = clauses[index - 1] if index and clause.joint in ("and", "comma") else None
+    if not earlier or earlier.anchor or not _fields(clause) or not _fields(earlier):
+        return _fields(clause)
+    is_placed = any(token.is_place or token.has("centreline") for token in earlier.tokens)
+    return ({} if is_placed else _listed_fields(earlier, clauses)) | _fields(clause)
+
+
 def _quantities(clause: Clause, draft: Draft) -> list[Output]:
     named = [token for token in clause.tokens if token.meaning.output not in ("", "probe")]
     if not named:
         return []
     use(named)
-    boundaries = [place for place in places_in(clause.tokens) if isinstance(place, Boundary)]
+    boundaries = boundaries_in(clause)
+    clause.take("mean")
     found: list[Output] = []
     for what in dict.fromkeys(token.meaning.output for token in named):
         stated = {"quote": draft.quote(clause), "what": what, "field": "U" if what == "picture" else None}
-        is_overall = what == "pressure_drop" and [each.name or each.role for each in boundaries] == [
+        is_overall = what.startswith("pressure_") and [each.name or each.role for each in boundaries] == [
             "inlet",
             "outlet",
         ]
@@ -167,15 +199,24 @@ def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Output
     ]
     marks = [token for each in run for token in each.tokens if token.quantity]
     points = [[*token.quantity.values, 0.0][:3] for token in marks if token.quantity]
-    fields = _fields(clause)
-    is_asked = clause.cued("show", "report") or any(token.meaning.output for token in clause.tokens)
+    fields = _listed_fields(clause, clauses)
+    listing = [each for each in clauses if each is clause or any(token in fields for token in each.tokens)]
+    is_asked = listing[0].cued("show", "report") or any(token.meaning.output for token in clause.tokens)
     if not is_asked or any(token.quantity and token.quantity.shape != "vector" for token in marks):
         return []
+    if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
+        use([*marks, *drops])
+        return [Output(quote=draft.quote(*run), what="pressure_drop", points=points)]
     is_line = len(points) == 2 and bool(clause.cued("from"))
     use([*marks, *fields, *(token for token in clause.tokens if token.meaning.output == "probe")])
     clause.take("line")
     return [
-        Output(quote=draft.quote(*run), what="profile" if is_line else "probe", field=name, points=points)
+        Output(
+            quote=draft.quote(*listing, *run),
+            what="profile" if is_line else "probe",
+            field=name,
+            points=points,
+        )
         for name in [*fields.values()] or [None]
     ]
 

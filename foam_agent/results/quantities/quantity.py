@@ -16,7 +16,7 @@ class Quantity(BaseModel, frozen=True):
     """The first and last time or iteration of the average. Both are the same for an instant."""
     window_unit: str = "s"
     drift: float | None = None
-    """The change across the window, or for an instant across the run's last tenth, as a share of the value."""
+    """The change across the window (for an instant, the run's last tenth), as a share of the value."""
     fluctuation: float | None = None
     """The standard deviation within the window, in `unit`."""
     reference: dict[str, float] = {}

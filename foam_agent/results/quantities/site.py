@@ -7,13 +7,15 @@ import numpy as np
 from foam_agent.ledger.checkers.places import Place, places
 from foam_agent.ledger.checkers.rates import sectors
 from foam_agent.ledger.checkers.subject import KINEMATIC_PRESSURE, CannotTellError, Subject
-from foam_agent.ledger.patches import roles
+from foam_agent.ledger.conditions import imposed
+from foam_agent.ledger.patches import WALL_ROLES, roles
 from foam_agent.ledger.requirements import Boundary, Role
 from foam_agent.ledger.unit_names import si_name
 from foam_agent.openfoam.mesh import MeshFacts
 
 KINEMATIC = "kinematic, that is divided by the density, which is not known"
 _PRESSURES = ("p", "p_rgh")
+_EXTREMES = {"hot": max, "cold": min}
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Conversion:
 
 def fluid_places(subject: Subject, boundary: Boundary | None, *usual: tuple[Role, ...]) -> list[Place]:
     """The stated patches, or else those of the first group of roles that the mesh has."""
+    if boundary and boundary.name in _EXTREMES and (walls := _extreme_walls(subject, boundary.name)):
+        return walls
     if boundary:
         choices = [places(boundary, subject)]
     else:
@@ -42,6 +46,19 @@ def fluid_places(subject: Subject, boundary: Boundary | None, *usual: tuple[Role
                 raise CannotTellError(f"the patch '{partial.patch.name}' covers other sides too")
             return found
     raise CannotTellError(f"the flow has no {usual[0][0].replace('_', ' ') if usual else 'such patch'}")
+
+
+def wall_temperatures(subject: Subject) -> dict[Place, float]:
+    """Of the walls that are held at one."""
+    walls = fluid_places(subject, None, WALL_ROLES)
+    fields = ((wall, subject.field("T", wall.region)) for wall in walls)
+    held = ((wall, imposed(field, wall.patch)) for wall, field in fields if field)
+    return {wall: float(value.mean()) for wall, value in held if value is not None}
+
+
+def _extreme_walls(subject: Subject, word: str) -> list[Place]:
+    held = wall_temperatures(subject)
+    return [wall for wall in held if held[wall] == _EXTREMES[word](held.values())]
 
 
 def one_region(found: list[Place]) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 
 from foam_agent.ledger.checkers.places import Place
 from foam_agent.ledger.checkers.subject import CannotTellError, Subject
-from foam_agent.ledger.conditions import imposed
 from foam_agent.ledger.materials import materials
 from foam_agent.ledger.patches import WALL_ROLES
 from foam_agent.ledger.physics import solver_has, turbulence
@@ -15,7 +14,7 @@ from foam_agent.ledger.requirements import MaterialProperty, Output
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.results.quantities.gauge import WITH_FIELDS, Gauge, Signal, function, names, notes
 from foam_agent.results.quantities.passages import OverPatches
-from foam_agent.results.quantities.site import fluid_places, one_region, whole
+from foam_agent.results.quantities.site import fluid_places, one_region, wall_temperatures, whole
 from foam_agent.results.quantities.tables import Table, read_history, weighted_sum
 
 _LIBRARY = "fieldFunctionObjects"
@@ -95,14 +94,10 @@ def wall_heat_flux(output: Output, subject: Subject, name: str) -> Gauge:
 
 
 def nusselt(output: Output, subject: Subject, name: str) -> Gauge:
-    held = {
-        wall: temperature
-        for wall in fluid_places(subject, None, WALL_ROLES)
-        if (temperature := _fixed_temperature(wall, subject)) is not None
-    }
-    walls = _walls(output, subject)
-    if not output.boundary:
-        walls = [wall for wall in held if held[wall] == max(held.values())] or _conducting(walls, subject)
+    held, walls = wall_temperatures(subject), _conducting(_walls(output, subject), subject)
+    if len(temperatures := {held[wall] for wall in walls if wall in held}) > 1:
+        # The heat that a hot wall gives and a cold one takes would cancel.
+        walls = [wall for wall in walls if held.get(wall) == max(temperatures)]
     meter = _heat_meter(walls, subject, name)
     if not (conductivity := meter.conductivity):
         raise CannotTellError("the fluid has no constant thermal conductivity")
@@ -132,12 +127,6 @@ def _walls(output: Output, subject: Subject) -> list[Place]:
     if walls := [place for place in found if place.patch.type.lower().endswith("wall")]:
         return walls
     raise CannotTellError(f"the mesh does not type {names(found)} as a wall")
-
-
-def _fixed_temperature(wall: Place, subject: Subject) -> float | None:
-    field = subject.field("T", wall.region)
-    held = imposed(field, wall.patch) if field else None
-    return None if held is None else float(held.mean())
 
 
 def _conducting(walls: list[Place], subject: Subject) -> list[Place]:
