@@ -10,16 +10,18 @@ from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
 from foam_agent.blocks.configuration import resolve_settings
+from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.concurrency import concurrently
 from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.recover import resume
+from foam_agent.flows.reentry import own_folder
 from foam_agent.flows.simulate import simulate
 from foam_agent.foambench.batch import Batch
 from foam_agent.foambench.dataset import BenchTask, read_dataset
 from foam_agent.foambench.references import solved_reference
 from foam_agent.foambench.scores import TaskScore, score_task
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
-from foam_agent.runs.folder import RunFolder, fresh_folder
+from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.registry import Registry
 from foam_agent.settings import Ablation, Settings
 from foam_agent.tasks.artifacts import publish_scores
@@ -27,7 +29,7 @@ from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, count
 from foam_agent.tasks.run import Run, installation_for
 
-_PASSED_TO_RUNS = {"model", "api_base", "max_iterations", "time_limit", "pictures", "ablations"}
+_PASSED_TO_RUNS = {"model", "api_base", "max_iterations", "time_limit", "pictures", "ablations", "slurm"}
 
 
 @entry_flow
@@ -37,6 +39,7 @@ def bench(
     *,
     only: list[str] | None = None,
     jobs: int | None = None,
+    slurm: bool | None = None,
     model: str | None = None,
     api_base: str | None = None,
     max_iterations: int | None = None,
@@ -52,6 +55,7 @@ def bench(
         out: A new folder, or that of an interrupted batch to go on with.
         only: Patterns for the names or families of the tasks to run.
         jobs: How many tasks to run at once. By default, one for each core.
+        slurm: Whether to solve each task as a Slurm job. `jobs` then caps the jobs in the queue.
         model: A litellm model name. With none, here or in the settings, rules do the reasoning.
         api_base: The URL of the model's endpoint.
         max_iterations: How many repairs the Reviewer may try on each task.
@@ -61,6 +65,7 @@ def bench(
         at_least: The flow fails if Success is below this.
     """
     settings = resolve_settings(
+        slurm=slurm,
         model=model,
         api_base=api_base,
         max_iterations=max_iterations,
@@ -68,9 +73,11 @@ def bench(
         pictures=pictures,
         ablations=ablations,
     )
+    if settings.slurm:
+        require_slurm()
     tasks = read_dataset(dataset, only or ())
     conditions = _conditions(dataset, settings)
-    batch = Batch.open(out or fresh_folder(f"bench {dataset.stem}"), conditions)
+    batch = Batch.open(own_folder(out, f"bench {dataset.stem}"), conditions)
     waiting = [task for task in tasks if batch.score(task.name) is None]
     announce("Bench", f"{len(waiting)} of {len(tasks)} tasks to run, into {batch.root}")
 

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.errors import RefusedError
+from foam_agent.execution.slurm.scheduler import is_installed
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
+from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
-from foam_agent.settings import settings_from
+from foam_agent.settings import JOB_SETTINGS, settings_from
 from foam_agent.tasks.run import Run
 
 _PLANNING = ["architect", "mesher", "input_writer"]
@@ -25,13 +27,17 @@ _DECISIONS = {
 def resume(run: Path) -> SimulationResult:
     """Go on with a run that was interrupted, repeating no finished model call.
 
-    It keeps its settings, but for a budget or time limit that is now set in the environment.
+    It keeps its settings, but for a budget, time limit or job's value that is now set in the environment.
 
     Args:
         run: The run's folder.
     """
+    return go_on(run)
+
+
+def go_on(run: Path) -> SimulationResult:
     folder = RunFolder(root=run.resolve())
-    raised = settings_from().model_fields_set & _LIMITS
+    raised = settings_from().model_fields_set & (_LIMITS | JOB_SETTINGS)
     recorded = {name: value for name, value in folder.load().settings.items() if name not in raised}
     return carry_out(Run(folder=folder, settings=resolve_settings(**recorded)))
 
@@ -50,11 +56,17 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
         raise RefusedError(
             f"The run in {source.root} did not get to its end, so there is nothing to replay yet"
         )
-    record = RunRecord(**{name: getattr(original, name) for name in _DECISIONS}, finished_stages=_PLANNING)
+    if is_retried(out := own_folder(out, original.request)):
+        return go_on(out)
+    record = RunRecord(
+        id=flow_run_id(), **{name: getattr(original, name) for name in _DECISIONS}, finished_stages=_PLANNING
+    )
     folder = RunFolder.create(out, record, outside=source.root)
     for kept in (source.template, source.inputs):
         if kept.is_dir():
             shutil.copytree(kept, folder.root / kept.name)
     # The installation is this machine's, and with no iterations nothing can be added to the recorded edits.
-    settings = resolve_settings(time_limit=original.settings.get("time_limit"), max_iterations=0)
+    same = {name: original.settings.get(name) for name in ("time_limit", *JOB_SETTINGS)}
+    slurm = original.settings.get("slurm") if is_installed() else False
+    settings = resolve_settings(**same, slurm=slurm, max_iterations=0)
     return carry_out(Run(folder=folder, settings=settings.model_copy(update={"model": None})))

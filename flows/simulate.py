@@ -3,8 +3,11 @@
 from pathlib import Path
 
 from foam_agent.blocks.configuration import resolve_settings
+from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
+from foam_agent.flows.recover import go_on
+from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.meshing.external import mesh_format
 from foam_agent.openfoam.case import require_case
 from foam_agent.runs.folder import RunFolder
@@ -24,6 +27,12 @@ def simulate(
     api_base: str | None = None,
     mesh: Path | None = None,
     cores: int | None = None,
+    slurm: bool | None = None,
+    account: str | None = None,
+    partition: str | None = None,
+    nodes: int | None = None,
+    tasks_per_node: int | None = None,
+    wall_time: str | None = None,
     max_iterations: int | None = None,
     time_limit: float | None = None,
     pictures: bool | None = None,
@@ -39,22 +48,39 @@ def simulate(
         api_base: The URL of the model's endpoint.
         mesh: A mesh or surface to use: .msh, .stl, .obj or a polyMesh folder.
         cores: How many cores to solve on.
+        slurm: Whether to solve as a Slurm job. By default, if the request or a job's value asks for one.
+        account: The job's account.
+        partition: The job's partition.
+        nodes: How many nodes the job gets.
+        tasks_per_node: How many ranks run on each node.
+        wall_time: The job's wall time, such as 30m or 2:00:00.
         max_iterations: How many repairs the Reviewer may try.
         time_limit: How many seconds the solver may take.
         pictures: Whether to draw the results.
         dry_run: Stop after preflight, with a meshed case.
         ablations: Parts of the method to leave out, for benchmarks.
     """
+    record = RunRecord(id=flow_run_id(), request=clean_request(request), dry_run=dry_run)
+    if is_retried(out := own_folder(out, record.request)):
+        return go_on(out)
+    wants_job = any((account, partition, nodes, tasks_per_node, wall_time)) or None
     settings = resolve_settings(
         model=model,
         api_base=api_base,
         cores=cores,
+        slurm=wants_job if slurm is None else slurm,
+        account=account,
+        partition=partition,
+        nodes=nodes,
+        tasks_per_node=tasks_per_node,
+        wall_time=wall_time,
         max_iterations=max_iterations,
         time_limit=time_limit,
         pictures=pictures,
         ablations=ablations,
     )
-    record = RunRecord(request=clean_request(request), dry_run=dry_run)
+    if settings.slurm and not dry_run:
+        require_slurm()
     if mesh:
         mesh_format(mesh)  # refuses what is no mesh before a folder is made
     folder = RunFolder.create(out, record, outside=mesh.resolve() if mesh else None)

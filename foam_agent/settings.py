@@ -4,15 +4,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foam_agent.errors import RefusedError
+from foam_agent.execution.slurm.cluster import Name
+from foam_agent.execution.slurm.durations import seconds_of
 
 Ablation = Literal[
     "no_reviewer", "flat_index", "no_predecessors", "zero_shot", "whole_files", "tutorial_only"
 ]
 """A part of the method to leave out, so that a benchmark can measure what it is worth."""
+
+JOB_SETTINGS = {"account", "partition", "nodes", "tasks_per_node", "wall_time"}
 
 
 class Settings(BaseSettings):
@@ -40,6 +44,21 @@ class Settings(BaseSettings):
     max_picture_repairs: int = Field(default=3, ge=0)
     registry: Path | None = Field(default=None, exclude=True)
     ablations: tuple[Ablation, ...] = ()
+
+    slurm: bool | None = None
+    """None leaves it to the request."""
+    account: Name | None = None
+    partition: Name | None = None
+    nodes: int | None = Field(default=None, ge=1)
+    tasks_per_node: int | None = Field(default=None, ge=1)
+    wall_time: str | None = None
+
+    @field_validator("wall_time")
+    @classmethod
+    def _is_a_duration(cls, text: str | None) -> str | None:
+        if text is not None:
+            seconds_of(text)
+        return text
 
     def ablated(self, *parts: Ablation) -> bool:
         return any(part in self.ablations for part in parts)

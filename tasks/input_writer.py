@@ -7,13 +7,13 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.ledger.appliers import apply_requirements
 from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.ledger.requirements import Resources
 from foam_agent.openfoam.changes import Change, apply_changes
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import FileTask
 from foam_agent.reasoning.safety import unsafe_reason
 from foam_agent.results.quantities.measuring import set_up_quantities
 from foam_agent.runs.record import RunRecord
+from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -29,8 +29,7 @@ def input_writer(run: Run) -> list[Change]:
             record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
         write_files(run, record, lambda task: not is_mesh_input(task))
         record.edits += set_up_quantities(run.case, record.requirements)
-        stated = (wish.cores for wish in record.requirements if isinstance(wish, Resources) and wish.cores)
-        if cores := run.settings.cores or next(stated, None):
+        if cores := cores_for(run, record):
             record.edits += run_on_cores(run.case, cores)
     changes = record.edits[earlier:]
     announce("Write", ", ".join(dict.fromkeys(change.file for change in changes)) or "Nothing more to change")

@@ -40,7 +40,7 @@ def wait_for_model_call() -> None:
 
 
 def _take(held: ExitStack, cores: int) -> bool:
-    # Prefect's own waiting sleeps for as long as a solve usually takes, and cannot be interrupted in a thread.
+    # Prefect's own waiting sleeps for as long as a solve usually takes, and a thread cannot break it off.
     try:
         held.enter_context(concurrency(CORES, cores, max_retries=0, lease_duration=_LEASE_SECONDS))
     except ConcurrencySlotAcquisitionError:

@@ -27,6 +27,7 @@ from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import RunRecord
 from foam_agent.settings import Settings
 from foam_agent.tasks.interruption import stop_if_interrupted
+from foam_agent.tasks.limits import wait_for_model_call
 from foam_agent.tasks.progress import announce
 
 
@@ -66,7 +67,7 @@ class Run(BaseModel, frozen=True):
         if not self.settings.model:
             return RulesReasoner()
         return ModelReasoner(
-            ModelClient(self.settings, self.folder.exchanges),
+            ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call),
             predecessors=not self.settings.ablated("no_predecessors"),
             whole_files=self.settings.ablated("whole_files"),
             references=not self.settings.ablated("zero_shot"),
@@ -75,7 +76,7 @@ class Run(BaseModel, frozen=True):
     @property
     def mesher(self) -> Mesher:
         return (
-            ModelMesher(ModelClient(self.settings, self.folder.exchanges))
+            ModelMesher(ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call))
             if self.settings.model
             else RulesMesher()
         )

@@ -6,12 +6,12 @@ from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
-from foam_agent.execution.local import execute
 from foam_agent.ledger.audit import audit, unmet_findings
 from foam_agent.ledger.suitability import suitability
 from foam_agent.results.quantities.measuring import collect_quantities
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
+from foam_agent.tasks.cluster import solve_where_asked
 from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, show_live
 from foam_agent.tasks.run import Run, agent_step
@@ -43,16 +43,10 @@ def preflight_case(run: Run) -> list[Finding]:
 def solve_case(run: Run) -> list[Finding]:
     with run.folder.updating() as record:
         restart, record.stage = record.stage == "solve", "solve"
-    announce("Solve", f"{'Restarting' if restart else 'Running'} {run.case.solver}")
+    announce("Solve", f"{'Going on with' if restart else 'Running'} {run.case.solver}")
     watch = _LiveWatch(run)
     with run.timed("solve") as record:
-        record.execution = execute(
-            run.case,
-            ("solve", "post"),
-            time_limit=run.settings.time_limit,
-            watch=watch,
-            restart=restart,
-        )
+        record.execution = solve_where_asked(run, record, watch, restart=restart)
         watch.file.update(final=True)
         record.stage = ""
         record.verdict = judge(run.case, record.execution)
@@ -70,8 +64,9 @@ def solve_case(run: Run) -> list[Finding]:
 
 
 def _audit(run: Run, record: RunRecord) -> None:
+    job = record.execution.jobs[-1] if record.execution and record.execution.jobs else None
     record.ledger = audit(
-        run.case, record.requirements, record.plan.tutorial if record.plan else None, record.edits
+        run.case, record.requirements, record.plan.tutorial if record.plan else None, record.edits, job
     )
 
 

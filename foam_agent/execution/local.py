@@ -49,7 +49,7 @@ def execute(
     if restart:
         drop_unfinished_time(case)
     command = ["sh", "./Allrun", *(CONTINUE if restart and stage == "solve" else stage for stage in ordered)]
-    progress = _Progress(case, ordered, watch, restart=restart)
+    progress = StepFollower(case, ordered, watch, restart=restart)
     environment = case.installation.environment_in(case.root)
     started = time.monotonic()
     try:
@@ -71,7 +71,7 @@ def execute(
     )
 
 
-def _follow(process: "subprocess.Popen[bytes]", progress: "_Progress", deadline: float) -> Ending:
+def _follow(process: "subprocess.Popen[bytes]", progress: "StepFollower", deadline: float) -> Ending:
     assert process.stdout
     pipe = process.stdout.fileno()
     poller = select.poll()
@@ -135,7 +135,7 @@ class _RunningStep:
         )
 
 
-class _Progress:
+class StepFollower:
     """The steps so far, from the line that the script prints before and after each."""
 
     def __init__(self, case: Case, stages: tuple[Stage, ...], watch: Watch | None, *, restart: bool) -> None:
@@ -160,6 +160,7 @@ class _Progress:
             elif (ended := _ENDED.fullmatch(line)) and self.running:
                 self.finished.append(self.running.result(int(ended[1])))
                 self.feed_watch(chunks=64)
+                self.already_read[self.running.log.name] = self.running.position
                 self.running = None
                 if int(ended[1]):
                     # The script is ending by itself, and the step's own exit code says more.

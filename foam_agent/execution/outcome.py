@@ -19,6 +19,19 @@ class StepResult(BaseModel, frozen=True):
     seconds: float
 
 
+class JobFacts(BaseModel, frozen=True):
+    """A Slurm job that has ended, and what it was given."""
+
+    id: str
+    ending: Ending | Literal["paused"]
+    seconds: float
+    account: str | None
+    partition: str | None
+    nodes: int | None
+    tasks_per_node: int | None
+    wall_time: float
+
+
 class Execution(BaseModel, frozen=True):
     stages: tuple[Stage, ...]
     steps: tuple[StepResult, ...]
@@ -28,3 +41,5 @@ class Execution(BaseModel, frozen=True):
     output: str = ""
     """The tail of what the script itself printed, where a missing command or a signal shows."""
     stop_reason: str = ""
+    jobs: tuple[JobFacts, ...] = ()
+    """In order, if it ran on Slurm."""

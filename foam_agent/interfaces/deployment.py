@@ -87,7 +87,7 @@ def _apply_deployments(folder: Path) -> None:
 
 
 def _locate_suite(client: SyncPrefectClient) -> None:
-    """The suite lies beside prefect.yaml in a checkout. A wheel has none, so there the benchmark is paused."""
+    """The suite lies beside prefect.yaml in a checkout. A wheel has none, so there it is paused."""
     nightly = client.read_deployment_by_name("bench/nightly")
     suite = _DEPLOYMENTS.resolve().parent / nightly.parameters["dataset"]
     update = DeploymentUpdate(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding
+from foam_agent.execution.outcome import JobFacts
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.ledger.assumptions import assumptions
 from foam_agent.ledger.checkers import check
@@ -14,10 +15,14 @@ from foam_agent.openfoam.changes import Change
 
 
 def audit(
-    case: Case, requirements: Sequence[Requirement], tutorial: Tutorial | None, changes: Sequence[Change]
+    case: Case,
+    requirements: Sequence[Requirement],
+    tutorial: Tutorial | None,
+    changes: Sequence[Change],
+    job: JobFacts | None = None,
 ) -> Ledger:
     """The case should be prepared. The changes supply reasons, never evidence that a value is set."""
-    subject = Subject(case, requirements, tutorial, changes)
+    subject = Subject(case, requirements, tutorial, changes, job)
     entries = tuple(check(requirement, subject) for requirement in requirements)
     return Ledger(entries=entries, assumptions=tuple(assumptions(subject, entries)))
 

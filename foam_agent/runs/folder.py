@@ -62,6 +62,10 @@ class RunFolder(BaseModel, frozen=True):
         return self.root / "attempts"
 
     @property
+    def jobs(self) -> Path:
+        return self.root / "jobs"
+
+    @property
     def record_file(self) -> Path:
         return self.root / "run.json"
 
@@ -76,6 +80,14 @@ class RunFolder(BaseModel, frozen=True):
     @property
     def pictures(self) -> Path:
         return self.root / "pictures"
+
+    def file_inside(self, name: Path | str) -> Path | None:
+        """The file, unless it is missing or the name or a link leads out of the run."""
+        try:
+            path = (self.root / name).resolve(strict=True)
+        except (OSError, ValueError, RuntimeError):
+            return None
+        return path if path.is_relative_to(self.root.resolve()) and path.is_file() else None
 
     def load(self) -> RunRecord:
         try:
@@ -129,6 +141,7 @@ class RunFolder(BaseModel, frozen=True):
             shutil.copyfile(log, attempt / log.name)
 
 
-def fresh_folder(request: str) -> Path:
+def fresh_folder(request: str, when: datetime | None = None, key: str = "") -> Path:
     words = re.findall(r"[a-z0-9]+", request.lower())[:6]
-    return Path("runs") / "-".join([f"{datetime.now():%Y%m%d-%H%M%S}", "-".join(words)[:40], uuid4().hex[:4]])
+    stamp = f"{when or datetime.now():%Y%m%d-%H%M%S}"
+    return Path("runs") / "-".join([stamp, "-".join(words)[:40], (key or uuid4().hex)[-4:]])

@@ -23,9 +23,7 @@ class Cluster(BaseModel):
     )
     modules: list[str] = Field(default_factory=list, description="Environment modules that a job loads.")
     setup: list[str] = Field(default_factory=list, description="Shell lines that a job runs after that.")
-    launcher: str = Field(
-        default="mpirun -np", description="The number of ranks follows it, as in `srun -n`."
-    )
+    launcher: str = Field(default="mpirun -np", description="The ranks follow it, as in `srun -n`.")
     python: str | None = Field(
         default=None, description="A Python with submitit, on the nodes. Left empty, Foam-Agent's own."
     )

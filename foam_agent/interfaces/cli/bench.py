@@ -19,6 +19,7 @@ def bench(
     out: Annotated[Path | None, Option(help="A new folder, or that of an interrupted batch.")] = None,
     only: Annotated[list[str] | None, Option(help="A pattern for task or family names. Repeatable.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Tasks at once. Default: one for each core.")] = None,
+    slurm: Annotated[bool | None, Option(help="Solve each task as a Slurm job, --jobs at a time.")] = None,
     model: ModelName = None,
     api_base: ApiBase = None,
     max_iterations: MaxIterations = None,
@@ -34,7 +35,7 @@ def bench(
     from foam_agent.settings import settings_from
 
     options: dict[str, Any] = {"model": model, "api_base": api_base, "max_iterations": max_iterations}
-    options |= {"time_limit": time_limit, "pictures": pictures, "ablations": ablate}
+    options |= {"time_limit": time_limit, "pictures": pictures, "ablations": ablate, "slurm": slurm}
     # A wrong value gets its one line here, before Prefect's own validation would wrap it.
     settings_from(**options)
     with showing_batch():

@@ -15,8 +15,18 @@ def check_resources(requirement: Resources, subject: Subject) -> LedgerEntry:
     )
     answers = [_cores(requirement.cores, check, subject)] if requirement.cores else []
     if set(stated) != {"cores"}:
-        answers.append(check.unconfirmed("the case's files do not show on which machine it runs"))
+        answers.append(_job(stated, check, subject))
     return check.all_of(answers)
+
+
+def _job(stated: dict[str, object], check: Check, subject: Subject) -> LedgerEntry:
+    if subject.job is None:
+        return check.unconfirmed("no Slurm job has solved the case")
+    given = subject.job.model_dump(include=set(stated))
+    # Slurm turns an account's name to lower case.
+    met = all(str(value).lower() == str(stated[name]).lower() for name, value in given.items())
+    found = [f"{name.replace('_', ' ')}: {value}" for name, value in given.items()]
+    return check.compared(met, "Slurm", ", ".join([f"job {subject.job.id}", *found]))
 
 
 def _cores(cores: int, check: Check, subject: Subject) -> LedgerEntry:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from foam_agent.execution.outcome import JobFacts
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.ledger.entries import LedgerEntry, Status
 from foam_agent.ledger.fluids import fluid_properties
@@ -39,6 +40,8 @@ class Subject:
     requirements: Sequence[Requirement] = ()
     tutorial: Tutorial | None = None
     changes: Sequence[Change] = ()
+    job: JobFacts | None = None
+    """The Slurm job that solved the case."""
     _fields: dict[tuple[str, str], Field | None] = field(default_factory=dict)
 
     @cached_property

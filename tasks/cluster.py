@@ -1,0 +1,56 @@
+"""Where a run solves, and on how many cores: on this machine, or as a Slurm job."""
+
+from foam_agent.blocks.configuration import resolve_cluster
+from foam_agent.execution.local import Watch, execute
+from foam_agent.execution.outcome import Execution
+from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, ranks_of, wishes_of
+from foam_agent.execution.slurm.cluster import Cluster
+from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
+from foam_agent.ledger.requirements import Resources
+from foam_agent.runs.record import RunRecord
+from foam_agent.settings import Settings
+from foam_agent.tasks.interruption import stop_if_interrupted
+from foam_agent.tasks.limits import holding_cores
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run
+
+
+def cores_for(run: Run, record: RunRecord) -> int | None:
+    """None if nothing is said about it."""
+    if (wishes := wishes_of(run.settings, record.requirements)) is not None:
+        if not record.dry_run:
+            require_slurm()
+        return ranks_for(wishes, resolve_cluster(run.settings), cells_of(run.case))
+    stated = (wish.cores for wish in record.requirements if isinstance(wish, Resources) and wish.cores)
+    return run.settings.cores or next(stated, None)
+
+
+def solve_where_asked(run: Run, record: RunRecord, watch: Watch, *, restart: bool) -> Execution:
+    if (wishes := wishes_of(run.settings, record.requirements)) is None:
+        with holding_cores(ranks_of(run.case)):
+            limit = run.settings.time_limit
+            return execute(run.case, ("solve", "post"), time_limit=limit, watch=watch, restart=restart)
+
+    from foam_agent.execution.slurm.following import Observer
+    from foam_agent.execution.slurm.solve import ClusterSolve
+
+    # A job that may be live is waited for, even while Slurm is silent.
+    if not (run.folder.jobs.exists() and is_installed()):
+        require_slurm()
+    cluster = resolve_cluster(run.settings)
+    return ClusterSolve(
+        case=run.case,
+        folder=run.folder.jobs / f"attempt-{len(record.repairs) + 1}",
+        wishes=wishes,
+        cluster=cluster,
+        time_limit=_time_limit(run.settings, wishes, cluster),
+        observer=Observer(announce=lambda news: announce("Slurm", news), tick=stop_if_interrupted),
+        watch=watch,
+    ).execute()
+
+
+def _time_limit(settings: Settings, wishes: Wishes, cluster: Cluster) -> float:
+    """Whoever asks for a day's wall time does not mean the default limit to end the job after four hours."""
+    if wishes.wall_time and settings.time_limit == Settings.model_fields["time_limit"].default:
+        return max(settings.time_limit, wishes.wall_time * (cluster.continuations + 1))
+    return settings.time_limit
