@@ -20,8 +20,8 @@ UNCONFINED = Finding(
     code="script_not_confined",
     symptom="installation",
     severity="warning",
-    message="bubblewrap does not work on this machine, so a model's script ran with no keys and with limits on "
-    "time and memory, but could reach the network and the user's files.",
+    message="bubblewrap does not work on this machine, so a model's script ran with no keys and with limits "
+    "on time and memory, but could reach the network and the user's files.",
 )
 
 _OUTPUT_TAIL = 4000

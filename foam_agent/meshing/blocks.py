@@ -1,7 +1,7 @@
 """The blocks of a blockMeshDict: where they lie, and how many cells they have along each axis."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -69,7 +69,7 @@ class Blocks:
         plain = texts and all(values.value_type(text) == "vector" for text in texts)
         if not plain or self.expanded.find("transform") or self.expanded.find("prescale"):
             return None
-        return np.array([values.numbers(text) for text in texts]) * self.scale
+        return np.asarray(self.scale * [values.numbers(text) for text in texts])
 
     @cached_property
     def strips(self) -> list[Strip]:
@@ -124,7 +124,7 @@ class Blocks:
         return int(np.prod(self._cells_with(counts), axis=1).sum())
 
     def edits(self, counts: dict[Strip, int], reason: str) -> list[Edit]:
-        """Edits that give strips new numbers of cells. Where macros make up the blocks, they are spelt out."""
+        """Edits that give strips new numbers of cells. Blocks that macros make up are spelt out."""
         changed = {
             f"blocks/{block}/cells": values.to_text(cells)
             for block, cells in enumerate(self._cells_with(counts))
@@ -148,7 +148,7 @@ class Blocks:
         return cells
 
 
-def _cell_count(row: Sequence[Strip]) -> int:
+def _cell_count(row: Iterable[Strip]) -> int:
     return sum(strip.cells for strip in row)
 
 

@@ -14,7 +14,8 @@ _BOUND_TO_GEOMETRY = {
     "conjugate heat transfer", "wave", "1D",
 }  # fmt: skip
 _TRANSIENT = re.compile(
-    r"\b(transient|unsteady|shedding|LES|large.eddy|PIMPLE|PISO|delta ?T|time.?step|(end|final) ?time|Courant)\b"
+    r"\b(transient|unsteady|shedding|LES|large.eddy|PIMPLE|PISO|delta ?T|time.?step|Courant"
+    r"|(end|final) ?time)\b"
     r"|\b(for|until|till|to|after) (t ?= ?)?[\d.,]+ ?(s|ms|sec|seconds?)\b",
     re.IGNORECASE,
 )

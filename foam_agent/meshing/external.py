@@ -43,9 +43,9 @@ def mesh_format(path: Path) -> Format:
         return "gmsh"
     if path.name.lower().removesuffix(".gz").endswith((".stl", ".stlb", ".obj")):
         return "surface"
-    if re.match(rb"\(\s*\d+\s", head):
-        return "fluent"
-    refuse(path, "it is not a Gmsh or Fluent mesh, an STL or OBJ surface, or a polyMesh folder")
+    if not re.match(rb"\(\s*\d+\s", head):
+        refuse(path, "it is not a Gmsh or Fluent mesh, an STL or OBJ surface, or a polyMesh folder")
+    return "fluent"
 
 
 def refuse(path: Path, cause: str) -> NoReturn:

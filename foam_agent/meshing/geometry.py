@@ -250,7 +250,7 @@ def _solids(
             solid = solid.model_copy(update={"length": None})
         if not solid.area_within(box):
             raise RefusedError(
-                f"'{body.quote}' lies outside the domain, which spans {to_text(box.low)} to {to_text(box.high)} m."
+                f"'{body.quote}' lies outside the domain, {to_text(box.low)} to {to_text(box.high)} m."
             )
         if (
             solid.outline[:, 1].min() <= box.low[1]

@@ -42,7 +42,7 @@ def run_gmsh(workshop: Workshop, folder: Path, script: str, *arguments: str | Pa
 
 
 def convert(workshop: Workshop, source: Path, thickness: float | None) -> tuple[int, str]:
-    """Rewrite a mesh for gmshToFoam: its number of cells, or else the fault. A flat one needs a `thickness`."""
+    """Rewrite a mesh for gmshToFoam: its cell count, or else the fault. A flat one needs a `thickness`."""
     folder = fresh_folder(workshop, "gmsh-converted")
     depth = "none" if thickness is None else str(thickness)
     run = run_gmsh(workshop, folder, own_script("convert.py"), source.resolve(), "mesh.msh", depth)

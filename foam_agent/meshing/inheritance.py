@@ -1,4 +1,4 @@
-"""What a request's own geometry can keep of the tutorial's: all of its mesh, its outer patches, or nothing."""
+"""What a request's geometry can keep of the tutorial's: its whole mesh, its outer patches, or nothing."""
 
 import numpy as np
 

@@ -82,7 +82,8 @@ def _ends(box: Box) -> tuple[tuple[float, ...], ...]:
 
 
 def _is_same(one: Box, other: Box) -> bool:
-    return bool((np.abs(np.array(_ends(one)) - _ends(other)).T <= _SAME * np.array(one.size)).all())
+    gaps = np.abs(np.array(_ends(one)) - _ends(other)).max(axis=1)
+    return bool((gaps / one.size).max() <= _SAME)
 
 
 def _curved_points(blocks: Blocks) -> Floats | None:

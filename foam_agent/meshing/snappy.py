@@ -1,5 +1,6 @@
 """The snappyHexMesh pathway: a mesh around a user's surface, or through it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -37,15 +38,15 @@ _SNAP = (
     " explicitFeatureSnap false; multiRegionFeatureSnap false;"
 )
 _LAYERS = (
-    "relativeSizes true; expansionRatio 1.2; finalLayerThickness 0.5; minThickness 0.1; nGrow 0; featureAngle 100;"
-    " slipFeatureAngle 30; nRelaxIter 3; nSmoothSurfaceNormals 1; nSmoothNormals 3; nSmoothThickness 10;"
-    " maxFaceThicknessRatio 0.5; maxThicknessToMedialRatio 0.3; minMedialAxisAngle 90; minMedianAxisAngle 90;"
+    "relativeSizes true; expansionRatio 1.2; finalLayerThickness 0.5; minThickness 0.1; nGrow 0;"
+    " featureAngle 100; slipFeatureAngle 30; nRelaxIter 3; nSmoothSurfaceNormals 1; nSmoothNormals 3;"
+    " nSmoothThickness 10; maxFaceThicknessRatio 0.5; maxThicknessToMedialRatio 0.3; minMedialAxisAngle 90;"
     " nBufferCellsNoExtrude 0; nLayerIter 30;"
 )
 _QUALITY = (
-    "maxNonOrtho 65; maxBoundarySkewness 4; maxInternalSkewness 4; maxConcave 80; minVol 1e-30; minTetQuality 1e-30;"
-    " minArea -1; minTwist 0.02; minDeterminant 0.001; minFaceWeight 0.05; minVolRatio 0.01; minTriangleTwist -1;"
-    " nSmoothScale 4; errorReduction 0.75;"
+    "maxNonOrtho 65; maxBoundarySkewness 4; maxInternalSkewness 4; maxConcave 80; minVol 1e-30;"
+    " minTetQuality 1e-30; minArea -1; minTwist 0.02; minDeterminant 0.001; minFaceWeight 0.05;"
+    " minVolRatio 0.01; minTriangleTwist -1; nSmoothScale 4; errorReduction 0.75;"
 )
 
 
@@ -127,7 +128,7 @@ def _around(workshop: Workshop, surface: Surface, path: Path) -> Plan:
         np.clip(np.ceil(np.log2(cell / np.clip(size.min() / 6, size.max() / 128, size.max() / 24))), 1, 7)
     )
     corner = np.array(background.box.high) - cell * np.array([0.53, 0.57, 0.59])
-    roles = background.roles | dict.fromkeys(surface.parts, "obstacle")
+    roles: dict[str, Role] = {**background.roles, **dict.fromkeys(surface.parts, "obstacle")}
     background = background.model_copy(update={"solids": ()})
     return Plan(surface, background, cell, level, [(wake, min(2, level))], corner, roles)
 
@@ -175,7 +176,7 @@ def _with_ends(workshop: Workshop, surface: Surface, path: Path) -> Surface:
 
 
 def _chords(surface: Surface) -> list[tuple[float, Floats]]:
-    """The lengths and midpoints of some lines across the inside. An odd number of crossings tells the way in."""
+    """The lengths and midpoints of some lines across the inside. An inward ray has odd crossings."""
     areas = surface.areas
     sizes = np.linalg.norm(areas, axis=1)
     chords = []
@@ -222,16 +223,18 @@ def _dictionary(plan: Plan) -> str:
     )
     walls = [name for name in plan.surface.parts if not {"inlet", "outlet"} & set(words(name))]
     layers = " ".join(f"{name} {{ nSurfaceLayers 3; }}" for name in walls)
+    surface = f"type triSurfaceMesh; name surface; regions {{ {regions} }}"
+    at_edges = plan.level if plan.through else plan.level + 1
     entries = {
         "castellatedMesh": "true",
         "snap": "true",
         "addLayers": "true",
-        "geometry": f"{{ {_SURFACE} {{ type triSurfaceMesh; name surface; regions {{ {regions} }} }} {boxes} }}",
+        "geometry": f"{{ {_SURFACE} {{ {surface} }} {boxes} }}",
         "castellatedMeshControls": (
-            f"{{ maxLocalCells {MAX_CELLS}; maxGlobalCells {MAX_CELLS}; minRefinementCells 0; nCellsBetweenLevels 2;"
-            f" features (); refinementSurfaces {{ surface {{ level ({plan.level} {plan.level + (not plan.through)}); }} }}"
-            f" resolveFeatureAngle 30; refinementRegions {{ {levels} }} locationInMesh {_rounded(plan.fluid_point.tolist())};"
-            " allowFreeStandingZoneFaces false; }"
+            f"{{ maxLocalCells {MAX_CELLS}; maxGlobalCells {MAX_CELLS}; minRefinementCells 0; features ();"
+            f" refinementSurfaces {{ surface {{ level ({plan.level} {at_edges}); }} }}"
+            f" resolveFeatureAngle 30; nCellsBetweenLevels 2; refinementRegions {{ {levels} }}"
+            f" locationInMesh {_rounded(plan.fluid_point.tolist())}; allowFreeStandingZoneFaces false; }}"
         ),
         "snapControls": f"{{ {_SNAP} }}",
         "addLayersControls": f"{{ layers {{ {layers} }} {_LAYERS} }}",
@@ -244,5 +247,5 @@ def _dictionary(plan: Plan) -> str:
     return dictionary.text
 
 
-def _rounded(point: "tuple[float, ...] | list[float]") -> str:
+def _rounded(point: Sequence[float]) -> str:
     return to_text([float(f"{component:.7g}") for component in point])

@@ -62,7 +62,7 @@ class Solid(BaseModel, frozen=True):
         if self.form == "polygon":
             return np.array(self.corners)
         turns = np.linspace(0, 2 * np.pi, _SAMPLES, endpoint=False)
-        return np.column_stack([np.cos(turns), np.sin(turns)]) * self.radius + np.array(self.centre[:2])
+        return np.asarray(np.column_stack([np.cos(turns), np.sin(turns)]) * self.radius + self.centre[:2])
 
     @property
     def width(self) -> float:
@@ -78,7 +78,9 @@ class Solid(BaseModel, frozen=True):
             flat = np.linalg.norm(offsets[:, :2], axis=1) - self.radius
         else:
             flat = _polygon_distance(self.outline, points[:, :2])
-        return np.maximum(flat, -np.inf if self.length is None else np.abs(offsets[:, 2]) - self.length / 2)
+        if self.length is None:
+            return np.asarray(flat)
+        return np.asarray(np.maximum(flat, np.abs(offsets[:, 2]) - self.length / 2))
 
     def area_within(self, box: Box) -> float:
         """Of the surface that lies inside a box, and not on its sides."""
@@ -122,9 +124,8 @@ def is_within(points: Floats, box: Box) -> "np.typing.NDArray[np.bool_]":
 def outer_faces(mesh: PolyMesh) -> Labels:
     """The boundary faces that bound the flow, which the planes of a 2D or wedge mesh do not."""
     patches = [patch for patch in mesh.facts.patches if patch.type not in ("empty", "wedge")]
-    return np.concatenate(
-        [np.arange(each.first_face, each.first_face + each.faces) for each in patches] or [[]]
-    ).astype(np.int64)
+    ranges = (np.arange(each.first_face, each.first_face + each.faces) for each in patches)
+    return np.concatenate([np.empty(0, np.int64), *ranges])
 
 
 def find_body(body: Body, mesh: PolyMesh) -> Solid | None:

@@ -36,10 +36,7 @@ def clear_old_geometry(workshop: Workshop) -> None:
     """Remove what described, or referred to, the tutorial's own mesh."""
     case, reason = workshop.case, "Belonged to the tutorial's geometry"
     if case.regions:
-        raise RefusedError(
-            "A new mesh cannot be given to a case with several regions. Describe one fluid, or use `foam-agent fix` on "
-            "a case of your own."
-        )
+        raise RefusedError("A new mesh cannot be given to a case with several regions. Describe one fluid.")
     workshop.apply([Edit(file=CONTROL_DICT, entry="functions", value=None, reason=reason)])
     old = [file for file in case.files() if _OLD_SYSTEM.fullmatch(file) or _OLD_CONSTANT.fullmatch(file)]
     staying = (file for file in case.files() if file not in old)
@@ -84,7 +81,7 @@ def settle(
         if file.count("/") > 1
     )
     workshop.apply(_numerics(case, check_mesh(case)[0], is_open="outlet" in assignment.roles.values()))
-    workshop.apply(_convergence(case))
+    workshop.apply(_convergence(case, axisymmetric="wedge" in assignment.types.values()))
     workshop.apply(
         _laminar_if_slow(workshop, length, "body" if "obstacle" in assignment.roles.values() else "duct")
     )
@@ -140,13 +137,17 @@ def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Ch
                 )
 
 
-def _convergence(case: Case) -> Iterator[Change]:
+def _convergence(case: Case, *, axisymmetric: bool) -> Iterator[Change]:
     """A tutorial's loose limits suit its own flow, and would stop another before it has developed."""
     if not (is_steady(case) and case.get(_SOLUTION, "SIMPLE")):
         return
     reason = "Converge a new flow fully"
     for key in case.dictionary(_SOLUTION).keys("SIMPLE/residualControl"):
-        if (case.number(_SOLUTION, entry := f"SIMPLE/residualControl/{key}") or 0) > _RESIDUAL:
+        entry = f"SIMPLE/residualControl/{key}"
+        if axisymmetric and key in ("U", "p"):
+            # With no swirl, that component's residual is rounding noise, so the pressure has to decide.
+            yield Edit(file=_SOLUTION, entry=entry, value="0.1" if key == "U" else "1e-5", reason=reason)
+        elif (case.number(_SOLUTION, entry) or 0) > _RESIDUAL:
             yield Edit(file=_SOLUTION, entry=entry, value=values.to_text(_RESIDUAL), reason=reason)
     if (case.number(CONTROL_DICT, "endTime") or 0) < _ITERATIONS:
         yield Edit(file=CONTROL_DICT, entry="endTime", value=str(_ITERATIONS), reason=reason)
@@ -162,7 +163,7 @@ def _laminar_if_slow(workshop: Workshop, length: float, kind: str) -> Iterator[C
     reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
     for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
         if reynolds < _LAMINAR_BELOW[kind] and workshop.case.has(file):
-            reason = f"Assumed: laminar flow, at a Reynolds number of about {values.to_text(float(f'{reynolds:.2g}'))}"
+            reason = f"Assumed: laminar flow, at a Reynolds number of about {reynolds:.0f}"
             yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)
 
 

@@ -32,7 +32,8 @@ _SEVERAL: dict[Side | None, tuple[Side, ...]] = {
     "front_and_back": ("back", "front"),
 }
 _CONDITION_ROLES: dict[str, Role] = {
-    "noSlip": "wall", "wall": "wall", "wallFunction": "wall", "symmetry": "symmetry", "symmetryPlane": "symmetry",
+    "noSlip": "wall", "wall": "wall", "wallFunction": "wall",
+    "symmetry": "symmetry", "symmetryPlane": "symmetry",
 }  # fmt: skip
 
 
@@ -76,7 +77,7 @@ def boundaries(requirements: Sequence[Requirement]) -> list[Boundary]:
 
 
 def role_claims(requirements: Sequence[Requirement]) -> list[tuple[Boundary, Role]]:
-    """Named or placed boundaries with their roles: those stated first, then those that a condition implies."""
+    """Named or placed boundaries with their roles: first those stated, then those implied."""
     claims = [(boundary, boundary.role) for boundary in boundaries(requirements) if boundary.role]
     for condition in of_kind(BoundaryCondition, requirements):
         if role := _CONDITION_ROLES.get(condition.condition):

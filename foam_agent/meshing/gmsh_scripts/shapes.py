@@ -21,7 +21,7 @@ def polygon(corners: list[list[float]], z: float) -> int:
 
 
 def extruded(surface: int, depth: float) -> Entity:
-    return next(entity for entity in occ.extrude([(2, surface)], 0, 0, depth) if entity[0] == 3)
+    return 3, next(tag for dimension, tag in occ.extrude([(2, surface)], 0, 0, depth) if dimension == 3)
 
 
 def add_domain(spec: Spec) -> Entity:

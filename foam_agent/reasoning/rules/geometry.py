@@ -31,6 +31,7 @@ _BODY = re.compile(
     rf"(?P<solid> (?:obstacle|cylinder|prism|body|block|bar|post))?s?\b(?! (?:{_CONTAINERS}))",
     re.IGNORECASE,
 )
+_NOUN = re.compile(r" (?!(?:at|in|on|of|with|and|for|using|is|from|that|which)\b)[a-z]{3}", re.IGNORECASE)
 _IN_THE_FLOW = re.compile(
     r"\b(?:(?P<past>past|around|over|behind|across|on)|with|contain\w+|holds?|and|obstacle is)"
     r" (?:an?|the|one|another|a second|(?P<count>two|three|four)) (?:\w+ )?$",
@@ -102,6 +103,7 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         setting = _before(masked, _IN_THE_FLOW, said.start)
         plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or "obstacle" in noun[0]
         adjective = word.endswith(("ular", "al")) and not noun["solid"]
+        adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
         if adjective or not (setting or (plainly_solid and not _before(masked, _ENCLOSING, said.start))):
             continue
         body = _body(

@@ -33,7 +33,8 @@ _PATTERNS = (
 _ORDINARY = re.compile(
     r"no.?slip|slip|empty|fixed|uniform|parabolic|open|closed|smooth|stationary|adiabatic|insulated|hot|cold"
     r"|with|is|has|an?|at|on|it|this|that|which|there|others?|rest|all|both|else|boundar\w+|sides?|ends?|one"
-    r"|(in|out)let|walls?|patch(es)?|velocity|speed|pressure|mesh|nu\w*|p_rgh|deltaT|[a-z]+(ed|ing)"
+    r"|(in|out)let|walls?|patch(es)?|velocity|speed|pressure|mesh|nu\w*|p_rgh|deltaT|[a-z]{3,}(ed|ing)"
+    r"|[UupTk]|zero|free|steady|constant|laminar|turbulent|atmospheric|ambient|temperature|air|water|flow"
     r"|\w*(Value|Gradient|Function|Pressure|Velocity|letOutlet|yPlane)|[Nn]o[Ss]lip"
 )
 _FILE = r"(?:stl|obj|surface|mesh|geometry|file|model|coordinates|units?|\S+\.(?:stl|obj|msh))(?: file)?"
@@ -60,15 +61,20 @@ _MENTION = re.compile(
 
 
 def read_roles(request: str) -> Iterator[BoundaryRole]:
-    """A plain word is a name only if the request says so, or speaks of a mesh of the user's own."""
-    seen = set()
-    own_mesh = bool(_MENTION.search(request))
+    """A plain word is a name if the request says so, has a mesh of its own, or speaks so of both ends."""
+    hinted = list(_roles(request, trusting=True))
+    ends = {each.boundary.role: each.boundary.name for each in hinted if each.boundary.name}
+    both_ends = {"inlet", "outlet"} <= ends.keys() and ends["inlet"] != ends["outlet"]
+    found = hinted if both_ends or _MENTION.search(request) else _roles(request, trusting=False)
+    return iter({each.boundary: each for each in found}.values())
+
+
+def _roles(request: str, *, trusting: bool) -> Iterator[BoundaryRole]:
     for match in (match for pattern in _PATTERNS for match in re.finditer(pattern, request, re.IGNORECASE)):
-        is_name = match.groupdict().get("naming") or "patch" in match[0] or (own_mesh and match["telling"])
+        said = match.groupdict().get("naming") or "patch" in match[0].lower()
+        hinted = trusting and (match["telling"] or re.search("[:=]", match[0]))
         for item in re.findall(_ITEM, re.sub(r" and |\bthe ", " ", match["items"], flags=re.IGNORECASE)):
-            boundary = _boundary(item, _ROLES[match["role"].lower()], bool(is_name))
-            if boundary and boundary not in seen:
-                seen.add(boundary)
+            if boundary := _boundary(item, _ROLES[match["role"].lower()], bool(said or hinted)):
                 yield BoundaryRole(quote=match[0], boundary=boundary)
 
 

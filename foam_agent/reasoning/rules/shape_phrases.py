@@ -30,7 +30,8 @@ _LINK = re.compile(
 _PHRASES = {
     key: re.compile(pattern, re.IGNORECASE)
     for key, pattern in {
-        "corners": rf"(?:occup\w+ |spanning |extending )?(?:the box )?(?:from|between) {POINT} (?:to|and) {POINT}",
+        "corners": rf"(?:occup\w+ |spanning |extending )?(?:the box )?"
+        rf"(?:from|between) {POINT} (?:to|and) {POINT}",
         "points": rf"(?:vertices|corners|points)(?: at)?:? (?:{POINT}(?:,? and |[,;] ?| )?){{3,}}",
         "centre": r"(?:(?:cent(?:e?red|re|er)|located|placed|positioned|sits) ?(?:is )?(?:at|on|[=:])?|at) ?"
         rf"(?:{POINT}|{PRODUCT}|the origin|x ?= ?{LENGTH}(?:(?:,| and|, and) [yz] ?= ?{LENGTH}){{1,2}})",

@@ -71,6 +71,8 @@ def test_other_statements_on_geometry(wording, kind, expected):
     [
         "a square cavity of side 0.1 m",
         "a shock tube 10 m long",
+        "flow over a square bump on a 40x40 grid",
+        "inlet: U = 1 m/s, outlet: p = 0",
         "water fills the box from (0, 0, 0) to (1, 1, 1)",
         "with a sphere of water, radius 1 cm",
         "sloshing in a cylinder of 1 m diameter",
@@ -82,7 +84,24 @@ def test_what_only_sounds_like_geometry_is_left_to_the_tutorial(wording):
     assert read(wording) == []
 
 
-_WORDS = "past a the cylinder square diamond box pipe channel wedge of at by to from diameter long 2 0 m (1,2) ° is inlet ,"
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "Patch west is the inlet, patch east is the outlet.",
+        "The inlet is west and the outlet is east.",
+        "inlet: west\noutlet: east",
+        "Flow enters through west and leaves through east.",
+        'Inlet "west", outlet "east"',
+    ],
+)
+def test_plain_words_are_names_where_both_ends_have_one(wording):
+    assert {each.boundary.role: each.boundary.name for each in read_geometry(wording)} == {
+        "inlet": "west",
+        "outlet": "east",
+    }
+
+
+_WORDS = "past a cylinder square box pipe channel wedge of at by to from diameter long 2 0 m (1,2) ° ,"
 
 
 @given(st.lists(st.sampled_from(_WORDS.split()), max_size=14).map(" ".join))
