@@ -7,6 +7,7 @@ from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, r
 from foam_agent.execution.slurm.cluster import Cluster
 from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
 from foam_agent.ledger.requirements import Resources
+from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.settings import Settings
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -25,7 +26,9 @@ def cores_for(run: Run, record: RunRecord) -> int | None:
     return run.settings.cores or next(stated, None)
 
 
-def solve_where_asked(run: Run, record: RunRecord, watch: Watch, *, restart: bool) -> Execution:
+def solve_where_asked(
+    run: Run, record: RunRecord, watch: Watch, live: LiveFile, *, restart: bool
+) -> Execution:
     if (wishes := wishes_of(run.settings, record.requirements)) is None:
         with holding_cores(ranks_of(run.case)):
             limit = run.settings.time_limit
@@ -37,6 +40,11 @@ def solve_where_asked(run: Run, record: RunRecord, watch: Watch, *, restart: boo
     # A job that may be live is waited for, even while Slurm is silent.
     if not (run.folder.jobs.exists() and is_installed()):
         require_slurm()
+
+    def tell(news: str) -> None:
+        announce("Slurm", news)
+        live.update(news)
+
     cluster = resolve_cluster(run.settings)
     return ClusterSolve(
         case=run.case,
@@ -44,7 +52,7 @@ def solve_where_asked(run: Run, record: RunRecord, watch: Watch, *, restart: boo
         wishes=wishes,
         cluster=cluster,
         time_limit=_time_limit(run.settings, wishes, cluster),
-        observer=Observer(announce=lambda news: announce("Slurm", news), tick=stop_if_interrupted),
+        observer=Observer(announce=tell, tick=stop_if_interrupted),
         watch=watch,
     ).execute()
 

@@ -46,7 +46,7 @@ def solve_case(run: Run) -> list[Finding]:
     announce("Solve", f"{'Going on with' if restart else 'Running'} {run.case.solver}")
     watch = _LiveWatch(run)
     with run.timed("solve") as record:
-        record.execution = solve_where_asked(run, record, watch, restart=restart)
+        record.execution = solve_where_asked(run, record, watch, watch.file, restart=restart)
         watch.file.update(final=True)
         record.stage = ""
         record.verdict = judge(run.case, record.execution)

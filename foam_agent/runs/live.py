@@ -16,7 +16,7 @@ _MOST_FIELDS = 12
 class Live(BaseModel, frozen=True):
     updated: datetime = Field(default_factory=lambda: datetime.now(UTC))
     scheduler: str = ""
-    """What Slurm says of the job, such as "job 12 is PENDING (Resources)". Empty for a local solve."""
+    """What Slurm says of the job, such as "Job 12 is pending (Resources)". Empty for a local solve."""
     progress: Progress | None = None
     seconds_left: float | None = None
     steady: bool = False

@@ -19,7 +19,7 @@ _CLOCK = re.compile(r"(?:(\d{1,4})-)?(\d{1,4}):([0-5]\d):([0-5]\d)")
 
 
 def seconds_of(text: str) -> float:
-    """Slurm takes `90` for minutes and `2:00` for two minutes. Few people expect that, so both are refused."""
+    """Slurm takes `90` for minutes and `2:00` for two minutes. Few expect that, so both are refused."""
     text, seconds = text.strip().lower(), 0.0
     if (stated := _WITH_UNIT.fullmatch(text)) and not text.endswith("ms"):
         seconds = float(stated[1].replace(",", ".")) * _UNITS[stated[2]]

@@ -66,6 +66,8 @@ class Follower:
                 self._pause(_interval(began))
             elif self._read_until_news(steps, _interval(began)):
                 began = time.monotonic()
+        if listing:
+            self._announce(str(listing))
         if steps.stop_reason:
             return "stopped"
         if listing and listing.state in ("COMPLETED", "FAILED"):

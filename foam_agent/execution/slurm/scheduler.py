@@ -12,7 +12,8 @@ from foam_agent.openfoam.installation import keyless
 
 _ANSWER_SECONDS = 120
 _ENDED = {
-    "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT",
+    "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY",
+    "PREEMPTED", "TIMEOUT",
 }  # fmt: skip
 # Slurm accepts such a job, and then keeps it waiting for ever.
 _HOPELESS = re.compile(
@@ -40,7 +41,8 @@ class Listing:
 
     def __str__(self) -> str:
         waiting = f" ({self.reason})" if self.state == "PENDING" and self.reason != "None" else ""
-        return f"Job {self.id} is {self.state.lower().replace('_', ' ')}{waiting}"
+        state = self.state.lower().replace("_", " ")
+        return f"Job {self.id} has ended: {state}" if self.ended else f"Job {self.id} is {state}{waiting}"
 
 
 def is_installed() -> bool:
