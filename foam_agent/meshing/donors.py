@@ -19,6 +19,7 @@ _TRANSIENT = re.compile(
     r"|\b(for|until|till|to|after) (t ?= ?)?[\d.,]+ ?(s|ms|sec|seconds?)\b",
     re.IGNORECASE,
 )
+_ENCLOSURE = re.compile(r"\b(cavity|enclosure|tank|lid|closed)\b", re.IGNORECASE)
 _CANDIDATES = 30
 
 
@@ -26,9 +27,9 @@ def choose_donor(request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *,
     """The retrieved tutorial, unless it was found for its shape and the request has a shape of its own."""
     stated = read_geometry(request)
     domain = stated_domain(stated)
-    closed = domain is not None and domain.shape == "closed_box"
+    enclosed = "closed" in retrieved.traits and bool(_ENCLOSURE.search(request)) and _is_portable(retrieved)
     by_name = not retrieved.name.islower() and retrieved.name.lower() in re.sub(r"\W", "", request.lower())
-    if not (has_mesh or domain or definite_bodies(stated)) or (not has_mesh and (by_name or closed)):
+    if enclosed or not (has_mesh or domain or definite_bodies(stated)) or (by_name and not has_mesh):
         return retrieved
     wanted = wanted_part(request)
     solvers = named(wanted, knowledge.statistics.solvers)

@@ -73,6 +73,7 @@ def mesh_external(workshop: Workshop, path: Path, form: Format) -> PolyMesh:
         workshop.mesh_with([Step(application=RESTORE_MESH), *scaling], reason)
     else:
         content = read_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+        content = content if b"\0" in content else re.sub(rb"\r\n?", b"\n", content)
         (unpacked := folder / "mesh.msh").write_bytes(content)
         if form == "gmsh":
             if fault := _gmsh_fault(content) or convert(workshop, unpacked, None)[1]:

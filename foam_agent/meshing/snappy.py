@@ -224,6 +224,10 @@ def _dictionary(plan: Plan) -> str:
     walls = [name for name in plan.surface.parts if not {"inlet", "outlet"} & set(words(name))]
     layers = " ".join(f"{name} {{ nSurfaceLayers 3; }}" for name in walls)
     surface = f"type triSurfaceMesh; name surface; regions {{ {regions} }}"
+    # snappyHexMesh finds a surface only where it passes between cell centres, and may miss a thin body.
+    shells = [(float(f"{plan.cell / 2 ** (level - 1):.4g}"), level) for level in range(plan.level, 0, -1)]
+    if shells and not plan.through:
+        levels += f" surface {{ mode distance; levels ({' '.join(map(to_text, shells))}); }}"
     at_edges = plan.level if plan.through else plan.level + 1
     entries = {
         "castellatedMesh": "true",

@@ -16,7 +16,7 @@ MAX_TRIANGLES = 5_000_000
 
 _BINARY_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _SOLID = re.compile(rb"^[ \t]*solid\b([^\r\n]*)", re.MULTILINE | re.IGNORECASE)
-_VERTEX = re.compile(rb"^\s*vertex\s+([^\r\n]*)", re.MULTILINE | re.IGNORECASE)
+_VERTEX = re.compile(rb"^[ \t]*vertex\s+([^\r\n]*)", re.MULTILINE | re.IGNORECASE)
 _WELD = 1e-7
 """Corners closer than this share of the surface's size are one point."""
 
@@ -93,6 +93,7 @@ def _stl(content: bytes) -> list[tuple[str, Floats]]:
     # A binary file's header may begin with "solid" too, but only its length follows from its count.
     if len(content) == 84 + _BINARY_TRIANGLE.itemsize * int.from_bytes(content[80:84], "little"):
         return [("", np.frombuffer(content, _BINARY_TRIANGLE, offset=84)["corners"].astype(np.float64))]
+    content = content.replace(b"\r", b"\n")
     starts = list(_SOLID.finditer(content))
     if not starts or b"endsolid" not in content[-1000:].lower():
         raise ValueError

@@ -28,8 +28,8 @@ class Workshop:
     @property
     def inputs(self) -> Path:
         """The folder beside the case from which files too large for the record are copied in."""
-        folder = self.case.root.parent / "inputs"
-        folder.mkdir(exist_ok=True)
+        folder = self.case.root.parent / "inputs" / "made-by-mesher"
+        folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     @property

@@ -138,6 +138,11 @@ def test_a_free_shape_needs_a_model(template):
         mesh(template(STEP), FREE)
 
 
+def test_a_body_in_an_enclosure_keeps_the_retrieved_tutorial(knowledge):
+    request, cavity = "Lid-driven cavity with a cylinder of 2 cm diameter", knowledge.tutorial(CAVITY)
+    assert choose_donor(request, cavity, knowledge, has_mesh=False) == cavity
+
+
 @pytest.mark.parametrize(
     ("request_text", "solver"),
     [
