@@ -34,6 +34,11 @@ class Draft:
     sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
     """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""
 
+    @property
+    def is_flat(self) -> bool:
+        """The template is 2D, or is to be made so."""
+        return self.template.is_flat or any(each.kind == "model" and each.name == "2D" for each in self.found)
+
     def quote(self, *clauses: Clause) -> str:
         return self.quote_tokens(token for clause in clauses for token in clause.tokens)
 

@@ -24,7 +24,7 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     use(sides)
     axes = axes or [_axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
     if clause.take("all_axes"):
-        axes = list("xy" if draft.template.is_flat else "xyz")
+        axes = list("xy" if draft.is_flat else "xyz")
     elif len(counts) > 1:
         axes = axes or list("xyz"[: len(counts)])
     elif counts == [1] and not axes and _speaks_of_z(clauses):
@@ -65,16 +65,16 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     count = 1 if fact.quantity.shape == "range" else len(fact.quantity.values)
     if count > 1:
         axes = axes or list("xyz"[:count])
-        if len(axes) != count or (count == 2 and not (draft.template.is_flat or draft.is_reshaped)):
+        if len(axes) != count or (count == 2 and not (draft.is_flat or draft.is_reshaped)):
             raise AmbiguousError
     elif not axes and (
         (shape and fact.subject.key != "depth") or fact.clause.take("all_axes") or fact.subject.key == "side"
     ):
-        axes = list("xy" if draft.template.is_flat or (shape and shape.has("square")) else "xyz")
+        axes = list("xy" if draft.is_flat or (shape and shape.has("square")) else "xyz")
     elif not axes and fact.subject.key == "size":
         raise AmbiguousError
     elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
-        axes = ["y"] if draft.template.is_flat else []
+        axes = ["y"] if draft.is_flat else []
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)
     use(token for token in fact.clause.tokens if any(each.kind == "extent" for each in token.subjects))
     draft.sizes.append((fact, axes))
@@ -166,8 +166,8 @@ def _axis_of(side: str, stated: set[str], draft: Draft) -> str:
     vertical = draft.template.vertical
     across = "z" if vertical == "y" else "y"
     if side == "width" and "length" in stated:
-        return vertical if draft.template.is_flat and "height" not in stated else across
-    if side == "depth" and draft.template.is_flat:
+        return vertical if draft.is_flat and "height" not in stated else across
+    if side == "depth" and draft.is_flat:
         return "z"
     return {"length": "x", "width": "x", "height": vertical}.get(side, across)
 

@@ -31,6 +31,7 @@ _NOT_SETTINGS = ("FoamFile", "functions")
 _FIXING = re.compile(r"fixedValue|FixedValue|[tT]otal|freestream|Inlet(?!Outlet)|prghPressure")
 _VALUE_KEYS = ("freestreamValue", "uniformValue", "refValue", "value")
 _FORMULA = re.compile(r"(?:(?:[CHONS]|Ar|AR|He)\d*)+")
+_PAIR_OF_SIDES = re.compile(r"(top|bottom|left|right)_?and_?(top|bottom|left|right)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,11 @@ class Template:
         # On another mesh "inlet" is a role, whatever the template calls its patches.
         own = [each for each in self._patch_names() if not (is_reshaped and key_of(each[0]) in lexicon)]
         for phrase, meaning in (*self._keywords(), *self._field_names(), *own, *given):
-            add(lexicon, phrase, meaning)
+            if _PAIR_OF_SIDES.fullmatch(phrase):
+                # Such a patch need not lie where its name says, so plain words keep meaning the places.
+                lexicon[phrase] = meaning
+            else:
+                add(lexicon, phrase, meaning)
         for name in (name for name in self.constants if name.isupper() and len(name) > 1):
             # Letter case tells the diffusivity DT from the time step dt.
             if own_subject := subjects().get(f"property.{name}"):
@@ -166,7 +171,7 @@ class Template:
         if len(species) > 1:
             lexicon["air"] = replace(lexicon["air"], fluid="", phase="") | cue("filler")
             lexicon |= {gas: Meaning(model=("species", formula)) for gas, formula in formulas().items()}
-        for patch in self.patches:
+        for patch in (patch for patch in self.patches if key_of(patch) in lexicon):
             lexicon[key_of(patch)] = replace(lexicon[key_of(patch)], fluid="", phase="")
         if self.tutorial:
             words = re.findall(r"[A-Z]?[a-z]{2,}", self.tutorial.name)
