@@ -72,6 +72,8 @@ def apply_requirements(
     )
     _each(editor, apply_boundary_value, measured("turbulence_intensity"))
     follow_fields(snapshots)
+    # The starting temperature has followed the walls', and a gas's density with it.
+    _each(editor, apply_flow_number, [stated for stated in editor.stated(FlowNumber) if stated.name == "Ra"])
     controls = sorted(
         editor.stated(TimeControl), key=lambda stated: time_controls.ORDER.index(stated.setting)
     )
