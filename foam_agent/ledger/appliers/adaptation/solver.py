@@ -198,6 +198,10 @@ def _change_algorithm(shop: Workshop, old: str, new: str, donors: Sequence[Donor
         and isinstance(value, str)
         and not key.startswith(("pRef", "rhoM", "pM", "transonic"))
     }
+    if "nOuterCorrectors" in settings:
+        # The nearest donor may iterate many times over for a reason of its own, such as a stiff fluid.
+        loops = (each.get(SOLUTION, f"{new}/nOuterCorrectors") for each in donors)
+        settings["nOuterCorrectors"] = f"{median_high(values.number(count) or 1 for count in loops):g}"
     own = editor.tree(SOLUTION, old) if old else {}
     settings |= {
         key: str(own[key])
