@@ -77,3 +77,19 @@ def prefect_server(tmp_path_factory):
             yield server
     finally:
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def slurm_daemons():
+    from support.slurm import SlurmNode
+
+    with SlurmNode.running() as node:
+        yield node
+
+
+@pytest.fixture
+def slurm(slurm_daemons, monkeypatch):
+    """A real one-node cluster, with an empty queue and its usual partition up."""
+    monkeypatch.setenv("SLURM_CONF", str(slurm_daemons.configuration))
+    yield slurm_daemons
+    slurm_daemons.reset()

@@ -60,7 +60,10 @@ class Follower:
             self._announce(str(listing))
             if listing.hopeless:
                 self.withdraw()
-                raise RefusedError(f"Slurm would never start the job: {listing.reason}")
+                raise RefusedError(
+                    f"Slurm would never start the job: {listing.reason}. "
+                    "Check its account, and its size and wall time against the partition's limits."
+                )
             if steps.stop_reason:
                 self.withdraw()
                 self._pause(_interval(began))
