@@ -48,7 +48,9 @@ def inherited_geometry(workshop: Workshop) -> Geometry | None:
     geometry = plan_geometry(requirements, mesh.facts.box, solid=len(mesh.facts.solved_axes) == 3)
     if "inlet" in own.values() or own.keys() != set(sides.values()) or geometry.sides.keys() != sides.keys():
         return None
-    return geometry.model_copy(update={"sides": sides, "roles": geometry.roles | own})
+    filled = mesh.cell_volumes.sum() > 0.9999 * np.prod(mesh.facts.box.size)
+    assumed = () if filled else ("the tutorial's box is kept, without the shapes inside it",)
+    return geometry.model_copy(update={"sides": sides, "roles": geometry.roles | own, "assumed": assumed})
 
 
 def _lacks_ends(domain: Domain, workshop: Workshop, mesh: PolyMesh) -> bool:
