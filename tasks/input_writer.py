@@ -1,7 +1,9 @@
 """The Input Writer: puts the requirements into the case, layer by layer, and then writes Allrun."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from foam_agent.checks.build_faults import cached_gradients
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.parallel import run_on_cores
@@ -28,6 +30,9 @@ def input_writer(run: Run) -> list[Change]:
         if run.settings.edits_by_code:
             record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
         write_files(run, record, lambda task: not is_mesh_input(task))
+        # A dictionary that cannot be read is for preflight to report.
+        with suppress(FoamAgentError):
+            record.edits += apply_changes(run.case, cached_gradients(run.case))
         record.edits += set_up_quantities(run.case, record.requirements)
         if cores := cores_for(run, record):
             record.edits += run_on_cores(run.case, cores)

@@ -2,6 +2,7 @@
 
 import time
 
+from foam_agent.checks.build_faults import build_faults
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
@@ -32,6 +33,7 @@ def preflight_case(run: Run) -> list[Finding]:
         _audit(run, record)
         # Requirements cannot be judged on a case that does not even start.
         if not errors(checked.findings):
+            record.findings += build_faults(run.case)
             record.findings += unmet_findings(record.ledger) + suitability(
                 run.case, record.requirements, solved=False
             )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foam_agent.checks.build_faults import cached_gradients
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.ledger.appliers import apply_requirements
@@ -31,6 +32,10 @@ def _apply_again(situation: Situation, _: Finding) -> Fixes:
         changes += set_up_quantities(copy, situation.context.requirements)
     relaxed = {change.file for change in situation.applied() if change.reason.startswith(RELAXED)}
     yield [change for change in changes if change.file not in relaxed]
+
+
+def _cache_gradients(situation: Situation, _: Finding) -> Fixes:
+    yield cached_gradients(situation.case)
 
 
 HANDLERS: dict[str, Handler] = {
@@ -59,6 +64,7 @@ HANDLERS: dict[str, Handler] = {
     "final_time_unwritten": numerics.write_final_time,
     "ended_early": numerics.run_to_end,
     "still_converging": numerics.more_iterations,
+    "uncached_gradient": _cache_gradients,
     "quantity_drifting": numerics.let_settle,
     "unmet_requirement": _apply_again,
 }
