@@ -22,8 +22,8 @@ from foam_agent.results.quantities.quantity import Quantity
 from foam_agent.results.quantities.windows import summarise
 
 FOLDER = "quantities"
-SETTLED = 0.01
-"""The most that a steady value may drift or swing, as a share of its size."""
+_MOST_DRIFT, _MOST_SWING = 0.005, 0.01
+"""For a steady value, as shares of its size."""
 
 _GAUGES: dict[str, Callable[[Output, Subject, str], Gauge]] = {
     "forces": forces.forces,
@@ -171,9 +171,9 @@ def _doubts(name: str, signal: Signal, quantity: Quantity, *, steady: bool) -> l
     size = max(abs(quantity.value or 0.0), signal.size)
     if len(signal.times) < _DENSE:
         return []
-    if abs(quantity.drift or 0.0) > SETTLED:
+    if abs(quantity.drift or 0.0) > _MOST_DRIFT:
         code, fault = "quantity_drifting", f"still drifts, by {quantity.drift:+.1%} at the end of the run"
-    elif steady and size and (swing := (quantity.fluctuation or 0.0) / size) > SETTLED:
+    elif steady and size and (swing := (quantity.fluctuation or 0.0) / size) > _MOST_SWING:
         code, fault = (
             "quantity_swinging",
             f"swings by {swing:.1%} between iterations: the flow may be unsteady",

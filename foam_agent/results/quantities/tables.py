@@ -37,9 +37,11 @@ def read_history(case: Case, function: str, region: str = "", *, file: str = "*"
     for folder in output_folders(case, function, region).values():
         for path in sorted(folder.glob(file)):
             # Without its newline, the last line is one that an interruption cut short.
-            lines = path.read_text(errors="replace").translate(_BRACKETS).split("\n")[:-1]
+            lines = path.read_text(errors="replace").split("\n")[:-1]
             header = next((line[1:].split()[1:] for line in reversed(lines) if line[:1] == "#"), header)
-            new = _rows([line.split() for line in lines if line[:1] != "#"], patch, function)
+            new = _rows(
+                [line.translate(_BRACKETS).split() for line in lines if line[:1] != "#"], patch, function
+            )
             rows = [row for row in rows if not new or row[0] < new[0][0]] + new
     if not rows or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
         raise CannotTellError(f"the function object '{function}' wrote no whole table")

@@ -31,11 +31,13 @@ class _HeatMeter:
     is_kinematic: bool = False
 
 
-def y_plus(output: Output, subject: Subject, name: str) -> Gauge:
+def y_plus(output: Output, subject: Subject, _name: str) -> Gauge:
     walls = _walls(output, subject)
     region = one_region(walls)
     if not solver_has(subject.case, "turbulence"):
         raise CannotTellError(f"{subject.case.solver} has no turbulence model, from which y+ is worked out")
+    shared = _once("yPlus", region)
+    [name] = shared
 
     def read() -> list[Signal]:
         tables = [read_history(subject.case, name, region, patch=wall.patch.name) for wall in walls]
@@ -52,7 +54,7 @@ def y_plus(output: Output, subject: Subject, name: str) -> Gauge:
             for part, (word, history) in parts.items()
         ]
 
-    return Gauge(f"on {names(walls)}", {name: function("yPlus", _LIBRARY, region, WITH_FIELDS)}, read)
+    return Gauge(f"on {names(walls)}", shared, read)
 
 
 def wall_heat_flux(output: Output, subject: Subject, name: str) -> Gauge:
@@ -104,7 +106,8 @@ def nusselt(output: Output, subject: Subject, name: str) -> Gauge:
     other, length, basis = _driving_state(walls, held, subject)
     length = output.reference_length or length
     surface = OverPatches(f"{name}_T", walls, "areaAverage", "T")
-    about = f"reference length {length:.5g} m; the wall's temperature against {other:.6g} K, {basis}"
+    own = f"{held[walls[0]]:.6g} K" if walls[0] in held else "mean temperature"
+    about = f"reference length {length:.5g} m; the wall's {own} against {basis} {other:.6g} K"
 
     def read() -> list[Signal]:
         area = sum(wall.patch.area for wall in walls)
@@ -112,7 +115,7 @@ def nusselt(output: Output, subject: Subject, name: str) -> Gauge:
         temperature = surface.mean(subject.case)
         difference = np.interp(flux.times, temperature.times, temperature.values[:, 0]) - other
         if not difference[-1]:
-            raise CannotTellError(f"the wall is as warm as {basis}")
+            raise CannotTellError(f"the wall's temperature is {basis}")
         driven = difference != 0
         history = flux.values[driven, 0] * length / conductivity / difference[driven]
         reference = {"length": length, "temperature_difference": abs(float(difference[-1]))}
@@ -120,6 +123,11 @@ def nusselt(output: Output, subject: Subject, name: str) -> Gauge:
         return [Signal("nusselt", label, "", flux.times[driven], history, reference=reference, note=about)]
 
     return Gauge(notes(f"on {names(walls)}", about), meter.functions | surface.functions, read)
+
+
+def _once(kind: str, region: str) -> dict[str, Tree]:
+    """For all the walls of a region: a second function object of these kinds would stop the solver."""
+    return {f"{kind}_{region}" if region else kind: function(kind, _LIBRARY, region, WITH_FIELDS)}
 
 
 def _walls(output: Output, subject: Subject) -> list[Place]:
@@ -148,7 +156,7 @@ def _driving_state(
     if not others:
         raise CannotTellError("neither an inlet nor a wall at another temperature gives a difference")
     opposite = min(others, key=lambda wall: (-abs(held[wall] - own), held[wall]))
-    return held[opposite], scales.heated_gap or scales.length, f"that of {opposite.patch.name}"
+    return held[opposite], scales.heated_gap or scales.length, "the other wall's"
 
 
 def _heat_meter(walls: list[Place], subject: Subject, name: str) -> _HeatMeter:
@@ -159,18 +167,13 @@ def _heat_meter(walls: list[Place], subject: Subject, name: str) -> _HeatMeter:
     if not fluids[0].is_thermo:
         return _by_gradient(walls, subject, name)
     conductivity = fluids[0].read("kappa", subject.scales.state)
-    flux = function(
-        "wallHeatFlux",
-        _LIBRARY,
-        region,
-        {"patches": f"({' '.join(wall.patch.name for wall in walls)})"} | WITH_FIELDS,
-    )
+    shared = _once("wallHeatFlux", region)
 
     def read(wall: Place) -> Table:
-        table = read_history(subject.case, name, region, patch=wall.patch.name)
+        table = read_history(subject.case, next(iter(shared)), region, patch=wall.patch.name)
         return Table((), table.times, table.values[:, 2:3] / wall.patch.area)
 
-    return _HeatMeter({name: flux}, read, conductivity.value if conductivity else None)
+    return _HeatMeter(shared, read, conductivity.value if conductivity else None)
 
 
 def _by_gradient(walls: list[Place], subject: Subject, name: str) -> _HeatMeter:

@@ -16,6 +16,7 @@ def summarise(signal: Signal, *, steady: bool) -> Quantity:
     times, values = signal.times, signal.values
     cycles = _whole_cycles(signal)
     first, last = cycles or (times[-1] - _LAST_SHARE * (times[-1] - times[0]), times[-1])
+    first = float(np.floor(first)) if steady and not cycles and first >= times[0] + 1 else first
     averaged = bool(cycles) or (steady and np.count_nonzero(times >= first) > 2)
     value = _mean(times, values, first, last) if averaged else float(values[-1])
     spread = _mean(times, (values - value) ** 2, first, last) ** 0.5 if averaged else None
