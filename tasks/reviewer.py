@@ -10,6 +10,7 @@ from foam_agent.reasoning.protocols import Repair
 from foam_agent.reasoning.safety import unsafe_reason
 from foam_agent.repair.handlers import known_repair
 from foam_agent.repair.history import already_tried, stalled
+from foam_agent.repair.situation import Situation
 from foam_agent.runs.history import diff, texts
 from foam_agent.runs.record import Iteration, RunRecord
 from foam_agent.tasks.progress import announce
@@ -39,8 +40,11 @@ def _propose(run: Run, record: RunRecord, findings: Sequence[Finding]) -> Iterat
         return Iteration(findings=tuple(findings), repair=known, repaired_by="handler")
     if not errors(findings) or stalled(findings, history):
         return None
-    reasoned = run.reasoner.repair(context, errors(findings), history)
-    return Iteration(findings=tuple(findings), repair=reasoned, repaired_by="reasoner") if reasoned else None
+    if (reasoned := run.reasoner.repair(context, errors(findings), history)) is None:
+        return None
+    if any(finding.symptom == "divergence" for finding in findings):
+        reasoned = Situation(context, history, run.knowledge).with_relaxations_marked(reasoned)
+    return Iteration(findings=tuple(findings), repair=reasoned, repaired_by="reasoner")
 
 
 def _objection(run: Run, record: RunRecord, iteration: Iteration) -> str:

@@ -12,9 +12,7 @@ from foam_agent.ledger.materials import materials
 from foam_agent.ledger.physics import fluid_regions, is_adaptive, turbulence, turbulence_files
 from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import Change, Edit
-
-ASSUMED = "Assumed: "
+from foam_agent.openfoam.changes import ASSUMED, Change, Edit
 
 Open = Iterator[tuple[str, str]]
 """Subjects and their values."""

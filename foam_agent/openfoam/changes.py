@@ -12,6 +12,11 @@ from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dictionary import Dictionary, EntryError, encode
 
+ASSUMED = "Assumed: "
+"""Starts the reason of a change whose value we chose. The ledger lists those as assumptions."""
+RELAXED = "Relaxed: "
+"""Starts the reason of a change that overrules a stated numerical setting, to keep the run stable."""
+
 
 class Edit(BaseModel, frozen=True):
     """Set one entry, or remove it if `value` is null."""

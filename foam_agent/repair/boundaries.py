@@ -11,9 +11,9 @@ from foam_agent.checks.setup_faults import is_shut
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import Edit, NewFile
+from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.mesh import Patch
-from foam_agent.repair.situation import ASSUMED, Fixes, Situation, nearest
+from foam_agent.repair.situation import Fixes, Situation, nearest
 
 _INTENSITY = 0.05
 _C_MU = 0.09

@@ -7,11 +7,11 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_slip
 from foam_agent.checks.punctuation import mended
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import Edit, NewFile
+from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import relatives, usual_values
-from foam_agent.repair.situation import ASSUMED, Fixes, Situation, nearest
+from foam_agent.repair.situation import Fixes, Situation, nearest
 
 # The same dictionaries, as the two forks name them.
 _TWINS = (

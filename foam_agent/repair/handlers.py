@@ -11,11 +11,11 @@ from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.ledger.appliers import apply_requirements
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Change, CopiedFile, Edit, edited
+from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
 from foam_agent.repair import boundaries, entries, numerics, steps
-from foam_agent.repair.situation import RELAXED, Fixes, Handler, Situation
+from foam_agent.repair.situation import Fixes, Handler, Situation
 from foam_agent.results.quantities.measuring import set_up_quantities
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
-from foam_agent.openfoam.changes import Change, Edit
-from foam_agent.repair.situation import ASSUMED, Fixes, Situation
+from foam_agent.openfoam.changes import ASSUMED, Change, Edit
+from foam_agent.repair.situation import Fixes, Situation
 
 TARGET_COURANT = 0.5
 MAX_STEP_CUTS = 3

@@ -11,14 +11,12 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import Start
 from foam_agent.ledger.requirements import NamedEntry, TimeControl
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import Change, Edit
-from foam_agent.reasoning.protocols import Context, EarlierRepair
+from foam_agent.openfoam.changes import RELAXED, Change, Edit
+from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
 
 if TYPE_CHECKING:
     from foam_agent.knowledge.base import KnowledgeBase
 
-ASSUMED = "Assumed: "
-RELAXED = "Relaxed: "
 
 _TIME_SETTINGS = {
     "deltaT": ("step",),
@@ -66,6 +64,16 @@ class Situation:
     def numerical(self, file: str, entry: str, value: str, reason: str) -> Edit:
         """An edit to a numerical setting, marked if it overrules the request."""
         return Edit(file=file, entry=entry, value=value, reason=RELAXED * self.stated(file, entry) + reason)
+
+    def with_relaxations_marked(self, repair: Repair) -> Repair:
+        """Unmarked, a stated setting that a reasoner relaxed would count as unmet, and be put back."""
+        changes = tuple(
+            self.numerical(change.file, change.entry, change.value, change.reason)
+            if isinstance(change, Edit) and change.value
+            else change
+            for change in repair.changes
+        )
+        return repair.model_copy(update={"changes": changes})
 
 
 Fixes = Iterator[Sequence[Change]]

@@ -9,9 +9,9 @@ from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
 from foam_agent.ledger.inputs import in_region, is_steady
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import Edit, NewFile
+from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.script import STAGES, Script, Step
-from foam_agent.repair.situation import ASSUMED, Fixes, Situation, nearest
+from foam_agent.repair.situation import Fixes, Situation, nearest
 
 _BLOCK_MESH = "system/blockMeshDict"
 

@@ -1,12 +1,12 @@
 """The applier of BoundaryCondition."""
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor, requested
+from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import CONSTRAINTS, FieldFile, plain, uniform
 from foam_agent.ledger.appliers.velocities import AT_REST
 from foam_agent.ledger.patches import patches_for
 from foam_agent.ledger.requirements import BoundaryCondition
 from foam_agent.meshing.blocks import BLOCK_MESH_DICT
-from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.changes import ASSUMED, Edit
 from foam_agent.openfoam.mesh import Patch
 
 _WALL_FUNCTIONS = {

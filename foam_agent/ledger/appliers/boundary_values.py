@@ -1,12 +1,13 @@
 """The applier of BoundaryValue."""
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor, requested
+from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import FieldFile, imposing_key, plain, spelt_for, uniform
 from foam_agent.ledger.appliers.materials import materials_of
 from foam_agent.ledger.appliers.state import conductivity_of, fields_meant, in_units_of
 from foam_agent.ledger.appliers.velocities import AT_REST, apply_velocity, speed_on, turn_rotor
 from foam_agent.ledger.requirements import BoundaryValue
 from foam_agent.openfoam import values
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.mesh import Patch
 
 _OF_VELOCITY = ("volume_flow_rate", "mass_flow_rate", "angular_speed")

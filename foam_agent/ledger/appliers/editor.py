@@ -10,11 +10,9 @@ from foam_agent.ledger.inputs import built_mesh
 from foam_agent.ledger.requirements import Quoted, Requirement
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Change, Edit, apply_changes
+from foam_agent.openfoam.changes import ASSUMED, Change, Edit, apply_changes
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.mesh import PolyMesh
-
-ASSUMED = "Assumed: "
 
 Value = str | float | Sequence[float]
 Kind = TypeVar("Kind", bound=Quoted)

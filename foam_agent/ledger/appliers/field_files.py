@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor, Value, same
+from foam_agent.ledger.appliers.editor import Editor, Value, same
 from foam_agent.ledger.patches import patches_for, roles
 from foam_agent.ledger.requirements import Boundary, Role
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.changes import ASSUMED, Edit
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.fields import condition_key
 from foam_agent.openfoam.mesh import Patch

@@ -2,7 +2,7 @@
 
 import math
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor
+from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.field_files import FieldFile, imposing_key, spelt_for, uniform_value
 from foam_agent.ledger.appliers.materials import Material, materials_for, places
 from foam_agent.ledger.appliers.properties import set_property
@@ -10,6 +10,7 @@ from foam_agent.ledger.appliers.state import named_fluid, stated_property
 from foam_agent.ledger.requirements import FlowNumber, MaterialProperty
 from foam_agent.ledger.scales import Scales, case_scales
 from foam_agent.openfoam import values
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.mesh import Patch
 
 _CLOSE_ENOUGH = 1e-4

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor
+from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.field_files import (
     BACKFLOW_KEYS,
     FieldFile,
@@ -15,6 +15,7 @@ from foam_agent.ledger.appliers.materials import materials_of, places
 from foam_agent.ledger.appliers.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
 from foam_agent.ledger.appliers.velocities import speed_on
 from foam_agent.ledger.inputs import in_region, is_steady
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.mesh import Patch
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from foam_agent.ledger.appliers.baseline import Baseline, measure
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor
+from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.time_controls import divides, is_adaptive, set_write_period
 from foam_agent.ledger.inputs import is_steady
 from foam_agent.ledger.requirements import TimeControl
 from foam_agent.ledger.scales import case_scales
 from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.mesh import PolyMesh
 
 _ROUND_NUMBERS = (1, 2, 2.5, 4, 5, 10)

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor, requested
+from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import plain
 from foam_agent.ledger.appliers.materials import Material, Place, materials_for, places
 from foam_agent.ledger.appliers.state import density_of, stated_property
 from foam_agent.ledger.materials import GAS_CONSTANT
 from foam_agent.ledger.requirements import MaterialProperty
 from foam_agent.openfoam import values
+from foam_agent.openfoam.changes import ASSUMED
 
 # Each rests on those before it: a viscosity on the density, a conductivity on the viscosity.
 ORDER = ("molWeight", "R", "rho", "Cp", "Cv", "gamma", "nu", "mu", "Pr", "kappa")

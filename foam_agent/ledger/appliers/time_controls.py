@@ -2,11 +2,12 @@
 
 import math
 
-from foam_agent.ledger.appliers.editor import ASSUMED, Editor, requested
+from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.inputs import is_steady
 from foam_agent.ledger.requirements import TimeControl
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
+from foam_agent.openfoam.changes import ASSUMED
 
 # The write interval comes last, since how it is written depends on the step.
 ORDER = ("start", "end", "step", "max_courant", "adaptive", "write_interval", "write_every_steps")

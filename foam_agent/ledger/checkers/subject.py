@@ -17,11 +17,10 @@ from foam_agent.ledger.requirements import Fluid, MaterialProperty, Requirement
 from foam_agent.ledger.scales import Scales, case_scales
 from foam_agent.ledger.unit_names import dimensions_of
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.openfoam.changes import RELAXED, Change, Edit
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
 
-RELAXED = "Relaxed: "
 TOLERANCE = 1e-5
 """Utilities rewrite fields with six digits."""
 

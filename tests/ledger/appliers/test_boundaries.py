@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from foam_agent.ledger.appliers.editor import ASSUMED
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
 from support.applying import (

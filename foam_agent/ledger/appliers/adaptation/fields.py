@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from foam_agent.ledger.appliers.adaptation.closures import DIMENSIONS, Closure
 from foam_agent.ledger.appliers.adaptation.workshop import Donor, Workshop, commonest
-from foam_agent.ledger.appliers.editor import ASSUMED
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import NewFile, header
+from foam_agent.openfoam.changes import ASSUMED, NewFile, header
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 
 C_MU = 0.09

@@ -19,11 +19,11 @@ from foam_agent.ledger.appliers.adaptation.workshop import (
     names_of,
     spelling,
 )
-from foam_agent.ledger.appliers.editor import ASSUMED
 from foam_agent.ledger.inputs import field_names, gravity, is_steady
 from foam_agent.ledger.physics import solver_has, turbulence
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.script import Script
 

@@ -4,8 +4,8 @@ from foam_agent.ledger.appliers.adaptation.closures import CLOSURES, Closure
 from foam_agent.ledger.appliers.adaptation.fields import provide_fields
 from foam_agent.ledger.appliers.adaptation.numerics import complete_schemes, complete_turbulence
 from foam_agent.ledger.appliers.adaptation.workshop import Workshop, commonest, names_of, spelling
-from foam_agent.ledger.appliers.editor import ASSUMED
 from foam_agent.ledger.physics import fluid_regions, solver_has, turbulence, turbulence_files
+from foam_agent.openfoam.changes import ASSUMED
 
 _FAMILIES = {"ras": "RAS", "rans": "RAS", "les": "LES", "des": "LES"}
 

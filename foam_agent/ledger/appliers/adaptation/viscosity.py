@@ -2,10 +2,11 @@
 
 from foam_agent.ledger.appliers.adaptation.turbulence import turbulence_file
 from foam_agent.ledger.appliers.adaptation.workshop import Workshop, spelling
-from foam_agent.ledger.appliers.editor import ASSUMED, requested
+from foam_agent.ledger.appliers.editor import requested
 from foam_agent.ledger.appliers.materials import Material, materials_for
 from foam_agent.ledger.physics import solver_has, turbulence, turbulence_files, viscosity_models
 from foam_agent.ledger.requirements import MaterialProperty
+from foam_agent.openfoam.changes import ASSUMED
 
 GENERALISED = "generalizedNewtonian"
 
