@@ -9,13 +9,14 @@ from foam_agent.reasoning.usage import Usage
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import State
 from foam_agent.runs.registry import Registry
-from foam_agent.runs.result import SimulationResult, conclusion
+from foam_agent.runs.result import SimulationResult, blocking, conclusion
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.mesher import mesher
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run
+from foam_agent.tasks.visualizer import report, visualize
 
 
 def carry_out(run: Run) -> SimulationResult:
@@ -64,10 +65,15 @@ def _remaining_stages(run: Run) -> None:
             input_writer(run)
     if "review" not in finished:
         review(run)
+    record = run.folder.load()
+    is_solved = record.verdict is not None and not blocking(record.findings)
+    if run.settings.pictures and is_solved and "visualizer" not in finished:
+        visualize(run)
 
 
 def _close(run: Run, state: State, message: str) -> SimulationResult:
     with run.folder.updating() as record:
         record.state, record.message, record.usage = state, message, Usage.of(run.folder.exchanges)
     Registry.of(run.settings).note_run(run.folder, record)
+    report(run, record)
     return SimulationResult.of(run.folder.root, record)

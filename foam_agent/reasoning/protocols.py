@@ -5,16 +5,20 @@ A reasoner only reads the case and returns data. Nothing downstream knows which 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
-from foam_agent.ledger.requirements import Requirement
+from foam_agent.ledger.requirements import Output, Requirement
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
+from foam_agent.results.pictures.description import Picture, Renderer
+
+if TYPE_CHECKING:
+    from foam_agent.results.pictures.survey import Survey
 
 
 class FileTask(BaseModel, frozen=True):
@@ -90,3 +94,13 @@ class Reviewer(Protocol):
         self, context: Context, findings: Sequence[Finding], history: Sequence[EarlierRepair]
     ) -> Repair | None:
         """Analysis, minimal plan and rewrite for faults that no handler knows. None if out of ideas."""
+
+
+class Visualizer(Protocol):
+    def pictures(self, wanted: Output, survey: "Survey") -> list[Picture]:
+        """What one wish for pictures stands for. Empty if it names nothing in particular."""
+
+    def picture_script(
+        self, wanted: Output, survey: "Survey", renderer: Renderer, failures: Sequence[FailedScript]
+    ) -> str | None:
+        """A program that draws what no description covers, given those that have failed."""

@@ -5,6 +5,7 @@ Each has a small file of its own, so runs that start together need no lock.
 
 import contextlib
 import hashlib
+import json
 import os
 import socket
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from foam_agent.files import write_atomically
 from foam_agent.foambench.sheet import Conditions, Means, ScoreSheet
@@ -114,11 +115,12 @@ class Registry:
     def _write(self, kind: str, entry: Listed) -> None:
         # A shared installation's home may be read-only, and a run must not fail for want of being listed.
         with contextlib.suppress(OSError):
-            write_atomically(self.folder / kind / f"{entry.key}.json", entry.model_dump_json().encode())
+            text = json.dumps(entry.model_dump(mode="json"))
+            write_atomically(self.folder / kind / f"{entry.key}.json", text.encode())
 
     def _read(self, model: type[Entry], kind: str, key: str = "*") -> list[Entry]:
         entries = []
         for path in (self.folder / kind).glob(f"{key}.json"):
-            with contextlib.suppress(OSError, ValidationError):
-                entries.append(model.model_validate_json(path.read_bytes()))
+            with contextlib.suppress(OSError, ValueError):
+                entries.append(model.model_validate(json.loads(path.read_bytes())))
         return entries

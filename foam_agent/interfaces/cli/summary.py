@@ -8,6 +8,7 @@ from rich.text import Text
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.verdict import Verdict
+from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 
@@ -38,6 +39,14 @@ def print_summary(result: SimulationResult) -> None:
         console.print(
             f"Model: {usage.calls} calls, {usage.prompt_tokens + usage.completion_tokens:,} tokens, {cost}"
         )
+    for drawn in record.pictures if "visualizer" in record.finished_stages else ():
+        shown = (
+            f"Picture: {result.folder / drawn.file}"
+            if drawn.file
+            else f"Not drawn: {drawn.caption}: {drawn.fault}"
+        )
+        console.print(Text(shown), soft_wrap=True)
+    console.print(Text(f"Report: {RunFolder(root=result.folder).report}"), soft_wrap=True)
     console.print(Text(f"Folder: {result.folder}"), soft_wrap=True)
 
 

@@ -43,7 +43,7 @@ def _cores(cores: int, check: Check, subject: Subject) -> LedgerEntry:
 
 def check_output(requirement: Output, _subject: Subject) -> LedgerEntry:
     wanted = " of ".join(filter(None, (requirement.what.replace("_", " "), requirement.field)))
-    return Check(requirement, wanted).unconfirmed("code does not check this output")
+    return Check(requirement, wanted).unconfirmed("it has not been drawn")
 
 
 def check_statement(requirement: Statement, _subject: Subject) -> LedgerEntry:

@@ -18,6 +18,7 @@ from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.leftovers import leftovers
+from foam_agent.reasoning.rules.pictures import read_pictures
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     as_condition,
@@ -58,6 +59,8 @@ class RulesReasoner:
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
         text = _without(context.request, geometry)
+        pictures = read_pictures(text, draft.template.fields)
+        text = _without(text, pictures)
         references = read_references(text)
         text = _without(text, references)
         names = [
@@ -66,7 +69,7 @@ class RulesReasoner:
         lexicon = draft.template.lexicon(names, is_reshaped=is_reshaped)
         for sentence in with_headings(sentences(text, lexicon), text):
             _read_sentence(sentence, draft)
-        found = running.without_general_models(draft.found + sizes.extents(draft))
+        found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures])
         found = with_references(found, references)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 

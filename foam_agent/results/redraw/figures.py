@@ -1,0 +1,211 @@
+"""The frame around what PyVista renders: a title, the time, axes in metres and a colour bar."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from PIL import Image
+
+from . import scenes
+from .drawing import Drawing, NothingToShowError
+from .scenes import Colouring
+from .source import SHOWN, Mesh, Source
+
+_DPI = 130
+_WIDTH, _PLOT_WIDTH, _PLOT_HEIGHT = 1040, 880, 620
+_LEFT, _TOP, _BOTTOM, _BAR = 115, 100, 75, 95
+_MOST_SLENDER = 10
+_BANDS = 24
+_FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 160, 1200
+_INK, _SOFT = "#17212e", "#5b6777"
+
+
+def draw(drawing: Drawing, source: Source, path: Path) -> None:
+    first, *later = (_lines if drawing.kind == "line" else _views)(drawing, source)
+    if later:
+        pauses = [_FRAME_MILLISECONDS] * len(later) + [_LAST_FRAME_MILLISECONDS]
+        first.save(path, save_all=True, append_images=later, duration=pauses, loop=0)
+    else:
+        first.save(path)
+
+
+class _Page:
+    def __init__(self, drawing: Drawing, size: tuple[int, int], *, has_bar: bool) -> None:
+        """A wide plot has its colour bar below it, and any other beside it."""
+        self.drawing, self.size = drawing, size
+        self._bar_is_below = size[0] > _PLOT_WIDTH - 160
+        self._bottom = _BOTTOM + _BAR * (has_bar and self._bar_is_below)
+        self._height = _TOP + size[1] + self._bottom
+        self._left = _LEFT if self._bar_is_below else (_WIDTH - size[0] - 60 * has_bar) // 2
+        self.figure = Figure(figsize=(_WIDTH / _DPI, self._height / _DPI), dpi=_DPI)
+        self._canvas = FigureCanvasAgg(self.figure)
+        self.axes = self._add_axes(self._left, self._bottom, *size)
+        self._text(drawing.title, 38, size=13, weight="bold", color=_INK)
+        self._subtitle = self._text("", 68, size=9.5, color=_SOFT)
+
+    def add_bar(self, colouring: Colouring, clipped: tuple[bool, bool]) -> None:
+        below, (width, height) = self._bar_is_below, self.size
+        place = (
+            (self._left + width / 5, 68, width * 0.6, 18)
+            if below
+            else (self._left + width + 26, self._bottom, 20, height)
+        )
+        bar = self.figure.colorbar(
+            ScalarMappable(Normalize(colouring.low, colouring.high), colouring.colours),
+            cax=self._add_axes(*place),
+            orientation="horizontal" if below else "vertical",
+            extend=("neither", "min", "max", "both")[clipped[0] + 2 * clipped[1]],
+            format="{x:.6g}",
+        )
+        bar.set_label(self.drawing.label, color=_INK, parse_math=False)
+        bar.ax.locator_params(nbins=6)
+
+    def image(self, time: float, *notes: str) -> Image.Image:
+        parts = (self.drawing.clock.format(time), self.drawing.note, *notes)
+        self._subtitle.set_text("  ·  ".join(filter(None, parts)))
+        self._canvas.draw()  # type: ignore[no-untyped-call]
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+
+    def _add_axes(self, left: float, bottom: float, width: float, height: float) -> Any:
+        axes = self.figure.add_axes(
+            (left / _WIDTH, bottom / self._height, width / _WIDTH, height / self._height)
+        )
+        axes.tick_params(labelsize=9, colors=_SOFT)
+        axes.spines[:].set(color=_SOFT, linewidth=0.7)
+        return axes
+
+    def _text(self, text: str, below_top: int, **style: Any) -> Any:
+        return self.figure.text(
+            0.5, 1 - below_top / self._height, text, ha="center", parse_math=False, **style
+        )
+
+
+def _views(drawing: Drawing, source: Source) -> Iterator[Image.Image]:
+    is_flat = drawing.normal is not None
+    subjects = [_subject(drawing, source, time) for time in drawing.times]
+    if not any(subject.n_cells for subject in subjects):
+        raise NothingToShowError(f"there is no {drawing.kind.replace('_', ' ')} to show there")
+    size, stretch = _plot_size(drawing) if is_flat else ((_PLOT_WIDTH, 580), "")
+    is_coloured = drawing.kind != "mesh" and (is_flat or drawing.kind != "free_surface")
+    page, colouring = _Page(drawing, size, has_bar=is_coloured), None
+    if is_coloured:
+        colouring, clipped = _colouring(
+            drawing, np.concatenate([each.point_data[SHOWN] for each in subjects])
+        )
+        page.add_bar(colouring, clipped)
+    for time, subject in zip(drawing.times, subjects, strict=True):
+        page.axes.clear()
+        if is_flat:
+            page.axes.imshow(
+                scenes.flat_view(subject, drawing, colouring, size), extent=drawing.extent, aspect="auto"
+            )
+            _overlay(page, source, time)
+        else:
+            walls = source.walls(drawing, time) if drawing.kind in ("streamlines", "free_surface") else None
+            page.axes.imshow(scenes.spatial_view(subject, walls, drawing, colouring, size))
+            page.axes.set_axis_off()
+        yield page.image(
+            time, _span(subject) if is_coloured and drawing.kind != "free_surface" else "", stretch
+        )
+
+
+def _subject(drawing: Drawing, source: Source, time: float) -> Mesh:
+    cells = source.cells(drawing, time)
+    if drawing.normal is not None:
+        return scenes.plane(cells, drawing)
+    return scenes.subject_in_3d(cells, source.walls(drawing, time), drawing)
+
+
+def _plot_size(drawing: Drawing) -> tuple[tuple[int, int], str]:
+    """To scale, unless that would leave a sliver. The note then says so."""
+    left, right, bottom, top = drawing.extent
+    true = (right - left) / (top - bottom)
+    shown = true if 2 / _MOST_SLENDER <= true <= _MOST_SLENDER else 5 if true > 1 else 1 / 3
+    width = min(_PLOT_WIDTH, _PLOT_HEIGHT * shown)
+    return (round(width), round(width / shown)), "" if shown == true else "not to scale"
+
+
+def _colouring(drawing: Drawing, values: Any) -> tuple[Colouring, tuple[bool, bool]]:
+    """The colours, and whether values lie under and over their range."""
+    if drawing.kind == "free_surface":
+        return Colouring(colormaps[drawing.colours].resampled(_BANDS), 0, 1), (False, False)
+    least, low, high, most = (float(each) for each in np.nanpercentile(values, (0, 2, 98, 100)))
+    # A few extreme values, as at a sharp corner, would leave all the rest in one colour.
+    if not 0 < high - low < 0.5 * (most - least):
+        low, high = least, most
+    colours = drawing.colours
+    if drawing.centred and low < 0 < high:
+        low, high, colours = -max(-low, high), max(-low, high), "RdBu_r"
+    if high - low <= 1e-6 * abs(high):
+        low, high = low - (0.01 * abs(low) or 1), high + (0.01 * abs(high) or 1)
+    return Colouring(colormaps[colours].resampled(_BANDS + 1), low, high), (least < low, most > high)
+
+
+def _span(subject: Mesh) -> str:
+    """Points take in the boundaries' values, and cells the peaks that interpolation wears down."""
+    held = [data[SHOWN] for data in (subject.point_data, subject.cell_data) if SHOWN in data]
+    low, high = np.concatenate(held).min(), np.concatenate(held).max()
+    digits = 4 if high - low > 0.01 * abs(high) else 7
+    return f"from {low:.{digits}g} to {high:.{digits}g}" if high > low else f"{low:.6g} everywhere"
+
+
+def _overlay(page: _Page, source: Source, time: float) -> None:
+    drawing, axes, (width, height) = page.drawing, page.axes, page.size
+    if drawing.kind == "streamlines":
+        grid = scenes.velocities(source.cells(drawing, time), drawing, (width // 4, height // 4))
+        density = (width / 450, max(height / 450, 0.7))
+        axes.streamplot(*grid, color="white", linewidth=0.6, arrowsize=0.65, density=density)
+    elif drawing.kind == "vectors":
+        xs, ys, across, up = scenes.velocities(
+            source.cells(drawing, time), drawing, (width // 26, height // 22)
+        )
+        per_inch = (np.hypot(across, up).filled(0).max() or 1) * _DPI / 36
+        axes.quiver(
+            xs,
+            ys,
+            across,
+            up,
+            color="white",
+            angles="xy",
+            pivot="middle",
+            units="inches",
+            width=0.013,
+            scale=per_inch,
+        )
+    across_name, up_name = ("xyz"[axis] for axis in drawing.axes)
+    axes.set(
+        xlim=drawing.extent[:2], ylim=drawing.extent[2:], xlabel=f"{across_name} (m)", ylabel=f"{up_name} (m)"
+    )
+
+
+def _lines(drawing: Drawing, source: Source) -> Iterator[Image.Image]:
+    curves = [_curve(drawing, source, time) for time in drawing.times]
+    page = _Page(drawing, (_PLOT_WIDTH, 440), has_bar=False)
+    # Every frame of an animation has the limits of all of them.
+    lines = [page.axes.plot(x, y, color="#0072b2", linewidth=1.8)[0] for _, x, y in curves]
+    page.axes.set(xlabel=curves[0][0], xmargin=0)
+    page.axes.set_ylabel(drawing.label, parse_math=False)
+    page.axes.ticklabel_format(useOffset=False, scilimits=(-4, 5))
+    page.axes.grid(color="#e1e6ec")
+    for time, shown in zip(drawing.times, lines, strict=True):
+        for line in lines:
+            line.set_visible(line is shown)
+        yield page.image(time)
+
+
+def _curve(drawing: Drawing, source: Source, time: float) -> tuple[str, Any, Any]:
+    cells = source.cells(drawing, time)
+    cells.cell_data.clear()
+    line = cells.sample_over_line(*drawing.ends, resolution=1500)
+    if not (inside := line["vtkValidPointMask"] == 1).any():
+        raise NothingToShowError("the line lies outside the mesh")
+    values = np.where(inside, line[SHOWN], np.nan)
+    if len(moving := np.flatnonzero(np.subtract(*drawing.ends))) == 1:
+        return f"{'xyz'[moving[0]]} (m)", line.points[:, moving[0]], values
+    return "Distance (m)", line["Distance"], values

@@ -1,0 +1,1 @@
+"""`report.html`, and the templates and charts that the dashboard shares with it."""
