@@ -6,7 +6,7 @@ import sys
 import typer
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.interfaces.cli import bench, deploy, machine, runs, server
+from foam_agent.interfaces.cli import bench, dashboard, deploy, machine, runs, server
 
 
 def application() -> typer.Typer:
@@ -20,7 +20,7 @@ def application() -> typer.Typer:
     )
     for command in (runs.run, runs.check, runs.fix, runs.resume, runs.replay, bench.bench):
         app.command()(command)
-    for chore in (machine.setup, machine.doctor, machine.index, deploy.deploy):
+    for chore in (machine.setup, machine.doctor, machine.index, dashboard.dashboard, deploy.deploy):
         app.command()(chore)
     passing_all_on = {"ignore_unknown_options": True, "allow_interspersed_args": False}
     app.command("exec", context_settings=passing_all_on)(machine.execute)

@@ -1,0 +1,1 @@
+"""A read-only monitoring page over the runs and benchmark batches in the registry."""
