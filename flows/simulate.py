@@ -83,6 +83,7 @@ def simulate(
         require_slurm()
     if mesh:
         mesh_format(mesh)  # refuses what is no mesh before a folder is made
+        record.mesh_file = mesh.resolve()  # until its copy is whole
     # A run that is killed in its first moment is then resumed with its own settings too.
     record.settings = settings.model_dump(mode="json", exclude={"home"})
     folder = RunFolder.create(out, record, outside=mesh.resolve() if mesh else None)
