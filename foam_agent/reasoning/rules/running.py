@@ -7,11 +7,12 @@ from foam_agent.ledger.requirements import Model, Output, Requirement, Resources
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
-from foam_agent.reasoning.rules.glossary import cue
+from foam_agent.reasoning.rules.glossary import Meaning, cue
 from foam_agent.reasoning.rules.places import AmbiguousError, is_point
 from foam_agent.reasoning.rules.quantities import along_centrelines, boundaries_in, on_boundaries
 from foam_agent.reasoning.rules.tokens import Token, use
 
+_ADAPTIVE = ("adaptive", "adaptively", "adapt", "adapts", "adjustable")
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
 
 
@@ -20,7 +21,9 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     if fact.quantity.shape == "range" and key in ("time", "end", "start") and not clause.cued("change"):
         settings = dict(zip(("start", "end"), fact.quantity.values, strict=True))
     else:
-        settings = {_setting(fact, draft): stated_values(fact)[0]}
+        setting = _setting(fact, draft)
+        is_step = setting == "start" and _is_first_step(fact, clauses)
+        settings = {"step" if is_step else setting: stated_values(fact)[0]}
     if key in ("max_courant", "steps"):
         clause.take("at_most")
     use(
@@ -61,6 +64,28 @@ def _setting(fact: Fact, draft: Draft) -> str:
     return "start" if (lead and lead.has("from")) or not fact.quantity.value else "end"
 
 
+def _is_first_step(fact: Fact, clauses: list[Clause]) -> bool:
+    """In "an adaptive time step, starting at 1 ms" it is the step that starts there, and not the run."""
+    if not fact.quantity.value or (fact.name and re.fullmatch(r"t|.*time", fact.name.text, re.IGNORECASE)):
+        return False
+    earlier = [each for each in clauses[: clauses.index(fact.clause)][-1:] if not each.anchor]
+    return any(_is_about_steps(token) for clause in (*earlier, fact.clause) for token in clause.tokens)
+
+
+def _is_about_steps(token: Token) -> bool:
+    return bool(token.meaning.adaptive) or any(each.key == "step" for each in token.subjects)
+
+
+def mark_adaptive(sentence: list[Token]) -> None:
+    """A bare "adaptive" is said of the time step, where the sentence has one and no noun follows."""
+    if not any(map(_is_about_steps, sentence)) or any(t.text.lower() in ("mesh", "grid") for t in sentence):
+        return
+    for token, following in zip(sentence, [*sentence[1:], None], strict=True):
+        stands_alone = not following or following.has("comma", "and", "with", "open", "close")
+        if stands_alone and token.text.lower() in _ADAPTIVE:
+            token.meaning = Meaning(adaptive="1")
+
+
 def _has_interval(clause: Clause) -> bool:
     return any(subject.key == "write_interval" for token in clause.tokens for subject in token.subjects)
 
@@ -68,6 +93,7 @@ def _has_interval(clause: Clause) -> bool:
 def adaptive_stepping(clause: Clause, draft: Draft) -> list[Requirement]:
     named = [token for token in clause.tokens if token.meaning.adaptive and not token.used]
     use(named)
+    use(token for token in clause.tokens if named and _is_about_steps(token) and not clause.value)
     return [
         TimeControl(
             quote=draft.quote_tokens([token]), setting="adaptive", value=float(token.meaning.adaptive)
@@ -112,7 +138,9 @@ def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     found: list[Output] = []
     is_drawn = is_reported = False
     for clause in clauses:
-        is_reported = bool(clause.cued("report")) or (is_reported and not clause.anchor)
+        is_reported = bool(clause.cued("report")) or (
+            is_reported and (not clause.anchor or _is_sample(clause))
+        )
         if not is_reported:
             _as_description(clause, "pressure_gradient")
         is_wanted = any(t.meaning.output or t.has("show", "report") for c in clauses for t in c.tokens)
@@ -120,7 +148,7 @@ def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
         if clause.doubt or not is_wanted or (clause.anchor and not _has_point(clause)):
             is_drawn = False
         elif _has_point(clause):
-            found += _samples(clause, clauses, draft)
+            found += _samples(clause, clauses, draft, is_reported=is_reported)
         else:
             found += _quantities(clause, draft)
             if is_drawn or is_reported:
@@ -140,6 +168,16 @@ def _as_description(clause: Clause, what: str) -> None:
         is_asked = [each.text.lower() for each in lead[:1]] == ["the"] and not lead[-1].has("by", "with")
         if token.meaning.output == what and not is_asked:
             token.meaning = cue("kind")
+
+
+def _is_sample(clause: Clause) -> bool:
+    """Nothing but "the pressure at (1, 2)", or a further point, so that an earlier verb governs it."""
+    lead = clause.before(clause.anchor) if clause.anchor else []
+    words = [token.text.lower() for token in lead if not token.subjects and not token.has("and", "comma")]
+    is_located = (
+        not lead or words[:1] in (["at"], ["from"], ["to"]) or all(t.has("and", "comma") for t in lead)
+    )
+    return bool(clause.anchor and is_point(clause.anchor)) and is_located and set(words[1:]) <= {"the"}
 
 
 def _has_point(clause: Clause) -> bool:
@@ -191,7 +229,7 @@ def _pictures(clause: Clause, draft: Draft) -> list[Output]:
     return [Output(quote=draft.quote(clause), what="picture", field=name) for name in fields.values()]
 
 
-def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Output]:
+def _samples(clause: Clause, clauses: list[Clause], draft: Draft, *, is_reported: bool) -> list[Output]:
     """Probes at points, or a profile from one point to another."""
     line = clauses[clauses.index(clause) :]
     run = line[
@@ -202,7 +240,9 @@ def _samples(clause: Clause, clauses: list[Clause], draft: Draft) -> list[Output
     fields = _listed_fields(clause, clauses)
     listing = [each for each in clauses if each is clause or any(token in fields for token in each.tokens)]
     is_asked = listing[0].cued("show", "report") or any(token.meaning.output for token in clause.tokens)
-    if not is_asked or any(token.quantity and token.quantity.shape != "vector" for token in marks):
+    if not (is_asked or is_reported) or any(
+        token.quantity and token.quantity.shape != "vector" for token in marks
+    ):
         return []
     if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
         use([*marks, *drops])

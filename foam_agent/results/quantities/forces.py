@@ -42,9 +42,7 @@ def forces(output: Output, subject: Subject, name: str) -> Gauge:
     if is_kinematic(subject, body.region):
         unit = unit if body.density else "m^4/s^2" + total.unit
         density = f"density {body.density:.5g} kg/m^3" if body.density else KINEMATIC
-    axes = {"drag": body.drag} if body.lift is None else {"drag": body.drag, "lift": body.lift}
-    if body.lift is not None and len(facts.solved_axes) == 3:
-        axes["side_force"] = np.cross(body.lift, body.drag)
+    axes = _force_axes(body, has_stream=subject.scales.drive == "inlet")
 
     def read() -> list[Signal]:
         table = read_history(subject.case, name, body.region, file="force*")
@@ -68,6 +66,16 @@ def forces(output: Output, subject: Subject, name: str) -> Gauge:
 
     functions = {name: function("forces", "forces", body.region, body.entries)}
     return Gauge(notes(f"on {names(body.places)}", density), functions, read)
+
+
+def _force_axes(body: _Body, *, has_stream: bool) -> dict[str, Floats]:
+    solved = body.places[0].mesh.facts.solved_axes
+    if body.lift is None:
+        return {"drag": body.drag}
+    if not has_stream:
+        return {f"force_{'xyz'[axis]}": np.eye(3)[axis] for axis in solved}
+    side = {"side_force": np.cross(body.lift, body.drag)} if len(solved) == 3 else {}
+    return {"drag": body.drag, "lift": body.lift} | side
 
 
 def force_coefficients(output: Output, subject: Subject, name: str) -> Gauge:

@@ -112,6 +112,8 @@ def flow_rate(output: Output, subject: Subject, name: str) -> Gauge:
     sign, way = (-1, "into") if all(place.role == "inlet" for place in found) else (1, "out of")
     flux = OverPatches(name, found, "sum", "phi")
     by_velocity = OverPatches(f"{name}_volume", found, "areaNormalIntegrate", "U")
+    # Through a patch that takes in what it gives out, the net flow is round-off.
+    least = 0.01 * (subject.scales.speed or 0.0) * sum(place.patch.area for place in found) * total.factor
     varies = not is_kinematic(subject, region)
 
     def read() -> list[Signal]:
@@ -127,6 +129,7 @@ def flow_rate(output: Output, subject: Subject, name: str) -> Gauge:
                 ("m^3/s" if measure == "volume" else "kg/s") + total.unit,
                 table.times,
                 sign * total.factor * factor * table.values[:, 0],
+                least * (1.0 if measure == "volume" else subject.density or 0.0),
                 note=notes(f"{way} the domain", total.note, "of all phases" if len(fluids) > 1 else ""),
             )
             for measure, (table, factor) in tables.items()

@@ -13,7 +13,7 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.values import to_text
 from foam_agent.results.quantities.gauge import EVERY_STEP, WITH_FIELDS, Curve, Gauge, Signal, function
-from foam_agent.results.quantities.site import field_conversion, field_size
+from foam_agent.results.quantities.site import field_conversion, field_size, solved_field
 from foam_agent.results.quantities.tables import output_folders, read_history
 
 _USUAL_FIELDS = ("U", "p", "T")
@@ -35,7 +35,9 @@ def probe(output: Output, subject: Subject, name: str) -> Gauge:
         raise CannotTellError("a probe needs a point")
     region, points = _placed(output.points, subject)
     fields = (
-        [output.field] if output.field else [each for each in _USUAL_FIELDS if subject.field(each, region)]
+        [output.field]
+        if output.field
+        else [each for each in _USUAL_FIELDS if solved_field(subject, each, region)]
     )
     conversions = {field: field_conversion(subject, field, region) for field in fields}
     entries = {
@@ -130,7 +132,7 @@ def _line(output: Output, subject: Subject) -> tuple[str, list[Floats]]:
         return _placed(output.points, subject)
     if not output.centreline:
         raise CannotTellError("a profile needs a centreline or two different ends")
-    region = next((each for each in subject.meshes if subject.field(output.field or "U", each)), None)
+    region = next((each for each in subject.meshes if solved_field(subject, output.field or "U", each)), None)
     if region is None:
         raise CannotTellError(f"this case has no field {output.field or 'U'}")
     facts = subject.meshes[region].facts

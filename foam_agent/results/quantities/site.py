@@ -11,6 +11,7 @@ from foam_agent.ledger.conditions import imposed
 from foam_agent.ledger.patches import WALL_ROLES, roles
 from foam_agent.ledger.requirements import Boundary, Role
 from foam_agent.ledger.unit_names import si_name
+from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import MeshFacts
 
 KINEMATIC = "kinematic, that is divided by the density, which is not known"
@@ -67,15 +68,19 @@ def one_region(found: list[Place]) -> str:
     return found[0].region
 
 
+def solved_field(subject: Subject, name: str, region: str) -> Field | None:
+    """A solver that starts from p_rgh alone works out p, in the same unit."""
+    return subject.field(name, region) or (subject.field("p_rgh", region) if name == "p" else None)
+
+
 def is_kinematic(subject: Subject, region: str) -> bool:
-    pressure = subject.field("p", region) or subject.field("p_rgh", region)
-    if pressure is None:
+    if (pressure := solved_field(subject, "p", region)) is None:
         raise CannotTellError("this case has no pressure")
     return (pressure.dimensions or ())[:5] == KINEMATIC_PRESSURE
 
 
 def field_conversion(subject: Subject, name: str, region: str) -> Conversion:
-    if (field := subject.field(name, region)) is None:
+    if (field := solved_field(subject, name, region)) is None:
         raise CannotTellError(f"this case has no field {name}")
     if name in _PRESSURES and is_kinematic(subject, region):
         if subject.density:

@@ -36,6 +36,11 @@ def read(installation):
             ["profile U vertical", "profile U horizontal"],
         ),
         ("Report the velocity and pressure at (0.1, 0)", ["probe U 0.1 0 0", "probe p 0.1 0 0"]),
+        (
+            "Report the drag, the pressure at (0.1, 0) and the velocity along the centreline",
+            ["forces", "probe p 0.1 0 0", "profile U lengthwise"],
+        ),
+        ("Report the drag and hold the inlet velocity at (1, 0, 0)", ["forces", "inlet U 1 0 0"]),
         ("Compute the mean pressure at the inlet", ["average p inlet"]),
         ("What is the mean velocity at the outlet?", ["average U outlet"]),
         ("Give me the pressure gradient", ["pressure_gradient"]),

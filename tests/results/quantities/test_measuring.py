@@ -37,6 +37,7 @@ from foam_agent.settings import Settings
 from support.running import CAVITY, control, edit
 
 STEP = "incompressible/simpleFoam/pitzDaily"
+DAM = "multiphase/interFoam/laminar/damBreak/damBreak"
 INLET, OUTLET = Boundary(role="inlet"), Boundary(role="outlet")
 
 
@@ -232,13 +233,13 @@ def test_a_force_that_still_drifts_is_a_doubt_that_a_longer_run_clears(set_up, k
     control(trial.case, endTime=0.02, deltaT=0.0005, writeInterval=40)
     [doubt, *_] = trial.solve().answers.findings
     assert (doubt.code, doubt.severity) == ("quantity_drifting", "doubt")
-    assert trial.quantities["drag"].unit == "m^4/s^2/m"
-    assert "kinematic" in trial.quantities["drag"].note
+    assert trial.quantities["force_x"].unit == "m^4/s^2/m"
+    assert "kinematic" in trial.quantities["force_x"].note
     context = Context("", trial.case, knowledge.tutorial(CAVITY), trial.requirements)
     apply_changes(trial.case, known_repair(context, [doubt], [], knowledge).changes)
     assert trial.solve().answers.findings == []
     timed = collect_quantities(trial.case, [*trial.requirements, until(0.08)], trial.case.root.parent)
-    assert timed.quantities["drag"].window == pytest.approx((0.08, 0.08))
+    assert timed.quantities["force_x"].window == pytest.approx((0.08, 0.08))
 
 
 def test_conduction_between_two_walls_has_a_nusselt_number_of_one(set_up):
@@ -291,6 +292,13 @@ def test_a_gas_has_a_mass_flow_and_its_pressure_stays_in_pascal(set_up):
     ).solve()
     wanted = {"flow_rate": 2.9, "mass_flow_rate": 1.4 * 2.9, "average_p": 1}
     assert (found.values, found.quantities["average_p"].unit) == (pytest.approx(wanted, rel=0.01), "Pa")
+
+
+def test_a_probe_finds_the_pressure_of_a_solver_that_starts_from_p_rgh(set_up):
+    trial = set_up(DAM, output("probe", field="p", points=[[0.02, 0.05]]))
+    control(trial.case, endTime=0.01, writeInterval=0.01)
+    found = trial.solve().quantities["probe_p"]
+    assert (found.unit, 0 < found.value < 1000 * 9.81 * 0.292) == ("Pa", True)
 
 
 def test_a_frontal_area_counts_what_hides_behind_once():
