@@ -24,14 +24,19 @@ def _repaired_after_attempt(run: Run) -> bool:
     if record.verdict is None and record.stage != "solve":
         findings = preflight_case(run)
         # A final time that would go unwritten is only a warning here, but would cost a second solve.
-        troubles = errors(findings) or [each for each in findings if each.code == "final_time_unwritten"]
+        unwritten = [finding for finding in findings if finding.code == "final_time_unwritten"]
+        troubles = errors(findings) or _doubts(findings) + unwritten
         if troubles and _repaired(run, troubles):
             return True
         if blocking(findings) or record.dry_run:
             return False
     findings = record.findings if record.verdict else solve_case(run)
-    troubles = blocking(findings) or [finding for finding in findings if finding.severity == "doubt"]
+    troubles = blocking(findings) or _doubts(findings)
     return bool(troubles) and _repaired(run, troubles)
+
+
+def _doubts(findings: list[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "doubt"]
 
 
 def _repaired(run: Run, findings: list[Finding]) -> bool:

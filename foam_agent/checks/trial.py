@@ -19,6 +19,9 @@ from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, Edit, apply_changes
 from foam_agent.openfoam.script import Script, Step
 
+TRIAL_SECONDS = 60
+"""A solver that lives this long has read its input. A step on a large mesh can take far longer."""
+
 
 def trial_step(case: Case, time_limit: float) -> list[Finding]:
     """What goes wrong in the first step of a prepared case."""
@@ -51,8 +54,11 @@ def _copy_of(case: Case, steps: tuple[Step, ...]) -> Iterator[Case]:
 
 
 def _step(copy: Case, time_limit: float) -> tuple[Finding | None, dict[str, Log]]:
-    execution = execute(copy, ("solve",), time_limit=time_limit, watch=SolverWatch(copy))
+    execution = execute(copy, ("solve",), time_limit=min(time_limit, TRIAL_SECONDS), watch=SolverWatch(copy))
     logs = read_logs(copy, execution)
+    if execution.ending == "timed_out" and time_limit > TRIAL_SECONDS:
+        message = f"The trial step was given up after {TRIAL_SECONDS} s, with no fault seen."
+        return Finding(code="no_trial", symptom="other", severity="warning", message=message), logs
     return first_failure(copy, execution, logs), logs
 
 

@@ -34,8 +34,8 @@ def value_type(text: str) -> ValueType:
 
 
 def numbers(text: str | None) -> list[float]:
-    """The numbers of a value, without its dimensions. An expression or macro has none that can be trusted."""
-    if text is None or "#" in text or "$" in text:
+    """The numbers of a value, without its dimensions. An expression, macro or `0,5` has none to trust."""
+    if text is None or re.search(r"[#$]|\d,\d", text):
         return []
     return [float(word) for word in _LONE_NUMBER.findall(_DIMENSIONS.sub("", text))]
 

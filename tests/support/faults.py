@@ -7,6 +7,7 @@ from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.local import execute
+from foam_agent.ledger.guard import rejection
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.reasoning.protocols import Context, EarlierRepair
 from foam_agent.repair.handlers import known_repair
@@ -67,6 +68,7 @@ def review(context, knowledge, *, solve=False):
             findings = judge(case, execution).findings
         if not codes(findings) or not (repair := known_repair(context, findings, history, knowledge)):
             break
+        assert rejection(case, repair.changes, context.requirements, own_case=context.tutorial is None) == ""
         apply_changes(case, repair.changes)
         history.append(EarlierRepair(findings=findings, repair=repair))
     return history, findings
