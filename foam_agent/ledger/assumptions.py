@@ -12,7 +12,7 @@ from foam_agent.ledger.materials import materials
 from foam_agent.ledger.physics import fluid_regions, is_adaptive, turbulence, turbulence_files
 from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED, Change, Edit
+from foam_agent.openfoam.changes import ASSUMED, Change, CopiedFile, Edit
 
 Open = Iterator[tuple[str, str]]
 """Subjects and their values."""
@@ -20,6 +20,7 @@ Open = Iterator[tuple[str, str]]
 _PROPERTIES = ("nu", "mu", "rho", "Cp", "Pr", "molWeight", "beta", "E", "poisson")
 _IMPLIED = {"nu": {"mu", "Re", "Ra"}, "mu": {"nu", "Re"}, "molWeight": {"R"}, "Cp": {"gamma"}}
 _FIELDS = ("U", "p", "p_rgh", "T")
+_TURBULENCE_FIELDS = ("k", "epsilon", "omega", "nuTilda", "nut")
 _MOST_PATCHES = 4
 
 
@@ -36,7 +37,11 @@ def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assump
                 ]
     with suppress(CannotTellError, FoamAgentError):
         found += _conventions(subject)
-    return found + _chosen(subject.changes)
+    unread = set()
+    with suppress(CannotTellError, FoamAgentError):
+        if not subject.case.regions and turbulence(subject.case).family == "laminar":
+            unread = {f"0/{name}" for name in _TURBULENCE_FIELDS}
+    return found + _chosen([change for change in subject.changes if change.file not in unread])
 
 
 def _stated(requirements: Sequence[Requirement]) -> set[str]:
@@ -67,7 +72,9 @@ def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
         for axis in meshes[0].solved_axes
     ]
     if not stated & {"domain", "free_shape", "mesh_file"}:
-        yield "Geometry", f"the tutorial's shape, {' x '.join(f'{size:.4g}' for size in sizes)} m"
+        own_mesh = any(isinstance(change, CopiedFile) for change in subject.changes)
+        shape = "a domain of" if own_mesh else "the tutorial's shape,"
+        yield "Geometry", f"{shape} {' x '.join(f'{size:.4g}' for size in sizes)} m"
     if "cells" not in stated:
         yield "Mesh", f"{sum(mesh.cells for mesh in meshes)} cells"
 
@@ -145,7 +152,7 @@ def _chosen(changes: Sequence[Change]) -> list[Assumption]:
     files: dict[str, dict[str, None]] = {}
     for (file, entry), change in latest.items():
         if change.reason.startswith(ASSUMED):
-            name = f"{file}: {entry}" if entry and "/" not in entry else file
+            name = f"{file}: {entry}" if entry and not file.startswith("0/") and "/" not in entry else file
             files.setdefault(change.reason.removeprefix(ASSUMED), {})[name] = None
     return [
         Assumption(subject=", ".join(names), value=reason, source="Foam-Agent")
