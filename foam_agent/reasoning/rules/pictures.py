@@ -15,7 +15,8 @@ from foam_agent.results.pictures.survey import NotDrawableError, Survey
 
 _VERB = re.compile(
     r"\b(?:show|plot|draw|display|render|visuali[sz]e|animate"
-    r"|(?:make|create|produce|generate|save|give me) (?:an? )?(?:picture|image|plot|animation|gif|movie|video)s?)\b",
+    r"|(?:make|create|produce|generate|save|give me) (?:an? )?"
+    r"(?:picture|image|plot|animation|gif|movie|video)s?)\b",
     re.IGNORECASE,
 )
 _END = re.compile(r"[.;!?](?=\s|$)|\n|$")
@@ -36,7 +37,8 @@ _WORDS = {
     "last": r"(?:final|last|latest|end) (?:time ?step|time|iteration)|end",
     "time": r"t ?= ?|times?|iteration",
     "joint": r"and|,|&|as well as|plus",
-    "filler": r"show|plot|plots|draw|display|render|visuali[sz]e|make|create|produce|generate|save|give|me|an?|the|of"
+    "filler": r"show|plot|plots|draw|display|render|visuali[sz]e|make|create|produce|generate"
+    r"|save|give|me|an?|the|of"
     r"|on|in|at|along|with|as|pictures?|images?|png|fields?|distributions?|magnitude|results?|flow|please|also"
     r"|colou?red by|[()'\"`‘’“”]",
 }

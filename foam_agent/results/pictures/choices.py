@@ -1,4 +1,4 @@
-"""Every choice that a description leaves open: the pictures themselves, and each one's plane, units and colours."""
+"""What a request leaves open: which pictures to draw, and each one's plane, units and colours."""
 
 import math
 import re
@@ -19,7 +19,8 @@ _MOST_USUAL_FIELDS = 3
 _NAMES = {
     "U": "Velocity", "p": "Pressure", "p_rgh": "Pressure less its hydrostatic part", "T": "Temperature",
     "rho": "Density", "k": "Turbulent kinetic energy", "epsilon": "Turbulent dissipation rate",
-    "omega": "Specific dissipation rate", "nut": "Eddy viscosity", "vorticity": "Vorticity", "Ma": "Mach number",
+    "omega": "Specific dissipation rate", "nut": "Eddy viscosity", "vorticity": "Vorticity",
+    "Ma": "Mach number",
 }  # fmt: skip
 _COLOURS = {"T": "inferno", "p": "coolwarm", "p_rgh": "coolwarm", "rho": "cividis"}
 _OVERLAYS = {"streamlines": " and streamlines", "vectors": " and vectors", "surface": " on the walls"}
@@ -27,7 +28,7 @@ _OVERLAYS = {"streamlines": " and streamlines", "vectors": " and vectors", "surf
 
 def usual_pictures(survey: Survey, *, still_changing: bool) -> list[Picture]:
     """What an engineer would look at first in this kind of flow."""
-    pressure = "p_rgh" if "p_rgh" in survey.fields else "p"
+    pressure = "p_rgh" if "p_rgh" in survey.fields and not survey.phase else "p"
     fields = [name for name in ("U", pressure, "T") if name in survey.fields]
     fields = fields or survey.fields[:_MOST_USUAL_FIELDS]
     if len(survey.axes) < 2:

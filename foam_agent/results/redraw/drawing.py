@@ -20,7 +20,7 @@ class Drawing:
     label: str = ""
     colours: str = "viridis"
     centred: bool = False
-    """Whether zero is the middle of the colours, if the values have both signs."""
+    """Whether zero is the middle of the colours, if the values reach well to both sides of it."""
     normal: int | None = None
     """The axis at right angles to the plane. None for a view in 3D."""
     position: float = 0.0

@@ -140,7 +140,7 @@ def _colouring(drawing: Drawing, values: Any) -> tuple[Colouring, tuple[bool, bo
     if not 0 < high - low < 0.5 * (most - least):
         low, high = least, most
     colours = drawing.colours
-    if drawing.centred and low < 0 < high:
+    if drawing.centred and min(-low, high) > 0.25 * max(-low, high):
         low, high, colours = -max(-low, high), max(-low, high), "RdBu_r"
     if high - low <= 1e-6 * abs(high):
         low, high = low - (0.01 * abs(low) or 1), high + (0.01 * abs(high) or 1)
@@ -159,7 +159,7 @@ def _overlay(page: _Page, source: Source, time: float) -> None:
     drawing, axes, (width, height) = page.drawing, page.axes, page.size
     if drawing.kind == "streamlines":
         grid = scenes.velocities(source.cells(drawing, time), drawing, (width // 4, height // 4))
-        density = (width / 450, max(height / 450, 0.7))
+        density = (width / 450, max(height / 450, 1.1))
         axes.streamplot(*grid, color="white", linewidth=0.6, arrowsize=0.65, density=density)
     elif drawing.kind == "vectors":
         xs, ys, across, up = scenes.velocities(

@@ -58,9 +58,12 @@ def flat_view(cut: Mesh, drawing: Drawing, colouring: Colouring | None, size: tu
     plotter.clear_actors()
     plotter.window_size = list(size)
     plotter.set_background(_SOLID)
+    # Smoothing costs five times the rest in software, and only a mesh's lines need it.
     if colouring:
+        plotter.disable_anti_aliasing()
         plotter.add_mesh(flat, lighting=False, **colouring.options())
     else:
+        plotter.enable_anti_aliasing("msaa", multi_samples=4)
         plotter.add_mesh(flat, lighting=False, color="white", show_edges=True, edge_color=_INK, line_width=1)
     middle = (size[0] / 2, size[1] / 2)
     plotter.enable_parallel_projection()

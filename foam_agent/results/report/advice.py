@@ -13,9 +13,9 @@ _BY_SYMPTOM: dict[Symptom, str] = {
     "boundary_type": "State the condition on each boundary, and leave the flow an outlet.",
     "solver_or_script": "Name the solver in the request, or check the steps in case/Allrun.",
     "mesh": "State the sizes and cell counts, simplify the shape, or bring a mesh with `--mesh`.",
-    "divergence": "Check the speeds, sizes and viscosity. Then try a smaller time step, a finer mesh or, at a "
-    "high Reynolds number, a turbulence model.",
-    "time_out": "Raise FOAM_AGENT_TIME_LIMIT and run `foam-agent resume`, or ask for fewer cells or more cores.",
+    "divergence": "Check the speeds, sizes and viscosity. Then try a smaller time step, a finer mesh or, "
+    "at a high Reynolds number, a turbulence model.",
+    "time_out": "Raise FOAM_AGENT_TIME_LIMIT and run `foam-agent resume`, or use fewer cells or more cores.",
     "requirement": "Reword what the ledger shows as unmet, naming the boundary and the unit.",
     "physics": "Check that the models suit the flow's Reynolds and Mach numbers.",
     "incomplete": "Read the end of the solver's log, and check the disk's free space.",
