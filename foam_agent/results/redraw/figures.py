@@ -206,6 +206,6 @@ def _curve(drawing: Drawing, source: Source, time: float) -> tuple[str, Any, Any
     if not (inside := line["vtkValidPointMask"] == 1).any():
         raise NothingToShowError("the line lies outside the mesh")
     values = np.where(inside, line[SHOWN], np.nan)
-    if len(moving := np.flatnonzero(np.subtract(*drawing.ends))) == 1:
+    if len(moving := np.flatnonzero(np.subtract(drawing.ends[0], drawing.ends[1]))) == 1:
         return f"{'xyz'[moving[0]]} (m)", line.points[:, moving[0]], values
     return "Distance (m)", line["Distance"], values

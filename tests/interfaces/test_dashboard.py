@@ -1,0 +1,185 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tracemalloc
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.watch import SolverWatch
+from foam_agent.foambench.scores import TaskScore
+from foam_agent.foambench.sheet import Conditions, ScoreSheet
+from foam_agent.interfaces.dashboard.views import LogPart
+from foam_agent.results.report.page import write_report
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.live import LiveFile
+from foam_agent.runs.record import RunRecord
+from foam_agent.runs.registry import Registry
+from support.command import FOAM_AGENT, foam_agent
+from support.running import CAVITY
+
+MARKUP = "<script>document.title = 'run'</script><b id='bold'>é</b>"
+PATIENCE = 60_000
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    root = tmp_path_factory.mktemp("dashboard")
+    registry = Registry(root / "registry")
+
+    def add(name, request, **facts):
+        record = RunRecord(request=request, **facts)
+        folder = RunFolder.create(root / name, record)
+        folder.case.mkdir()
+        write_report(folder, record)
+        registry.note_run(folder, record)
+        return folder, f"/runs/{next(run.key for run in registry.runs() if run.root == folder.root)}"
+
+    variables = os.environ | {"FOAM_AGENT_REGISTRY": str(registry.folder)}
+    with subprocess.Popen(
+        [FOAM_AGENT, "dashboard", "--port", "0"], env=variables, stdout=subprocess.PIPE
+    ) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline().decode())[0]
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                yield SimpleNamespace(url=url, client=client, add=add, registry=registry, variables=variables)
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def page(browser, site):
+    page = browser.new_page(base_url=site.url)
+    page.set_default_timeout(PATIENCE)
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    yield page
+    page.close()
+    assert all(url.startswith((site.url, "data:")) for url in requested)
+
+
+def test_search_and_filter_narrow_the_list(site, page):
+    site.add("a", "Flow in a Nozzle", state="done", link="http://127.0.0.1/flow-runs/1")
+    site.add("b", "nozzle with a shock", state="failed")
+    site.add("c", "a stirred tank", state="done")
+    page.goto("/")
+    page.get_by_label("Search").fill("NOZZLE")
+    expect(page.locator("tr.run")).to_have_count(2)
+    page.get_by_role("link", name="Done 1").click()
+    expect(page.locator("tr.run")).to_have_count(1)
+    page.get_by_role("link", name="Flow in a Nozzle").click()
+    expect(page.get_by_role("link", name="Flow run")).to_have_attribute(
+        "href", "http://127.0.0.1/flow-runs/1"
+    )
+
+
+def test_a_running_case_updates_by_itself(site, page, copy_tutorial):
+    folder, address = site.add("running", "a long run", stage="solve")
+    watch = SolverWatch(copy_tutorial(CAVITY))
+    live = LiveFile(folder, watch)
+    live.update("Job 7 is PENDING (Resources)")
+    page.goto(address)
+    expect(page.get_by_text("Job 7 is PENDING (Resources)")).to_be_visible()
+    for time in (0.1, 0.25):
+        watch("log.icoFoam", f"Time = {time}\nGAMG:  Solving for p, Initial residual = {time / 50}, Final\n")
+        live.update(f"Job 7 is RUNNING at {time}")
+    expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "50")
+    expect(page.get_by_role("img", name="Initial residuals")).to_be_visible()
+    expect(page.get_by_text("Time left")).to_be_visible()
+
+
+def test_requests_and_logs_are_shown_as_text(site, page):
+    fault = Finding(code="diverged", symptom="divergence", message="It diverged.", excerpt=MARKUP)
+    folder, address = site.add("marked", MARKUP, state="failed", findings=[fault], link="javascript:void(0)")
+    (folder.case / "log.solver").write_bytes(MARKUP.encode() + b"\xff")
+    for path in (
+        "/",
+        f"{address}/logs/case/log.solver",
+        f"{address}/files/case/log.solver",
+        address,
+        f"{address}/files/report.html",
+    ):
+        page.goto(path)
+        assert MARKUP in page.inner_text("body")
+        assert page.locator("#bold, [href^=javascript]").count() == 0
+    assert "smaller time step" in page.inner_text("body")
+
+
+def test_scores_are_shown_by_family_and_over_time(site, page, tmp_path):
+    conditions = Conditions(
+        dataset="basic.json",
+        dataset_hash="1",
+        openfoam_version="v2412",
+        reasoner="rules",
+        ablations=(),
+        max_iterations=1,
+    )
+    for solved in (0, 1):
+        scores = [TaskScore(name="a", family="wedges", success=solved), TaskScore(name="b", family="jets")]
+        site.registry.note_batch(tmp_path / str(solved), ScoreSheet.of(conditions, scores))
+    page.goto("/benchmarks")
+    expect(page.locator("details[open] tr", has_text="wedges")).to_contain_text("1.00")
+    expect(page.locator("svg circle")).to_have_count(2)
+
+
+def test_no_file_outside_a_run_is_served_and_nothing_is_changed(site):
+    folder, address = site.add("linked", "a run", state="done")
+    (private := folder.root.parent / "private.txt").write_text("not the run's")
+    (folder.case / "log.link").symlink_to(private)
+    for name in ("case/log.link", "..%2Fprivate.txt", private, "case", "%00"):
+        assert [site.client.get(f"{address}/{view}/{name}").status_code for view in ("files", "logs")] == [
+            404,
+            404,
+        ]
+    assert site.client.get(f"{address}/files/run.json").json()["request"] == "a run"
+    assert site.client.delete(f"{address}/files/run.json").status_code == 405
+    assert site.client.get("/", headers={"Host": "other.invalid"}).status_code == 400
+
+
+def test_killed_removed_and_damaged_runs_do_not_spoil_the_list(site):
+    killed, address = site.add("killed", "odd one killed")
+    noting = (
+        "import sys; from foam_agent.runs.registry import *; folder = RunFolder(root=sys.argv[1]);"
+        "Registry.of(Settings()).note_run(folder, folder.load())"
+    )
+    subprocess.run([sys.executable, "-c", noting, killed.root], env=site.variables, check=True)
+    shutil.rmtree(site.add("removed", "odd one removed")[0].root)
+    damaged, damaged_address = site.add("damaged", "odd one damaged")
+    damaged.record_file.write_text("{")
+    assert "odd one removed" not in site.client.get("/", params={"page": "x"}).raise_for_status().text
+    assert "odd one killed" in site.client.get("/", params={"state": "interrupted"}).text
+    assert "foam-agent resume" in site.client.get(address).text
+    assert "is damaged" in site.client.get(damaged_address).text
+
+
+def test_a_busy_port_is_refused_in_one_line(site):
+    refused = foam_agent("dashboard", "--port", site.url.rpartition(":")[2])
+    assert refused.returncode == 2 and "--port" in refused.stderr
+
+
+def test_a_long_log_is_paged_in_whole_lines_and_bounded_memory(tmp_path):
+    with (log := tmp_path / "log").open("wb") as stream:
+        stream.seek(500 * 2**20)
+        stream.writelines(b"Time = %d\n" % step for step in range(20_000))
+    tracemalloc.start()
+    last = LogPart.of(log)
+    earlier = LogPart.of(log, last.start)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    steps = [int(line.removeprefix("Time = ")) for line in (earlier.text + last.text).splitlines()]
+    assert steps == list(range(steps[0], 20_000))
+    assert peak < 2**20
