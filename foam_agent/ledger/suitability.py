@@ -10,7 +10,7 @@ from foam_agent.ledger.conditions import condition_type, imposed
 from foam_agent.ledger.inputs import built_mesh, is_steady, source_field
 from foam_agent.ledger.materials import materials
 from foam_agent.ledger.physics import fluid_regions, is_compressible, turbulence
-from foam_agent.ledger.requirements import Fluid, Model, Requirement
+from foam_agent.ledger.requirements import BoundaryValue, Fluid, InitialValue, Model, Requirement
 from foam_agent.ledger.scales import Scales, scales
 from foam_agent.ledger.wall_units import mean_y_plus
 from foam_agent.openfoam.case import Case
@@ -25,6 +25,7 @@ _LOG_LAW = (11.0, 300.0)
 _RESOLVED = 5.0
 _ANY_Y_PLUS = re.compile(r"Spalding|Blended|Tabulated")
 _TEMPERATURES = (150.0, 4000.0)
+_HEAVIEST_GAS = 1000.0
 _DENSITIES = (0.01, 23000.0)
 _FLOW_KINDS = {"boundary_value", "material_property", "fluid", "flow_number", "extent", "domain", "body"}
 
@@ -38,9 +39,11 @@ def suitability(case: Case, requirements: Sequence[Requirement], *, solved: bool
             continue
         own = scales(case, mesh.facts, region)
         stated: set[str] = {each.aspect for each in requirements if isinstance(each, Model)}
-        if moved:
+        if moved or "turbulence" in stated:
             found += _regime(case, region, own, stated)
+        if moved:
             found += _compressibility(case, region, own, requirements, stated)
+            found += _normalised_gas(case, region, requirements)
             found += _plausibility(case, region, mesh, own, requirements)
         if solved and (moved or "turbulence" in stated or any(each.kind == "cells" for each in requirements)):
             chose = any(
@@ -93,6 +96,25 @@ def _compressibility(
         yield _finding(
             "incompressible_at_high_mach", message, chose=bool(stated & {"solver", "compressibility"})
         )
+
+
+def _normalised_gas(case: Case, region: str, requirements: Sequence[Requirement]) -> Iterator[Finding]:
+    """A tutorial's made-up gas, at the real temperature that the request gave it."""
+    if any(each.kind == "material_property" and each.name in ("molWeight", "R") for each in requirements):
+        return
+    temperatures = [
+        each.value[0]
+        for each in requirements
+        if isinstance(each, BoundaryValue | InitialValue) and each.field == "T" and each.value
+    ]
+    for material in materials(case, region):
+        weight = material.written("molWeight")
+        if weight and weight.value > _HEAVIEST_GAS and max(temperatures, default=0) > _TEMPERATURES[0]:
+            message = (
+                f"The tutorial's gas is normalised, with a molar mass of {weight.value:g} kg/kmol, but the "
+                "temperature is a real one: name the gas, such as air."
+            )
+            yield _finding("normalised_gas", message, chose=False)
 
 
 def _plausibility(

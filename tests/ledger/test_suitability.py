@@ -1,5 +1,5 @@
 from foam_agent.execution.local import execute
-from foam_agent.ledger.requirements import FlowNumber, Model
+from foam_agent.ledger.requirements import FlowNumber, InitialValue, Model
 from foam_agent.ledger.suitability import suitability
 from support.auditing import CAVITY, CONTROL, TRANSPORT, edit, prepared
 
@@ -30,3 +30,15 @@ def test_wall_cells_too_coarse_for_the_wall_function_are_a_doubt(template):
     assert execute(case, ("solve",), time_limit=60).exit_code == 0
     assert seen(case, REYNOLDS, solved=True) == {"y_plus_out_of_range": "doubt"}
     assert seen(case, solved=True) == {}
+
+
+def test_asking_only_for_laminar_flow_at_a_turbulent_reynolds_number_warns(template):
+    case = prepared(template(CAVITY), edit(TRANSPORT, "nu", "1e-6"))
+    laminar = Model(quote="laminar", aspect="turbulence", name="laminar")
+    assert seen(case, laminar) == {"laminar_at_turbulent_reynolds": "warning"}
+
+
+def test_a_normalised_gas_at_a_real_temperature_is_a_doubt(template):
+    case = prepared(template("compressible/rhoCentralFoam/obliqueShock"))
+    assert seen(case, InitialValue(quote="q", field="T", value=[1])) == {}
+    assert seen(case, InitialValue(quote="q", field="T", value=[300])) == {"normalised_gas": "doubt"}

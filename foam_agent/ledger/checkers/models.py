@@ -95,6 +95,11 @@ def _viscosity(name: str, check: Check, subject: Subject) -> LedgerEntry:
         for each in subject.requirements
         if isinstance(each, Model) and each.aspect == "viscosity"
     }
+    asked |= {
+        _spelling(each.value)
+        for each in subject.requirements
+        if each.kind == "named_entry" and each.value in used
+    }
     overridden = asked == {"newtonian"} and len(used) > 1
     met = _spelling(name) in map(_spelling, names) and not overridden
     return check.compared(met, "; ".join(dict.fromkeys(used.values())), ", ".join(used) or "none")
