@@ -29,6 +29,7 @@ _SIZE = 0.05
 _USUAL_CELLS = 10_000
 _UNWANTED = 2.0
 _CLASSIFIED = 0.3
+_NO_PART_OF_A_NAME = ("2d", "3d", "a", "an", "the", "with", "against", "of", "in")
 
 # Traits that exclude one another, and the cost of having the wrong one.
 _ALTERNATIVES = (
@@ -91,7 +92,7 @@ class Ranker:
 
 
 def _name_stems(words: Sequence[str]) -> list[str]:
-    return [stem(word) for word in words if word not in ("2d", "3d", "a", "an", "the", "with", "of", "in")]
+    return [stem(word) for word in words if word not in _NO_PART_OF_A_NAME]
 
 
 @cache

@@ -3,17 +3,23 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from foam_agent.ledger.requirements import Requirement, Statement
 from foam_agent.ledger.units import Quantity, find_quantities
 
 Span = tuple[int, int]
 
+REPLACING = re.compile(r"instead of|rather than|in place of", re.IGNORECASE)
+
 _IN_WORDS = ("statement", "free_shape")
 """Kinds that hold no numbers, and are never confirmed on the strength of any."""
 _SIZES = ("extent", "domain", "body", "refinement")
 _CONTEXT = 30
 _REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}", re.IGNORECASE)
+_CHANGED_FROM = re.compile(
+    r"\b(?:chang|switch|increas|rais|reduc|decreas|lower)[^.,;\d]{1,60}from $", re.IGNORECASE
+)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 
 
@@ -25,13 +31,15 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
     quoted = [(requirement, _spans(request, requirement.quote)) for requirement in requirements]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
     quantities = [quantity for quantity in find_quantities(request) if not quantity.spelled]
-    for quantity in quantities:
+    for earlier, quantity in zip([None, *quantities], quantities, strict=False):
+        if earlier and REPLACING.fullmatch(request[earlier.end : quantity.start].strip()):
+            continue
         covering = [
             requirement
             for requirement, spans in quoted
             if any(start < quantity.end and quantity.start < end for start, end in spans)
         ]
-        readings = (quantity, *_in_unit_of_list(quantity, request))
+        readings = (quantity, *_in_unit_of_list(quantity, request), *_new_value(quantity, request))
         if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
     return kept
@@ -44,6 +52,20 @@ def _in_unit_of_list(quantity: Quantity, request: str) -> list[Quantity]:
     return find_quantities(request[quantity.start : quantity.end] + tail)[:1] if rest else []
 
 
+def _new_value(quantity: Quantity, request: str) -> list[Quantity]:
+    """Of "raise it from 1 to 2" only the last number is asked for."""
+    if quantity.shape != "range" or not _CHANGED_FROM.search(request[: quantity.start][-3 * _CONTEXT :]):
+        return []
+    return [replace(quantity, values=quantity.values[-1:], written=quantity.written[-1:])]
+
+
+def _is_label(quantity: Quantity, requirement: Requirement, request: str) -> bool:
+    """As the 2 of "outlet 2" is, where the patch is called outlet2."""
+    name = getattr(getattr(requirement, "boundary", None), "name", None) or ""
+    lead, label = (re.sub(r"[\W_]", "", text).lower() for text in (request[: quantity.end][-80:], name))
+    return label[-1:].isdigit() and not quantity.unit and lead.endswith(label)
+
+
 def _spans(request: str, quote: str) -> list[Span]:
     letters = "".join(quote.split()).rstrip(".,;")
     positions = [index for index, letter in enumerate(request) if not letter.isspace()]
@@ -53,7 +75,7 @@ def _spans(request: str, quote: str) -> list[Span]:
 
 
 def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quantity], request: str) -> bool:
-    if any(requirement.kind in _IN_WORDS for requirement in covering):
+    if any(each.kind in _IN_WORDS or _is_label(quantity, each, request) for each in covering):
         return True
     held = [
         number for requirement in covering for number in _numbers(requirement.model_dump(exclude={"quote"}))

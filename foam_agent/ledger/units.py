@@ -41,6 +41,11 @@ _START = re.compile(r"[(\[]|(?<![\w.^+])(?:[-+−–](?=\.?\d)|\.(?=\d)|\w)")
 _BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
 _BY = re.compile(r" ?[x×*] ?| by |-by-", re.IGNORECASE)
 _TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
+_RANGE_AFTER = {
+    "between ": re.compile(" and ", re.IGNORECASE),
+    "from ": re.compile(" (?:until|till) ", re.IGNORECASE),
+}
+_NEXT_CORNER = re.compile(rf" (?:(?:to|and) )?{_BRACKETS.pattern}", re.IGNORECASE)
 _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
@@ -102,13 +107,19 @@ def _vector_at(text: str, start: int) -> Quantity | None:
         return None
     if len(numbers) < 2:
         return None
-    return _with_unit(text, Quantity(start, brackets.end(), numbers, numbers, "vector"))
+    vector = _with_unit(text, Quantity(start, brackets.end(), numbers, numbers, "vector"))
+    # In "from (1, 1) to (5, 5) mm" both corners are in millimetres.
+    if not vector.unit and (corner := _NEXT_CORNER.match(text, vector.end)):
+        return replace(_with_unit(text, replace(vector, end=corner.end())), end=vector.end)
+    return vector
 
 
 def _group_at(text: str, start: int) -> Quantity | None:
     if not (first := _scalar_at(text, start)):
         return None
-    joints: tuple[tuple[re.Pattern[str], Shape, int], ...] = ((_BY, "product", 3), (_TO, "range", 2))
+    joints: list[tuple[re.Pattern[str], Shape, int]] = [(_BY, "product", 3), (_TO, "range", 2)]
+    lead = text[max(start - 8, 0) : start].lower()
+    joints += [(joint, "range", 2) for word, joint in _RANGE_AFTER.items() if lead.endswith(word)]
     for pattern, shape, most in joints:
         parts = [first]
         while len(parts) < most and (joint := pattern.match(text, parts[-1].end)):

@@ -39,6 +39,11 @@ class Clause:
         use(found)
         return bool(found)
 
+    @property
+    def speaks_of_several(self) -> bool:
+        """As "both have a viscosity of 1" does, so that the nearest owner is not the only one."""
+        return any(token.text.lower() in ("both", "each", "all", "they", "their") for token in self.tokens)
+
     def before(self, token: Token) -> list[Token]:
         """Nearest first."""
         return self.tokens[: self.tokens.index(token)][::-1]
@@ -58,7 +63,7 @@ def clauses_of(sentence: list[Token]) -> list[Clause]:
 
 
 def _cut(tokens: list[Token]) -> list[Clause]:
-    pieces = _with_lists_joined(_split(_paired(tokens)))
+    pieces = _with_lists_joined(_with_owners_joined(_split(_paired(tokens))))
     return [part for clause in _with_openings_joined(pieces) for part in _one_value_each(clause)]
 
 
@@ -192,6 +197,20 @@ def _bare_facet(clause: Clause) -> str:
     """The facet of a clause that is nothing but an item of a list."""
     facets = {_facet(token) for token in _content(clause)}
     return facets.pop() if len(facets) == 1 and not clause.anchor and clause.joint != "with" else ""
+
+
+def _with_owners_joined(clauses: list[Clause]) -> list[Clause]:
+    """Keep "the density of water and air is 1" whole, or the value would be that of the last alone."""
+    joined = clauses[:1]
+    for clause in clauses[1:]:
+        before, after = (list(map(_facet, _content(each))) for each in (joined[-1], clause))
+        shares = before[-1:] == after[:1] and after[:1] in (["phase"], ["place"])
+        is_waiting = "subject" in before and "subject" not in after and not joined[-1].anchor
+        if clause.joint == "and" and shares and is_waiting and clause.value:
+            joined[-1].tokens += clause.tokens
+        else:
+            joined.append(clause)
+    return joined
 
 
 def _with_lists_joined(clauses: list[Clause]) -> list[Clause]:

@@ -1,5 +1,6 @@
 """Negations and contrasts. The few that have a sure meaning are read; any other puts its clause in doubt."""
 
+from foam_agent.ledger.claims import REPLACING
 from foam_agent.ledger.requirements import MaterialProperty, Model, Requirement, TimeControl
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft
@@ -39,6 +40,17 @@ def denials(clauses: list[Clause], draft: Draft) -> list[Requirement]:
                 item.doubt |= not any(each.text.lower().startswith(("us", "run")) for each in item.tokens)
         clause.doubt |= any(not token.used for token in clause.cued("blocker"))
     return found
+
+
+def without_former_values(sentence: list[Token]) -> list[Token]:
+    """Of "2 m/s instead of 1 m/s" only the first number is asked for."""
+    dropped = [
+        token
+        for new, word, old in zip(sentence, sentence[1:], sentence[2:], strict=False)
+        if new.quantity and old.quantity and REPLACING.fullmatch(word.text)
+        for token in (word, old)
+    ]
+    return [token for token in sentence if token not in dropped]
 
 
 def _matter(tokens: list[Token]) -> list[Token]:

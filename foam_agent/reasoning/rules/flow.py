@@ -23,6 +23,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _WALL = Boundary(role="wall")
 _INLET = Boundary(role="inlet")
+_FAR_FIELD = Boundary(role="far_field")
 _PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane", "cyclic")
 _WALL_CONDITIONS = ("noSlip", "WallFunction", "wallFunction")
 _STANDARD_ATMOSPHERE = 101325
@@ -104,9 +105,17 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
     owner = owner_of(fact.clause, clauses, is_place)
     if fact.value.meaning.constant and fact.subject.key == "U" and owner is not fact.clause:
         return ["initial"]
+    is_borrowed = owner and owner is not fact.clause and fact.clause.speaks_of_several
+    if owner and is_borrowed and len(places_in(owner.tokens)) < 2:
+        raise AmbiguousError
     if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
         return _usual_places(fact, draft)
     places = [_as_part(place, fact, owner, draft) for place in _stated_places(owner, draft)]
+    is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
+        _FAR_FIELD
+    ]
+    if is_stream and not draft.is_reshaped and _has_inlet_beside_far_field(draft.template):
+        places.append(_INLET)
     if places == ["initial"] and any(token.meaning.condition for token in fact.clause.tokens):
         # "Fixed at the internal value of 1 bar" gives both.
         patch = owner_of(fact.clause, clauses, is_boundary)
@@ -115,6 +124,14 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         for place in places:
             _require_motion(place, fact, owner, draft)
     return places
+
+
+def _has_inlet_beside_far_field(template: Template) -> bool:
+    """If so, the free stream comes in through both."""
+    kinds = [template.condition("U", patch) for patch in template.patches]
+    return "fixedValue" in (template.condition("U", patch) for patch in template.driving_patches()) and any(
+        "freestream" in kind.lower() for kind in kinds
+    )
 
 
 def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
@@ -129,7 +146,12 @@ def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
     places = places_in(owner.tokens)
     if _WALL not in places or not owner.take("other"):
         return places
-    earlier = [each.boundary for each in draft.found if isinstance(each, BoundaryValue | BoundaryCondition)]
+    earlier = [
+        each.boundary
+        for each in draft.found
+        if isinstance(each, BoundaryValue)
+        or (isinstance(each, BoundaryCondition) and each.condition != "empty")
+    ]
     if any(not boundary.name and boundary.role in (None, "wall") for boundary in earlier):
         raise AmbiguousError
     others = [name for name in draft.template.walls() if all(name != each.name for each in earlier)]
@@ -200,7 +222,9 @@ def conditions(clause: Clause, clauses: list[Clause], facts: list[Fact], draft: 
     found: list[Requirement] = []
     for token in (token for token in clause.tokens if token.meaning.condition):
         condition, _, own_field = token.meaning.condition.partition(" ")
-        owner = owner_of(clause, clauses, is_boundary)
+        # "Elsewhere" is anywhere but on the boundary that was named before.
+        is_elsewhere = not any(map(is_boundary, clause.tokens)) and clause.take("rest")
+        owner = None if is_elsewhere else owner_of(clause, clauses, is_boundary)
         is_for_walls = condition.endswith(_WALL_CONDITIONS)
         places = _stated_places(owner, draft) if owner else []
         boundaries = [place for place in places if isinstance(place, Boundary)]
@@ -260,8 +284,8 @@ def _fields(
 
 def _free_fields(clause: Clause, template: Template) -> list[str | None]:
     """What "a zero-gradient outlet" speaks of: the main fields that the template does not fix there."""
-    names = [token.meaning.boundary.name for token in clause.tokens if token.meaning.boundary]
-    if len(names) != 1 or not names[0] or "out" not in names[0].lower():
+    names = [each.name or each.role for token in clause.tokens if (each := token.meaning.boundary)]
+    if len(names) != 1 or not names[0] or "out" not in names[0].lower() or names[0] not in template.patches:
         raise AmbiguousError
     main = (name for name in ("U", "p", "T") if name in template.fields)
     return [name for name in main if names[0] not in template.fixed_values(name)]

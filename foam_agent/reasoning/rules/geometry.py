@@ -8,7 +8,7 @@ from typing import Literal
 from foam_agent.ledger.requirements import Body, Boundary, Domain, Extent, Model, Refinement, Requirement
 from foam_agent.reasoning.protocols import Context, FailedScript
 from foam_agent.reasoning.rules.mesh_words import read_mesh_file, read_roles
-from foam_agent.reasoning.rules.shape_phrases import LENGTH, Description, MaskedRequest
+from foam_agent.reasoning.rules.shape_phrases import CORNERS, LENGTH, Description, MaskedRequest
 
 SPECIAL_PHYSICS = re.compile(
     r"\b(heat\w*|hot|cold|thermal|convect\w+|buoyan\w+|compressible|\w+sonic|mach|shock\w*|(two|multi).?phase"
@@ -27,7 +27,7 @@ _CONTAINERS = (
 _BODY = re.compile(
     rf"\b(?:diamond(?:[- ]shaped)? obstacle is an? )?(?:(?:{_DIMENSIONS}|solid|circular(?= cylinder)) )*"
     r"(?P<noun>square|rectang(?:le|ular)|diamond|triang(?:le|ular)|polygon(?:al)?|circ(?:le|ular)|dis[ck]"
-    r"|cylind(?:er|rical)|spher(?:e|ical)|ball|cube|box|block)(?:[- ]shaped)?"
+    rf"|cylind(?:er|rical)|spher(?:e|ical)|ball|cube|box|block|obstacle(?=:? {CORNERS}))(?:[- ]shaped)?"
     rf"(?P<solid> (?:obstacle|cylinder|prism|body|block|bar|post))?s?\b(?! (?:{_CONTAINERS}))",
     re.IGNORECASE,
 )
@@ -50,6 +50,8 @@ _SHAPES: dict[str, Literal["channel", "pipe", "ramp", "backward_step", "forward_
     "cha": "channel", "duc": "channel", "pip": "pipe", "tub": "pipe", "wed": "ramp", "ram": "ramp",
     "com": "ramp", "bac": "backward_step", "for": "forward_step", "pol": "polygon",
 }  # fmt: skip
+_PLATES = re.compile(r"\bbetween (?:two )?(?:(?:parallel|flat|fixed) )*plates\b", re.IGNORECASE)
+_NO_THROUGH_FLOW = re.compile(r"\b(?:couette|capillar|mov|slid|rotat|oscillat)", re.IGNORECASE)
 _REFINE = re.compile(
     r"(?:(?:refine\w*|finer?|cluster\w*|grade\w*)(?: the)?(?: (?:mesh|grid|cells))?"
     r"|(?:mesh|grid) (?:is )?(?:refine\w+|graded)) (?:near|around|close|next|at|towards?|along)(?: to)?"
@@ -77,6 +79,7 @@ def read_geometry(request: str) -> list[Requirement]:
     bodies = _bodies(masked)
     return [
         *_domains(masked, has_bodies=bool(bodies)),
+        *_between_plates(masked),
         *bodies,
         *_refinements(masked),
         *read_roles(request),
@@ -101,7 +104,7 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         said = masked.describe(*noun.span())
         position, word = said.end, noun["noun"].lower()
         setting = _before(masked, _IN_THE_FLOW, said.start)
-        plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or "obstacle" in noun[0]
+        plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or "obstacle" in noun[0].lower()
         adjective = word.endswith(("ular", "al")) and not noun["solid"]
         adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
         if adjective or not (setting or (plainly_solid and not _before(masked, _ENCLOSING, said.start))):
@@ -144,7 +147,11 @@ def _body(word: str, said: Description, quote: str, *, is_3d: bool) -> Body:
         sides, common["centre"] = [abs(high - low) for low, high in pairs], [sum(pair) / 2 for pair in pairs]
     if word == "diamond":
         common["angle"] = said.first("angle") or 45
-    is_box = word == "cube" or (word in ("box", "block") and len(sides) != 2) or (is_3d and len(sides) == 3)
+    is_box = (
+        word == "cube"
+        or (word in ("box", "block", "obstacle") and len(sides) != 2)
+        or (is_3d and len(sides) == 3)
+    )
     return Body.model_validate(common | {"shape": "box" if is_box else "rectangle", "size": sides})
 
 
@@ -164,6 +171,17 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
         if shape in ("channel", "pipe"):
             sizes = zip(_AXES, _extents(shape, said), strict=False)
             yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
+
+
+def _between_plates(masked: MaskedRequest) -> Iterator[Requirement]:
+    """A plain flow between plates is that of a plane channel."""
+    noun = _PLATES.search(masked.text)
+    if noun and not SPECIAL_PHYSICS.search(masked.text) and not _NO_THROUGH_FLOW.search(masked.text):
+        said = masked.describe(*noun.span())
+        quote = _quote(masked, said.start, said.end)
+        yield Domain(quote=quote, shape="channel")
+        sizes = zip(_AXES, _extents("channel", said), strict=False)
+        yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
 
 
 def _size(shape: str, said: Description) -> float | None:

@@ -31,17 +31,32 @@ def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[R
     if any(token.is_place for token in fact.clause.before(named)[:1]):
         raise AmbiguousError
     phases: list[str | None] = [None]
-    if draft.template.phases and name not in _SHARED_BY_PHASES:
+    is_of_phase = bool(draft.template.phases) and name not in _SHARED_BY_PHASES
+    if is_of_phase and fact.clause.speaks_of_several and not any(map(is_phase, fact.clause.tokens)):
+        if len(draft.template.phases) != 2:
+            raise AmbiguousError
+        phases = [*draft.template.phases]
+    elif is_of_phase:
         if not (owner := owner_of(fact.clause, clauses, is_phase)):
             raise AmbiguousError
         phases = list(dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens)))
         if len(phases) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
             raise AmbiguousError
+    elif regions := _regions(fact.clause, draft):
+        phases = regions
     quote = draft.quote(fact.clause)
     return [
         MaterialProperty(quote=quote, name=name, value=value, unit=fact.quantity.unit, phase=phase)
         for phase in phases
     ]
+
+
+def _regions(clause: Clause, draft: Draft) -> list[str | None]:
+    """The regions of a multi-region case that a clause names, now accounted for."""
+    names = {name.lower(): name for name in draft.template.case.regions}
+    named = [token for token in clause.tokens if token.text.lower() in names]
+    use(named)
+    return [names[token.text.lower()] for token in named]
 
 
 def flow_number(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:

@@ -150,7 +150,9 @@ def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], 
         return earlier
     later = _first_owner(line[index + 1 :], is_owner)
     forwards = earlier if earlier and _leads(earlier, is_owner) else None
-    is_joined = later and later.anchor and later.joint in ("and", "")
+    # After ", and" a new list may begin, whose place comes at its end.
+    starts_anew = clause.joint == "comma" and any(token.has("and") for token in clause.tokens[:2])
+    is_joined = later and later.anchor and (later.joint in ("and", "") or starts_anew)
     backwards = later if later and is_joined and not _leads(later, is_owner) else None
     if (forwards and backwards) or ((forwards or backwards) and _has_strange_subject(clause)):
         raise AmbiguousError

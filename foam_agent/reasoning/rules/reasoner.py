@@ -13,7 +13,7 @@ from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Rea
 from foam_agent.reasoning.rules import classifier, flow, keywords, materials, running, sizes
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
-from foam_agent.reasoning.rules.denials import denials
+from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
@@ -112,7 +112,9 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 
 
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
+    sentence = without_former_values(sentence)
     mark_scenery(sentence)
+    running.mark_adaptive(sentence)
     as_condition(sentence)
     mark_pressure_sides(sentence, draft.template)
     clauses = clauses_of(with_regions(sentence))

@@ -9,6 +9,11 @@ from foam_agent.ledger.units import Quantity, find_quantities
 # Each quantity is masked by a run of one private character, so that a pattern can ask for a kind of quantity.
 LENGTH, PRODUCT, POINT, ANGLE, OTHER = (f"{chr(0xE000 + index)}+" for index in range(5))
 
+CORNERS = (
+    r"(?:(?:occup|span|extend)\w+ )?(?:(?:the )?box )?(?:(?:from|between) )?"
+    rf"{POINT} (?:(?:to|and) )?{POINT}"
+)
+
 _UNITS = r"(?: units?\b)?"
 _MEASURES = {
     "diameter": r"(?:inner |internal )?diameter|bore|dia\b\.?|across|(?-i:D)\b|Ø",
@@ -30,8 +35,7 @@ _LINK = re.compile(
 _PHRASES = {
     key: re.compile(pattern, re.IGNORECASE)
     for key, pattern in {
-        "corners": rf"(?:occup\w+ |spanning |extending )?(?:the box )?"
-        rf"(?:from|between) {POINT} (?:to|and) {POINT}",
+        "corners": CORNERS,
         "points": rf"(?:vertices|corners|points)(?: at)?:? (?:{POINT}(?:,? and |[,;] ?| )?){{3,}}",
         "centre": r"(?:(?:cent(?:e?red|re|er)|located|placed|positioned|sits) ?(?:is )?(?:at|on|[=:])?|at) ?"
         rf"(?:{POINT}|{PRODUCT}|the origin|x ?= ?{LENGTH}(?:(?:,| and|, and) [yz] ?= ?{LENGTH}){{1,2}})",

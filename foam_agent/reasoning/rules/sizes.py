@@ -9,6 +9,7 @@ from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _DOMAIN_WORDS = ("domain", "geometry")
+_SIDES = ("width", "height", "length", "depth")
 _CONDUITS = ("channel", "duct", "pipe", "tube")
 
 
@@ -18,10 +19,12 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
         raise AmbiguousError
     bound = "at_most" if clause.take("at_most") else "about" if clause.take("about") else "exactly"
     axes: list[str | None] = [axis for _, axis in draft.axes(clause)]
-    sides = [
-        t for t in clause.tokens if t.subjects and t.subjects[0].key in ("width", "height", "length", "depth")
-    ]
+    sides = _sides(clause)
     use(sides)
+    for following in clauses[clauses.index(clause) + 1 :][:1]:
+        # "90 cells along the 9 m length" counts along that side, and not in all.
+        if not sides and len(counts) == 1 and following.tokens[0].text.lower() in ("along", "across", "over"):
+            sides = _sides(following)
     axes = axes or [_axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
     if clause.take("all_axes"):
         axes = list("xy" if draft.is_flat else "xyz")
@@ -40,8 +43,13 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     ]
 
 
+def _sides(clause: Clause) -> list[Token]:
+    return [token for token in clause.tokens if token.subjects and token.subjects[0].key in _SIDES]
+
+
 def _speaks_of_z(clauses: list[Clause]) -> bool:
-    return any(token.meaning.axis == "+z" for clause in clauses for token in clause.tokens)
+    tokens = [token for clause in clauses for token in clause.tokens]
+    return any(t.meaning.axis == "+z" or any(each.key == "depth" for each in t.subjects) for t in tokens)
 
 
 def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
@@ -57,6 +65,10 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     owner = _owner(fact, clauses)
     if owner and (owner.has("column") or is_phase(owner)) and draft.template.phases:
         return _column(fact, owner, clauses, draft)
+    # Three sizes that stand apart from the case's name are those of the whole case.
+    is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
+    if is_whole and len(fact.quantity.values) == 3:
+        owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter"):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]

@@ -21,6 +21,7 @@ _ENDS = (".", ";", "!", "?", "\n")
 _SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
 _WRAP_COLUMN = 60
+_ABBREVIATION = re.compile(r"(?<!cells )\b(max|approx)\.(?= \w)", re.IGNORECASE)
 # What two words may spell by accident, such as "are a".
 _ACCIDENTS = ("at", "as", "is", "an", "area", "into", "nut", "rest")
 
@@ -77,13 +78,13 @@ def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
 
 
 def _unwrapped(text: str) -> str:
-    """The text with the line breaks of wrapped prose as spaces, so that every position stays."""
+    """The text with wrapped prose's line breaks and the stop of "max." as spaces. Positions stay."""
 
     def join(match: re.Match[str]) -> str:
         is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
         return " " * len(match[0]) if is_full else match[0]
 
-    return _WRAPPED_LINE.sub(join, text)
+    return _WRAPPED_LINE.sub(join, _ABBREVIATION.sub(r"\1 ", text))
 
 
 def _pieces(text: str) -> Iterator[Token]:
@@ -99,12 +100,21 @@ def _pieces(text: str) -> Iterator[Token]:
 
 
 def _phrases(text: str, lexicon: dict[str, Meaning]) -> Iterator[Token]:
-    pieces = list(_pieces(text))
+    pieces = [part for piece in _pieces(text) for part in _with_subscript_apart(piece, lexicon)]
     index = 0
     while index < len(pieces):
         token, length = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
         index += length
         yield token
+
+
+def _with_subscript_apart(piece: Token, lexicon: dict[str, Meaning]) -> list[Token]:
+    """`T_floor` is two words, unless the case has that name."""
+    symbol, _, owner = piece.text.partition("_")
+    if key_of(piece.text) in lexicon or not all(key_of(part) in lexicon for part in (symbol, owner)):
+        return [piece]
+    middle = piece.start + len(symbol)
+    return [Token(piece.start, middle, symbol), Token(middle + 1, piece.end, owner)]
 
 
 def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning]) -> tuple[Token, int]:
@@ -163,6 +173,9 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             meaning = replace(meaning, subjects=meaning.subjects + meaning.symbols)
         if following and following.quantity and following.quantity.unit:
             meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
+            if following.quantity.unit != "s" and any(each.key == "start" for each in meaning.subjects):
+                # "Starting from 50 bar" gives no time.
+                meaning = cue("initial")
         if meaning.after and index and tokens[index - 1].quantity:
             meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
         if meaning.constant:

@@ -14,6 +14,7 @@ DAM = "multiphase/interFoam/laminar/damBreak/damBreak"
 TUBE = "compressible/rhoCentralFoam/shockTube"
 SHOCK = "compressible/rhoCentralFoam/obliqueShock"
 HEATED = "heatTransfer/buoyantSimpleFoam/buoyantCavity"
+REGIONS = "heatTransfer/chtMultiRegionFoam/multiRegionHeater"
 PLATE = "stressAnalysis/solidDisplacementFoam/plateHole"
 
 
@@ -76,6 +77,26 @@ def brief(requirement):
         (SHOCK, "3 m/s and 2 K at the inlet", ["inlet U 3", "inlet T 2"]),
         (SHOCK, "The top has U = (2, -1, 0) and T = 1.5", ["top U 2 -1 0", "top T 1.5"]),
         (HEATED, "The hot and cold walls are at 40 and 20 °C", ["hot T 313.15", "cold T 293.15"]),
+        (DAM, "The viscosity of water and air is 1e-4", ["nu 0.0001 water", "nu 0.0001 air"]),
+        (DAM, "Air density 2, both viscosities 0.1", ["rho 2 air", "nu 0.1 water", "nu 0.1 air"]),
+        (DAM, "rho_water=990", ["rho 990 water"]),
+        (DAM, "Water fills (10, 0, 0) to (20, 30, 5) cm", ["alpha.water 1 0.1 0 0 0.2 0.3 0.05"]),
+        (DAM, "An adaptive time step, starting at 1 ms", ["adaptive 1", "step 0.001"]),
+        (DAM, "deltaT 1 ms, adjustable", ["adaptive 1", "step 0.001"]),
+        (DAM, "time step 1 ms, starting at 2 s", ["step 0.001", "start 2"]),
+        (SHOCK, "The temperature of the inlet and the top is 2 K", ["inlet T 2", "top T 2"]),
+        (CAVITY, "Top wall velocity 2 m/s, no-slip elsewhere", ["wall top U 2", "wall U noSlip"]),
+        (CAVITY, "max. 900 cells", ["900 at_most"]),
+        (CAVITY, "30 cells along the 2 m length", ["30 x", "x 2"]),
+        (CAVITY, "Run between 0 and 2 s", ["start 0", "end 2"]),
+        (CAVITY, "20 x 20 cells, time step 0.001 s, end time 2 s", ["20 x", "20 y", "step 0.001", "end 2"]),
+        (STEP, "15 m/s instead of 10 m/s at the inlet", ["inlet U 15"]),
+        ("compressible/sonicFoam/RAS/prism", "Free stream 700 m/s", ["far_field U 700", "inlet U 700"]),
+        (CAVITY, "dt = 0.1 s until 2 s", ["step 0.1", "end 2"]),
+        (CAVITY, "Run from 0 until 2 s", ["start 0", "end 2"]),
+        (STEP, "Flow between two plates 2 cm apart", ["channel", "y 0.02"]),
+        (REGIONS, "The heater has a conductivity of 200 W/m/K", ["kappa 200 heater"]),
+        ("compressible/sonicLiquidFoam/decompressionTank", "Starting from 50 bar", ["p 5e+06"]),
         (PLATE, "steel with E = 200 GPa and nu = 0.3", ["E 2e+11", "poisson 0.3"]),
         (PLATE, "a traction of 2 kPa", ["0/D boundaryField/right/traction uniform (2000 0 0)"]),
     ],
@@ -114,6 +135,37 @@ def test_a_unit_that_a_list_shares_leaves_no_number_unclaimed(read):
     request = "The hot and cold walls are at 40 and 20 °C"
     found = read(HEATED, request)
     assert with_unclaimed_numbers(request, found) == list(found)
+
+
+@pytest.mark.parametrize(
+    ("path", "request_"),
+    [
+        (CAVITY, "nu = 0.002 rather than 0.01"),
+        (CAVITY, "Raise the lid speed from 1 to 3 m/s"),
+        ("incompressible/pimpleFoam/RAS/TJunction", "Outlet 2 at 5 m2/s2"),
+    ],
+)
+def test_a_former_value_or_a_patch_label_is_no_unclaimed_number(read, path, request_):
+    found = with_unclaimed_numbers(request_, read(path, request_))
+    assert [each.kind in ("material_property", "boundary_value") for each in found] == [True]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "The outlet is at p = 0, and k = 1, epsilon = 2 at the inlet",
+        "Inlet 2 m/s, outlet 0 Pa, both with k = 1",
+    ],
+)
+def test_a_value_is_not_carried_to_a_boundary_that_may_not_be_meant(read, request_):
+    found = read(STEP, request_)
+    assert "statement" in [each.kind for each in found]
+    assert "outlet k 1" not in map(brief, found)
+
+
+def test_an_obstacle_may_be_given_by_two_corners(read):
+    (body,) = read(DAM, "Obstacle: from (1, 1, 0) to (3, 2, 4)")
+    assert (body.shape, body.size, body.centre) == ("box", [2, 1, 4], [2, 1.5, 2])
 
 
 def test_words_that_no_rule_reads_are_left_to_be_checked_against_the_tutorial(read):
