@@ -7,6 +7,8 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch
 
+LIQUID_INFLOW = "variableHeightFlowRateInletVelocity"
+
 _VALUE_ENTRIES = {
     "value": ("fixedValue",),
     "p": ("prghPressure",),

@@ -46,6 +46,8 @@ def _fields(editor: Editor, stated: BoundaryCondition) -> list[FieldFile]:
     name = stated.field or ("U" if stated.condition in ("noSlip", "slip") else "")
     if name == "p":
         return FieldFile.called(editor, "p_rgh") or FieldFile.called(editor, "p")
+    if name == "U":
+        return FieldFile.called(editor, "U") or FieldFile.called(editor, "hU")
     return FieldFile.called(editor, name) if name else []
 
 

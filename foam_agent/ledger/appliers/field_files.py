@@ -23,7 +23,16 @@ CONSTRAINTS = (
     "processor",
 )
 # Where a condition has one of these, its `value` is only a first guess.
-IMPOSING_KEYS = ("uniformValue", "freestreamValue", "p0", "T0", "meanValue", "outletValue", "fieldInf")
+IMPOSING_KEYS = (
+    "uniformValue",
+    "freestreamValue",
+    "p0",
+    "T0",
+    "meanValue",
+    "outletValue",
+    "fieldInf",
+    "UInf",
+)
 BACKFLOW_KEYS = ("inletValue", "uniformInletValue")
 FUNCTION_KEYS = ("uniformValue", "uniformInletValue", "meanValue", "fieldInf")
 FIXING_TYPES = ("fixedValue", "prghPressure", "movingWallVelocity")
@@ -59,7 +68,8 @@ def spelt_for(key: str, condition: Tree, value: Value) -> str:
     written = str(condition.get(key, "uniform"))
     if key not in FUNCTION_KEYS and written.startswith(("uniform", "nonuniform")):
         return uniform(value)
-    return values.to_text(value) if values.numbers(written[:2]) else f"constant {values.to_text(value)}"
+    is_plain = key == "UInf" or values.numbers(written[:2])
+    return values.to_text(value) if is_plain else f"constant {values.to_text(value)}"
 
 
 @dataclass(frozen=True)

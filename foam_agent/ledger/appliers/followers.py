@@ -81,11 +81,21 @@ def _follow_inflow(old: Snapshot) -> None:
             continue
         for other in old.conditions:
             # The far field and a road under a car move with the free stream. A second inlet does not.
-            alongside = "freestreamValue" in old.conditions[other] or roles.get(other.name) == "moving_wall"
+            is_far = any(key in old.conditions[other] for key in ("freestreamValue", "UInf"))
+            alongside = is_far or roles.get(other.name) == "moving_wall"
             if alongside and field.imposed(other) == was and (len(was) == 3 or other in sources):
                 _set_key(field, other, imposing_key(field.condition(other)) or "value", now, reason)
+        _follow_in_free_stream(field, was, now, reason)
         if all(field.imposed(other) != was for other in sources):
             _replace_copies(field, was, now, reason)
+
+
+def _follow_in_free_stream(field: FieldFile, was: list[float], now: list[float], reason: str) -> None:
+    """A supersonic far field keeps the stream's temperature and pressure in its velocity condition."""
+    if field.name in ("T", "p") and (velocity := field.sibling("U")):
+        for patch in velocity.patches:
+            if uniform_value(velocity.condition(patch).get(key := f"{field.name}Inf")) == was:
+                _set_key(velocity, patch, key, now, reason)
 
 
 def _replace_copies(field: FieldFile, was: list[float], now: list[float], reason: str) -> None:

@@ -9,6 +9,7 @@ from foam_agent.ledger.appliers.field_files import FieldFile, imposing_key, spel
 from foam_agent.ledger.appliers.materials import Place, places
 from foam_agent.ledger.appliers.profiles import parabola
 from foam_agent.ledger.appliers.state import main_density
+from foam_agent.ledger.conditions import LIQUID_INFLOW
 from foam_agent.ledger.requirements import BoundaryValue
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
@@ -131,6 +132,11 @@ def _key_for_vector(field: FieldFile, patch: Patch) -> str | None:
 def _set_flow_rate(field: FieldFile, patch: Patch, rate: float, stated: BoundaryValue) -> None:
     mesh = field.editor.mesh(field.region)
     rate *= _share_of_circle(mesh) if mesh else 1
+    if (condition := field.condition(patch)).get("type") == LIQUID_INFLOW:
+        # Any other condition would spread the liquid's flow over the gas above it too.
+        if stated.measure == "volume_flow_rate" and stated.profile == "uniform":
+            field.update(patch, {"flowRate": spelt_for("flowRate", condition, rate)}, requested(stated))
+        return
     pressure = field.sibling("p_rgh", "p")
     has_density = bool(pressure and pressure.dimensions and pressure.dimensions[0])
     by_mass = stated.measure == "mass_flow_rate"

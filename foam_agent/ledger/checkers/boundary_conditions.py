@@ -26,6 +26,8 @@ _ALIKE = {
 def check_boundary_condition(requirement: BoundaryCondition, subject: Subject) -> LedgerEntry:
     condition = requirement.condition
     name = requirement.field or ("U" if condition.lower() in ("slip", "noslip") else None)
+    if name == "U" and not subject.field("U", "") and subject.field("hU", ""):
+        name = "hU"
     check = Check(requirement, f"{name or 'type'} {condition} on the {described(requirement.boundary)}")
     found = places(requirement.boundary, subject)
     if condition.lower() == "wallfunction":

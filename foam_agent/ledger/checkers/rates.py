@@ -14,7 +14,7 @@ from foam_agent.ledger.checkers.subject import (
     same,
     shown,
 )
-from foam_agent.ledger.conditions import constant, imposed
+from foam_agent.ledger.conditions import LIQUID_INFLOW, constant, imposed
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.materials import materials
 from foam_agent.ledger.requirements import BoundaryValue, MaterialProperty
@@ -62,6 +62,8 @@ def _inflow(place: Place, field: Field, subject: Subject, *, by_mass: bool) -> f
             volume = mass / own_density if own_density else None
         if volume is None and mass is None:
             raise CannotTellError("the flow rate is not a constant")
+    elif place.kind(field) == LIQUID_INFLOW:
+        volume = _number(place, field, "flowRate")
     elif (held := imposed(field, place.patch)) is not None and len(held) in (1, place.patch.faces):
         normal = place.kind(field) == "surfaceNormalFixedValue"
         speed = _number(place, field, "refValue") if normal else None

@@ -30,6 +30,7 @@ from support.applying import (
     one_step,
     start,
 )
+from support.auditing import statuses
 
 COARSE = {"blocks/0/cells": "(6 10 3)"}
 
@@ -182,3 +183,27 @@ def test_a_wall_can_become_a_plane_of_symmetry(template):
     applied(case)
     assert PolyMesh.of(case).facts.patch("ceiling").type == "symmetryPlane"
     assert np.isfinite(one_step(case)("T").internal).all()
+
+
+def test_a_supersonic_far_field_follows_the_inlet(template):
+    case = template("compressible/sonicFoam/RAS/prism")
+    applied(case, on(INLET, "U", 700), on(INLET, "T", 280))
+    assert held(case, "U", "topWall", "UInf") == [700, 0, 0]
+    assert held(case, "U", "topWall", "TInf") == [280]
+    one_step(case)
+
+
+def test_a_flow_rate_under_a_free_surface_is_that_of_the_liquid(template):
+    case = template("multiphase/interFoam/RAS/weirOverflow")
+    stated = on(INLET, "U", 60, measure="volume_flow_rate")
+    applied(case, stated)
+    assert held(case, "U", "inlet", "type") == "variableHeightFlowRateInletVelocity"
+    assert held(case, "U", "inlet", "flowRate") == [60]
+    assert statuses(case, stated) == ["confirmed"]
+
+
+def test_a_slip_wall_in_shallow_water_is_one_for_the_discharge(template):
+    case = template("incompressible/shallowWaterFoam/squareBump")
+    stated = condition({"name": "sides"}, "U", "slip")
+    assert applied(case, stated) == []
+    assert statuses(case, stated) == ["confirmed"]
