@@ -62,7 +62,7 @@ def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
         clock="iteration {:g}" if survey.is_steady else "t = {:g} s",
         note="  ·  ".join(filter(None, notes)),
         up=survey.up,
-        **values,  # type: ignore[arg-type]
+        **values,
         **place,
     )
 
