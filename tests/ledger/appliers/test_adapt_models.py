@@ -4,7 +4,7 @@ from foam_agent.execution.local import execute
 from foam_agent.ledger.appliers.models import adapt_models
 from foam_agent.ledger.inputs import is_steady
 from foam_agent.ledger.physics import turbulence, viscosity_models
-from foam_agent.ledger.requirements import MaterialProperty, Model
+from foam_agent.ledger.requirements import CaseKind, FlowNumber, MaterialProperty, Model
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.fields import Field
@@ -115,3 +115,13 @@ def test_stated_coefficients_enter_the_viscosity_law(template, knowledge):
     adapt_models(case, [*asking("viscosity=powerLaw"), index], knowledge)
     assert "powerLaw" in viscosity_models(case)
     assert case.number("constant/transportProperties", "powerLawCoeffs/n") == 0.7
+
+
+@pytest.mark.parametrize(("words", "law"), [("cylinder", "Newtonian"), ("shear-thinning", "CrossPowerLaw")])
+def test_a_reynolds_number_means_a_newtonian_fluid_unless_the_words_say_otherwise(
+    template, knowledge, words, law
+):
+    case = template(CYLINDER)
+    stated = [FlowNumber(quote="Re 40", name="Re", value=40), CaseKind(quote=words, terms=[words])]
+    adapt_models(case, stated, knowledge)
+    assert case.get("constant/transportProperties", "transportModel") == law

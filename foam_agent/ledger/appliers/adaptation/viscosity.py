@@ -1,14 +1,18 @@
 """A change of viscosity model: as the material's own, or as a laminar stress model around it."""
 
+import re
+
 from foam_agent.ledger.appliers.adaptation.turbulence import turbulence_file
 from foam_agent.ledger.appliers.adaptation.workshop import Workshop, spelling
 from foam_agent.ledger.appliers.editor import requested
 from foam_agent.ledger.appliers.materials import Material, materials_for
 from foam_agent.ledger.physics import solver_has, turbulence, turbulence_files, viscosity_models
-from foam_agent.ledger.requirements import MaterialProperty
+from foam_agent.ledger.requirements import CaseKind, FlowNumber, Fluid, MaterialProperty, Model
 from foam_agent.openfoam.changes import ASSUMED
 
 GENERALISED = "generalizedNewtonian"
+
+_RHEOLOGY = re.compile(r"non.?newtonian|shear.?thi|plastic|blood|polymer|slurry", re.IGNORECASE)
 
 # Each law's coefficients. A pair is a multiple of the template's viscosity, so that a coefficient which the
 # request leaves open gives a mildly shear-thinning version of the template's own fluid.
@@ -24,11 +28,16 @@ _LAWS: dict[str, dict[str, float | tuple[float, str]]] = {
 
 def adapt_viscosity(shop: Workshop) -> None:
     case, asked = shop.case, shop.asked("viscosity")
-    if not asked or case.regions or not solver_has(case, "viscosity models"):
+    is_implied = not asked and _speaks_of_a_plain_fluid(shop)
+    if not (asked or is_implied) or case.regions or not solver_has(case, "viscosity models"):
         return
     used = viscosity_models(case)
     materials = materials_for(shop.editor, None)
     if len(materials) != 1:
+        return
+    if is_implied:
+        if any(law in used for law in _LAWS):
+            _make_newtonian(shop, materials[0], f"{ASSUMED}a Newtonian fluid, as the request names no other")
         return
     if set(asked) == {"newtonian"}:
         _make_newtonian(shop, materials[0])
@@ -44,6 +53,17 @@ def adapt_viscosity(shop: Workshop) -> None:
         _drop_stress_model(shop)
         _set_coefficients(shop, materials[0], place.file, f"{_scope(place.entry)}{law}Coeffs", law, skip="")
         shop.editor.set(*place, law, f"Requested: {law}")
+
+
+def _speaks_of_a_plain_fluid(shop: Workshop) -> bool:
+    """A Reynolds number or a named fluid, and no word of rheology: the template was found for its shape."""
+    editor = shop.editor
+    if not (editor.stated(Fluid) or any(each.name == "Re" for each in editor.stated(FlowNumber))):
+        return False
+    words = [each.quote for kind in (CaseKind, Fluid, Model) for each in editor.stated(kind)]
+    coefficients = {name for law in _LAWS.values() for name in law}
+    names = {each.name for each in editor.stated(MaterialProperty)}
+    return not _RHEOLOGY.search(" ".join(words)) and names.isdisjoint(coefficients)
 
 
 def _american(name: str) -> str:
@@ -64,14 +84,14 @@ def _viscosity(shop: Workshop, material: Material) -> float:
     return own or (shop.survey and shop.survey.scales.viscosity) or 1e-6
 
 
-def _make_newtonian(shop: Workshop, material: Material) -> None:
+def _make_newtonian(shop: Workshop, material: Material, why: str = "Requested: a Newtonian fluid") -> None:
     _drop_stress_model(shop)
     place = material.find("transportModel", "viscosityModel")
     if place and shop.editor.get(*place) not in ("Newtonian", "constant"):
         reason = f"{ASSUMED}the template's viscosity at rest"
         shop.add(place.file, f"{_scope(place.entry)}nu", f"{_viscosity(shop, material):g}", reason)
         name = "Newtonian" if place.entry.endswith("transportModel") else "constant"
-        shop.editor.set(*place, name, "Requested: a Newtonian fluid")
+        shop.editor.set(*place, name, why)
 
 
 def _drop_stress_model(shop: Workshop) -> None:
