@@ -25,6 +25,7 @@ from foam_agent.ledger.claims import with_unclaimed_numbers
 from foam_agent.ledger.consistency import refuse_impossible
 from foam_agent.ledger.suitability import suitability
 from foam_agent.meshing.agent import mesh_case
+from foam_agent.meshing.donors import choose_donor
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
@@ -41,7 +42,8 @@ def build(request, case, knowledge, settings):
     """Make the case, and return what keeps it from being done."""
     reasoner = RulesReasoner()
     classification = reasoner.classify(request, knowledge.statistics, knowledge.search(request, k=8))
-    tutorial = knowledge.search(request, classification)[0].tutorial
+    retrieved = knowledge.search(request, classification)[0].tutorial
+    tutorial = choose_donor(request, retrieved, knowledge, has_mesh=False)
     materialise(tutorial.path, case)
     wanted = with_unclaimed_numbers(request, reasoner.read(Context(request, case, tutorial)).requirements)
     refuse_impossible(case, wanted)
