@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.ledger.requirements import Requirement
 from foam_agent.runs.record import RunRecord, State
 
 
@@ -45,7 +46,9 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
     if "review" not in record.finished_stages or not (record.dry_run or record.verdict):
         return "failed", "The case was not solved."
     reached = "The case passed preflight" if record.dry_run else "Solved"
-    if open_count := len(record.ledger.open_entries):
+    # A dry run has nothing to draw, which says nothing against its case.
+    undrawn = [entry for entry in record.ledger.entries if record.dry_run and _is_picture(entry.requirement)]
+    if open_count := sum(entry not in undrawn for entry in record.ledger.open_entries):
         return (
             "in_doubt",
             f"{reached}, but {open_count} of {len(record.ledger.entries)} requirements are not confirmed.",
