@@ -55,7 +55,13 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
         )
     if doubts := [finding for finding in record.findings if finding.severity != "warning"]:
         return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
+    if undrawn:
+        return "done", f"{reached}, and every requirement is confirmed but the pictures, which need a solve."
     return (
         "done",
         f"{reached}, and every requirement is confirmed." if record.ledger.entries else f"{reached}.",
     )
+
+
+def _is_picture(requirement: Requirement) -> bool:
+    return requirement.kind == "output" and requirement.what == "picture"

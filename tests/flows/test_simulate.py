@@ -76,6 +76,12 @@ def test_what_the_rules_cannot_read_is_not_reported_as_done(tmp_path):
     assert any("stirrer" in entry.requirement.quote for entry in result.record.ledger.open_entries)
 
 
+def test_a_dry_run_is_not_in_doubt_for_want_of_a_picture(tmp_path):
+    result = simulate("Lid-driven cavity. Plot the pressure.", tmp_path, dry_run=True)
+    assert result.exit_code == 0
+    assert "pictures" in result.message
+
+
 def test_a_stated_step_that_diverges_is_relaxed_and_said_so(tmp_path):
     result = simulate(
         "lid-driven cavity, lid at 100 m/s, time step 0.005 s, end time 0.1 s", tmp_path, pictures=False
