@@ -87,7 +87,7 @@ def bench(
     for finished, score in enumerate(concurrently(bench_task, calls, jobs or os.cpu_count() or 1), start=1):
         count(finished, len(waiting), f"{score.name}: exit {score.exit_code}, {_agreement(score)}")
 
-    sheet = ScoreSheet.of(conditions, [score for task in tasks if (score := batch.score(task.name))])
+    sheet = ScoreSheet.of(conditions, [kept for task in tasks if (kept := batch.score(task.name))])
     batch.write(sheet)
     Registry.of(settings).note_batch(batch.root, sheet)
     publish_scores(sheet, batch.root / "scores.png")
