@@ -69,7 +69,7 @@ class ConnectedFlow(Flow[P, R]):
             except UnsuccessfulError as unsuccessful:
                 return unsuccessful.result
 
-    def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":  # type: ignore[override]
+    def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":
         changed = super().with_options(**options)
         # Prefect builds a plain Flow here, whatever the class of the original.
         changed.__class__ = ConnectedFlow

@@ -21,7 +21,8 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     table = io.StringIO()
     writer = csv.writer(table)
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
+    lines: list[Sequence[object]] = [columns, *([row.get(column) for column in columns] for row in rows)]
+    for cells in lines:
         writer.writerow(
             f"'{cell}" if str(cell)[:1] in tuple("=+-@\t\r") and isinstance(cell, str) else cell
             for cell in cells

@@ -31,7 +31,7 @@ def tutorial_paths(installation: Installation) -> list[str]:
 
 def flatten(tree: Tree, prefix: str = "") -> dict[str, str]:
     """Each value under its whole path."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}/") if isinstance(value, dict) else {prefix + key: value}
     return flat

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 ROOM_TEMPERATURE = 293.15
 ATMOSPHERE = 101325.0
@@ -99,7 +100,8 @@ def _pure_fluids() -> dict[str, str]:
 def _look_up(output: str, fluid: str, **state: float) -> float | None:
     from CoolProp.CoolProp import PropsSI
 
+    arguments: list[Any] = [output, *(part for pair in state.items() for part in pair), fluid]
     try:
-        return float(PropsSI(output, *(part for pair in state.items() for part in pair), fluid))
+        return float(PropsSI(*arguments))
     except ValueError:
         return None

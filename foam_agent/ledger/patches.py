@@ -84,7 +84,7 @@ def directions(side: Side, case: Case, mesh: MeshFacts, region: str = "") -> lis
 def face_areas(patch: Patch, case: Case, region: str = "") -> Floats:
     """The outward area vector of each face."""
     if (mesh := built_mesh(case, region)) is None:
-        return np.array([patch.normal]) * patch.area
+        return np.array([[part * patch.area for part in patch.normal]])
     return mesh.face_areas[patch.first_face : patch.first_face + patch.faces]
 
 

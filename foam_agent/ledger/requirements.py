@@ -68,7 +68,7 @@ class BoundaryCondition(Quoted):
     field: str | None = None
     """Null for a type of patch: wall, empty, symmetry."""
     condition: str
-    """OpenFOAM's type (noSlip, slip, zeroGradient, kqRWallFunction), or wallFunction for the standard ones."""
+    """OpenFOAM's type (noSlip, slip, zeroGradient, kqRWallFunction), or wallFunction for the usual ones."""
 
 
 class InitialValue(Quoted):
@@ -181,7 +181,7 @@ class Body(Quoted):
 
 
 class FreeShape(Quoted):
-    """A geometry that neither the tutorial nor `domain` and `body` can give. A Gmsh script is written for it."""
+    """A geometry that neither the tutorial nor `domain` and `body` can give. It gets a Gmsh script."""
 
     kind: Literal["free_shape"] = "free_shape"
 

@@ -175,7 +175,7 @@ def _unit(parts: tuple[tuple[str, int], ...]) -> Unit:
     names = [(f"delta_{name}" if name in ("degC", "degF") and not is_scale else name, n) for name, n in parts]
     expression = names[0][0] if is_scale else "*".join(f"{name}**{power}" for name, power in names)
     zero, one = (_registry().Quantity(value, expression).to_base_units() for value in (0.0, 1.0))
-    kg, m, s, kelvin, mol = (int(one.dimensionality.get(base, 0)) for base in _BASES)
+    kg, m, s, kelvin, mol = (int(one.dimensionality.get(base, 0).real) for base in _BASES)
     dimensions = (kg, m, s, kelvin, mol)
     turning = any(name in ("rpm", "rad", "degree", "revolution") for name, _ in parts)
     angular = {(0, 0, 0, 0, 0): "rad", (0, 0, -1, 0, 0): "rad/s"}.get(dimensions) if turning else None

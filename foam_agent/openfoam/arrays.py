@@ -52,8 +52,8 @@ class ArrayFile:
     def faces(self) -> tuple[Labels, Labels]:
         """Where each face starts in the list of point labels, with one more for the end; and that list."""
         if b"faceCompactList" in self.header:
-            offsets, end = self.labels(0)
-            return offsets, self.labels(end)[0]
+            offsets, after = self.labels(0)
+            return offsets, self.labels(after)[0]
         start = self._start(0)
         end = _NESTED_LIST_END.search(self.content, start.end())
         # Marking each bracket as -1 finds the sizes in `4(0 1 2 3)` without a loop over faces.

@@ -55,7 +55,7 @@ class Installation(BaseModel, frozen=True):
         return keyless(os.environ) | self.variables
 
     def environment_in(self, folder: Path) -> dict[str, str]:
-        """The environment for a program that works in the folder, whose name OpenFOAM must be able to take."""
+        """The environment for a program that works in the folder, under a name that OpenFOAM can take."""
         path = str(folder.resolve())
         if found := re.search(r"""["'$\t\n]""" if self.fork == "com" else r"""["'$\s]""", path):
             raise RefusedError(

@@ -112,7 +112,7 @@ class PolyMesh:
         return self.sum_over_cells(np.einsum("ij,ij->i", self.face_centres, self.face_areas), signed=True) / 3
 
     def sum_over_cells(self, per_face: Floats, *, signed: bool = False) -> Floats:
-        """For each cell, the sum over its faces. `signed` counts a face against its neighbour, as for a flux."""
+        """Each cell's sum over its faces. `signed` counts a face against its neighbour, as for a flux."""
         owned = np.bincount(self.owner, per_face, self.cell_count)
         shared = np.bincount(self.neighbour, per_face[: len(self.neighbour)], self.cell_count)
         return np.asarray(owned - shared if signed else owned + shared, dtype=np.float64)

@@ -123,7 +123,8 @@ def _describe(environment: dict[str, str], tutorials: Path | None) -> Installati
     root = Path(environment.get("WM_PROJECT_DIR", ""))
     if not root.is_absolute() or not shutil.which("blockMesh", path=environment.get("PATH")):
         raise InstallationError(
-            f"The OpenFOAM at '{root}' has no blockMesh on its PATH. Source its etc/bashrc, or set FOAM_AGENT_OPENFOAM."
+            f"The OpenFOAM at '{root}' has no blockMesh on its PATH. "
+            "Source its etc/bashrc, or set FOAM_AGENT_OPENFOAM."
         )
     usual = [
         environment.get("FOAM_TUTORIALS"),

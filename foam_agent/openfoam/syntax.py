@@ -103,12 +103,15 @@ class Scanner:
         if key.isdigit() and next_character == "(" and depth == 0:
             close = self._group(following, end)
             return Node("", "value", start, close, start, close)
-        value_end = following
+        value_end, entry_end = following, None
         for token_start, token_end in self.tokens(following, end):
             if self.text[token_start] == ";":
-                return Node(key, "value", start, token_end, following, value_end)
+                entry_end = token_end
+                break
             value_end = token_end
-        self._fail(max(key_end, min(value_end, end)), f"expected ';' to end the entry '{key[:40]}'")
+        if entry_end is None:
+            self._fail(max(key_end, min(value_end, end)), f"expected ';' to end the entry '{key[:40]}'")
+        return Node(key, "value", start, entry_end, following, value_end)
 
     def _directive(self, start: int, key_end: int, end: int) -> Node:
         key = self.text[start:key_end]

@@ -78,7 +78,7 @@ class FailedScript(BaseModel, frozen=True):
 
 class Mesher(Protocol):
     def gmsh_script(self, context: Context, failures: Sequence[FailedScript]) -> str | None:
-        """A Gmsh Python script for a free shape, given those that have failed. None if it cannot write one."""
+        """A Gmsh Python script for a free shape, given those that failed. None if it cannot write one."""
 
 
 class Writer(Protocol):

@@ -173,7 +173,7 @@ class FieldFile:
             for key, text in differing.items():
                 self._edit(f"{self.entry(patch)}/{key}", text, reason)
         else:
-            self._write(patch, old | differing, reason)
+            self._write(patch, {**old, **differing}, reason)
         self._keep(others, internal, patch)
 
     def set_internal(self, value: Value, reason: str, *, boundaries_follow: bool = False) -> None:

@@ -72,6 +72,7 @@ def _set_in_region(
     field: FieldFile, value: list[float], region: Region, mesh: MeshFacts, reason: str
 ) -> None:
     set_fields = SetFields(field.editor)
+    path: str | None
     if region.centre and region.radius:
         path = _sphere_region(field, value, region.centre, region.radius, mesh, reason)
     elif region.low or region.high:

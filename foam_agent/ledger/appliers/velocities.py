@@ -161,7 +161,7 @@ def _set_flow_rate(field: FieldFile, patch: Patch, rate: float, stated: Boundary
 def _share_of_circle(mesh: PolyMesh) -> float:
     """A flow rate is the whole pipe's, of which an axisymmetric mesh is one sector."""
     sides = [np.array(patch.normal) for patch in mesh.facts.patches if patch.type == "wedge"]
-    return float(np.linalg.norm(np.cross(*sides))) / (2 * math.pi) if len(sides) == 2 else 1.0
+    return float(np.linalg.norm(np.cross(sides[0], sides[1]))) / (2 * math.pi) if len(sides) == 2 else 1.0
 
 
 def _rotate(field: FieldFile, patch: Patch, speed: float, reason: str) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError, RefusedError
@@ -118,7 +119,7 @@ class ModelReasoner:
         self, context: Context, findings: Sequence[Finding], history: Sequence[EarlierRepair]
     ) -> Repair | None:
         case = context.case
-        shared = _situation(context) | {"history": history, "script": Script.of(case)}
+        shared: dict[str, Any] = _situation(context) | {"history": history, "script": Script.of(case)}
         suspects = [finding.file for finding in findings if finding.file]
         suspects += [CONTROL_DICT, "system/fvSchemes", "system/fvSolution", *by_importance(case.files())]
         diagnosis = self.client.ask(

@@ -26,7 +26,7 @@ def outline(reply: type[BaseModel]) -> str:
 
 
 def _strict(schema: Schema) -> Schema:
-    strict = {key: schema[key] for key in ("$ref", "type", "enum") if key in schema}
+    strict: Schema = {key: schema[key] for key in ("$ref", "type", "enum") if key in schema}
     if "const" in schema:
         strict["enum"] = [schema["const"]]
     if options := _options(schema):

@@ -257,7 +257,7 @@ def _samples(clause: Clause, clauses: list[Clause], draft: Draft, *, is_reported
             field=name,
             points=points,
         )
-        for name in [*fields.values()] or [None]
+        for name in ([*fields.values()] if fields else (None,))
     ]
 
 

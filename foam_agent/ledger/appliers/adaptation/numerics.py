@@ -37,7 +37,7 @@ def complete_schemes(shop: Workshop, donors: Sequence[Donor], reason: str) -> No
         if not is_about_turbulence(term):
             entry = f"divSchemes/{term}"
             schemes = list(learnt(alike, SCHEMES, entry))
-            portable = commonest(filter(_PORTABLE.fullmatch, schemes))
+            portable = commonest(scheme for scheme in schemes if _PORTABLE.fullmatch(scheme))
             shop.add(SCHEMES, entry, portable or commonest(schemes), reason)
 
 
