@@ -18,7 +18,7 @@ _SIZES = ("extent", "domain", "body", "refinement")
 _CONTEXT = 30
 _REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}", re.IGNORECASE)
 _CHANGED_FROM = re.compile(
-    r"\b(?:chang|switch|increas|rais|reduc|decreas|lower)[^.,;\d]{1,60}from $", re.IGNORECASE
+    r"\b(?:chang|switch|increas|rais|slow|boost|reduc|decreas|lower)[^.,;\d]{1,60}from $", re.IGNORECASE
 )
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 

@@ -1,5 +1,7 @@
 """Negations and contrasts. The few that have a sure meaning are read; any other puts its clause in doubt."""
 
+from itertools import takewhile
+
 from foam_agent.ledger.claims import REPLACING
 from foam_agent.ledger.requirements import MaterialProperty, Model, Requirement, TimeControl
 from foam_agent.reasoning.rules.clauses import Clause
@@ -15,7 +17,7 @@ _OPPOSITES = {
     "compressible": "incompressible",
     "incompressible": "compressible",
 }
-_ABSENT = {"g": [0.0, 0.0, 0.0], "sigma": [0.0]}
+_ABSENT = {"g": [0.0, 0.0, 0.0], "sigma": [0.0], "mu": [0.0]}
 
 
 def denials(clauses: list[Clause], draft: Draft) -> list[Requirement]:
@@ -99,14 +101,29 @@ def _has_rival(token: Token, clauses: list[Clause]) -> bool:
     return bool(sort(token)) and any(sort(each) == sort(token) for each in others)
 
 
+def _has_opposite(token: Token, clause: Clause, clauses: list[Clause]) -> bool:
+    """In "to the left, not to the right" the denial only repeats the direction that was given."""
+    opposite = token.meaning.axis.translate(str.maketrans("+-", "-+"))
+    earlier = [each for one in clauses[: clauses.index(clause)][-1:] for each in one.tokens]
+    is_bare = len([each for each in _matter(clause.tokens) if not each.has("negation", "contrast")]) == 1
+    return bool(opposite) and is_bare and any(each.meaning.axis == opposite for each in earlier)
+
+
+def _scope(word: Token, clause: Clause) -> list[Token]:
+    """What a denial governs. In "not laminar: use k-epsilon" it ends at the colon."""
+    following = clause.after(word)
+    own = _matter(list(takewhile(lambda token: not token.has("colon"), following)))
+    return own if own and own[0].meaning.model else _matter(following)
+
+
 def _denial(word: Token, clause: Clause, clauses: list[Clause], draft: Draft) -> list[Requirement] | None:
-    after, before = _matter(clause.after(word)), _matter(clause.before(word))
+    after, before = _scope(word, clause), _matter(clause.before(word))
     denied = next(iter(after or before), None)
     if not denied:
         return None
     is_alone = len(after) <= 1 or word.has("contrast") or after[1].has("at", "with")
     is_choice = word.has("contrast") or (is_alone and word.text.lower() == "not" and not denied.quantity)
-    if is_choice and after and _has_rival(denied, clauses):
+    if is_choice and after and (_has_rival(denied, clauses) or _has_opposite(denied, clause, clauses)):
         use((word, denied))
         denied.meaning = cue("denied")
         return []

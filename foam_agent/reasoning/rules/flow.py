@@ -26,6 +26,8 @@ _INLET = Boundary(role="inlet")
 _FAR_FIELD = Boundary(role="far_field")
 _PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane", "cyclic")
 _WALL_CONDITIONS = ("noSlip", "WallFunction", "wallFunction")
+# Conditions that single out no wall, so that "the other walls" does not refer to them.
+_NAMES_NO_WALL = ("empty", "wallFunction")
 _STANDARD_ATMOSPHERE = 101325
 
 
@@ -150,7 +152,7 @@ def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
         each.boundary
         for each in draft.found
         if isinstance(each, BoundaryValue)
-        or (isinstance(each, BoundaryCondition) and each.condition != "empty")
+        or (isinstance(each, BoundaryCondition) and not each.condition.endswith(_NAMES_NO_WALL))
     ]
     if any(not boundary.name and boundary.role in (None, "wall") for boundary in earlier):
         raise AmbiguousError

@@ -77,9 +77,10 @@ def read_geometry(request: str) -> list[Requirement]:
     """Each quote is exactly the words that were read. A `BoundaryRole`'s may be another clause's too."""
     masked = MaskedRequest(request)
     bodies = _bodies(masked)
+    domains = list(_domains(masked, has_bodies=bool(bodies)))
     return [
-        *_domains(masked, has_bodies=bool(bodies)),
-        *_between_plates(masked),
+        *domains,
+        *_between_plates(masked, domains),
         *bodies,
         *_refinements(masked),
         *read_roles(request),
@@ -173,11 +174,13 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
             yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
 
 
-def _between_plates(masked: MaskedRequest) -> Iterator[Requirement]:
+def _between_plates(masked: MaskedRequest, domains: list[Requirement]) -> Iterator[Requirement]:
     """A plain flow between plates is that of a plane channel."""
     noun = _PLATES.search(masked.text)
     if noun and not SPECIAL_PHYSICS.search(masked.text) and not _NO_THROUGH_FLOW.search(masked.text):
-        said = masked.describe(*noun.span())
+        # In "a channel 1 m long between two plates" the size has been read with the channel.
+        is_sized = any(masked.request[: noun.start()].rstrip().endswith(each.quote) for each in domains)
+        said = Description(*noun.span()) if is_sized else masked.describe(*noun.span())
         quote = _quote(masked, said.start, said.end)
         yield Domain(quote=quote, shape="channel")
         sizes = zip(_AXES, _extents("channel", said), strict=False)

@@ -44,6 +44,7 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
         if (
             clause.doubt
             or is_bounded
+            or (clause.cued("shift") and not any(token.used for token in clause.tokens))
             or any(map(_demands, unused))
             or _is_stray(clause, unused, clauses, draft)
         ):

@@ -1,6 +1,7 @@
 """How the case is run: time controls, models, outputs and resources."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from foam_agent.ledger.requirements import Model, Output, Requirement, Resources, TimeControl
@@ -21,7 +22,7 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     if fact.quantity.shape == "range" and key in ("time", "end", "start") and not clause.cued("change"):
         settings = dict(zip(("start", "end"), fact.quantity.values, strict=True))
     else:
-        setting = _setting(fact, draft)
+        setting = "step" if _refers_to_step(fact, clauses) else _setting(fact, draft)
         is_step = setting == "start" and _is_first_step(fact, clauses)
         settings = {"step" if is_step else setting: stated_values(fact)[0]}
     if key in ("max_courant", "steps"):
@@ -31,7 +32,7 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
         for token in clause.tokens
         if all(each.kind == "time" for each in token.subjects) and token.subjects
     )
-    use(token for token in clause.cued("initial") if key != "time")
+    use(token for token in clause.cued("initial") if key != "time" or "step" in settings)
     quote = draft.quote(clause)
     return [
         TimeControl.model_validate({"quote": quote, "setting": setting, "value": value})
@@ -70,6 +71,20 @@ def _is_first_step(fact: Fact, clauses: list[Clause]) -> bool:
         return False
     earlier = [each for each in clauses[: clauses.index(fact.clause)][-1:] if not each.anchor]
     return any(_is_about_steps(token) for clause in (*earlier, fact.clause) for token in clause.tokens)
+
+
+def _refers_to_step(fact: Fact, clauses: list[Clause]) -> bool:
+    """After words on the stepping, "keep it at 1 ms" and "initially 1 ms" give the step."""
+    if fact.subject.key != "time" or fact.name or not fact.quantity.value:
+        return False
+    lead = list(takewhile(lambda token: not token.meaning.adaptive, fact.clause.before(fact.value)))
+    if not all(token.is_glue or token.has("initial", "comma", "and") for token in lead):
+        return False
+    words = {token.text.lower() for token in lead}
+    is_held = {"it", "at"} <= words and not words.isdisjoint(("keep", "hold", "fixed"))
+    earlier = [each for each in clauses[: clauses.index(fact.clause)] if not each.parent][-1:]
+    follows = any(token.meaning.adaptive for each in (*earlier, fact.clause) for token in each.tokens)
+    return follows and (is_held or any(token.has("initial") for token in lead[:1]))
 
 
 def _is_about_steps(token: Token) -> bool:

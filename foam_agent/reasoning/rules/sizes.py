@@ -89,6 +89,8 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         axes = ["y"] if draft.is_flat else []
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)
     use(token for token in fact.clause.tokens if any(each.kind == "extent" for each in token.subjects))
+    # Any domain may be called a box.
+    use([owner] if owner and owner.has("box") else [])
     draft.sizes.append((fact, axes))
     return []
 
@@ -102,10 +104,22 @@ def _is_noun(token: Token) -> bool:
     return bool(is_thing) or _is_domain(token) or is_phase(token)
 
 
+def _is_what_the_mesh_covers(fact: Fact, clauses: list[Clause]) -> bool:
+    """In "60 x 30 cells covering 4 x 1 m" the sizes are the domain's, whatever was named before."""
+    tokens = [token for clause in clauses for token in clause.tokens]
+    lead = tokens[: tokens.index(fact.value)][-2:]
+    if len(lead) < 2 or fact.quantity.shape != "product" or any(map(_is_noun, fact.clause.after(fact.value))):
+        return False
+    is_mesh = any(subject.kind == "cells" for subject in lead[0].subjects)
+    return is_mesh and lead[1].text.lower() in ("covering", "spanning")
+
+
 def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
     """The thing whose size this is: the noun that follows ("a 2 m long tube"), or else the last before."""
     clause = fact.clause
     leading = [token.text.lower() for token in clause.before(fact.value)[:2]]
+    if _is_what_the_mesh_covers(fact, clauses):
+        return None
     for token in clause.after(fact.value):
         if token.has("square", "cube") and leading in (["a", "in"], ["an", "in"]):
             return None

@@ -18,6 +18,8 @@ _PIECE = re.compile(
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
 _MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open", ")": "close", ":": "colon"}
 _ENDS = (".", ";", "!", "?", "\n")
+_ORDINAL = re.compile(r"([1-9]\d{0,8})(?:st|nd|rd|th)", re.IGNORECASE)
+_BOUNDS = ("<", "≤", "<=")
 _SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
 _WRAP_COLUMN = 60
@@ -168,7 +170,10 @@ def _in_context(tokens: list[Token]) -> list[Token]:
     """Settle the meanings that depend on a number standing next to the word."""
     for index, token in enumerate(tokens):
         meaning = token.meaning
-        following = next((later for later in tokens[index + 1 : index + 5] if not later.is_glue), None)
+        ahead = (later for later in tokens[index + 1 : index + 5] if later.text not in _BOUNDS)
+        following = next((later for later in ahead if not later.is_glue), None)
+        if token.text == "+" and following and (following.meaning.condition or following.meaning.model):
+            meaning = cue("and")
         if meaning.symbols and following and following.quantity:
             meaning = replace(meaning, subjects=meaning.subjects + meaning.symbols)
         if following and following.quantity and following.quantity.unit:
@@ -183,6 +188,9 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             unit = subject.units[0] if subject.units else ""
             token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
             meaning = replace(meaning, subjects=(subject,))
+        if index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text)):
+            count = (float(ordinal[1]),)
+            token.quantity = Quantity(token.start, token.end, count, count, unit="")
         if _is_mere_word(tokens, index):
             token.quantity, meaning = None, cue("filler")
         token.meaning = meaning

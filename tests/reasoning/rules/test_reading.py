@@ -98,6 +98,29 @@ def brief(requirement):
         (REGIONS, "The heater has a conductivity of 200 W/m/K", ["kappa 200 heater"]),
         ("compressible/sonicLiquidFoam/decompressionTank", "Starting from 50 bar", ["p 5e+06"]),
         (PLATE, "steel with E = 200 GPa and nu = 0.3", ["E 2e+11", "poisson 0.3"]),
+        (CAVITY, "The lid moves to the left at 2 m/s, not to the right", ["moving_wall U 2 -1 0 0"]),
+        (CAVITY, "Save every 20th step", ["write_every_steps 20"]),
+        (CAVITY, "The run lasts 10 s at 5 ms per step", ["end 10", "step 0.005"]),
+        (CAVITY, "Lastly, I'm hoping to rerun it with nu = 0.1. Cheers!", ["nu 0.1"]),
+        (
+            CAVITY,
+            "Use wall functions. The lid moves at 1 m/s and the other walls are no-slip",
+            ["wall wallFunction", "moving_wall U 1", "fixedWalls U noSlip"],
+        ),
+        (STEP, "It shall not be laminar: use k-epsilon", ["turbulence kEpsilon"]),
+        (STEP, "walls noSlip + wall functions", ["wall U noSlip", "wall wallFunction"]),
+        (STEP, "As usual, except that the inlet is slowed to 3 m/s", ["inlet U 3"]),
+        (DAM, "Don't adapt the time step: hold it at 2 ms", ["adaptive 0", "step 0.002"]),
+        (DAM, "The time step is not fixed: it starts at 1 ms", ["adaptive 1", "step 0.001"]),
+        (
+            DAM,
+            "The time step is adaptive (Co ≤ 0.4), initially 1 ms",
+            ["adaptive 1", "max_courant 0.4", "step 0.001"],
+        ),
+        (SHOCK, "There is no viscosity", ["mu 0"]),
+        (SHOCK, "The box is 4 m long", ["x 4"]),
+        (SHOCK, "60 by 30 cells covering 4 by 1 m", ["60 x", "30 y", "x 4", "y 1"]),
+        ("basic/scalarTransportFoam/pitzDaily", "The scalar T is 2 at the inlet", ["inlet T 2"]),
         (PLATE, "a traction of 2 kPa", ["0/D boundaryField/right/traction uniform (2000 0 0)"]),
     ],
 )
@@ -112,6 +135,10 @@ def test_a_request_gives_just_its_requirements(read, path, request_, expected):
         (CAVITY, "the lid at 1 or 2 m/s"),
         (CAVITY, "viscosity 5 m/s"),
         (CAVITY, "at least 400 cells"),
+        (CAVITY, "refine the mesh"),
+        (CAVITY, "increase the time step"),
+        (CAVITY, "not to the right"),
+        (DAM, "keep it at 2 ms"),
         (CAVITY, "the lid must not move at 2 m/s"),
         (STEP, "don't use k-epsilon"),
         (STEP, "particles of density 2000 kg/m3"),
@@ -161,6 +188,12 @@ def test_a_value_is_not_carried_to_a_boundary_that_may_not_be_meant(read, reques
     found = read(STEP, request_)
     assert "statement" in [each.kind for each in found]
     assert "outlet k 1" not in map(brief, found)
+
+
+def test_a_channel_between_plates_has_its_sizes_read_once(read):
+    request = "A channel 2 m long and 0.2 m high between two plates"
+    found = with_unclaimed_numbers(request, read(STEP, request))
+    assert list(map(brief, found)) == ["channel", "x 2", "y 0.2", "channel"]
 
 
 def test_an_obstacle_may_be_given_by_two_corners(read):
