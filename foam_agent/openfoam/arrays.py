@@ -13,7 +13,7 @@ from foam_agent.openfoam.dictionary import encode, read_text
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int64]
 
-_LIST_START = re.compile(rb"(?://[^\n]*+|/\*.*?\*/|\s)*+(\d+)\s*([({])?", re.DOTALL)
+_LIST_START = re.compile(rb"(?>(?://[^\n]*+|/\*.*?\*/|\s)*)(\d+)\s*([({])?", re.DOTALL)
 _NESTED_LIST_END = re.compile(rb"\)\s*\)")
 _NO_BRACKETS = bytes.maketrans(b"()", b"  ")
 

@@ -15,15 +15,16 @@ MAX_NESTING = 100
 
 Form = Literal["value", "dictionary", "directive", "macro"]
 
-_BLANK = re.compile(r"(?:[\s\ufeff]++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+# No group repeats possessively: Python before 3.11.5, such as Debian 12's, gets that wrong.
+_BLANK = re.compile(r"(?:[\s\ufeff]++|//[^\n]*+|/\*.*?\*/)*", re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*"'
 _OPAQUE = re.compile(rf"{_STRING}|\#\{{.*?\#\}}", re.DOTALL)
-_WORD = re.compile(r'(?:[^\s;{}\[\]"/]++|/(?![/*]))++')
-_PLAIN_WORD = re.compile(r'(?:[^\s;{}\[\]()"/]++|/(?![/*]))++')
+_WORD = re.compile(r'(?:[^\s;{}\[\]"/]++|/(?![/*]))+')
+_PLAIN_WORD = re.compile(r'(?:[^\s;{}\[\]()"/]++|/(?![/*]))+')
 # One match passes a whole run of numbers or vectors, which keeps large fields quick.
-_FILLER = re.compile(r'(?:[^(){}\[\]"/#]++|\([^(){}\[\]"/#]*+\)|/(?![/*])|\#(?!\{))*+')
+_FILLER = re.compile(r'(?:[^(){}\[\]"/#]++|\([^(){}\[\]"/#]*+\)|/(?![/*])|\#(?!\{))*')
 _COMMENT = re.compile(rf"({_STRING}|\#\{{.*?\#\}})|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LINE_REST = re.compile(r"(?:[^\r\n/]++|/(?![/*]))*+")
+_LINE_REST = re.compile(r"(?:[^\r\n/]++|/(?![/*]))*")
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _LINE_DIRECTIVES = {"#if", "#ifeq", "#elif", "#else", "#endif"}
 _MODE_DIRECTIVES = {"#default", "#merge", "#overwrite", "#warn", "#error"}

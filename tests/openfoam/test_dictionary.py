@@ -1,9 +1,12 @@
 import contextlib
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import foam_agent
 from foam_agent.openfoam import values
 from foam_agent.openfoam.dictionary import Dictionary, EntryError, encode, read_text
 from foam_agent.openfoam.syntax import DictionaryError
@@ -121,3 +124,10 @@ def test_what_is_set_is_what_is_read(entries):
 def test_bytes_that_are_not_utf8_survive_an_edit(tmp_path):
     (path := tmp_path / "dict").write_bytes(b"// 20 \xb0C\na 1;\n")
     assert encode(Dictionary.parse(read_text(path)).set("a", "2").text) == b"// 20 \xb0C\na 2;\n"
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5 matches such a pattern wrongly, and Debian 12 has 3.11.2."""
+    sources = Path(foam_agent.__file__).parent.rglob("*.py")
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert [source.name for source in sources if possessive.search(source.read_text())] == []

@@ -14,7 +14,7 @@ _MAX_FILE_BYTES = 20_000_000
 _DATA_FOLDERS = {"polyMesh", "faMesh", "triSurface", "geometry", "boundaryData"}
 _HEADER = re.compile(r"\bFoamFile\s*\{[^{}]*\}")
 _FIELD_DATA = re.compile(r"(\bnonuniform\s+List<\w+>\s*\d*\s*)\(.*?\)\s*;", re.DOTALL)
-_LONG_LIST = re.compile(r"(?<![\w.])(?:[-+.\d][-+.\de]*+[\s()]++){400,}+")
+_LONG_LIST = re.compile(r"(?<![\w.])(?:[-+.\d][-+.\de]*+[\s()]++){400,}")
 
 
 def is_dictionary(case: Case, file: str) -> bool:

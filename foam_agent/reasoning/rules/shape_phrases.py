@@ -29,7 +29,7 @@ _MEASURES = {
 _MEASURE = "|".join(f"(?:{pattern})" for pattern in _MEASURES.values())
 _AMOUNT = rf"(?:{LENGTH}{_UNITS}(?: ?(?:x|×|by) ?{LENGTH}{_UNITS}){{0,2}}|{PRODUCT}{_UNITS}|{ANGLE})"
 _LINK = re.compile(
-    r"(?:[\s,:(*•]|-\s|\b(?:of|with|and|an?|is|its|has|having|that|which|measur\w+|by|obstacles?)\b){0,24}+",
+    r"(?>(?:[\s,:(*•]|-\s|\b(?:of|with|and|an?|is|its|has|having|that|which|measur\w+|by|obstacles?)\b){0,24})",
     re.IGNORECASE,
 )
 _PHRASES = {
