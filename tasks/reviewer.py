@@ -69,7 +69,7 @@ def _apply(run: Run, record: RunRecord, repair: Repair) -> str:
         return str(error)
     if not applied:
         return "It changes nothing."
-    run.folder.keep_attempt(len(record.iterations), diff(before, texts(run.case, repair.changes)))
+    run.folder.keep_attempt(len(record.iterations) + 1, diff(before, texts(run.case, repair.changes)))
     record.edits += applied
     record.verdict = record.execution = None
     record.quantities = {}

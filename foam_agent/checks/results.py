@@ -87,6 +87,15 @@ def field_faults(case: Case, folders: list[Path]) -> Iterator[Finding]:
                 return
 
 
+def missing_results(case: Case, log: Log, folders: list[Path]) -> Iterator[Finding]:
+    """A time folder that a full disk or a copy left incomplete still counts as written."""
+    solved = {"U" if name in ("Ux", "Uy", "Uz") else name for name in log.residuals}
+    for name in sorted(solved & {"U", "p", "p_rgh", "T"}):
+        if case.has(f"0/{name}") and not all(existing(folder / name) for folder in folders):
+            message = f"{name} was solved for, but is missing from the results at time {folders[0].name}."
+            yield Finding(code="missing_result", symptom="incomplete", message=message, subject=name)
+
+
 def _unphysical(case: Case, region: str, name: str, cells: Floats) -> str | None:
     if not np.isfinite(cells).all():
         return "holds values that are not finite"

@@ -18,6 +18,7 @@ from foam_agent.checks.results import (
     changed_conditions,
     field_faults,
     log_doubts,
+    missing_results,
     progress_faults,
     reversed_inlets,
 )
@@ -132,6 +133,7 @@ def _examine(
     findings = gather(
         case,
         lambda: field_faults(case, last) if last else (),
+        lambda: missing_results(case, log, last) if log and final_time and not case.regions else (),
         lambda: progress_faults(case, log, name, final_time, strict=own_run) if controls.marches else (),
     )
     if errors(findings):

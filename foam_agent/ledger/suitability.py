@@ -41,9 +41,9 @@ def suitability(case: Case, requirements: Sequence[Requirement], *, solved: bool
         stated: set[str] = {each.aspect for each in requirements if isinstance(each, Model)}
         if moved or "turbulence" in stated:
             found += _regime(case, region, own, stated)
+        found += _normalised_gas(case, region, requirements)
         if moved:
             found += _compressibility(case, region, own, requirements, stated)
-            found += _normalised_gas(case, region, requirements)
             found += _plausibility(case, region, mesh, own, requirements)
         if solved and (moved or "turbulence" in stated or any(each.kind == "cells" for each in requirements)):
             chose = any(
@@ -107,9 +107,10 @@ def _normalised_gas(case: Case, region: str, requirements: Sequence[Requirement]
         for each in requirements
         if isinstance(each, BoundaryValue | InitialValue) and each.field == "T" and each.value
     ]
+    if max(temperatures, default=0) <= _TEMPERATURES[0]:
+        return
     for material in materials(case, region):
-        weight = material.written("molWeight")
-        if weight and weight.value > _HEAVIEST_GAS and max(temperatures, default=0) > _TEMPERATURES[0]:
+        if (weight := material.written("molWeight")) and weight.value > _HEAVIEST_GAS:
             message = (
                 f"The tutorial's gas is normalised, with a molar mass of {weight.value:g} kg/kmol, but the "
                 "temperature is a real one: name the gas, such as air."

@@ -81,7 +81,8 @@ def test_doctor_finds_a_whole_set_up_and_a_missing_one(knowledge, tmp_path):
 @pytest.mark.parametrize(("ending", "state"), [(signal.SIGINT, "interrupted"), (signal.SIGKILL, "running")])
 def test_an_interrupted_solve_leaves_no_orphan_and_resumes(ending, state, tmp_path):
     request = "lid-driven cavity, time step 0.001 s, end time 4 s, write every 0.5 s"
-    command = [FOAM_AGENT, "run", request, "--out", tmp_path, "--no-pictures"]
+    # A test run that was started in the background ignores SIGINT, and its children would inherit that.
+    command = ["env", "--default-signal=INT", FOAM_AGENT, "run", request, "--out", tmp_path, "--no-pictures"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (tmp_path / "case/1").is_dir():
             time.sleep(0.01)
