@@ -157,6 +157,9 @@ def _paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> li
     if any(token.quantity or token.has("comma", "and") for token in middle):
         return tokens
     joint = next(token for token in tokens[low:high] if token.has("comma", "and"))
+    # In "at 2 m/s, 400 cells, end time 1 s" two statements only happen to meet at a number.
+    if first is numbers and not middle and joint.has("comma"):
+        return tokens
     while low and not (_is_joint(tokens[low - 1]) or tokens[low - 1].quantity):
         low -= 1
     lead = tokens[low : tokens.index(first[0][0])]
