@@ -21,6 +21,8 @@ from foam_agent.openfoam.script import Script, Step
 
 TRIAL_SECONDS = 60
 """A solver that lives this long has read its input. A step on a large mesh can take far longer."""
+_MOST_STEPS = 3
+_ENOUGH = "The solver is past its first steps."
 
 
 def trial_step(case: Case, time_limit: float) -> list[Finding]:
@@ -54,8 +56,16 @@ def _copy_of(case: Case, steps: tuple[Step, ...]) -> Iterator[Case]:
 
 
 def _step(copy: Case, time_limit: float) -> tuple[Finding | None, dict[str, Log]]:
-    execution = execute(copy, ("solve",), time_limit=min(time_limit, TRIAL_SECONDS), watch=SolverWatch(copy))
+    solver = SolverWatch(copy)
+
+    def watch(log: str, text: str) -> str | None:
+        # An optimiser takes whole solves for one step, and does not stop when it is told to.
+        return solver(log, text) or (_ENOUGH if solver.log.steps > _MOST_STEPS else None)
+
+    execution = execute(copy, ("solve",), time_limit=min(time_limit, TRIAL_SECONDS), watch=watch)
     logs = read_logs(copy, execution)
+    if execution.stop_reason == _ENOUGH:
+        return None, logs
     if execution.ending == "timed_out" and time_limit > TRIAL_SECONDS:
         message = f"The trial step was given up after {TRIAL_SECONDS} s, with no fault seen."
         return Finding(code="no_trial", symptom="other", severity="warning", message=message), logs
