@@ -78,8 +78,10 @@ def outcome_of(path: str, case: Case) -> tuple[str, str]:
     if unfit:
         return ("passed_over" if meshing.exit_code == 0 and has_mesh(case) else "no_mesh"), unfit
     # A tutorial that is offered as a template and then fails to mesh counts as a failure.
-    found = errors(preflight(case, WALL_SECONDS).findings)
-    return ("failed", f"{found[0].code}: {found[0].message}") if found else ("passed", "")
+    findings = preflight(case, WALL_SECONDS).findings
+    if found := errors(findings):
+        return "failed", f"{found[0].code}: {found[0].message}"
+    return "passed", next((finding.message for finding in findings if finding.code == "no_trial"), "")
 
 
 def measure(path: str, installation: Installation) -> list[str]:
