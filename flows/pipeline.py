@@ -10,29 +10,36 @@ from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import State
 from foam_agent.runs.registry import Registry
 from foam_agent.runs.result import SimulationResult, blocking, conclusion
+from foam_agent.runs.revision import WAITING, Goal
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.mesher import mesher
 from foam_agent.tasks.progress import announce
+from foam_agent.tasks.reviewer import amend_case
 from foam_agent.tasks.run import Run
+from foam_agent.tasks.runner import preflight_case
 from foam_agent.tasks.visualizer import report, visualize
 
+_INTERRUPTED = "The run was interrupted. `foam-agent resume` goes on with it."
 
-def carry_out(run: Run) -> SimulationResult:
-    """Whatever ends the run, its record says so."""
+
+def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
+    """Whatever ends the run, its record says so. Only an assistant stops short of the review."""
     with run.folder.claimed():
         try:
             _enter(run)
-            _remaining_stages(run)
-            result = _close(run, *conclusion(run.folder.load()))
+            _remaining_stages(run, goal)
+            record = run.folder.load()
+            waits = goal in ("plan", "set_up") and "review" not in record.finished_stages
+            result = _close(run, "interrupted", WAITING) if waits else _close(run, *conclusion(record))
         except FoamAgentError as error:
             result = _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
         except Exception as error:
             _close(run, "failed", f"{type(error).__name__}: {error}")
             raise
         except BaseException:
-            _close(run, "interrupted", "The run was interrupted. `foam-agent resume` goes on with it.")
+            _close(run, "interrupted", _INTERRUPTED)
             raise
     publish_outcome(result.record)
     if result.state in ("failed", "refused"):
@@ -42,6 +49,8 @@ def carry_out(run: Run) -> SimulationResult:
 
 def _enter(run: Run) -> None:
     with run.folder.updating() as record:
+        # Between an assistant's steps the case is whole, and its mesh need not be built again.
+        is_whole = record.briefing and record.state != "running" and record.message != _INTERRUPTED
         record.state, record.message, record.link = "running", "", flow_run.ui_url
         record.settings = run.settings.model_dump(mode="json", exclude={"home"})
         record.reopen_unfinished_solve()
@@ -49,20 +58,30 @@ def _enter(run: Run) -> None:
     announce("Run", f"{record.link}")
     with run.folder.updating() as record:
         record.openfoam_version = run.installation.version
-    if record.finished_stages and record.stage != "solve" and record.verdict is None:
+    if record.finished_stages and record.stage != "solve" and record.verdict is None and not is_whole:
         rebuild_case(run.folder, run.case, record.edits)
 
 
-def _remaining_stages(run: Run) -> None:
+def _remaining_stages(run: Run, goal: Goal) -> None:
     record = run.folder.load()
     finished = record.finished_stages
     if "architect" not in finished:
         adopt_case(run, record.source_case) if record.source_case else architect(run)
+    if goal == "plan":
+        return
     if record.source_case is None and not run.settings.ablated("tutorial_only"):
         if "mesher" not in finished:
             mesher(run)
         if "input_writer" not in finished:
             input_writer(run)
+    for _ in record.briefing.pending if record.briefing else ():
+        amend_case(run)
+    record = run.folder.load()
+    finished = record.finished_stages
+    if goal == "set_up":
+        if not record.has_run:
+            preflight_case(run)
+        return
     if "review" not in finished:
         review(run)
     record = run.folder.load()

@@ -19,7 +19,7 @@ _PLANNING = ["architect", "mesher", "input_writer"]
 _LIMITS = {"max_tokens", "max_cost", "model_timeout", "time_limit"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
-    "iterations", "pictures",
+    "iterations", "pictures", "briefing",
 }  # fmt: skip
 
 

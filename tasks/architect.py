@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from foam_agent.knowledge.template import materialise
+from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.ledger.appliers.models import adapt_models
 from foam_agent.ledger.claims import with_unclaimed_numbers
 from foam_agent.ledger.consistency import refuse_impossible
 from foam_agent.meshing.donors import choose_donor
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
-from foam_agent.reasoning.protocols import Context, FileTask
+from foam_agent.reasoning.assistant import all_requirements
+from foam_agent.reasoning.protocols import Context, FileTask, Reading
 from foam_agent.runs.history import rebuild_case
-from foam_agent.runs.record import Plan
+from foam_agent.runs.record import Plan, RunRecord
 from foam_agent.tasks.artifacts import publish_plan
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
@@ -23,24 +25,19 @@ _CANDIDATES = 8
 
 @agent_step
 def architect(run: Run) -> Plan:
-    knowledge, reasoner, request = run.knowledge, run.reasoner, run.folder.load().request
-    flat = run.settings.ablated("flat_index")
     with run.stage("architect") as record:
-        candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
-        classification = reasoner.classify(request, knowledge.statistics, candidates)
-        matches = knowledge.search(request, classification, flat=flat)
-        tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(record.mesh_file))
+        classification, retrieved, tutorial = _choice(run, record)
         notes = materialise(tutorial.path, _fresh_template(run))
         rebuild_case(run.folder, run.case, [])
 
-        reading = reasoner.read(Context(request, run.case, tutorial))
-        record.requirements = with_unclaimed_numbers(request, reading.requirements)
+        reading = _reading(run, record, Context(record.request, run.case, tutorial))
+        record.requirements = list(reading.requirements)
         refuse_impossible(run.case, record.requirements)
         if run.settings.edits_by_code:
-            record.edits += adapt_models(run.case, record.requirements, knowledge)
+            record.edits += adapt_models(run.case, record.requirements, run.knowledge)
         record.plan = Plan(
             classification=classification,
-            retrieved=tuple(match.tutorial.path for match in matches),
+            retrieved=retrieved,
             tutorial=tutorial,
             notes=tuple(notes),
             manifest=_manifest(run.case, reading.files),
@@ -58,6 +55,29 @@ def adopt_case(run: Run, source: Path) -> list[str]:
         rebuild_case(run.folder, run.case, [])
     announce("Copy", " ".join([f"{source} stays as it is.", *notes]))
     return notes
+
+
+def _choice(run: Run, record: RunRecord) -> tuple[Classification, tuple[str, ...], Tutorial]:
+    """The classification, the paths of the tutorials that were retrieved, and the one to start from."""
+    knowledge, request, flat = run.knowledge, record.request, run.settings.ablated("flat_index")
+    if record.briefing:
+        chosen = knowledge.tutorial(record.briefing.tutorial)
+        fields = {f"case_{key}": getattr(chosen, key) for key in ("name", "domain", "category", "solver")}
+        return Classification(**fields), (), chosen
+    candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
+    classification = run.reasoner.classify(request, knowledge.statistics, candidates)
+    matches = knowledge.search(request, classification, flat=flat)
+    tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(record.mesh_file))
+    return classification, tuple(match.tutorial.path for match in matches), tutorial
+
+
+def _reading(run: Run, record: RunRecord, context: Context) -> Reading:
+    """With a statement for whatever the reader has passed over."""
+    if record.briefing:
+        return Reading(requirements=tuple(all_requirements(context, record.briefing.requirements)))
+    reading = run.reasoner.read(context)
+    claimed = with_unclaimed_numbers(record.request, reading.requirements)
+    return Reading(requirements=tuple(claimed), files=reading.files)
 
 
 def _fresh_template(run: Run) -> Case:

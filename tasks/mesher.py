@@ -5,6 +5,7 @@ from dataclasses import replace
 from foam_agent.ledger.appliers import Baseline
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.reasoning.assistant import own_blocks
 from foam_agent.runs.record import MeshChoice
 from foam_agent.tasks.input_writer import is_mesh_input, write_files
 from foam_agent.tasks.progress import announce
@@ -21,7 +22,9 @@ def mesher(run: Run) -> MeshChoice:
         context = run.context(record)
         if not run.settings.edits_by_code:
             context = replace(context, requirements=())
-        meshing = mesh_case(context, run.mesher, mesh_file=mesh_file, settings=run.settings)
+        given = record.briefing and record.briefing.block_mesh_dict
+        blocks = own_blocks(run.case, given, allow_code=run.settings.allow_code) if given else []
+        meshing = mesh_case(context, run.mesher, mesh_file=mesh_file, settings=run.settings, blocks=blocks)
         record.edits += meshing.changes
         record.meshing = MeshChoice(
             pathway=meshing.pathway, reason=meshing.reason, findings=tuple(meshing.findings)

@@ -6,6 +6,7 @@ from foam_agent.checks.findings import Finding, errors
 from foam_agent.errors import FoamAgentError
 from foam_agent.ledger.guard import rejection
 from foam_agent.openfoam.changes import apply_changes
+from foam_agent.reasoning.assistant import repair_of
 from foam_agent.reasoning.protocols import Repair
 from foam_agent.reasoning.safety import unsafe_reason
 from foam_agent.repair.handlers import known_repair
@@ -13,6 +14,7 @@ from foam_agent.repair.history import already_tried, stalled
 from foam_agent.repair.situation import Situation
 from foam_agent.runs.history import diff, texts
 from foam_agent.runs.record import Iteration, RunRecord
+from foam_agent.runs.revision import discard_answers
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -23,10 +25,37 @@ def repair_case(run: Run, findings: list[Finding]) -> Iteration | None:
     with run.timed("repair") as record:
         if (iteration := _propose(run, record, findings)) is None:
             return None
-        objection = _objection(run, record, iteration) or _apply(run, record, iteration.repair)
-        iteration = iteration.model_copy(update={"rejection": objection})
-        record.iterations.append(iteration)
-    outcome = f" Rejected: {iteration.rejection}" if iteration.rejection else ""
+        is_repeat = already_tried(iteration.repair, record.iterations)
+        return _decide(run, record, iteration, "The same repair was tried before." if is_repeat else "")
+
+
+@agent_step
+def amend_case(run: Run) -> Iteration:
+    """The assistant's next pending edit, judged as a model's repair is. It may go back to an earlier value."""
+    with run.timed("repair") as record:
+        assert record.briefing
+        amendment, *later = record.briefing.pending
+        findings = errors(record.findings)
+        repair = _marked(run, record, findings, repair_of(run.case, amendment))
+        iteration = _decide(
+            run, record, Iteration(findings=tuple(findings), repair=repair, repaired_by="reasoner")
+        )
+        held = record.briefing.amendments + (() if iteration.rejection else (amendment,))
+        record.briefing = record.briefing.model_copy(update={"amendments": held, "pending": tuple(later)})
+        if not iteration.rejection:
+            record.stage, record.pictures = "", []
+            record.finished_stages = [
+                stage for stage in record.finished_stages if stage not in ("review", "visualizer")
+            ]
+            discard_answers(run.folder)
+    return iteration
+
+
+def _decide(run: Run, record: RunRecord, iteration: Iteration, objection: str = "") -> Iteration:
+    objection = objection or _objection(run, record, iteration) or _apply(run, record, iteration.repair)
+    iteration = iteration.model_copy(update={"rejection": objection})
+    record.iterations.append(iteration)
+    outcome = f" Rejected: {objection}" if objection else ""
     announce(f"Repair {len(record.iterations)}", iteration.repair.diagnosis + outcome)
     return iteration
 
@@ -42,15 +71,18 @@ def _propose(run: Run, record: RunRecord, findings: Sequence[Finding]) -> Iterat
         return None
     if (reasoned := run.reasoner.repair(context, errors(findings), history)) is None:
         return None
-    if any(finding.symptom == "divergence" for finding in findings):
-        reasoned = Situation(context, history, run.knowledge).with_relaxations_marked(reasoned)
-    return Iteration(findings=tuple(findings), repair=reasoned, repaired_by="reasoner")
+    repair = _marked(run, record, findings, reasoned)
+    return Iteration(findings=tuple(findings), repair=repair, repaired_by="reasoner")
+
+
+def _marked(run: Run, record: RunRecord, findings: Sequence[Finding], repair: Repair) -> Repair:
+    if not any(finding.symptom == "divergence" for finding in findings):
+        return repair
+    return Situation(run.context(record), record.iterations, run.knowledge).with_relaxations_marked(repair)
 
 
 def _objection(run: Run, record: RunRecord, iteration: Iteration) -> str:
     changes = iteration.repair.changes
-    if already_tried(iteration.repair, record.iterations):
-        return "The same repair was tried before."
     try:
         if iteration.repaired_by == "reasoner" and (
             unsafe := unsafe_reason(run.case, changes, allow_code=run.settings.allow_code)

@@ -28,7 +28,7 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
 
     A requirement whose quote is not in the request was made up, and becomes a `Statement` too.
     """
-    quoted = [(requirement, _spans(request, requirement.quote)) for requirement in requirements]
+    quoted = [(requirement, spans_of(request, requirement.quote)) for requirement in requirements]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
     quantities = [quantity for quantity in find_quantities(request) if not quantity.spelled]
     for earlier, quantity in zip([None, *quantities], quantities, strict=False):
@@ -66,7 +66,7 @@ def _is_label(quantity: Quantity, requirement: Requirement, request: str) -> boo
     return label[-1:].isdigit() and not quantity.unit and lead.endswith(label)
 
 
-def _spans(request: str, quote: str) -> list[Span]:
+def spans_of(request: str, quote: str) -> list[Span]:
     letters = "".join(quote.split()).rstrip(".,;")
     positions = [index for index, letter in enumerate(request) if not letter.isspace()]
     packed = "".join(request[index] for index in positions)

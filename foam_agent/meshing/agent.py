@@ -1,5 +1,6 @@
 """The Meshing Agent: choose a pathway from the request and the files given, and build the mesh."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -37,11 +38,20 @@ class Meshing(BaseModel, frozen=True):
     findings: tuple[Finding, ...] = ()
 
 
-def mesh_case(context: Context, mesher: Mesher, *, mesh_file: Path | None, settings: Settings) -> Meshing:
+def mesh_case(
+    context: Context,
+    mesher: Mesher,
+    *,
+    mesh_file: Path | None,
+    settings: Settings,
+    blocks: Sequence[Change] = (),
+) -> Meshing:
     """Applies its changes. Where the tutorial's own mesh does not build, preflight is left to say why."""
     workshop = Workshop(context.case, context.requirements, settings)
     if mesh_file:
         pathway, reason = _from_file(workshop, mesh_file, context.request)
+    elif blocks:
+        pathway, reason = _from_blocks(workshop, blocks)
     elif of_kind(FreeShape, context.requirements):
         clear_old_geometry(workshop)
         settle(workshop, mesh_scripted(workshop, context, mesher), {})
@@ -77,6 +87,14 @@ def _from_file(workshop: Workshop, path: Path, request: str) -> tuple[Pathway, s
         f"{path.name} is a closed surface, and the flow goes {'through' if plan.through else 'around'} it."
     )
     return "snappyHexMesh", reason + _assumptions(plan.background)
+
+
+def _from_blocks(workshop: Workshop, blocks: Sequence[Change]) -> tuple[Pathway, str]:
+    clear_old_geometry(workshop)
+    workshop.apply(blocks)
+    workshop.mesh_with([Step(application="blockMesh")], blocks[0].reason)
+    settle(workshop, workshop.build(), {})
+    return "blockMesh", "The blockMeshDict that was given takes the place of the tutorial's mesh."
 
 
 def _from_description(workshop: Workshop, lack: str) -> tuple[Pathway, str]:

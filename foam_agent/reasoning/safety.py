@@ -95,9 +95,11 @@ def _script_fault(case: Case, text: str | None) -> str:
         script = None
     if script is None or script.render() != text:
         return "Allrun may change only as a list of steps, never as shell text"
-    held = {(step.application, step.arguments) for _, step, _ in (Script.of(case) or Script()).logged_steps()}
-    held.add(("restore0Dir", ()))
-    new = (step for _, step, _ in script.logged_steps() if (step.application, step.arguments) not in held)
+    held = [step for _, step, _ in (Script.of(case) or Script()).logged_steps()]
+    held.append(Step(application="restore0Dir"))
+    serial = {step.model_copy(update={"parallel": False}) for step in held}
+    steps = (step for _, step, _ in script.logged_steps())
+    new = (step for step in steps if step.model_copy(update={"parallel": False}) not in serial)
     return next(filter(None, (_step_fault(case, step) for step in new)), "")
 
 
@@ -106,6 +108,8 @@ def _step_fault(case: Case, step: Step) -> str:
         case.installation, step.application
     ):
         return f"Allrun may not run {step.application[:60]!r}: only installed OpenFOAM solvers and utilities"
+    if step.folder and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", step.folder):
+        return f"the folder {step.folder[:60]!r} of {step.application} leads out of the case"
     for argument in step.arguments:
         barred = argument.startswith("-") and argument.lstrip("-") in _BARRED_OPTIONS
         if barred or _OUTSIDE.search(argument) or code_in(argument) or re.search(r"#|\blibs\b", argument):

@@ -81,6 +81,16 @@ class RunFolder(BaseModel, frozen=True):
     def pictures(self) -> Path:
         return self.root / "pictures"
 
+    @property
+    def views(self) -> Path:
+        """Pictures that were asked for after the run."""
+        return self.root / "views"
+
+    @property
+    def earlier(self) -> Path:
+        """The run as it stood each time that it was changed after a solve."""
+        return self.root / "earlier"
+
     def file_inside(self, name: Path | str) -> Path | None:
         """The file, unless it is missing or the name or a link leads out of the run."""
         try:

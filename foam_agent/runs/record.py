@@ -16,6 +16,7 @@ from foam_agent.ledger.appliers import Baseline
 from foam_agent.ledger.entries import Ledger
 from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
+from foam_agent.reasoning.briefing import Briefing
 from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reasoning.usage import Usage
 from foam_agent.results.pictures.description import DrawnPicture
@@ -65,6 +66,8 @@ class RunRecord(BaseModel):
     """The user's case, for a run of `fix`."""
     mesh_file: Path | None = None
     """The copy of the user's mesh, relative to the run's folder."""
+    briefing: Briefing | None = None
+    """What the assistant chose, in a run that one drives."""
     dry_run: bool = False
     settings: dict[str, Any] = {}
     openfoam_version: str = ""
@@ -100,6 +103,15 @@ class RunRecord(BaseModel):
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.state]
+
+    @property
+    def reasoner(self) -> str:
+        return "assistant" if self.briefing else self.settings.get("model") or "rules"
+
+    @property
+    def has_run(self) -> bool:
+        """Whether the solver has been started on the case as it stands."""
+        return self.execution is not None or self.stage == "solve"
 
     @property
     def repairs(self) -> list[Repair]:

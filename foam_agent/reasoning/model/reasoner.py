@@ -94,7 +94,7 @@ class ModelReasoner:
         reply = self.client.ask(
             "write",
             schema,
-            objection=lambda reply: self._fault(case, _completed(reply.changes())),
+            objection=lambda reply: self._fault(case, with_headers(reply.changes())),
             **_situation(context),
             task=task,
             current=current,
@@ -102,7 +102,7 @@ class ModelReasoner:
             files=excerpts(case, by_importance(predecessors), CASE_BUDGET) if self.predecessors else {},
             whole=self.whole_files,
         )
-        return _completed(reply.changes())
+        return with_headers(reply.changes())
 
     def script(self, context: Context, task: FileTask, current: Script, references: Sequence[str]) -> Script:
         return self.client.ask(
@@ -139,14 +139,14 @@ class ModelReasoner:
         rewrite = self.client.ask(
             "rewrite",
             replies.Rewrite,
-            objection=lambda reply: self._fault(case, _completed(reply.changes())),
+            objection=lambda reply: self._fault(case, with_headers(reply.changes())),
             **shared,
             plan=plan,
             files={file: excerpt(case, file, TARGET_BUDGET // len(planned)) for file in planned}
             | excerpts(case, [file for file in suspects if file not in planned], CONTEXT_BUDGET // 2),
             whole=self.whole_files,
         )
-        changes = _completed(rewrite.changes())
+        changes = with_headers(rewrite.changes())
         return Repair(diagnosis=diagnosis.diagnosis, plan=plan, changes=tuple(changes)) if changes else None
 
     def _fault(self, case: Case, changes: Sequence[Change]) -> str:
@@ -220,7 +220,7 @@ def _reference(context: Context, file: str) -> str | None:
     return next((excerpt(donor, file) for donor in donors if is_dictionary(donor, file)), None)
 
 
-def _completed(changes: Sequence[Change]) -> list[Change]:
+def with_headers(changes: Sequence[Change]) -> list[Change]:
     """Models are shown files without their headers, so they often write one without."""
     return [_with_header(change) if isinstance(change, NewFile) else change for change in changes]
 

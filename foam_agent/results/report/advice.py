@@ -34,7 +34,7 @@ def things_to_try(record: RunRecord) -> list[str]:
     advice = list(dict.fromkeys(_BY_SYMPTOM[symptom] for symptom in symptoms if symptom in _BY_SYMPTOM))
     if not symptoms:
         advice.append("Remove the cause that the message names, then run `foam-agent resume` on the folder.")
-    elif not record.settings.get("model"):
+    elif record.reasoner == "rules":
         advice.append(
             "Give a language model with `--model`: it can repair faults that the rules do not know."
         )

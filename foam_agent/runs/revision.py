@@ -1,0 +1,100 @@
+"""Changing one's mind about a run, in its own folder. What was solved is first kept as a run of its own."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.reasoning.briefing import Amendment, Briefing
+from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.record import RunRecord
+
+Goal = Literal["plan", "set_up", "preflight", "solve"]
+
+WAITING = "The case waits for the assistant's next step."
+
+_LASTING = ("id", "created", "request", "mesh_file", "settings", "link")
+
+
+def restate(folder: RunFolder, requirements: Sequence[Requirement], *, keep_edits: bool) -> None:
+    _start_over(folder, keep_edits, requirements=tuple(requirements))
+
+
+def remesh(
+    folder: RunFolder, block_mesh_dict: str | None, mesh_file: Path | None, *, keep_edits: bool
+) -> None:
+    if mesh_file and (mesh_file.is_relative_to(folder.root) or folder.root.is_relative_to(mesh_file)):
+        raise RefusedError("The mesh must lie apart from this case's own folder, which is rebuilt")
+    _start_over(folder, keep_edits, block_mesh_dict=block_mesh_dict)
+    shutil.rmtree(folder.inputs, ignore_errors=True)
+    with folder.updating() as record:
+        record.mesh_file = folder.keep_input(mesh_file) if mesh_file else None
+
+
+def propose(folder: RunFolder, amendment: Amendment) -> None:
+    _keep_solved(folder)
+    with folder.updating() as record:
+        briefing = _briefing(record)
+        record.briefing = briefing.model_copy(update={"pending": (*briefing.pending, amendment)})
+
+
+def aim(folder: RunFolder, goal: Goal) -> None:
+    with folder.updating() as record:
+        if goal == "preflight" and record.has_run:
+            raise RefusedError("This case has been run as it stands. Edit it first, or ask for its verdict.")
+        if not record.has_run:
+            record.dry_run = goal == "preflight"
+            record.finished_stages = [stage for stage in record.finished_stages if stage != "review"]
+
+
+def discard_answers(folder: RunFolder) -> None:
+    for answers in (folder.pictures, folder.views, folder.root / "quantities"):
+        shutil.rmtree(answers, ignore_errors=True)
+    for file in (folder.progress_file, folder.root / "quantities.csv"):
+        file.unlink(missing_ok=True)
+
+
+def earlier_runs(folder: RunFolder) -> list[RunFolder]:
+    records = folder.earlier.glob("[0-9]*/run.json")
+    return [RunFolder(root=path.parent) for path in sorted(records, key=lambda path: int(path.parent.name))]
+
+
+def _start_over(folder: RunFolder, keep_edits: bool, **changed: object) -> None:
+    record = folder.load()
+    if not (briefing := _briefing(record)).tutorial:
+        raise RefusedError("This run did not start from a tutorial, so it can only be edited")
+    _keep_solved(folder)
+    pending = (*briefing.amendments, *briefing.pending) if keep_edits else ()
+    briefing = briefing.model_copy(update=changed | {"amendments": (), "pending": pending})
+    lasting = {name: getattr(record, name) for name in _LASTING}
+    folder.save(RunRecord(**lasting, briefing=briefing, state="interrupted", message=WAITING))
+    discard_answers(folder)
+    for stale in (folder.attempts, folder.jobs):
+        shutil.rmtree(stale, ignore_errors=True)
+    folder.attempts.mkdir()
+
+
+def _briefing(record: RunRecord) -> Briefing:
+    """An assistant may take over a run that the rules or a model began."""
+    return record.briefing or Briefing(
+        tutorial=record.plan.tutorial.path if record.plan else "", requirements=tuple(record.requirements)
+    )
+
+
+def _keep_solved(folder: RunFolder) -> None:
+    record, earlier = folder.load(), earlier_runs(folder)
+    last = earlier[-1].load() if earlier else None
+    if not record.has_run or (last and (last.edits, last.execution) == (record.edits, record.execution)):
+        return
+    # Copied aside, so that a copy which was cut short is never taken for a run.
+    draft = folder.earlier / ".draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    shutil.copytree(
+        folder.root,
+        draft,
+        symlinks=True,
+        ignore=lambda inside, _: [folder.earlier.name, ".lock"] if Path(inside) == folder.root else [],
+    )
+    draft.rename(folder.earlier / str(int(earlier[-1].root.name) + 1 if earlier else 1))
