@@ -33,13 +33,11 @@ def execute(
     *,
     time_limit: float,
     watch: Watch | None = None,
-    on_start: Callable[[int], None] | None = None,
     restart: bool = False,
 ) -> Execution:
     """Run the stages, after the script has removed the logs and results that they make stale.
 
     With `restart`, the solve keeps its results and its log, and goes on from the last written time.
-    `on_start` is given the id of the process group.
     """
     ordered = tuple(stage for stage in STAGES if stage in stages)
     if not ordered or (restart and ordered[0] != "solve"):
@@ -54,8 +52,6 @@ def execute(
     started = time.monotonic()
     try:
         with process_group(command, case.root, environment) as process:
-            if on_start:
-                on_start(process.pid)
             ending = _follow(process, progress, started + time_limit)
     finally:
         if restart:

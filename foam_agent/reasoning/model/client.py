@@ -32,18 +32,13 @@ class BudgetError(FoamAgentError):
 
 
 class ModelClient:
-    """`offline` answers from saved exchanges alone. `before_call` runs before each real call."""
+    """`before_call` runs before each real call."""
 
     def __init__(
-        self,
-        settings: Settings,
-        exchanges: Path,
-        *,
-        offline: bool = False,
-        before_call: Callable[[], None] | None = None,
+        self, settings: Settings, exchanges: Path, *, before_call: Callable[[], None] | None = None
     ) -> None:
         self.settings, self.exchanges = settings, exchanges
-        self._offline, self._before_call = offline, before_call
+        self._before_call = before_call
         self._endpoint = Endpoint(settings)
         self._prompts = Environment(
             loader=PackageLoader("foam_agent.reasoning", "prompts"),
@@ -107,8 +102,6 @@ class ModelClient:
     def _exchange(self, path: Path, messages: Sequence[Message], schema: type[BaseModel]) -> Exchange:
         if path.is_file():
             return Exchange.model_validate_json(path.read_bytes())
-        if self._offline:
-            raise FoamAgentError(f"No model may be called, and the record holds no reply for {path.stem}.")
         self._require_budget(estimated_tokens(messages))
         if self._before_call:
             self._before_call()

@@ -34,11 +34,6 @@ def test_a_finished_call_is_saved_without_the_key_and_never_repeated(tmp_path, c
     assert "scripted-key" not in next(tmp_path.iterdir()).read_text()
     assert capfd.readouterr().out == ""
 
-    offline = ModelClient(Settings(), tmp_path, offline=True)
-    assert ask(offline) == GOOD["diagnosis"]
-    with pytest.raises(FoamAgentError, match="holds no reply"):
-        ask(offline, "another flow")
-
 
 @pytest.mark.parametrize(
     ("bad", "complaint"),
