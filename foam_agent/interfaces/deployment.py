@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,8 @@ def deploy(folder: Path, blocks: str, cores: int | None, calls_per_minute: int |
 def become_worker(runs_at_once: int) -> NoReturn:
     command = _prefect("worker", "start", "--pool", POOL, "--limit", str(runs_at_once))
     sys.stdout.flush()
+    # Prefect stops a worker by sending it SIGINT, which a shell's background jobs start out ignoring.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, command, _environment() | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "INFO"})
 
 
