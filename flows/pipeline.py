@@ -1,5 +1,8 @@
 """The stages of a run, from wherever its record stands. Every way to start a run shares this."""
 
+import errno
+from contextlib import suppress
+
 from prefect.runtime import flow_run
 
 from foam_agent.errors import FoamAgentError, RefusedError
@@ -15,11 +18,12 @@ from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.mesher import mesher
+from foam_agent.tasks.outage import ServerLost, leaving_on_outage
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.reviewer import amend_case
 from foam_agent.tasks.run import Run
 from foam_agent.tasks.runner import preflight_case
-from foam_agent.tasks.visualizer import report, visualize
+from foam_agent.tasks.visualizer import render_process, report, visualize
 
 _INTERRUPTED = "The run was interrupted. `foam-agent resume` goes on with it."
 
@@ -28,20 +32,31 @@ def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
     """Whatever ends the run, its record says so. Only an assistant stops short of the review."""
     with run.folder.claimed():
         try:
-            _enter(run)
-            _remaining_stages(run, goal)
+            with leaving_on_outage():
+                _enter(run)
+                _remaining_stages(run, goal)
             record = run.folder.load()
             waits = goal in ("plan", "set_up") and "review" not in record.finished_stages
             result = _close(run, "interrupted", WAITING) if waits else _close(run, *conclusion(record))
         except FoamAgentError as error:
             result = _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
+        except ServerLost as lost:
+            lost.result = _close(run, "interrupted", f"{lost} {_INTERRUPTED}")
+            raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise _out_of_room(run, error) from error
             _close(run, "failed", f"{type(error).__name__}: {error}")
             raise
         except BaseException:
             _close(run, "interrupted", _INTERRUPTED)
             raise
-    publish_outcome(result.record)
+    try:
+        with leaving_on_outage():
+            publish_outcome(result.record)
+    except ServerLost as lost:
+        lost.result = result
+        raise
     if result.state in ("failed", "refused"):
         raise UnsuccessfulError(result.message, result)
     return result
@@ -50,7 +65,7 @@ def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
 def _enter(run: Run) -> None:
     with run.folder.updating() as record:
         # Between an assistant's steps the case is whole, and its mesh need not be built again.
-        is_whole = record.briefing and record.state != "running" and record.message != _INTERRUPTED
+        is_whole = record.briefing and record.state != "running" and _INTERRUPTED not in record.message
         record.state, record.message, record.link = "running", "", flow_run.ui_url
         record.settings = run.settings.model_dump(mode="json", exclude={"home"})
         record.reopen_unfinished_solve()
@@ -82,12 +97,26 @@ def _remaining_stages(run: Run, goal: Goal) -> None:
         if not record.has_run:
             preflight_case(run)
         return
-    if "review" not in finished:
-        review(run)
-    record = run.folder.load()
-    is_solved = record.verdict is not None and not blocking(record.findings)
-    if run.settings.pictures and is_solved and "visualizer" not in finished:
-        visualize(run)
+    _review_and_draw(run, finished)
+
+
+def _review_and_draw(run: Run, finished: list[str]) -> None:
+    with render_process(run) as process:
+        if "review" not in finished:
+            review(run)
+        record = run.folder.load()
+        is_solved = record.verdict is not None and not blocking(record.findings)
+        if run.settings.pictures and is_solved and "visualizer" not in finished:
+            visualize(run, process)
+
+
+def _out_of_room(run: Run, error: OSError) -> UnsuccessfulError:
+    """With no room to say so, the record stays as it was last saved, as after a `kill -9`."""
+    message = f"No room is left to write {error.filename or run.folder.root}. Free some. {_INTERRUPTED}"
+    with suppress(OSError):
+        _close(run, "interrupted", message)
+    record = run.folder.load().model_copy(update={"state": "interrupted", "message": message})
+    return UnsuccessfulError(message, SimulationResult.of(run.folder.root, record))
 
 
 def _close(run: Run, state: State, message: str) -> SimulationResult:

@@ -1,6 +1,7 @@
 """The handle that every agent is given: a run's folder, its settings, and the parts that those select."""
 
 import functools
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -109,6 +110,12 @@ class Run(BaseModel, frozen=True):
 
 def installation_for(settings: Settings) -> Installation:
     return _installation(settings.home, settings.openfoam, settings.tutorials)
+
+
+def unload_knowledge() -> None:
+    """Gives back the embedding model's memory. The next search opens the knowledge base again."""
+    _knowledge.cache_clear()
+    gc.collect()
 
 
 @functools.cache

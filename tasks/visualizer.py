@@ -1,12 +1,15 @@
 """The Visualization Agent: pictures of a solved case, and the report on any run."""
 
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 
 from prefect.logging import get_run_logger
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.sandbox import UNCONFINED, can_confine
-from foam_agent.openfoam.graphics import provide_graphics
+from foam_agent.openfoam.graphics import find_graphics, provide_graphics
 from foam_agent.reasoning.model.client import ModelClient
 from foam_agent.reasoning.model.visualizer import ModelVisualizer
 from foam_agent.reasoning.protocols import Visualizer
@@ -19,23 +22,39 @@ from foam_agent.results.pictures.agent import (
     with_pictures,
 )
 from foam_agent.results.pictures.description import DrawnPicture
+from foam_agent.results.pictures.rendering import RenderProcess
 from foam_agent.results.pictures.survey import Survey
 from foam_agent.results.report.page import write_report
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.artifacts import publish_picture
 from foam_agent.tasks.interruption import stop_if_interrupted
+from foam_agent.tasks.outage import leaving_on_outage
 from foam_agent.tasks.progress import announce
-from foam_agent.tasks.run import Run, agent_step
+from foam_agent.tasks.run import Run, agent_step, unload_knowledge
 
 _PUBLISHED_PICTURES = 4
 
 
-def visualize(run: Run) -> None:
+@contextmanager
+def render_process(run: Run) -> Iterator[RenderProcess]:
+    """Started ahead of a local solve, where that takes no core from the solver."""
+    settings = run.settings
+    with closing(RenderProcess(run.folder.case, run.folder.pictures)) as process:
+        has_spare_core = not settings.slurm and (settings.cores or 1) < (os.cpu_count() or 1)
+        wanted = settings.pictures and has_spare_core and not run.folder.load().dry_run
+        if wanted and (graphics := find_graphics(settings.home)):
+            unload_knowledge()
+            process.start(graphics)
+        yield process
+
+
+def visualize(run: Run, process: RenderProcess) -> None:
     """Whatever goes wrong with the pictures, the solved run is kept."""
     with run.folder.updating() as record:
         record.stage = "visualizer"
     try:
-        drawn = visualizer(run)
+        with leaving_on_outage():
+            drawn = visualizer(run, process)
     except Exception as error:  # noqa: BLE001
         stop_if_interrupted()
         fault = str(error) if isinstance(error, FoamAgentError) else f"{type(error).__name__}: {error}"
@@ -49,7 +68,7 @@ def visualize(run: Run) -> None:
 
 
 @agent_step
-def visualizer(run: Run) -> list[DrawnPicture]:
+def visualizer(run: Run, process: RenderProcess) -> list[DrawnPicture]:
     with run.timed("pictures") as record:
         graphics = provide_graphics(run.settings.home, partial(announce, "Set-up"))
         settings = run.settings
@@ -58,7 +77,7 @@ def visualizer(run: Run) -> list[DrawnPicture]:
         drawn = draw_pictures(
             Survey(run.case, record.requirements),
             _reasoner(run, record),
-            run.folder.pictures,
+            process,
             graphics,
             settings,
             still_changing=record.verdict is not None and record.verdict.state != "settled",

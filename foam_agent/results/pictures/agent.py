@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from foam_agent.errors import FoamAgentError, PassingError
 from foam_agent.ledger.entries import Ledger, LedgerEntry
@@ -11,6 +10,7 @@ from foam_agent.openfoam.graphics import Graphics
 from foam_agent.reasoning.protocols import FailedScript, Visualizer
 from foam_agent.results.pictures.choices import usual_pictures
 from foam_agent.results.pictures.description import DrawnPicture, Picture, Renderer
+from foam_agent.results.pictures.rendering import RenderProcess
 from foam_agent.results.pictures.scripted import draw_scripted
 from foam_agent.results.pictures.survey import NotDrawableError, Survey
 from foam_agent.results.pictures.typed import draw_typed
@@ -43,7 +43,7 @@ def wanted_pictures(requirements: Sequence[Requirement]) -> list[Output]:
 def draw_pictures(
     survey: Survey,
     visualizer: Visualizer,
-    out: Path,
+    process: RenderProcess,
     graphics: Graphics,
     settings: Settings,
     *,
@@ -51,7 +51,7 @@ def draw_pictures(
 ) -> list[DrawnPicture]:
     """Those that were asked for or else, with no reasoner's help, the usual ones."""
     if not (wishes := wanted_pictures(survey.requirements)):
-        return draw_typed(survey, usual_pictures(survey, still_changing=still_changing), out, graphics)
+        return draw_typed(survey, usual_pictures(survey, still_changing=still_changing), process, graphics)
     typed: list[tuple[Output, Picture]] = []
     others: list[DrawnPicture] = []
     for number, wanted in enumerate(wishes, start=1):
@@ -60,7 +60,7 @@ def draw_pictures(
             typed += [(wanted, picture) for picture in described if picture.kind != "script"]
             if any(picture.kind == "script" for picture in described):
                 renderer = "paraview" if "paraview" in wanted.quote.lower() else settings.renderer
-                path, repairs = out / f"script-{number}.png", settings.max_picture_repairs
+                path, repairs = process.out / f"script-{number}.png", settings.max_picture_repairs
                 drawn = draw_scripted(
                     survey, wanted, visualizer, path, graphics, renderer=renderer, repairs=repairs
                 )
@@ -69,7 +69,7 @@ def draw_pictures(
             raise
         except FoamAgentError as error:
             others.append(undrawn(wanted, str(error)))
-    outcomes = draw_typed(survey, [picture for _, picture in typed], out, graphics)
+    outcomes = draw_typed(survey, [picture for _, picture in typed], process, graphics)
     paired = zip(typed, outcomes, strict=True)
     return [drawn.model_copy(update={"wanted": wanted}) for (wanted, _), drawn in paired] + others
 

@@ -12,8 +12,8 @@ from foam_agent.ledger.requirements import Output
 from foam_agent.openfoam.graphics import Graphics
 from foam_agent.reasoning.protocols import FailedScript, Visualizer
 from foam_agent.results.pictures.description import DrawnPicture, Picture, Renderer
+from foam_agent.results.pictures.rendering import MARKER, SCRIPTS
 from foam_agent.results.pictures.survey import NotDrawableError, Survey
-from foam_agent.results.pictures.typed import MARKER, SCRIPTS
 from foam_agent.results.redraw.blank import is_blank
 
 TIME_LIMIT = 600

@@ -1,4 +1,7 @@
-"""Usage: python -m redraw [OUT [CASE]]. Prints one line of JSON for each picture."""
+"""Usage: python -m redraw [OUT [CASE [--wait]]]. Prints one line of JSON for each picture.
+
+With --wait it loads what it can, and draws once a line arrives on its input.
+"""
 
 import json
 import sys
@@ -6,6 +9,7 @@ from pathlib import Path
 
 from .drawing import Drawing
 from .figures import draw
+from .scenes import flat_plotter
 from .source import Source
 
 
@@ -23,4 +27,8 @@ def main(out: str = "pictures", case: str = ".") -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    if sys.argv[3:] == ["--wait"]:
+        flat_plotter().screenshot()
+        if not sys.stdin.readline():
+            sys.exit()
+    sys.exit(main(*sys.argv[1:3]))

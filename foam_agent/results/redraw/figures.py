@@ -27,12 +27,14 @@ _INK, _SOFT = "#17212e", "#5b6777"
 
 
 def draw(drawing: Drawing, source: Source, path: Path) -> None:
-    first, *later = (_lines if drawing.kind == "line" else _views)(drawing, source)
-    if later:
+    frames = list((_lines if drawing.kind == "line" else _views)(drawing, source))
+    if frames[1:]:
+        # Pillow's own choice of palette takes longer than drawing the frame.
+        first, *later = (frame.quantize(method=Image.Quantize.FASTOCTREE) for frame in frames)
         pauses = [_FRAME_MILLISECONDS] * len(later) + [_LAST_FRAME_MILLISECONDS]
-        first.save(path, save_all=True, append_images=later, duration=pauses, loop=0)
+        first.save(path, save_all=True, append_images=later, duration=pauses, loop=0, optimize=False)
     else:
-        first.save(path)
+        frames[0].save(path)
 
 
 class _Page:
@@ -44,10 +46,11 @@ class _Page:
         self._height = _TOP + size[1] + self._bottom
         self._left = _LEFT if self._bar_is_below else (_WIDTH - size[0] - 60 * has_bar) // 2
         self.figure = Figure(figsize=(_WIDTH / _DPI, self._height / _DPI), dpi=_DPI)
-        self._canvas = FigureCanvasAgg(self.figure)
+        self._canvas: Any = FigureCanvasAgg(self.figure)
         self.axes = self._add_axes(self._left, self._bottom, *size)
         self._text(drawing.title, 38, size=13, weight="bold", color=_INK)
         self._subtitle = self._text("", 68, size=9.5, color=_SOFT)
+        self._backdrop: Any = None
 
     def add_bar(self, colouring: Colouring, clipped: tuple[bool, bool]) -> None:
         below, (width, height) = self._bar_is_below, self.size
@@ -69,8 +72,20 @@ class _Page:
     def image(self, time: float, *notes: str) -> Image.Image:
         parts = (self.drawing.clock.format(time), self.drawing.note, *notes)
         self._subtitle.set_text("  ·  ".join(filter(None, parts)))
-        self._canvas.draw()  # type: ignore[no-untyped-call]
-        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+        changing = [*self.plotted(), *(self.axes.spines.values() if self.axes.axison else ()), self._subtitle]
+        for artist in changing:
+            artist.set_animated(True)
+        # Ticks and labels are most of the work, and the same in every frame.
+        if self._backdrop is None:
+            self._canvas.draw()
+            self._backdrop = self._canvas.copy_from_bbox(self.figure.bbox)
+        self._canvas.restore_region(self._backdrop)
+        for artist in changing:
+            self.figure.draw_artist(artist)
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+    def plotted(self) -> list[Any]:
+        return [*self.axes.images, *self.axes.collections, *self.axes.patches, *self.axes.lines]
 
     def _add_axes(self, left: float, bottom: float, width: float, height: float) -> Any:
         axes = self.figure.add_axes(
@@ -100,11 +115,11 @@ def _views(drawing: Drawing, source: Source) -> Iterator[Image.Image]:
         )
         page.add_bar(colouring, clipped)
     for time, subject in zip(drawing.times, subjects, strict=True):
-        page.axes.clear()
+        for earlier in page.plotted():
+            earlier.remove()
         if is_flat:
-            page.axes.imshow(
-                scenes.flat_view(subject, drawing, colouring, size), extent=drawing.extent, aspect="auto"
-            )
+            pixels = scenes.flat_view(subject, drawing, colouring, size)
+            page.axes.imshow(pixels, extent=drawing.extent, aspect="auto", interpolation="nearest")
             _overlay(page, source, time)
         else:
             walls = source.walls(drawing, time) if drawing.kind in ("streamlines", "free_surface") else None

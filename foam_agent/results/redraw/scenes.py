@@ -54,7 +54,7 @@ def flat_view(cut: Mesh, drawing: Drawing, colouring: Colouring | None, size: tu
     flat.points = np.c_[
         (across - left) / (right - left) * size[0], (up - bottom) / (top - bottom) * size[1], 0 * up
     ]
-    plotter = _flat_plotter()
+    plotter = flat_plotter()
     plotter.clear_actors()
     plotter.window_size = list(size)
     plotter.set_background(_SOLID)
@@ -146,6 +146,6 @@ def _shot(plotter: Any) -> Pixels:
 
 
 @cache
-def _flat_plotter() -> Any:
+def flat_plotter() -> Any:
     """One for all, since a new window costs more than the picture in it."""
     return pyvista.Plotter(off_screen=True)

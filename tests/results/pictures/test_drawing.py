@@ -19,6 +19,7 @@ from foam_agent.reasoning.rules.pictures import RulesVisualizer, read_pictures
 from foam_agent.results.pictures.agent import draw_pictures, with_pictures
 from foam_agent.results.pictures.choices import drawing_for, usual_pictures
 from foam_agent.results.pictures.description import Picture
+from foam_agent.results.pictures.rendering import RenderProcess
 from foam_agent.results.pictures.survey import Survey
 from foam_agent.results.pictures.typed import draw_typed
 from foam_agent.settings import Settings
@@ -66,9 +67,9 @@ def cavity(installation, tmp_path_factory):
 
 
 def drawn_ledger(case, wanted, visualizer, graphics, settings=None):
-    out = case.root.parent / "pictures"
+    process = RenderProcess(case.root, case.root.parent / "pictures")
     drawn = draw_pictures(
-        Survey(case, wanted), visualizer, out, graphics, settings or Settings(), still_changing=False
+        Survey(case, wanted), visualizer, process, graphics, settings or Settings(), still_changing=False
     )
     return drawn, with_pictures(audit(case, wanted, None, []), drawn).entries
 
@@ -133,7 +134,7 @@ def test_a_3d_case_has_planes_walls_and_streamlines(template, graphics, tmp_path
         Picture(kind="surface", field="p"),
         Picture(kind="streamlines"),
     ]
-    drawn = draw_typed(survey, pictures, tmp_path / "pictures", graphics)
+    drawn = draw_typed(survey, pictures, RenderProcess(case.root, tmp_path / "pictures"), graphics)
     assert [each.fault for each in drawn] == ["", "", ""]
     assert "plane y = 0.09 m" in drawn[0].caption
 
