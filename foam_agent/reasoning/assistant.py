@@ -1,5 +1,6 @@
 """What an assistant's word amounts to. It is trusted no further than a model's reply."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from foam_agent.errors import RefusedError
@@ -17,6 +18,11 @@ from foam_agent.reasoning.rules.reasoner import RulesReasoner
 from foam_agent.reasoning.safety import unsafe_reason
 
 _PROSE = ("quote", "claim")
+_NEUTRAL = re.compile(
+    r"flows?|fluid|case|simulat\w+|model|solve|comput\w+|calculate|report|show|give|tell|find|want|need|please"
+    r"|that|this|what|which|where|with|from|into|through|inside|there|their|then|also|have|using|should|would",
+    re.IGNORECASE,
+)
 
 
 def is_assumed(requirement: Requirement) -> bool:
@@ -63,13 +69,23 @@ def _passed_over(context: Context, stated: Sequence[Requirement]) -> list[str]:
         read = RulesReasoner().read(context).requirements
     except RefusedError:
         return []
-    quoted = [span for each in stated for span in spans_of(context.request, each.quote)]
+    # The request with a NUL, which no request holds, in place of each letter that is quoted.
+    left = context.request
+    for start, end in (span for each in stated for span in spans_of(context.request, each.quote)):
+        left = left[:start] + "\0" * (end - start) + left[end:]
+    passages = []
+    for each in read:
+        for start, end in spans_of(context.request, each.quote)[:1]:
+            if "\0" not in left[start:end]:
+                passages.append(each.quote)
+            elif each.kind in ("statement", "free_shape"):
+                # What the rules cannot read may be a whole sentence, of which one quote covers little.
+                passages += filter(_says_something, left[start:end].split("\0"))
+    return list(dict.fromkeys(passage.strip(" ,.;:\n") for passage in passages))
 
-    def is_left(quote: str) -> bool:
-        spans = spans_of(context.request, quote)
-        return bool(spans) and not any(a < end and start < b for a, b in spans for start, end in quoted)
 
-    return list(filter(is_left, dict.fromkeys(each.quote for each in read)))
+def _says_something(passage: str) -> bool:
+    return any(not _NEUTRAL.fullmatch(word) for word in re.findall(r"[^\W\d]{4,}", passage))
 
 
 def _refuse_hazards(case: Case, requirements: Sequence[Requirement]) -> None:

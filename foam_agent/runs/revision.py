@@ -18,8 +18,12 @@ WAITING = "The case waits for the assistant's next step."
 _LASTING = ("id", "created", "request", "mesh_file", "settings", "link")
 
 
-def restate(folder: RunFolder, requirements: Sequence[Requirement], *, keep_edits: bool) -> None:
+def restate(
+    folder: RunFolder, request: str, requirements: Sequence[Requirement], *, keep_edits: bool
+) -> None:
     _start_over(folder, keep_edits, requirements=tuple(requirements))
+    with folder.updating() as record:
+        record.request = request
 
 
 def remesh(

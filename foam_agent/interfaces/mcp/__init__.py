@@ -1,0 +1,1 @@
+"""`foam-agent mcp`: the product as tools for an assistant, whose own model does the reasoning."""
