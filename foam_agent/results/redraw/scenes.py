@@ -73,7 +73,7 @@ def flat_view(cut: Mesh, drawing: Drawing, colouring: Colouring | None, size: tu
     plotter.render()
     pixels = _shot(plotter)
     # A uniform field fills the view with one colour, which is a true picture.
-    if (np.abs(pixels.astype(int) - pyvista.Color(_SOLID).int_rgb).max(axis=2) > 6).mean() < 0.002:
+    if (np.abs(pixels[::2, ::2].astype(int) - pyvista.Color(_SOLID).int_rgb).max(axis=2) > 6).mean() < 0.002:
         raise NothingToShowError("the picture came out blank")
     return pixels
 
@@ -148,4 +148,6 @@ def _shot(plotter: Any) -> Pixels:
 @cache
 def flat_plotter() -> Any:
     """One for all, since a new window costs more than the picture in it."""
-    return pyvista.Plotter(off_screen=True)
+    plotter = pyvista.Plotter(off_screen=True, window_size=[64, 64])
+    plotter.disable_anti_aliasing()
+    return plotter
