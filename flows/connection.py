@@ -19,6 +19,7 @@ from prefect.settings import (
 from foam_agent.errors import FoamAgentError
 from foam_agent.runs.server import LocalServer
 from foam_agent.settings import settings_from
+from foam_agent.tasks.outage import ServerLost, leaving_on_outage
 from foam_agent.tasks.progress import announce
 
 P = ParamSpec("P")
@@ -43,10 +44,9 @@ def connected() -> Iterator[None]:
         yield
     else:
         server = LocalServer(settings_from().home)
-        listening = server.start(partial(announce, "Set-up"))
-        with temporary_settings(
-            {PREFECT_API_URL: listening.api_url, PREFECT_API_AUTH_STRING: server.login()}
-        ):
+        progress = partial(announce, "Set-up")
+        access = {PREFECT_API_URL: server.start(progress).api_url, PREFECT_API_AUTH_STRING: server.login()}
+        with temporary_settings(access), server.kept_up(progress):
             yield
 
 
@@ -65,9 +65,14 @@ class ConnectedFlow(Flow[P, R]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with connected():
             try:
-                return super().__call__(*args, **kwargs)
+                with leaving_on_outage():
+                    return super().__call__(*args, **kwargs)
             except UnsuccessfulError as unsuccessful:
                 return unsuccessful.result
+            except ServerLost as lost:
+                if lost.result is None:
+                    raise FoamAgentError(str(lost)) from lost
+                return lost.result
 
     def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":
         changed = super().with_options(**options)

@@ -4,6 +4,7 @@ from prefect import flow
 
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.runs.result import blocking
+from foam_agent.tasks.outage import leaving_on_outage, require_server
 from foam_agent.tasks.reviewer import repair_case
 from foam_agent.tasks.run import Run
 from foam_agent.tasks.runner import preflight_case, solve_case
@@ -12,10 +13,13 @@ from foam_agent.tasks.runner import preflight_case, solve_case
 @flow(persist_result=False)
 def review(run: Run) -> None:
     """Try the case, and repair it until it holds, nothing is left to try or the iterations are used up."""
-    while _repaired_after_attempt(run):
-        pass
-    with run.folder.updating() as record:
-        record.finished_stages.append("review")
+    with leaving_on_outage():
+        while _repaired_after_attempt(run):
+            pass
+        with run.folder.updating() as record:
+            record.finished_stages.append("review")
+        # The solve may have outlived the server, which Prefect itself would take minutes to find.
+        require_server()
 
 
 def _repaired_after_attempt(run: Run) -> bool:

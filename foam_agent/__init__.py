@@ -4,6 +4,7 @@ The names in `__all__` are the public Python interface. Everything else may chan
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,4 +30,6 @@ _MODULES = {
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    # In a terminal, Prefect otherwise reports its first import and first flow run to its maker.
+    os.environ.setdefault("DO_NOT_TRACK", "1")
     return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

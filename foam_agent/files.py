@@ -1,19 +1,34 @@
-"""Writing files so that a reader, or a crash, never meets half of one."""
+"""Writing files so that a reader, or a crash, never meets half of one, and sizing them up unread."""
 
 import csv
+import gzip
 import io
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+_BEST_COMPRESSION = 1032
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    draft.write_bytes(content)
-    if path.exists():
-        draft.chmod(path.stat().st_mode)
-    draft.replace(path)
+    try:
+        draft.write_bytes(content)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def is_larger(path: Path, limit: int) -> bool:
+    """Whether the file, once unpacked, has more bytes than that. Nothing is held in memory."""
+    size = path.stat().st_size
+    if path.suffix.lower() != ".gz" or size * _BEST_COMPRESSION <= limit:
+        return size > limit
+    with gzip.open(path) as file:
+        return file.seek(limit + 1) > limit
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:

@@ -5,8 +5,10 @@ import secrets
 import socket
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,7 @@ NO_TELEMETRY = {
 
 _USUAL_PORT = 4200
 _START_SECONDS = 300
+_WATCH_SECONDS = 1
 
 
 class Listening(BaseModel):
@@ -79,6 +82,25 @@ class LocalServer:
             self._wait_until_healthy(listening)
             return listening
 
+    @contextmanager
+    def kept_up(self, progress: Callable[[str], None]) -> Iterator[None]:
+        """Start it again if it dies. Prefect's clients retry for a minute, which bridges the gap."""
+        done = threading.Event()
+
+        def watch() -> None:
+            # If it will not start, the run's next call to it fails, and says so.
+            with suppress(InstallationError, OSError):
+                while not done.wait(_WATCH_SECONDS):
+                    if self.status() is None:
+                        progress("The Prefect server has stopped. The run goes on, and starts it again.")
+                        self.start(lambda _: None)
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
     def stop(self) -> bool:
         if listening := self.status():
             listening.process.end()
@@ -109,19 +131,13 @@ class LocalServer:
             # The UI is unpacked at start-up, and the package's own folder may be read-only.
             "PREFECT_UI_STATIC_DIRECTORY": str(self.folder / "ui"),
         }
-        with (self.folder / "server.log").open("wb") as log:
+        address = ["--host", "127.0.0.1", "--port", str(port)]
+        # The log of a server that died stays until the start after this one.
+        if (log_file := self.folder / "server.log").exists():
+            log_file.replace(log_file.with_suffix(".log.1"))
+        with log_file.open("wb") as log:
             process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-m",
-                    "prefect",
-                    "server",
-                    "start",
-                    "--host",
-                    "127.0.0.1",
-                    "--port",
-                    str(port),
-                ],
+                [sys.executable, "-m", "prefect", "server", "start", *address],
                 cwd=self.folder,
                 env=environment,
                 stdin=subprocess.DEVNULL,
