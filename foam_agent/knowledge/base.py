@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from foam_agent.errors import RefusedError
@@ -19,6 +18,7 @@ from foam_agent.knowledge.vocabulary import Speller, terms
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.provision import taking_turn
 
 Method = Literal["combined", "dense", "lexical"]
 
@@ -54,8 +54,7 @@ class KnowledgeBase:
         if rebuild or (store := _usable(path)) is None:
             from foam_agent.knowledge.build import build
 
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock")):
+            with taking_turn(path.with_suffix(".lock"), progress):
                 if rebuild or (store := _usable(path)) is None:
                     store = build(installation, embedding_model, progress or (lambda _: None))
                     store.write(path)

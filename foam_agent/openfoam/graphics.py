@@ -5,11 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.installation import keyless
-from foam_agent.openfoam.provision import install_packages
+from foam_agent.openfoam.provision import install_packages, taking_turn
 
 _PACKAGES = (
     "bubblewrap", "fontconfig", "libgl", "libglu", "libgomp", "mesalib", "xorg-libxcursor", "xorg-libxext",
@@ -41,8 +39,7 @@ def find_graphics(home: Path) -> Graphics | None:
 def provide_graphics(home: Path, progress: Callable[[str], None] | None = None) -> Graphics:
     prefix = _marker(home).parent
     if find_graphics(home) is None:
-        home.mkdir(parents=True, exist_ok=True)
-        with FileLock(home / "graphics.lock"):
+        with taking_turn(home / "graphics.lock", progress):
             if find_graphics(home) is None:
                 if progress:
                     progress(f"Installing meshing and rendering libraries into {prefix} (400 MB, once)")

@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from foam_agent.errors import InstallationError
 from foam_agent.files import write_atomically
@@ -45,14 +46,30 @@ def provide_installation(
 ) -> Installation:
     while (found := find_installation(home, configured, tutorials)) is None:
         prefix = _managed_prefix(home)
-        home.mkdir(parents=True, exist_ok=True)
-        with FileLock(home / "openfoam.lock"):
+        with taking_turn(home / "openfoam.lock", progress):
             if not (prefix / "installation.json").is_file():
                 progress(
                     f"Installing OpenFOAM v{MANAGED_VERSION} from conda-forge into {prefix} (1.1 GB, once)"
                 )
                 _install_openfoam(prefix)
     return found
+
+
+@contextmanager
+def taking_turn(lock_file: Path, progress: Callable[[str], None] | None) -> Iterator[None]:
+    """One process at a time sets a part up. The system frees the lock of one that is killed."""
+    lock_file.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        if progress:
+            progress("Waiting for another run to finish its set-up")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def install_packages(prefix: Path, packages: list[str]) -> None:
