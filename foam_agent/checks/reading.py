@@ -1,5 +1,6 @@
 """Turning a file that cannot be read into a finding, so that one broken file does not end all checking."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from gzip import BadGzipFile
 
@@ -8,7 +9,7 @@ from foam_agent.openfoam.arrays import DamagedFileError
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.syntax import DictionaryError
 
-UNREADABLE = (DictionaryError, DamagedFileError, BadGzipFile, EOFError)
+UNREADABLE = (DictionaryError, DamagedFileError, BadGzipFile, EOFError, zlib.error)
 
 
 def case_file(case: Case, path: str) -> str:

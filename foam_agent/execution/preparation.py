@@ -1,14 +1,19 @@
 """Bring a case to the point where its solver can start, without meshing twice."""
 
 import hashlib
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from foam_agent.execution.local import execute
 from foam_agent.execution.outcome import Execution
+from foam_agent.meshing.blocks import BLOCK_MESH_DICT
+from foam_agent.meshing.cell_counts import refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.script import PREPARATION, RESTORE_FIELDS, Script
+from foam_agent.openfoam.syntax import DictionaryError
 
 STAMP = ".mesh-inputs"
 
@@ -19,6 +24,7 @@ _SOLVER_INPUT = re.compile(
     r"|(decomposePar|set(Expr|Alpha)?Fields?|dynamicMesh)Dict|momentumTransport|(?!region)\w+Properties(\.\w+)?"
 )
 _INCLUDE = re.compile(rb'^\s*#s?include(?:IfPresent)?\s+"([^"]+)"', re.MULTILINE)
+_BLOCK_CELLS = re.compile(r"hex ?\([^()]*\) ?(?:\w+ ?)?\( ?(\d{1,30}) (\d{1,30}) (\d{1,30}) ?\)")
 _LARGEST_DICTIONARY = 1 << 20
 
 
@@ -28,6 +34,7 @@ def ensure_mesh(case: Case, time_limit: float) -> Execution:
     if stamp.is_file() and stamp.read_text() == _fingerprint(case):
         return Execution(stages=("mesh",), steps=(), ending="finished", exit_code=0, seconds=0)
     stamp.unlink(missing_ok=True)
+    _refuse_huge_blocks(case)
     execution = execute(case, ("mesh",), time_limit=time_limit)
     if execution.exit_code == 0:
         stamp.write_text(_fingerprint(case))
@@ -50,6 +57,14 @@ def prepare(case: Case, time_limit: float) -> Execution:
             "output": meshing.output + fields.output,
         }
     )
+
+
+def _refuse_huge_blocks(case: Case) -> None:
+    """Whoever wrote the counts, blockMesh would take all the machine's memory before it failed."""
+    # Of a dictionary that cannot be read, blockMesh gives the better account.
+    with suppress(DictionaryError):
+        blocks = _BLOCK_CELLS.findall(case.get(BLOCK_MESH_DICT, "blocks") or "")
+        refuse_too_many(sum(math.prod(map(int, counts)) for counts in blocks))
 
 
 def _fingerprint(case: Case) -> str:

@@ -4,10 +4,13 @@ import gzip
 import re
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NoReturn
 
 from foam_agent.errors import RefusedError
+from foam_agent.files import is_larger
 from foam_agent.ledger.requirements import MeshFile
 from foam_agent.meshing.gmsh_runs import MESH_FILE, bring_in, convert, fresh_folder
 from foam_agent.meshing.resize import transform_step
@@ -30,12 +33,12 @@ _ZONE_FILES = ("cellZones", "faceZones", "pointZones")
 def mesh_format(path: Path) -> Format:
     """What a user's mesh is, from its first bytes. Quick, and refuses what plainly cannot serve."""
     if path.is_dir():
-        _poly_mesh_folder(path)
+        for file in _poly_mesh_files(_poly_mesh_folder(path)):
+            _refuse_if_large(file)
         return "polyMesh"
     if not path.is_file():
         refuse(path, "there is no such file")
-    if path.stat().st_size > MAX_BYTES:
-        refuse(path, f"it is larger than the limit of {MAX_BYTES // 2**30} GB")
+    _refuse_if_large(path)
     head = read_bytes(path, _PEEK).removeprefix(b"\xef\xbb\xbf").lstrip()
     if not head:
         refuse(path, "it is empty")
@@ -52,15 +55,24 @@ def refuse(path: Path, cause: str) -> NoReturn:
     raise RefusedError(f"The mesh {path.name} cannot be used: {cause.rstrip('.')}.")
 
 
-def read_bytes(path: Path, most: int = MAX_BYTES + 1) -> bytes:
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    """Of a file that `mesh_format` has accepted."""
+    with _reading(path), gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        return file.read(most)
+
+
+def _refuse_if_large(path: Path) -> None:
+    with _reading(path):
+        if is_larger(path, MAX_BYTES):
+            refuse(path, f"it is larger than the limit of {MAX_BYTES // 2**30} GB")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(most)
+        yield
     except (OSError, EOFError, zlib.error) as error:
         refuse(path, f"it cannot be read ({error})")
-    if len(content) > MAX_BYTES:
-        refuse(path, f"unpacked, it is larger than the limit of {MAX_BYTES // 2**30} GB")
-    return content
 
 
 def mesh_external(workshop: Workshop, path: Path, form: Format) -> PolyMesh:
@@ -117,8 +129,12 @@ def _poly_mesh_folder(path: Path) -> Path:
     return folder
 
 
+def _poly_mesh_files(folder: Path) -> Iterator[Path]:
+    return filter(None, (existing(folder / name) for name in (*_POLY_MESH_FILES, *_ZONE_FILES)))
+
+
 def _copy_poly_mesh(workshop: Workshop, source: Path, folder: Path, reason: str) -> None:
-    for path in filter(None, (existing(source / name) for name in (*_POLY_MESH_FILES, *_ZONE_FILES))):
+    for path in _poly_mesh_files(source):
         name = path.name.removesuffix(".gz")
         (folder / name).write_bytes(read_bytes(path))
         workshop.copy_in(folder / name, f"constant/polyMesh.orig/{name}", reason)

@@ -30,7 +30,12 @@ class Surface:
 
     @classmethod
     def read(cls, path: Path) -> "Surface":
+        # A binary file says in its header how many triangles follow, which spares reading them.
+        stated = int.from_bytes(read_bytes(path, 84)[80:], "little")
+        if path.stat().st_size == 84 + _BINARY_TRIANGLE.itemsize * stated:
+            _refuse_too_many(path, stated)
         content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+        _refuse_too_many(path, content.count(b"endfacet") or content.count(b"\nf "))
         try:
             solids = _obj(content) if ".obj" in path.name.lower() else _stl(content)
         except (ValueError, IndexError):
@@ -38,8 +43,7 @@ class Surface:
         corners = np.concatenate([own for _, own in solids] or [np.empty((0, 3, 3))])
         if not len(corners) or not np.isfinite(corners).all() or not np.ptp(corners):
             refuse(path, "it holds no sound triangles")
-        if len(corners) > MAX_TRIANGLES:
-            refuse(path, f"it has {len(corners):,} triangles, and the limit is {MAX_TRIANGLES:,}")
+        _refuse_too_many(path, len(corners))
         flat = corners.reshape(-1, 3)
         grid = np.round((flat - flat.min(axis=0)) / (_WELD * np.ptp(flat, axis=0).max())).astype(np.int64)
         _, first, labels = np.unique(grid, axis=0, return_index=True, return_inverse=True)
@@ -87,6 +91,11 @@ class Surface:
         for name, own in self.parts.items():
             lines += [f"g {name}", *(f"f {a} {b} {c}" for a, b, c in (self.triangles[own] + 1).tolist())]
         return "\n".join([*lines, ""])
+
+
+def _refuse_too_many(path: Path, triangles: int) -> None:
+    if triangles > MAX_TRIANGLES:
+        refuse(path, f"it has {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}")
 
 
 def _stl(content: bytes) -> list[tuple[str, Floats]]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.openfoam.dictionary import encode, read_text
+from foam_agent.openfoam.dictionary import read_bytes
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int64]
@@ -30,7 +30,7 @@ class ArrayFile:
 
     @classmethod
     def read(cls, path: Path) -> "ArrayFile":
-        content = encode(read_text(path))
+        content = read_bytes(path)
         header = re.search(rb"FoamFile\s*\{[^}]*\}", content)
         if not header:
             raise DamagedFileError(f"{path} has no FoamFile header")

@@ -9,14 +9,17 @@ only when no key matches exactly. Macros and includes stay as written: `expansio
 import gzip
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from foam_agent.errors import FoamAgentError
+from foam_agent.errors import FoamAgentError, RefusedError
+from foam_agent.files import is_larger
 from foam_agent.openfoam.syntax import Node, Scanner, without_comments
 from foam_agent.openfoam.values import ValueType, value_type
+
+MAX_DICTIONARY_BYTES = 10**9
 
 _PATH_KEY = re.compile(r'(?:"[^"]*"|\([^\s"]*\)(?=/|$)|[^/])+')
 _DIMENSIONS_PREFIX = re.compile(r"(?:[\w.]+\s*)?\[[^\]]*\]\s*(?=\S)")
@@ -33,10 +36,15 @@ class Triple(NamedTuple):
     type: ValueType
 
 
+def read_bytes(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
 def read_text(path: Path) -> str:
     """A file's text, gzipped or not, such that `encode` gives its bytes back."""
-    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return content.decode(errors="surrogateescape")
+    if is_larger(path, MAX_DICTIONARY_BYTES):
+        raise RefusedError(f"{path} is larger than the limit of {MAX_DICTIONARY_BYTES // 10**9} GB")
+    return read_bytes(path).decode(errors="surrogateescape")
 
 
 def encode(text: str) -> bytes:
@@ -47,18 +55,17 @@ def split_path(path: str) -> list[str]:
     return _PATH_KEY.findall(path)
 
 
-def matching_key(keys: Iterable[str], name: str) -> str | None:
+def matching_key(keys: Collection[str], name: str) -> str | None:
     """The key under which OpenFOAM would find `name`."""
-    known = list(keys)
-    if name in known:
+    if name in keys:
         return name
-    return next((key for key in reversed(known) if key.startswith('"') and _matches(key, name)), None)
+    return next((key for key in reversed(list(keys)) if key.startswith('"') and _matches(key, name)), None)
 
 
 def _matches(quoted_pattern: str, name: str) -> bool:
     try:
         return re.fullmatch(quoted_pattern[1:-1], name) is not None
-    except re.error:
+    except (re.error, OverflowError, RecursionError):
         return False
 
 

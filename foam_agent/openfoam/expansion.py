@@ -16,6 +16,7 @@ from foam_agent.openfoam.syntax import Node
 
 MAX_INCLUDE_DEPTH = 20
 MAX_EXPANDED_CHARACTERS = 200_000_000
+MAX_EXPANDED_ENTRIES = 100_000
 
 Tree: TypeAlias = dict[str, "str | Tree"]
 FindInclude = Callable[[str, str, Path], Path | None]
@@ -27,7 +28,10 @@ _INCLUDES = ("#include", "#sinclude", "#includeIfPresent", "#includeEtc", "#sinc
 
 def expand(dictionary: Dictionary, path: Path, find_include: FindInclude) -> Tree:
     tree: Tree = {}
-    _Expansion(find_include).fill([tree], dictionary, dictionary.root, [path])
+    try:
+        _Expansion(path, find_include).fill([tree], dictionary, dictionary.root, [path])
+    except RecursionError:
+        raise RefusedError(f"{path}: macros and includes nest its dictionaries too deep") from None
     return tree
 
 
@@ -51,9 +55,9 @@ def as_text(value: "str | Tree") -> str:
 
 
 class _Expansion:
-    def __init__(self, find_include: FindInclude) -> None:
-        self.find_include = find_include
-        self.characters = 0
+    def __init__(self, path: Path, find_include: FindInclude) -> None:
+        self.path, self.find_include = path, find_include
+        self.characters = self.entries = 0
 
     def fill(self, scopes: list[Tree], source: Dictionary, parent: Node, files: list[Path]) -> None:
         here = scopes[-1]
@@ -79,7 +83,7 @@ class _Expansion:
             if len(files) > MAX_INCLUDE_DEPTH:
                 raise RefusedError(f"{files[0]}: includes are nested more than {MAX_INCLUDE_DEPTH} deep")
             included = Dictionary.read(path).remove("FoamFile")
-            self._count(len(included.text) + 10_000)
+            self._count(included.text, extra=10)
             self.fill(scopes, included, included.root, [*files, path])
 
     def _substitute(self, scopes: list[Tree], value: str) -> "str | Tree":
@@ -104,13 +108,15 @@ class _Expansion:
             found = lookup(scope, name)
             found = lookup(scope, name.replace(".", "/")) if found is None else found
             if found is not None:
-                self._count(len(as_text(found)))
+                self._count(as_text(found))
                 return found
         return None
 
-    def _count(self, characters: int) -> None:
-        self.characters += characters
-        if self.characters > MAX_EXPANDED_CHARACTERS:
+    def _count(self, text: str, extra: int = 1) -> None:
+        self.characters += len(text)
+        self.entries += text.count(";") + text.count("{") + extra
+        if self.characters > MAX_EXPANDED_CHARACTERS or self.entries > MAX_EXPANDED_ENTRIES:
             raise RefusedError(
-                f"a dictionary's macros and includes expand past {MAX_EXPANDED_CHARACTERS:,} characters"
+                f"{self.path}: its macros and includes expand past the limit of "
+                f"{MAX_EXPANDED_ENTRIES:,} entries or {MAX_EXPANDED_CHARACTERS:,} characters"
             )

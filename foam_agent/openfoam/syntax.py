@@ -12,6 +12,9 @@ from typing import Literal, NoReturn
 from foam_agent.errors import FoamAgentError
 
 MAX_NESTING = 100
+MAX_WORDS = 500_000
+"""In one file. A list counts as one word, however long it is."""
+_LONGEST_WORD = 1024
 
 Form = Literal["value", "dictionary", "directive", "macro"]
 
@@ -21,10 +24,12 @@ _STRING = r'"(?:[^"\\]++|\\.)*"'
 _OPAQUE = re.compile(rf"{_STRING}|\#\{{.*?\#\}}", re.DOTALL)
 _WORD = re.compile(r'(?:[^\s;{}\[\]"/]++|/(?![/*]))+')
 _PLAIN_WORD = re.compile(r'(?:[^\s;{}\[\]()"/]++|/(?![/*]))+')
-# One match passes a whole run of numbers or vectors, which keeps large fields quick.
-_FILLER = re.compile(r'(?:[^(){}\[\]"/#]++|\([^(){}\[\]"/#]*+\)|/(?![/*])|\#(?!\{))*')
+# One match passes a whole run of numbers or vectors, which keeps large fields quick. The run is bounded,
+# since the matcher takes memory for each repeat.
+_FILLER = re.compile(r'(?:[^(){}\[\]"/#]++|\([^(){}\[\]"/#]*+\)|/(?![/*])|\#(?!\{)){0,10000}')
 _COMMENT = re.compile(rf"({_STRING}|\#\{{.*?\#\}})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LINE_REST = re.compile(r"(?:[^\r\n/]++|/(?![/*]))*")
+_SEMICOLONS = re.compile(r"[;\s]*")
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _LINE_DIRECTIVES = {"#if", "#ifeq", "#elif", "#else", "#endif"}
 _MODE_DIRECTIVES = {"#default", "#merge", "#overwrite", "#warn", "#error"}
@@ -61,15 +66,14 @@ def without_comments(text: str) -> str:
 class Scanner:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
+        self._words = 0
 
     def entries(self, start: int, end: int, depth: int = 0) -> tuple[Node, ...]:
-        if depth > MAX_NESTING:
-            self._fail(start, f"dictionaries are nested more than {MAX_NESTING} deep")
         nodes = []
         position = self._skip(start, end)
         while position < end:
             if self.text[position] == ";":
-                position += 1
+                position = self._end_of(_SEMICOLONS, position, end)
             else:
                 nodes.append(self._entry(position, end, depth))
                 position = nodes[-1].end
@@ -86,6 +90,7 @@ class Scanner:
 
     def _entry(self, start: int, end: int, depth: int) -> Node:
         key_end = self._token(start, end)
+        self._count_word(start)
         key = self.text[start:key_end]
         following = self._skip(key_end, end)
         next_character = self.text[following] if following < end else ""
@@ -109,10 +114,16 @@ class Scanner:
             if self.text[token_start] == ";":
                 entry_end = token_end
                 break
+            self._count_word(token_start)
             value_end = token_end
         if entry_end is None:
             self._fail(max(key_end, min(value_end, end)), f"expected ';' to end the entry '{key[:40]}'")
         return Node(key, "value", start, entry_end, following, value_end)
+
+    def _count_word(self, position: int) -> None:
+        self._words += 1
+        if self._words > MAX_WORDS:
+            self._fail(position, f"the file has more than {MAX_WORDS:,} words outside lists")
 
     def _directive(self, start: int, key_end: int, end: int) -> Node:
         key = self.text[start:key_end]
@@ -150,7 +161,7 @@ class Scanner:
         if self.text[start].isdigit() or not self.text.startswith("(", plain_end, end):
             return plain_end
         depth = 0
-        stop = self._end_of(_WORD, start, end)
+        stop = self._end_of(_WORD, start, min(end, plain_end + _LONGEST_WORD))
         for position in range(plain_end, stop):
             depth += {"(": 1, ")": -1}.get(self.text[position], 0)
             if depth < 0:
@@ -167,12 +178,16 @@ class Scanner:
                 self._fail(open_at[-1], f"'{text[open_at[-1]]}' is never closed")
             character = text[position]
             if character in _CLOSERS:
+                if len(open_at) >= MAX_NESTING:
+                    self._fail(position, f"brackets are nested more than {MAX_NESTING} deep")
                 open_at.append(position)
                 position += 1
-            elif character == "/":
+            elif text.startswith(("//", "/*"), position):
                 position = self._skip(position, end)
-            elif character in '"#':
+            elif text.startswith(('"', "#{"), position):
                 position = self._opaque(position, end)
+            elif character not in ")]}":
+                continue
             elif character == (expected := _CLOSERS[text[open_at.pop()]]):
                 position += 1
             else:

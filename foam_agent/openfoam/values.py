@@ -9,7 +9,7 @@ ValueType = Literal[
     "field", "list", "string", "word", "tokens",
 ]  # fmt: skip
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _LONE_NUMBER = re.compile(rf"(?<![\w.$]){_NUMBER}(?![\w.])")
 _DIMENSIONS = re.compile(r"\[([^\]]*)\]")
 _TRUE = ("yes", "on", "true", "y", "t")

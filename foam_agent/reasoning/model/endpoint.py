@@ -165,7 +165,8 @@ def _exchange(model: str, messages: Sequence[Message], response: Any) -> Exchang
     if not response.choices:
         raise PassingError(f"The model '{model}' sent a response that holds no reply.")
     choice, usage = response.choices[0], getattr(response, "usage", None)
-    text = choice.message.content or ""
+    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
+    text = (choice.message.content or "").encode(errors="replace").decode()
     return Exchange(
         model=model,
         messages=tuple(messages),
