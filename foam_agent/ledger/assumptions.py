@@ -12,7 +12,8 @@ from foam_agent.ledger.materials import materials
 from foam_agent.ledger.physics import fluid_regions, is_adaptive, turbulence, turbulence_files
 from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED, Change, CopiedFile, Edit
+from foam_agent.openfoam.changes import ASSUMED, Change, Edit
+from foam_agent.openfoam.syntax import without_comments
 
 Open = Iterator[tuple[str, str]]
 """Subjects and their values."""
@@ -21,14 +22,19 @@ _PROPERTIES = ("nu", "mu", "rho", "Cp", "Pr", "molWeight", "beta", "E", "poisson
 _IMPLIED = {"nu": {"mu", "Re", "Ra"}, "mu": {"nu", "Re"}, "molWeight": {"R"}, "Cp": {"gamma"}}
 _FIELDS = ("U", "p", "p_rgh", "T")
 _TURBULENCE_FIELDS = ("k", "epsilon", "omega", "nuTilda", "nut")
+_CONVECTION = ("div(phi,U)", "div(rhoPhi,U)")
 _MOST_PATCHES = 4
 
 
 def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assumption]:
     """A user's own case assumes only what a repair chose. A part that cannot be read is left out."""
-    found = []
+    found = [
+        Assumption(subject=quote.removeprefix(ASSUMED), value=entry.found, source="the assistant's choice")
+        for entry in entries
+        if (quote := entry.requirement.quote).startswith(ASSUMED)
+    ]
     if subject.tutorial:
-        for part in (_models, _mesh, _properties, _fields, _times):
+        for part in (_models, _mesh, _properties, _fields, _times, _schemes):
             with suppress(CannotTellError, FoamAgentError):
                 source = f"tutorial {subject.tutorial.path}"
                 found += [
@@ -72,7 +78,10 @@ def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
         for axis in meshes[0].solved_axes
     ]
     if not stated & {"domain", "free_shape", "mesh_file"}:
-        own_mesh = any(isinstance(change, CopiedFile) for change in subject.changes)
+        own_mesh = any(
+            change.kind == "copy" or (change.kind == "file" and change.file == "system/blockMeshDict")
+            for change in subject.changes
+        )
         shape = "a domain of" if own_mesh else "the tutorial's shape,"
         yield "Geometry", f"{shape} {' x '.join(f'{size:.4g}' for size in sizes)} m"
     if "cells" not in stated:
@@ -131,6 +140,16 @@ def _times(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
         yield ("Iterations", f"at most {end}") if is_steady(case) else ("End time", f"{end} s")
     if "step" not in stated and "deltaT" not in edited and not is_steady(case):
         yield "Time step", "adaptive" if is_adaptive(case) else f"{case.get(CONTROL_DICT, 'deltaT')} s"
+
+
+def _schemes(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
+    """On a coarse mesh this one can change the answer more than the turbulence model does."""
+    file = in_region("system", fluid_regions(subject.case)[0], "fvSchemes")
+    for term in _CONVECTION:
+        scheme = subject.case.get(file, f"divSchemes/{term}")
+        if scheme not in (None, "none") and not any(term in entry.where for entry in entries):
+            yield "Convection of momentum", " ".join(without_comments(scheme or "").split())
+            return
 
 
 def _conventions(subject: Subject) -> Iterator[Assumption]:

@@ -49,6 +49,9 @@ def aim(folder: RunFolder, goal: Goal) -> None:
         if goal == "preflight" and record.has_run:
             raise RefusedError("This case has been run as it stands. Edit it first, or ask for its verdict.")
         if not record.has_run:
+            # That was said of a preflight, and must not be read as said of a solve.
+            if record.state in ("done", "in_doubt"):
+                record.state, record.message = "interrupted", WAITING
             record.dry_run = goal == "preflight"
             record.finished_stages = [stage for stage in record.finished_stages if stage != "review"]
 

@@ -151,8 +151,15 @@ def test_a_case_is_built_run_changed_and_cancelled(assistant, workspace, install
     assert any(
         each.root == folder.root and each.reasoner == "assistant" for each in Registry.of(Settings()).runs()
     )
-    assert {each["status"] for each in assistant.ask("verdict", case="lid")["requirements"]} == {"confirmed"}
-    assert any(each["unit"] == "N" for each in assistant.ask("quantities", case="lid")["quantities"].values())
+    verdict = assistant.ask("verdict", case="lid")
+    assert {each["status"] for each in verdict["requirements"]} == {"confirmed"}
+    assert verdict["assumptions"][0].startswith("10 cells across")
+    answers = assistant.ask("quantities", case="lid")["quantities"].values()
+    assert (
+        [each["value"] for each in answers]
+        == [each.value for each in folder.load().quantities.values()]
+        != []
+    )
     images = [part for part in assistant.result("pictures", case="lid").content if part.type == "image"]
     assert base64.b64decode(images[0].data).startswith(b"\x89PNG")
 
