@@ -121,6 +121,7 @@ def test_phases_and_initial_regions_are_read_from_the_cells(template):
     assumed = {each.subject: each.value for each in ledger.assumptions}
     assert ledger.entries[0].status == "confirmed"
     assert "the first" in assumed["Time step"]
+    assert assumed["Convection of momentum"] == "Gauss linearUpwind grad(U)"
     assert "rho 1000" in assumed["Properties of water"]
 
 
