@@ -16,6 +16,7 @@ from foam_agent.runs.result import SimulationResult, blocking, conclusion
 from foam_agent.runs.revision import WAITING, Goal
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
+from foam_agent.tasks.follow_up import follow, remesher
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.mesher import mesher
 from foam_agent.tasks.outage import ServerLost, leaving_on_outage
@@ -35,9 +36,7 @@ def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
             with leaving_on_outage():
                 _enter(run)
                 _remaining_stages(run, goal)
-            record = run.folder.load()
-            waits = goal in ("plan", "set_up") and "review" not in record.finished_stages
-            result = _close(run, "interrupted", WAITING) if waits else _close(run, *conclusion(record))
+            result = _close(run, *_ending(run, goal))
         except FoamAgentError as error:
             result = _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
         except ServerLost as lost:
@@ -62,6 +61,19 @@ def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
     return result
 
 
+def _ending(run: Run, goal: Goal) -> tuple[State, str]:
+    record = run.folder.load()
+    if "review" not in record.finished_stages:
+        if goal in ("plan", "set_up"):
+            return "interrupted", WAITING
+        if run.confirm:
+            return (
+                "interrupted",
+                f"Not confirmed, so not solved. To solve: foam-agent resume {run.folder.root}",
+            )
+    return conclusion(record)
+
+
 def _enter(run: Run) -> None:
     with run.folder.updating() as record:
         # Between an assistant's steps the case is whole, and its mesh need not be built again.
@@ -80,13 +92,15 @@ def _enter(run: Run) -> None:
 def _remaining_stages(run: Run, goal: Goal) -> None:
     record = run.folder.load()
     finished = record.finished_stages
-    if "architect" not in finished:
+    if "architect" not in finished and record.follows:
+        follow(run)
+    elif "architect" not in finished:
         adopt_case(run, record.source_case) if record.source_case else architect(run)
     if goal == "plan":
         return
-    if record.source_case is None and not run.settings.ablated("tutorial_only"):
+    if record.follows or not (record.source_case or run.settings.ablated("tutorial_only")):
         if "mesher" not in finished:
-            mesher(run)
+            remesher(run) if record.follows else mesher(run)
         if "input_writer" not in finished:
             input_writer(run)
     for _ in record.briefing.pending if record.briefing else ():

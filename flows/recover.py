@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.errors import RefusedError
@@ -9,37 +10,45 @@ from foam_agent.execution.slurm.scheduler import is_installed
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
+from foam_agent.flows.study import conduct
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
-from foam_agent.settings import JOB_SETTINGS, settings_from
+from foam_agent.settings import JOB_SETTINGS, Settings, settings_from
+from foam_agent.studies.folder import StudyFolder
+from foam_agent.studies.result import StudyResult
 from foam_agent.tasks.run import Run
 
 _PLANNING = ["architect", "mesher", "input_writer"]
 _LIMITS = {"max_tokens", "max_cost", "model_timeout", "time_limit"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
-    "iterations", "pictures", "briefing",
+    "iterations", "pictures", "briefing", "follows",
 }  # fmt: skip
 
 
 @entry_flow
-def resume(run: Path) -> SimulationResult:
-    """Go on with a run that was interrupted, repeating no finished model call.
+def resume(run: Path) -> SimulationResult | StudyResult:
+    """Go on with a run or a study that was interrupted, repeating no finished model call.
 
     It keeps its settings, but for a budget, time limit or job's value that is now set in the environment.
 
     Args:
-        run: The run's folder.
+        run: The folder of the run, sweep or mesh-convergence study.
     """
+    if (folder := StudyFolder(root=run)).exists:
+        return conduct(run, study := folder.load(), _as_recorded(study.settings))
     return go_on(run)
 
 
-def go_on(run: Path) -> SimulationResult:
+def go_on(run: Path, *, confirm: bool = False) -> SimulationResult:
     folder = RunFolder(root=run.resolve())
+    return carry_out(Run(folder=folder, settings=_as_recorded(folder.load().settings), confirm=confirm))
+
+
+def _as_recorded(settings: dict[str, Any]) -> Settings:
     raised = settings_from().model_fields_set & (_LIMITS | JOB_SETTINGS)
-    recorded = {name: value for name, value in folder.load().settings.items() if name not in raised}
-    return carry_out(Run(folder=folder, settings=resolve_settings(**recorded)))
+    return resolve_settings(**{name: value for name, value in settings.items() if name not in raised})
 
 
 @entry_flow

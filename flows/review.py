@@ -4,6 +4,7 @@ from prefect import flow
 
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.runs.result import blocking
+from foam_agent.tasks.confirmation import may_solve
 from foam_agent.tasks.outage import leaving_on_outage, require_server
 from foam_agent.tasks.reviewer import repair_case
 from foam_agent.tasks.run import Run
@@ -14,15 +15,18 @@ from foam_agent.tasks.runner import preflight_case, solve_case
 def review(run: Run) -> None:
     """Try the case, and repair it until it holds, nothing is left to try or the iterations are used up."""
     with leaving_on_outage():
-        while _repaired_after_attempt(run):
+        while outcome := _repaired_after_attempt(run):
             pass
+        if outcome is None:
+            return
         with run.folder.updating() as record:
             record.finished_stages.append("review")
         # The solve may have outlived the server, which Prefect itself would take minutes to find.
         require_server()
 
 
-def _repaired_after_attempt(run: Run) -> bool:
+def _repaired_after_attempt(run: Run) -> bool | None:
+    """None if the solve was not confirmed, which leaves the review open."""
     record = run.folder.load()
     # A resumed run that had reached the solver goes straight back to it.
     if record.verdict is None and record.stage != "solve":
@@ -34,6 +38,8 @@ def _repaired_after_attempt(run: Run) -> bool:
             return True
         if blocking(findings) or record.dry_run:
             return False
+    if record.verdict is None and not may_solve(run):
+        return None
     findings = record.findings if record.verdict else solve_case(run)
     troubles = blocking(findings) or _doubts(findings)
     return bool(troubles) and _repaired(run, troubles)

@@ -5,16 +5,17 @@ from pathlib import Path
 from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.connection import entry_flow
+from foam_agent.flows.opening import open_run, run_settings
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.recover import go_on
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
-from foam_agent.meshing.external import mesh_format
 from foam_agent.openfoam.case import require_case
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Ablation
+from foam_agent.studies.follow_up import FollowUp
 from foam_agent.tasks.run import Run
 
 
@@ -38,6 +39,8 @@ def simulate(
     pictures: bool | None = None,
     dry_run: bool = False,
     ablations: list[Ablation] | None = None,
+    from_: Path | None = None,
+    confirm: bool = False,
 ) -> SimulationResult:
     """From a flow described in plain words to a checked OpenFOAM result.
 
@@ -59,16 +62,20 @@ def simulate(
         pictures: Whether to draw the results.
         dry_run: Stop after preflight, with a meshed case.
         ablations: Parts of the method to leave out, for benchmarks.
+        from_: An earlier run's folder, or an OpenFOAM case, that the request changes. It is only read.
+        confirm: Stop before the solve, with an estimate of its time. `resume` then solves.
     """
     record = RunRecord(id=flow_run_id(), request=clean_request(request), dry_run=dry_run)
     if is_retried(out := own_folder(out, record.request)):
-        return go_on(out)
-    wants_job = any((account, partition, nodes, tasks_per_node, wall_time)) or None
-    settings = resolve_settings(
+        return go_on(out, confirm=confirm)
+    origin = from_ and from_.expanduser().resolve()
+    settings = run_settings(
+        origin,
+        mesh,
         model=model,
         api_base=api_base,
         cores=cores,
-        slurm=wants_job if slurm is None else slurm,
+        slurm=slurm,
         account=account,
         partition=partition,
         nodes=nodes,
@@ -81,16 +88,8 @@ def simulate(
     )
     if settings.slurm and not dry_run:
         require_slurm()
-    if mesh:
-        mesh_format(mesh)  # refuses what is no mesh before a folder is made
-        record.mesh_file = mesh.resolve()  # until its copy is whole
-    # A run that is killed in its first moment is then resumed with its own settings too.
-    record.settings = settings.model_dump(mode="json", exclude={"home"})
-    folder = RunFolder.create(out, record, outside=mesh.resolve() if mesh else None)
-    if mesh:
-        with folder.updating() as record:
-            record.mesh_file = folder.keep_input(mesh)
-    return carry_out(Run(folder=folder, settings=settings))
+    record.follows = FollowUp(origin=origin) if origin else None
+    return carry_out(Run(folder=open_run(out, record, settings, mesh), settings=settings, confirm=confirm))
 
 
 @entry_flow

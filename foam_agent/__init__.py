@@ -11,19 +11,35 @@ if TYPE_CHECKING:
     from foam_agent.errors import FoamAgentError, RefusedError
     from foam_agent.flows.recover import replay, resume
     from foam_agent.flows.simulate import fix, simulate
+    from foam_agent.flows.study import refine, sweep
     from foam_agent.runs.result import SimulationResult
+    from foam_agent.studies.result import StudyResult
 
-__all__ = ["FoamAgentError", "RefusedError", "SimulationResult", "fix", "replay", "resume", "simulate"]
+__all__ = [
+    "FoamAgentError",
+    "RefusedError",
+    "SimulationResult",
+    "StudyResult",
+    "fix",
+    "refine",
+    "replay",
+    "resume",
+    "simulate",
+    "sweep",
+]
 
 # Importing Prefect takes seconds, which `foam-agent --help` and the library should not pay.
 _MODULES = {
     "FoamAgentError": "errors",
     "RefusedError": "errors",
     "SimulationResult": "runs.result",
+    "StudyResult": "studies.result",
     "fix": "flows.simulate",
+    "refine": "flows.study",
     "replay": "flows.recover",
     "resume": "flows.recover",
     "simulate": "flows.simulate",
+    "sweep": "flows.study",
 }
 
 

@@ -10,6 +10,7 @@ from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.results.quantities.measuring import table_of
 from foam_agent.runs.record import Plan, RunRecord
+from foam_agent.studies.result import StudyResult
 
 _CELL_CHARACTERS = 300
 
@@ -52,6 +53,15 @@ def publish_scores(sheet: ScoreSheet, plot: Path) -> None:
     columns = {"name", "m_exec", "nmse", "success", "exit_code", "iterations", "symptom", "message"}
     _publish("task-scores", [score.model_dump(include=columns) for score in sheet.tasks], "By task")
     publish_picture(plot, "Scores by family, and Reviewer iterations")
+
+
+def publish_study(result: StudyResult) -> None:
+    rows = [{name: "" if cell is None else cell for name, cell in row.items()} for row in result.table()]
+    _publish(result.kind, rows, "Each run of the study")
+    if result.convergence:
+        _publish("convergence", [result.convergence.model_dump(exclude={"levels"})], "Over the three meshes")
+    for plot in result.plots:
+        publish_picture(plot, plot.stem)
 
 
 def publish_picture(png: Path, description: str) -> None:

@@ -47,7 +47,7 @@ def is_mesh_input(task: FileTask) -> bool:
 
 def write_files(run: Run, record: RunRecord, wanted: Callable[[FileTask], bool]) -> None:
     """Have the reasoner write those files of the manifest that carry an instruction."""
-    manifest = record.plan.manifest if record.plan else ()
+    manifest = record.manifest
     for position, task in enumerate(manifest):
         if not (task.instruction and wanted(task)):
             continue

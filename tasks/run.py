@@ -49,6 +49,8 @@ agent_step = task(
 class Run(BaseModel, frozen=True):
     folder: RunFolder
     settings: Settings
+    confirm: bool = False
+    """Whether a solve has to wait for a yes."""
 
     @property
     def installation(self) -> Installation:
@@ -83,9 +85,8 @@ class Run(BaseModel, frozen=True):
         )
 
     def context(self, record: RunRecord) -> Context:
-        return Context(
-            record.request, self.case, record.plan.tutorial if record.plan else None, record.requirements
-        )
+        request = "\n\nThen, overruling what it contradicts: ".join(record.requests)
+        return Context(request, self.case, record.plan.tutorial if record.plan else None, record.requirements)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[RunRecord]:

@@ -12,6 +12,7 @@ from foam_agent.ledger.suitability import suitability
 from foam_agent.results.quantities.measuring import collect_quantities
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
+from foam_agent.studies.carrying import reinstate
 from foam_agent.tasks.cluster import solve_where_asked
 from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, show_live
@@ -67,9 +68,11 @@ def solve_case(run: Run) -> list[Finding]:
 
 def _audit(run: Run, record: RunRecord) -> None:
     job = record.execution.jobs[-1] if record.execution and record.execution.jobs else None
-    record.ledger = audit(
+    overruled = reinstate(record, run.case)
+    ledger = audit(
         run.case, record.requirements, record.plan.tutorial if record.plan else None, record.edits, job
     )
+    record.ledger = ledger.model_copy(update={"assumptions": (*overruled, *ledger.assumptions)})
 
 
 def _outcome(findings: list[Finding], otherwise: str) -> str:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from foam_agent.checks.causes import explained
@@ -41,6 +41,14 @@ def trial_step(case: Case, time_limit: float) -> list[Finding]:
         suspects = near_misses(copy, [default for log in logs.values() for default in log.defaults])
         findings += [slip for slip in suspects if not failure and _is_ignored(case, steps, slip, time_limit)]
         return [_without_paths(finding, copy) for finding in findings]
+
+
+@contextmanager
+def trial_copy(case: Case) -> Iterator[Case | None]:
+    """A copy that runs nothing but the solver. None if a script of the case's own starts that."""
+    steps = _steps_to_solver(case)
+    with _copy_of(case, steps) if steps else nullcontext() as copy:
+        yield copy
 
 
 @contextmanager

@@ -45,6 +45,7 @@ def mesh_case(
     mesh_file: Path | None,
     settings: Settings,
     blocks: Sequence[Change] = (),
+    anew: bool = False,
 ) -> Meshing:
     """Applies its changes. Where the tutorial's own mesh does not build, preflight is left to say why."""
     workshop = Workshop(context.case, context.requirements, settings)
@@ -56,7 +57,7 @@ def mesh_case(
         clear_old_geometry(workshop)
         settle(workshop, mesh_scripted(workshop, context, mesher), {})
         pathway, reason = "gmsh", "No typed geometry covers this shape, so the model wrote a Gmsh script."
-    elif lack := shortcoming(workshop):
+    elif lack := "was made for other values" if anew else shortcoming(workshop):
         pathway, reason = _from_description(workshop, lack)
     else:
         pathway, reason = _from_tutorial(workshop)

@@ -21,6 +21,7 @@ from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reasoning.usage import Usage
 from foam_agent.results.pictures.description import DrawnPicture
 from foam_agent.results.quantities.quantity import Quantity
+from foam_agent.studies.follow_up import FollowUp
 
 FORMAT_VERSION = 1
 
@@ -63,11 +64,13 @@ class RunRecord(BaseModel):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     request: str
     source_case: Path | None = None
-    """The user's case, for a run of `fix`."""
+    """The user's case, for a run of `fix` and for the follow-ups of one's own case."""
     mesh_file: Path | None = None
     """The copy of the user's mesh, relative to the run's folder."""
     briefing: Briefing | None = None
     """What the assistant chose, in a run that one drives."""
+    follows: FollowUp | None = None
+    """The earlier run or user's case that this run changes."""
     dry_run: bool = False
     settings: dict[str, Any] = {}
     openfoam_version: str = ""
@@ -112,6 +115,21 @@ class RunRecord(BaseModel):
     def has_run(self) -> bool:
         """Whether the solver has been started on the case as it stands."""
         return self.execution is not None or self.stage == "solve"
+
+    @property
+    def requests(self) -> list[str]:
+        """A follow-up's request comes after those that it builds on."""
+        return [*(self.follows.earlier if self.follows else ()), self.request]
+
+    @property
+    def manifest(self) -> tuple[FileTask, ...]:
+        """In a follow-up, the plan's instructions have been carried out already."""
+        planned = self.plan.manifest if self.plan else ()
+        if not self.follows:
+            return planned
+        tasks = {task.file: FileTask(file=task.file) for task in planned}
+        tasks |= {task.file: task for task in self.follows.change.files}
+        return tuple(sorted(tasks.values(), key=lambda task: task.layer))
 
     @property
     def repairs(self) -> list[Repair]:

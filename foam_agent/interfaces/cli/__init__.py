@@ -9,7 +9,7 @@ import sys
 import typer
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.interfaces.cli import bench, dashboard, deploy, machine, mcp, runs, server
+from foam_agent.interfaces.cli import bench, dashboard, deploy, machine, mcp, runs, server, studies
 
 
 def application() -> typer.Typer:
@@ -21,7 +21,16 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (runs.run, runs.check, runs.fix, runs.resume, runs.replay, bench.bench):
+    for command in (
+        runs.run,
+        runs.check,
+        runs.fix,
+        runs.resume,
+        runs.replay,
+        studies.sweep,
+        studies.refine,
+        bench.bench,
+    ):
         app.command()(command)
     for chore in (machine.setup, machine.doctor, machine.index, dashboard.dashboard, deploy.deploy, mcp.mcp):
         app.command()(chore)

@@ -1,5 +1,6 @@
 """The commands that make, judge or repeat one run."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
@@ -23,39 +24,48 @@ DryRun = Annotated[bool, Option("--dry-run", help="Stop after preflight, with a 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 CaseFolder = Annotated[Path, Argument(help="An OpenFOAM case. It is only read.")]
 EarlierRun = Annotated[Path, Argument(help="A run's folder.")]
+RequestFile = Annotated[Path | None, Option("--file", "--prompt_path", help="Read the request from a file.")]
+From = Annotated[
+    Path | None, Option("--from", help="Change an earlier run, or your own case. It is only read.")
+]
+MeshFile = Annotated[
+    Path | None, Option("--mesh", "--custom_mesh_path", help="A .msh, .stl or .obj file, or a polyMesh.")
+]
+Cores = Annotated[int | None, Option(min=1, help="Solve in parallel on this many cores.")]
+Account = Annotated[str | None, Option(help="The Slurm job's account.")]
+Partition = Annotated[str | None, Option(help="The Slurm job's partition.")]
+WallTime = Annotated[str | None, Option(help="The Slurm job's wall time: 30m, 2:00:00.")]
 
 
 def run(
     request: Annotated[str | None, Argument(help="The flow, in plain words.")] = None,
-    file: Annotated[
-        Path | None, Option("--file", "--prompt_path", help="Read the request from a file.")
-    ] = None,
+    file: RequestFile = None,
     out: Out = None,
+    from_: From = None,
     model: ModelName = None,
     api_base: ApiBase = None,
-    mesh: Annotated[
-        Path | None, Option("--mesh", "--custom_mesh_path", help="A .msh, .stl or .obj file, or a polyMesh.")
-    ] = None,
-    cores: Annotated[int | None, Option(min=1, help="Solve in parallel on this many cores.")] = None,
+    mesh: MeshFile = None,
+    cores: Cores = None,
     slurm: Annotated[bool | None, Option(help="Solve as a Slurm job. Default: if the request asks.")] = None,
-    account: Annotated[str | None, Option(help="The Slurm job's account.")] = None,
-    partition: Annotated[str | None, Option(help="The Slurm job's partition.")] = None,
+    account: Account = None,
+    partition: Partition = None,
     nodes: Annotated[int | None, Option(min=1, help="The Slurm job's nodes.")] = None,
     tasks_per_node: Annotated[int | None, Option(min=1, help="The Slurm job's ranks on each node.")] = None,
-    wall_time: Annotated[str | None, Option(help="The Slurm job's wall time: 30m, 2:00:00.")] = None,
+    wall_time: WallTime = None,
     max_iterations: MaxIterations = None,
     time_limit: TimeLimit = None,
     pictures: Annotated[bool | None, Option(help="Draw the results. Default: yes.")] = None,
     dry_run: DryRun = False,
+    confirm: Annotated[bool, Option("--confirm", help="Show the plan and ask before solving.")] = False,
     json: Json = False,
 ) -> None:
     """Plan, mesh, run and check a case from a request."""
-    if file and request:
-        raise RefusedError("Give the request as text or with --file, not both")
-    _conduct(
+    conduct(
         "simulate",
         json,
-        request=read_request(file) if file else clean_request(request or ""),
+        request=request_from(request, file),
+        from_=from_,
+        confirm=confirm,
         out=out,
         model=model,
         api_base=api_base,
@@ -100,24 +110,44 @@ def fix(
 ) -> None:
     """Repair and run a copy of an existing case."""
     limits = {"max_iterations": max_iterations, "time_limit": time_limit}
-    _conduct("fix", json, case=case, out=out, model=model, api_base=api_base, dry_run=dry_run, **limits)
+    conduct("fix", json, case=case, out=out, model=model, api_base=api_base, dry_run=dry_run, **limits)
 
 
-def resume(run: EarlierRun, json: Json = False) -> None:
-    """Go on with a run that was interrupted."""
-    _conduct("resume", json, run=run)
+def resume(run: Annotated[Path, Argument(help="A run's or a study's folder.")], json: Json = False) -> None:
+    """Go on with a run or a study that was interrupted."""
+    from foam_agent.studies.folder import StudyFolder
+
+    conduct("resume", json, StudyFolder(root=run).exists, run=run)
 
 
 def replay(run: EarlierRun, out: Out = None, json: Json = False) -> None:
     """Repeat a run from its record, with no model."""
-    _conduct("replay", json, run=run, out=out)
+    conduct("replay", json, run=run, out=out)
 
 
-def _conduct(flow: str, as_json: bool, **parameters: Any) -> NoReturn:
-    from foam_agent.interfaces.cli.stages import showing_stages
+def request_from(text: str | None, file: Path | None) -> str:
+    if file and text:
+        raise RefusedError("Give the request as text or with --file, not both")
+    return read_request(file) if file else clean_request(text or "")
+
+
+def conduct(flow: str, as_json: bool, is_study: bool = False, **parameters: Any) -> NoReturn:
+    from foam_agent.interfaces.cli.question import ask_to_solve
+    from foam_agent.interfaces.cli.stages import showing_batch, showing_stages
+    from foam_agent.interfaces.cli.study_summary import print_study
     from foam_agent.interfaces.cli.summary import print_summary
+    from foam_agent.runs.result import SimulationResult
+    from foam_agent.tasks.confirmation import asking
 
-    with showing_stages():
-        result = getattr(foam_agent, flow)(**parameters)
-    print(result.model_dump_json(indent=1)) if as_json else print_summary(result)
+    start = getattr(foam_agent, flow)
+    if is_study:
+        with showing_batch():
+            result = start(**parameters)
+    else:
+        with showing_stages() as status, asking(partial(ask_to_solve, status)):
+            result = start(**parameters)
+    if as_json:
+        print(result.model_dump_json(indent=1))
+    else:
+        print_summary(result) if isinstance(result, SimulationResult) else print_study(result)
     raise typer.Exit(result.exit_code)

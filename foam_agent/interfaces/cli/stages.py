@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.status import Status
 from rich.text import Text
 
 from foam_agent.tasks.progress import LOGGER
@@ -14,7 +15,7 @@ _BATCH_STAGES = ("Set-up", "Bench", "Study")
 
 
 @contextmanager
-def showing_stages() -> Iterator[None]:
+def showing_stages() -> Iterator[Status]:
     """Each stage of one run on a line, with the solver's progress live below."""
     with Console(stderr=True).status("") as status:
 
@@ -24,7 +25,7 @@ def showing_stages() -> Iterator[None]:
             status.update(Text("" if stage else record.getMessage(), no_wrap=True))
 
         with _listening(show):
-            yield
+            yield status
 
 
 @contextmanager

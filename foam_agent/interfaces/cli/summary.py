@@ -50,6 +50,21 @@ def print_summary(result: SimulationResult) -> None:
     console.print(Text(f"Folder: {result.folder}"), soft_wrap=True)
 
 
+def print_plan(record: RunRecord, console: Console) -> None:
+    """All that a yes agrees to, so no assumption is left out."""
+    start = (
+        record.follows.origin
+        if record.follows
+        else record.plan and f"the tutorial {record.plan.tutorial.path}"
+    )
+    rows = [
+        (Text("plan", "bold"), f"From {start}" + (f", on {record.mesh.cells:,} cells" if record.mesh else ""))
+    ]
+    rows += [*_ledger_rows(record), *_finding_rows(record.findings)]
+    rows += [(Text("assumed", "dim"), f"{each.subject}: {each.value}") for each in record.ledger.assumptions]
+    _print_rows(console, rows)
+
+
 def print_verdict(verdict: Verdict) -> None:
     console = Console()
     console.print(Text(verdict.summary), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""From one run to many: follow-ups, sweeps and mesh convergence."""

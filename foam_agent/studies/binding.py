@@ -1,0 +1,35 @@
+"""Makes sure, on a study's planned case, that what it varies and what it measures mean something there."""
+
+from collections.abc import Sequence
+
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.checkers import check
+from foam_agent.ledger.checkers.subject import Subject
+from foam_agent.ledger.requirements import Requirement
+from foam_agent.openfoam.case import Case
+from foam_agent.runs.record import RunRecord
+from foam_agent.studies.points import Point, words_of
+from foam_agent.studies.reading import read_change, unread
+
+_NEED_A_PLACE = ("boundary_value", "boundary_condition", "initial_value", "material_property", "flow_number")
+
+
+def refuse_unbound(points: Sequence[Point], case: Case, base: RunRecord) -> None:
+    """Each value has to be read by the rules, as no model is asked, and has to have a place in the case."""
+    for name, value in dict.fromkeys(pair for point in points for pair in point.items()):
+        words = words_of({name: value})
+        change = read_change(words, case, base.plan and base.plan.tutorial, base.requirements)
+        setting = [each for each in change.requirements if each.kind not in ("output", "boundary_role")]
+        if not setting or unread(setting):
+            raise RefusedError(
+                f'"{name}" cannot be varied: "{words}" is not read as a value of this case. '
+                "Name it as a request would, such as Re, nu, inlet velocity or turbulence model."
+            )
+        if lack := _lack_of_place(setting, case, base):
+            raise RefusedError(f'"{name}" cannot be varied in this case: {lack}.')
+
+
+def _lack_of_place(setting: Sequence[Requirement], case: Case, base: RunRecord) -> str:
+    subject = Subject(case, [*setting, *base.requirements])
+    entries = (check(each, subject) for each in setting if each.kind in _NEED_A_PLACE)
+    return next((entry.found for entry in entries if entry.status == "unconfirmed"), "")

@@ -1,0 +1,114 @@
+"""A study's folder: its planned case, a run for each point, and the results over all of them."""
+
+import hashlib
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from foam_agent.errors import RefusedError
+from foam_agent.files import write_atomically, write_csv
+from foam_agent.runs.folder import RunFolder
+from foam_agent.studies.points import Point
+from foam_agent.studies.result import FORMAT_VERSION, StudyResult
+
+
+class Study(BaseModel, frozen=True):
+    """`study.json`: all that is needed to go on."""
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["sweep", "refine"]
+    request: str
+    origin: Path | None = None
+    mesh: Path | None = None
+    points: tuple[Point, ...] = ()
+    quantity: str = ""
+    ratio: float | None = None
+    jobs: int | None = None
+    settings: dict[str, Any] = {}
+
+
+class StudyFolder(BaseModel, frozen=True):
+    root: Path
+
+    @classmethod
+    def open(cls, root: Path, study: Study) -> "StudyFolder":
+        """A new study, or the one that was started there from the same case. Its points may differ."""
+        folder = cls(root=root.resolve())
+        for kept in (study.origin, study.mesh):
+            if kept and folder.root.is_relative_to(kept):
+                raise RefusedError(f"{root} lies inside {kept}, which must not change. Give another --out.")
+        if folder.exists:
+            earlier = folder.load()
+            differing = [
+                name
+                for name in ("kind", "origin", "mesh", "request")
+                if getattr(earlier, name) != getattr(study, name)
+            ]
+            if differing:
+                raise RefusedError(
+                    f"The study in {root} has another {differing[0]}. Give --out a new folder."
+                )
+        elif root.exists() and (not root.is_dir() or any(root.iterdir())):
+            raise RefusedError(f"{root} is not an empty folder, and holds no study to go on with")
+        else:
+            folder.save(study)
+        return folder
+
+    def discard(self) -> None:
+        """For a study that was refused before it had a point: the mended command finds its folder empty."""
+        shutil.rmtree(self.base.root, ignore_errors=True)
+        self._marker.unlink()
+        (self.root / ".lock").unlink(missing_ok=True)
+
+    @property
+    def exists(self) -> bool:
+        return self._marker.is_file()
+
+    @property
+    def base(self) -> RunFolder:
+        """The case that is planned once, and that every point changes."""
+        return RunFolder(root=self.root / "base")
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def plots(self) -> Path:
+        return self.root / "plots"
+
+    @property
+    def table_file(self) -> Path:
+        return self.root / "results.csv"
+
+    @property
+    def _marker(self) -> Path:
+        return self.root / "study.json"
+
+    def run_for(self, words: str) -> RunFolder:
+        """Named for its words, so that a point is found again among more or fewer others."""
+        slug = "-".join(re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", words))[:60]
+        digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:6]
+        return RunFolder(root=self.runs / f"{slug}-{digest}")
+
+    def load(self) -> Study:
+        try:
+            study = Study.model_validate(json.loads(self._marker.read_bytes()))
+        except ValueError as error:
+            raise RefusedError(f"{self._marker} is damaged, or is not a study's record") from error
+        if study.format_version > FORMAT_VERSION:
+            raise RefusedError(f"{self._marker} was written by a newer Foam-Agent. Upgrade to open it.")
+        return study
+
+    def save(self, study: Study) -> None:
+        write_atomically(self._marker, json.dumps(study.model_dump(mode="json"), indent=1).encode())
+
+    def write(self, result: StudyResult) -> None:
+        write_atomically(
+            self.root / "results.json", json.dumps(result.model_dump(mode="json"), indent=1).encode()
+        )
+        write_csv(self.table_file, result.table())

@@ -1,0 +1,130 @@
+"""The three runs of a mesh-convergence study: what each changes, and what is read from it."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.checkers.keywords import live_entries
+from foam_agent.ledger.checkers.subject import CannotTellError, Subject
+from foam_agent.ledger.inputs import in_region
+from foam_agent.ledger.requirements import Output, Requirement, TimeControl
+from foam_agent.meshing.wishes import of_kind
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.results.quantities.measuring import gauge_for, readings
+from foam_agent.results.quantities.quantity import Quantity
+from foam_agent.runs.record import RunRecord
+from foam_agent.studies.convergence import LEAST_RATIO, Level
+from foam_agent.studies.follow_up import Alteration
+
+DEFAULT_RATIO = 1.5
+_LARGEST_RATIO = 4
+_RESIDUAL, _LINEAR_TOLERANCE, _DIGITS = 1e-7, 1e-10, 10
+_STEADY_CRITERION = re.compile(r"SIMPLE/residualControl/[^/]+")
+_SOLVER_TOLERANCE = re.compile(r"solvers/[^/]+/tolerance")
+_ALTERS_THE_ERROR = ("fvSchemes", "MeshDict", "turbulenceProperties", "momentumTransport")
+_SPOKEN = {"y_plus": "y+", "y_plus_min": "y+", "y_plus_max": "y+", "nusselt": "Nusselt number"}
+
+
+def factors(ratio: float) -> list[float]:
+    """How many times finer each level is than the run's own mesh, coarsest first."""
+    if not (ratio > 0 and LEAST_RATIO <= round(max(ratio, 1 / ratio), 6) <= _LARGEST_RATIO):
+        raise RefusedError(
+            f"The ratio must lie between {LEAST_RATIO} and {_LARGEST_RATIO}, or between their inverses"
+        )
+    return sorted((1, ratio, ratio**2))
+
+
+def level_change(case: Case, factor: float) -> Alteration:
+    """Only the mesh may tell the levels apart, so the other errors shrink with it or are made negligible."""
+    return Alteration(
+        requirements=tuple(_time_controls(Controls.of(case), factor)),
+        refinement=factor,
+        edits=tuple(_tighter_tolerances(case)),
+    )
+
+
+def _time_controls(controls: Controls, factor: float) -> Iterator[TimeControl]:
+    if not (controls.duration and controls.step):
+        return
+    if controls.steady:
+        # Relaxed iterations spread a change as diffusion does, so their number goes as the square.
+        end = controls.start + controls.duration * math.ceil(2 * max(factor, 1) ** 2)
+        yield TimeControl(quote=f"up to {end:g} iterations", setting="end", value=end)
+    elif not controls.adaptive:
+        period = controls.time_between_writes or controls.duration
+        writes = controls.duration / period
+        span = period if math.isclose(writes, round(writes)) else controls.duration
+        step = span / math.ceil(span / controls.step * factor - 1e-9)
+        yield TimeControl(
+            quote=f"a time step of {step:.6g} s, in step with the cells", setting="step", value=step
+        )
+
+
+def _tighter_tolerances(case: Case) -> Iterator[Edit]:
+    reason = f"{ASSUMED}tight tolerances, so that the levels differ by their meshes alone"
+    if (case.number(CONTROL_DICT, "writePrecision") or 0) < _DIGITS:
+        yield Edit(file=CONTROL_DICT, entry="writePrecision", value=str(_DIGITS), reason=reason)
+    for file in (in_region("system", region, "fvSolution") for region in regions_of(case)):
+        for entry, text in live_entries(case.tree(file)):
+            for pattern, limit in ((_STEADY_CRITERION, _RESIDUAL), (_SOLVER_TOLERANCE, _LINEAR_TOLERANCE)):
+                is_loose = pattern.fullmatch(entry) and (values.number(text) or 0) > limit
+                if is_loose and case.dictionary(file).find(entry.rpartition("/")[0]):
+                    yield Edit(file=file, entry=entry, value=values.to_text(limit), reason=reason)
+
+
+def key_among(name: str, quantities: Sequence[str]) -> str | None:
+    spelt = re.sub(r"[\s_-]+", "_", name.strip()).lower().removeprefix("the_")
+    return next((key for key in quantities if key.lower() == spelt), None)
+
+
+def request_for(name: str) -> str:
+    """The follow-up that adds a quantity, given by its name in a record or in words."""
+    words = _SPOKEN.get(name.lower(), " ".join(name.replace("_", " ").split()))
+    return f"Report the {re.sub(r'(?i)^the ', '', words)}"
+
+
+def refuse_unmeasured(name: str, base: RunRecord) -> None:
+    stated = base.follows.change.requirements if base.follows else ()
+    outputs = [each for each in of_kind(Output, stated) if each.what not in ("picture", "profile")]
+    if not outputs or any(each.kind not in ("output", "case_kind") for each in stated):
+        raise RefusedError(
+            f'"{name}" is not a number that can be measured. '
+            'Give one such as pressure_drop, drag or "pressure at (0.1, 0.2)".'
+        )
+    if unmet := [entry for entry in base.ledger.open_entries if entry.requirement in outputs]:
+        raise RefusedError(f'"{name}" cannot be measured in this case: {unmet[0].found}.')
+
+
+def key_of_answer(name: str, asked: Sequence[Requirement], case: Case, record: RunRecord) -> str | None:
+    """Of an output's several numbers, such as a velocity's components: the one named, or else the largest."""
+    labels = set()
+    for output in of_kind(Output, asked):
+        try:
+            labels |= {
+                each.label for each in readings(gauge_for(output, Subject(case, record.requirements)), case)
+            }
+        except CannotTellError:
+            continue
+    found = {key: each for key, each in record.quantities.items() if each.label in labels or not asked}
+    numbers = {key: abs(each.value) for key, each in found.items() if each.value is not None}
+    return key_among(name, list(numbers)) or (
+        max(numbers, key=numbers.__getitem__) if asked and numbers else None
+    )
+
+
+def level_of(cells: int, quantity: Quantity) -> Level:
+    assert quantity.value is not None
+    moving = None if quantity.drift is None else abs(quantity.drift * quantity.value)
+    if moving is not None and quantity.window_unit == "iterations":
+        moving = max(moving, quantity.fluctuation or 0)
+    return Level(cells=cells, value=quantity.value, unsettled=moving)
+
+
+def altered_by_repair(record: RunRecord) -> str | None:
+    """A file whose repair makes this level another discretisation than the others."""
+    files = (change.file for repair in record.repairs for change in repair.changes)
+    return next((file for file in files if file.endswith(_ALTERS_THE_ERROR)), None)
