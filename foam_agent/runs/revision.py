@@ -31,6 +31,8 @@ def remesh(
 ) -> None:
     if mesh_file and (mesh_file.is_relative_to(folder.root) or folder.root.is_relative_to(mesh_file)):
         raise RefusedError("The mesh must lie apart from this case's own folder, which is rebuilt")
+    if not (block_mesh_dict or mesh_file):
+        _refuse_free_shape(_briefing(folder.load()))
     _start_over(folder, keep_edits, block_mesh_dict=block_mesh_dict)
     shutil.rmtree(folder.inputs, ignore_errors=True)
     with folder.updating() as record:
@@ -48,6 +50,9 @@ def aim(folder: RunFolder, goal: Goal) -> None:
     with folder.updating() as record:
         if goal == "preflight" and record.has_run:
             raise RefusedError("This case has been run as it stands. Edit it first, or ask for its verdict.")
+        will_mesh = goal != "plan" and "mesher" not in record.finished_stages
+        if will_mesh and record.briefing and not (record.briefing.block_mesh_dict or record.mesh_file):
+            _refuse_free_shape(record.briefing)
         if not record.has_run:
             # That was said of a preflight, and must not be read as said of a solve.
             if record.state in ("done", "in_doubt"):
@@ -66,6 +71,12 @@ def discard_answers(folder: RunFolder) -> None:
 def earlier_runs(folder: RunFolder) -> list[RunFolder]:
     records = folder.earlier.glob("[0-9]*/run.json")
     return [RunFolder(root=path.parent) for path in sorted(records, key=lambda path: int(path.parent.name))]
+
+
+def _refuse_free_shape(briefing: Briefing) -> None:
+    """A model would write a Gmsh script for it, but no program of an assistant's is run."""
+    if any(each.kind == "free_shape" for each in briefing.requirements):
+        raise RefusedError("A `free_shape` needs a mesh: give `mesh` a blockMeshDict or a file")
 
 
 def _start_over(folder: RunFolder, keep_edits: bool, **changed: object) -> None:

@@ -201,3 +201,21 @@ def test_a_case_is_built_run_changed_and_cancelled(assistant, workspace, install
     assert {file: rebuilt.text(file) for file in rebuilt.files()} == {
         file: solved.text(file) for file in solved.files()
     }
+
+
+def test_a_whole_request_is_run_and_taken_over_with_own_blocks(assistant, workspace):
+    request = "Lid-driven cavity with icoFoam. Run until 0.02 s."
+    assert assistant.finish("run_request", request=request, name="whole")["state"] == "done"
+
+    blocks = """
+        vertices ((0 0 0) (1 0 0) (1.2 1 0) (0 1 0) (0 0 0.1) (1 0 0.1) (1.2 1 0.1) (0 1 0.1));
+        blocks (hex (0 1 2 3 4 5 6 7) (6 5 1) simpleGrading (1 1 1));
+        boundary (
+            walls { type wall; faces ((0 4 7 3) (1 2 6 5) (0 1 5 4) (3 7 6 2)); }
+            sides { type empty; faces ((0 3 2 1) (4 5 6 7)); }
+        );"""
+    account = assistant.finish("mesh", case="whole", block_mesh_dict=blocks)
+
+    assert (account["state"], account["mesh"]["cells"]) == ("set_up", 30)
+    assert "walls" in assistant.text("read_file", case="whole", path="0/U")
+    assert assistant.ask("verdict", case="whole")["earlier_attempts"][0]["path"] == "earlier/1"

@@ -68,7 +68,6 @@ def standing(folder: RunFolder, record: RunRecord, job: Job) -> Account:
         account |= {"mesh": _mesh(folder, record), "steps": _steps(folder)}
     is_set_up = state != "planned" and not record.has_run
     entries = record.ledger.entries if is_set_up else record.ledger.open_entries
-    is_covered = state == "planned" and not account["unaccounted"]
     return account | {
         "findings": _findings(record.findings, excerpts=bool(blocking(record.findings))),
         "requirements": [_entry(entry) for entry in entries],
@@ -77,7 +76,7 @@ def standing(folder: RunFolder, record: RunRecord, job: Job) -> Account:
         ],
         "pending_edits": [each.purpose for each in record.briefing.pending] if record.briefing else [],
         "quantities": {name: quantity.shown for name, quantity in record.quantities.items()},
-        "next": "The whole request is accounted for. Call `mesh`." if is_covered else _NEXT[state],
+        "next": _next(state, record),
     }
 
 
@@ -118,16 +117,30 @@ def quantities(record: RunRecord) -> Account:
     }
 
 
+def _next(state: str, record: RunRecord) -> str:
+    if state == "planned" and not _unaccounted(record):
+        return "The whole request is accounted for. Call `mesh`."
+    if state == "failed" and not record.findings:
+        return "The step did not get as far as the checks. Mend what the message names, and repeat it."
+    if state == "set_up" and all(finding.severity == "warning" for finding in record.findings):
+        return "Nothing stands in the way. Call `start_run`, or first `edit` in what is still missing."
+    return _NEXT[state]
+
+
+def _unaccounted(record: RunRecord) -> list[str]:
+    given = record.briefing.requirements if record.briefing else ()
+    return [each.quote for each in record.requirements if each not in given]
+
+
 def _plan(folder: RunFolder, record: RunRecord) -> Account:
     assert record.plan
-    given = record.briefing.requirements if record.briefing else ()
     return {
         "tutorial": record.plan.tutorial.path,
         "files": [task.file for task in record.plan.manifest][:100],
         "steps": _steps(folder),
         "notes": record.plan.notes,
         "adapted": [_change(change) for change in record.edits[:_MOST_ROWS]],
-        "unaccounted": [each.quote for each in record.requirements if each not in given],
+        "unaccounted": _unaccounted(record),
     }
 
 
@@ -162,7 +175,7 @@ def _findings(findings: Iterable[Finding], *, excerpts: bool) -> list[Account]:
     """An unmet requirement is told once, by the ledger."""
     return [
         finding.model_dump(include={"severity", "message", "file", "entry", "log"})
-        | {"choices": finding.choices[:40], "excerpt": shortened(finding.excerpt, 1200) if excerpts else ""}
+        | {"choices": finding.choices[:100], "excerpt": shortened(finding.excerpt, 1200) if excerpts else ""}
         for finding in findings
         if finding.code != "unmet_requirement"
     ][:_MOST_ROWS]

@@ -79,9 +79,10 @@ class Desk:
             each for each in account.get("repairs", ()) if each["rejected"] and each["by"] == "assistant"
         ]
         if rejected:
-            reasons = " ".join(f'"{each["what"]}" was not applied: {each["rejected"]}' for each in rejected)
-            raise RefusedError(f"{reasons} The rest stands: see `status`.")
-        if account.get("fault") or account["state"] == "refused":
+            reasons = "\n".join(f'"{each["what"]}" was not applied: {each["rejected"]}' for each in rejected)
+            raise RefusedError(f"{reasons}\nThe case is otherwise as `status` shows it.")
+        is_unchecked = account["state"] == "failed" and not account["findings"]
+        if account.get("fault") or account["state"] == "refused" or is_unchecked:
             raise FoamAgentError(f"{account['fault'] or account['message']} (case {case})")
         return as_json(account)
 

@@ -43,9 +43,17 @@ class Server(MCPServer[Any]):
         tools = [
             _tool(building.search_tutorials, only_reads=True),
             _tool(building.read_file, only_reads=True),
-            *map(_tool, (building.start_case, building.state_requirements, building.mesh, building.edit)),
-            *map(_tool, (running.preflight, running.start_run, running.cancel, running.pictures)),
-            *(_tool(each, only_reads=True) for each in (running.status, running.verdict, running.quantities)),
+            _tool(building.start_case),
+            _tool(building.state_requirements),
+            _tool(building.mesh),
+            _tool(building.edit),
+            _tool(running.preflight),
+            _tool(running.start_run),
+            _tool(running.status, only_reads=True),
+            _tool(running.cancel),
+            _tool(running.verdict, only_reads=True),
+            _tool(running.quantities, only_reads=True),
+            _tool(running.pictures),
             _tool(running.run_request),
         ]
         self._parameters = {tool.name: list(tool.parameters["properties"]) for tool in tools}
