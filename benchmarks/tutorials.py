@@ -90,6 +90,8 @@ def measure(path: str, installation: Installation) -> list[str]:
             outcome, cause = outcome_of(path, Case(Path(folder) / "case", installation))
         except FoamAgentError as error:
             outcome, cause = "failed", str(error)
+        except Exception as error:  # noqa: BLE001  # a crash is this tutorial's outcome, and the pass goes on
+            outcome, cause = "failed", f"crash: {error!r}"
     cause = re.sub(r"(?<![\w>.])/[\w.-]+/[\w./-]+", lambda match: Path(match[0]).name, cause)
     return [outcome, cause[:200]] if cause else [outcome]
 

@@ -74,7 +74,9 @@ class PolyMesh:
 
     @cached_property
     def neighbour(self) -> Labels:
-        return ArrayFile.read(self._path("neighbour")).labels(0)[0]
+        listed = ArrayFile.read(self._path("neighbour")).labels(0)[0]
+        # An older format lists the boundary's faces too, as -1.
+        return listed[listed >= 0]
 
     @cached_property
     def faces(self) -> tuple[Labels, Labels]:

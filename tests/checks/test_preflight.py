@@ -2,7 +2,9 @@ import pytest
 
 from foam_agent.checks.preflight import preflight
 from foam_agent.execution.parallel import run_on_cores
+from foam_agent.execution.preparation import prepare
 from foam_agent.openfoam.case import time_folders
+from foam_agent.openfoam.mesh import PolyMesh
 from support.faults import CAVITY, CONTROL, DAM, LID, LIMIT, MESH, STEP, broken, codes, edit, replace
 
 ROOM = "heatTransfer/buoyantSimpleFoam/hotRadiationRoom"
@@ -61,3 +63,12 @@ def test_a_fault_is_found_in_its_region(template):
         ("missing_entry", "system/topAir/fvSchemes")
     ]
     assert result.mesh.cells == 3000
+
+
+def test_a_mesh_that_lists_its_boundary_faces_as_neighbours_is_read(template):
+    case = template(CAVITY)
+    prepare(case, LIMIT)
+    neighbours = case.root / "constant/polyMesh/neighbour"
+    padded = neighbours.read_text().replace("\n760\n(", "\n1640\n(").replace("\n)", "\n-1" * 880 + "\n)")
+    neighbours.write_text(padded)
+    assert PolyMesh.of(case).cell_volumes.sum() == pytest.approx(1e-4)
