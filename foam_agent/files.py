@@ -28,7 +28,9 @@ def is_larger(path: Path, limit: int) -> bool:
     if path.suffix.lower() != ".gz" or size * _BEST_COMPRESSION <= limit:
         return size > limit
     with gzip.open(path) as file:
-        return file.seek(limit + 1) > limit
+        while file.tell() <= limit and file.read(1 << 20):
+            pass
+        return file.tell() > limit
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:

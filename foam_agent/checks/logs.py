@@ -15,12 +15,12 @@ _ERROR_LINES = 600
 _WARNING_LINES = 40
 _CHUNK = 1 << 20
 
-_TIME = re.compile(r"(?:Time|Iteration|Crank angle|Engine time) ?[=:] ([-+.\de]+)\s*(?:s|CA-deg|CAD)?\s*$")
+_TIME = re.compile(r"(?:Time|Iteration|Crank angle|Engine time) ?[=:] ([-+.\de]++)\s*+(?:s|CA-deg|CAD)?$")
 _RESIDUAL = re.compile(r"Solving for ([^\s,]+), Initial residual = ([^\s,]+)")
 _COURANT = re.compile(r"Courant Number mean: \S+ max: (\S+)|Mean and max Courant Numbers = \S+ (\S+)")
 _CONTINUITY = re.compile(r"sum local = ([^\s,]+)")
 _REGION = re.compile(r"Solving for (?:fluid|solid) region (\S+)")
-_DEFAULT = re.compile(r'Dictionary: "(.*?)" Entry: "(.*?)" Default')
+_DEFAULT = re.compile(r'Dictionary: "(?>(.*?)" Entry: ")(.*?)" Default')
 _RANK = re.compile(r"^\[\d+\] ?")
 _CONVERGED = re.compile(r"solution converged in")
 _CRASH = re.compile(r"sig(Fpe|Segv)::sigHandler")
@@ -123,7 +123,7 @@ class LogReader:
             line = _RANK.sub("", line)
         if line.startswith("Exec "):
             self._start(line)
-        if "Entry: " in line and (default := _DEFAULT.search(line)):
+        if '" Default' in line and (default := _DEFAULT.search(line)):
             if len(self.log.defaults) < _MAX_DEFAULTS:
                 self.log.defaults[default[1], default[2]] = None
             return

@@ -14,7 +14,6 @@ from foam_agent.errors import FoamAgentError
 MAX_NESTING = 100
 MAX_WORDS = 500_000
 """In one file. A list counts as one word, however long it is."""
-_LONGEST_WORD = 1024
 
 Form = Literal["value", "dictionary", "directive", "macro"]
 
@@ -160,13 +159,14 @@ class Scanner:
         plain_end = self._end_of(_PLAIN_WORD, start, end)
         if self.text[start].isdigit() or not self.text.startswith("(", plain_end, end):
             return plain_end
-        depth = 0
-        stop = self._end_of(_WORD, start, min(end, plain_end + _LONGEST_WORD))
-        for position in range(plain_end, stop):
+        depth, balanced = 0, plain_end
+        for position in range(plain_end, self._end_of(_WORD, start, end)):
             depth += {"(": 1, ")": -1}.get(self.text[position], 0)
             if depth < 0:
-                return position
-        return plain_end if depth else stop
+                break
+            if depth == 0:
+                balanced = position + 1
+        return balanced
 
     def _group(self, start: int, end: int) -> int:
         text = self.text

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import foam_agent
 from foam_agent.openfoam import values
 from foam_agent.openfoam.dictionary import Dictionary, EntryError, encode, read_text
+from foam_agent.openfoam.expansion import expand
 from foam_agent.openfoam.syntax import DictionaryError
 
 SAMPLE = """\
@@ -107,6 +108,38 @@ def test_any_text_parses_whole_or_is_refused(text):
         assert dictionary.text == text
         assert all(0 <= node.start < node.end <= len(text) for node in dictionary.root.children)
         assert all(isinstance(triple.value, str) for triple in dictionary.triples())
+
+
+PIECES = [
+    *'ab1 ;{}()"/#$',
+    "a 1;",
+    "b { a (1 2); }",
+    "$a;",
+    "//",
+    "/*",
+    "*/",
+    "#{",
+    "#}",
+    "\r\n",
+    "\udcb0",
+    "f(a)",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_text_expands_and_takes_a_new_entry_without_losing_a_byte(text):
+    with contextlib.suppress(DictionaryError):
+        dictionary = Dictionary.parse(text)
+        expand(dictionary, Path("text"), lambda *_: None)
+        edited = dictionary.set("new", "7")
+        remaining = iter(encode(edited.text))
+        assert edited.get("new") == "7"
+        assert all(byte in remaining for byte in encode(text))
+
+
+def test_a_long_list_is_passed_whole():
+    body = "(1 2 3) 4/5 #x " * 9000
+    assert Dictionary.parse(f"a ({body}); b 2;").get("b") == "2"
 
 
 words = st.from_regex(r"[a-z]{1,3}", fullmatch=True)
