@@ -1,10 +1,14 @@
 """A request as people type or save it."""
 
+import unicodedata
 from pathlib import Path
 
 from foam_agent.errors import RefusedError
 
 MAX_REQUEST_CHARACTERS = 20_000
+
+# What text copied from a web page or a word processor brings along unseen.
+_UNSEEN = str.maketrans("\u00a0", " ", "\ufeff\u200b\u00ad")
 
 
 def clean_request(text: str) -> str:
@@ -12,7 +16,8 @@ def clean_request(text: str) -> str:
         raise RefusedError(f"The request is longer than the limit of {MAX_REQUEST_CHARACTERS:,} characters")
     if "\0" in text or any("\ud800" <= character <= "\udfff" for character in text):
         raise RefusedError("The request is not UTF-8 text. Save it as UTF-8.")
-    if not (request := "\n".join(text.removeprefix("\ufeff").splitlines()).strip()):
+    lines = unicodedata.normalize("NFC", text).translate(_UNSEEN).splitlines()
+    if not (request := "\n".join(lines).strip()):
         raise RefusedError(
             'The request is empty. Describe a flow, such as "laminar flow in a channel at Re = 50".'
         )
