@@ -53,6 +53,12 @@ class Settings(BaseSettings):
     tasks_per_node: int | None = Field(default=None, ge=1)
     wall_time: str | None = None
 
+    @field_validator("home")
+    @classmethod
+    def _is_absolute(cls, home: Path) -> Path:
+        """Programs that run in a case's folder are given paths under it."""
+        return home.expanduser().absolute()
+
     @field_validator("wall_time")
     @classmethod
     def _is_a_duration(cls, text: str | None) -> str | None:

@@ -64,7 +64,8 @@ class Installation(BaseModel, frozen=True):
             )
         # OpenFOAM warns when PWD is not the working directory.
         environment = self.environment() | {"PWD": path}
-        if " " in path:
+        # Its programs also look for settings in their own folder and in the user's home.
+        if " " in f"{path}{self.root}{environment.get('HOME')}":
             environment["FOAM_CONTROLDICT"] = f"{(self.etc / 'controlDict').read_text()}\n{ALLOW_SPACES}"
         return environment
 

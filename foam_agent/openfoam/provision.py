@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from foam_agent.errors import InstallationError
+from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.installation import Installation, keyless
 
@@ -46,6 +46,11 @@ def provide_installation(
 ) -> Installation:
     while (found := find_installation(home, configured, tutorials)) is None:
         prefix = _managed_prefix(home)
+        if awkward := re.search(r"""["'$\s]""", str(prefix.resolve())):
+            raise RefusedError(
+                f"OpenFOAM cannot be installed under a path with {awkward[0]!r} in it, since its scripts and "
+                f"programs would split that path: {prefix}. Set FOAM_AGENT_HOME to another folder."
+            )
         with taking_turn(home / "openfoam.lock", progress):
             if not (prefix / "installation.json").is_file():
                 progress(
