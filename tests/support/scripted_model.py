@@ -4,7 +4,8 @@
         client = ModelClient(model.settings(), folder)
 
 Replies are chosen by the name of the reply's schema. A list is used up in order, and its last item repeats.
-An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, or a function from the prompt to one.
+An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, a `Garbled`, or a function from the
+prompt to one.
 """
 
 import json
@@ -27,6 +28,14 @@ class Failure:
 @dataclass
 class CutOff:
     text: str
+
+
+@dataclass
+class Garbled:
+    """The whole body of a response, such as a proxy's page. `missing` bytes are promised and never sent."""
+
+    body: bytes
+    missing: int = 0
 
 
 @dataclass
@@ -89,6 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.model.answer(body, self.headers["Authorization"])
         if isinstance(reply, Failure):
             return self._send(reply.status, {"error": {"message": reply.message}})
+        if isinstance(reply, Garbled):
+            return self._send_bytes(200, reply.body, reply.missing)
         text, ending = (reply.text, "length") if isinstance(reply, CutOff) else (reply, "stop")
         sent, received = len(json.dumps(body)) // 4, len(text) // 4
         message = {"role": "assistant", "content": text}
@@ -106,10 +117,12 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, completion)
 
     def _send(self, status, content):
-        data = json.dumps(content).encode()
+        self._send_bytes(status, json.dumps(content).encode())
+
+    def _send_bytes(self, status, data, missing=0):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
+        self.send_header("Content-Length", str(len(data) + missing))
         self.end_headers()
         self.wfile.write(data)
 

@@ -12,7 +12,7 @@ from foam_agent.reasoning.model.schemas import strict_schema
 from foam_agent.reasoning.protocols import Reading
 from foam_agent.reasoning.usage import Usage
 from foam_agent.settings import Settings
-from support.scripted_model import CutOff, Failure, ScriptedModel
+from support.scripted_model import CutOff, Failure, Garbled, ScriptedModel
 
 GOOD = {"diagnosis": "the outlet is closed"}
 
@@ -43,6 +43,8 @@ def test_a_finished_call_is_saved_without_the_key_and_never_repeated(tmp_path, c
         ({"repairable": True}, "diagnosis: Field required"),
         ({"answer": GOOD}, "none of the fields"),
         (CutOff(json.dumps(GOOD)), "cut off"),
+        ('{"diagnosis": "half an emoji \ud83d', "not a JSON object"),
+        ('{"diagnosis": ' + "[" * 50_000, "not a JSON object"),
         ({"diagnosis": "x" * 200_000}, "cut off"),
     ],
 )
@@ -100,6 +102,26 @@ def test_a_failure_is_one_line_without_the_key(tmp_path, capfd, status, kind):
     assert caught.type is kind
     assert "\n" not in str(caught.value) and "scripted-key" not in str(caught.value)
     assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        Garbled(b'{"choices": [{"mess', missing=100),
+        Garbled(b'{"choices": [{"mess'),
+        Garbled(b"<html>Please wait</html>"),
+        Garbled(b'{"choices": []}'),
+        Garbled(b'{"choices": [{"message": {"content": 7}}]}'),
+        Garbled(b"null"),
+    ],
+)
+def test_a_broken_response_is_one_line_and_is_asked_for_again(tmp_path, response):
+    with ScriptedModel(Diagnosis=[response, GOOD]) as model:
+        client = ModelClient(model.settings(), tmp_path)
+        with pytest.raises(PassingError) as caught:
+            ask(client)
+        assert ask(client) == GOOD["diagnosis"]
+    assert "\n" not in str(caught.value)
 
 
 def test_a_time_out_is_passing(tmp_path):
