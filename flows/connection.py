@@ -45,8 +45,11 @@ def connected() -> Iterator[None]:
     else:
         server = LocalServer(settings_from().home)
         progress = partial(announce, "Set-up")
-        access = {PREFECT_API_URL: server.start(progress).api_url, PREFECT_API_AUTH_STRING: server.login()}
-        with temporary_settings(access), server.kept_up(progress):
+        url = server.start(progress).api_url
+        with (
+            temporary_settings({PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: server.login()}),
+            server.kept_up(progress),
+        ):
             yield
 
 
