@@ -41,6 +41,7 @@ def test_a_request_saved_on_windows_runs_and_prints_json(tmp_path):
         (["run", " "], "empty"),
         (["run", "--file", "absent.txt"], "absent.txt"),
         (["run", "x" * 30_000], "limit"),
+        (["run", "a pipe", "--custom_mesh_path", "absent.msh"], "absent.msh"),
         (["check", "."], "not an OpenFOAM case"),
         (["exec", "noSuchProgram"], "noSuchProgram"),
     ],

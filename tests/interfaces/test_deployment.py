@@ -1,5 +1,6 @@
 """`foam-agent deploy` with its real worker, driven by a schedule and from the Prefect UI in Chromium."""
 
+import contextlib
 import filecmp
 import os
 import shutil
@@ -40,7 +41,8 @@ def site(client, knowledge, slurm_daemons, tmp_path_factory):
         "FOAM_AGENT_PICTURES": "false",
         "PREFECT_WORKER_QUERY_SECONDS": "1",
     }
-    command = [FOAM_AGENT, "deploy", "--folder", folder, "--cores", "3"]
+    # As a shell starts a job in the background.
+    command = ["env", "--ignore-signal=INT", FOAM_AGENT, "deploy", "--folder", folder, "--cores", "3"]
     with log.open("w") as output:
         worker = subprocess.Popen(
             command, env=os.environ | variables, stdout=output, stderr=output, start_new_session=True
@@ -52,8 +54,11 @@ def site(client, knowledge, slurm_daemons, tmp_path_factory):
         for name in ("bench/nightly", "index/index"):
             client.pause_deployment(client.read_deployment_by_name(name).id)
         yield folder
+        worker.terminate()
+        eventually(lambda: worker.poll() is not None)
     finally:
-        os.killpg(worker.pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(worker.pid, signal.SIGKILL)
         worker.wait()
     for limit in (CORES, MODEL_CALLS):
         client.delete_global_concurrency_limit_by_name(limit)
