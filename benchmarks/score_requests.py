@@ -31,6 +31,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.reasoning.protocols import Context
+from foam_agent.reasoning.rules.choice import best_fitting
 from foam_agent.reasoning.rules.geometry import RulesMesher
 from foam_agent.reasoning.rules.reasoner import RulesReasoner
 from foam_agent.settings import Settings
@@ -44,6 +45,7 @@ def build(request, case, knowledge, settings):
     classification = reasoner.classify(request, knowledge.statistics, knowledge.search(request, k=8))
     retrieved = knowledge.search(request, classification)[0].tutorial
     tutorial = choose_donor(request, retrieved, knowledge, has_mesh=False)
+    tutorial = best_fitting(request, classification, tutorial, knowledge)
     materialise(tutorial.path, case)
     wanted = with_unclaimed_numbers(request, reasoner.read(Context(request, case, tutorial)).requirements)
     refuse_impossible(case, wanted)

@@ -14,6 +14,8 @@ from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
 from foam_agent.reasoning.assistant import all_requirements
 from foam_agent.reasoning.protocols import Context, FileTask, Reading
+from foam_agent.reasoning.rules.choice import best_fitting
+from foam_agent.reasoning.rules.reasoner import RulesReasoner
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import Plan, RunRecord
 from foam_agent.tasks.artifacts import publish_plan
@@ -68,6 +70,8 @@ def _choice(run: Run, record: RunRecord) -> tuple[Classification, tuple[str, ...
     classification = run.reasoner.classify(request, knowledge.statistics, candidates)
     matches = knowledge.search(request, classification, flat=flat)
     tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(record.mesh_file))
+    if isinstance(run.reasoner, RulesReasoner) and not (flat or record.mesh_file):
+        tutorial = best_fitting(request, classification, tutorial, knowledge)
     return classification, tuple(match.tutorial.path for match in matches), tutorial
 
 

@@ -1,6 +1,6 @@
 """Whether a tutorial is the kind of case that a request's words describe."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from foam_agent.knowledge import vocabulary
 from foam_agent.knowledge.tutorial import Tutorial
@@ -20,11 +20,11 @@ def evidence(tutorial: Tutorial) -> set[str]:
     return had | {term for patch in tutorial.patches for term in vocabulary.terms(patch)}
 
 
-def unsupported_terms(terms: Sequence[str], tutorial: Tutorial) -> list[str]:
-    """The terms with a word that the tutorial does not bear out. A phrase may run over several terms."""
+def unsupported_terms(terms: Sequence[str], tutorial: Tutorial, also: Collection[str] = ()) -> list[str]:
+    """The terms with a word that neither the tutorial nor `also` bears out. A phrase may span several."""
     speller = Speller([tutorial.title, tutorial.name])
     owned = [(word, text) for text in terms for typed in split(text) for word in speller.mend(typed)]
-    had, harmless = evidence(tutorial), glossary().filler
+    had, harmless = {*evidence(tutorial), *also}, glossary().filler
     unsupported: set[str] = set()
     denied = False
     for term, places in spans([word for word, _ in owned]):

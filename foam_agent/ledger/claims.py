@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from foam_agent.ledger.requirements import Requirement, Statement
+from foam_agent.ledger.requirements import Requirement, Statement, TimeControl
 from foam_agent.ledger.units import Quantity, find_quantities
 
 Span = tuple[int, int]
@@ -20,6 +20,8 @@ _REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}"
 _CHANGED_FROM = re.compile(
     r"\b(?:chang|switch|increas|rais|slow|boost|reduc|decreas|lower)[^.,;\d]{1,60}from $", re.IGNORECASE
 )
+_PER_SECOND = re.compile(r"\b(?:per|a|each|every) second", re.IGNORECASE)
+_COUNTED = re.compile(r"\s*(iteration|iter|it|(time[- ]?)?step)s\b", re.IGNORECASE)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 
 
@@ -43,6 +45,12 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
         if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
     return kept
+
+
+def is_counted(control: TimeControl) -> bool:
+    """Whether the request gave the value as a number of steps or iterations."""
+    stated = (each for each in find_quantities(control.quote) if math.isclose(each.values[-1], control.value))
+    return any(_COUNTED.match(control.quote, each.end) for each in stated)
 
 
 def _in_unit_of_list(quantity: Quantity, request: str) -> list[Quantity]:
@@ -81,6 +89,7 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         number for requirement in covering for number in _numbers(requirement.model_dump(exclude={"quote"}))
     ]
     held += [each.start + each.size for each in covering if each.kind == "extent" and each.start is not None]
+    held += [number for each in covering for number in _restated(each)]
     held += _worked_out(quantity, covering, every, request, held)
     if any(requirement.kind == "cells" for requirement in covering) and _has(
         held, math.prod(quantity.values)
@@ -91,6 +100,15 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         not value or any(_has(held, form) for form in _forms(quantity, value, written))
         for value, written in zip(quantity.values, quantity.written, strict=True)
     )
+
+
+def _restated(requirement: Requirement) -> list[float]:
+    """An interval may be given as so many writes a second, and a ball by its diameter."""
+    if requirement.kind == "time_control" and requirement.setting == "write_interval" and requirement.value:
+        return [1 / requirement.value] if _PER_SECOND.search(requirement.quote) else []
+    if requirement.kind == "initial_value" and requirement.region and requirement.region.radius:
+        return [2 * requirement.region.radius]
+    return []
 
 
 def _forms(quantity: Quantity, value: float, written: float) -> Iterator[float]:

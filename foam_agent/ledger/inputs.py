@@ -1,5 +1,7 @@
 """A case's mesh, starting fields and gravity, as the ledger's readers need them."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,8 +10,12 @@ import numpy as np
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.syntax import DictionaryError
+
+_LARGEST_DICTIONARY = 200_000
 
 
 def in_region(folder: str, region: str, name: str) -> str:
@@ -47,6 +53,14 @@ def field_names(case: Case, region: str = "") -> list[str]:
     folders = (case.path("0") / region, case.root / "0" / region)
     files = (path for folder in folders if folder.is_dir() for path in folder.iterdir() if path.is_file())
     return sorted({path.name.removesuffix(".gz") for path in files})
+
+
+def plain_dictionaries(case: Case, files: Iterable[str]) -> Iterator[tuple[str, Tree]]:
+    """Those of the files that are dictionaries, and not lists of points or tables."""
+    for file in files:
+        if case.path(file).stat().st_size < _LARGEST_DICTIONARY and "FoamFile" in case.text(file):
+            with suppress(DictionaryError):
+                yield file, case.tree(file)
 
 
 def gravity(case: Case, region: str = "") -> Floats:

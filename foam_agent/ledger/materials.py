@@ -97,6 +97,8 @@ class Material:
         if name in ("nu", "mu") and self.viscosity_model != "Newtonian":
             return None
         keys = _PLAIN.get(name, (name,))
+        if carrier := self.tree.get("continuousPhase"):
+            keys = (f"{name}.{carrier}", *keys)
         return next(filter(None, (self._entry(key) or self._entry(f"{key}/value") for key in keys)), None)
 
     def _thermo_entry(self, name: str) -> Reading | None:

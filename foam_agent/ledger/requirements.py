@@ -56,7 +56,7 @@ class BoundaryValue(Quoted):
         "value", "volume_flow_rate", "mass_flow_rate", "angular_speed", "heat_flux", "turbulence_intensity"
     ] = "value"
     direction: list[float] | None = None
-    """A vector, if the request gives a speed and a direction."""
+    """A vector, if the request gives a speed and a direction. For a rotation, its right-handed axis."""
     profile: Literal["uniform", "parabolic_mean", "parabolic_peak"] = "uniform"
 
 

@@ -74,6 +74,24 @@ _NAMED: dict[Dimensions, str] = {
     (1, 1, -3, -1, 0): "W/m/K",
     (0, 2, -2, -1, 0): "J/kg/K",
 }
+ELECTRICAL: dict[str, tuple[Dimensions, int]] = {
+    "T": ((1, 0, -2, 0, 0), -1),
+    "V": ((1, 2, -3, 0, 0), -1),
+    "S/m": ((-1, -3, 3, 0, 0), 2),
+    "F/m": ((-1, -3, 4, 0, 0), 2),
+    "H/m": ((1, 1, -2, 0, 0), -2),
+}
+"""Each with its power of the ampere."""
+_PREFIXES = {"": 1.0, "m": 1e-3, "milli": 1e-3, "k": 1e3, "K": 1e3, "kilo": 1e3, "M": 1e6, "mega": 1e6}
+# A T or V with a value of its own is a name: "p 1 T 300".
+_ELECTRICAL = re.compile(
+    r"(?P<prefix>milli|kilo|mega|[mkKM]?)(?P<name>(?i:tesla|volt)s?\b|[SFH]/m\b"
+    r"|(?:[TV]|(?<=[kK])v)(?![\w'-]| ?[=:]| (?:of |is |at )?[-(\d]))"
+)
+# Not the "in" of "40 in x, 20 in y".
+_INCHES = re.compile(
+    r"in(?= ?(?:x|×|by) ?[\d.]+ ?in\b(?! [yz]\b)|[,.;)]|$| (?:wide|long|high|tall|deep|thick|square)\b)"
+)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
 _ATOM = re.compile(
     r"(?:(?P<shape>square|cubic) )?"
@@ -100,6 +118,11 @@ def plain_digits(text: str) -> str:
 
 def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that starts at `position`, and where it ends."""
+    if electrical := _ELECTRICAL.match(text, position):
+        name = electrical["name"] if "/" in electrical["name"] else electrical["name"][0].upper()
+        return Unit(_PREFIXES[electrical["prefix"]], 0.0, ELECTRICAL[name][0], name), electrical.end()
+    if inches := _INCHES.match(text, position):
+        return _unit((("inch", 1),)), inches.end()
     reciprocal = _RECIPROCAL.match(text, position)
     sign = -1 if reciprocal else 1
     if not (first := _atom_at(text, reciprocal.end() if reciprocal else position)):

@@ -13,10 +13,18 @@ _WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_FRACTIONS = {"quarter": 4, "fifth": 5, "tenth": 10, "twentieth": 20, "hundredth": 100, "thousandth": 1000}
 _SPELLED = (
     {word: float(value) for value, word in enumerate(_WORDS.split())}
     | {word: 10.0 * value for value, word in enumerate(_TENS.split(), 2)}
-    | {"seventeen": 17.0, "eighteen": 18.0, "nineteen": 19.0, "half a": 0.5, "half an": 0.5, "a": 1.0}
+    | {"seventeen": 17.0, "eighteen": 18.0, "nineteen": 19.0, "half a": 0.5, "half an": 0.5}
+    | {
+        f"{count}{part} of {article}": 1 / parts
+        for part, parts in _FRACTIONS.items()
+        for count in ("", "a ", "one ")
+        for article in ("a", "an")
+    }
+    | {"three quarters of a": 0.75, "three quarters of an": 0.75, "a": 1.0, "an": 1.0}
 )
 _MULTIPLIERS = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "k": 1e3, "m": 1e6}
 _POWER = r"(?:(?:\^|\*\*)[({]?[-+−–]?\d{1,3}[)}]?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})"
@@ -29,8 +37,10 @@ _NUMBER = re.compile(
 )
 _NUMBER_WORD = re.compile(
     rf"(?:(?P<tens>{'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_WORDS.split()[1:10])})\b))?"
-    rf"(?P<word>{'|'.join(sorted(_SPELLED.keys() - {'a'}, key=len, reverse=True))}"
-    r"|a(?= (?:hundred|thousand|million)))(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
+    rf"(?P<word>{'|'.join(sorted(_SPELLED.keys() - {'a', 'an'}, key=len, reverse=True))}"
+    r"|a(?= (?:hundred|thousand|million)\b)"
+    r"|(?<=for )an?(?= (?:(?:milli)?second|minute|hour)\b(?! (?!of|and|with)[a-z])))"
+    r"(?P<half> and a half)?(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
     re.IGNORECASE,
 )
 _MULTIPLIER = re.compile(
@@ -50,6 +60,7 @@ _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGN
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
+_GRID_AS_POWER = re.compile(r"(?!10\D)([1-9]\d{1,3})(?:\^([23])(?!\d)|([²³]))")
 _LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\S)", re.MULTILINE)
 
 
@@ -115,6 +126,9 @@ def _vector_at(text: str, start: int) -> Quantity | None:
 
 
 def _group_at(text: str, start: int) -> Quantity | None:
+    if power := _GRID_AS_POWER.match(text, start):
+        sides = (float(power[1]),) * int(plain_digits(power[2] or power[3]))
+        return Quantity(start, power.end(), sides, sides, "product")
     if not (first := _scalar_at(text, start)):
         return None
     joints: list[tuple[re.Pattern[str], Shape, int]] = [(_BY, "product", 3), (_TO, "range", 2)]
@@ -162,6 +176,7 @@ def _number_at(text: str, start: int) -> Quantity | None:
         value = float(f"{'-' if match['sign'] not in (None, '+') else ''}{digits}e{power}")
     elif match := _NUMBER_WORD.match(text, start):
         value = _SPELLED[match["word"].casefold()] + _SPELLED.get((match["tens"] or "").casefold(), 0)
+        value += 0.5 * bool(match["half"])
     else:
         return None
     end = match.end()

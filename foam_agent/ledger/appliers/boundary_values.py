@@ -1,8 +1,11 @@
 """The applier of BoundaryValue."""
 
+import numpy as np
+
 from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import FieldFile, imposing_key, plain, spelt_for, uniform
 from foam_agent.ledger.appliers.materials import materials_of
+from foam_agent.ledger.appliers.set_fields import SET_FIELDS_DICT, SetFields
 from foam_agent.ledger.appliers.state import conductivity_of, fields_meant, in_units_of
 from foam_agent.ledger.appliers.velocities import AT_REST, apply_velocity, speed_on, turn_rotor
 from foam_agent.ledger.requirements import BoundaryValue
@@ -29,6 +32,18 @@ def apply_boundary_value(editor: Editor, stated: BoundaryValue) -> None:
             if (converted := in_units_of(target, value, stated.unit)) is not None:
                 for patch in target.patches_at(stated.boundary):
                     _impose(target, patch, converted, requested(stated))
+                    _clear_spots(target, patch, requested(stated))
+
+
+def _clear_spots(field: FieldFile, patch: Patch, reason: str) -> None:
+    """A value for the whole patch takes the place of what the template's setFields paints on a part of it."""
+    set_fields = SetFields(field.editor)
+    for region in set_fields.face_regions:
+        box = set_fields.numbers(region, "box")
+        if patch.box and len(box) == 6 and not field.editor.is_fixed(SET_FIELDS_DICT, region):
+            low, high = np.maximum(box[:3], patch.box.low), np.minimum(box[3:], patch.box.high)
+            if (low <= high).all():
+                set_fields.set_value(region, field.name, None, reason)
 
 
 def _set_velocity(editor: Editor, stated: BoundaryValue) -> None:

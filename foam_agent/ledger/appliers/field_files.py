@@ -32,6 +32,8 @@ IMPOSING_KEYS = (
     "outletValue",
     "fieldInf",
     "UInf",
+    "inletVelocity",
+    "referenceField",
 )
 BACKFLOW_KEYS = ("inletValue", "uniformInletValue")
 FUNCTION_KEYS = ("uniformValue", "uniformInletValue", "meanValue", "fieldInf")
@@ -58,6 +60,8 @@ def imposing_key(condition: Tree) -> str | None:
     """The entry whose value a condition holds the field to, if there is one."""
     if condition.get("type") == "prghPressure":
         return "p"
+    if condition.get("type") == "SRFVelocity":
+        return "inletValue"
     if condition.get("type") in FIXING_TYPES:
         return "value"
     return next((key for key in IMPOSING_KEYS if key in condition), None)

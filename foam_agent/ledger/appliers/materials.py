@@ -55,7 +55,10 @@ class Material:
     def find(self, *keys: str) -> Place | None:
         for key in keys:
             for file, under in self.sources:
-                if found := places(self.editor, file, key, under):
+                # The fluid that carries particles has its name after each keyword.
+                carrier = self.editor.get(file, "continuousPhase")
+                own = places(self.editor, file, f"{key}.{carrier}", under) if carrier else []
+                if found := own or places(self.editor, file, key, under):
                     return found[0]
         return None
 

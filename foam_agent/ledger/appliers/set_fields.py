@@ -24,6 +24,10 @@ class SetFields:
         """The paths of those that choose cells."""
         return [f"regions/{index}" for index, kind in enumerate(self._kinds) if kind.endswith("ToCell")]
 
+    @property
+    def face_regions(self) -> list[str]:
+        return [f"regions/{index}" for index, kind in enumerate(self._kinds) if kind.endswith("ToFace")]
+
     def kind(self, region: str) -> str:
         return self._kinds[int(region.partition("/")[2])]
 

@@ -3,14 +3,15 @@
 import math
 
 from foam_agent.ledger.appliers.editor import Editor, requested
+from foam_agent.ledger.claims import is_counted
 from foam_agent.ledger.inputs import is_steady
 from foam_agent.ledger.requirements import TimeControl
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from foam_agent.openfoam.changes import ASSUMED
 
-# The write interval comes last, since how it is written depends on the step.
-ORDER = ("start", "end", "step", "max_courant", "adaptive", "write_interval", "write_every_steps")
+# The end and the write interval may be counted in steps, so they come after the step.
+ORDER = ("start", "step", "end", "max_courant", "adaptive", "write_interval", "write_every_steps")
 
 _USUAL_COURANT = 0.5
 
@@ -33,7 +34,8 @@ def apply_time_control(editor: Editor, stated: TimeControl) -> None:
         if value == 0 or value in time_folders(editor.case.root):
             editor.set(CONTROL_DICT, "startTime", value, reason)
     elif stated.setting == "end":
-        editor.set(CONTROL_DICT, "endTime", value, reason)
+        step = editor.number(CONTROL_DICT, "deltaT") if is_counted(stated) else None
+        editor.set(CONTROL_DICT, "endTime", float(f"{value * (step or 1):.12g}"), reason)
         editor.set(CONTROL_DICT, "stopAt", "endTime", reason)
     elif stated.setting == "step":
         editor.set(CONTROL_DICT, "deltaT", value, reason)

@@ -47,7 +47,7 @@ def apply_velocity(field: FieldFile, patches: list[Patch], stated: BoundaryValue
     area = sum(patch.area for patch in patches)
     for patch in patches:
         if stated.measure == "angular_speed":
-            _rotate(field, patch, stated.value[0], requested(stated))
+            _rotate(field, patch, stated.value[0], requested(stated), stated.direction)
         elif stated.measure != "value":
             _set_flow_rate(field, patch, stated.value[0] * patch.area / area, stated)
         elif len(stated.value) == 1:
@@ -65,11 +65,17 @@ def turn_rotor(editor: Editor, stated: BoundaryValue) -> bool:
     if len(found := rotors(editor)) != 1:
         return False
     speed = stated.value[0] * (30 / math.pi if found[0].entry.endswith("rpm") else 1)
-    editor.set(*found[0], _keeping_sense(speed, editor.number(*found[0])), requested(stated))
+    axes = places(editor, found[0].file, "axis")
+    axis = values.numbers(editor.get(*axes[0])) if axes else []
+    speed = _in_sense(speed, editor.number(*found[0]), axis, stated.direction)
+    editor.set(*found[0], speed, requested(stated))
     return True
 
 
-def _keeping_sense(speed: float, present: float | None) -> float:
+def _in_sense(speed: float, present: float | None, axis: list[float], wanted: list[float] | None) -> float:
+    """The rate with the sign that turns about the wanted vector, or else as the case does now."""
+    if wanted and len(wanted) == len(axis):
+        return math.copysign(speed, float(np.dot(wanted, axis)))
     return -speed if speed > 0 and present and present < 0 else speed
 
 
@@ -164,17 +170,21 @@ def _share_of_circle(mesh: PolyMesh) -> float:
     return float(np.linalg.norm(np.cross(sides[0], sides[1]))) / (2 * math.pi) if len(sides) == 2 else 1.0
 
 
-def _rotate(field: FieldFile, patch: Patch, speed: float, reason: str) -> None:
+def _rotate(
+    field: FieldFile, patch: Patch, speed: float, reason: str, about: list[float] | None = None
+) -> None:
     condition, mesh = field.condition(patch), field.editor.mesh(field.region)
     if condition.get("type") == "rotatingWallVelocity":
-        speed = _keeping_sense(speed, values.number(str(condition.get("omega"))))
+        speed = _in_sense(
+            speed, values.number(str(condition.get("omega"))), uniform_value(condition.get("axis")), about
+        )
         field.update(patch, {"omega": spelt_for("omega", condition, speed)}, reason)
     elif mesh and patch.box and (axis := _axis_of_revolution(mesh, patch)) is not None:
         entries = {
             "type": "rotatingWallVelocity",
             "origin": values.to_text(((np.array(patch.box.low) + patch.box.high) / 2).round(12).tolist()),
             "axis": values.to_text(np.eye(3)[axis].tolist()),
-            "omega": values.to_text(speed),
+            "omega": values.to_text(_in_sense(speed, None, np.eye(3)[axis].tolist(), about)),
         }
         field.update(patch, entries, reason)
 

@@ -66,7 +66,7 @@ def _on_patch(
         found += f", with a density of {subject.density:.6g} kg/m^3"
     if kind == "inletOutlet" and not _takes_inflow_value(place, field):
         return check.compared(False, where, f"{found}, which holds only where fluid flows in")
-    if field.name == "U" and held.shape[1] == 3:
+    if field.name.partition(".")[0] in ("U", "Urel") and held.shape[1] == 3:
         return _velocity(requirement, check, place, held, where, found)
     if _is_gauge(requirement, field, held):
         return check.compared(True, where, f"{found}: the gauge pressure above one atmosphere")

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable
 
-from foam_agent.knowledge.kinds import unsupported_terms
 from foam_agent.ledger.checkers.subject import Check, Subject
+from foam_agent.ledger.descriptions import PASSING, unshown_terms
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.inputs import field_names, in_region, is_steady
+from foam_agent.ledger.patches import roles
 from foam_agent.ledger.physics import fluid_regions, is_compressible, turbulence, viscosity_models
-from foam_agent.ledger.requirements import Body, CaseKind, Domain, FreeShape, Model
+from foam_agent.ledger.requirements import CaseKind, Domain, Model
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.script import Script
 
+_BODIES = ("cylinder", "obstacle", "body")
 _ALGORITHMS = ("PIMPLE", "SIMPLE", "PISO")
 
 
@@ -21,21 +23,28 @@ def check_model(requirement: Model, subject: Subject) -> LedgerEntry:
 
 
 def check_case_kind(requirement: CaseKind, subject: Subject) -> LedgerEntry:
-    """A word for a shape that was built to order is left to that shape's own checker."""
     check = Check(requirement, ", ".join(requirement.terms))
     if subject.tutorial is None:
         return check.unconfirmed("the case does not come from a tutorial that could bear this out")
-    built = " ".join(
-        each.quote for each in subject.requirements if isinstance(each, Domain | Body | FreeShape)
-    )
-    terms = [
-        term for term in requirement.terms if not re.search(rf"\b{re.escape(term)}\b", built, re.IGNORECASE)
-    ]
     where = f"tutorial {subject.tutorial.path}"
-    if missing := unsupported_terms(terms, subject.tutorial):
+    if missing := unshown_terms(requirement, subject.requirements, subject.case, subject.tutorial):
         why = f"the tutorial does not show {', '.join(map(repr, missing))}; a language model can take this"
         return check.unconfirmed(why, where)
+    if _has_lost_its_body(requirement, subject):
+        return check.unconfirmed("the mesh was built to the stated shape, and has no body in it", "the mesh")
     return check.compared(True, where, "a case of this kind")
+
+
+def _has_lost_its_body(requirement: CaseKind, subject: Subject) -> bool:
+    is_rebuilt = any(
+        isinstance(each, Domain) and each.shape in ("channel", "pipe") for each in subject.requirements
+    )
+    if not is_rebuilt or {term.lower() for term in requirement.terms}.isdisjoint((*PASSING, *_BODIES)):
+        return False
+    return all(
+        "obstacle" not in roles(subject.case, mesh.facts, region).values()
+        for region, mesh in subject.meshes.items()
+    )
 
 
 def _spelling(name: str) -> str:

@@ -90,15 +90,20 @@ def sectors(mesh: MeshFacts) -> float:
 def check_angular_speed(requirement: BoundaryValue, check: Check, subject: Subject) -> LedgerEntry:
     wanted = requirement.value[0]
 
-    def turning(omega: float, where: str) -> LedgerEntry:
+    def turning(omega: float, axis: list[float], where: str) -> LedgerEntry:
         met = same(omega if wanted < 0 else abs(omega), wanted)
+        if about := requirement.direction:
+            met = (
+                same(abs(omega), abs(wanted)) and len(axis) == len(about) and omega * np.dot(axis, about) > 0
+            )
         return check.compared(met, where, shown(omega, "rad/s"))
 
     def on_wall(place: Place, field: Field) -> LedgerEntry:
         omega = _number(place, field, "omega") if place.kind(field) == "rotatingWallVelocity" else None
         if omega is None:
             return check.compared(False, place.where(field), f"{place.kind(field)}, with no steady rotation")
-        return turning(omega, f"{place.where(field)}/omega")
+        axis = values.numbers(str(field.condition(place.patch).get("axis")))
+        return turning(omega, axis, f"{place.where(field)}/omega")
 
     rotors = _rotors(subject)
     try:
@@ -112,7 +117,20 @@ def check_angular_speed(requirement: BoundaryValue, check: Check, subject: Subje
     if len(rotors) > 1:
         return check.unconfirmed("the case has several rotating zones", "; ".join(rotors))
     [(where, omega)] = rotors.items()
-    return turning(omega, where)
+    if casing := [place.patch.name for place, _ in pairs if _encloses(place)]:
+        return check.unconfirmed(f"what turns is a zone, and not the outer wall '{casing[0]}'", where)
+    entries = live_entries(subject.case.tree(where.partition(":")[0]))
+    axis = next((values.numbers(text) for entry, text in entries if entry.rpartition("/")[2] == "axis"), [])
+    return turning(omega, axis, where)
+
+
+def _encloses(place: Place) -> bool:
+    box, facts = place.patch.box, place.mesh.facts
+    is_only_wall = sum(patch.type == "wall" for patch in facts.patches) == 1
+    spans = box is not None and all(
+        box.size[axis] > 0.99 * facts.box.size[axis] for axis in facts.solved_axes
+    )
+    return spans and not is_only_wall
 
 
 def _rotors(subject: Subject) -> dict[str, float]:

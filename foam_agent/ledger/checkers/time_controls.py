@@ -1,10 +1,10 @@
 """The time loop, as the solver will run it."""
 
-import re
 from collections.abc import Callable
 
 from foam_agent.ledger.checkers.keywords import STEP_ENTRIES
 from foam_agent.ledger.checkers.subject import CannotTellError, Check, Subject, same, shown
+from foam_agent.ledger.claims import is_counted
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.inputs import is_steady
 from foam_agent.ledger.physics import is_adaptive, solver_has
@@ -16,8 +16,6 @@ NUMERICAL_SETTINGS = ("step", "max_courant", "adaptive", "write_every_steps")
 
 Found = tuple[float | None, str, str]
 """The setting's value in effect, its entry, and that in words."""
-
-_COUNTED = re.compile(r"\s*(iteration|(time[- ]?)?step)s\b", re.IGNORECASE)
 
 
 def check_time_control(requirement: TimeControl, subject: Subject) -> LedgerEntry:
@@ -32,6 +30,10 @@ def check_time_control(requirement: TimeControl, subject: Subject) -> LedgerEntr
     )
     if reason and (made_adaptive or not met):
         return check.entry("relaxed", where, f"{found}: {reason}")
+    if setting.startswith("write") and (kept := case.number(CONTROL_DICT, "purgeWrite")):
+        found += (
+            f"; only the last {kept:g} times are kept (purgeWrite), unless the request says to keep all times"
+        )
     return check.compared(met, where, found)
 
 
@@ -55,12 +57,11 @@ def _end(case: Case, requirement: TimeControl) -> Found:
         return None, "stopAt", f"{stop}, so the end time is not used"
     end, quote = _number(case, "endTime"), requirement.quote
     stated = [each for each in find_quantities(quote) if same(each.values[-1], requirement.value)]
-    counted = any(_COUNTED.match(quote, each.end) for each in stated)
     if is_steady(case) and any(each.unit == "s" for each in stated):
         raise CannotTellError(
             f"{case.solver} runs to a steady state, so it has iterations but no time in seconds"
         )
-    if not (is_steady(case) or counted):
+    if not (is_steady(case) or is_counted(requirement)):
         return end, "endTime", shown(end)
     if is_adaptive(case):
         raise CannotTellError("the time step is adaptive, so the number of steps is not known beforehand")

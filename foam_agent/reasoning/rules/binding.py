@@ -11,6 +11,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _SCALAR_FIELDS = ("p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
 _ANY_CASE_MAY_GAIN = ("U", *_SCALAR_FIELDS)
+_CARRIERS = ("air", "gas")
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
 
 
@@ -73,6 +74,8 @@ def _subject_of(token: Token, clause: Clause, quantity: Quantity, template: Temp
             each.meaning.axis or each.has("vessel") for each in clause.tokens
         ):
             return -1
+        if subject.kind == "entry" and subject.units:
+            return 0
         if subject.key == "poisson" or subject.kind == "field":
             return 0
         return 3 if subject.kind == "property" and subject.name not in template.constants else 1
@@ -101,7 +104,7 @@ def _facts(clause: Clause, value: Token, quantity: Quantity, template: Template)
         if (subject := _subject_of(token, clause, quantity, template))
     ]
     # In "relaxation factor for U 0.7" the field only says which factor.
-    strong = [fact for fact in named if fact.subject.kind == "relaxation"]
+    strong = [fact for fact in named if fact.subject.kind in ("relaxation", "face_spot", "residual")]
     strong = strong or [fact for fact in named if not fact.subject.weak]
     if not strong:
         fitting = [] if _names(clause) else [fact for fact in named if _is_near(fact)]
@@ -150,7 +153,9 @@ def _implied(
         for token in clause.tokens
     )
     if is_qualified and facts and _fits(facts[-1].subject, quantity) and facts[-1].clause in earlier[-2:]:
-        repeats = facts[-1].subject.kind != "time"
+        repeats = facts[-1].subject.kind != "time" and (
+            quantity.unit or not any(t.is_unknown for t in clause.tokens)
+        )
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
             return [Fact(clause, value, quantity, facts[-1].subject)]
     if earlier and not earlier[-1].anchor and not earlier[-1].doubt:
@@ -161,6 +166,14 @@ def _implied(
         return []
     is_grid = quantity.shape == "product" and max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
     defaults = [each for each in subjects().values() if each.default and quantity.unit in (each.units or ())]
+    defaults = [
+        each
+        for each in defaults
+        if each.kind != "field" or each.key in (*_ANY_CASE_MAY_GAIN, *template.fields)
+    ]
+    if quantity.unit == "Pa" and "D" in template.fields:
+        # A solid has no pressure field, and what pulls on it is a traction.
+        defaults = [subjects()["patch_entry.traction"]] if clause.cued("pulls") else []
     defaults += [subjects()["cells.cells"]] if is_grid and not clause.cued("vessel") else []
     return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
 
@@ -172,7 +185,10 @@ def _has_foreign_owner(fact: Fact) -> bool:
     clause = fact.clause
     own = [token for token in clause.tokens if not token.has("scenery", "case")]
     if fact.name not in clause.tokens or not fact.name:
-        return any(token.has("part") and not token.is_place for token in own)
+        # In "a droplet in air at 400 K" the temperature is the air's.
+        fluid = next((token for token in clause.before(fact.value) if token.text.lower() in _CARRIERS), None)
+        near = clause.after(fluid) if fluid else own
+        return any(token.has("part") and not token.is_place and token in own for token in near)
     last = max(fact.name, fact.value, key=clause.tokens.index)
     following = [token for token in clause.after(last) if token.text.lower() not in ("the", "a", "an")][:2]
     owners = clause.before(fact.name)[:1] + (following[1:] if following and following[0].has("at") else [])

@@ -13,6 +13,11 @@ from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, tel
 
 # Not a file such as `case.foam`, nor a part of a path.
 _SOLVER_LIKE = re.compile(r"(?<![\w/\\])[a-z]\w*foam\b(?![/\\]|\.\w)", re.IGNORECASE)
+_SETTING = re.compile(
+    r"\b(?:time[- ]?step\w*|end ?time|delta ?T|dt|Courant|CFL"
+    r"|cells|grid|iterations|correctors|scheme|upwind|nu|Re ?=)\b",
+    re.IGNORECASE,
+)
 
 
 def classify(request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
@@ -60,5 +65,5 @@ def _describes(request: str, tutorial: Tutorial) -> bool:
         said & glossary().physics
         or (name and name <= said and (len(name) > 1 or name == set(telling(said))))
         or (len(split(tutorial.name)) > 1 and named(request, [tutorial.name]))
-        or len(shared) >= (1 if said & glossary().intent else 2)
+        or len(shared) >= (1 if said & glossary().intent or _SETTING.search(request) else 2)
     )

@@ -31,13 +31,15 @@ class Draft:
     """The request brings its own geometry, so the template's patches may not last."""
     found: list[Requirement] = field(default_factory=list)
     scales: list[tuple[Fact, float]] = field(default_factory=list)
+    incidences: list[Fact] = field(default_factory=list)
     sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
     """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""
 
     @property
     def is_flat(self) -> bool:
         """The template is 2D, or is to be made so."""
-        return self.template.is_flat or any(each.kind == "model" and each.name == "2D" for each in self.found)
+        stated = {each.name for each in self.found if each.kind == "model"}
+        return "2D" in stated or (self.template.is_flat and "3D" not in stated)
 
     def quote(self, *clauses: Clause) -> str:
         return self.quote_tokens(token for clause in clauses for token in clause.tokens)

@@ -1,5 +1,7 @@
 """The values of fields and the conditions on boundaries."""
 
+import math
+
 from foam_agent.ledger.requirements import (
     Boundary,
     BoundaryCondition,
@@ -14,6 +16,7 @@ from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     Place,
     is_boundary,
+    is_phase,
     is_place,
     owner_of,
     places_in,
@@ -28,6 +31,7 @@ _PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane", "cyclic")
 _WALL_CONDITIONS = ("noSlip", "WallFunction", "wallFunction")
 # Conditions that single out no wall, so that "the other walls" does not refer to them.
 _NAMES_NO_WALL = ("empty", "wallFunction")
+_APPLIED_FIELDS = ("B", "phi")
 _STANDARD_ATMOSPHERE = 101325
 
 
@@ -39,7 +43,12 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
     if name == "U" and values == [0] and _explains_no_slip(clause, clauses):
         use(token for token in clause.tokens if token.is_place)
         return []
-    direction = _direction(fact, draft)
+    direction = _sense_of_turning(fact, clauses, draft) or _direction(fact, draft)
+    if fact.subject.kind == "field":
+        phases = [each.meaning.phase for each in filter(is_phase, clause.tokens)]
+        name = draft.template.field_of(name, phases[0] if len(phases) == 1 else "")
+    if not name.startswith("U") and fact.subject.key != "hU":
+        values = _along_present_vector(values, draft.template.start_of(name))
     found: list[Requirement] = []
     for place in _places(fact, clauses, draft):
         quote = draft.quote(clause)
@@ -96,6 +105,26 @@ def _direction(fact: Fact, draft: Draft) -> list[float] | None:
     return [float(axes[0][0] * (axis == axes[0][1])) for axis in "xyz"]
 
 
+def _sense_of_turning(fact: Fact, clauses: list[Clause], draft: Draft) -> list[float] | None:
+    """As seen in the x-y plane. In 3D it depends on where one stands, so it is left unread."""
+    if fact.subject.key != "angular_speed" or not draft.is_flat:
+        return None
+    following = [each for each in clauses[clauses.index(fact.clause) + 1 :][:1] if not each.anchor]
+    for sense, sign in (("clockwise", -1.0), ("anticlockwise", 1.0)):
+        if any(each.take(sense) for each in (fact.clause, *following)):
+            return [0.0, 0.0, sign]
+    return None
+
+
+def _along_present_vector(values: list[float], present: list[float]) -> list[float]:
+    """A vector field that is given one number keeps its direction."""
+    if len(values) != 1 or len(present) != 3:
+        return values
+    if not any(present):
+        raise AmbiguousError
+    return [values[0] * part / math.hypot(*present) for part in present]
+
+
 def _profile(clause: Clause, clauses: list[Clause]) -> str:
     earlier = [each for each in clauses[: clauses.index(clause)][-1:] if not each.anchor]
     if not any(each.take("parabolic") for each in (clause, *earlier)):
@@ -107,12 +136,18 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
     owner = owner_of(fact.clause, clauses, is_place)
     if fact.value.meaning.constant and fact.subject.key == "U" and owner is not fact.clause:
         return ["initial"]
+    if both := _both_inflows(fact, clauses, draft):
+        return both
     is_borrowed = owner and owner is not fact.clause and fact.clause.speaks_of_several
     if owner and is_borrowed and len(places_in(owner.tokens)) < 2:
         raise AmbiguousError
     if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
         return _usual_places(fact, draft)
+    if _is_stream_past(fact, owner):
+        return _usual_places(fact, draft)
     places = [_as_part(place, fact, owner, draft) for place in _stated_places(owner, draft)]
+    if any(isinstance(place, Region) for place in places):
+        places = [place for place in places if place != "initial"]
     is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
         _FAR_FIELD
     ]
@@ -126,6 +161,28 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         for place in places:
             _require_motion(place, fact, owner, draft)
     return places
+
+
+def _both_inflows(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
+    """ "Both at 320 K", after the sentence has named the case's two inlets."""
+    if any(map(is_place, fact.clause.tokens)) or all(
+        each.text.lower() != "both" for each in fact.clause.tokens
+    ):
+        return []
+    earlier = (
+        token.meaning.boundary for each in clauses[: clauses.index(fact.clause)] for token in each.tokens
+    )
+    names = list(dict.fromkeys(boundary.name for boundary in earlier if boundary and boundary.name))
+    is_pair = len(names) == 2 and set(names) == set(draft.template.driving_patches())
+    return [Boundary(name=name) for name in names] if is_pair else []
+
+
+def _is_stream_past(fact: Fact, owner: Clause) -> bool:
+    """An aerofoil "at 50 m/s" stands in a stream of that speed."""
+    places = [token for token in owner.tokens if is_place(token)]
+    is_body = all(token.meaning.boundary == Boundary(role="obstacle") for token in places)
+    is_plain = not fact.name and not any(each.cued("moves", "turns") for each in (owner, fact.clause))
+    return fact.subject.key == "U" and is_body and is_plain and owner is fact.clause
 
 
 def _has_inlet_beside_far_field(template: Template) -> bool:
@@ -206,13 +263,25 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
     if fact.subject.key == "angular_speed":
         return [Boundary(role="moving_wall")]
     if name == "U" or (fact.subject.kind == "measure" and name == "k"):
-        driving = template.driving_patches()
+        given = template.fixed_values(template.field_of("U"))
+        # A speed along the normal beside a vector is a side stream's.
+        driving = [
+            patch for patch in template.driving_patches() if len(given[patch]) != 1
+        ] or template.driving_patches()
         if len(driving) == 1 and not draft.is_reshaped:
             return [Boundary(name=driving[0])]
-        if len({tuple(template.fixed_values("U")[patch]) for patch in driving}) == 1 or draft.is_reshaped:
+        if len({tuple(given[patch]) for patch in driving}) == 1 or draft.is_reshaped:
             return [_INLET]
         raise AmbiguousError
     fixed = template.fixed_values(name)
+    if name in _APPLIED_FIELDS:
+        # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
+        start = template.start_of(name)
+        driven = [Boundary(name=patch) for patch, value in fixed.items() if any(value)]
+        if any(start) and all(value == start for value in fixed.values()):
+            return ["initial", *driven]
+        if len(driven) == 1:
+            return [*driven]
     if fact.subject.kind == "measure" or template.varies_at_start(name) or len(fixed) > 1:
         raise AmbiguousError
     if name == "p" and template.is_kinematic() and fixed:
@@ -287,7 +356,9 @@ def _fields(
 def _free_fields(clause: Clause, template: Template) -> list[str | None]:
     """What "a zero-gradient outlet" speaks of: the main fields that the template does not fix there."""
     names = [each.name or each.role for token in clause.tokens if (each := token.meaning.boundary)]
+    main = [name for name in ("U", "p", "T") if name in template.fields]
+    if not any(map(template.fixed_values, main)) and not template.walls():
+        return [*main]
     if len(names) != 1 or not names[0] or "out" not in names[0].lower() or names[0] not in template.patches:
         raise AmbiguousError
-    main = (name for name in ("U", "p", "T") if name in template.fields)
     return [name for name in main if names[0] not in template.fixed_values(name)]

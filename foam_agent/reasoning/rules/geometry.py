@@ -51,6 +51,7 @@ _SHAPES: dict[str, Literal["channel", "pipe", "ramp", "backward_step", "forward_
     "com": "ramp", "bac": "backward_step", "for": "forward_step", "pol": "polygon",
 }  # fmt: skip
 _PLATES = re.compile(r"\bbetween (?:two )?(?:(?:parallel|flat|fixed) )*plates\b", re.IGNORECASE)
+_PAST_A_BODY = re.compile(r"\b(?:past|around|behind) (?:an?|the)\b", re.IGNORECASE)
 _NO_THROUGH_FLOW = re.compile(r"\b(?:couette|capillar|mov|slid|rotat|oscillat)", re.IGNORECASE)
 _REFINE = re.compile(
     r"(?:(?:refine\w*|finer?|cluster\w*|grade\w*)(?: the)?(?: (?:mesh|grid|cells))?"
@@ -164,7 +165,7 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
         quote, size = _quote(masked, said.start, said.end), _size(shape, said)
         if size is None and not has_bodies and (elsewhere := _size_elsewhere(masked, shape)):
             yield elsewhere
-        elif not (said.measures or said.points or _is_the_domain(masked, noun, shape)):
+        elif not (said.measures or said.points or _is_the_domain(masked, noun, shape, has_bodies=has_bodies)):
             continue
         yield Domain(quote=quote, shape=shape, size=size, position=said.first("position"), points=said.points)
         if "duct" in adjectives and {"square", "rectangular"} & set(adjectives) and "2d" not in adjectives:
@@ -213,7 +214,7 @@ def _size_elsewhere(masked: MaskedRequest, shape: str) -> Domain | None:
     return Domain.model_validate({"quote": _quote(masked, *match.span()), "shape": shape, "size": size})
 
 
-def _is_the_domain(masked: MaskedRequest, noun: re.Match[str], shape: str) -> bool:
+def _is_the_domain(masked: MaskedRequest, noun: re.Match[str], shape: str, *, has_bodies: bool) -> bool:
     """A channel or pipe with no size beside it, where it is plainly all that the flow is in."""
     inside = re.compile(r"\b(?:in|inside|through|along) an? $", re.IGNORECASE)
     other_shapes = re.search(
@@ -224,6 +225,7 @@ def _is_the_domain(masked: MaskedRequest, noun: re.Match[str], shape: str) -> bo
         shape in ("channel", "pipe")
         and bool(placed)
         and not other_shapes
+        and (has_bodies or not _PAST_A_BODY.search(masked.text))
         and not SPECIAL_PHYSICS.search(masked.text)
     )
 

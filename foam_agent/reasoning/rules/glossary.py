@@ -1,4 +1,4 @@
-"""What words and phrases can mean, loaded from the two data files beside this one."""
+"""What words and phrases can mean, loaded from the data files beside this one."""
 
 import re
 import tomllib
@@ -8,7 +8,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from foam_agent.knowledge import vocabulary
 from foam_agent.ledger.requirements import Boundary
+
+# A stemmer goes too far: it takes "naturally" for "natural".
+_INFLECTIONS = (
+    ("$", ""), ("(?:s|es|ed|ing)$", ""), ("(?:es|ed|ing)$", "e"), ("ie[sd]$", "y"),
+    (r"(.)\1(?:ed|ing)$", r"\1"),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,16 @@ class Subject:
     default: bool = False
     weak: bool = False
     file: str = ""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An entry that has a name in plain words; see settings.toml."""
+
+    words: str
+    entry: str
+    beside: str = ""
+    units: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +116,30 @@ def glossary() -> dict[str, Meaning]:
             fluid = Meaning(fluid=phrase.strip()) if meaning.phase else Meaning()
             add(lexicon, phrase, meaning | fluid)
     return lexicon
+
+
+@cache
+def settings() -> list[Setting]:
+    listed = _data("settings.toml")["setting"]
+    return [Setting(**entry | {"units": tuple(entry.get("units", ()))}) for entry in listed]
+
+
+def is_small_talk(word: str) -> bool:
+    """Whether a word that has no other meaning here says nothing about a case. Words of the trade do."""
+    plain = word.lower().replace("’", "'").partition("'")[0]
+    trade = vocabulary.glossary()
+    if plain in trade.words and vocabulary.telling(vocabulary.terms(plain)) and plain not in _small_talk():
+        return False
+    return any(re.sub(ending, base, plain) in _small_talk() for ending, base in _INFLECTIONS)
+
+
+@cache
+def _small_talk() -> frozenset[str]:
+    return frozenset(_data("small_talk.toml")["words"].split())
+
+
+def occasions() -> list[str]:
+    return str(_data("small_talk.toml")["occasions"]).split()
 
 
 def formulas() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Entries of the template's dictionaries that a request names by keyword."""
 
 import math
+import re
 
 from foam_agent.ledger.requirements import Boundary, NamedEntry, Requirement
 from foam_agent.openfoam import values
@@ -8,6 +9,7 @@ from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.template import SET_FIELDS
 from foam_agent.reasoning.rules.tokens import use
 
 _SWITCHES = {"true": "yes", "on": "yes", "false": "no", "off": "no"}
@@ -51,19 +53,66 @@ def patch_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
     names = [place.name for place in places if isinstance(place, Boundary) and place.name]
     if any(not isinstance(place, Boundary) or (place.side and not place.name) for place in places):
         raise AmbiguousError
-    entries = [each for each in draft.template.patch_entries(keyword) if any(each[2])]
-    entries = [each for each in entries if not names or each[1] in names]
-    if len(entries) != 1 or len(names) > 1:
+    every = draft.template.patch_entries(keyword)
+    entries = (
+        [each for each in every if each[1] in names] if names else [each for each in every if any(each[2])]
+    )
+    if len(entries) != (len(names) or 1):
         raise AmbiguousError
-    field, patch, old = entries[0]
-    new = [math.degrees(fact.quantity.value)] if fact.quantity.unit == "rad" else stated_values(fact)
-    if len(new) < len(old):
-        new = [new[0] * part / math.hypot(*old) for part in old]
-    file, entry = f"0/{field}", f"boundaryField/{patch}/{keyword}"
-    prefix = "uniform " if (case.get(file, entry) or "").startswith("uniform") else ""
+    fact.clause.take("at_most", "pulls")
+    found: list[Requirement] = []
+    for field, patch, old in entries:
+        file, entry = f"0/{field}", f"boundaryField/{patch}/{keyword}"
+        prefix = "uniform " if (case.get(file, entry) or "").startswith("uniform") else ""
+        new = _in_place_of(old, fact, draft)
+        text = prefix + values.to_text(new[0] if len(new) == 1 else new)
+        found.append(NamedEntry(quote=draft.quote(fact.clause), file=file, entry=entry, value=text))
+    return found
+
+
+def _in_place_of(old: list[float], fact: Fact, draft: Draft) -> list[float]:
+    new = (
+        [round(math.degrees(fact.quantity.value), 8)] if fact.quantity.unit == "rad" else stated_values(fact)
+    )
+    if len(new) >= len(old):
+        return new
+    if len(axes := draft.axes(fact.clause)) == 1:
+        return [new[0] * axes[0][0] * (axis == axes[0][1]) + 0 for axis in "xyz"]
+    if axes or (new[0] and not any(old)):
+        raise AmbiguousError
+    return [new[0] * part / (math.hypot(*old) or 1) for part in old]
+
+
+def spot_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """The temperature of the one spot that setFields paints on a boundary."""
+    regions = draft.template.case.get(SET_FIELDS, "regions") or ""
+    if re.findall(r"\w+To[A-Z]\w+|FieldValue \S+", regions) != ["boxToFace", "FieldValue T"]:
+        raise AmbiguousError
+    use(token for token in fact.clause.tokens if any(each.key == "T" for each in token.subjects))
+    if any(
+        place != Boundary(side="bottom") and "floor" not in str(place)
+        for place in places_in(fact.clause.tokens)
+    ):
+        raise AmbiguousError
+    value = f"(volScalarFieldValue T {values.to_text(stated_values(fact)[0])})"
+    return [
+        NamedEntry(
+            quote=draft.quote(fact.clause), file=SET_FIELDS, entry="regions/0/fieldValues", value=value
+        )
+    ]
+
+
+def residual_targets(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """One target for every field that has one."""
+    paths = [
+        path for _, path, _ in draft.template.entries if re.fullmatch(r"SIMPLE/residualControl/[^/]+", path)
+    ]
+    is_of_one_field = any(each.kind == "field" for token in fact.clause.tokens for each in token.subjects)
+    if not paths or is_of_one_field:
+        raise AmbiguousError
     fact.clause.take("at_most")
-    text = prefix + values.to_text(new[0] if len(new) == 1 else new)
-    return [NamedEntry(quote=draft.quote(fact.clause), file=file, entry=entry, value=text)]
+    quote, value = draft.quote(fact.clause), values.to_text(stated_values(fact)[0])
+    return [NamedEntry(quote=quote, file=_FV_SOLUTION, entry=path, value=value) for path in paths]
 
 
 def relaxation_factor(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:

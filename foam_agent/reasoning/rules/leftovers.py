@@ -20,8 +20,18 @@ _DESCRIBING = (
     "ball",
 )
 _DEMANDING = (
-    *("blocker", "negation", "contrast", "above", "parabolic", "all_axes", "parallel"),
-    *("account", "partition", "centreline", "centre", "half", "respectively"),
+    *("blocker", "negation", "contrast", "above", "parabolic", "all_axes", "level_axes", "apart", "parallel"),
+    *(
+        "account",
+        "partition",
+        "centreline",
+        "centre",
+        "half",
+        "respectively",
+        "pressure_side",
+        "clockwise",
+        "anticlockwise",
+    ),
 )
 
 
@@ -92,7 +102,7 @@ def _demands(token: Token) -> bool:
 
 def _describes(token: Token) -> bool:
     meaning = token.meaning
-    if token.is_unknown or token.has(*_DESCRIBING):
+    if token.is_unknown or token.has(*_DESCRIBING, "rotor"):
         return True
     if meaning.boundary:
         return meaning.boundary.name is None and meaning.boundary.role != "wall"

@@ -147,16 +147,20 @@ def filled_part(clause: Clause, draft: Draft) -> list[Requirement]:
     return [] if f"{wanted.field} {wanted.value[0]:g} " in defaults else [wanted]
 
 
+def resized_ball(clause: Clause, draft: Draft) -> list[Requirement]:
+    """The template's own ball, at a stated place or size, holds what it held."""
+    token = next(iter(clause.cued("resized")), None)
+    if not token or not draft.template.ball or (not clause.anchor and any(map(is_phase, clause.tokens))):
+        return []
+    _, field, value = draft.template.ball
+    token.used = True
+    return [InitialValue(quote=draft.quote(clause), field=field, value=[value], region=token.region)]
+
+
 def fraction(phase: Token, region: Region | None, quote: str, draft: Draft) -> InitialValue:
     """The volume fraction that says "only this phase"."""
     phases = draft.template.phases
-    name = phase.meaning.phase
-    if name not in phases:
-        gases = [each for each in phases if each in ("air", "gas")]
-        fitting = gases if name == "gas" else [each for each in phases if each not in gases]
-        if len(fitting) != 1:
-            raise AmbiguousError
-        name = fitting[0]
-    if len(phases) != 2 or f"alpha.{phases[0]}" not in draft.template.fields:
+    name = draft.template.phase_called(phase.meaning.phase)
+    if not name or len(phases) != 2 or f"alpha.{phases[0]}" not in draft.template.fields:
         raise AmbiguousError
     return InitialValue(quote=quote, field=f"alpha.{phases[0]}", value=[name == phases[0]], region=region)

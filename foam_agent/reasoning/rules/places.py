@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from foam_agent.ledger.descriptions import PASSING
 from foam_agent.ledger.requirements import Boundary, Region
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.glossary import Meaning, cue
@@ -35,9 +36,11 @@ def mark_scenery(sentence: list[Token]) -> None:
                 is_solid = noun.meaning.boundary and noun.meaning.boundary.role not in ("inlet", "outlet")
                 if is_solid or noun.is_unknown or noun.has("part"):
                     noun.meaning = cue("scenery")
+                if noun.has("scenery") and token.text.lower() in PASSING:
+                    token.meaning |= cue("kind")
 
 
-def with_regions(sentence: list[Token]) -> list[Token]:
+def with_regions(sentence: list[Token], template: Template) -> list[Token]:
     """Fold the numbers that describe a box or a ball into one token."""
     tokens = list(sentence)
     points = [token for token in tokens if is_point(token)]
@@ -51,7 +54,7 @@ def with_regions(sentence: list[Token]) -> list[Token]:
             region = Region(low=list(low.quantity.values), high=list(high.quantity.values))
             tokens[first : last + 1] = [Token(low.start, high.end, "", region=region)]
             use(token for token in tokens[:first] if token.has("box", "column"))
-    return _with_ball(tokens)
+    return _with_ball(tokens, template)
 
 
 def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
@@ -62,7 +65,7 @@ def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
             continue
         if token.has("low_side") == is_low:
             token.region = Region(low=template.filled_box[:3], high=template.filled_box[3:])
-        token.meaning = cue("filler" if token.region else "rest")
+        token.meaning = cue("filler") if token.region else cue("rest", "pressure_side")
         for noun in sentence[sentence.index(token) + 1 :][:1]:
             noun.meaning = cue("filler") if noun.has("half", "surface") else noun.meaning
 
@@ -71,23 +74,28 @@ def is_point(token: Token) -> bool:
     return bool(token.quantity and token.quantity.shape == "vector" and token.quantity.unit in ("", "m"))
 
 
-def _with_ball(tokens: list[Token]) -> list[Token]:
+def _with_ball(tokens: list[Token], template: Template) -> list[Token]:
+    """Where the template has a ball of its own, that gives the centre or radius that is left out."""
     ball = next((token for token in tokens if token.has("ball")), None)
     centre = next((token for token in tokens if is_point(token)), None)
     name = next((t for t in tokens if any(s.key in ("radius", "diameter") for s in t.subjects)), None)
-    if not (ball and centre and centre.quantity and name):
-        return tokens
-    near = tokens[max(tokens.index(name) - 1, 0) : tokens.index(name) + 3]
+    near = tokens[max(tokens.index(name) - 1, 0) : tokens.index(name) + 3] if name else []
     size = next((t for t in near if t.quantity and t is not centre and t.quantity.unit in ("", "m")), None)
-    if not size or not size.quantity:
+    own = template.ball[0] if template.ball else Region()
+    radius = own.radius if not name else None
+    if name and size and size.quantity:
+        radius = size.quantity.value / (2 if name.subjects[0].key == "diameter" else 1)
+    middle = list(centre.quantity.values) if centre and centre.quantity else own.centre
+    if not (ball and middle and radius is not None and any(token.quantity for token in tokens)):
         return tokens
-    radius = size.quantity.value / (2 if name.subjects[0].key == "diameter" else 1)
-    indices = [tokens.index(token) for token in (ball, centre, name, size)]
-    low, high = min(indices), max(indices)
-    inside = [t for t in tokens[low:high] if t not in (ball, centre, name, size) and not t.is_glue]
+    parts = [token for token in (ball, centre, name, size) if token]
+    low, high = min(map(tokens.index, parts)), max(map(tokens.index, parts))
+    inside = [token for token in tokens[low:high] if token not in parts and not token.is_glue]
     kept = [token for token in inside if not token.has("centre", "comma", "and", "with")]
-    region = Region(centre=list(centre.quantity.values), radius=radius)
-    folded = Token(tokens[low].start, tokens[high].end, "", region=region)
+    meaning = cue("resized") if centre or size else Meaning()
+    folded = Token(
+        tokens[low].start, tokens[high].end, "", meaning, region=Region(centre=middle, radius=radius)
+    )
     return [*tokens[:low], *kept, folded, *tokens[high + 1 :]]
 
 

@@ -10,14 +10,16 @@ from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
-from foam_agent.reasoning.rules import classifier, flow, keywords, materials, running, sizes
+from foam_agent.reasoning.rules import classifier, flow, incidence, keywords, materials, running, sizes
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
+from foam_agent.reasoning.rules.idioms import read_idioms, without_asides
 from foam_agent.reasoning.rules.leftovers import leftovers
+from foam_agent.reasoning.rules.lexicon import lexicon_of
 from foam_agent.reasoning.rules.pictures import read_pictures
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
@@ -27,6 +29,7 @@ from foam_agent.reasoning.rules.places import (
     with_regions,
 )
 from foam_agent.reasoning.rules.quantities import read_references, with_references
+from foam_agent.reasoning.rules.senses import mark_basis, mark_comparisons, mark_verbs
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, sentences
 
@@ -40,6 +43,9 @@ _BUILDERS: dict[str, Callable[[Fact, list[Clause], Draft], list[Requirement]]] =
     "entry": keywords.keyword_value,
     "patch_entry": keywords.patch_value,
     "relaxation": keywords.relaxation_factor,
+    "residual": keywords.residual_targets,
+    "face_spot": keywords.spot_value,
+    "incidence": incidence.note,
     "time": running.time_controls,
     "resource": running.resources,
     "cells": sizes.cells,
@@ -58,7 +64,9 @@ class RulesReasoner:
         geometry = read_geometry(context.request)
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
-        text = _without(context.request, geometry)
+        text = without_asides(_without(context.request, geometry))
+        idioms = read_idioms(text, draft.template)
+        text = _without(text, idioms)
         pictures = read_pictures(text, draft.template.fields)
         text = _without(text, pictures)
         references = read_references(text)
@@ -66,11 +74,11 @@ class RulesReasoner:
         names = [
             each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
         ]
-        lexicon = draft.template.lexicon(names, is_reshaped=is_reshaped)
+        lexicon = lexicon_of(draft.template, names, is_reshaped=is_reshaped)
         for sentence in with_headings(sentences(text, lexicon), text):
             _read_sentence(sentence, draft)
-        found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures])
-        found = with_references(found, references)
+        found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
+        found = with_references(incidence.with_incidence(found, draft), references)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -113,11 +121,14 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     sentence = without_former_values(sentence)
+    mark_verbs(sentence)
+    mark_basis(sentence)
+    mark_comparisons(sentence)
     mark_scenery(sentence)
     running.mark_adaptive(sentence)
     as_condition(sentence)
     mark_pressure_sides(sentence, draft.template)
-    clauses = clauses_of(with_regions(sentence))
+    clauses = clauses_of(with_regions(sentence, draft.template))
     for clause in clauses:
         draft.found += keywords.keyword_words(clause, draft)
     draft.found += denials(clauses, draft)
@@ -145,6 +156,7 @@ def _read_clause(
         account_for(fact)
     if not own:
         found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
+    found += materials.resized_ball(clause, draft)
     found += flow.conditions(clause, clauses, facts, draft)
     draft.found += found
 

@@ -14,6 +14,8 @@ from foam_agent.reasoning.rules.quantities import along_centrelines, boundaries_
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _ADAPTIVE = ("adaptive", "adaptively", "adapt", "adapts", "adjustable")
+_VERBS = ("stop", "stopping", "start", "starting", "begin")
+_DURING = ("until", "till", "to", "up to", "for", "over")
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
 
 
@@ -49,20 +51,49 @@ def _setting(fact: Fact, draft: Draft) -> str:
         return "write_every_steps" if key == "steps" else "write_interval"
     if key == "steps":
         says_steady = any(each.kind == "model" and each.name == "steady" for each in draft.found)
-        if not (draft.template.is_steady or says_steady):
+        counts_steps = (
+            fact.name and "step" in fact.name.text.lower() and fact.name in clause.after(fact.value)
+        )
+        if not (draft.template.is_steady or says_steady or (counts_steps and not clause.cued("writes"))):
             raise AmbiguousError
         return "end"
+    if key in ("start", "end") and any(token.meaning.boundary for token in leading):
+        # "Stop the lid after 2 s" does not end the run.
+        _refuse_if_object(fact)
     if key != "time":
         return key
+    if _is_spacing(fact):
+        return "write_interval"
     is_about_more = any(token.is_place or token.meaning.output for token in clause.tokens)
-    if clause.cued("show") or (is_about_more and not any(token.has("until") for token in leading[:1])):
+    if clause.cued("show") or (
+        is_about_more and not any(token.text.lower() in _DURING for token in leading[:1])
+    ):
         raise AmbiguousError
     lead = next(
         (token for token in leading if token.has("from", "until", "at") and not token.has("of")), None
     )
+    is_of_writing = any(token.has("writes") for token in leading) and not (lead and lead.has("until", "from"))
+    if is_of_writing and fact.quantity.value:
+        raise AmbiguousError
     if lead and not lead.has("until", "from") and fact.quantity.value:
         raise AmbiguousError
     return "start" if (lead and lead.has("from")) or not fact.quantity.value else "end"
+
+
+def _refuse_if_object(fact: Fact) -> None:
+    between = takewhile(lambda token: token is not fact.name, fact.clause.before(fact.value))
+    is_its_verb = (
+        fact.name in fact.clause.tokens and fact.name and fact.name.text.lower().rstrip("s") in _VERBS
+    )
+    if is_its_verb or any(token.meaning.boundary for token in between):
+        raise AmbiguousError
+
+
+def _is_spacing(fact: Fact) -> bool:
+    """ "Snapshots 0.5 s apart", and "write all 2 s" as some languages put it."""
+    clause = fact.clause
+    is_each = [token.text.lower() for token in clause.before(fact.value)[:1]] == ["all"]
+    return bool(clause.cued("writes")) and (is_each or clause.take("apart"))
 
 
 def _is_first_step(fact: Fact, clauses: list[Clause]) -> bool:
@@ -77,6 +108,10 @@ def _refers_to_step(fact: Fact, clauses: list[Clause]) -> bool:
     """After words on the stepping, "keep it at 1 ms" and "initially 1 ms" give the step."""
     if fact.subject.key != "time" or fact.name or not fact.quantity.value:
         return False
+    counted = [token for each in clauses[: clauses.index(fact.clause)][-1:] for token in each.tokens[-2:]]
+    if fact.clause.tokens[0].has("of") and any(each.key == "steps" for t in counted for each in t.subjects):
+        # "1000 steps of 1 ms".
+        return True
     lead = list(takewhile(lambda token: not token.meaning.adaptive, fact.clause.before(fact.value)))
     if not all(token.is_glue or token.has("initial", "comma", "and") for token in lead):
         return False

@@ -10,6 +10,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _DOMAIN_WORDS = ("domain", "geometry")
 _SIDES = ("width", "height", "length", "depth")
+_FEWEST_IN_ALL = 300
 _CONDUITS = ("channel", "duct", "pipe", "tube")
 
 
@@ -26,13 +27,21 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
         if not sides and len(counts) == 1 and following.tokens[0].text.lower() in ("along", "across", "over"):
             sides = _sides(following)
     axes = axes or [_axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
-    if clause.take("all_axes"):
-        axes = list("xy" if draft.is_flat else "xyz")
+    if clause.take("level_axes"):
+        axes = [axis for axis in "xyz" if axis != ("z" if draft.is_flat else draft.template.vertical)]
+    elif clause.take("all_axes"):
+        is_solid = any(each.cued("cube") for each in clauses) or not draft.is_flat
+        axes = list("xyz" if is_solid else "xy")
+    elif clause.speaks_of_several and len(axes) == len(counts) == 1:
+        raise AmbiguousError
     elif len(counts) > 1:
         axes = axes or list("xyz"[: len(counts)])
     elif counts == [1] and not axes and _speaks_of_z(clauses):
         axes = ["z"]
     if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
+        raise AmbiguousError
+    # "Resolution 64" hardly means 64 cells in all.
+    if not axes and fact.subject.weak and counts[0] < _FEWEST_IN_ALL:
         raise AmbiguousError
     quote = draft.quote(clause)
     return [
@@ -67,7 +76,7 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         return _column(fact, owner, clauses, draft)
     # Three sizes that stand apart from the case's name are those of the whole case.
     is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
-    if is_whole and len(fact.quantity.values) == 3:
+    if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter"):
         raise AmbiguousError
@@ -82,7 +91,7 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     elif not axes and (
         (shape and fact.subject.key != "depth") or fact.clause.take("all_axes") or fact.subject.key == "side"
     ):
-        axes = list("xy" if draft.is_flat or (shape and shape.has("square")) else "xyz")
+        axes = list("xy" if (shape.has("square") if shape else draft.is_flat) else "xyz")
     elif not axes and fact.subject.key == "size":
         raise AmbiguousError
     elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
@@ -97,6 +106,14 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
 
 def _is_domain(token: Token) -> bool:
     return token.has("vessel") or token.text.lower() in _DOMAIN_WORDS
+
+
+def _is_plain_box(owner: Token, draft: Draft) -> bool:
+    """Whether the word names a case that is one box of one fluid, and so has nothing else with a size."""
+    traits = draft.template.tutorial.traits if draft.template.tutorial else ()
+    is_named = owner.has("case", "kind") or owner.text.lower() == "layer"
+    is_bare = "rectangular" in traits and {"porous", "particle", "obstacle"}.isdisjoint(traits)
+    return is_named and is_bare and not draft.template.phases and not draft.template.filled_box
 
 
 def _is_noun(token: Token) -> bool:
@@ -206,11 +223,16 @@ def extents(draft: Draft) -> list[Requirement]:
         return [Statement(quote=draft.quote(fact.clause)) for fact in facts]
     factor = next(iter(factors), 1.0)
     stated = {fact.subject.key for fact, _ in draft.sizes}
+    is_upright = stated == {"width", "depth"} and draft.is_flat
     found: list[Requirement] = []
-    for fact, axes in draft.sizes:
+    for fact, stated_axes in draft.sizes:
+        axes = stated_axes
         quote = draft.quote(fact.clause, *(each.clause for each, _ in draft.scales))
         lengths = [float(f"{value * factor:.12g}") for value in fact.quantity.values]
         is_range = fact.quantity.shape == "range"
+        if is_upright and not axes and fact.name and fact.name.text.lower() in ("deep", "depth"):
+            # A 2D cavity with a width and a depth reaches down by that depth.
+            axes = [draft.template.vertical]
         for index, axis in enumerate(axes or [_axis_of(fact.subject.key, stated, draft)]):
             size = lengths[1] - lengths[0] if is_range else lengths[index % len(lengths)]
             start = lengths[0] if is_range else None

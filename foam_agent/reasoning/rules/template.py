@@ -1,37 +1,25 @@
 """What the grammar needs to know of the template: its names, and which of them hold values."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.ledger.requirements import Boundary
-from foam_agent.ledger.unit_names import si_name
+from foam_agent.ledger.inputs import is_steady, plain_dictionaries
+from foam_agent.ledger.requirements import Region
+from foam_agent.ledger.unit_names import ELECTRICAL, si_name
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
-from foam_agent.reasoning.rules.glossary import (
-    Meaning,
-    Subject,
-    add,
-    cue,
-    formulas,
-    glossary,
-    key_of,
-    subjects,
-)
 
 SET_FIELDS = "system/setFieldsDict"
 
-_LARGEST_DICTIONARY = 200_000
 _SETTINGS = re.compile(r"controlDict|fvSolution|fvSchemes|fvOptions")
+_ROTORS = re.compile(r"[MS]RFProperties|dynamicMeshDict")
 _NOT_SETTINGS = ("FoamFile", "functions")
-_FIXING = re.compile(r"fixedValue|FixedValue|[tT]otal|freestream|Inlet(?!Outlet)|prghPressure")
-_VALUE_KEYS = ("freestreamValue", "uniformValue", "refValue", "value")
-_FORMULA = re.compile(r"(?:(?:[CHONS]|Ar|AR|He)\d*)+")
-_PAIR_OF_SIDES = re.compile(r"(top|bottom|left|right)_?and_?(top|bottom|left|right)", re.IGNORECASE)
+_FIXING = re.compile(r"fixedValue|FixedValue|[tT]otal|freestream|Inlet(?!Outlet)|prghPressure|SRF\w*Velocity")
+_VALUE_KEYS = ("freestreamValue", "uniformValue", "refValue", "inletVelocity", "UInf", "inletValue", "value")
 
 
 @dataclass(frozen=True)
@@ -41,7 +29,8 @@ class Template:
 
     @cached_property
     def fields(self) -> dict[str, Tree]:
-        trees = {file.rpartition("/")[2]: self.case.tree(file) for file in self.case.files("0")}
+        files = [file for file in self.case.files("0") if "/include/" not in file]
+        trees = {file.rpartition("/")[2]: self.case.tree(file) for file in files}
         return {name: tree for name, tree in trees.items() if "boundaryField" in tree}
 
     @cached_property
@@ -63,10 +52,8 @@ class Template:
         ]
         return [
             (file, path, value)
-            for file in files
-            if self.case.path(file).stat().st_size < _LARGEST_DICTIONARY
-            and "FoamFile" in self.case.text(file)
-            for path, value in _leaves(self.case.tree(file))
+            for file, tree in plain_dictionaries(self.case, files)
+            for path, value in _leaves(tree)
         ]
 
     @cached_property
@@ -76,7 +63,7 @@ class Template:
     @cached_property
     def phases(self) -> list[str]:
         listed = (value for _, path, value in self.entries if path == "phases")
-        return re.findall(r"[A-Za-z]\w*", next(listed, ""))
+        return re.findall(r"[A-Za-z]\w*", re.sub(r"\{[^{}]*\}", "", next(listed, "")))
 
     @cached_property
     def vertical(self) -> str:
@@ -91,15 +78,52 @@ class Template:
 
     @cached_property
     def is_steady(self) -> bool:
-        if self.tutorial:
-            return self.tutorial.steady
-        return self.case.get("system/fvSchemes", "ddtSchemes/default") == "steadyState"
+        return bool(self.tutorial and self.tutorial.steady) or is_steady(self.case)
 
     @cached_property
     def filled_box(self) -> list[float]:
         """The two corners of the box that setFields fills, if there is just one."""
         boxes = re.findall(r"\bbox\s+(\([^;]*);", self.case.get(SET_FIELDS, "regions") or "")
         return values.numbers(boxes[0]) if len(boxes) == 1 else []
+
+    @cached_property
+    def ball(self) -> tuple[Region, str, float] | None:
+        """The one sphere that setFields fills, with the first field that it sets there and its value."""
+        regions = self.case.get(SET_FIELDS, "regions") or ""
+        centre = re.search(r"\b(?:origin|centre)\s+(\([^;]*);", regions)
+        radius = re.search(r"\bradius\s+([^;]*);", regions)
+        setting = re.search(r"ScalarFieldValue (\S+) ([\d.]+)", regions.partition("sphereToCell")[2])
+        if regions.count("sphereToCell") != 1 or not (centre and radius and setting):
+            return None
+        region = Region(centre=values.numbers(centre[1]), radius=values.number(radius[1]))
+        return region, setting[1], float(setting[2])
+
+    @cached_property
+    def has_rotor(self) -> bool:
+        return any(path.endswith(("omega", "rpm")) for file, path, _ in self.entries if _ROTORS.search(file))
+
+    def field_of(self, name: str, phase: str = "") -> str:
+        """Where each phase has its own field: that of the phase, or of the one that comes in."""
+        twins = [field for field in self.fields if field.startswith(f"{name}.")]
+        if name == "U" and "Urel" in self.fields:
+            return "Urel"
+        if name in self.fields or not twins:
+            return name
+        if name == "U" and not phase:
+            twins = [twin for twin in twins if any(map(any, self.fixed_values(twin).values()))]
+        elif phase:
+            twins = [twin for twin in twins if twin == f"{name}.{self.phase_called(phase)}"]
+        return twins[0] if len(twins) == 1 else name
+
+    def phase_called(self, word: str) -> str | None:
+        """The phase of that name, or the only `gas` or `liquid`."""
+        gases = [each for each in self.phases if each in ("air", "gas")]
+        fitting = gases if word == "gas" else [each for each in self.phases if each not in gases]
+        return word if word in self.phases else fitting[0] if len(fitting) == 1 else None
+
+    def start_of(self, field: str) -> list[float]:
+        text = as_text(self.fields.get(field, {}).get("internalField", ""))
+        return values.numbers(text) if text.startswith("uniform") else []
 
     def varies_at_start(self, field: str) -> bool:
         regions = self.case.get(SET_FIELDS, "regions") or ""
@@ -126,7 +150,7 @@ class Template:
         return self.unit_of("p") == "m^2/s^2"
 
     def unit_of(self, field: str) -> str | None:
-        return _unit(as_text(self.fields.get(field, {}).get("dimensions", "")))
+        return unit_in(as_text(self.fields.get(field, {}).get("dimensions", "")))
 
     def condition(self, field: str, patch: str) -> str:
         return as_text(self._patch(field, patch).get("type", ""))
@@ -138,97 +162,26 @@ class Template:
             if _FIXING.search(self.condition(field, patch)):
                 entry = self._patch(field, patch)
                 given = next((as_text(entry[key]) for key in _VALUE_KEYS if key in entry), "")
-                found[patch] = values.numbers(given) if "Inlet" not in self.condition(field, patch) else []
+                found[patch] = (
+                    values.numbers(given)
+                    if "Inlet" not in self.condition(field, patch) or "inletVelocity" in entry
+                    else []
+                )
         return found
 
     def driving_patches(self) -> list[str]:
-        return [patch for patch, value in self.fixed_values("U").items() if any(value) or not value]
+        return [
+            patch for patch, value in self.fixed_values(self.field_of("U")).items() if any(value) or not value
+        ]
 
     def walls(self) -> list[str]:
         fixed = self.fixed_values("U")
         still = {patch for patch, value in fixed.items() if value and not any(value)}
         return [patch for patch in self.patches if patch in still or self.condition("U", patch) == "noSlip"]
 
-    def lexicon(self, patches: Iterable[str], *, is_reshaped: bool) -> dict[str, Meaning]:
-        """The glossary with this case's own names, and the names that the request gives to patches."""
-        lexicon = dict(glossary())
-        given = [(patch, Meaning(boundary=Boundary(name=patch))) for patch in patches]
-        # On another mesh "inlet" is a role, whatever the template calls its patches.
-        own = [each for each in self._patch_names() if not (is_reshaped and key_of(each[0]) in lexicon)]
-        for phrase, meaning in (*self._keywords(), *self._field_names(), *own, *given):
-            if _PAIR_OF_SIDES.fullmatch(phrase):
-                # Such a patch need not lie where its name says, so plain words keep meaning the places.
-                lexicon[phrase] = meaning
-            else:
-                add(lexicon, phrase, meaning)
-        for name in (name for name in self.constants if name.isupper() and len(name) > 1):
-            # Letter case tells the diffusivity DT from the time step dt.
-            if own_subject := subjects().get(f"property.{name}"):
-                lexicon[name] = Meaning(subjects=(own_subject,)) | lexicon.get(key_of(name), Meaning())
-        for phase in self.phases:
-            add(lexicon, phase, Meaning(phase=phase) | cue("own_phase"))
-        species = [name for name in self.fields if lexicon[key_of(name)].model == ("species", name)]
-        if len(species) > 1:
-            lexicon["air"] = replace(lexicon["air"], fluid="", phase="") | cue("filler")
-            lexicon |= {gas: Meaning(model=("species", formula)) for gas, formula in formulas().items()}
-        for patch in (patch for patch in self.patches if key_of(patch) in lexicon):
-            lexicon[key_of(patch)] = replace(lexicon[key_of(patch)], fluid="", phase="")
-        if self.tutorial:
-            words = re.findall(r"[A-Z]?[a-z]{2,}", self.tutorial.name)
-            is_vessel = "vessel" in glossary().get(key_of("".join(words[-1:])), Meaning()).cues
-            add(lexicon, self.tutorial.name, cue("case", "vessel") if is_vessel else cue("case"))
-            for word in (
-                word for word in words if lexicon.keys().isdisjoint((key_of(word), key_of(word)[:-1]))
-            ):
-                add(lexicon, word, cue("case"))
-        return lexicon
-
     def _patch(self, field: str, patch: str) -> Tree:
         solved = "p_rgh" if field == "p" and "p_rgh" in self.fields else field
         return _table(_table(self.fields.get(solved, {}), "boundaryField"), patch)
-
-    def _patch_names(self) -> Iterator[tuple[str, Meaning]]:
-        heated = {patch: value[0] for patch, value in self.fixed_values("T").items() if len(value) == 1}
-        if len(set(heated.values())) == len(heated) > 1:
-            ranked = sorted(heated, key=heated.__getitem__)
-            for patch, words in ((ranked[0], ("cold", "cooled wall")), (ranked[-1], ("hot", "heated wall"))):
-                yield from ((word, Meaning(boundary=Boundary(name=patch))) for word in words)
-        for patch in self.patches:
-            known = glossary().get(key_of(patch)) or glossary().get(key_of(patch).removesuffix("s"))
-            # A patch called "walls" need not be all of the walls.
-            general = known and known.boundary if known and known.boundary == Boundary(role="wall") else None
-            yield patch, Meaning(boundary=general or Boundary(name=patch))
-
-    def _field_names(self) -> Iterator[tuple[str, Meaning]]:
-        for name in self.fields:
-            unit = self.unit_of(name)
-            own = Subject(
-                "field", name, name, (unit, "Pa") if name == "p_rgh" and unit else (unit and (unit,)) or None
-            )
-            subject = subjects().get(f"field.{name}", own)
-            is_species = unit == "1" and _FORMULA.fullmatch(name)
-            yield name, Meaning(subjects=(subject,), model=("species", name) if is_species else None)
-        if self.case.has("constant/mechanicalProperties"):
-            yield from ((word, Meaning(subjects=(subjects()["property.poisson"],))) for word in ("nu", "ν"))
-
-    def _keywords(self) -> Iterator[tuple[str, Meaning]]:
-        """Entries by their keyword, where only one has it."""
-        counts = Counter(path.rpartition("/")[2] for _, path, _ in self.entries)
-        for file, path, value in self.entries:
-            keyword = path.rpartition("/")[2]
-            known = glossary().get(key_of(keyword), Meaning())
-            taken = any(subject.kind in ("property", "time") for subject in known.subjects + known.symbols)
-            if counts[keyword] > 1 or not keyword.isidentifier() or known.cues or taken:
-                continue
-            unit = _unit(value)
-            subject = Subject("entry", value, path, (unit,) if unit else None, file=file)
-            if values.numbers(value):
-                yield keyword, Meaning(symbols=(subject,))
-            elif not keyword.islower() and values.value_type(value) in ("word", "switch"):
-                yield keyword, Meaning(subjects=(subject,)) | cue("takes_word")
-        for keyword in ("maxDeltaT", "maximum time step", "max time step"):
-            limit = Subject("entry", "1", "maxDeltaT", ("s",), file=CONTROL_DICT)
-            yield keyword, Meaning(subjects=(limit,))
 
 
 def _table(tree: Tree, key: str) -> Tree:
@@ -244,8 +197,11 @@ def _leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, str]]:
             yield from _leaves(value, f"{prefix}{key}/")
 
 
-def _unit(text: str) -> str | None:
-    if (powers := values.dimensions(text)) is None or any(powers[5:]):
+def unit_in(text: str) -> str | None:
+    """The SI unit of the dimensions that an entry is written with."""
+    if (powers := values.dimensions(text)) is None:
         return None
+    if any(powers[5:]):
+        return next((name for name, own in ELECTRICAL.items() if (*own[0], own[1]) == powers[:6]), None)
     kg, m, s, kelvin, mol = map(int, powers[:5])
     return si_name((kg, m, s, kelvin, mol))

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field, replace
 from foam_agent.errors import RefusedError
 from foam_agent.ledger.requirements import Region
 from foam_agent.ledger.units import Quantity, find_quantities, without_list_marks
-from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, key_of
+from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, is_small_talk, key_of
+
+MAX_SENTENCE_WORDS = 400
+"""Rules compare a sentence's words with each other, so their time grows with its square."""
 
 _LONGEST_PHRASE = 6
 _PIECE = re.compile(
-    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bfront/back\b|\balpha\.\w+|\w+(?:['’](?:s|t|d|m)\b)?"
-    r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:]|\.(?=\s|$)| [-–—] |—",
+    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bfront/back\b|\bw/o?|\balpha\.\w+|\w+(?:['’](?:s|t|d|m|ve|ll|re)\b)?"
+    r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:@]|\.(?=\s|$)| [-–—] |—",
     re.IGNORECASE,
 )
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
@@ -76,6 +79,11 @@ def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
             found.append([])
         else:
             found[-1].append(token)
+        if len(found[-1]) > MAX_SENTENCE_WORDS:
+            raise RefusedError(
+                f"The rules read at most {MAX_SENTENCE_WORDS} words and marks in one sentence. "
+                "Split it, or use a model (--model)."
+            )
     return [_in_context(sentence) for sentence in found if sentence]
 
 
@@ -139,6 +147,8 @@ def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning])
         first.meaning = cue(_MARKS[first.text])
     elif _SOLVER.fullmatch(first.text):
         first.meaning = Meaning(model=("solver", first.text))
+    elif not first.quantity and is_small_talk(first.text):
+        first.meaning = cue("filler")
     return first, 1
 
 
@@ -175,7 +185,7 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         if token.text == "+" and following and (following.meaning.condition or following.meaning.model):
             meaning = cue("and")
         if meaning.symbols and following and following.quantity:
-            meaning = replace(meaning, subjects=meaning.subjects + meaning.symbols)
+            meaning = _as_symbol(token, following.quantity)
         if following and following.quantity and following.quantity.unit:
             meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
             if following.quantity.unit != "s" and any(each.key == "start" for each in meaning.subjects):
@@ -183,6 +193,8 @@ def _in_context(tokens: list[Token]) -> list[Token]:
                 meaning = cue("initial")
         if meaning.after and index and tokens[index - 1].quantity:
             meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
+        if meaning.constant and _is_given_outright(meaning.constant[0], tokens[index + 1 : index + 3]):
+            meaning = Meaning(subjects=(meaning.constant[0],))
         if meaning.constant:
             subject, value = meaning.constant
             unit = subject.units[0] if subject.units else ""
@@ -197,6 +209,25 @@ def _in_context(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def _is_given_outright(subject: Subject, following: list[Token]) -> bool:
+    """As in "ambient pressure 40 bar", where the phrase only names the value."""
+    value = next((each for each in following if not each.has("of", "is", "colon")), None)
+    return bool(
+        value and value.quantity and value.quantity.unit in (subject.units or ()) and subject.key != "U"
+    )
+
+
+def _as_symbol(token: Token, value: Quantity) -> Meaning:
+    """In "hot side 45 °C" the side is no length, and the N of "N = 40 x 40" is no exponent."""
+    meaning = token.meaning
+    if token.text == "N" and value.shape == "product":
+        return cue("filler")
+    fits = any(each.units is None or value.unit in ("", *each.units) for each in meaning.symbols)
+    return (
+        replace(meaning, subjects=meaning.subjects + meaning.symbols) if fits or not meaning.cues else meaning
+    )
+
+
 def _by_unit(meaning: Meaning, unit: str) -> tuple[Subject, ...]:
     if any(subject.units is None or unit in subject.units for subject in meaning.subjects):
         return meaning.subjects
@@ -209,7 +240,8 @@ def _is_mere_word(tokens: list[Token], index: int) -> bool:
     if not token.quantity or not token.quantity.spelled or token.quantity.unit:
         return False
     is_one = token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2])
-    return is_one or (index > 0 and tokens[index - 1].has("other"))
+    is_pair = token.text.lower() == "two" and index > 0 and tokens[index - 1].text.lower() == "between"
+    return is_one or is_pair or (index > 0 and tokens[index - 1].has("other"))
 
 
 def _counts(following: list[Token]) -> bool:

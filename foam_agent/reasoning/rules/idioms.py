@@ -1,0 +1,144 @@
+"""Set phrases, read whole: numerical schemes, how results are stored, and words that ask for nothing."""
+
+import re
+from collections.abc import Iterator
+
+from foam_agent.ledger.requirements import NamedEntry, Requirement, TimeControl
+from foam_agent.ledger.units import find_quantities
+from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.reasoning.rules.glossary import occasions
+from foam_agent.reasoning.rules.template import Template
+
+_SCHEMES = "system/fvSchemes"
+_IN_TIME = (
+    r"(?:(?:time|temporal|ddt)[- ](?:scheme|stepping|integration|discreti[sz]ation|derivative|marching)s?"
+    r"|ddtSchemes?|in time)"
+)
+_TIME_NAMES = {
+    "CrankNicolson 0.9": r"Crank[- –]?Nich?olson",
+    "Euler": r"(?:(?:first|1st)[- ]order )?(?:implicit |backward )?Euler(?: implicit)?",
+    "backward": r"(?:(?:second|2nd)[- ]order )?(?:implicit )?(?:backward(?: differenc\w+)?|BDF2)",
+}
+_CONVECTION_NAMES = {
+    "linearUpwind grad(U)": r"(?:(?:second|2nd)[- ]order )?linear[- ]?upwind|(?:second|2nd)[- ]order upwind",
+    "upwind": r"(?:(?:first|1st)[- ]order |plain )?upwind(?:ing)?",
+    "limitedLinearV 1": r"limited[- ]?linearV?(?: 1\b(?!\.\d))?",
+    "linear": r"(?:(?:second|2nd)[- ]order )?central(?:[- ]differenc\w+| scheme)|Gauss linear\b",
+    "LUST grad(U)": r"(?-i:LUST)",
+    "QUICK": r"(?-i:QUICK)(?= scheme| for)",
+    "vanLeerV": r"van[- ]?LeerV?",
+}
+_OF_MOMENTUM = (
+    r"(?:the )?(?:div\((?:rho)?phi, ?U\)|momentum|velocity|convecti\w+|advecti\w+|(?-i:U)\b)"
+    r"(?: (?:term|equation|convection)s?)?"
+)
+_SCHEME = r"(?: (?:convection|advection|divergence))?(?: (?:scheme|differencing|discreti[sz]ation))?"
+_ENDS = r"(?=\s*(?:[.,;)\n]|$)| (?:and|with)\b(?! (?:k|epsilon|omega|turbulence|T)\b(?! ?[-=\d])))"
+_DENIED = re.compile(
+    r"\b(?:not?|never|without|avoid|than|instead of|from|don't|except)\b[^.,;\n]{0,25}$", re.IGNORECASE
+)
+_STORAGE = {
+    ("writeFormat", "binary"): r"\b(?:in )?binary(?: (?:format|output|files))?\b",
+    ("writeFormat", "ascii"): r"\b(?:in )?ascii(?: (?:format|output|files))?\b",
+    (
+        "purgeWrite",
+        "0",
+    ): r"\bkeep (?:all|every)(?: the)?(?: written)? (?:time(?:s| director\w+| folders?)|results|snapshots)\b",
+}
+_LAST_TIMES = re.compile(
+    r"\b(?:keep|retain)\w* (?:only )?the (?:last|latest) (\w+) "
+    r"(?:time (?:director\w+|folders|steps)|times|results|snapshots|writes|outputs)\b",
+    re.IGNORECASE,
+)
+_RATE = re.compile(
+    r"\b(\w+) (times|frames|snapshots|outputs|writes) (?:per|a|each|every) second\b", re.IGNORECASE
+)
+_WRITING = re.compile(r"\b(?:writ|sav|output|stor|dump)\w*(?: \w+){0,2} $", re.IGNORECASE)
+_PLANE = re.compile(
+    r"\bplane[- ](stress|strain)\b(?: (?:rather than|instead of) plane[- ]str\w+)?", re.IGNORECASE
+)
+_UNCHANGED = (
+    r"\b(?:(?:change|touch|alter) nothing else|nothing else(?: (?:changes|(?:should|needs to) change))?"
+    r"|no other changes?|(?:don't|do not) (?:change|touch|alter) anything else|no (?:rush|hurry|worries)"
+    r"|nothing (?:fancy|special)|if (?:you can|you could|possible|you don't mind|that's ok(?:ay)?)"
+    r"|when you (?:can|get a chance|have (?:a moment|time))|that's (?:all|it)|thanks a (?:million|ton)"
+    r"|(?:leav|keep)\w* (?:the rest|everything else|all else)(?: alone| as (?:it )?is)?"
+    r"(?= ?(?:[.,;]|$)| unchanged| at| the same| default)"
+    r"|the rest (?:stays|remains|is|as|can stay)(?= (?:unchanged|default|the same|as |in the tutorial)))"
+)
+
+
+def without_asides(text: str) -> str:
+    """The text with blanks for why the case is wanted, and for "nothing else changes"."""
+    reason = rf"\b(?:for|in|of) (?:my|our|an?|the) (?:[a-z]+ ){{0,3}}(?:{'|'.join(occasions())}|report)\b"
+    return re.sub(f"{reason}|{_UNCHANGED}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE)
+
+
+def read_idioms(text: str, template: Template) -> list[Requirement]:
+    found = [*_time_scheme(text, template), *_convection_scheme(text, template), *_storage(text)]
+    if template.case.get("constant/mechanicalProperties", "planeStress") and (plane := _wanted(_PLANE, text)):
+        value = "yes" if plane[1].lower() == "stress" else "no"
+        file = "constant/mechanicalProperties"
+        found.append(NamedEntry(quote=plane[0], file=file, entry="planeStress", value=value))
+    return found
+
+
+def _wanted(pattern: str | re.Pattern[str], text: str) -> re.Match[str] | None:
+    """The first place where the phrase stands, and is not ruled out."""
+    compiled = re.compile(pattern, re.IGNORECASE) if isinstance(pattern, str) else pattern
+    return next(
+        (each for each in compiled.finditer(text) if not _DENIED.search(text[: each.start()][-60:])), None
+    )
+
+
+def _time_scheme(text: str, template: Template) -> Iterator[Requirement]:
+    if template.case.get(_SCHEMES, "ddtSchemes/default") in (None, "steadyState", "localEuler", "none"):
+        return
+    for value, name in _TIME_NAMES.items():
+        # "Backward" and "Euler" mean other things too, away from words on time.
+        optional = "?" if value.startswith("Crank") else ""
+        after = rf"\b(?:{name})(?: scheme)?(?: (?:for |as )?(?:the )?{_IN_TIME}){optional}\b(?! 0?\.?\d)"
+        if match := _wanted(rf"\b{_IN_TIME} ?(?:[:=]|is|to)? ?(?:{name})\b(?! 0?\.?\d)|{after}", text):
+            yield NamedEntry(quote=match[0], file=_SCHEMES, entry="ddtSchemes/default", value=value)
+            return
+
+
+def _convection_scheme(text: str, template: Template) -> Iterator[Requirement]:
+    """For the momentum equation. A scheme that is said of anything else is left unread."""
+    terms = [
+        (path, value)
+        for file, path, value in template.entries
+        if file == _SCHEMES and re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", path)
+    ]
+    for scheme, name in _CONVECTION_NAMES.items() if len(terms) == 1 else ():
+        named = rf"(?:bounded )?(?:Gauss )?(?:{name})"
+        leading = rf"{_OF_MOMENTUM}(?: scheme)? ?(?:[:=]|is|to)? ?{named}{_ENDS}"
+        if match := _wanted(rf"\b(?:{leading}|{named}{_SCHEME}(?: (?:for|on) {_OF_MOMENTUM})?{_ENDS})", text):
+            bounded = "bounded " if terms[0][1].startswith("bounded") or "bounded" in match[0].lower() else ""
+            yield NamedEntry(
+                quote=match[0], file=_SCHEMES, entry=terms[0][0], value=f"{bounded}Gauss {scheme}"
+            )
+            return
+
+
+def _storage(text: str) -> Iterator[Requirement]:
+    for (entry, value), pattern in _STORAGE.items():
+        match = _wanted(pattern, text)
+        is_of_files = match and re.search(
+            r"writ|sav|output|stor|keep|result", text[: match.end()][-40:], re.IGNORECASE
+        )
+        if match and is_of_files and entry.lower() not in re.sub(r"\s", "", text.lower()):
+            yield NamedEntry(quote=match[0], file=CONTROL_DICT, entry=entry, value=value)
+    if (last := _wanted(_LAST_TIMES, text)) and (count := _count(last[1])):
+        yield NamedEntry(quote=last[0], file=CONTROL_DICT, entry="purgeWrite", value=str(count))
+    rate = _wanted(_RATE, text)
+    if (
+        rate
+        and (count := _count(rate[1]))
+        and (rate[2].lower() != "times" or _WRITING.search(text[: rate.start()]))
+    ):
+        yield TimeControl(quote=rate[0], setting="write_interval", value=1 / count)
+
+
+def _count(word: str) -> int:
+    return next((int(each.value) for each in find_quantities(word) if not each.unit), 0)

@@ -1,0 +1,206 @@
+"""The glossary, with what one template adds to it: its patches, fields, phases, species and keywords."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from foam_agent.ledger.patches import words
+from foam_agent.ledger.requirements import Boundary
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.reasoning.rules.glossary import (
+    Meaning,
+    Subject,
+    add,
+    cue,
+    formulas,
+    glossary,
+    key_of,
+    settings,
+    subjects,
+)
+from foam_agent.reasoning.rules.template import Template, unit_in
+
+Entry = tuple[str, Meaning]
+
+_FORMULA = re.compile(r"(?:(?:[CHONS]|Ar|AR|He)\d*)+")
+_PAIR_OF_SIDES = re.compile(r"(top|bottom|left|right)_?and_?(top|bottom|left|right)", re.IGNORECASE)
+_SURFACES = ("wall", "side", "surface", "plate", "cylinder", "face", "one")
+_ROTOR_WORDS = (
+    "rotor",
+    "impeller",
+    "stirrer",
+    "agitator",
+    "paddle",
+    "blade",
+    "rotating zone",
+    "MRF zone",
+    "rotating frame",
+)
+_SHARES = (
+    "{} volume fraction",
+    "{} fraction",
+    "volume fraction of {}",
+    "{} concentration",
+    "{} phase fraction",
+)
+_BY_WEIGHT = (("light", "lighter", "less dense"), ("heavy", "heavier", "dense", "denser"))
+
+
+def lexicon_of(template: Template, patches: Iterable[str], *, is_reshaped: bool) -> dict[str, Meaning]:
+    """`patches` are the names that the request itself gives to patches."""
+    lexicon = dict(glossary())
+    given = [(patch, Meaning(boundary=Boundary(name=patch))) for patch in patches]
+    # On another mesh "inlet" is a role, whatever the template calls its patches.
+    own = [each for each in _patch_names(template) if not (is_reshaped and key_of(each[0]) in lexicon)]
+    for phrase, meaning in (
+        *_keywords(template),
+        *_settings(template),
+        *_field_names(template),
+        *own,
+        *given,
+    ):
+        if _PAIR_OF_SIDES.fullmatch(phrase):
+            # Such a patch need not lie where its name says, so plain words keep meaning the places.
+            lexicon[phrase] = meaning
+        else:
+            add(lexicon, phrase, meaning)
+    for name in (name for name in template.constants if name.isupper() and len(name) > 1):
+        # Letter case tells the diffusivity DT from the time step dt.
+        if own_subject := subjects().get(f"property.{name}"):
+            lexicon[name] = Meaning(subjects=(own_subject,)) | lexicon.get(key_of(name), Meaning())
+    for phrase, meaning in _phase_names(template):
+        add(lexicon, phrase, meaning)
+    lexicon |= _species_names(template, lexicon)
+    for patch in (patch for patch in template.patches if key_of(patch) in lexicon):
+        lexicon[key_of(patch)] = replace(lexicon[key_of(patch)], fluid="", phase="")
+    if not is_reshaped:
+        lexicon = {key_of(phrase): meaning for phrase, meaning in _parts(template)} | lexicon
+    _add_own_name(template, lexicon)
+    return lexicon
+
+
+def _add_own_name(template: Template, lexicon: dict[str, Meaning]) -> None:
+    if not template.tutorial:
+        return
+    parts = re.findall(r"[A-Z]?[a-z]{2,}", template.tutorial.name)
+    is_vessel = "vessel" in glossary().get(key_of("".join(parts[-1:])), Meaning()).cues
+    add(lexicon, template.tutorial.name, cue("case", "vessel") if is_vessel else cue("case"))
+    parts += re.findall(r"[A-Z]{3}(?![a-z])", template.tutorial.solver) + ["MRF"] * template.has_rotor
+    for word in (word for word in parts if lexicon.keys().isdisjoint((key_of(word), key_of(word)[:-1]))):
+        add(lexicon, word, cue("case"))
+
+
+def _patch_names(template: Template) -> Iterator[Entry]:
+    heated = {patch: value[0] for patch, value in template.fixed_values("T").items() if len(value) == 1}
+    if len(set(heated.values())) == len(heated) > 1:
+        ranked = sorted(heated, key=heated.__getitem__)
+        for patch, names in ((ranked[0], ("cold", "cooled wall")), (ranked[-1], ("hot", "heated wall"))):
+            yield from ((word, Meaning(boundary=Boundary(name=patch))) for word in names)
+    for patch in template.patches:
+        known = glossary().get(key_of(patch)) or glossary().get(key_of(patch).removesuffix("s"))
+        # A patch called "walls" need not be all of the walls.
+        general = known and known.boundary if known and known.boundary == Boundary(role="wall") else None
+        yield patch, Meaning(boundary=general or Boundary(name=patch))
+
+
+def _parts(template: Template) -> Iterator[Entry]:
+    """Other names for a case's parts. Any meaning that a word has already comes first."""
+    qualified = {patch: names[0] for patch in template.patches if len(names := words(patch)) == 2}
+    counts = Counter(qualified.values())
+    for patch, word in qualified.items():
+        if counts[word] == 1 and key_of(word) not in glossary() and words(patch)[1] in _SURFACES:
+            yield from ((f"{word} {noun}", Meaning(boundary=Boundary(name=patch))) for noun in _SURFACES)
+    if template.has_rotor:
+        yield from (
+            (word, Meaning(boundary=Boundary(role="moving_wall")) | cue("rotor")) for word in _ROTOR_WORDS
+        )
+    if any("freestream" in template.condition("U", patch) for patch in template.patches):
+        yield "ambient", Meaning(boundary=Boundary(role="far_field"))
+    loaded = [patch for _, patch, load in template.patch_entries("traction") if any(load)]
+    for phrase in ("free end", "loaded end", "loaded edge", "tip") if len(loaded) == 1 else ():
+        yield phrase, Meaning(boundary=Boundary(name=loaded[0]))
+
+
+def _field_names(template: Template) -> Iterator[Entry]:
+    for name in template.fields:
+        unit = template.unit_of(name)
+        own = Subject(
+            "field", name, name, (unit, "Pa") if name == "p_rgh" and unit else (unit and (unit,)) or None
+        )
+        subject = subjects().get(f"field.{name}", own)
+        is_species = unit == "1" and (_FORMULA.fullmatch(name) or name == "air")
+        yield name, Meaning(subjects=(subject,), model=("species", name) if is_species else None)
+        if name.startswith("alpha."):
+            yield from (
+                (share.format(name.partition(".")[2]), Meaning(subjects=(subject,))) for share in _SHARES
+            )
+    if template.case.has("constant/mechanicalProperties"):
+        yield from ((word, Meaning(subjects=(subjects()["property.poisson"],))) for word in ("nu", "ν"))
+    if "DT" in template.constants and "U" in template.fields:
+        yield from (
+            (word, Meaning(symbols=(subjects()["field.T"],)))
+            for word in ("concentration", "scalar", "tracer")
+        )
+
+
+def _phase_names(template: Template) -> Iterator[Entry]:
+    yield from ((phase, Meaning(phase=phase) | cue("own_phase")) for phase in template.phases)
+    densities = {
+        path.partition("/")[0]: number
+        for _, path, value in template.entries
+        if path in (f"{phase}/rho" for phase in template.phases) and (number := values.number(value))
+    }
+    if len(template.phases) == len(set(densities.values())) == 2:
+        for phase, adjectives in zip(sorted(densities, key=densities.__getitem__), _BY_WEIGHT, strict=True):
+            phrases = (
+                f"{adjective} {noun}" for adjective in adjectives for noun in ("fluid", "phase", "one")
+            )
+            yield from ((phrase, Meaning(phase=phase) | cue("own_phase")) for phrase in phrases)
+
+
+def _species_names(template: Template, lexicon: dict[str, Meaning]) -> dict[str, Meaning]:
+    """In a mixture, a gas's name says what is in it, and asks for no properties."""
+    species = [name for name in template.fields if lexicon[key_of(name)].model == ("species", name)]
+    fuels = [value.lower() for _, path, value in template.entries if path == "fuel" and value.isalpha()]
+    if len(species) < 2 and not fuels:
+        return {}
+    found = {
+        word: Meaning(boundary=lexicon.get(word, Meaning()).boundary) | cue("filler")
+        for word in ("air", "fuel")
+    }
+    if len(species) > 1:
+        found |= {gas: Meaning(model=("species", formula)) for gas, formula in formulas().items()}
+    return found | {fuel: cue("kind") for fuel in fuels}
+
+
+def _keywords(template: Template) -> Iterator[Entry]:
+    """Entries by their keyword, where only one has it."""
+    counts = Counter(path.rpartition("/")[2] for _, path, _ in template.entries)
+    for file, path, value in template.entries:
+        keyword = path.rpartition("/")[2]
+        known = glossary().get(key_of(keyword), Meaning())
+        taken = any(subject.kind in ("property", "time") for subject in known.subjects + known.symbols)
+        if counts[keyword] > 1 or not keyword.isidentifier() or known.cues or taken:
+            continue
+        unit = unit_in(value)
+        subject = Subject("entry", value, path, (unit,) if unit else None, file=file)
+        if values.numbers(value):
+            yield keyword, Meaning(symbols=(subject,))
+        elif not keyword.islower() and values.value_type(value) in ("word", "switch"):
+            yield keyword, Meaning(subjects=(subject,)) | cue("takes_word")
+    for keyword in ("maxDeltaT", "maximum time step", "max time step", "largest time step"):
+        yield keyword, Meaning(subjects=(Subject("entry", "1", "maxDeltaT", ("s",), file=CONTROL_DICT),))
+
+
+def _settings(template: Template) -> Iterator[Entry]:
+    """Entries by what they mean, where just one fits."""
+    paths = {f"{file}:{path}": (file, path, value) for file, path, value in template.entries}
+    known = {*paths, *(f"0/{name}" for name in template.fields)}
+    for setting in settings():
+        fitting = [entry for path, entry in paths.items() if re.search(setting.entry, path)]
+        if len(fitting) == 1 and any(re.search(setting.beside, path) for path in known):
+            file, path, value = fitting[0]
+            subject = Subject("entry", value, path, setting.units, file=file)
+            yield from ((phrase, Meaning(subjects=(subject,))) for phrase in setting.words.split(","))
