@@ -31,7 +31,7 @@ def repair_case(run: Run, findings: list[Finding]) -> Iteration | None:
 
 @agent_step
 def amend_case(run: Run) -> Iteration:
-    """The assistant's next pending edit, judged as a model's repair is. It may go back to an earlier value."""
+    """The assistant's next pending edit, judged as a repair is. It may go back to an earlier value."""
     with run.timed("repair") as record:
         assert record.briefing
         amendment, *later = record.briefing.pending
