@@ -24,7 +24,7 @@ from foam_agent.knowledge.template import materialise, unfit_reason
 from foam_agent.openfoam.borrowing import neighbours_named
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
-from foam_agent.openfoam.planning import NO_SOLVER, has_mesh
+from foam_agent.openfoam.planning import has_mesh
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.values import numbers
@@ -36,7 +36,7 @@ WALL_SECONDS = 600
 LARGEST_BLOCK_MESH = 1_000_000
 LARGEST_REFINED_SURFACE = 200_000
 
-MESHED = ("passed", "passed_over", "failed")
+MESHED = ("passed", "not_offered", "passed_over", "failed")
 OUTCOMES = (*MESHED, "no_mesh", "slow", "large")
 
 
@@ -75,10 +75,12 @@ def outcome_of(path: str, case: Case) -> tuple[str, str]:
     resource.setrlimit(resource.RLIMIT_CPU, unlimited)
     if children_cpu_seconds() - before >= MESH_CPU_SECONDS - 0.5:
         return "slow", unfit
-    if unfit:
-        return ("passed_over" if meshing.exit_code == 0 and has_mesh(case) else "no_mesh"), unfit
+    if unfit and (meshing.exit_code or not has_mesh(case)):
+        return "no_mesh", unfit
     # A tutorial that is offered as a template and then fails to mesh counts as a failure.
     findings = preflight(case, WALL_SECONDS).findings
+    if unfit:
+        return ("passed_over" if errors(findings) else "not_offered"), unfit
     if found := errors(findings):
         return "failed", f"{found[0].code}: {found[0].message}"
     return "passed", next((finding.message for finding in findings if finding.code == "no_trial"), "")
@@ -107,9 +109,9 @@ def print_summary(results: dict[str, list[str]], total: int) -> None:
     counts = Counter(result[0] for result in results.values())
     print(f"{len(results)} of {total} tutorials:", ", ".join(f"{counts[name]} {name}" for name in OUTCOMES))
     meshed, offered = sum(counts[name] for name in MESHED), counts["passed"] + counts["failed"]
-    solving = meshed - sum(result == ["passed_over", NO_SOLVER] for result in results.values())
-    print(f"{counts['passed']} pass, of {meshed} that mesh in time")
-    print(f"{solving} of those run a solver, and {offered} are offered as templates")
+    passing = counts["passed"] + counts["not_offered"]
+    print(f"{passing} pass preflight, of {meshed} that mesh in time")
+    print(f"{counts['passed']} pass, of {offered} that are offered as templates")
     causes = Counter(
         (result[0], re.split(r":| \(", result[1])[0]) for result in results.values() if result[1:]
     )

@@ -13,6 +13,7 @@ from foam_agent.knowledge.template_functions import without_demonstrations
 from foam_agent.openfoam.adoption import build
 from foam_agent.openfoam.borrowing import dictionaries
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.copying import copy, set_up
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.installation import Installation
@@ -39,7 +40,7 @@ def materialise(tutorial_path: str, case: Case) -> list[str]:
     if dropped:
         notes.append(f"Left out the tutorial's function objects: {', '.join(dropped)}.")
     _remove_clutter(case)
-    return notes
+    return notes + _run_to_a_result(case)
 
 
 def unfit_reason(tutorial_path: str, installation: Installation) -> str:
@@ -94,6 +95,23 @@ def _fill_in(shared: Path, case: Case) -> None:
             if not case.has(file):
                 set_up(Call((*call.words[:-1], blank), Path(), file), case)
                 case.path(blank).unlink()
+
+
+def _run_to_a_result(case: Case) -> list[str]:
+    """A tutorial that only shows a feature may stop at its first write, or end before it."""
+    settings = {} if case.get(CONTROL_DICT, "stopAt") in (None, "endTime") else {"stopAt": "endTime"}
+    end, step, interval = (case.number(CONTROL_DICT, key) for key in ("endTime", "deltaT", "writeInterval"))
+    # A solver with criteria writes when it meets them, and an optimiser after each of its cycles.
+    writes_itself = case.has("system/optimisationDict") or "residualControl" in str(
+        case.tree("system/fvSolution")
+    )
+    counts_steps = case.get(CONTROL_DICT, "writeControl") == "timeStep" and step == 1
+    if counts_steps and end and interval and 1 <= end < interval and not writes_itself:
+        settings["writeInterval"] = f"{end:.0f}"
+    apply_changes(
+        case, [Edit(file=CONTROL_DICT, entry=key, value=value, reason="") for key, value in settings.items()]
+    )
+    return [f"{key} is {value}, so that the run writes its end." for key, value in settings.items()]
 
 
 def _remove_clutter(case: Case) -> None:

@@ -26,8 +26,6 @@ def obstacle(source: Case) -> str:
         return NO_SOLVER
     if source.installation.which(solver) is None:
         return f"it needs {solver}, which is not installed"
-    if source.get(CONTROL_DICT, "stopAt") not in (None, "endTime"):
-        return "it is set to stop before its end time"
     plan = plan_tutorial(source)
     return plan.obstacle or _missing_program(plan) or _needs_more_than_files(plan) or _missing_input(plan)
 

@@ -79,7 +79,6 @@ def test_a_function_object_that_drives_the_flow_stays(template):
         ("mesh/blockMesh/sphere", "no solver"),
         ("incompressible/pimpleFoam/RAS/wingMotion/wingMotion2D_pimpleFoam", "another case's results"),
         ("incompressible/icoFoam/cavity/cavityGrade", "another case's results"),
-        ("IO/fileHandler", "stop before its end time"),
         ("basic/laplacianFoam/multiWorld1/left", "another program"),
         ("incompressible/pimpleFoam/laminar/sloshing2D", "not installed"),
     ],
@@ -111,3 +110,11 @@ def test_debians_build_runs_without_run_functions(tmp_path):
     assert applications(case) == [["blockMesh"], ["restore0Dir", "setFields"], ["interFoam"], []]
     assert not list(case.root.rglob("*.gz"))
     assert execute(case, STAGES, time_limit=120).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("tutorial", "entry", "value"),
+    [("mesh/parallel/filter", "stopAt", "endTime"), ("IO/systemCall", "writeInterval", "4")],
+)
+def test_a_tutorial_that_would_stop_short_of_a_result_runs_to_one(template, tutorial, entry, value):
+    assert template(tutorial).get("system/controlDict", entry) == value
