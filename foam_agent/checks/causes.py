@@ -4,32 +4,54 @@ OpenFOAM stops at the first fault and often blames the wrong file, so these chec
 asked only once a step has failed: many sound cases carry a stale field that their solver never reads.
 """
 
+import re
 from collections.abc import Iterator
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.punctuation import dictionary_files, punctuation_faults
 from foam_agent.checks.reading import UNREADABLE, distinct, gather
 from foam_agent.checks.stored import CONSTRAINTS, Start
+from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.script import Script
 
-PASCAL = (1, -1, -2, 0, 0, 0, 0)
-KINEMATIC_PRESSURE = (0, 2, -2, 0, 0, 0, 0)
+_PASCAL = "[1 -1 -2 0 0 0 0]"
 _USUAL_DIMENSIONS = {
-    "U": (0, 1, -1, 0), "T": (0, 0, 0, 1), "k": (0, 2, -2, 0), "epsilon": (0, 2, -3, 0),
-    "omega": (0, 0, -1, 0), "nut": (0, 2, -1, 0), "nuTilda": (0, 2, -1, 0),
+    "U": "[0 1 -1 0 0 0 0]", "T": "[0 0 0 1 0 0 0]", "k": "[0 2 -2 0 0 0 0]", "epsilon": "[0 2 -3 0 0 0 0]",
+    "omega": "[0 0 -1 0 0 0 0]", "nut": "[0 2 -1 0 0 0 0]", "nuTilda": "[0 2 -1 0 0 0 0]",
 }  # fmt: skip
+_UNCOUPLED = ("zeroGradient", "fixedValue", "calculated", "noSlip", "slip", "inletOutlet")
 
 
 def explained(case: Case, failure: Finding) -> list[Finding]:
     """A failure, or the faults in the files that lie behind it, with its log as their evidence."""
-    if failure.code == "syntax_error":
-        causes = gather(case, lambda: punctuation_faults(case, dictionary_files(case)))
-        causes = [cause for cause in causes if failure.file in (None, cause.file)] or causes
-    else:
-        causes = _field_causes(case, failure)
+    causes = _slips(case, failure) or _field_causes(case, failure) or _other_solver(case, failure)
     evidence = {"log": failure.log, "excerpt": failure.excerpt}
     return distinct(cause.model_copy(update=evidence) for cause in causes) or [failure]
+
+
+def _slips(case: Case, failure: Finding) -> list[Finding]:
+    """A lost semicolon or bracket can show as any fault of its file, such as a missing entry."""
+    is_syntax = failure.code == "syntax_error"
+    # A utility does not always name its own dictionary.
+    suspect = failure.file or f"system/{failure.message.partition(' ')[0]}Dict"
+    files = [file for file in dictionary_files(case) if is_syntax or file == suspect]
+    slips = gather(case, lambda: punctuation_faults(case, files))
+    return [slip for slip in slips if failure.file in (None, slip.file)] or slips
+
+
+def _other_solver(case: Case, failure: Finding) -> list[Finding]:
+    started = [step.application for step in (Script.of(case) or Script()).solve if not step.is_verbatim]
+    if failure.code not in ("missing_file", "missing_entry") or len(started) != 1:
+        return []
+    if case.solver in (None, *started) or not failure.message.startswith(started[0]):
+        return []
+    message = f"Allrun starts {started[0]}, but the case is set up for {case.solver}."
+    other = Finding(
+        code="other_solver", symptom="solver_or_script", message=message, file="Allrun", subject=started[0]
+    )
+    return [other, failure]
 
 
 def _field_causes(case: Case, failure: Finding) -> list[Finding]:
@@ -41,6 +63,7 @@ def _field_causes(case: Case, failure: Finding) -> list[Finding]:
         "incompatible_dimensions": _wrong_dimensions,
         "floating_point": _zero_values,
         "diverged": _zero_values,
+        "unknown_thermo": lambda start: _unknown_thermo_parts(start, failure),
     }.get(failure.code)
     try:
         return [finding for start in Start.all_of(case) for finding in check(start)] if check else []
@@ -71,7 +94,7 @@ def _constraint_clashes(start: Start) -> Iterator[Finding]:
             yield _wrong_patch_type(start, patch, claimed[0], f"the fields treat it as {claimed[0]}")
             continue
         for name, kind in types.items():
-            derived = patch.type.startswith("cyclic") and kind not in CONSTRAINTS
+            derived = patch.type.startswith("cyclic") and kind not in (*CONSTRAINTS, *_UNCOUPLED)
             if kind != patch.type and {kind, patch.type} & set(CONSTRAINTS) and not derived:
                 yield Finding(
                     code="field_not_constraint",
@@ -84,9 +107,8 @@ def _constraint_clashes(start: Start) -> Iterator[Finding]:
 
 def _wall_functions_off_walls(start: Start) -> Iterator[Finding]:
     for patch in start.patches:
-        if patch.type == "patch" and any(
-            "WallFunction" in start.condition(name, patch) for name in start.fields
-        ):
+        may_have_them = re.fullmatch(r"wall|\w+Wall|cyclic\w*", patch.type)
+        if not may_have_them and any("WallFunction" in start.condition(name, patch) for name in start.fields):
             yield _wrong_patch_type(start, patch, "wall", "it has wall functions")
 
 
@@ -101,24 +123,52 @@ def _wrong_patch_type(start: Start, patch: Patch, wanted: str, why: str) -> Find
     )
 
 
-def _wrong_dimensions(start: Start) -> Iterator[Finding]:
+def usual_dimensions(start: Start) -> dict[str, str]:
+    """Those that this kind of solver gives the common fields."""
     properties = start.case.tree(start.constant("transportProperties"))
     has_density = "phases" in properties or any(
         file.rpartition("/")[2].startswith(("thermo", "phaseProp")) for file in start.case.files("constant")
     )
-    pressure = PASCAL if has_density else KINEMATIC_PRESSURE
-    usual = {name: (*exponents, 0, 0, 0) for name, exponents in _USUAL_DIMENSIONS.items()}
-    for name, wanted in (usual | {"p": pressure, "p_rgh": pressure}).items():
-        if name in start.fields and start.fields[name].dimensions not in (None, wanted):
-            written = f"[{' '.join(map(str, wanted))}]"
+    pressure = _PASCAL if has_density else "[0 2 -2 0 0 0 0]"
+    fractions = {name: "[0 0 0 0 0 0 0]" for name in start.fields if name.startswith("alpha.")}
+    diffusivity = "[1 -1 -1 0 0 0 0]" if has_density else _USUAL_DIMENSIONS["nut"]
+    return _USUAL_DIMENSIONS | fractions | {"p": pressure, "p_rgh": pressure, "alphat": diffusivity}
+
+
+def _wrong_dimensions(start: Start) -> Iterator[Finding]:
+    found = [
+        (start.file(name), str(start.fields[name].tree.get("dimensions")), wanted)
+        for name, wanted in usual_dimensions(start).items()
+        if name in start.fields
+    ]
+    found.append(("constant/g", start.case.get("constant/g", "dimensions") or "", "[0 1 -2 0 0 0 0]"))
+    for file, written, wanted in found:
+        if values.dimensions(written) not in (None, values.dimensions(wanted)):
             yield Finding(
                 code="wrong_dimensions",
                 symptom="dimensions",
-                message=f"{start.file(name)} has the dimensions {start.fields[name].tree['dimensions']}, "
-                f"where {start.case.solver} needs {written}.",
-                file=start.file(name),
+                message=f"{file} has the dimensions {written}, where {start.case.solver} needs {wanted}.",
+                file=file,
                 entry="dimensions",
-                subject=written,
+                subject=wanted,
+            )
+
+
+def _unknown_thermo_parts(start: Start, failure: Finding) -> Iterator[Finding]:
+    """OpenFOAM lists the valid combinations, and does not say which of the seven words is in none."""
+    file = start.constant("thermophysicalProperties")
+    known = sorted(set(re.findall(r"\w+", " ".join(failure.choices))))
+    parts = start.case.tree(file).get("thermoType") if failure.file == file else None
+    for key, word in parts.items() if known and isinstance(parts, dict) else ():
+        if word not in known:
+            yield Finding(
+                code="unknown_name",
+                symptom="syntax",
+                message=f"{file} has the {key} '{word}', which {start.case.solver} does not know.",
+                file=file,
+                entry=f"thermoType/{key}",
+                subject=str(word),
+                choices=tuple(known),
             )
 
 

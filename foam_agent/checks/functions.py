@@ -31,6 +31,7 @@ def function_faults(start: Start) -> Iterator[Finding]:
         if start.mesh and entries.get("region", "") in (start.region, start.region or "region0"):
             yield from _unknown_patches(start, name, entries)
             yield from _wrong_density(start, name, entries)
+            yield from _drag_against_flow(start, name, entries)
 
 
 def _unknown_patches(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
@@ -57,6 +58,8 @@ def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
     given = values.number(str(entries.get("rhoInf")))
     if entries.get("type") != "forces" or entries.get("rho") != "rhoInf" or given is None:
         return
+    if "perUnitDensity" in entries:
+        return
     properties = start.constant("transportProperties")
     density, viscosity = (start.case.number(properties, key) for key in ("rho", "nu"))
     if density and not 0.8 < given / density < 1.25:
@@ -75,6 +78,23 @@ def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
         file=CONTROL_DICT,
         entry=f"functions/{name}/rhoInf",
     )
+
+
+def _drag_against_flow(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
+    """A body does not say which end is its front, but the direction given for its drag does."""
+    drag = values.numbers(str(entries.get("dragDir")))
+    given = (start.fixed_value("U", patch) for patch in start.inflows()) if len(drag) == 3 else ()
+    along = [float(velocity.mean(axis=0) @ drag) for velocity in given if velocity is not None]
+    if along and max(along) < 0:
+        yield Finding(
+            code="drag_against_flow",
+            symptom="physics",
+            severity="doubt",
+            message=f"The flow enters against the dragDir {values.to_text(drag)} of '{name}': "
+            "move the inlet if it lies behind the body, or else reverse dragDir.",
+            file=CONTROL_DICT,
+            entry=f"functions/{name}/dragDir",
+        )
 
 
 def missing_outputs(case: Case, final_time: float) -> Iterator[Finding]:

@@ -62,13 +62,25 @@ def _in_dictionary(case: Case, file: str, entry: str, keywords: set[str]) -> Ite
 def is_slip(written: str, keyword: str) -> bool:
     """Short names, and those that differ as a pair does (pMin, pMax; cAlpha, icAlpha), are no slips."""
     first, second = written.lower(), keyword.lower()
-    if min(len(first), len(second)) < 5 or (_stem(first) == _stem(second) and first != second):
+    if first == second and len(first) > 3:
+        return True
+    if min(len(first), len(second)) < 5 or _stem(first) == _stem(second):
         return False
     if len(second) < 10 and first[0] != second[0] and sorted(first) != sorted(second):
         return False
     if len(first) == len(second) and first[:-1] == second[:-1] and len(first) < 10:
         return False
     return OSA.distance(first, second) <= (2 if len(second) >= 14 else 1)
+
+
+def is_near(written: str, name: str) -> bool:
+    """Looser, for a name that is known to be missing. `mu` is still no slip for `nu`, nor `Prt` for `Pr`."""
+    first, second = written.lower(), name.lower()
+    if first == second or is_slip(written, name):
+        return written != name
+    no_letter_replaced = len(first) != len(second) or sorted(first) == sorted(second)
+    is_close = len(second) > 3 and no_letter_replaced and OSA.distance(first, second) == 1
+    return is_close and _stem(first) != _stem(second)
 
 
 def _stem(name: str) -> str:

@@ -97,7 +97,8 @@ def _findings(case: Case, region: str, report: str) -> Iterator[Finding]:
             code="bad_mesh",
             symptom="mesh",
             severity=severity,
-            message=f"{which} is faulted by checkMesh: {complaint.rstrip('.')}.",
+            message=f"{which} is faulted by checkMesh: {complaint.rstrip('.')}."
+            + " Check the geometry's coordinates, and mesh it again." * (severity != "warning"),
             subject=f"{region} {complaint[:24]}".strip(),
             excerpt=report[report.find("Checking geometry") :][:2500],
         )

@@ -28,15 +28,19 @@ _KNOWN = (
     ),
     Known("missing_entry", "missing_entry", r"Essential entry '(?P<subject>\w+)' missing"),
     Known("missing_reference", "missing_entry", r"Unable to set reference cell for field (?P<subject>\S+)"),
+    Known("missing_reference", "missing_entry", r"Illegal master cellID"),
     Known("missing_mesh", "mesh", r"[Cc]annot find file \"points\"|cannot find file \S*polyMesh/"),
     Known("missing_file", "missing_file", r"[Cc]annot (?:find|open) (?:include )?file \"(?P<path>[^\"]+)\""),
     Known("unknown_name", "boundary_type", r"Unknown patchField type (?P<subject>\S+)"),
-    Known("unknown_name", "syntax", r"Unknown (?:[\w-]+ )*?(?:type|scheme|model|\w+Model) (?P<subject>\S+)"),
+    Known("unknown_thermo", "syntax", r"^Unknown \w*[tT]hermo\w* type$"),
+    Known("unknown_name", "syntax", r"Unknown (?:[\w-]+ )*?type (?P<subject>\S+)"),
+    Known("unknown_name", "syntax", r"Unknown (?:[\w-]+ )*?(?:scheme|model|\w+Model) (?P<subject>\S+)"),
+    Known("unknown_name", "syntax", r"(?P<switch>true/false).* found (?P<subject>\w+)"),
     Known("unknown_name", "syntax", r"(?P<subject>\S+) is not in enumeration"),
     Known("patch_not_constraint", "boundary_type", r"not constraint type '\w+'\s+for patch (?P<subject>\S+)"),
     Known("field_not_constraint", "boundary_type", r"inconsistent patch and patchField types"),
     Known("patch_not_wall", "boundary_type", r"Patch type for patch (?P<subject>\S+) must be wall"),
-    Known("wrong_dimensions", "dimensions", r"provided do not match the \w+ dimensions"),
+    Known("wrong_dimensions", "dimensions", r"do not match the \w+ dimensions (?P<subject>\[.*?\])?"),
     Known("incompatible_dimensions", "dimensions", r"(?i:incompatible|different) dimensions"),
     Known("inside_out_block", "mesh", r"inside-out|has inward-pointing faces"),
     Known("closed_outlet", "boundary_type", r"Continuity error cannot be removed"),
@@ -44,8 +48,13 @@ _KNOWN = (
     Known("already_decomposed", "solver_or_script", r"Case is already decomposed"),
     Known("rank_mismatch", "solver_or_script", r"number of processor directories|processors but job"),
     Known("diverged", "divergence", r"Negative initial temperature|Maximum number of iterations exceeded"),
+    Known("bad_header", "syntax", r"while reading header|class name \w+ expected (?P<subject>\w+)"),
+    Known("field_size", "mesh", r"[Ss]ize \d+ is not equal to the (?:given value|expected length)"),
+    Known("interval_under_a_step", "syntax", r"writeInterval < 1"),
+    Known("syntax_error", "syntax", r"keyword 'uniform'"),
     Known("syntax_error", "syntax", r"excess tokens|rong token type|ill defined|xpected a? ?'|Unexpected"),
 )  # fmt: skip
+_SWITCHES = ("true", "false", "on", "off", "yes", "no")
 _PLACE = re.compile(r"^file: (.+?)(?: (?:at|from) line \d+.*)?$", re.MULTILINE)
 _CHOICES = re.compile(r"(?:Valid [^:\n]*:|in enumeration:)\s*\d*\s*\(([^()]*)\)")
 _TRAILER = re.compile(r"^\s*(?:From |file: |Valid |FOAM (?:exiting|aborting|parallel))", re.MULTILINE)
@@ -116,7 +125,7 @@ def _described(case: Case, text: str, who: str) -> Finding:
         file=file,
         entry=entry,
         subject=groups.get("subject"),
-        choices=tuple(choices[1].split()) if choices else (),
+        choices=tuple(choices[1].split()) if choices else _SWITCHES * ("switch" in groups),
     )
 
 

@@ -67,7 +67,7 @@ def _examine(case: Case, execution: Execution, time_limit: float) -> Preflight:
     if not any(finding.symptom == "syntax" for finding in static):
         courant = estimate_courant(case, starts)
     findings += [finding for finding in static if finding.symptom != "syntax"]
-    findings += courant_faults(case, courant)
+    findings += courant_faults(case, starts, courant)
     return Preflight(
         findings=tuple(distinct(tried + findings)), mesh=mesh, courant=courant, execution=execution
     )

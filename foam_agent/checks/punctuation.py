@@ -2,18 +2,34 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
+from foam_agent.checks.brackets import rebalanced
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import is_spare_copy
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dictionary import Dictionary
-from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner
+from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner, without_comments
 
 _MAX_BYTES = 200_000
 _INPUT = re.compile(r"system/(.+/)?(\w+Dict|fv\w+)|constant/(.+/)?(\w+Properties(\.\w+)?|g|fv\w+)|0/.+")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])[-+]?\d+(,)\d+(?:[eE][-+]?\d+)?(?![\w.,])")
 _NEXT_KEY = re.compile(r'(?:[A-Za-z_"]|\$\w+;|#include)')
+_NUMBER = r"\s*[-+]?[\d.][-+\d.eE]*\s*"
+_VECTOR_WITH_COMMAS = re.compile(rf"(?<!\w)\({_NUMBER},{_NUMBER},{_NUMBER}\)")
+_ASSIGNMENT = re.compile(r"\w+(\s*=|:(?=\s))")
+# What word processors, web pages and PDF files make of plain characters.
+_LOOKALIKES = {"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u201c": '"', "\u201d": '"', "\ufeff": ""}
+_LOOKALIKE = re.compile(rf'"[^"\n]*"|//[^\n]*|/\*.*?\*/|([{"".join(_LOOKALIKES)}])', re.DOTALL)
+_MAX_MENDS = 20
+
+
+class _Slip(NamedTuple):
+    start: int
+    end: int
+    right: str
+    problem: str
 
 
 def dictionary_files(case: Case) -> list[str]:
@@ -30,29 +46,39 @@ def dictionary_files(case: Case) -> list[str]:
 
 def punctuation_faults(case: Case, files: list[str]) -> Iterator[Finding]:
     for file in files:
+        text = case.text(file)
         try:
-            dictionary = case.dictionary(file)
+            slips = _lookalikes(text) or _slips_of(case.dictionary(file))
         except DictionaryError as error:
             yield _finding(file, error.line, error.problem)
             continue
-        for position, _, problem in _slips(dictionary, dictionary.root):
-            yield _finding(file, dictionary.text.count("\n", 0, position) + 1, problem)
+        for slip in slips:
+            yield _finding(file, text.count("\n", 0, slip.start) + 1, slip.problem)
 
 
 def mended(text: str) -> str:
-    """The text with its missing semicolons added and its decimal commas made points."""
-    for _ in range(20):
+    """The text with the slips put right that have one plain remedy."""
+    text = _corrected(text, _lookalikes(text))
+    balanced = islice(rebalanced(text), _MAX_MENDS)
+    return _punctuated(text) or next(filter(None, map(_punctuated, balanced)), text)
+
+
+def _punctuated(text: str) -> str | None:
+    """None if its brackets do not pair up."""
+    for _ in range(_MAX_MENDS):
         try:
-            dictionary = Dictionary.parse(text)
+            return _corrected(text, _slips_of(Dictionary.parse(text)))
         except DictionaryError as error:
             if not error.problem.startswith("expected ';'"):
-                return text
+                break
             position = sum(len(line) + 1 for line in text.split("\n")[: error.line - 1]) + error.column - 1
             text = f"{text[:position]};{text[position:]}"
-            continue
-        for position, mark, _problem in sorted(_slips(dictionary, dictionary.root), reverse=True):
-            text = text[:position] + mark + text[position + (mark == ".") :]
-        break
+    return None
+
+
+def _corrected(text: str, slips: list[_Slip]) -> str:
+    for slip in sorted(slips, reverse=True):
+        text = text[: slip.start] + slip.right + text[slip.end :]
     return text
 
 
@@ -62,23 +88,56 @@ def _finding(file: str, line: int, problem: str) -> Finding:
     )
 
 
-def _slips(dictionary: Dictionary, parent: Node) -> Iterator[tuple[int, str, str]]:
-    """Each slip's position, the character that belongs there, and what is wrong."""
+def _lookalikes(text: str) -> list[_Slip]:
+    return [
+        _Slip(
+            *found.span(), _LOOKALIKES[found[1]], f"OpenFOAM cannot read the character U+{ord(found[1]):04X}"
+        )
+        for found in (() if text.isascii() else _LOOKALIKE.finditer(text))
+        if found[1]
+    ]
+
+
+def _slips_of(dictionary: Dictionary) -> list[_Slip]:
+    return list(_slips(dictionary, dictionary.root))
+
+
+def _slips(dictionary: Dictionary, parent: Node) -> Iterator[_Slip]:
     text = dictionary.text
-    for node in parent.children:
+    for node in dictionary.children(parent):
         if node.form == "dictionary":
             yield from _slips(dictionary, node)
         elif node.form == "value" and node.key:
             spans = list(Scanner(text, dictionary.file).tokens(node.value_start, node.value_end))
-            for (_, end), (start, _) in pairwise(spans):
-                # A value that goes on over several lines is indented further than its key.
-                lined_up = "\n" in text[end:start] and _column(text, start) <= _column(text, node.start)
-                if lined_up and _NEXT_KEY.match(text, start) and text[end - 1] != "}":
-                    yield end, ";", f"expected ';' to end the entry '{node.key}'"
-            for start, end in spans:
-                if text[start] not in '"#$' and not text[start].isalpha() and "/" not in text[start:end]:
-                    for comma in _DECIMAL_COMMA.finditer(text, start, end):
-                        yield comma.start(1), ".", f"'{comma[0]}' needs a decimal point in place of its comma"
+            if sign := _ASSIGNMENT.match(text, node.start):
+                yield _Slip(*sign.span(1), " ", f"a keyword takes no '{sign[1].strip()}' before its value")
+            yield from _missing_semicolons(text, node, spans)
+            yield from _commas(text, spans)
+            if re.match(r"\(\s*\w+\s*\{", without_comments(text[node.value_start : node.value_end])):
+                yield from _slips(dictionary, node)
+
+
+def _missing_semicolons(text: str, node: Node, spans: list[tuple[int, int]]) -> Iterator[_Slip]:
+    # Words that start under their key, one to a line, are one value.
+    if "\n" in text[node.start : node.value_start] and text[node.value_start].isalpha():
+        return
+    for (_, end), (start, _) in pairwise(spans):
+        # A value that goes on over several lines is indented further than its key.
+        lined_up = "\n" in text[end:start] and _column(text, start) <= _column(text, node.start)
+        if lined_up and _NEXT_KEY.match(text, start) and text[end - 1] != "}":
+            yield _Slip(end, end, ";", f"expected ';' to end the entry '{node.key}'")
+
+
+def _commas(text: str, spans: list[tuple[int, int]]) -> Iterator[_Slip]:
+    for start, end in spans:
+        if text[start] in '"#${' or text[start].isalpha() or re.search("[/#{]", text[start:end]):
+            continue
+        vectors = list(_VECTOR_WITH_COMMAS.finditer(text, start, end))
+        for vector in vectors:
+            right = re.sub(r"\s*,\s*", " ", vector[0])
+            yield _Slip(*vector.span(), right, f"'{vector[0]}' needs spaces in place of its commas")
+        for comma in () if vectors else _DECIMAL_COMMA.finditer(text, start, end):
+            yield _Slip(*comma.span(1), ".", f"'{comma[0]}' needs a decimal point in place of its comma")
 
 
 def _column(text: str, position: int) -> int:

@@ -14,6 +14,7 @@ from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.fields import Field
 
 MAX_SPEED = 1e5
@@ -125,6 +126,30 @@ def reversed_inlets(start: Start, folder: Path) -> Iterator[Finding]:
                 file=start.file("U"),
                 subject=patch.name,
             )
+
+
+def other_mesh(start: Start, folder: Path) -> Iterator[Finding]:
+    """Unless the mesh changes as the run goes, the results have a value for each of its cells."""
+    if not start.mesh or any(start.case.root.glob(f"[0-9]*/{start.region or '.'}/polyMesh")):
+        return
+    for name in field_names(folder / start.region)[:1]:
+        cells = cell_values(start.case, [folder / start.region], name)
+        if cells is not None and len(cells) not in (1, start.mesh.cell_count):
+            message = (
+                f"The results are from another mesh: they have {len(cells)} cells, and it has "
+                f"{start.mesh.cell_count}. Run the case again."
+            )
+            yield Finding(code="stale_results", symptom="incomplete", severity="doubt", message=message)
+
+
+def missing_processors(case: Case, folders: list[Path]) -> Iterator[Finding]:
+    """Each processor's part of the mesh names the processors beside it."""
+    present = {folder.parent.name for folder in folders}
+    boundaries = (existing(folder.parent / "constant/polyMesh/boundary") for folder in folders)
+    text = "".join(read_text(path) for path in boundaries if path)
+    if absent := {f"processor{rank}" for rank in re.findall(r"neighbProcNo\s+(\d+)", text)} - present:
+        message = f"The results are decomposed, and those of {', '.join(sorted(absent))} are missing."
+        yield Finding(code="missing_result", symptom="incomplete", message=message)
 
 
 def changed_conditions(start: Start, folder: Path) -> Iterator[Finding]:

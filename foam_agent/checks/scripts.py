@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.steps import missing_application
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import BUILT_IN, Script
 
 DECOMPOSITION = "system/decomposeParDict"
@@ -21,11 +21,15 @@ _LAUNCH = re.compile(r"^\s*(?:mpirun|mpiexec|srun)\b.*?(\w+Foam\b|getApplication
 
 def step_faults(case: Case) -> Iterator[Finding]:
     """What would stop our Allrun, perhaps only after the solve."""
-    steps = [step for _, step, _ in (Script.of(case) or Script()).logged_steps()]
+    script = Script.of(case) or Script()
+    steps = [step for _, step, _ in script.logged_steps()]
     needed = [step.application for step in steps if not step.is_verbatim and step.application not in BUILT_IN]
     for application in needed:
         if not case.installation.which(application):
             yield missing_application(case, application)
+    if steps and not script.solve and not case.solver and case.files("0"):
+        message = f"{CONTROL_DICT} names no application, and nothing else says which solver to run."
+        yield Finding(code="no_solver", symptom="solver_or_script", message=message, file=CONTROL_DICT)
     if "decomposePar" in needed and (entry := divisions_entry(case)):
         divisions, ranks = case.get(DECOMPOSITION, entry), case.number(DECOMPOSITION, "numberOfSubdomains")
         if ranks and values.numbers(divisions) and math.prod(values.numbers(divisions)) != ranks:

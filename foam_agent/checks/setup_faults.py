@@ -5,50 +5,74 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from foam_agent.checks.boundary_faults import boundary_faults
 from foam_agent.checks.controls import Controls
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.functions import function_faults
+from foam_agent.checks.keywords import is_near
 from foam_agent.checks.stored import CONSTRAINTS, Start, cell_values, stored_times
+from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.inputs import in_region
-from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam import values
 
 _SET_FIELD = re.compile(r"vol(?:Scalar|Vector)FieldValue\s+(\S+)\s+(\([^()]*\)|[^\s()]+)")
+_NEVER_NEGATIVE = ("nu", "nu0", "mu", "rho", "Cp", "Cv", "Pr", "Prt", "kappa", "molWeight", "DT")
 _COLDEST_GAS = 120
 """In kelvin. Air condenses not far below it, and everyday Celsius values lie under it."""
 
 
 def setup_faults(start: Start) -> Iterator[Finding]:
-    for check in (_unplanned_faces, _unset_fields, _outflow_at_inlet, _no_way_out, _celsius, function_faults):
+    for check in (boundary_faults, _impossible_values, _misspelt_fields, _unset_fields, _celsius):
         yield from check(start)
+    yield from function_faults(start)
 
 
-def _unplanned_faces(start: Start) -> Iterator[Finding]:
-    """The front and back of a 2D mesh are often left unnamed. Then each cell has them in pairs."""
-    mesh = start.mesh
-    unnamed = mesh.facts.patch("defaultFaces") if mesh else None
-    if not mesh or not unnamed or not unnamed.faces or unnamed.type != "empty":
-        return
-    empty = np.zeros(len(mesh.owner))
-    for patch in start.patches:
-        empty[patch.first_face : patch.first_face + patch.faces] = patch.type == "empty"
-    counts = mesh.sum_over_cells(empty)
-    if counts.min() != counts.max() or counts[0] % 2:
-        yield Finding(
-            code="unplanned_default_faces",
-            symptom="mesh",
-            message="A side of the domain belongs to no patch, so it joined the empty 'defaultFaces' and "
-            f"the flow is solved in {len(mesh.facts.solved_axes)} directions only: give it a patch.",
-            file=in_region("system", start.region, "blockMeshDict"),
-            entry="boundary",
-            subject=unnamed.name,
-        )
+def _impossible_values(start: Start) -> Iterator[Finding]:
+    """The sign may be the slip or the whole number, so no value is offered in its place."""
+    for file in map(
+        start.constant, ("transportProperties", "thermophysicalProperties", "physicalProperties")
+    ):
+        for entry, text in live_entries(start.case.tree(file)):
+            if entry.rpartition("/")[2] in _NEVER_NEGATIVE and (values.number(text) or 0) < 0:
+                yield _impossible(file, entry, f"{entry} is {values.number(text):g}: give a positive value")
+    for name, field in start.fields.items():
+        cells = field.internal if re.fullmatch(r"alpha\.\w+", name) else None
+        if cells is not None and cells.size and not -0.1 <= cells.min() <= cells.max() <= 1.1:
+            span = f"{cells.min():g} to {cells.max():g}"
+            yield _impossible(start.file(name), None, f"{name} starts at {span}: give fractions from 0 to 1")
+
+
+def _impossible(file: str, entry: str | None, what: str) -> Finding:
+    message = f"In {file}, {what}."
+    return Finding(code="impossible_value", symptom="physics", message=message, file=file, entry=entry)
+
+
+def default_values(start: Start) -> dict[str, str]:
+    """What setFields gives each field outside its regions."""
+    file = in_region("system", start.region, "setFieldsDict")
+    return dict(_SET_FIELD.findall(start.case.get(file, "defaultFieldValues") or ""))
+
+
+def _misspelt_fields(start: Start) -> Iterator[Finding]:
+    """setFields only warns of a field that it does not find."""
+    file = in_region("system", start.region, "setFieldsDict")
+    named = {name for name, _ in _SET_FIELD.findall(start.case.get(file, "regions") or "")}
+    for name in sorted(named - start.fields.keys()):
+        if meant := [field for field in start.fields if field not in named and is_near(name, field)]:
+            yield Finding(
+                code="unknown_name",
+                symptom="physics",
+                message=f"{file} sets '{name}', but the field is called '{meant[0]}'.",
+                file=file,
+                subject=name,
+                choices=tuple(meant),
+            )
 
 
 def _unset_fields(start: Start) -> Iterator[Finding]:
     case, file = start.case, in_region("system", start.region, "setFieldsDict")
     folders = stored_times(case).get(Controls.of(case).start)
-    defaults = dict(_SET_FIELD.findall(case.get(file, "defaultFieldValues") or ""))
-    regions = case.get(file, "regions") or ""
+    defaults, regions = default_values(start), case.get(file, "regions") or ""
     wanted = {name for name, value in _SET_FIELD.findall(regions) if value != defaults.get(name)}
     phases = {name for name in start.fields if name.startswith("alpha.") and _needs_both_phases(start, name)}
     for name in sorted((wanted if "ToCell" in regions else set()) | phases) if folders else ():
@@ -95,42 +119,6 @@ def _needs_both_phases(start: Start, name: str) -> bool:
     return True
 
 
-def _outflow_at_inlet(start: Start) -> Iterator[Finding]:
-    for patch, outward in start.fixed_outflows():
-        if outward > 0 and re.search(r"inlet|inflow", patch.name, re.IGNORECASE):
-            yield Finding(
-                code="outflow_at_inlet",
-                symptom="physics",
-                severity="doubt",
-                message=f"The velocity on '{patch.name}' points out of the domain, at {outward:.3g} m/s.",
-                file=start.file("U"),
-                subject=patch.name,
-            )
-
-
-def is_shut(start: Start, patch: Patch) -> bool:
-    velocity = start.fixed_value("U", patch)
-    if velocity is not None:
-        return all(patch != other for other, _ in start.fixed_outflows())
-    return start.condition("U", patch) in ("noSlip", "slip", "empty", "wedge", "symmetry", "symmetryPlane")
-
-
-def _no_way_out(start: Start) -> Iterator[Finding]:
-    inflows = start.inflows()
-    incompressible = start.case.has(start.constant("transportProperties"))
-    if (
-        inflows
-        and incompressible
-        and all(is_shut(start, patch) for patch in start.patches if patch not in inflows)
-    ):
-        yield Finding(
-            code="closed_outlet",
-            symptom="boundary_type",
-            message=f"An incompressible flow enters through '{inflows[0].name}' and no patch lets it out.",
-            file=start.file("U"),
-        )
-
-
 def _celsius(start: Start) -> Iterator[Finding]:
     """A normalised gas has a pressure near 1 as well, and is left alone."""
     thermo = start.case.get(start.constant("thermophysicalProperties"), "thermoType") or ""
@@ -145,6 +133,7 @@ def _celsius(start: Start) -> Iterator[Finding]:
             symptom="physics",
             severity="doubt",
             message=f"{start.file('T')} has a gas at {coldest:g} K and {pressure.mean():g} Pa. "
-            "Temperatures are in kelvin: was this meant as °C?",
+            f"Temperatures are in kelvin: if that is {coldest:g} °C, write {coldest + 273.15:g}, "
+            "and so for the other values.",
             file=start.file("T"),
         )

@@ -13,6 +13,7 @@ from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.ledger.inputs import built_mesh, in_region
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case, existing, time_folders
+from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 
@@ -105,6 +106,18 @@ class Start:
     def condition(self, name: str, patch: Patch) -> str:
         """The type of a field's condition on a patch; empty if it has none."""
         return str(self.fields[name].condition(patch).get("type", "")) if name in self.fields else ""
+
+    def conditions(self, name: str) -> Tree:
+        found = self.fields[name].tree.get("boundaryField")
+        return found if isinstance(found, dict) else {}
+
+    def orphans(self, name: str) -> list[str]:
+        """The keys of a field's conditions that name no patch, group or type of the mesh."""
+        labels = {label for patch in self.patches for label in (patch.name, patch.type, *patch.groups)}
+        keys = (key for key, condition in self.conditions(name).items() if isinstance(condition, dict))
+        return [
+            key for key in keys if key not in labels and key[0] != '"' and not key.startswith(CONSTRAINTS)
+        ]
 
     def fixed_value(self, name: str, patch: Patch) -> Floats | None:
         if self.condition(name, patch) != "fixedValue":

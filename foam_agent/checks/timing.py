@@ -37,7 +37,7 @@ def _crossing_rate(start: Start) -> float:
     return float((swept[sound] / mesh.cell_volumes[sound]).max(initial=0) / 2)
 
 
-def courant_faults(case: Case, courant: float | None) -> Iterator[Finding]:
+def courant_faults(case: Case, starts: list[Start], courant: float | None) -> Iterator[Finding]:
     """An estimate never blocks a run: the step may be the user's own choice."""
     controls = Controls.of(case)
     if courant is None or controls.adaptive or not controls.step or not controls.duration:
@@ -47,15 +47,32 @@ def courant_faults(case: Case, courant: float | None) -> Iterator[Finding]:
         yield Finding(
             code="high_courant", symptom="divergence", severity="warning", message=message, file=CONTROL_DICT
         )
-    elif (cells := courant * controls.duration / controls.step) < 0.02:
+    elif _stands_still(starts[0], cells := courant * controls.duration / controls.step, controls):
         yield Finding(
             code="flow_stands_still",
             symptom="physics",
             severity="doubt",
             message=f"In this run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
-            "check the units of the mesh, the velocity and the end time.",
+            f"the domain is {_length(starts[0]):.3g} m long. If its lengths are in mm, "
+            "scale the mesh by 0.001; otherwise check the velocity and the end time.",
             file=CONTROL_DICT,
         )
+
+
+def _stands_still(start: Start, cells: float, controls: Controls) -> bool:
+    """A plain viscous flow that neither convection nor diffusion takes across a cell, in many steps."""
+    if cells < 0.02:
+        return True
+    viscosity = start.case.number(start.constant("transportProperties"), "nu")
+    duration, step = controls.duration or 0, controls.step or 0
+    if cells > 0.5 or duration < 50 * step or not viscosity or not start.mesh or "p_rgh" in start.fields:
+        return False
+    smallest = start.mesh.cell_volumes.min() / np.linalg.norm(start.mesh.face_areas, axis=1).max()
+    return bool(viscosity * duration < (smallest / 2) ** 2)
+
+
+def _length(start: Start) -> float:
+    return max(start.mesh.facts.box.size) if start.mesh else 0
 
 
 def control_faults(case: Case) -> Iterator[Finding]:
@@ -65,8 +82,12 @@ def control_faults(case: Case) -> Iterator[Finding]:
     between = controls.time_between_writes
     if controls.duration <= 0:
         message = (
-            f"endTime is {controls.end:g} and startTime {controls.start:g}, so the solver would take no step."
+            f"endTime is {controls.end:g} and startTime {controls.start:g}, so the solver would take no "
+            "step: set endTime to the time that you want to reach."
         )
+        yield Finding(code="no_steps", symptom="incomplete", message=message, file=CONTROL_DICT)
+    elif controls.step is not None and controls.step <= 0:
+        message = f"deltaT is {controls.step:g}, so time would not advance: give a positive step."
         yield Finding(code="no_steps", symptom="incomplete", message=message, file=CONTROL_DICT)
     elif (stop := case.get(CONTROL_DICT, "stopAt")) in ("writeNow", "noWriteNow", "nextWrite"):
         message = f"stopAt is {stop}, so the solver would stop before its end time."

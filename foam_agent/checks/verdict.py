@@ -18,7 +18,9 @@ from foam_agent.checks.results import (
     changed_conditions,
     field_faults,
     log_doubts,
+    missing_processors,
     missing_results,
+    other_mesh,
     progress_faults,
     reversed_inlets,
 )
@@ -134,6 +136,7 @@ def _examine(
         case,
         lambda: field_faults(case, last) if last else (),
         lambda: missing_results(case, log, last) if log and final_time and not case.regions else (),
+        lambda: missing_processors(case, last) if last and last[0].parent != case.root else (),
         lambda: progress_faults(case, log, name, final_time, strict=own_run) if controls.marches else (),
     )
     if errors(findings):
@@ -145,7 +148,7 @@ def _examine(
         case,
         lambda: log_doubts(case, log, name) if log else (),
         lambda: missing_outputs(case, final_time),
-        *(partial(changed_conditions, start, last[0]) for start in whole),
+        *(partial(check, start, last[0]) for start in whole for check in (changed_conditions, other_mesh)),
         *(partial(reversed_inlets, start, last[0]) for start in whole if controls.steady),
     )
     change = last_change(case, times)

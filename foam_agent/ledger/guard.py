@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from foam_agent.checks.punctuation import mended
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.preparation import prepare
 from foam_agent.ledger.checkers import check
@@ -15,7 +16,7 @@ from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.own_case import altered_physics
 from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
-from foam_agent.openfoam.changes import Change, apply_changes
+from foam_agent.openfoam.changes import Change, NewFile, apply_changes
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script
 
 PREPARATION_LIMIT = 120.0
@@ -32,7 +33,7 @@ def rejection(
         trial = _copy(case, Path(folder) / "case", link_mesh=not rebuilds)
         apply_changes(trial, changes)
         if reason := _shortening(case, trial, before, requirements) or (
-            own_case and altered_physics(case, trial)
+            own_case and not _only_punctuate(case, changes) and altered_physics(case, trial)
         ):
             return reason
         if not before:
@@ -45,6 +46,16 @@ def rejection(
         after = (check(entry.requirement, subject) for entry in before)
         lost = next((entry for entry in after if entry.status != "confirmed"), None)
     return f'It would undo "{lost.requirement.quote}": {lost.found}.' if lost else ""
+
+
+def _only_punctuate(case: Case, changes: Sequence[Change]) -> bool:
+    """Two entries with no semicolon between them read as one value, which the repair seems to change."""
+    return all(
+        isinstance(change, NewFile)
+        and case.has(change.file)
+        and change.text == mended(case.text(change.file))
+        for change in changes
+    )
 
 
 def _binding(case: Case, requirements: Sequence[Requirement]) -> list[LedgerEntry]:

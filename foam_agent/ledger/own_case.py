@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from foam_agent.checks.keywords import is_near
 from foam_agent.errors import FoamAgentError
 from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.checkers.subject import shown
@@ -16,6 +17,7 @@ from foam_agent.ledger.physics import fluid_regions, turbulence, turbulence_file
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.mesh import Patch
 
 Facts = Iterator[tuple[str, str]]
 
@@ -57,7 +59,8 @@ def _constants(case: Case) -> Facts:
         owner = re.sub(r"^constant/|\w*(transport|physical)Properties", "", file)
         for entry, text in live_entries(case.tree(file)):
             numbers = values.numbers(text)
-            if len(numbers) > 1 or (numbers and numbers[0] > 0):
+            is_dynamic = entry.rpartition("/")[2] == "nu" and (values.dimensions(text) or (0,))[0] == 1
+            if not is_dynamic and (len(numbers) > 1 or (numbers and numbers[0] > 0)):
                 yield f"{owner} {entry}".strip(), shown(numbers)
 
 
@@ -69,12 +72,23 @@ def _geometry(case: Case) -> Facts:
         yield "scale", shown(scale)
 
 
+def _was_misspelt(old: Field, new: Field, patch: Patch) -> bool:
+    """Whether the patch now has the condition that was written for it under a name with a slip."""
+    written = old.tree.get("boundaryField")
+    return (
+        isinstance(written, dict)
+        and patch.name not in written
+        and any(is_near(key, patch.name) and new.condition(patch) == held for key, held in written.items())
+    )
+
+
 def _altered_field(case: Case, region: str, old: Field, new: Field) -> str:
     """New dimensions bring new values, as when a pressure in Pa becomes kinematic."""
     if old.dimensions != new.dimensions:
         return ""
     mesh = built_mesh(case, region)
-    pairs = [("inside", old.internal, new.internal)]
+    fits = old.internal is None or not mesh or len(old.internal) in (1, mesh.cell_count)
+    pairs = [("inside", old.internal, new.internal)] if fits else []
     for patch in mesh.facts.patches if mesh else ():
         held = imposed(old, patch)
         outlet = patch.type == "patch" and ("outlet" in words(patch.name) or imposed(new, patch) is None)
@@ -82,13 +96,13 @@ def _altered_field(case: Case, region: str, old: Field, new: Field) -> str:
         leaving = (
             mesh and role_of(patch, case, mesh.facts, region) == "outlet" and imposed(new, patch) is None
         )
-        if not (closed or leaving) and patch.type != "empty":
+        if not (closed or leaving or _was_misspelt(old, new, patch)) and patch.type != "empty":
             pairs.append((f"on {patch.name}", held, imposed(new, patch)))
     absolute = old.name in _MUST_BE_POSITIVE or (old.name == "p" and (old.dimensions or (0,))[0] == 1)
     for place, before, after in pairs:
         if before is None or (absolute and before.min() <= 0):
             continue
-        if after is None and not before.any() and new.name != "U":
+        if not before.any() and (new.name != "U" if after is None else not after.any()):
             continue
         if after is None or shown(before) != shown(after):
             now = "no fixed value" if after is None else shown(after)

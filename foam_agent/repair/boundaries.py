@@ -5,18 +5,20 @@ from collections.abc import Callable
 
 import numpy as np
 
+from foam_agent.checks.boundary_faults import is_shut
 from foam_agent.checks.controls import algorithm_of
 from foam_agent.checks.findings import Finding
-from foam_agent.checks.setup_faults import is_shut
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.repair.conditions import supply_condition
 from foam_agent.repair.situation import Fixes, Situation, nearest
 
 _INTENSITY = 0.05
 _C_MU = 0.09
+_AT_WALLS = ("U", "p", "p_rgh")
 _ATMOSPHERE = 101325.0
 
 
@@ -28,8 +30,7 @@ def match_patch(situation: Situation, finding: Finding) -> Fixes:
     if not patch or not field or not situation.case.has(file):
         return
     dictionary = situation.case.dictionary(file)
-    labels = {label for other in start.patches for label in (other.name, other.type, *other.groups)}
-    orphans = [key for key in dictionary.keys("boundaryField") if key not in labels and key[0] != '"']
+    orphans = [key for key in start.orphans(field.name) if key in dictionary.keys("boundaryField")]
     lacking = [
         other for other in start.patches if not field.condition(other) and other.type not in CONSTRAINTS
     ]
@@ -37,21 +38,23 @@ def match_patch(situation: Situation, finding: Finding) -> Fixes:
     if orphan := nearest(patch.name, orphans) or only:
         text = dictionary.rename(f"boundaryField/{orphan}", patch.name).text
         yield [NewFile(file=file, text=text, reason=f"The mesh calls '{orphan}' of {file} '{patch.name}'")]
-    elif patch.type in CONSTRAINTS:
-        yield from follow_constraint(situation, finding)
-    elif patch.type == "wall" and field.name in ("p", "U") and "p_rgh" not in start.fields and not orphans:
-        kind = "noSlip" if field.name == "U" else "zeroGradient"
-        yield [_condition(file, patch, f"type {kind};", f"{ASSUMED}'{patch.name}' is a wall at rest")]
+    elif patch.type in CONSTRAINTS or not orphans:
+        yield from supply_condition(start, field.name, patch)
 
 
 def follow_constraint(situation: Situation, finding: Finding) -> Fixes:
-    for patch in situation.start_of(finding.file).patches:
+    start = situation.start_of(finding.file)
+    for patch in start.patches:
         if patch.name == finding.subject and patch.type in CONSTRAINTS and finding.file:
-            yield [
-                _condition(
-                    finding.file, patch, f"type {patch.type};", f"'{patch.name}' is {patch.type} in the mesh"
-                )
-            ]
+            yield from supply_condition(start, finding.file.rpartition("/")[2], patch)
+
+
+def plain_wall(situation: Situation, finding: Finding) -> Fixes:
+    """`wall` or `noSlip` as the condition of any field. Other unknown types may be the user's own."""
+    start, name = situation.start_of(finding.file), (finding.file or "").rpartition("/")[2]
+    for patch in start.patches if finding.subject in ("wall", "noSlip") else ():
+        if patch.type == "wall" and start.condition(name, patch) == finding.subject and name in _AT_WALLS:
+            yield from supply_condition(start, name, patch)
 
 
 def _condition(file: str, patch: Patch, entries: str, reason: str) -> Edit:
@@ -84,7 +87,8 @@ def _outlet(start: Start) -> Patch | None:
 
 def set_pressure_level(situation: Situation, finding: Finding) -> Fixes:
     """A domain that the flow passes through takes its level from the outlet; a closed one from a cell."""
-    yield from open_outlet(situation, finding)
+    if finding.subject:
+        yield from open_outlet(situation, finding)
     start = situation.start_of(finding.file)
     file = in_region("system", start.region, "fvSolution")
     algorithm = finding.entry or algorithm_of(situation.case, start.region)
@@ -98,7 +102,7 @@ def set_pressure_level(situation: Situation, finding: Finding) -> Fixes:
             reason="No boundary fixes the level of the pressure",
         )
         for key, value in settings.items()
-        if situation.case.get(file, f"{algorithm}/{key}") is None
+        if key == "pRefCell" or situation.case.get(file, f"{algorithm}/{key}") is None
     ]
 
 

@@ -1,17 +1,17 @@
-"""Mending dictionaries: entries and files that are missing, misspelt or mistyped."""
+"""Mending dictionaries: entries and files that are missing, and dimensions that are wrong."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from foam_agent.checks.findings import Finding
-from foam_agent.checks.keywords import is_slip
-from foam_agent.checks.punctuation import mended
+from foam_agent.checks.keywords import is_near
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import relatives, usual_values
 from foam_agent.repair.situation import Fixes, Situation, nearest
+from foam_agent.repair.spelling import renamed
 
 # The same dictionaries, as the two forks name them.
 _TWINS = (
@@ -20,39 +20,10 @@ _TWINS = (
     ("turbulenceProperties", "momentumTransport"),
 )
 _TWIN_KEYWORDS = {"transportModel": "viscosityModel", "RASModel": "model", "LESModel": "model"}
+_HALF_AN_ATMOSPHERE = 5e4
+_NUMERICS = ("fvSchemes", "fvSolution", "controlDict", "decomposeParDict")
+_FORMALITIES = ("transportModel", "turbulence", "delta", "dimensions")
 _TURBULENCE = ("k", "epsilon", "omega", "nuTilda")
-
-
-def punctuate(situation: Situation, finding: Finding) -> Fixes:
-    if finding.file and situation.case.has(finding.file):
-        text = mended(situation.case.text(finding.file))
-        yield [NewFile(file=finding.file, text=text, reason=f"Mend the punctuation of {finding.file}")]
-
-
-def respell_keyword(situation: Situation, finding: Finding) -> Fixes:
-    if finding.file and finding.entry and finding.choices:
-        yield from _renamed(situation, finding.file, finding.entry, finding.choices[0])
-
-
-def _renamed(situation: Situation, file: str, entry: str, key: str) -> Fixes:
-    if (dictionary := situation.case.dictionary(file)).find(entry):
-        reason = f"'{split_path(entry)[-1]}' in {file} is read only as '{key}'"
-        yield [NewFile(file=file, text=dictionary.rename(entry, key).text, reason=reason)]
-
-
-def nearest_valid_name(situation: Situation, finding: Finding) -> Fixes:
-    wrong, case = finding.subject or "", situation.case
-    if not (right := nearest(wrong, finding.choices)):
-        return
-    word = re.compile(rf"(?<![\w.]){re.escape(wrong)}(?![\w.])")
-    files = [finding.file] if finding.file else case.files("system", "constant")
-    yield [
-        Edit(file=file, entry=key, value=word.sub(right, value), reason=f"'{wrong}' is spelt '{right}'")
-        for file in files
-        if case.has(file) and word.search(case.text(file))
-        for key, value, kind in case.dictionary(file).triples()
-        if kind not in ("directive", "macro") and word.search(value)
-    ]
 
 
 def supply_entry(situation: Situation, finding: Finding) -> Fixes:
@@ -63,10 +34,10 @@ def supply_entry(situation: Situation, finding: Finding) -> Fixes:
     if not isinstance(siblings, dict):
         return
     entry = f"{parent}/{key}".lstrip("/")
-    slips = (other for other in siblings if other == _TWIN_KEYWORDS.get(key) or is_slip(other, key))
-    slip = None if "(" in key else next(slips, None)
-    if slip and not key.startswith(slip) and not file.endswith("fvSolution"):
-        yield from _renamed(situation, file, f"{parent}/{slip}".lstrip("/"), key)
+    slips = (other for other in siblings if other == _TWIN_KEYWORDS.get(key) or is_near(other, key))
+    # Under these the keys are names of fields, and the one nearby may be another field's.
+    if parent != "solvers" and "(" not in key and (slip := next(slips, None)):
+        yield from renamed(situation, file, f"{parent}/{slip}".lstrip("/"), key)
     for value, reason in (*_derived(situation, file, parent, key), *_borrowed(situation, file, parent, key)):
         yield [Edit(file=file, entry=entry, value=value, reason=ASSUMED + reason)]
     if key == "value" and parent.startswith("boundaryField") and siblings.get("type") != "fixedValue":
@@ -78,6 +49,12 @@ def supply_entry(situation: Situation, finding: Finding) -> Fixes:
 def _derived(situation: Situation, file: str, parent: str, key: str) -> Iterator[tuple[str, str]]:
     """The case's own choice for a like quantity suits it better than a tutorial's."""
     tree = situation.case.tree(file)
+    siblings = lookup(tree, parent)
+    if (parent == "solvers" or "(" in key) and isinstance(siblings, dict):
+        for other in (other for other in siblings if other.lower() == key.lower()):
+            yield as_text(siblings[other]), f"{key} is treated like {other}"
+    if key == "simulationType" and len(families := {"RAS", "LES"} & tree.keys()) == 1:
+        yield families.pop(), f"{file} describes a model of that kind"
     if parent == "solvers" and key.endswith("Final"):
         base = lookup(tree, f"solvers/{key.removesuffix('Final')}")
         if isinstance(base, dict):
@@ -94,8 +71,10 @@ def _derived(situation: Situation, file: str, parent: str, key: str) -> Iterator
 
 
 def _borrowed(situation: Situation, file: str, parent: str, key: str) -> Iterator[tuple[str, str]]:
-    """A boundary's or a function object's values belong to one case, so none is borrowed."""
-    if file.startswith("0/") or parent.startswith("functions") or key == "endTime":
+    """A boundary's or a function object's values belong to one case. So does all of a user's physics."""
+    if (file.startswith("0/") and key != "dimensions") or parent.startswith("functions") or key == "endTime":
+        return
+    if situation.context.tutorial is None and not (file.endswith(_NUMERICS) or key in _FORMALITIES):
         return
     region = situation.start_of(file).region
     source = file.replace(f"/{region}/", "/") if region else file
@@ -142,14 +121,18 @@ def supply_file(situation: Situation, finding: Finding) -> Fixes:
 def correct_dimensions(situation: Situation, finding: Finding) -> Fixes:
     """Pa in a kinematic solver: the values are divided by the density too, or the flow would change."""
     file, wanted = finding.file or "", finding.subject
-    if finding.entry != "dimensions" or not situation.case.has(file):
+    if not file or not wanted or not situation.case.has(file):
+        return
+    if finding.entry != "dimensions":
+        yield from _constant_dimensions(situation, file, finding.entry or "", wanted)
         return
     dictionary = situation.case.dictionary(file)
     changes = [
         Edit(file=file, entry="dimensions", value=wanted, reason=f"{file} needs the dimensions {wanted}")
     ]
     old, new = values.dimensions(dictionary.get("dimensions")), values.dimensions(wanted)
-    power = old[0] - new[0] if old and new else 0
+    # Dimensions that are no density apart are only mistyped.
+    power = _densities_apart(old, new)
     scaled = [
         (key, value)
         for key, value, _ in dictionary.triples()
@@ -158,7 +141,8 @@ def correct_dimensions(situation: Situation, finding: Finding) -> Fixes:
         and power
         and any(values.numbers(value))
     ]
-    if not scaled:
+    is_absolute = power < 0 and all(min(values.numbers(value)) > _HALF_AN_ATMOSPHERE for _, value in scaled)
+    if not scaled or is_absolute:
         yield changes
     elif (density := known_density(situation)) and all(
         len(values.numbers(value)) == 1 for _, value in scaled
@@ -168,6 +152,26 @@ def correct_dimensions(situation: Situation, finding: Finding) -> Fixes:
             reason = f"{density[1]}{key} is converted with a density of {density[0]:g} kg/m³"
             changes.append(Edit(file=file, entry=key, value=f"uniform {number}", reason=reason))
         yield changes
+
+
+def _densities_apart(old: Sequence[float] | None, new: Sequence[float] | None) -> float:
+    if not old or not new:
+        return 0
+    power = old[0] - new[0]
+    return power if old[1] - new[1] == -3 * power and old[2:] == new[2:] else 0
+
+
+def _constant_dimensions(situation: Situation, file: str, entry: str, wanted: str) -> Fixes:
+    """A dynamic viscosity in place of a kinematic one needs the case's own density, or the user's word."""
+    written = situation.case.get(file, entry) or ""
+    power, number = (
+        _densities_apart(values.dimensions(written), values.dimensions(wanted)),
+        values.number(written),
+    )
+    density = situation.case.number(file, f"{entry.rpartition('/')[0]}/rho") if power else 1
+    if number is not None and density:
+        value, reason = values.to_text(number / density**power), f"{entry} needs the dimensions {wanted}"
+        yield [Edit(file=file, entry=entry, value=f"{wanted} {value}", reason=reason)]
 
 
 def known_density(situation: Situation) -> tuple[float, str] | None:

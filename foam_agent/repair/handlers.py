@@ -1,9 +1,6 @@
 """Repairs for known faults: one small function for each kind, and no tokens spent."""
 
-import shutil
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from foam_agent.checks.build_faults import cached_gradients
@@ -14,7 +11,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
-from foam_agent.repair import boundaries, entries, numerics, steps
+from foam_agent.repair import boundaries, conditions, entries, methods, numerics, spelling, steps
 from foam_agent.repair.situation import Fixes, Handler, Situation
 from foam_agent.results.quantities.measuring import set_up_quantities
 
@@ -24,10 +21,7 @@ if TYPE_CHECKING:
 
 def _apply_again(situation: Situation, _: Finding) -> Fixes:
     """What the appliers would do now, short of undoing a setting that was relaxed to keep the run alive."""
-    case = situation.case
-    with tempfile.TemporaryDirectory(prefix="foam-agent-repair-") as folder:
-        unneeded = shutil.ignore_patterns("log.*", "processor[0-9]*", "postProcessing")
-        copy = Case(shutil.copytree(case.root, Path(folder, "case"), ignore=unneeded), case.installation)
+    with situation.scratch_copy() as copy:
         changes = apply_requirements(copy, situation.context.requirements)
         changes += set_up_quantities(copy, situation.context.requirements)
     relaxed = {change.file for change in situation.applied() if change.reason.startswith(RELAXED)}
@@ -38,12 +32,31 @@ def _cache_gradients(situation: Situation, _: Finding) -> Fixes:
     yield cached_gradients(situation.case)
 
 
+def _in_turn(*handlers: Handler) -> Handler:
+    return lambda situation, finding: (fix for handler in handlers for fix in handler(situation, finding))
+
+
 HANDLERS: dict[str, Handler] = {
-    "syntax_error": entries.punctuate,
-    "misspelt_keyword": entries.respell_keyword,
-    "unknown_name": entries.nearest_valid_name,
+    "syntax_error": _in_turn(spelling.punctuate, spelling.complete_value, methods.usual_scheme),
+    "bad_header": spelling.mend_header,
+    "misspelt_keyword": spelling.respell_keyword,
+    "unknown_name": _in_turn(
+        methods.suit_matrix,
+        spelling.nearest_valid_name,
+        spelling.load_library,
+        boundaries.plain_wall,
+        methods.usual_scheme,
+    ),
+    "fatal_error": methods.usual_scheme,
+    "wrong_wall_function": spelling.the_one_choice,
     "missing_entry": entries.supply_entry,
-    "missing_file": entries.supply_file,
+    "missing_file": _in_turn(entries.supply_file, conditions.supply_field, numerics.start_at_zero),
+    "field_size": conditions.reset_field,
+    "interval_under_a_step": numerics.write_by_time,
+    "missing_mesh": steps.mesh_first,
+    "unplanned_default_faces": steps.restore_patch,
+    "no_solver": steps.name_solver,
+    "other_solver": steps.start_own_solver,
     "wrong_dimensions": entries.correct_dimensions,
     "wrong_reference_density": entries.real_density,
     "missing_patch_field": boundaries.match_patch,

@@ -137,6 +137,28 @@ def run_to_end(situation: Situation, _: Finding) -> Fixes:
     yield [Edit(file=CONTROL_DICT, entry="stopAt", value="endTime", reason="The run must reach its end time")]
 
 
+def write_by_time(situation: Situation, _: Finding) -> Fixes:
+    """An interval of less than one step was meant as a time."""
+    controls = Controls.of(situation.case)
+    if (controls.write_interval or 0) > 0:
+        value, reason = "adjustableRunTime" if controls.adaptive else "runTime", "writeInterval is a time"
+        yield [Edit(file=CONTROL_DICT, entry="writeControl", value=value, reason=reason)]
+
+
+def start_at_zero(situation: Situation, finding: Finding) -> Fixes:
+    """A start time that is left over from a restart, whose fields are gone."""
+    case, start = situation.case, Controls.of(situation.case).start
+    folder, _, name = (finding.file or "").partition("/")
+    if (
+        start
+        and values.number(folder) == start
+        and start not in time_folders(case.root)
+        and case.has(f"0/{name}")
+    ):
+        reason = f"{ASSUMED}the run starts from the fields at time 0, since there are none at {start:g}"
+        yield [Edit(file=CONTROL_DICT, entry="startTime", value="0", reason=reason)]
+
+
 def let_settle(situation: Situation, finding: Finding) -> Fixes:
     """A quantity can still move when the residuals meet a tutorial's loose criteria, or its time is up."""
     case, file = situation.case, "system/fvSolution"

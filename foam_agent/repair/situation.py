@@ -1,8 +1,12 @@
 """What a handler is given, and what it gives back."""
 
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
@@ -46,6 +50,14 @@ class Situation:
         return next(
             (start for start in self.starts if start.region in (file or "").split("/")), self.starts[0]
         )
+
+    @contextmanager
+    def scratch_copy(self) -> Iterator[Case]:
+        """For code that edits a case as it goes: a handler only offers changes."""
+        with tempfile.TemporaryDirectory(prefix="foam-agent-repair-") as folder:
+            unneeded = shutil.ignore_patterns("log.*", "processor[0-9]*", "postProcessing")
+            root = shutil.copytree(self.case.root, Path(folder, "case"), ignore=unneeded)
+            yield Case(root, self.case.installation)
 
     def applied(self) -> list[Change]:
         return [

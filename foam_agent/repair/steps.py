@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
+
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
 from foam_agent.ledger.inputs import in_region, is_steady
@@ -11,6 +13,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
 from foam_agent.openfoam.script import STAGES, Script, Step
+from foam_agent.openfoam.staging import concerns_mesh, inferred_steps, makes_mesh, split_preparation
 from foam_agent.repair.situation import Fixes, Situation, nearest
 
 _BLOCK_MESH = "system/blockMeshDict"
@@ -100,19 +103,75 @@ def installed_application(situation: Situation, finding: Finding) -> Fixes:
         yield [Script(**stages).as_change(reason), *application]
 
 
-def _solver_by_files(situation: Situation) -> list[str]:
-    """The solver of the tutorials with just these fields and properties, if nearly all have the same."""
+def _solvers_of_like_cases(situation: Situation) -> Counter[str]:
+    """The solvers of the tutorials with just these fields and properties."""
 
     def telling(files: Iterable[str]) -> set[str]:
         names = (file.replace("0.orig/", "0/").removesuffix(".orig") for file in files)
         return {name for name in names if name.startswith("0/") or name.endswith("Properties")}
 
     own, steady = telling(situation.case.files()), is_steady(situation.case)
-    alike = (
-        one for one in situation.knowledge.tutorials if one.steady == steady and telling(one.files) == own
-    )
-    ranked = Counter(tutorial.solver for tutorial in alike).most_common(2)
+    tutorials = situation.knowledge.tutorials
+    return Counter(one.solver for one in tutorials if one.steady == steady and telling(one.files) == own)
+
+
+def _solver_by_files(situation: Situation) -> list[str]:
+    """One, if nearly all like cases have the same."""
+    ranked = _solvers_of_like_cases(situation).most_common(2)
     return [ranked[0][0]] if ranked and (len(ranked) == 1 or ranked[0][1] >= 3 * ranked[1][1]) else []
+
+
+def name_solver(situation: Situation, _: Finding) -> Fixes:
+    script = Script.of(situation.case) or Script()
+    for solver in _solver_by_files(situation):
+        reason = f"{ASSUMED}the solver is {solver}, as in the tutorials with these fields and properties"
+        yield [
+            script.model_copy(update={"solve": (Step(application=solver),)}).as_change(reason),
+            Edit(file=CONTROL_DICT, entry="application", value=solver, reason=reason),
+        ]
+
+
+def start_own_solver(situation: Situation, finding: Finding) -> Fixes:
+    """Allrun and controlDict disagree, and the case's files side with controlDict."""
+    script, solver = Script.of(situation.case), situation.case.solver or ""
+    solvers = _solvers_of_like_cases(situation)
+    if script and finding.subject and solver in solvers and finding.subject not in solvers:
+        yield [script.with_solver(finding.subject, solver).as_change(f"The case is set up for {solver}")]
+
+
+def mesh_first(situation: Situation, _: Finding) -> Fixes:
+    """A script that runs its mesher too late, or not at all."""
+    case, script = situation.case, Script.of(situation.case) or Script()
+    steps = [*script.mesh, *script.initialise]
+    names = {step.application for step in steps}
+    called_for = (step for step in inferred_steps(case, has_mesh=False) if step.application not in names)
+    if meshers := list(filter(makes_mesh, steps)) or list(filter(concerns_mesh, called_for)):
+        mesh, initialise = split_preparation(
+            [*meshers, *(step for step in steps if step not in meshers)], case
+        )
+        ordered = script.model_copy(update={"mesh": mesh, "initialise": initialise})
+        yield [ordered.as_change(f"{meshers[0].application} must run first")]
+
+
+def restore_patch(situation: Situation, finding: Finding) -> Fixes:
+    """The faces that no patch lists are those of the one patch that the fields know and the mesh lacks."""
+    start, file = situation.start_of(finding.file), finding.file or ""
+    orphans = {tuple(start.orphans(name)) for name in start.fields} - {()}
+    unnamed = start.mesh.facts.patch(finding.subject or "") if start.mesh else None
+    if not start.mesh or not unnamed or len(orphans) != 1 or len(names := orphans.pop()) != 1:
+        return
+    # So many faces hold the front and back of a 2D mesh too.
+    if unnamed.faces >= 2 * start.mesh.cell_count or "U" not in start.fields or not situation.case.has(file):
+        return
+    velocity = start.conditions("U").get(names[0])
+    entries = velocity if isinstance(velocity, dict) else {}
+    through = values.numbers(str(entries.get("value"))) if entries.get("type") == "fixedValue" else []
+    is_wall = entries.get("type") == "noSlip" or (
+        len(through) == 3 and abs(np.dot(through, unnamed.normal)) < 1e-12
+    )
+    value = f"{{ name {names[0]}; type {'wall' if is_wall else 'patch'}; }}"
+    reason = f"The faces that no patch lists are those of '{names[0]}', which the fields have"
+    yield [Edit(file=file, entry="defaultPatch", value=value, reason=reason)]
 
 
 def run_set_fields(situation: Situation, finding: Finding) -> Fixes:

@@ -11,15 +11,14 @@ from foam_agent.ledger.checkers.subject import CannotTellError, Subject, shown
 from foam_agent.ledger.conditions import mean_velocity
 from foam_agent.ledger.patches import directions, face_areas
 from foam_agent.ledger.requirements import Output
+from foam_agent.meshing.resize import extents
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.values import to_text
 from foam_agent.results.quantities.gauge import EVERY_STEP, Gauge, Signal, function, names, notes
-from foam_agent.results.quantities.site import KINEMATIC, depth, fluid_places, is_kinematic, one_region, whole
+from foam_agent.results.quantities.references import Reference, of_body, of_revolution
+from foam_agent.results.quantities.site import KINEMATIC, fluid_places, is_kinematic, one_region, whole
 from foam_agent.results.quantities.tables import read_history
-
-_SLENDER = 4.0
-"""A body this many times longer than it is thick is a wing or a plate, and is measured by its plan area."""
-_PIXELS = 2000
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def force_coefficients(output: Output, subject: Subject, name: str) -> Gauge:
         raise CannotTellError("no inflow gives a reference speed: state one")
     if not (body.density or is_kinematic(subject, body.region)):
         raise CannotTellError("the free stream's density is not known")
-    length, area, basis = _reference_size(output, body)
+    length, area, basis = _reference_size(output, body, subject)
     reference = {"area": area, "length": length, "speed": speed}
     note = notes(f"reference area {area:.5g} m^2 ({basis})", f"reference speed {speed:.5g} m/s", body.note)
     lift = _across(body.drag, np.roll(body.drag, 1)) if body.lift is None else body.lift
@@ -127,6 +126,8 @@ def _body(output: Output, subject: Subject) -> _Body:
     region = one_region(found)
     facts = found[0].mesh.facts
     drag = _flow_direction(subject, found[0])
+    if sectors(facts) != 1:
+        drag = _axial(drag, facts)
     [(vertical, sign)] = directions("top", subject.case, facts, region)
     upwards = sign * np.eye(3)[vertical]
     if abs(upwards @ drag) > 0.99:
@@ -135,6 +136,8 @@ def _body(output: Output, subject: Subject) -> _Body:
     entries |= {"rhoInf": to_text(subject.density or 1.0)} | EVERY_STEP
     lift = _across(drag, upwards) if sectors(facts) == 1 else None
     if is_kinematic(subject, region):
+        # OpenFOAM ignores this. It tells a reader, and the checks, that rhoInf 1 is no oversight.
+        entries |= {} if subject.density else {"perUnitDensity": "yes"}
         return _Body(found, region, drag, lift, subject.density, entries | {"rho": "rhoInf"}, "")
     # An absolute pressure would press on an open wall as if a vacuum lay behind it.
     ambient = subject.scales.state.pressure or 0.0
@@ -153,6 +156,14 @@ def _flow_direction(subject: Subject, place: Place) -> Floats:
     return np.asarray(np.eye(3)[axis])
 
 
+def _axial(direction: Floats, wedge: MeshFacts) -> Floats:
+    """Only the force along a wedge's axis adds up round the circle, whichever way the fluid enters."""
+    front, back, *_ = (patch.normal for patch in wedge.patches if patch.type == "wedge" and patch.faces)
+    axis = np.cross(front, back) / np.linalg.norm(np.cross(front, back))
+    forwards = direction @ axis if abs(direction @ axis) > 0.1 else axis.sum()
+    return np.asarray((np.sign(forwards) * axis).round(9) + 0.0)
+
+
 def _across(direction: Floats, towards: Floats) -> Floats:
     rest = towards - (towards @ direction) * direction
     return np.asarray(rest / np.linalg.norm(rest))
@@ -162,48 +173,9 @@ def _vector(direction: Floats) -> str:
     return to_text(direction.round(9).tolist())
 
 
-def _reference_size(output: Output, body: _Body) -> tuple[float, float, str]:
-    """The length, the area, and how the area was found."""
-    facts = body.places[0].mesh.facts
-    faces = [face for place in body.places for face in _corners(place)]
-    points = np.concatenate(faces)
+def _reference_size(output: Output, body: _Body, subject: Subject) -> Reference:
     if body.lift is None:
-        offsets = points - (points @ body.drag)[:, None] * body.drag
-        diameter = output.reference_length or 2 * float(np.linalg.norm(offsets, axis=1).max())
-        if output.reference_area:
-            return diameter, output.reference_area, "as stated"
-        return diameter, math.pi / 4 * diameter**2, "frontal, of the full circle"
-    along, thick = float(np.ptp(points @ body.drag)), float(np.ptp(points @ body.lift))
-    is_slender = along > _SLENDER * thick
-    span = points[(points @ body.drag).argmax()] - points[(points @ body.drag).argmin()]
-    chord = math.hypot(span @ body.drag, span @ body.lift)
-    length = output.reference_length or (chord if is_slender else thick)
-    if output.reference_area:
-        return length, output.reference_area, "as stated"
-    if thickness := depth(facts):
-        size = "stated length" if output.reference_length else "chord" if is_slender else "frontal height"
-        return length, length * thickness, f"{size} {length:.5g} m by the mesh's depth of {thickness:.5g} m"
-    side = np.cross(body.lift, body.drag)
-    view = np.column_stack([side, body.drag if is_slender else body.lift])
-    return length, _shadow([face @ view for face in faces]), "plan area" if is_slender else "frontal area"
-
-
-def _corners(place: Place) -> list[Floats]:
-    offsets, labels = place.mesh.faces
-    starts = offsets[place.patch.first_face : place.patch.first_face + place.patch.faces + 1]
-    return np.split(place.mesh.points[labels[starts[0] : starts[-1]]], starts[1:-1] - starts[0])
-
-
-def _shadow(outlines: list[Floats]) -> float:
-    """The area that flat outlines cover. Summing them would count a wheel behind a wheel twice."""
-    from PIL import Image, ImageDraw
-
-    points = np.concatenate(outlines)
-    low, size = points.min(axis=0), np.ptp(points, axis=0)
-    if not size.all():
-        raise CannotTellError("these patches have no frontal area: state a reference area")
-    image = Image.new("1", (_PIXELS, _PIXELS))
-    pen = ImageDraw.Draw(image)
-    for outline in outlines:
-        pen.polygon(((outline - low) / size * (_PIXELS - 1)).round().ravel().tolist(), fill=1)
-    return float(np.asarray(image).mean() * size.prod())
+        return of_revolution(output, body.places, body.drag)
+    solved = body.places[0].mesh.facts.solved_axes
+    is_stated = any(axis not in solved for axis in extents(subject.requirements))
+    return of_body(output, body.places, body.drag, body.lift, depth_is_stated=is_stated)
