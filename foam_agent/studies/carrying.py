@@ -70,4 +70,4 @@ def reinstate(record: RunRecord, case: Case) -> list[Assumption]:
             record.requirements.append(fate.requirement)
         else:
             notes.append(fate.as_assumption(entry.found if entry else ""))
-    return notes
+    return list(dict.fromkeys(notes))

@@ -26,7 +26,14 @@ _RESIDUAL, _LINEAR_TOLERANCE, _DIGITS = 1e-7, 1e-10, 10
 _STEADY_CRITERION = re.compile(r"SIMPLE/residualControl/[^/]+")
 _SOLVER_TOLERANCE = re.compile(r"solvers/[^/]+/tolerance")
 _ALTERS_THE_ERROR = ("fvSchemes", "MeshDict", "turbulenceProperties", "momentumTransport")
-_SPOKEN = {"y_plus": "y+", "y_plus_min": "y+", "y_plus_max": "y+", "nusselt": "Nusselt number"}
+_SPOKEN = {
+    "y_plus(_min|_max)?": "y+",
+    "nusselt": "Nusselt number",
+    "force_[xyz]|side_force": "forces",
+    "heat_flow": "wall heat flux",
+    "average_t": "mean temperature at the outlet",
+}
+"""The words that ask for a quantity, where its name in a record is not those words."""
 
 
 def factors(ratio: float) -> list[float]:
@@ -83,7 +90,8 @@ def key_among(name: str, quantities: Sequence[str]) -> str | None:
 
 def request_for(name: str) -> str:
     """The follow-up that adds a quantity, given by its name in a record or in words."""
-    words = _SPOKEN.get(name.lower(), " ".join(name.replace("_", " ").split()))
+    spoken = (words for key, words in _SPOKEN.items() if re.fullmatch(key, name, re.IGNORECASE))
+    words = next(spoken, " ".join(name.replace("_", " ").split()))
     return f"Report the {re.sub(r'(?i)^the ', '', words)}"
 
 

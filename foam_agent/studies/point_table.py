@@ -58,6 +58,7 @@ def read_points(path: Path) -> list[Point]:
 
 def parse_points(text: str) -> list[Point]:
     delimiter, header, rows = _table(text)
+    header, rows = _with_row_of_units(header, rows)
     refuse_too_many(len(rows))
     columns = {
         index: name_and_unit(cell) for index, cell in enumerate(header.cells) if not _LABELS.fullmatch(cell)
@@ -84,13 +85,24 @@ def _table(text: str) -> tuple[str, _Row, list[_Row]]:
     )
 
 
+def _with_row_of_units(header: _Row, rows: list[_Row]) -> tuple[_Row, list[_Row]]:
+    if not rows:
+        raise RefusedError(f"it has no values below the names on line {header.line}")
+    units = [rows[0].cell(index).strip("[]()") for index in range(len(header.cells))]
+    names = [f"{name} [{unit}]" if unit else name for name, unit in zip(header.cells, units, strict=True)]
+    are_units = all(name_and_unit(f"x [{unit}]")[0] == "x" for unit in units)
+    if rows[1:] and are_units and not rows[0].has_numbers:
+        return _Row(header.line, names), rows[1:]
+    return header, rows
+
+
 def _rows(text: str, delimiter: str) -> list[_Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [_Row(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise RefusedError(f"line {reader.line_num} is not CSV: {error}") from error
-    return [row for row in rows if row.filled and not re.match(r"sep=|#.", row.cells[0])]
+    return [row for row in rows if row.filled and not re.match(r"sep=|# ", row.cells[0])]
 
 
 def _header_position(rows: list[_Row]) -> int | None:

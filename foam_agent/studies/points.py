@@ -52,7 +52,7 @@ def name_and_unit(heading: str) -> tuple[str, str]:
 
 
 def with_unit(value: str, unit: str) -> str:
-    return f"{value} {unit}" if unit and _BARE.fullmatch(value) else value
+    return f"{value} {unit}" if unit and re.search(rf"(?:^|[\s~≈x×])(?:{_BARE.pattern})$", value) else value
 
 
 def tidy(text: str) -> str:
