@@ -9,7 +9,9 @@ from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.ledger.appliers.models import adapt_models
 from foam_agent.ledger.claims import with_unclaimed_numbers
 from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.meshing.donors import choose_donor
+from foam_agent.ledger.requirements import FreeShape
+from foam_agent.meshing.donors import choose_donor, donor_for_free_shape
+from foam_agent.meshing.wishes import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
 from foam_agent.reasoning.assistant import all_requirements
@@ -29,10 +31,7 @@ _CANDIDATES = 8
 def architect(run: Run) -> Plan:
     with run.stage("architect") as record:
         classification, retrieved, tutorial = _choice(run, record)
-        notes = materialise(tutorial.path, _fresh_template(run))
-        rebuild_case(run.folder, run.case, [])
-
-        reading = _reading(run, record, Context(record.request, run.case, tutorial))
+        tutorial, notes, reading = _read_with_donor(run, record, tutorial)
         record.requirements = list(reading.requirements)
         refuse_impossible(run.case, record.requirements)
         if run.settings.edits_by_code:
@@ -73,6 +72,29 @@ def _choice(run: Run, record: RunRecord) -> tuple[Classification, tuple[str, ...
     if isinstance(run.reasoner, RulesReasoner) and not (flat or record.mesh_file):
         tutorial = best_fitting(request, classification, tutorial, knowledge)
     return classification, tuple(match.tutorial.path for match in matches), tutorial
+
+
+def _read_with_donor(run: Run, record: RunRecord, chosen: Tutorial) -> tuple[Tutorial, list[str], Reading]:
+    """The tutorial that serves, the notes on its copy, and the request as read against it."""
+    notes = _start_from(run, chosen)
+    reading = _reading(run, record, Context(record.request, run.case, chosen))
+    shapes = of_kind(FreeShape, reading.requirements)
+    if record.briefing or not shapes:
+        return chosen, notes, reading
+    if (donor := donor_for_free_shape(record.request, chosen, run.knowledge)) == chosen:
+        return chosen, notes, reading
+    notes = _start_from(run, donor)
+    reading = _reading(run, record, Context(record.request, run.case, donor))
+    if not of_kind(FreeShape, reading.requirements):
+        # Without the shape, the donor's own geometry would be solved.
+        reading = Reading(requirements=(*reading.requirements, *shapes), files=reading.files)
+    return donor, notes, reading
+
+
+def _start_from(run: Run, tutorial: Tutorial) -> list[str]:
+    notes = materialise(tutorial.path, _fresh_template(run))
+    rebuild_case(run.folder, run.case, [])
+    return notes
 
 
 def _reading(run: Run, record: RunRecord, context: Context) -> Reading:

@@ -24,7 +24,6 @@ _STATE = re.compile(
     r"(?:rotat|spinn|revolv|oscillat|vibrat|mov|pitch|heav)ing|heated|cooled|porous", re.IGNORECASE
 )
 _SELECTOR = re.compile(r"type|fuel|\w*(?:[mM]odel|Function|Type)|motionSolver|equationOfState|transport")
-_SWITCHES = ("active", "radiation", "chemistry")
 
 
 def unshown_terms(
@@ -67,19 +66,16 @@ def _further_evidence(case: Case, tutorial: Tutorial, requirements: Sequence[Req
 
 
 def _names_in_files(case: Case, tutorial: Tutorial) -> Iterator[str]:
-    """The patches, phases and selected models."""
+    """The phases and the selected models."""
     for file in case.files("0"):
         yield file.rpartition("/")[2].partition(".")[2]
     for file, tree in plain_dictionaries(case, case.files("constant")):
-        selected = list(_selections(tree))
-        yield from selected
+        yield from _selections(tree)
         yield from re.findall(r"/([A-Z]{2,})Properties$", file) if "rotating" in tutorial.traits else ()
 
 
 def _selections(tree: Tree) -> Iterator[str]:
-    if any(
-        key in tree and isinstance(text := tree[key], str) and not values.is_on(text) for key in _SWITCHES
-    ):
+    if "active" in tree and not values.is_on(str(tree["active"])):
         return
     for key, value in tree.items():
         if isinstance(value, str):

@@ -15,6 +15,8 @@ from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.syntax import DictionaryError
 
+LAYER_GRAVITY = "constant/gravitationalProperties"
+
 _LARGEST_DICTIONARY = 200_000
 
 
@@ -61,6 +63,11 @@ def plain_dictionaries(case: Case, files: Iterable[str]) -> Iterator[tuple[str, 
         if case.path(file).stat().st_size < _LARGEST_DICTIONARY and "FoamFile" in case.text(file):
             with suppress(DictionaryError):
                 yield file, case.tree(file)
+
+
+def layer_gravity(case: Case) -> list[float]:
+    """A depth-averaged solver keeps gravity in a file of its own."""
+    return values.numbers(case.get(LAYER_GRAVITY, "g"))
 
 
 def gravity(case: Case, region: str = "") -> Floats:

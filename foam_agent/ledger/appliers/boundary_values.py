@@ -8,7 +8,7 @@ from foam_agent.ledger.appliers.materials import materials_of
 from foam_agent.ledger.appliers.set_fields import SET_FIELDS_DICT, SetFields
 from foam_agent.ledger.appliers.state import conductivity_of, fields_meant, in_units_of
 from foam_agent.ledger.appliers.velocities import AT_REST, apply_velocity, speed_on, turn_rotor
-from foam_agent.ledger.requirements import BoundaryValue
+from foam_agent.ledger.requirements import BoundaryValue, InitialValue
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.mesh import Patch
@@ -49,6 +49,9 @@ def _clear_spots(field: FieldFile, patch: Patch, reason: str) -> None:
 def _set_velocity(editor: Editor, stated: BoundaryValue) -> None:
     name = stated.field if stated.field.startswith("U") else "U"
     fields = FieldFile.called(editor, name) or FieldFile.called(editor, "Urel")
+    if not fields and stated.measure == "value" and (depth := _depth_of_layer(editor)):
+        fields = FieldFile.called(editor, "hU")
+        stated = stated.model_copy(update={"value": [part * depth for part in stated.value]})
     targets = [(field, field.patches_at(stated.boundary)) for field in fields]
     if stated.measure == "angular_speed":
         kinds = [field.condition(patch).get("type") for field, patches in targets for patch in patches]
@@ -62,6 +65,13 @@ def _set_velocity(editor: Editor, stated: BoundaryValue) -> None:
         for patch in free:
             if imposing_key(field.condition(patch)) or speed_on(field, patch):
                 _free_pressure(field, patch)
+
+
+def _depth_of_layer(editor: Editor) -> float | None:
+    """A depth-averaged solver takes the velocity times this."""
+    stated = [each.value for each in editor.stated(InitialValue) if each.field == "h" and not each.region]
+    depths = [*stated, *(field.internal for field in FieldFile.called(editor, "h"))]
+    return next((depth[0] for depth in depths if depth), None)
 
 
 def _free_pressure(velocity: FieldFile, patch: Patch) -> None:

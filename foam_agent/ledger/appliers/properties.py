@@ -8,6 +8,7 @@ from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import plain
 from foam_agent.ledger.appliers.materials import Material, Place, materials_for, places
 from foam_agent.ledger.appliers.state import density_of, stated_property
+from foam_agent.ledger.inputs import LAYER_GRAVITY
 from foam_agent.ledger.materials import GAS_CONSTANT
 from foam_agent.ledger.requirements import MaterialProperty
 from foam_agent.openfoam import values
@@ -158,13 +159,14 @@ _SETTERS: dict[str, Callable[[Material, float, str], object]] = {
 
 
 def _set_gravity(editor: Editor, value: list[float], reason: str) -> None:
-    for file in ("constant/g", *(f"constant/{region}/g" for region in editor.case.regions)):
-        present = values.numbers(editor.get(file, "value"))
+    files = ("constant/g", *(f"constant/{region}/g" for region in editor.case.regions))
+    for file, entry in (*((file, "value") for file in files), (LAYER_GRAVITY, "g")):
+        present = values.numbers(editor.get(file, entry))
         if len(value) == 1:
             down = present if any(present) else [0.0, -1.0, 0.0]
-            editor.set(file, "value", [abs(value[0]) * part / math.hypot(*down) for part in down], reason)
+            editor.set(file, entry, [abs(value[0]) * part / math.hypot(*down) for part in down], reason)
         elif value:
-            editor.set(file, "value", [*value, 0.0][:3], reason)
+            editor.set(file, entry, [*value, 0.0][:3], reason)
 
 
 def _place_of(editor: Editor, stated: MaterialProperty) -> Place | None:

@@ -43,6 +43,11 @@ def check_boundary_value(requirement: BoundaryValue, subject: Subject) -> Ledger
         return check.unconfirmed("no value was read")
     if requirement.measure != "value":
         return _MEASURES[requirement.measure](requirement, check, subject)
+    if requirement.field == "U" and (discharge := subject.field("hU")) and (depth := subject.field("h")):
+        pairs = [(place, discharge) for place in places(requirement.boundary, subject)]
+        return on_each(
+            check, pairs, lambda place, field: _over_depth(requirement, check, place, field, depth)
+        )
     pairs = with_field(places(requirement.boundary, subject), requirement.field, subject)
     return on_each(check, pairs, lambda place, field: _on_patch(requirement, check, subject, place, field))
 
@@ -71,6 +76,19 @@ def _on_patch(
     if _is_gauge(requirement, field, held):
         return check.compared(True, where, f"{found}: the gauge pressure above one atmosphere")
     return check.compared(same(held, wanted), where, found)
+
+
+def _over_depth(
+    requirement: BoundaryValue, check: Check, place: Place, discharge: Field, depth: Field
+) -> LedgerEntry:
+    """A depth-averaged velocity: the discharge over the depth that the layer starts with."""
+    held, where = imposed(discharge, place.patch), place.where(discharge)
+    depths = fixed if (fixed := imposed(depth, place.patch)) is not None else depth.internal
+    if held is None or depths is None or not (usual := float(np.median(depths))):
+        return check.compared(False, where, f"{place.kind(discharge)}, which fixes no velocity")
+    return _velocity(
+        requirement, check, place, held / usual, where, f"{shown(held)} over a depth of {shown(usual, 'm')}"
+    )
 
 
 def _held(place: Place, field: Field, subject: Subject) -> Floats | None:

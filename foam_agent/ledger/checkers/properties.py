@@ -6,7 +6,7 @@ from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.checkers.subject import TOLERANCE, CannotTellError, Check, Subject, same, shown
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.fluids import FluidProperties, fluid_properties
-from foam_agent.ledger.inputs import gravity
+from foam_agent.ledger.inputs import LAYER_GRAVITY, gravity, layer_gravity
 from foam_agent.ledger.materials import Material, Reading, State, materials
 from foam_agent.ledger.requirements import FlowNumber, Fluid, MaterialProperty, Model
 from foam_agent.ledger.unit_names import dimensions_of
@@ -89,11 +89,12 @@ def _under_viscosity_model(
 
 def _gravity(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry:
     case, wanted = subject.case, requirement.value
-    if not any(file.endswith("/g") for file in case.files("constant")):
+    layer = layer_gravity(case)
+    if not layer and not any(file.endswith("/g") for file in case.files("constant")):
         return check.entry("unconfirmed" if any(wanted) else "confirmed", "", "this case has no gravity")
-    pull = gravity(case, next(iter(case.regions), ""))
+    pull = layer or gravity(case, next(iter(case.regions), "")).tolist()
     met = same(math.hypot(*pull), abs(wanted[0])) if len(wanted) == 1 else same(pull, [*wanted, 0.0][:3])
-    return check.compared(met, "constant/g: value", shown(pull))
+    return check.compared(met, f"{LAYER_GRAVITY}: g" if layer else "constant/g: value", shown(pull))
 
 
 def _by_keyword(

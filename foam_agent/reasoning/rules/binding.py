@@ -182,6 +182,9 @@ def _has_foreign_owner(fact: Fact) -> bool:
     """Whether the value is that of something which the rules do not know: "particle density"."""
     if fact.subject.kind not in ("field", "measure", "property", "cells"):
         return False
+    if fact.quantity.unit == "T":
+        # A case has only one thing that is measured in tesla.
+        return False
     clause = fact.clause
     own = [token for token in clause.tokens if not token.has("scenery", "case")]
     if fact.name not in clause.tokens or not fact.name:

@@ -24,11 +24,9 @@ from foam_agent.reasoning.rules.places import (
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
-_WALL = Boundary(role="wall")
+WALL = Boundary(role="wall")
 _INLET = Boundary(role="inlet")
 _FAR_FIELD = Boundary(role="far_field")
-_PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane", "cyclic")
-_WALL_CONDITIONS = ("noSlip", "WallFunction", "wallFunction")
 # Conditions that single out no wall, so that "the other walls" does not refer to them.
 _NAMES_NO_WALL = ("empty", "wallFunction")
 _APPLIED_FIELDS = ("B", "phi")
@@ -91,7 +89,7 @@ def stated_values(fact: Fact) -> list[float]:
 
 def _explains_no_slip(clause: Clause, clauses: list[Clause]) -> bool:
     earlier = clause.parent or next(iter(clauses[: clauses.index(clause)][::-1]), None)
-    own = {token.meaning.boundary for token in clause.tokens} - {None, _WALL}
+    own = {token.meaning.boundary for token in clause.tokens} - {None, WALL}
     return not own and any(t.meaning.condition == "noSlip U" for t in (earlier.tokens if earlier else ()))
 
 
@@ -145,7 +143,7 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         return _usual_places(fact, draft)
     if _is_stream_past(fact, owner):
         return _usual_places(fact, draft)
-    places = [_as_part(place, fact, owner, draft) for place in _stated_places(owner, draft)]
+    places = [_as_part(place, fact, owner, draft) for place in stated_places(owner, draft)]
     if any(isinstance(place, Region) for place in places):
         places = [place for place in places if place != "initial"]
     is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
@@ -156,7 +154,7 @@ def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
     if places == ["initial"] and any(token.meaning.condition for token in fact.clause.tokens):
         # "Fixed at the internal value of 1 bar" gives both.
         patch = owner_of(fact.clause, clauses, is_boundary)
-        places += _stated_places(patch, draft) if patch else []
+        places += stated_places(patch, draft) if patch else []
     if fact.subject.key == "U" and any(fact.quantity.values):
         for place in places:
             _require_motion(place, fact, owner, draft)
@@ -193,7 +191,7 @@ def _has_inlet_beside_far_field(template: Template) -> bool:
     )
 
 
-def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
+def stated_places(owner: Clause, draft: Draft) -> list[Place]:
     for token in filter(is_place, owner.tokens):
         boundary, word = token.meaning.boundary, next(iter(owner.before(token)), None)
         if boundary and word and _qualifies(word):
@@ -203,7 +201,7 @@ def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
             if not word.used:
                 raise AmbiguousError
     places = places_in(owner.tokens)
-    if _WALL not in places or not owner.take("other"):
+    if WALL not in places or not owner.take("other"):
         return places
     earlier = [
         each.boundary
@@ -216,7 +214,7 @@ def _stated_places(owner: Clause, draft: Draft) -> list[Place]:
     others = [name for name in draft.template.walls() if all(name != each.name for each in earlier)]
     if not others:
         raise AmbiguousError
-    return [*(place for place in places if place != _WALL), *(Boundary(name=name) for name in others)]
+    return [*(place for place in places if place != WALL), *(Boundary(name=name) for name in others)]
 
 
 def _qualifies(token: Token) -> bool:
@@ -253,7 +251,7 @@ def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> No
     is_solid = (place.role in ("wall", "obstacle") and not place.side) or place.name in draft.template.walls()
     if is_solid and not owner.cued("moves") and not fact.clause.cued("moves"):
         named = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens and fact.name else []
-        if not any(token.is_place for token in named) or place == _WALL:
+        if not any(token.is_place for token in named) or place == WALL:
             raise AmbiguousError
 
 
@@ -282,83 +280,8 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
             return ["initial", *driven]
         if len(driven) == 1:
             return [*driven]
-    if fact.subject.kind == "measure" or template.varies_at_start(name) or len(fixed) > 1:
+    if fact.subject.kind == "measure" or name == "h0" or template.varies_at_start(name) or len(fixed) > 1:
         raise AmbiguousError
     if name == "p" and template.is_kinematic() and fixed:
         return [Boundary(name=next(iter(fixed)))]
     return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]
-
-
-def conditions(clause: Clause, clauses: list[Clause], facts: list[Fact], draft: Draft) -> list[Requirement]:
-    found: list[Requirement] = []
-    for token in (token for token in clause.tokens if token.meaning.condition):
-        condition, _, own_field = token.meaning.condition.partition(" ")
-        # "Elsewhere" is anywhere but on the boundary that was named before.
-        is_elsewhere = not any(map(is_boundary, clause.tokens)) and clause.take("rest")
-        owner = None if is_elsewhere else owner_of(clause, clauses, is_boundary)
-        is_for_walls = condition.endswith(_WALL_CONDITIONS)
-        places = _stated_places(owner, draft) if owner else []
-        boundaries = [place for place in places if isinstance(place, Boundary)]
-        if is_for_walls and (not boundaries or (owner is not clause and _is_open(boundaries))):
-            boundaries = [_WALL]
-        if not boundaries:
-            raise AmbiguousError
-        if condition == "wall" and any(each.kind == "body" for each in draft.found):
-            # A body is a solid, whichever patch its faces join.
-            boundaries = [each for each in boundaries if each != Boundary(role="obstacle")]
-        fields = _fields(clause, condition, own_field, facts, clauses, draft.template)
-        found += [
-            BoundaryCondition(quote=draft.quote(clause), boundary=boundary, field=field, condition=condition)
-            for boundary in boundaries
-            for field in fields
-        ]
-        token.used = True
-    return found
-
-
-def _is_open(boundaries: list[Boundary]) -> bool:
-    words = " ".join(f"{each.name} {each.role}".lower() for each in boundaries)
-    return any(word in words for word in ("inlet", "outlet", "far_field"))
-
-
-def _fields(
-    clause: Clause,
-    condition: str,
-    own_field: str,
-    facts: list[Fact],
-    clauses: list[Clause],
-    template: Template,
-) -> list[str | None]:
-    if condition in _PATCH_TYPES:
-        return [None]
-    named = {
-        token: subject.name
-        for token in clause.tokens
-        for subject in token.subjects[:1]
-        if subject.kind == "field"
-    }
-    use(named)
-    stated = [*named.values()] or [fact.subject.name for fact in facts if fact.clause is clause]
-    if own_field and set(stated) - {own_field, "p_rgh"}:
-        raise AmbiguousError
-    if stated or own_field:
-        return list(dict.fromkeys(stated or [own_field]))
-    if condition == "wallFunction":
-        return [None]
-    earlier = [fact.subject.name for fact in facts if fact.clause in clauses[: clauses.index(clause)][-1:]]
-    if condition == "zeroGradient":
-        return _free_fields(clause, template)
-    if not earlier:
-        raise AmbiguousError
-    return [earlier[-1]]
-
-
-def _free_fields(clause: Clause, template: Template) -> list[str | None]:
-    """What "a zero-gradient outlet" speaks of: the main fields that the template does not fix there."""
-    names = [each.name or each.role for token in clause.tokens if (each := token.meaning.boundary)]
-    main = [name for name in ("U", "p", "T") if name in template.fields]
-    if not any(map(template.fixed_values, main)) and not template.walls():
-        return [*main]
-    if len(names) != 1 or not names[0] or "out" not in names[0].lower() or names[0] not in template.patches:
-        raise AmbiguousError
-    return [name for name in main if names[0] not in template.fixed_values(name)]

@@ -138,6 +138,10 @@ def _field_names(template: Template) -> Iterator[Entry]:
             )
     if template.case.has("constant/mechanicalProperties"):
         yield from ((word, Meaning(subjects=(subjects()["property.poisson"],))) for word in ("nu", "ν"))
+    if "h0" in template.fields:
+        # "A raised bed in this box, where the depth is less."
+        yield "where", cue("there", "comma")
+        yield "of height", Meaning(subjects=(subjects()["field.h0"],))
     if "DT" in template.constants and "U" in template.fields:
         yield from (
             (word, Meaning(symbols=(subjects()["field.T"],)))

@@ -13,6 +13,7 @@ from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Rea
 from foam_agent.reasoning.rules import classifier, flow, incidence, keywords, materials, running, sizes
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
+from foam_agent.reasoning.rules.conditions import conditions
 from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
@@ -20,6 +21,7 @@ from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.idioms import read_idioms, without_asides
 from foam_agent.reasoning.rules.leftovers import leftovers
 from foam_agent.reasoning.rules.lexicon import lexicon_of
+from foam_agent.reasoning.rules.outputs import outputs
 from foam_agent.reasoning.rules.pictures import read_pictures
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
@@ -135,7 +137,7 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     for clause in (clause for clause in clauses if not clause.doubt):
         draft.found += running.cluster(clause, draft) + running.adaptive_stepping(clause, draft)
         draft.found += running.models(clause, draft)
-    draft.found += running.outputs(clauses, draft)
+    draft.found += outputs(clauses, draft)
     facts = bind(clauses, draft.template)
     state = materials.fluid_state(facts, clauses, draft)
     for clause in (clause for clause in clauses if not clause.doubt):
@@ -157,7 +159,7 @@ def _read_clause(
     if not own:
         found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
     found += materials.resized_ball(clause, draft)
-    found += flow.conditions(clause, clauses, facts, draft)
+    found += conditions(clause, clauses, facts, draft)
     draft.found += found
 
 
