@@ -8,7 +8,7 @@ import numpy as np
 from foam_agent.ledger.checkers.rates import sectors
 from foam_agent.ledger.checkers.subject import CannotTellError, Subject, shown
 from foam_agent.ledger.patches import directions
-from foam_agent.ledger.requirements import Output
+from foam_agent.ledger.requirements import Output, Side
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.values import to_text
@@ -147,9 +147,9 @@ def _line(output: Output, subject: Subject) -> tuple[str, list[Floats]]:
 def _centreline_axis(output: Output, subject: Subject, region: str) -> int:
     facts = subject.meshes[region].facts
     if output.centreline != "lengthwise":
-        return directions("top" if output.centreline == "vertical" else "right", subject.case, facts, region)[
-            0
-        ][0]
+        side: Side = "top" if output.centreline == "vertical" else "right"
+        [(axis, _)] = directions(side, subject.case, facts, region)
+        return axis
     longest, *others = sorted(facts.solved_axes, key=lambda axis: -facts.box.size[axis])
     if others and facts.box.size[others[0]] > 0.99 * facts.box.size[longest]:
         raise CannotTellError("this domain has several centrelines: say vertical or horizontal")

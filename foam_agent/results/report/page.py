@@ -21,6 +21,8 @@ MAX_DIFF_LINES = 300
 MAX_DIFFED_BYTES = 60_000
 """Comparing longer files takes seconds, and nobody reads the result."""
 _MOST_POINTS = 1000
+_COORDINATES = ("x [m]", "y [m]", "z [m]")
+"""A profile's file has these beside its values."""
 
 
 def write_report(folder: RunFolder, record: RunRecord) -> None:
@@ -74,6 +76,7 @@ def _quantity_chart(folder: RunFolder, quantity: Quantity) -> Chart | None:
         series = {
             name: [(float(row[0]), float(row[column])) for row in rows]
             for column, name in enumerate(names[1:], start=1)
+            if name not in _COORDINATES
         }
     except (ValueError, IndexError):
         return None

@@ -28,11 +28,15 @@ from foam_agent.ledger.requirements import (
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Edit, apply_changes
+from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.reasoning.protocols import Context
 from foam_agent.reasoning.rules.geometry import RulesMesher
 from foam_agent.repair.handlers import known_repair
-from foam_agent.results.quantities.forces import _shadow
+from foam_agent.results.quantities.forces import _axial
 from foam_agent.results.quantities.measuring import collect_quantities, set_up_quantities
+from foam_agent.results.quantities.references import chord_direction, shadow
+from foam_agent.results.report.page import _quantity_chart
+from foam_agent.runs.folder import RunFolder
 from foam_agent.settings import Settings
 from support.running import CAVITY, control, edit
 
@@ -117,6 +121,7 @@ def channel(set_up):
         output("flow_rate", boundary=INLET),
         output("force_coefficients"),
         output("force_coefficients", reference_length=0.5, reference_speed=0.2),
+        output("force_coefficients", reference_area=1),
         output("average", field="U", boundary=OUTLET),
         output("probe", points=[[0.5, 0.05]]),
         output("pressure_drop", points=[[0.25, 0.05, 0], [0.75, 0.05, 0]]),
@@ -136,6 +141,7 @@ def channel(set_up):
         ("drag", 12, "N/m"),
         ("drag_coefficient", 12 / (500 * 0.1**2 * 1), ""),
         ("drag_coefficient_2", 12 / (500 * 0.2**2 * 0.5), ""),
+        ("drag_coefficient_3", 12 / (500 * 0.1**2 * 1), ""),
         ("y_plus", math.sqrt(6 / 1000) * 0.1 / 32 / 1e-3, ""),
         ("average_Ux", 0.1, "m/s"),
         ("probe_Ux", 0.15, "m/s"),
@@ -190,6 +196,16 @@ def test_an_answer_that_did_not_come_back_is_not_confirmed(channel, tmp_path, sp
     assert "drag" not in collect_quantities(trial.case, trial.requirements, tmp_path).quantities
 
 
+def test_the_chart_of_a_profile_leaves_out_its_coordinates(channel):
+    chart = _quantity_chart(RunFolder(root=channel.case.root.parent), channel.quantities["profile_U"])
+    assert list(chart.lines) == ["Ux [m/s]", "Uy [m/s]", "Uz [m/s]"]
+
+
+def test_a_reference_area_for_an_unknown_depth_is_unconfirmed(channel):
+    [entry] = Trial(channel.case, [output("force_coefficients", reference_area=0.3)]).entries()
+    assert (entry.status, "state the depth" in entry.found) == ("unconfirmed", True)
+
+
 def test_a_wedge_stands_for_the_whole_pipe(set_up):
     pipe = laminar_duct(Domain(quote="", shape="pipe", size=0.1))
     found = set_up(STEP, *pipe, *map(output, ("flow_rate", "forces", "pressure_drop"))).solve()
@@ -197,6 +213,7 @@ def test_a_wedge_stands_for_the_whole_pipe(set_up):
     wanted = {"flow_rate": 0.1 * area, "mass_flow_rate": 100 * area, "drag": 320 * area, "pressure_drop": 320}
     assert found.values == pytest.approx(wanted, rel=0.025)
     assert (found.quantities["drag"].unit, build_faults(found.case)) == ("N", [])
+    assert _axial(np.array([0, 1, 0]), PolyMesh.of(found.case).facts) == pytest.approx([1, 0, 0])
 
 
 def test_a_flow_that_the_faulty_build_would_get_wrong_is_in_doubt(channel, set_up, knowledge):
@@ -301,6 +318,15 @@ def test_a_probe_finds_the_pressure_of_a_solver_that_starts_from_p_rgh(set_up):
     assert (found.unit, 0 < found.value < 1000 * 9.81 * 0.292) == ("Pa", True)
 
 
+@pytest.mark.parametrize("degrees", [0, 18, -30])
+def test_a_wing_keeps_its_chord_at_any_incidence_and_a_bluff_body_has_none(degrees):
+    turns, angle, (drag, lift, _) = np.linspace(0, 2 * np.pi, 200), np.radians(degrees), np.eye(3)
+    along, across = np.cos(angle) * drag + np.sin(angle) * lift, np.cos(angle) * lift - np.sin(angle) * drag
+    wing, bluff = (np.outer(np.cos(turns), along) + np.outer(np.sin(turns), t * across) for t in (0.12, 0.5))
+    assert chord_direction(wing, drag, lift) == pytest.approx(along)
+    assert chord_direction(bluff, drag, lift) is None
+
+
 def test_a_frontal_area_counts_what_hides_behind_once():
     square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
-    assert _shadow([square, square + 0.5]) == pytest.approx(1.75, rel=2e-3)
+    assert shadow([square, square + 0.5]) == pytest.approx(1.75, rel=2e-3)
