@@ -1,9 +1,10 @@
 import pytest
 
 from foam_agent.checks.inspection import inspect_case
+from foam_agent.checks.verdict import judge
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import Case
-from support.faults import CAVITY, CONTROL, DAM, LID, broken, codes, edit, forces, replace
+from support.faults import CAVITY, CONTROL, DAM, LID, MESH, broken, codes, edit, forces, replace
 
 
 def solved(case, log="log.icoFoam", *launcher):
@@ -66,6 +67,35 @@ def test_results_from_before_an_edit_are_in_doubt(copy_tutorial):
     forces()(case)
     verdict = inspect_case(case)
     assert (set(codes(verdict.findings)), verdict.exit_code) == ({"stale_results", "missing_output"}, 3)
+
+
+def cut_in_half(file):
+    return lambda case: case.path(file).write_text(case.text(file)[: len(case.text(file)) // 2])
+
+
+def meshed_again(case):
+    edit(MESH, "blocks/0/cells", "(6 6 1)")(case)
+    case.installation.run("blockMesh", cwd=case.root)
+
+
+def one_processor_lost(case):
+    script = "decomposePar -time 0: && rm -r processor1 0.[1-5]"
+    assert case.installation.run("sh", "-c", script, cwd=case.root).returncode == 0
+
+
+AFTERWARDS = {
+    "log cut short": (cut_in_half("log.icoFoam"), "ended_early"),
+    "field cut short": (cut_in_half("0.5/U"), "damaged_file"),
+    "meshed again": (meshed_again, "stale_results"),
+    "processor lost": (one_processor_lost, "missing_result"),
+}
+
+
+@pytest.mark.parametrize(("harm", "code"), AFTERWARDS.values(), ids=AFTERWARDS)
+def test_results_that_were_harmed_after_the_run_are_no_success(copy_tutorial, harm, code):
+    case = solved(broken(copy_tutorial(CAVITY), edit(MESH, "blocks/0/cells", "(9 9 1)")))
+    harm(case)
+    assert code in codes(judge(case, None).findings)
 
 
 def test_a_folder_that_is_no_case_is_refused(tmp_path, installation):
