@@ -19,6 +19,7 @@ from foam_agent.ledger.requirements import (
     MaterialProperty,
     NamedEntry,
     Quoted,
+    Refinement,
     Requirement,
     TimeControl,
 )
@@ -74,6 +75,8 @@ def _impossibility(stated: Requirement) -> str:
         return f"{stated.name} cannot be negative"
     if isinstance(stated, Cells) and stated.count < 1:
         return "a mesh needs at least one cell"
+    if isinstance(stated, Refinement) and stated.cell_size is not None and stated.cell_size <= 0:
+        return "a cell size must be above zero"
     if isinstance(stated, Extent) and stated.size <= 0:
         return "a size must be above zero"
     if (

@@ -84,9 +84,8 @@ def _from_file(workshop: Workshop, path: Path, request: str) -> tuple[Pathway, s
     plan = plan_snappy(workshop, path)
     clear_old_geometry(workshop)
     settle(workshop, mesh_snappy(workshop, plan), plan.roles)
-    reason = (
-        f"{path.name} is a closed surface, and the flow goes {'through' if plan.through else 'around'} it."
-    )
+    across, way = max(plan.surface.box.size), "through" if plan.through else "around"
+    reason = f"{path.name} is a closed surface, taken as {across:.4g} m across, and the flow goes {way} it."
     return "snappyHexMesh", reason + _assumptions(plan.background)
 
 

@@ -21,6 +21,7 @@ from foam_agent.openfoam.mesh import Patch
 
 _START = "$internalField"
 _GRADIENT: Tree = {"type": "zeroGradient"}
+_CALCULATED: Tree = {"type": "calculated", "value": _START}
 _DERIVED = ("nut", "mut", "alphat")
 _WALL_FUNCTIONS = {"k": "kqR", "R": "kqR", "epsilon": "epsilon", "omega": "omega", "nut": "nutk"}
 # These conditions need nothing of the patch that they were written for.
@@ -94,9 +95,9 @@ def _example_role(key: str, condition: Tree) -> Role | None:
         return "outlet"
     if kind == "noSlip" or (kind == "fixedValue" and not moving):
         return "wall"
-    return (
-        "far_field" if kind == "slip" else "inlet" if kind == "fixedValue" and "left" in words(key) else None
-    )
+    if kind == "slip":
+        return "far_field"
+    return "inlet" if kind == "fixedValue" and "left" in words(key) else None
 
 
 @dataclass(frozen=True)
@@ -152,26 +153,18 @@ class Rebuilding:
     def _condition(self, name: str, patch: Patch) -> Tree:
         role = self.roles.get(patch.name)
         if role in (None, "symmetry") or not patch.faces:
-            return (
-                {"type": "calculated", "value": _START}
-                if patch.type in ("patch", "wall")
-                else {"type": patch.type}
-            )
+            return _CALCULATED if patch.type in ("patch", "wall") else {"type": patch.type}
         own = self.donor.written(name, patch.name, is_wall=patch.type == "wall")
         if patch.name in self.kept and own and "nonuniform" not in as_text(own):
             return own
         derived = name.partition(".")[0] in _DERIVED
         if (name == "p" and "p_rgh" in self.donor.fields) or (derived and patch.type != "wall"):
-            return {"type": "calculated", "value": _START}
+            return _CALCULATED
         if role == "far_field":
             return self._far_field(name, patch)
-        return (
-            self._inlet(name, patch)
-            if role == "inlet"
-            else self._outlet(name)
-            if role == "outlet"
-            else self._wall(name)
-        )
+        if role == "inlet":
+            return self._inlet(name, patch)
+        return self._outlet(name) if role == "outlet" else self._wall(name)
 
     def _inlet(self, name: str, patch: Patch) -> Tree:
         if _is_velocity(name):

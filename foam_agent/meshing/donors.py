@@ -42,6 +42,11 @@ def choose_donor(request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *,
     return min(plain, key=lambda one: _distance(one, steady), default=retrieved)
 
 
+def donor_for_free_shape(request: str, chosen: Tutorial, knowledge: KnowledgeBase) -> Tutorial:
+    """Only a model's reading shows a free shape, and by then a tutorial has been chosen."""
+    return chosen if _is_portable(chosen) else choose_donor(request, chosen, knowledge, has_mesh=True)
+
+
 def _is_portable(tutorial: Tutorial) -> bool:
     several_regions = any(file.endswith("regionProperties") for file in tutorial.files)
     return not (tutorial.unfit or several_regions or _BOUND_TO_GEOMETRY & set(tutorial.traits))

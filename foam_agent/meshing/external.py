@@ -1,5 +1,6 @@
 """The external pathway: a Gmsh or Fluent file, or a polyMesh, that the user brings."""
 
+import codecs
 import gzip
 import re
 import shutil
@@ -39,7 +40,7 @@ def mesh_format(path: Path) -> Format:
     if not path.is_file():
         refuse(path, "there is no such file")
     _refuse_if_large(path)
-    head = read_bytes(path, _PEEK).removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = read_bytes(path, _PEEK).removeprefix(codecs.BOM_UTF8).lstrip()
     if not head:
         refuse(path, "it is empty")
     if head.startswith(b"$MeshFormat"):
@@ -84,7 +85,7 @@ def mesh_external(workshop: Workshop, path: Path, form: Format) -> PolyMesh:
         _copy_poly_mesh(workshop, _poly_mesh_folder(path), folder, reason)
         workshop.mesh_with([Step(application=RESTORE_MESH), *scaling], reason)
     else:
-        content = read_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+        content = read_bytes(path).removeprefix(codecs.BOM_UTF8).lstrip()
         content = content if b"\0" in content else re.sub(rb"\r\n?", b"\n", content)
         (unpacked := folder / "mesh.msh").write_bytes(content)
         if form == "gmsh":

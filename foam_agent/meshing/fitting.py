@@ -14,7 +14,9 @@ from foam_agent.meshing.workshop import Workshop
 from foam_agent.openfoam.changes import Edit
 from foam_agent.openfoam.mesh import MeshFacts, Patch, PolyMesh
 
-_BUDGET_ATTEMPTS = 3
+_BUDGET_ATTEMPTS = 4
+_UNDERCUT = 0.8
+"""Each time that a budget is missed, the aim is lowered to this share."""
 
 
 def fit_size(workshop: Workshop) -> PolyMesh | None:
@@ -78,7 +80,7 @@ def grade(workshop: Workshop) -> None:
 
 
 def _share_facing_z(mesh: PolyMesh, patch: Patch) -> float:
-    return float(np.abs(mesh.face_areas[patch.first_face :][: patch.faces, 2]).sum() / (patch.area or 1))
+    return float(np.abs(mesh.face_areas[patch.span, 2]).sum() / (patch.area or 1))
 
 
 def fit_cells(workshop: Workshop) -> PolyMesh | None:
@@ -88,12 +90,15 @@ def fit_cells(workshop: Workshop) -> PolyMesh | None:
     mesh = workshop.build()
     wanted = cell_counts.total_wanted(workshop.requirements)
     # Cutting and refining after blockMesh do not scale exactly with the blocks, hence several attempts.
-    for _ in range(_BUDGET_ATTEMPTS):
+    for misses in range(_BUDGET_ATTEMPTS):
         if not wanted or not mesh or cell_counts.is_met(wanted, mesh.cell_count):
             break
         blocks = Blocks.of(workshop.case)
         free = [axis for axis in mesh.facts.solved_axes if axis not in fixed]
-        if not blocks or not workshop.apply(cell_counts.in_all(blocks, wanted, mesh.cell_count, free)):
+        # Cells on a surface dwindle more slowly than the blocks', so aiming at a budget only creeps up on it.
+        share = _UNDERCUT**misses if wanted.bound == "at_most" else 1
+        aim = wanted.model_copy(update={"count": round(share * wanted.count)})
+        if not blocks or not workshop.apply(cell_counts.in_all(blocks, aim, mesh.cell_count, free)):
             break
         mesh = workshop.build()
     return mesh

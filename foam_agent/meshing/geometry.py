@@ -14,6 +14,7 @@ from foam_agent.meshing.wishes import (
     as_word,
     boundaries,
     definite_bodies,
+    opposite,
     role_claims,
     sides_of,
     stated_dimensions,
@@ -207,15 +208,21 @@ def _side_roles(requirements: Sequence[Requirement], shape: str, dimensions: int
         for side in SIDES[2:4] if across and dimensions == 2 else SIDES[4:] if across else sides_of(boundary):
             claimed.setdefault(side, role)
     if shape != "closed_box":
-        way = stated_stream(requirements)[1]
-        entry = 0 if way is None else int(np.abs(way).argmax()) * 2 + int(way[np.abs(way).argmax()] < 0)
-        entry = next((SIDES.index(side) for side, role in claimed.items() if role == "inlet"), entry)
-        claimed.setdefault(SIDES[entry], "inlet")
+        inlets = (side for side, role in claimed.items() if role == "inlet")
+        entry = next(inlets, _upstream_side(requirements))
+        claimed.setdefault(entry, "inlet")
         if "outlet" not in claimed.values():
-            claimed.setdefault(SIDES[entry ^ 1], "outlet")
-    return {
-        side: claimed.get(side, "far_field" if shape in ("open", "ramp") else "wall") for side in sides
-    } | ({"bottom": claimed.get("bottom", "wall")} if shape == "ramp" else {})
+            claimed.setdefault(opposite(entry), "outlet")
+    if shape == "ramp":
+        claimed.setdefault("bottom", "wall")
+    return {side: claimed.get(side, "far_field" if shape in ("open", "ramp") else "wall") for side in sides}
+
+
+def _upstream_side(requirements: Sequence[Requirement]) -> Side:
+    if (way := stated_stream(requirements)[1]) is None:
+        return "left"
+    axis = int(np.abs(way).argmax())
+    return SIDES[2 * axis + int(way[axis] < 0)]
 
 
 def _given_name(requirements: Sequence[Requirement], role: Role) -> str | None:
@@ -270,13 +277,11 @@ def _assumed(
     solids: Sequence[Solid],
     dimensions: int,
 ) -> list[str]:
-    given = (
-        {1, 2}
-        if domain and domain.shape == "pipe" and domain.size
-        else {0, 1}
-        if domain and domain.points
-        else set()
-    )
+    given: set[int] = set()
+    if domain and domain.shape == "pipe" and domain.size:
+        given = {1, 2}
+    elif domain and domain.points:
+        given = {0, 1}
     assumed = [
         f"the domain spans {box.low[axis]:g} to {box.high[axis]:g} m in {'xyz'[axis]}"
         for axis in sorted(set(range(dimensions)) - given - extents(requirements).keys())

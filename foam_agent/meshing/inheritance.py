@@ -45,8 +45,10 @@ def inherited_geometry(workshop: Workshop) -> Geometry | None:
     held = roles(workshop.case, mesh.facts)
     sides = {side: _patch_on(side, mesh).name for side in SIDES[: 2 * len(mesh.facts.solved_axes)]}
     own: dict[str, Role] = {name: role for name in sides.values() if (role := held.get(name))}
+    if "inlet" in own.values() or own.keys() != set(sides.values()):
+        return None
     geometry = plan_geometry(requirements, mesh.facts.box, solid=len(mesh.facts.solved_axes) == 3)
-    if "inlet" in own.values() or own.keys() != set(sides.values()) or geometry.sides.keys() != sides.keys():
+    if geometry.sides.keys() != sides.keys():
         return None
     filled = mesh.cell_volumes.sum() > 0.9999 * np.prod(mesh.facts.box.size)
     assumed = () if filled else ("the tutorial's box is kept, without the shapes inside it",)
@@ -64,4 +66,4 @@ def _patch_on(side: Side, mesh: PolyMesh) -> Patch:
     axis, upper = divmod(SIDES.index(side), 2)
     plane = (mesh.facts.box.low, mesh.facts.box.high)[upper][axis]
     on_side = np.abs(mesh.face_centres[:, axis] - plane) < 1e-5 * mesh.facts.box.size[axis]
-    return max(mesh.facts.patches, key=lambda patch: on_side[patch.first_face :][: patch.faces].sum())
+    return max(mesh.facts.patches, key=lambda patch: on_side[patch.span].sum())

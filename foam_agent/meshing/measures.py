@@ -6,7 +6,7 @@ import numpy as np
 
 from foam_agent.ledger.patches import patches_for, roles
 from foam_agent.ledger.requirements import Body, Domain, Refinement, Requirement
-from foam_agent.meshing.solids import Solid, find_body, is_within, outer_faces, plane_points
+from foam_agent.meshing.solids import Solid, corners_of, find_body, is_within, outer_faces, plane_points
 from foam_agent.meshing.wishes import definite_bodies, region_box
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.case import Case
@@ -41,19 +41,16 @@ def cell_sizes(refinement: Refinement, case: Case, mesh: PolyMesh) -> tuple[floa
     thickness = np.prod([size for axis, size in enumerate(facts.box.size) if axis not in facts.solved_axes])
     sizes = (mesh.cell_volumes / thickness) ** (1 / len(facts.solved_axes))
     if wedge := next((patch for patch in facts.patches if patch.type == "wedge"), None):
-        sides = slice(wedge.first_face, wedge.first_face + wedge.faces)
-        sizes[mesh.owner[sides]] = np.sqrt(np.linalg.norm(mesh.face_areas[sides], axis=1))
+        sizes[mesh.owner[wedge.span]] = np.sqrt(np.linalg.norm(mesh.face_areas[wedge.span], axis=1))
     chosen = sizes
     if refinement.boundary:
         patches = patches_for(refinement.boundary, case, facts)
-        chosen = sizes[[cell for each in patches for cell in mesh.owner[each.first_face :][: each.faces]]]
+        chosen = sizes[[cell for each in patches for cell in mesh.owner[each.span]]]
     elif refinement.region:
         chosen = sizes[is_within(mesh.cell_centres, region_box(refinement.region, facts.box))]
-    return (
-        (float(np.median(chosen)), float(np.average(sizes, weights=mesh.cell_volumes)))
-        if len(chosen)
-        else None
-    )
+    if not len(chosen):
+        return None
+    return float(np.median(chosen)), float(np.average(sizes, weights=mesh.cell_volumes))
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -86,10 +83,7 @@ def _pipe_fault(domain: Domain, mesh: PolyMesh, faces: Labels) -> str:
 
 
 def _span(mesh: PolyMesh, faces: Labels) -> Box:
-    offsets, labels = mesh.faces
-    return Box.around(
-        mesh.points[np.concatenate([labels[offsets[face] : offsets[face + 1]] for face in faces])]
-    )
+    return Box.around(np.concatenate([corners_of(mesh, face) for face in faces]))
 
 
 def _step_fault(domain: Domain, mesh: PolyMesh, inner: Labels) -> str:

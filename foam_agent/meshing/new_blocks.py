@@ -7,7 +7,7 @@ import numpy as np
 
 from foam_agent.meshing.blocks import BLOCK_MESH_DICT
 from foam_agent.meshing.geometry import FLAT_SIDES, Geometry
-from foam_agent.meshing.wishes import SIDES
+from foam_agent.meshing.wishes import SIDES, patch_type
 from foam_agent.openfoam.changes import header
 from foam_agent.openfoam.values import to_text
 
@@ -94,8 +94,7 @@ def _patch(geometry: Geometry, start: Corner, end: Corner) -> str:
 def _type(geometry: Geometry, name: str) -> str:
     if name not in geometry.roles:
         return "wedge" if geometry.shape == "pipe" else "empty"
-    types = {"inlet": "patch", "outlet": "patch", "far_field": "patch", "symmetry": "symmetry"}
-    return types.get(geometry.roles[name], "wall")
+    return patch_type(geometry.roles[name])
 
 
 def _cells(geometry: Geometry, quad: list[Corner]) -> list[int]:

@@ -10,7 +10,14 @@ from foam_agent.checks.findings import Finding
 from foam_agent.errors import RefusedError
 from foam_agent.ledger.patches import patches_for, words
 from foam_agent.ledger.requirements import Boundary, Domain, Requirement, Role
-from foam_agent.meshing.wishes import boundaries, of_kind, role_claims, stated_dimensions, stated_stream
+from foam_agent.meshing.wishes import (
+    boundaries,
+    of_kind,
+    patch_type,
+    role_claims,
+    stated_dimensions,
+    stated_stream,
+)
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Patch, PolyMesh
@@ -24,7 +31,6 @@ _TELLING_WORDS: dict[Role, str] = {
     "obstacle": "obstacle body aerofoil airfoil wing cylinder sphere",
 }
 _GENERIC_WORDS = {"the", "patch", "boundary", "surface", "side", "face", "no", "slip"}
-_TYPES: dict[Role, str] = {"inlet": "patch", "outlet": "patch", "far_field": "patch", "symmetry": "symmetry"}
 _CONSTRAINTS = ("empty", "wedge", "cyclic", "symmetry", "overset", "processor")
 _LARGEST_WEDGE_ANGLE = np.radians(15)
 
@@ -56,11 +62,9 @@ def assign_roles(
     if unknown := [patch.name for patch in free if patch.name not in roles]:
         roles |= dict.fromkeys(unknown, "wall")
         findings.append(
-            _guess(f"Nothing says what {', '.join(unknown)} is, so it was taken for a wall.", False)
+            _guess(f"Nothing says what {', '.join(unknown)} is, so it was taken for a wall.", doubtful=False)
         )
-    return Assignment(
-        roles, types | {name: _TYPES.get(role, "wall") for name, role in roles.items()}, findings
-    )
+    return Assignment(roles, types | {name: patch_type(role) for name, role in roles.items()}, findings)
 
 
 def refuse_missing_names(mesh: PolyMesh, requirements: Sequence[Requirement], request: str) -> None:
@@ -96,7 +100,7 @@ def _role_by_name(name: str) -> Role | None:
 
 
 def _normals(mesh: PolyMesh, patch: Patch) -> Floats:
-    areas = mesh.face_areas[patch.first_face : patch.first_face + patch.faces]
+    areas = mesh.face_areas[patch.span]
     return np.asarray(areas / np.linalg.norm(areas, axis=1, keepdims=True))
 
 
@@ -142,11 +146,11 @@ def _guess_ends(
         message = (
             f"Nothing says which boundary is the {role}, so '{facing[0].name}' was taken for it by its place."
         )
-        findings.append(_guess(message, role == "inlet" and way is None))
+        findings.append(_guess(message, doubtful=role == "inlet" and way is None))
     return findings
 
 
-def _guess(message: str, doubtful: bool) -> Finding:
+def _guess(message: str, *, doubtful: bool) -> Finding:
     return Finding(
         code="guessed_role", symptom="mesh", severity="doubt" if doubtful else "warning", message=message
     )

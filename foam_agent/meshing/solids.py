@@ -14,6 +14,8 @@ FLAT_SHAPES = ("circle", "rectangle", "polygon")
 
 _NEAR = 0.02
 """How far a mesh's surface may lie from a solid's, as a share of the solid's width."""
+_DEEPEST_FACET = 0.1
+_SAME_AREA = 0.08
 _SAMPLES = 120
 
 
@@ -99,9 +101,8 @@ class Solid(BaseModel, frozen=True):
         edges = np.roll(self.outline, -1, axis=0) - self.outline
         along = (self.outline + _midpoints(0, 1)[:, None, None] * edges).reshape(-1, 2)
         side_areas = np.tile(np.linalg.norm(edges, axis=1), _SAMPLES) * max(high - low, 0) / _SAMPLES
-        grid = np.stack(np.meshgrid(*(_midpoints(min(own), max(own)) for own in self.outline.T)), -1).reshape(
-            -1, 2
-        )
+        xs, ys = np.meshgrid(*(_midpoints(min(own), max(own)) for own in self.outline.T))
+        grid = np.column_stack([xs.ravel(), ys.ravel()])
         cap = grid[_polygon_distance(self.outline, grid) < 0]
         cap_areas = np.full(2 * len(cap), np.ptp(self.outline, axis=0).prod() / len(grid))
         layers = ((along, (low + high) / 2), (cap, low), (cap, high))
@@ -128,6 +129,11 @@ def outer_faces(mesh: PolyMesh) -> Labels:
     return np.concatenate([np.empty(0, np.int64), *ranges])
 
 
+def corners_of(mesh: PolyMesh, face: int) -> Floats:
+    offsets, labels = mesh.faces
+    return mesh.points[labels[offsets[face] : offsets[face + 1]]]
+
+
 def find_body(body: Body, mesh: PolyMesh) -> Solid | None:
     """The solid as the mesh has it: a hole with no cells in it, whose whole surface is a boundary."""
     facts = mesh.facts
@@ -148,12 +154,19 @@ def find_body(body: Body, mesh: PolyMesh) -> Solid | None:
 def _is_cut_out(solid: Solid, mesh: PolyMesh) -> bool:
     faces = outer_faces(mesh)
     faces = faces[is_within(mesh.face_centres[faces], mesh.facts.box)]
-    near = faces[np.abs(solid.distance(mesh.face_centres[faces])) < _NEAR * solid.width]
-    if not len(near):
+    gaps = np.abs(solid.distance(mesh.face_centres[faces])) / solid.width
+    on_surface = gaps < _NEAR
+    # A coarse mesh has its corners on a curved surface, and the middles of its faces below it.
+    for index in np.flatnonzero(~on_surface & (gaps < _DEEPEST_FACET)):
+        on_surface[index] = np.abs(solid.distance(corners_of(mesh, faces[index]))).max() < _NEAR * solid.width
+    if not on_surface.any():
         return False
-    area, expected = np.linalg.norm(mesh.face_areas[near], axis=1).sum(), solid.area_within(mesh.facts.box)
+    area = np.linalg.norm(mesh.face_areas[faces[on_surface]], axis=1).sum()
+    expected = solid.area_within(mesh.facts.box)
+    # A facet that lies a share s of the width below a sphere falls short of its area by about 4 s.
+    shortfall = 0 if solid.form == "polygon" else 4 * gaps[on_surface].mean()
     hollow = solid.distance(mesh.cell_centres).min() > -_NEAR * solid.width
-    return bool(hollow and abs(area - expected) < 0.08 * expected)
+    return bool(hollow and 1 - _SAME_AREA - shortfall < area / (expected or np.inf) < 1 + _SAME_AREA)
 
 
 def _midpoints(low: float, high: float) -> Floats:

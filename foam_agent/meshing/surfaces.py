@@ -1,5 +1,6 @@
 """Triangulated surfaces from STL and OBJ files."""
 
+import codecs
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -34,14 +35,14 @@ class Surface:
         stated = int.from_bytes(read_bytes(path, 84)[80:], "little")
         if path.stat().st_size == 84 + _BINARY_TRIANGLE.itemsize * stated:
             _refuse_too_many(path, stated)
-        content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+        content = read_bytes(path).removeprefix(codecs.BOM_UTF8)
         _refuse_too_many(path, content.count(b"endfacet") or content.count(b"\nf "))
         try:
-            solids = _obj(content) if ".obj" in path.name.lower() else _stl(content)
+            solids = _obj(content) if path.name.lower().endswith((".obj", ".obj.gz")) else _stl(content)
         except (ValueError, IndexError):
             refuse(path, "it is cut short or damaged")
         corners = np.concatenate([own for _, own in solids] or [np.empty((0, 3, 3))])
-        if not len(corners) or not np.isfinite(corners).all() or not np.ptp(corners):
+        if not len(corners) or not np.isfinite(corners).all() or not _any_area(corners):
             refuse(path, "it holds no sound triangles")
         _refuse_too_many(path, len(corners))
         flat = corners.reshape(-1, 3)
@@ -93,6 +94,10 @@ class Surface:
         return "\n".join([*lines, ""])
 
 
+def _any_area(corners: Floats) -> bool:
+    return bool(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any())
+
+
 def _refuse_too_many(path: Path, triangles: int) -> None:
     if triangles > MAX_TRIANGLES:
         refuse(path, f"it has {triangles:,} triangles, and the limit is {MAX_TRIANGLES:,}")
@@ -107,15 +112,12 @@ def _stl(content: bytes) -> list[tuple[str, Floats]]:
     if not starts or b"endsolid" not in content[-1000:].lower():
         raise ValueError
     ends = [*(start.start() for start in starts[1:]), len(content)]
-    return [
-        (
-            start[1].decode(errors="replace").strip(),
-            np.array(b" ".join(_VERTEX.findall(content, start.end(), end)).split(), dtype=np.float64).reshape(
-                -1, 3, 3
-            ),
-        )
-        for start, end in zip(starts, ends, strict=True)
-    ]
+    solids = []
+    for start, end in zip(starts, ends, strict=True):
+        numbers = b" ".join(_VERTEX.findall(content, start.end(), end)).split()
+        corners = np.array(numbers, dtype=np.float64).reshape(-1, 3, 3)
+        solids.append((start[1].decode(errors="replace").strip(), corners))
+    return solids
 
 
 def _obj(content: bytes) -> list[tuple[str, Floats]]:

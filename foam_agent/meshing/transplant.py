@@ -16,7 +16,7 @@ from foam_agent.meshing.wishes import of_kind, stated_stream
 from foam_agent.meshing.workshop import Workshop
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import Change, Edit, NewFile, header
+from foam_agent.openfoam.changes import ASSUMED, Change, Edit, NewFile, header
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 
@@ -42,16 +42,12 @@ def clear_old_geometry(workshop: Workshop) -> None:
     staying = (file for file in case.files() if file not in old)
     included = {name for file in staying for name in _INCLUDE.findall(case.text(file))}
     script = Script.of(case) or Script()
-    initialise = [step for step in script.initialise if step.application in (RESTORE_FIELDS, "setFields")]
+    initialise = [step.application for step in script.initialise if step.application == "setFields"]
     solve = (Step(application=case.solver),) if case.solver else script.solve
     workshop.apply(
         NewFile(file=file, text=None, reason=reason) for file in old if file.split("/")[-1] not in included
     )
-    steps = tuple(
-        dict.fromkeys(
-            [Step(application=RESTORE_FIELDS), *(Step(application=step.application) for step in initialise)]
-        )
-    )
+    steps = tuple(Step(application=name) for name in dict.fromkeys([RESTORE_FIELDS, *initialise]))
     workshop.apply([Script(initialise=steps, solve=solve).as_change(reason)])
 
 
@@ -108,10 +104,9 @@ def _flow_width(mesh: PolyMesh, roles: Mapping[str, Role]) -> float:
         role: [patch.box for patch in mesh.facts.patches if patch.box and roles.get(patch.name) == role]
         for role in ("obstacle", "inlet")
     }
-    size = np.array([*boxes["obstacle"], *boxes["inlet"], mesh.facts.box][0].size)[
-        list(mesh.facts.solved_axes)
-    ]
-    return float(size.max() * (2 if any(patch.type == "wedge" for patch in mesh.facts.patches) else 1))
+    box, *_ = (*boxes["obstacle"], *boxes["inlet"], mesh.facts.box)
+    width = max(box.size[axis] for axis in mesh.facts.solved_axes)
+    return 2 * width if any(patch.type == "wedge" for patch in mesh.facts.patches) else width
 
 
 def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Change]:
@@ -163,7 +158,7 @@ def _laminar_if_slow(workshop: Workshop, length: float, kind: str) -> Iterator[C
     reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
     for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
         if reynolds < _LAMINAR_BELOW[kind] and workshop.case.has(file):
-            reason = f"Assumed: laminar flow, at a Reynolds number of about {reynolds:.0f}"
+            reason = f"{ASSUMED}laminar flow, at a Reynolds number of about {reynolds:.0f}"
             yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)
 
 

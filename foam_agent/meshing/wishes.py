@@ -68,6 +68,11 @@ def region_box(region: Region, domain: Box) -> Box:
     return Box.around(np.clip([low, high], domain.low, domain.high))
 
 
+def opposite(side: Side) -> Side:
+    axis, upper = divmod(SIDES.index(side), 2)
+    return SIDES[2 * axis + 1 - upper]
+
+
 def sides_of(boundary: Boundary) -> tuple[Side, ...]:
     return _SEVERAL[boundary.side] if boundary.side in _SEVERAL or not boundary.side else (boundary.side,)
 
@@ -109,6 +114,12 @@ def stated_dimensions(requirements: Sequence[Requirement]) -> int | None:
     if layers:
         return 2 if layers[0] == 1 else 3
     return 2 if any(each.condition == "empty" for each in of_kind(BoundaryCondition, requirements)) else None
+
+
+def patch_type(role: Role) -> str:
+    if role in ("inlet", "outlet", "far_field"):
+        return "patch"
+    return "symmetry" if role == "symmetry" else "wall"
 
 
 def as_word(name: str) -> str:

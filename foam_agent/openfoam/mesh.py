@@ -39,6 +39,11 @@ class Patch(BaseModel, frozen=True):
     normal: Vector
     """The area-weighted mean of the outward normals: of length 1 only where the patch is flat."""
 
+    @property
+    def span(self) -> slice:
+        """Its faces, among all those of the mesh."""
+        return slice(self.first_face, self.first_face + self.faces)
+
 
 class MeshFacts(BaseModel, frozen=True):
     cells: int

@@ -2,7 +2,7 @@ import pytest
 
 from foam_agent.errors import RefusedError
 from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.ledger.requirements import Cells, Extent
+from foam_agent.ledger.requirements import Cells, Extent, Refinement
 from support.applying import CAVITY, INLET, LID, applied, flow_number, initial, material, on, time
 
 WIDTH = Extent(quote="0.1 m wide", axis="x", size=0.1)
@@ -16,6 +16,7 @@ AIR = [material("R", 287), material("gamma", 1.4), on(INLET, "T", 300, unit="K")
         ([material("rho", 0)], "above zero"),
         ([initial("T", -26.85, unit="K")], "absolute zero"),
         ([Cells(quote="no cells", count=0)], "one cell"),
+        ([Refinement(quote="cells of -1 mm", cell_size=-1e-3)], "cell size"),
         ([time("start", 2), time("end", 1)], "before its start"),
         ([time("step", 0)], "above zero"),
         ([on(LID, "U", 1), on(LID, "U", 2, 0, 0)], "two values"),

@@ -14,7 +14,7 @@ from foam_agent.ledger.requirements import (
     FreeShape,
     MaterialProperty,
 )
-from foam_agent.meshing.donors import choose_donor
+from foam_agent.meshing.donors import choose_donor, donor_for_free_shape
 from foam_agent.meshing.gmsh_pathway import SCRIPT_ATTEMPTS
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
@@ -68,6 +68,14 @@ def test_a_cylinder_in_a_channel_meshes_within_its_budget_and_solves(template):
     assert case.get("constant/turbulenceProperties", "simulationType") == "laminar"
     assert velocity[:, 0].min() < 0, "no eddy behind the cylinder"
     assert 0.3 < velocity[:, 0].max() < 0.42
+
+
+def test_a_coarsely_meshed_sphere_is_still_that_sphere_and_no_other(template):
+    case, body = template(STEP), Body(quote="body", shape="sphere", size=[0.1])
+    mesh(case, body, budget(4000))
+    assert statuses(case, [body, budget(4000)]) == {"confirmed"}
+    for wrong in ({"size": [0.11]}, {"size": [0.09]}, {"shape": "box"}, {"centre": [0.01, 0, 0]}):
+        assert statuses(case, [body.model_copy(update=wrong)]) == {"unmet"}
 
 
 def test_a_pipe_is_a_wedge_whose_peak_is_twice_the_mean(template):
@@ -136,6 +144,13 @@ def test_the_repair_of_scripts_is_bounded(template, tmp_path):
 def test_a_free_shape_needs_a_model(template):
     with pytest.raises(RefusedError, match="--model"):
         mesh(template(STEP), FREE)
+
+
+def test_a_free_shape_leaves_a_tutorial_that_is_bound_to_its_geometry(knowledge):
+    request, plain = "Steady flow over a NACA 0012 airfoil", knowledge.tutorial(STEP)
+    adjoint = next(each for each in knowledge.tutorials if "adjoint" in each.traits)
+    assert donor_for_free_shape(request, adjoint, knowledge).solver == "simpleFoam"
+    assert donor_for_free_shape(request, plain, knowledge) == plain
 
 
 def test_a_body_in_an_enclosure_keeps_the_retrieved_tutorial(knowledge):

@@ -110,6 +110,7 @@ def test_unusable_meshes_are_refused_with_the_cause(template, channel, tmp_path)
             tmp_path / "open.stl", binary_stl(np.delete(sphere(1), 700, axis=0))
         ),
         "cut short or damaged": written(tmp_path / "short.stl", binary_stl(sphere(1))[:-30]),
+        "no sound triangles": written(tmp_path / "dot.stl", binary_stl(np.tile([1, 2, 3], (4, 3, 1)))),
         "say its unit": written(tmp_path / "large.stl", binary_stl(sphere(100))),
     }
     for cause, file in files.items():
@@ -123,7 +124,7 @@ def test_a_surface_reads_the_same_however_it_was_saved(tmp_path):
     variants = {
         "b.STL": b"\xef\xbb\xbf" + text.upper().replace(b"\n", b"\r\n"),
         "c.stl.gz": gzip.compress(text),
-        "d.stl": binary_stl(sphere(1)),
+        "d.object.stl": binary_stl(sphere(1)),
         "e.obj": plain.as_obj().encode(),
     }
     for name, content in variants.items():

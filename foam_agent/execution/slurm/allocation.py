@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field, ValidationError
 
 from foam_agent.errors import RefusedError
+from foam_agent.execution.parallel import DECOMPOSITION
 from foam_agent.execution.slurm.cluster import Cluster, Name
 from foam_agent.execution.slurm.durations import seconds_of
 from foam_agent.ledger.requirements import Requirement, Resources
@@ -98,7 +99,7 @@ def allocate(case: Case, wishes: Wishes, cluster: Cluster, wall_time: float) -> 
 def ranks_of(case: Case) -> int:
     if not any(step.parallel for step in (Script.of(case) or Script()).solve):
         return 1
-    return int(case.number("system/decomposeParDict", "numberOfSubdomains") or 1)
+    return int(case.number(DECOMPOSITION, "numberOfSubdomains") or 1)
 
 
 def cells_of(case: Case) -> int:

@@ -122,13 +122,11 @@ def main() -> None:
         "MeshSizeExtendFromBoundary": 0,
         "MeshSizeFromPoints": 0,
         "Smoothing": 5,
+        "RecombineAll": dimensions == 2 and not spec["careful"],
+        "OptimizeNetgen": spec["careful"],
     }
-    for name, value in (
-        options | {"RecombineAll": dimensions == 2, "OptimizeNetgen": spec["careful"]}
-    ).items():
+    for name, value in options.items():
         gmsh.option.setNumber(f"Mesh.{name}", value)
-    if spec["careful"]:
-        gmsh.option.setNumber("Mesh.RecombineAll", 0)
     gmsh.model.mesh.generate(dimensions)
     gmsh.write("mesh.msh")
 
