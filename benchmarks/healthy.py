@@ -3,21 +3,26 @@
 Usage: python benchmarks/healthy.py FOLDER [NAME ...]. Cases already solved in FOLDER are reused.
 """
 
+import json
+import os
 import shutil
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 from foam_agent.checks.controls import Controls
 from foam_agent.checks.inspection import inspect_case
-from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import Edit, apply_changes
+from foam_agent.checks.preflight import preflight
+from foam_agent.files import write_atomically
+from foam_agent.knowledge.template import materialise
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.provision import provide_installation
-from foam_agent.openfoam.values import to_text
 from foam_agent.settings import Settings
 
-WHOLE = [
+RESULTS = Path(__file__).parent / "results" / "healthy.json"
+TUTORIALS = [
     "incompressible/icoFoam/cavity/cavity",
     "incompressible/icoFoam/elbow",
     "basic/potentialFoam/pitzDaily",
@@ -25,47 +30,36 @@ WHOLE = [
     "compressible/sonicFoam/laminar/shockTube",
     "combustion/chemFoam/h2",
     "financial/financialFoam/europeanCall",
+    "basic/simpleFoam/implicitAMI",
+    "incompressible/simpleFoam/mixerVessel2D",
+    "stressAnalysis/solidEquilibriumDisplacementFoam/beamEndLoad",
+    "compressible/rhoPimpleFoam/RAS/cavity",
+    "incompressible/shallowWaterFoam/squareBump",
+    "compressible/sonicLiquidFoam/decompressionTank",
+    "lagrangian/reactingParcelFoam/parcelInBox",
+    "basic/laplacianFoam/flange",
+    "basic/scalarTransportFoam/pitzDaily",
+    "finiteArea/surfactantFoam/planeTransport",
+    "basic/overLaplacianDyMFoam/heatTransferFluxConservation1D",
+    "basic/chtMultiRegionFoam/2DImplicitCyclic",
+    "incompressible/simpleFoam/pitzDaily",
+    "multiphase/interFoam/laminar/damBreak/damBreak",
+    "compressible/rhoCentralFoam/obliqueShock",
+    "heatTransfer/buoyantBoussinesqPimpleFoam/BenardCells",
+    "preProcessing/createZeroDirectory/cavity",
+    "basic/laplacianFoam/twoBlocks-processorAgglom",
+    "finiteArea/sphereSurfactantFoam/sphereTransport",
+    "compressible/rhoCentralFoam/wedge15Ma5",
+    "incompressible/pimpleFoam/RAS/TJunctionSwitching",
+    "DNS/dnsFoam/boxTurb16",
+]
+TIMED = [
+    "incompressible/icoFoam/cavity/cavity",
+    "compressible/rhoCentralFoam/obliqueShock",
+    "multiphase/interFoam/laminar/damBreak/damBreak",
     "incompressible/simpleFoam/pitzDaily",
 ]
-# These transient ones take longer, and stop after twenty of their first time steps.
-SHORTENED = [
-    "compressible/rhoCentralFoam/wedge15Ma5",
-    "basic/scalarTransportFoam/movingSource",
-    "compressible/rhoCentralFoam/obliqueShock",
-    "compressible/sonicLiquidFoam/decompressionTank",
-    "compressible/rhoPimpleFoam/RAS/cavity",
-    "combustion/reactingFoam/laminar/counterFlowFlame2D",
-    "electromagnetics/electrostaticFoam/chargedWire",
-    "multiphase/interFoam/laminar/capillaryRise",
-    "incompressible/nonNewtonianIcoFoam/offsetCylinder",
-    "incompressible/shallowWaterFoam/squareBump",
-    "incompressible/pisoFoam/RAS/cavity",
-    "incompressible/pimpleFoam/RAS/TJunction",
-    "incompressible/pimpleFoam/laminar/movingCone",
-    "multiphase/interFoam/laminar/damBreak/damBreak",
-    "multiphase/interFoam/RAS/damBreak/damBreak",
-    "multiphase/interMixingFoam/laminar/damBreak",
-    "multiphase/twoLiquidMixingFoam/lockExchange",
-    "multiphase/potentialFreeSurfaceFoam/oscillatingBox",
-    "heatTransfer/buoyantBoussinesqPimpleFoam/hotRoom",
-    "heatTransfer/buoyantPimpleFoam/hotRoom",
-    "lagrangian/reactingParcelFoam/parcelInBox",
-    "compressible/rhoCentralFoam/forwardStep",
-]
 TIME_LIMIT = 600
-
-
-def shorten(case: Case) -> None:
-    step = Controls.of(case).step or 0
-    settings: dict[str, str | float] = {
-        "endTime": 20 * step,
-        "writeControl": "adjustableRunTime",
-        "writeInterval": 10 * step,
-    }
-    edits = [
-        Edit(file=CONTROL_DICT, entry=key, value=to_text(value), reason="") for key, value in settings.items()
-    ]
-    apply_changes(case, edits)
 
 
 def solved(installation: Installation, tutorial: str, folder: Path) -> Case:
@@ -74,8 +68,6 @@ def solved(installation: Installation, tutorial: str, folder: Path) -> Case:
         draft = root.with_name(f"{root.name}.unsolved")
         shutil.rmtree(draft, ignore_errors=True)
         case = Case(shutil.copytree(installation.tutorials / tutorial, draft), installation)
-        if tutorial in SHORTENED:
-            shorten(case)
         for command in [["./Allrun"]] if case.has("Allrun") else [["blockMesh"], [case.solver or ""]]:
             printed = installation.run(*command, cwd=draft, timeout=TIME_LIMIT).stdout
             if not case.has("Allrun"):
@@ -84,24 +76,43 @@ def solved(installation: Installation, tutorial: str, folder: Path) -> Case:
     return Case(root, installation)
 
 
+def judged(case: Case) -> dict[str, object]:
+    verdict = inspect_case(case)
+    return {
+        "solver": case.solver,
+        "steady": Controls.of(case).steady,
+        "exit_code": verdict.exit_code,
+        "state": verdict.state,
+        "findings": [f"{each.severity} {each.code}: {each.message}" for each in verdict.findings],
+    }
+
+
+def preflight_time(installation: Installation, tutorial: str) -> dict[str, object]:
+    """From a case with no mesh. The CPU time is that of this process and of the programs that it ran."""
+    with tempfile.TemporaryDirectory() as folder:
+        case = Case(Path(folder, "case"), installation)
+        materialise(tutorial, case)
+        cpu, wall = sum(os.times()[:4]), time.monotonic()
+        mesh = preflight(case, TIME_LIMIT).mesh
+        return {
+            "cells": mesh and mesh.cells,
+            "cpu_seconds": round(sum(os.times()[:4]) - cpu, 2),
+            "wall_seconds": round(time.monotonic() - wall, 2),
+            "load": round(os.getloadavg()[0], 1),
+        }
+
+
 def main(folder: str, *names: str) -> int:
     installation = provide_installation(Settings().home)
-    chosen = [
-        tutorial for tutorial in WHOLE + SHORTENED if not names or any(name in tutorial for name in names)
-    ]
-    alarms = 0
-    for tutorial in chosen:
-        case = solved(installation, tutorial, Path(folder))
-        started = time.monotonic()
-        verdict = inspect_case(case)
-        alarms += verdict.exit_code != 0
-        print(
-            f"{verdict.exit_code} {verdict.state:<10} {time.monotonic() - started:5.1f} s  {tutorial}",
-            flush=True,
-        )
-        for finding in verdict.findings:
-            print(f"    {finding.severity} {finding.code}: {finding.message}", flush=True)
-    print(f"{alarms} of {len(chosen)} have an error or a doubt")
+    results = json.loads(RESULTS.read_text()) if RESULTS.is_file() else {"check": {}, "preflight": {}}
+    for tutorial in (each for each in TUTORIALS if not names or any(name in each for name in names)):
+        results["check"][tutorial] = judged(solved(installation, tutorial, Path(folder)))
+        if tutorial in TIMED:
+            results["preflight"][tutorial] = preflight_time(installation, tutorial)
+        print(tutorial, *results["check"][tutorial].values(), flush=True)
+        write_atomically(RESULTS, f"{json.dumps(results, indent=1)}\n".encode())
+    alarms = sum(result["exit_code"] != 0 for result in results["check"].values())
+    print(f"{alarms} of {len(results['check'])} have an error or a doubt")
     return int(alarms > 0)
 
 

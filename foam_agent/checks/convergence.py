@@ -71,6 +71,10 @@ def steady_outcome(log: Log | None, change: float | None, *, has_criteria: bool)
         return Outcome(
             "converged", f"The solution stands still: the last two written times differ by {change:.3%}."
         )
+    if log and _is_solved_at_once(log):
+        return Outcome(
+            "converged", "The run's one equation was solved, and solving it again changed nothing."
+        )
     residuals = _governing(log) if log else {}
     if not log or not residuals:
         message = "There is no log of residuals to show that this steady run converged."
@@ -93,6 +97,12 @@ def steady_outcome(log: Log | None, change: float | None, *, has_criteria: bool)
         f"The run has not converged: {level} and has levelled off, as it does when the flow is unsteady."
     )
     return _doubted("plateaued", "plateaued", message)
+
+
+def _is_solved_at_once(log: Log) -> bool:
+    """A linear equation needs one iteration. Its correctors then start from no residual."""
+    starts = re.findall(r"Initial residual = ([-+.\de]+),", "\n".join(log.tail))
+    return log.steps == len(log.residuals) == 1 and len(starts) > 1 and float(starts[-1]) < 1e-5
 
 
 def _doubted(state: State, code: str, message: str) -> Outcome:

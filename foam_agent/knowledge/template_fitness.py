@@ -16,6 +16,7 @@ from foam_agent.openfoam.staging import concerns_mesh
 from foam_agent.openfoam.syntax import without_comments
 
 _CODE = re.compile(r"#(codeStream|calc)\b|\b(type|\w*[sS]olver)\s+\w*[cC]oded\w*\s*;")
+_CALLED = re.compile(r"^\s*run(?:Application|Parallel) +([a-zA-Z]\w*)", re.MULTILINE)
 _OTHER_PROGRAM = re.compile(r"\b(commsDir|sampleWorld)\s")
 
 
@@ -34,6 +35,8 @@ def _missing_program(plan: Plan) -> str:
     installation = plan.translation.source.installation
     steps = [step.application for step in (*plan.translation.steps, *plan.solve) if not step.is_verbatim]
     names = [call.name for call in plan.translation.set_up] + [name for name in steps if name not in BUILT_IN]
+    for step in (step for step in plan.translation.steps if step.is_verbatim):
+        names += _CALLED.findall(plan.translation.source.text(step.application))
     missing = next((name for name in names if installation.which(name) is None), None)
     return f"it needs {missing}, which is not installed" if missing else ""
 

@@ -101,3 +101,7 @@ def test_a_missing_mesher_is_blamed_on_the_installation(template, installation):
             ),
         )
     assert [finding.symptom for finding in run(case).findings] == ["installation"]
+
+
+def test_a_linear_equation_that_is_solved_in_one_iteration_has_converged(template):
+    assert run(template("basic/laplacianFoam/twoBlocks-processorAgglom")).state == "converged"

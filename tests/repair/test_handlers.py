@@ -80,7 +80,6 @@ FAULTS = {
         "missing_entry",
         (SOLUTION, "solvers/pFinal/relTol", "0"),
     ),
-    "no coefficient": (STEP, POWER_LAW, "missing_entry", (PROPERTIES, "CrossPowerLawCoeffs/m", "1")),
     "no reference": (
         CAVITY,
         [replace(SOLUTION, r"pRef.*", "")],
@@ -212,6 +211,13 @@ def test_a_fault_is_caught_before_the_run_and_repaired(template, knowledge, tuto
     assert codes(left) == [], left
     if expected:
         assert case.get(*expected[:2]) == expected[2]
+
+
+def test_a_template_may_borrow_a_coefficient(template, knowledge):
+    case = broken(template(STEP), *POWER_LAW)
+    history, left = review(Context(request="", case=case, tutorial=knowledge.tutorial(STEP)), knowledge)
+    assert (codes(left), case.get(PROPERTIES, "CrossPowerLawCoeffs/m")) == ([], "1")
+    assert history[0].repair.changes[0].reason.startswith("Assumed: ")
 
 
 def test_a_stated_step_that_diverges_is_relaxed_and_all_else_stays(template, knowledge):
