@@ -44,7 +44,7 @@ def choose_donor(request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *,
 
 def donor_for_free_shape(request: str, chosen: Tutorial, knowledge: KnowledgeBase) -> Tutorial:
     """Only a model's reading shows a free shape, and by then a tutorial has been chosen."""
-    return chosen if _is_portable(chosen) else choose_donor(request, chosen, knowledge, has_mesh=True)
+    return chosen if _is_plain(chosen) else choose_donor(request, chosen, knowledge, has_mesh=True)
 
 
 def _is_portable(tutorial: Tutorial) -> bool:

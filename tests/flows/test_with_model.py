@@ -56,6 +56,20 @@ def test_files_that_need_no_change_cost_no_call_and_the_key_is_kept_out(replies,
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
+def test_a_free_shape_is_read_again_with_a_plain_tutorial(replies, tmp_path):
+    request = "Steady flow over a NACA 0012 airfoil"
+    classification = {"case_name": "naca0012", "case_solver": "adjointOptimisationFoam"}
+    scripted = {
+        "Classification": replies["Classification"] | classification,
+        "Reading": {"requirements": [{"kind": "free_shape", "quote": request}]},
+        "GmshScript": Failure(400),
+    }
+    with ScriptedModel(scripted) as model:
+        result = simulate(request, tmp_path, model=model.name, api_base=model.url, dry_run=True)
+    assert len(model.prompts("Reading")) == 2
+    assert result.record.plan.tutorial.solver == "simpleFoam"
+
+
 def test_a_rate_limit_is_retried_without_repeating_a_finished_call(replies, tmp_path):
     with ScriptedModel(replies | {"Reading": [Failure(429), replies["Reading"]]}) as model:
         result = run(model, tmp_path, dry_run=True)
