@@ -5,7 +5,7 @@ asked only once a step has failed: many sound cases carry a stale field that the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.punctuation import dictionary_files, punctuation_faults
@@ -55,7 +55,7 @@ def _other_solver(case: Case, failure: Finding) -> list[Finding]:
 
 
 def _field_causes(case: Case, failure: Finding) -> list[Finding]:
-    check = {
+    checks: dict[str, Callable[[Start], Iterator[Finding]]] = {
         "missing_patch_field": _missing_conditions,
         "patch_not_constraint": _constraint_clashes,
         "field_not_constraint": _constraint_clashes,
@@ -64,7 +64,8 @@ def _field_causes(case: Case, failure: Finding) -> list[Finding]:
         "floating_point": _zero_values,
         "diverged": _zero_values,
         "unknown_thermo": lambda start: _unknown_thermo_parts(start, failure),
-    }.get(failure.code)
+    }
+    check = checks.get(failure.code)
     try:
         return [finding for start in Start.all_of(case) for finding in check(start)] if check else []
     except UNREADABLE:
