@@ -113,6 +113,10 @@ def _failure(
         return Finding(
             code="diverged", symptom="divergence", message=message, log=name, excerpt=logs[name].excerpt
         )
+    if name and failure and failure.code == "timed_out" and Controls.of(case).steady:
+        # More time helps only a run that is still converging.
+        outcome = steady_outcome(logs[name], None, has_criteria=_has_criteria(case))
+        return failure.model_copy(update={"message": f"{failure.message} {outcome.summary}"})
     return failure
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.ledger.checkers.subject import CannotTellError, Subject, shown
-from foam_agent.ledger.conditions import imposed
+from foam_agent.ledger.conditions import imposed, imposing_entry
 from foam_agent.ledger.entries import Assumption, LedgerEntry
 from foam_agent.ledger.inputs import gravity, in_region, is_steady
 from foam_agent.ledger.materials import materials
@@ -114,9 +114,11 @@ def _fields(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
             file = in_region("0", region, field.name)
             left = [
                 f"{patch.name} {shown(held)}"
+                + " on backflow" * (imposing_entry(field, patch) == "inletValue")
                 for patch in mesh.facts.patches
                 if (held := imposed(field, patch)) is not None and (held.any() or field.name != "U")
                 if not any(f"{file}: boundaryField/{patch.name}" in where for where in placed)
+                if not _was_edited(subject, file, f"boundaryField/{patch.name}")
             ]
             if left:
                 more = f" and {len(left) - _MOST_PATCHES} more" if left[_MOST_PATCHES:] else ""
@@ -147,9 +149,17 @@ def _schemes(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
     file = in_region("system", fluid_regions(subject.case)[0], "fvSchemes")
     for term in _CONVECTION:
         scheme = subject.case.get(file, f"divSchemes/{term}")
-        if scheme not in (None, "none") and not any(term in entry.where for entry in entries):
-            yield "Convection of momentum", " ".join(without_comments(scheme or "").split())
+        if scheme and scheme != "none":
+            is_stated = any(term in entry.where for entry in entries)
+            if not (is_stated or _was_edited(subject, file, f"divSchemes/{term}")):
+                yield "Convection of momentum", " ".join(without_comments(scheme).split())
             return
+
+
+def _was_edited(subject: Subject, file: str, entry: str) -> bool:
+    """The value is then no longer the tutorial's, and the edit's own reason accounts for it."""
+    edits = (change for change in subject.changes if isinstance(change, Edit) and change.file == file)
+    return any(f"{edit.entry}/".startswith(f"{entry}/") for edit in edits)
 
 
 def _conventions(subject: Subject) -> Iterator[Assumption]:
@@ -158,6 +168,10 @@ def _conventions(subject: Subject) -> Iterator[Assumption]:
     if "step" in stated and "adaptive" not in stated and is_adaptive(case):
         value = f"the stated step is the first; the rest follow Courant {case.get(CONTROL_DICT, 'maxCo')}"
         yield Assumption(subject="Time step", value=value, source=f"{CONTROL_DICT}: adjustTimeStep")
+    speeds = [each for each in subject.requirements if each.kind == "boundary_value" and each.field == "U"]
+    is_plug = any(each.boundary.role == "inlet" and each.profile == "uniform" for each in speeds)
+    if is_plug and stated & {"domain", "free_shape", "mesh_file"}:
+        yield Assumption(subject="Inlet profile", value="uniform, not developed", source="Foam-Agent")
     if any(
         each.kind == "flow_number" and each.name == "Re" and not each.length for each in subject.requirements
     ):

@@ -179,7 +179,10 @@ class Rebuilding:
     def _outlet(self, name: str) -> Tree:
         example = self.donor.example(name, "outlet")
         if name in ("p", "p_rgh"):
-            return example or {"type": "fixedValue", "value": self._start(name)}
+            # A tutorial's "outlet" may be closed, and then holds no pressure for the flow to leave against.
+            if example and example["type"] != "fixedFluxPressure":
+                return example
+            return {"type": "fixedValue", "value": self._start(name)}
         backflow = "uniform (0 0 0)" if _is_velocity(name) else _START
         if example and example["type"] == "zeroGradient":
             return example

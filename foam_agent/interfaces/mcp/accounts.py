@@ -25,7 +25,7 @@ _MOST_ROWS = 30
 _NEXT = {
     "working": "Call `status` again. It waits for the work to end.",
     "planned": "Call `state_requirements` until nothing is `unaccounted`, then `mesh`.",
-    "set_up": "Mend any finding or unmet requirement with `edit` or `state_requirements`; then `start_run`.",
+    "set_up": "Call `preflight`, to repair known faults. Mend others with `edit` or `state_requirements`.",
     "preflight_passed": "Nothing is solved yet. Call `start_run`.",
     "preflight_in_doubt": "Mend what is open, or call `start_run` and pass the doubts on to the user.",
     "done": "Call `quantities` and `pictures`. Tell the user the assumptions that `verdict` lists.",
@@ -52,7 +52,7 @@ def state_of(record: RunRecord, *, is_live: bool) -> str:
 def progress(folder: RunFolder, job: Job) -> Account:
     account: Account = {"state": "working", "doing": job.news}
     is_solving = folder.record_file.is_file() and folder.load().stage == "solve"
-    if is_solving and (live := Live.read(folder)):
+    if is_solving and job.order and job.order.goal == "solve" and (live := Live.read(folder)):
         account |= {"solver": str(live.progress), "slurm": live.scheduler}
         account["seconds_left"] = live.seconds_left and round(live.seconds_left)
     return account | {"next": _NEXT["working"]}
@@ -113,13 +113,23 @@ def quantities(record: RunRecord) -> Account:
         },
         "not_measured": [_entry(entry) for entry in outputs],
         "doubts": [finding.message for finding in record.findings if finding.severity != "warning"],
-        "next": "" if record.quantities else "State `output` requirements, then `start_run`.",
+        "next": "" if record.quantities else _towards_quantities(record),
     }
+
+
+def _towards_quantities(record: RunRecord) -> str:
+    if any(each.kind == "output" and each.what != "picture" for each in record.requirements):
+        return (
+            f"They are measured once a solve has ended well. {_next(state_of(record, is_live=False), record)}"
+        )
+    return "State `output` requirements, then `start_run`."
 
 
 def _next(state: str, record: RunRecord) -> str:
     if state == "planned" and not _unaccounted(record):
         return "The whole request is accounted for. Call `mesh`."
+    if any(finding.code == "timed_out" for finding in record.findings):
+        return "`start_run` goes on from the last written time. If it has levelled off, `edit` the numerics."
     if state == "failed" and not record.findings:
         return "The step did not get as far as the checks. Mend what the message names, and repeat it."
     if state == "set_up" and all(finding.severity == "warning" for finding in record.findings):

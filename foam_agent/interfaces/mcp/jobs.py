@@ -68,7 +68,8 @@ class Job:
 
     @property
     def news(self) -> str:
-        return _text(self.stages_file).strip().rpartition("\n")[2] or "Starting"
+        lines = [line for line in _text(self.stages_file).splitlines() if not line.startswith("Run:")]
+        return lines[-1] if lines else "Starting"
 
     @property
     def fault(self) -> str:

@@ -19,5 +19,5 @@ MeshPath = Annotated[
     ),
 ]
 TimeLimit = Annotated[
-    float | None, Field(description="Seconds that the solver may take. Default: 4 hours.", gt=0)
+    float | None, Field(description="Wall-clock seconds that the solver may take. Default: 4 hours.", gt=0)
 ]

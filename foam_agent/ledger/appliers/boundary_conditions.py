@@ -4,7 +4,8 @@ from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import CONSTRAINTS, FieldFile, plain, uniform
 from foam_agent.ledger.appliers.velocities import AT_REST
 from foam_agent.ledger.patches import patches_for
-from foam_agent.ledger.requirements import BoundaryCondition
+from foam_agent.ledger.precedence import singled_out
+from foam_agent.ledger.requirements import BoundaryCondition, BoundaryValue
 from foam_agent.meshing.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import ASSUMED, Edit
 from foam_agent.openfoam.mesh import Patch
@@ -34,8 +35,10 @@ def apply_boundary_condition(editor: Editor, stated: BoundaryCondition) -> None:
         return
     if stated.condition.startswith("coded") or not stated.condition.replace("::", "").isalnum():
         return
+    others = singled_out(stated, [*editor.stated(BoundaryValue), *editor.stated(BoundaryCondition)])
     for field in _fields(editor, stated):
-        for patch in field.patches_at(stated.boundary):
+        taken = [patch for boundary in others for patch in field.patches_at(boundary)]
+        for patch in (patch for patch in field.patches_at(stated.boundary) if patch not in taken):
             if kind := _kind(field, patch, stated):
                 _set_condition(field, patch, kind, requested(stated))
 

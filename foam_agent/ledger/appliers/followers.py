@@ -76,7 +76,7 @@ def _follow_inflow(old: Snapshot) -> None:
     sources = [patch for patch in old.conditions if roles.get(patch.name) in _OPEN or is_pressure]
     for patch in (patch for patch in changed if patch in sources):
         was, now = old.imposed(patch), field.imposed(patch)
-        reason = f"{ASSUMED}{field.name} was the same as on {patch.name}, and still is"
+        reason = f"{ASSUMED}values of {field.name} that equalled the one on {patch.name} follow it"
         if not any(was) or not now:
             continue
         for other in old.conditions:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foam_agent.ledger.checkers.places import Place, described, on_each, places, with_field
+from foam_agent.ledger.checkers.places import Place, described, on_each, places_meant, with_field
 from foam_agent.ledger.checkers.subject import Check, Subject
 from foam_agent.ledger.conditions import constant, imposed
 from foam_agent.ledger.entries import LedgerEntry
@@ -29,7 +29,7 @@ def check_boundary_condition(requirement: BoundaryCondition, subject: Subject) -
     if name == "U" and not subject.field("U", "") and subject.field("hU", ""):
         name = "hU"
     check = Check(requirement, f"{name or 'type'} {condition} on the {described(requirement.boundary)}")
-    found = places(requirement.boundary, subject)
+    found = places_meant(requirement, subject)
     if condition.lower() == "wallfunction":
         return _wall_functions(check, found, name, subject)
     if name is None:

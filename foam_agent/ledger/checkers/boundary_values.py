@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from foam_agent.ledger.checkers.places import Place, described, on_each, places, with_field
+from foam_agent.ledger.checkers.places import Place, described, on_each, places, places_meant, with_field
 from foam_agent.ledger.checkers.rates import (
     check_angular_speed,
     check_flow_rate,
@@ -48,7 +48,7 @@ def check_boundary_value(requirement: BoundaryValue, subject: Subject) -> Ledger
         return on_each(
             check, pairs, lambda place, field: _over_depth(requirement, check, place, field, depth)
         )
-    pairs = with_field(places(requirement.boundary, subject), requirement.field, subject)
+    pairs = with_field(places_meant(requirement, subject), requirement.field, subject)
     return on_each(check, pairs, lambda place, field: _on_patch(requirement, check, subject, place, field))
 
 

@@ -8,7 +8,8 @@ from foam_agent.ledger.conditions import condition_type
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.inputs import in_region
 from foam_agent.ledger.patches import patches_covering, patches_for, roles
-from foam_agent.ledger.requirements import Boundary, Role
+from foam_agent.ledger.precedence import singled_out
+from foam_agent.ledger.requirements import Boundary, BoundaryCondition, BoundaryValue, Role
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch, PolyMesh
@@ -55,6 +56,18 @@ def places(boundary: Boundary, subject: Subject) -> list[Place]:
             return found
     names = dict.fromkeys(patch.name for mesh in subject.meshes.values() for patch in mesh.facts.patches)
     raise CannotTellError(f"no patch is the {described(boundary)}; the mesh has {', '.join(names)}")
+
+
+def places_meant(stated: BoundaryValue | BoundaryCondition, subject: Subject) -> list[Place]:
+    """Its boundary's places, less those for which the request says something else."""
+    found = places(stated.boundary, subject)
+    taken = {
+        (region, patch.name)
+        for boundary in singled_out(stated, subject.requirements)
+        for region, mesh in subject.meshes.items()
+        for patch in patches_for(boundary, subject.case, mesh.facts, region)
+    }
+    return [place for place in found if (place.region, place.patch.name) not in taken] or found
 
 
 def with_field(found: list[Place], name: str, subject: Subject) -> list[tuple[Place, Field]]:

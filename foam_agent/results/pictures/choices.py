@@ -144,6 +144,8 @@ def _place(picture: Picture, survey: Survey) -> dict[str, Any]:
     position = survey.middle[normal] if picture.position is None else picture.position
     position = 0.0 if abs(position) < 1e-6 * survey.box.size[normal] else position
     note = f"plane {'xyz'[normal]} = {position:.4g} m" if is_solid or picture.position is not None else ""
+    is_close = not np.allclose(survey.view.size, survey.box.size)
+    note = "  ·  ".join(filter(None, (note, "close-up" * is_close)))
     return {"normal": normal, "position": position, "window": _window(survey.view), "note": note}
 
 

@@ -126,7 +126,10 @@ class Survey:
         axis = int(np.abs(inflow).argmax())
         (behind if inflow[axis] > -0.1 else before)[axis] = _ROOM_BEHIND * size
         low, high = np.subtract(self.body.low, before), np.add(self.body.high, behind)
-        return Box.around(np.array([np.maximum(low, self.box.low), np.minimum(high, self.box.high)]))
+        low, high = np.maximum(low, self.box.low), np.minimum(high, self.box.high)
+        # Cutting off a little would only hide the inlet and the outlet.
+        is_most = high - low > 0.6 * np.array(self.box.size)
+        return Box.around(np.where(is_most, [self.box.low, self.box.high], [low, high]))
 
     def _patches(self, *wanted: str) -> list[Patch]:
         return [patch for patch, role in self._roles if role in wanted]

@@ -207,3 +207,12 @@ def test_a_slip_wall_in_shallow_water_is_one_for_the_discharge(template):
     stated = condition({"name": "sides"}, "U", "slip")
     assert applied(case, stated) == []
     assert statuses(case, stated) == ["confirmed"]
+
+
+def test_what_is_said_of_one_wall_holds_against_what_is_said_of_all(template):
+    stated = [condition({"role": "wall"}, "T", "zeroGradient"), on({"name": "hot"}, "T", 330)]
+    case = template(HEATED_BOX)
+    applied(case, *stated, blocks=COARSE)
+    assert held(case, "T", "hot") == [330]
+    assert case.get("0/T", "boundaryField/cold/type") == "zeroGradient"
+    assert statuses(case, *stated) == ["confirmed", "confirmed"]
