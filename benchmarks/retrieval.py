@@ -1,7 +1,10 @@
-"""How often search finds the right tutorial, by method. Run: python benchmarks/retrieval.py [--misses]"""
+"""How often search finds the right tutorial, by method.
 
+Run: python benchmarks/retrieval.py [--misses] [FILE.toml ...]
+"""
+
+import argparse
 import re
-import sys
 import tomllib
 from pathlib import Path
 
@@ -24,30 +27,31 @@ def rank(knowledge, request, pattern, options):
     return next(right, None)
 
 
-def share(count, total):
-    return f"{count}/{total} ({count / total:.0%})"
+def shares(ranks):
+    counts = (ranks.count(1), len(ranks) - ranks.count(None))
+    return " / ".join(f"{count} ({count / len(ranks):.0%})" for count in counts)
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    shipped = sorted(Path(__file__).parent.glob("retrieval_*.toml"))
+    parser.add_argument("files", nargs="*", type=Path, default=shipped, help="files of labelled requests")
+    parser.add_argument("--misses", action="store_true", help="list what the combined search gets wrong")
+    arguments = parser.parse_args()
     settings = Settings()
     installation = provide_installation(settings.home, settings.openfoam, settings.tutorials)
     knowledge = KnowledgeBase.open(installation, settings.home, settings.embedding_model, print)
-    rows = tomllib.loads(Path(__file__).with_name("retrieval_requests.toml").read_text("utf-8"))["requests"]
-    tuning = [row for place, row in enumerate(rows, 1) if place % 3]
-    sets = {"tuning": tuning, "held out": rows[2::3], "all": rows}
-    print("| Search | " + " | ".join(f"First, {name} | Top 3, {name}" for name in sets) + " |")
-    print("|---" * (1 + 2 * len(sets)) + "|")
-    for name, options in SEARCHES.items():
-        ranks = {request: rank(knowledge, request, pattern, options) for request, pattern in rows}
-        cells = []
-        for chosen in sets.values():
-            found = [ranks[request] for request, _ in chosen]
-            cells += [share(found.count(1), len(found)), share(len(found) - found.count(None), len(found))]
-        print(f"| {name} | {' | '.join(cells)} |")
-    if "--misses" in sys.argv:
-        for request, pattern in tuning:
-            if rank(knowledge, request, pattern, {}) != 1:
-                print(request, [(match.tutorial.path, match.score) for match in knowledge.search(request)])
+    print(f"| First / top three | Requests | {' | '.join(SEARCHES)} |\n{'|---' * (2 + len(SEARCHES))}|")
+    misses = []
+    for file in arguments.files:
+        rows = tomllib.loads(file.read_text("utf-8-sig"))["requests"]
+        ranks = [{name: rank(knowledge, *row, options) for name, options in SEARCHES.items()} for row in rows]
+        cells = (shares([one[name] for one in ranks]) for name in SEARCHES)
+        print(f"| `{file.name}` | {len(rows)} | {' | '.join(cells)} |")
+        misses += [row for row, one in zip(rows, ranks, strict=True) if one["Combined"] != 1]
+    for request, pattern in misses if arguments.misses else ():
+        found = ", ".join(match.tutorial.path for match in knowledge.search(request))
+        print(f"\n{request}\n  wanted {pattern}\n  found {found}")
 
 
 if __name__ == "__main__":

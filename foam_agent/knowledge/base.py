@@ -22,11 +22,10 @@ from foam_agent.openfoam.provision import taking_turn
 
 Method = Literal["combined", "dense", "lexical"]
 
-_SHORTLIST = 20
-# These bring a cosine and a BM25 score to the scale of `ranking`.
-_DENSE = 2.0
-_LEXICAL = 0.4
-_DETAILS = 0.5
+_SHORTLIST = 40
+# These bring a cosine and a lexical score to the scale of `ranking`.
+_DENSE = 5.7
+_LEXICAL: dict[IndexName, float] = {"structure": 1.0, "details": 0.15, "scripts": 1.1, "commands": 1.1}
 
 
 class KnowledgeBase:
@@ -86,9 +85,7 @@ class KnowledgeBase:
         Structure picks a shortlist, and details order it. `flat` is the ablation of all that: one search of
         every tutorial's texts, pooled. `dense` and `lexical` are each of the two searches on its own.
         """
-        models = {tutorial.turbulence for tutorial in self.tutorials} - {"", "laminar"}
-        solvers = [name for name in self.applications if name.endswith("Foam") and "ToFoam" not in name]
-        query = read_query(request, self._speller, solvers, models)
+        query = self._read(request)
         fit = np.array([not tutorial.unfit for tutorial in self.tutorials])
         if flat:
             pooled: tuple[IndexName, ...] = ("structure", "details", "scripts")
@@ -99,7 +96,7 @@ class KnowledgeBase:
             if method == "combined":
                 scores += self._ranker.fits(query, classification)
             shortlist = _best(scores, fit, max(k, _SHORTLIST))
-            scores += _DETAILS * self._likeness("details", query, method)
+            scores += self._likeness("details", query, method)
             rows = sorted(shortlist, key=lambda row: -scores[row])[:k]
         return [Match(tutorial=self.tutorials[row], score=round(float(scores[row]), 4)) for row in rows]
 
@@ -118,17 +115,23 @@ class KnowledgeBase:
         chosen = dict.fromkeys([*named(query, names), *(names[row] for row in rows)])
         return [usages[name] for name in chosen if usages[name]][:k]
 
+    def _read(self, request: str) -> Query:
+        models = {tutorial.turbulence for tutorial in self.tutorials} - {"", "laminar"}
+        programs = {*self.applications, *(tutorial.solver for tutorial in self.tutorials)}
+        solvers = sorted(name for name in programs if name.endswith("Foam") and "ToFoam" not in name)
+        return read_query(request, self._speller, solvers, models)
+
     def _likeness(self, name: IndexName, query: Query, method: Method) -> Floats:
         scores = np.zeros(len(self.tutorials))
         if method != "lexical":
             scores += _DENSE * self._store.similarities(name, self._embed(query.lead))
         if method != "dense":
-            scores += _LEXICAL * self._store.catalogue.lexicons[name].scores(query.expanded)
+            scores += _LEXICAL[name] * self._store.catalogue.lexicons[name].scores(query.expanded)
         return scores
 
     def _plain_likeness(self, name: IndexName, text: str) -> Floats:
         lexical = self._store.catalogue.lexicons[name].scores(dict.fromkeys(terms(text), 1))
-        return _DENSE * self._store.similarities(name, self._embed(text)) + _LEXICAL * lexical
+        return _DENSE * self._store.similarities(name, self._embed(text)) + _LEXICAL[name] * lexical
 
     @cached_property
     def _encoder(self) -> OnnxEncoder | TorchEncoder:
@@ -142,7 +145,7 @@ class KnowledgeBase:
     @cached_property
     def _speller(self) -> Speller:
         names = dict.fromkeys(name for one in self.tutorials for name in (one.name, one.title))
-        return Speller(names, self._store.catalogue.lexicons["details"].postings)
+        return Speller(names, self._store.catalogue.words)
 
 
 def _usable(path: Path) -> Store | None:

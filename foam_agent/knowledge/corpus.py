@@ -16,6 +16,7 @@ VELOCITY = r"U|U\.\w+|Urel|hU"
 
 # Past this size a file is a list of numbers, which says nothing about the kind of case.
 _LARGEST_READ = 300_000
+_LARGEST_SKIMMED = 30_000
 _NOT_CASES = re.compile(r"system|constant|processor\d+|\d+(\.\d+|\.orig)?|\..*")
 
 
@@ -67,6 +68,13 @@ class Source:
             if case and case.path(file).stat().st_size < _LARGEST_READ:
                 return case.tree(file)
         return {}
+
+    def text(self, file: str) -> str:
+        """Empty for a table or a surface too, which has no header."""
+        with suppress(FoamAgentError, OSError):
+            if (path := self._homes[file].path(file)).stat().st_size < _LARGEST_SKIMMED:
+                return text if "FoamFile" in (text := read_text(path)) else ""
+        return ""
 
     def entries(self, pattern: str) -> dict[str, str]:
         """The entries of the files so named, merged."""

@@ -83,8 +83,9 @@ class TorchEncoder:
             ) from error
 
     def documents(self, texts: Sequence[str]) -> Vectors:
-        vectors = self._model.encode_document(list(texts), normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        vectors = self._model.encode_document(list(rows), normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)[[rows[text] for text in texts]]
 
     def query(self, text: str) -> Vectors:
         vector = self._model.encode_query(text, normalize_embeddings=True, show_progress_bar=False)

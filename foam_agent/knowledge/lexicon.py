@@ -1,6 +1,7 @@
-"""Lexical search. The BM25 weights are worked out once, so that a search only adds them up."""
+"""Lexical search. The weights are worked out once, so that a search only adds them up."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +17,7 @@ class Lexicon(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, documents: Sequence[Sequence[str]]) -> "Lexicon":
+        """BM25."""
         import bm25s
 
         # A tutorial with more to say about itself is no worse a match, so length counts for little.
@@ -27,6 +29,21 @@ class Lexicon(BaseModel, frozen=True):
             term: (rows[columns[column]].tolist(), weights[columns[column]].tolist())
             for term, column in sorted(index.vocab_dict.items())
         }
+        return cls(size=len(documents), postings=postings)
+
+    @classmethod
+    def of_weighted(cls, documents: Sequence[Mapping[str, float]], families: Sequence[Hashable]) -> "Lexicon":
+        """Each term's weight times its rarity. A family counts once, however many variants it has."""
+        holders: dict[str, dict[int, float]] = {}
+        for row, document in enumerate(documents):
+            for term, weight in document.items():
+                holders.setdefault(term, {})[row] = weight
+        count = len({family for family, document in zip(families, documents, strict=True) if document})
+        postings = {}
+        for term, weights in sorted(holders.items()):
+            best = {families[row]: weights[row] for row in sorted(weights, key=weights.__getitem__)}
+            rarity = math.log((count + 1) / (sum(best.values()) + 1))
+            postings[term] = (list(weights), [round(weight * rarity, 2) for weight in weights.values()])
         return cls(size=len(documents), postings=postings)
 
     def scores(self, query: Mapping[str, float]) -> Floats:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, telling, term, terms
+from foam_agent.knowledge.vocabulary import Speller, hinted, spans, split, telling, term, terms
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*")
 _UNWANTED = re.compile(
@@ -21,7 +21,7 @@ _LEAD_TERMS = 3
 _FADING = 0.05
 _LEAST_LEAD = 0.75
 _LATER = 0.35
-_HINT_WEIGHT = 0.5
+_HINT_WEIGHT = 0.75
 _LONGEST_READ = 20_000
 
 
@@ -41,7 +41,7 @@ class Query:
 
     @property
     def expanded(self) -> dict[str, float]:
-        return self.hints | self.weights
+        return {hint: weight * _HINT_WEIGHT for hint, weight in self.hints.items()} | self.weights
 
     def leading(self, found: str) -> float:
         """A term's weight if the opening sentences hold it, and else 0."""
@@ -80,6 +80,7 @@ def read_query(request: str, speller: Speller, solvers: Collection[str], models:
     lead: list[str] = []
     words: list[str] = []
     weights: dict[str, float] = {}
+    hints: dict[str, float] = {}
     for sentence in _SENTENCE_END.split(plain):
         mended = [word for typed in split(sentence) for word in speller.mend(typed)]
         leading = len(weights) < _LEAD_TERMS
@@ -87,13 +88,12 @@ def read_query(request: str, speller: Speller, solvers: Collection[str], models:
         words += mended
         for found in telling(one for one, _ in spans(mended)):
             weights.setdefault(found, max(1 - _FADING * len(weights), _LEAST_LEAD) if leading else _LATER)
-    related = glossary().related
-    by_weight = sorted(weights, key=lambda one: weights[one])
+        hints = dict.fromkeys(telling(hinted(mended)), 1 if leading else _LATER) | hints
     return Query(
         lead=" ".join(" ".join(lead).split()),
         words=tuple(words),
         weights=weights,
-        hints={hint: weights[one] * _HINT_WEIGHT for one in by_weight for hint in related.get(one, ())},
+        hints={hint: weight for hint, weight in sorted(hints.items()) if hint not in weights},
         unwanted=frozenset(telling(terms(" ".join(_UNWANTED.findall(request))))) - set(weights),
         solver=solver,
         algorithm=algorithm[0].upper().removesuffix("C") if algorithm else "",

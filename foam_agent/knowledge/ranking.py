@@ -1,101 +1,213 @@
 """How well a tutorial fits what a request states, beyond the likeness of their words.
 
-The weights follow what it costs to be wrong. A geometry cannot be switched afterwards, so its name weighs
-most; then come the physics, the solver, and last the models and settings that one edit changes.
+The weights are log odds, fitted to the labelled requests in `benchmarks/` and rounded. They follow what it
+costs to be wrong: a geometry or the physics cannot be switched afterwards, while a model takes one edit.
 """
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from foam_agent.knowledge.query import Query
 from foam_agent.knowledge.tutorial import Classification, Tutorial
-from foam_agent.knowledge.vocabulary import glossary, spans, split, stem, term, terms, with_implied
+from foam_agent.knowledge.vocabulary import (
+    glossary,
+    hinted,
+    spans,
+    split,
+    stem,
+    telling,
+    term,
+    terms,
+    with_implied,
+)
 
-_NAME_WORD = 0.3
-_RAREST = 4.5
+_WEIGHTS = {
+    "whole name": 3.1,
+    "share of the name": 1.9,
+    "unasked name word": -0.45,
+    "unasked variant": -0.6,
+    "solver": 3.6,
+    "rare solver": 2.0,
+    "solver of another domain": -3.5,
+    "other compressibility": -2.6,
+    "other dimensions": -3.4,
+    "other steadiness": -2.7,
+    "other regime": -1.8,
+    "other algorithm": -2.8,
+    "turbulence model": 2.1,
+    "lacking physics": -3.1,
+    "lacking hinted physics": -0.7,
+    "unasked physics": -1.5,
+    "no physics asked": -1.1,
+    "unwanted": -3.0,
+    "classified": 0.6,
+    "burden": -2.0,
+    "unasked turbulence": -1.0,
+    "size": -0.02,
+    "demonstration": -1.2,
+}
 _MOST_UNASKED = 4
-_WHOLE_NAME = 2.5
-_UNASKED_NAME_WORD = 0.45
-_SOLVER = 2.0
-_RELATED_SOLVER = 1.4
-_LACKING_PHYSICS = 1.5
-_UNASKED_PHYSICS = 1.2
 _UNASKED_BY_SOLVER = 0.3
-_ALGORITHM = 0.6
-_TURBULENCE_MODEL = 0.15
-_SIZE = 0.05
 _USUAL_CELLS = 10_000
-_UNWANTED = 2.0
-_CLASSIFIED = 0.3
 _NO_PART_OF_A_NAME = ("2d", "3d", "a", "an", "the", "with", "against", "of", "in")
 
-# Traits that exclude one another, and the cost of having the wrong one.
-_ALTERNATIVES = (
-    (("compressible", "incompressible"), 1.5),
-    (("1D", "2D", "3D", "axisymmetric"), 2.0),
-    (("steady", "transient"), 0.7),
-    (("laminar", "RAS", "LES"), 0.6),
-)
+# Traits that exclude one another.
+_ALTERNATIVES = {
+    "other compressibility": ("compressible", "incompressible"),
+    "other dimensions": ("1D", "2D", "3D", "axisymmetric"),
+    "other steadiness": ("steady", "transient"),
+    "other regime": ("laminar", "RAS", "LES"),
+}
 _BURDENS = {
     "parallel": 0.1,
     "snappyHexMesh": 0.15,
     "3D": 0.1,
-    "RAS": 0.05,
-    "LES": 0.3,
+    "LES": 0.25,
     "non-Newtonian": 0.2,
-    "compressible": 0.2,
+    "compressible": 0.3,
     "meshing only": 2.0,
 }
+
+Signals = dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Wish:
+    """What follows from a request, whichever tutorial it is compared with."""
+
+    query: Query
+    said: str
+    asked: set[str]
+    special: frozenset[str]
+    needed: dict[str, float]
+    hinted: set[str]
+    stated: dict[str, set[str]]
+
+    @classmethod
+    def of(cls, query: Query) -> "_Wish":
+        asked = with_implied([*query.expanded, *(found for found, _ in spans(query.words))])
+        # Any compressible flow has a temperature.
+        special = glossary().specialities - ({"heat"} if term("compressible") in asked else set())
+        vital = special | glossary().essentials
+        return cls(
+            query=query,
+            said=f" {' '.join(_name_stems(query.words))} ",
+            asked=asked,
+            special=special,
+            needed={one: query.leading(one) for one in sorted(vital) if query.leading(one)},
+            hinted={one for one in vital | {term("compressible")} if query.hints.get(one) == 1},
+            stated=_stated(query),
+        )
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """What follows from a tutorial, whichever request it is compared with."""
+
+    tutorial: Tutorial
+    name: frozenset[str]
+    kind: frozenset[str]
+    """The terms of its name that tell the kind of case."""
+    whole_names: list[str]
+    had: set[str]
+    suggested: set[str]
+
+    @classmethod
+    def of(cls, tutorial: Tutorial) -> "_Offer":
+        name = frozenset(terms(tutorial.title)) - {"1d", "2d", "3d", "with"}
+        had = with_implied([*map(term, tutorial.traits), *terms(tutorial.title)])
+        kind = frozenset(telling(name)) - glossary().qualifiers
+        return cls(
+            tutorial, name, kind, _whole_names(tutorial.path), had, had | hinted(split(tutorial.title))
+        )
 
 
 class Ranker:
     def __init__(self, tutorials: Sequence[Tutorial]) -> None:
-        self._tutorials = tutorials
-        self._names = {tutorial.title: set(terms(tutorial.title)) for tutorial in tutorials}
-        uses = Counter(word for name in self._names.values() for word in name - glossary().qualifiers)
-        self._rarity = {word: min(math.log(len(tutorials) / count), _RAREST) for word, count in uses.items()}
+        self._offers = [None if one.unfit else _Offer.of(one) for one in tutorials]
+        offers = [offer for offer in self._offers if offer]
+        kinds = sorted(
+            {offer.kind for offer in offers if offer.kind}, key=lambda kind: (len(kind), sorted(kind))
+        )
+        self._plainest = {kind: next(plain for plain in kinds if plain <= kind) for kind in kinds}
+        physics = [offer.had & glossary().specialities for offer in offers]
+        self._together = Counter((one, other) for had in physics for one in had for other in had)
+        self._uses = Counter(tutorial.solver for tutorial in tutorials)
         homes = Counter((tutorial.solver, tutorial.domain) for tutorial in tutorials)
         self._domains = dict(pair for pair, _ in reversed(homes.most_common()))
 
     def fits(self, query: Query, classification: Classification | None) -> list[float]:
-        said = f" {' '.join(_name_stems(query.words))} "
-        asked = with_implied([*query.expanded, *(found for found, _ in spans(query.words))])
         return [
-            self._name_fit(query, said, asked, tutorial)
-            + self._solver_fit(query, tutorial)
-            + _stated_fit(query, tutorial)
-            + _physics_fit(query, asked, tutorial)
-            + _classified_fit(classification, tutorial)
-            - _burden(query, tutorial)
-            for tutorial in self._tutorials
+            sum(_WEIGHTS[name] * value for name, value in signals.items())
+            for signals in self.signals(query, classification)
         ]
 
-    def _name_fit(self, query: Query, said: str, asked: set[str], tutorial: Tutorial) -> float:
-        """Its words that the request has count for it. The others mark a variant nobody asked for."""
-        name, weights = self._names[tutorial.title], query.expanded
-        fit = sum(_NAME_WORD * self._rarity.get(word, 0) * weights.get(word, 0) for word in name)
-        fit -= _UNASKED_NAME_WORD * min(len(name - asked - {"1d", "2d", "3d", "with"}), _MOST_UNASKED)
-        if any(whole in said for whole in _whole_names(tutorial.path)):
-            fit += _WHOLE_NAME * max((query.weights[word] for word in name & set(query.weights)), default=0.5)
-        return fit
+    def signals(self, query: Query, classification: Classification | None) -> list[Mapping[str, float]]:
+        """For each tutorial, how far each of the weighted things holds."""
+        wish = _Wish.of(query)
+        return [
+            self._name(wish, offer)
+            | self._solver(query, offer.tutorial)
+            | self._physics(wish, offer)
+            | _settings(wish, offer.tutorial)
+            | _plainness(wish, offer.tutorial)
+            | {"classified": _classified(classification, offer.tutorial)}
+            if offer
+            else {}
+            for offer in self._offers
+        ]
 
-    def _solver_fit(self, query: Query, tutorial: Tutorial) -> float:
+    def _name(self, wish: _Wish, offer: _Offer) -> Signals:
+        """A name that adds words to another tutorial's is a variant of it, and must be asked for."""
+        unasked, weights = offer.name - wish.asked, wish.query.weights
+        plainest = self._plainest.get(offer.kind, offer.kind)
+        variant = unasked & glossary().qualifiers if plainest == offer.kind else unasked - plainest
+        whole = any(name in wish.said for name in offer.whole_names)
+        return {
+            "whole name": whole and max((weights[one] for one in offer.name if one in weights), default=0.5),
+            "share of the name": len(offer.kind & wish.asked) / max(len(offer.kind), 1),
+            "unasked name word": min(len(unasked), _MOST_UNASKED),
+            "unasked variant": min(len(variant), _MOST_UNASKED),
+        }
+
+    def _solver(self, query: Query, tutorial: Tutorial) -> Signals:
         if not query.solver:
-            return 0
-        if tutorial.solver == query.solver:
-            return _SOLVER
-        return (
-            _RELATED_SOLVER if self._domains[tutorial.solver] == self._domains.get(query.solver) else -_SOLVER
+            return {}
+        is_named = tutorial.solver == query.solver
+        return {
+            "solver": is_named,
+            # A solver with few tutorials is made for one kind of case.
+            "rare solver": is_named / math.sqrt(self._uses[tutorial.solver]),
+            "solver of another domain": self._domains[tutorial.solver] != self._domains.get(query.solver),
+        }
+
+    def _physics(self, wish: _Wish, offer: _Offer) -> Signals:
+        special = offer.had & wish.special
+        wanted = special & wish.asked
+        # What usually comes with the physics asked for, as heat does with combustion, costs less.
+        surprise = sum(
+            1 - max((self._together[one, other] / self._together[one, one] for one in wanted), default=0) / 2
+            for other in sorted(special - wanted)
         )
+        # Whoever names a solver asks for its physics.
+        share = _UNASKED_BY_SOLVER if offer.tutorial.solver == wish.query.solver else 1
+        return {
+            "lacking physics": sum(
+                weight for one, weight in wish.needed.items() if one not in offer.suggested
+            ),
+            "lacking hinted physics": len(wish.hinted - offer.suggested),
+            "unasked physics": share * surprise,
+            "no physics asked": share * bool(special and not wanted),
+            "unwanted": len(wish.query.unwanted & offer.had),
+        }
 
 
 def _name_stems(words: Sequence[str]) -> list[str]:
     return [stem(word) for word in words if word not in _NO_PART_OF_A_NAME]
 
 
-@cache
 def _whole_names(path: str) -> list[str]:
     """Its folders' names that have several words, as they would stand in a request."""
     folders = path.split("/")
@@ -103,47 +215,43 @@ def _whole_names(path: str) -> list[str]:
     return [f" {' '.join(words)} " for words in names if len(words) > 1 and "foam" not in words]
 
 
-def _stated_fit(query: Query, tutorial: Tutorial) -> float:
-    fit = 0.0
-    for alternatives, cost in _ALTERNATIVES:
-        stated = {trait for trait in alternatives if query.says(trait)}
-        if "laminar" in alternatives and not stated and (query.says("turbulent") or query.turbulence_model):
-            stated = {"RAS", "LES"}
-        if stated and stated.isdisjoint(tutorial.traits):
-            fit -= cost
-    if query.algorithm and query.algorithm not in tutorial.traits:
-        fit -= _ALGORITHM
-    if query.turbulence_model and query.turbulence_model == tutorial.turbulence:
-        fit += _TURBULENCE_MODEL
-    return fit
+def _stated(query: Query) -> dict[str, set[str]]:
+    stated = {name: {one for one in traits if query.says(one)} for name, traits in _ALTERNATIVES.items()}
+    regimes = stated["other regime"]
+    is_turbulent = not regimes and (query.says("turbulent") or query.turbulence_model)
+    is_transitional = regimes == {"laminar"} and query.leading(term("turbulent"))
+    if is_turbulent or is_transitional:
+        regimes |= {"RAS", "LES"}
+    return {name: traits for name, traits in stated.items() if traits}
 
 
-def _classified_fit(classification: Classification | None, tutorial: Tutorial) -> float:
+def _settings(wish: _Wish, tutorial: Tutorial) -> Signals:
+    algorithm, model = wish.query.algorithm, wish.query.turbulence_model
+    return {
+        **{name: traits.isdisjoint(tutorial.traits) for name, traits in wish.stated.items()},
+        "other algorithm": bool(algorithm) and algorithm not in tutorial.traits,
+        "turbulence model": bool(model) and model == tutorial.turbulence,
+    }
+
+
+def _classified(classification: Classification | None, tutorial: Tutorial) -> float:
     if classification is None:
         return 0
-    return _CLASSIFIED * (
+    return (
         (classification.case_solver == tutorial.solver)
         + (classification.case_domain == tutorial.domain)
         + (classification.case_category == tutorial.category) / 3
     )
 
 
-def _physics_fit(query: Query, asked: set[str], tutorial: Tutorial) -> float:
-    had = _implied(tutorial.traits, tutorial.title)
-    # Any compressible flow has a temperature.
-    special = glossary().specialities - ({"heat"} if term("compressible") in asked else set())
-    lacking = sum(query.leading(one) for one in (special | glossary().essentials) - had)
-    # Whoever names a solver asks for its physics.
-    unasked = len(had & special - asked) * (_UNASKED_BY_SOLVER if tutorial.solver == query.solver else 1)
-    return -_LACKING_PHYSICS * lacking - _UNASKED_PHYSICS * unasked - _UNWANTED * len(query.unwanted & had)
-
-
-@cache
-def _implied(traits: tuple[str, ...], title: str) -> frozenset[str]:
-    return frozenset(with_implied([*map(term, traits), *terms(title)]))
-
-
-def _burden(query: Query, tutorial: Tutorial) -> float:
-    """Among equals, this puts the plain, small and serial one first."""
-    extras = (cost for trait, cost in _BURDENS.items() if trait in tutorial.traits and not query.says(trait))
-    return sum(extras) + _SIZE * math.log10(tutorial.cells or _USUAL_CELLS)
+def _plainness(wish: _Wish, tutorial: Tutorial) -> Signals:
+    """Among equals, these put the plain, small and serial one first."""
+    extras = (cost for one, cost in _BURDENS.items() if one in tutorial.traits and not wish.query.says(one))
+    return {
+        "burden": sum(extras),
+        "unasked turbulence": "other regime" not in wish.stated
+        and tutorial.turbulence not in ("", "laminar"),
+        "size": math.log10(tutorial.cells or _USUAL_CELLS),
+        # A case that is not filed under its solver is there to show a tool, or to prepare another case.
+        "demonstration": tutorial.solver not in tutorial.path.split("/"),
+    }

@@ -18,7 +18,7 @@ from foam_agent.knowledge.tutorial import Statistics, Tutorial
 from foam_agent.knowledge.vocabulary import glossary_text
 from foam_agent.openfoam.installation import Installation
 
-FORMAT = 1
+FORMAT = 2
 """Raise this with any change to what a build stores."""
 
 IndexName = Literal["structure", "details", "scripts", "commands"]
@@ -35,6 +35,8 @@ class Catalogue(BaseModel, frozen=True):
     commands: tuple[Command, ...]
     statistics: Statistics
     lexicons: dict[IndexName, Lexicon]
+    words: tuple[str, ...]
+    """The terms of the tutorials' prose, which are never taken for slips of spelling."""
     export: Export | None
 
 

@@ -15,7 +15,7 @@ from foam_agent.openfoam.script import BUILT_IN
 from foam_agent.openfoam.staging import concerns_mesh
 from foam_agent.openfoam.syntax import without_comments
 
-_CODE = re.compile(r"#(codeStream|calc)\b|\b(type|\w*[sS]olver)\s+\w*[cC]oded\w*\s*;")
+_CODE = re.compile(r"#(codeStream|calc)\b|(type|solver|Solver)\s+\w*[cC]oded\w*\s*;")
 _CALLED = re.compile(r"^\s*run(?:Application|Parallel) +([a-zA-Z]\w*)", re.MULTILINE)
 _OTHER_PROGRAM = re.compile(r"\b(commsDir|sampleWorld)\s")
 

@@ -13,8 +13,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 _WORD = re.compile(r"(?<!\d)[123]-?[dD](?![a-z])|[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
-# A stemmer takes these for forms of a verb.
-_NOUNS = {"building": "building", "buildings": "building"}
+# A stemmer takes these for forms of another word.
+_NOUNS = ("atomization", "building", "engineer", "radiator", "separator")
 _LONGEST_PHRASE = 4
 _SHORTEST_MENDED = 6
 _LONGEST_MENDED = 40
@@ -30,8 +30,10 @@ def split(text: str) -> list[str]:
 def stem(word: str) -> str:
     import Stemmer
 
+    if (singular := word.removesuffix("s")) in _NOUNS:
+        return singular
     # A stemmer may not be shared between threads, and costs microseconds to make.
-    return _NOUNS.get(word) or str(Stemmer.Stemmer("english").stemWord(word))
+    return str(Stemmer.Stemmer("english").stemWord(word))
 
 
 def _key(phrase: str) -> str:
@@ -53,7 +55,9 @@ class Glossary:
     qualifiers: frozenset[str]
     not_solvers: frozenset[str]
     implies: tuple[tuple[frozenset[str], frozenset[str]], ...]
-    related: dict[str, tuple[str, ...]]
+    formulae: dict[str, str]
+    related: dict[str, frozenset[str]]
+    """By the stems of a phrase."""
 
 
 def glossary_text() -> str:
@@ -70,6 +74,13 @@ def glossary() -> Glossary:
     def known(listed: Iterable[str]) -> frozenset[str]:
         return frozenset(phrases.get(key, key) for key in map(_key, listed))
 
+    related: dict[str, frozenset[str]] = {}
+    for cues, listed in data["related"].items():
+        hints = {
+            one for hint in known(listed.split(", ")) for one in ([hint] if hint in phrases else hint.split())
+        }
+        related |= {cue: related.get(cue, frozenset()) | hints for cue in known(cues.split(", "))}
+
     return Glossary(
         phrases=phrases,
         words=frozenset(split(re.sub(r"(?m)^#.*", "", text))),
@@ -82,7 +93,8 @@ def glossary() -> Glossary:
         qualifiers=known(shlex.split(data["qualifiers"])),
         not_solvers=frozenset(data["not_solvers"].split()),
         implies=tuple((known(given.split(" + ")), known(had)) for given, had in data["implies"].items()),
-        related={min(known([word])): tuple(sorted(known(hints))) for word, hints in data["related"].items()},
+        formulae=data["formulae"],
+        related=related,
     )
 
 
@@ -111,6 +123,16 @@ def telling(found: Iterable[str]) -> list[str]:
     """The terms that can tell one kind of case from another."""
     dull = glossary().filler | glossary().settings
     return [one for one in found if one not in dull and len(one) > 1 and not one.isdigit()]
+
+
+def hinted(words: Sequence[str]) -> set[str]:
+    """The terms that the words hint at. A cue may overlap another, or a term."""
+    stems, related = [stem(word) for word in words], glossary().related
+    runs = (
+        stems[start : start + size] for start in range(len(stems)) for size in range(2, _LONGEST_PHRASE + 1)
+    )
+    cues = {*map(" ".join, runs), *(found for found, _ in spans(words))}
+    return {hint for cue in cues for hint in related.get(cue, ())}
 
 
 def with_implied(found: Iterable[str]) -> set[str]:

@@ -10,6 +10,9 @@ from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.corpus import Source
 from foam_agent.knowledge.description import describe
 from foam_agent.knowledge.embedding import TorchEncoder
+from foam_agent.knowledge.headers import Headers
+from foam_agent.knowledge.keywords import Keywords
+from foam_agent.knowledge.lexicon import Lexicon
 from foam_agent.knowledge.store import store_path
 from foam_agent.openfoam.provision import find_installation
 from foam_agent.settings import Settings
@@ -79,3 +82,22 @@ def test_the_foundation_dialect_is_read(small):
     tutorial = describe(Source(STEP, small), {}).tutorial
     assert tutorial.turbulence == "WALE"
     assert {"LES", "non-Newtonian"} <= set(tutorial.traits)
+
+
+def test_selected_models_and_species_are_keywords_but_comments_are_not(small):
+    properties = "FoamFile { object p; }\nRASModel kOmegaSSTLM; // volcano\nspecies (CH4);"
+    (small.tutorials / STEP / "constant/moreProperties").write_text(properties)
+    source = Source(STEP, small)
+    tutorial = describe(source, {}).tutorial
+    found = Keywords.of(tutorial, source, "", Headers(small)).structure
+    assert found["step"] > found["methan"] > found["langtri"]
+    assert "volcano" not in found
+
+
+def test_an_installation_need_not_have_headers(installation):
+    assert Headers(installation.model_copy(update={"variables": {}})).describe("kOmegaSSTLM") == ""
+
+
+def test_variants_of_one_family_do_not_make_a_term_common():
+    lexicon = Lexicon.of_weighted([{"duct": 1}] * 5 + [{"jet": 1}, {"fan": 1}], "aaaaabc")
+    assert lexicon.scores({"duct": 1})[0] == lexicon.scores({"jet": 1})[5] > 0

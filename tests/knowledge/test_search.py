@@ -27,6 +27,23 @@ def test_stated_features_pick_among_namesakes(knowledge, request_text, path):
     assert best(knowledge, request_text) == path
 
 
+@pytest.mark.parametrize(
+    ("request_text", "name"),
+    [
+        ("predicted PMV and PPD", "comfortHotRoom"),
+        ("coal dust igniting in a vessel", "simplifiedSiwek"),
+        ("bubble column with a population balance", "bubbleColumnPolydisperse"),
+        ("a box floating on water, free to move", "floatingObject"),
+    ],
+)
+def test_what_the_files_mention_outweighs_a_common_word_in_a_name(knowledge, request_text, name):
+    assert best(knowledge, request_text).endswith(f"/{name}")
+
+
+def test_a_phenomenon_leads_to_its_physics(knowledge):
+    assert "rarefied" in knowledge.search("gas at a high Knudsen number")[0].tutorial.traits
+
+
 def test_a_geometry_wins_over_a_related_solver(knowledge):
     assert best(knowledge, "offset cylinder with pimpleFoam").endswith("/offsetCylinder")
 
