@@ -1,7 +1,7 @@
 """Lexical search. The weights are worked out once, so that a search only adds them up."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +12,8 @@ from foam_agent.openfoam.arrays import Floats
 
 class Lexicon(BaseModel, frozen=True):
     size: int
-    postings: dict[str, tuple[list[int], list[float]]]
-    """For each term, the documents that hold it and its weight in each."""
+    postings: dict[str, str]
+    """For each term, the documents that hold it and then its weight in each, as text: it loads fast."""
 
     @classmethod
     def of(cls, documents: Sequence[Sequence[str]]) -> "Lexicon":
@@ -26,7 +26,7 @@ class Lexicon(BaseModel, frozen=True):
         rows, weights = index.scores["indices"], index.scores["data"].astype(float).round(3)
         columns = [slice(*ends) for ends in pairwise(index.scores["indptr"])]
         postings = {
-            term: (rows[columns[column]].tolist(), weights[columns[column]].tolist())
+            term: _posting(rows[columns[column]], weights[columns[column]])
             for term, column in sorted(index.vocab_dict.items())
         }
         return cls(size=len(documents), postings=postings)
@@ -43,13 +43,17 @@ class Lexicon(BaseModel, frozen=True):
         for term, weights in sorted(holders.items()):
             best = {families[row]: weights[row] for row in sorted(weights, key=weights.__getitem__)}
             rarity = math.log((count + 1) / (sum(best.values()) + 1))
-            postings[term] = (list(weights), [round(weight * rarity, 2) for weight in weights.values()])
+            postings[term] = _posting(weights, (round(weight * rarity, 2) for weight in weights.values()))
         return cls(size=len(documents), postings=postings)
 
     def scores(self, query: Mapping[str, float]) -> Floats:
         """Each document's score for weighted terms."""
         total = np.zeros(self.size)
         for term, weight in query.items():
-            rows, weights = self.postings.get(term, ([], []))
-            total[rows] += weight * np.array(weights)
+            rows, weights = np.array(self.postings.get(term, "").split(), dtype=float).reshape(2, -1)
+            total[rows.astype(int)] += weight * weights
         return total
+
+
+def _posting(rows: Iterable[int], weights: Iterable[float]) -> str:
+    return " ".join(map(str, [*rows, *weights]))

@@ -1,6 +1,6 @@
 """How well a tutorial fits what a request states, beyond the likeness of their words.
 
-The weights are log odds, fitted to the labelled requests in `benchmarks/` and rounded. They follow what it
+The weights are log odds, most of them fitted to labelled requests and rounded. They follow what it
 costs to be wrong: a geometry or the physics cannot be switched afterwards, while a model takes one edit.
 """
 
@@ -42,7 +42,7 @@ _WEIGHTS = {
     "unasked physics": -1.5,
     "no physics asked": -1.1,
     "unwanted": -3.0,
-    "classified": 0.6,
+    "classified": 1.2,
     "burden": -2.0,
     "unasked turbulence": -1.0,
     "size": -0.02,
