@@ -39,15 +39,28 @@ def _remembered(folder: Path, _stamp: object) -> PolyMesh:
     return PolyMesh(folder)
 
 
+def own_name(case: Case, name: str) -> str:
+    """The field's name here: `boundaryT` among molecules, `U.air` in a fluid that carries particles."""
+    if case.has(f"0/{name}"):
+        return name
+    carrier = case.get("constant/transportProperties", "continuousPhase")
+    return next((own for own in (f"boundary{name}", f"{name}.{carrier}") if case.has(f"0/{own}")), name)
+
+
+def common_name(own: str) -> str:
+    """The quantity that a field holds, whichever phase it is of."""
+    return own.partition(".")[0].removeprefix("boundary")
+
+
 def source_field(case: Case, name: str, region: str = "") -> Field | None:
     """A field as it is edited. Where a script derives the regions' fields, it is the prepared one."""
-    path = case.path(in_region("0", region, name))
+    path = case.path(in_region("0", region, own_name(case, name)))
     return Field.read(case, path) if path.is_file() else prepared_field(case, name, region)
 
 
 def prepared_field(case: Case, name: str, region: str = "") -> Field | None:
     """A field as the solver reads it, after the utilities that initialise it."""
-    path = existing(case.root / "0" / region / name) if "/" not in name else None
+    path = existing(case.root / "0" / region / own_name(case, name)) if "/" not in name else None
     return Field.read(case, path) if path else None
 
 

@@ -1,7 +1,7 @@
 """The material properties that a case's selected models really use, read from its `constant` files."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
@@ -11,6 +11,14 @@ from foam_agent.openfoam.expansion import Tree, expand, lookup
 
 GAS_CONSTANT = 8314.46261815324
 """In J/(kmol K), to go with molecular weights in kg/kmol."""
+
+BAROTROPIC_LAW = "constant/thermodynamicProperties"
+"""Where a solver whose density follows from the pressure alone keeps that law."""
+GASES = (
+    "gas", "air", "vapour", "vapor", "steam", "nitrogen", "oxygen", "hydrogen", "helium", "argon", "methane",
+    "co2", "carbon dioxide",
+)  # fmt: skip
+IDEAL_GASES = ("perfectGas", "incompressiblePerfectGas")
 
 _FILES = ("thermophysicalProperties", "physicalProperties", "transportProperties", "mechanicalProperties")
 _PLAIN = {
@@ -62,6 +70,8 @@ class Material:
     file: str
     scope: str
     tree: Tree
+    barotropic: Reading | None = None
+    """The density that a barotropic law gives it, whatever its own file says."""
 
     @property
     def is_thermo(self) -> bool:
@@ -73,7 +83,7 @@ class Material:
 
     @property
     def is_ideal_gas(self) -> bool:
-        return self.model("equationOfState") in ("perfectGas", "incompressiblePerfectGas")
+        return self.model("equationOfState") in IDEAL_GASES
 
     @property
     def viscosity_model(self) -> str:
@@ -92,6 +102,8 @@ class Material:
     def written(self, name: str) -> Reading | None:
         if self.is_thermo:
             return self._thermo_entry(name)
+        if name == "rho" and self.barotropic:
+            return self.barotropic
         if name == ("nu" if self.is_elastic else "poisson"):
             return None
         if name in ("nu", "mu") and self.viscosity_model != "Newtonian":
@@ -147,10 +159,18 @@ def materials(case: Case, region: str = "") -> list[Material]:
     """One for each phase, or the one material of the region."""
     files = [file for name in _FILES if case.has(file := in_region("constant", region, name))]
     listings = [*files, in_region("constant", region, "phaseProperties")]
-    if phases := next(filter(None, (_phases(case, file, region) for file in listings)), None):
-        return phases
-    found = [Material(region, file, "", case.tree(file)) for file in files]
-    return found[:1]
+    phases = next(filter(None, (_phases(case, file, region) for file in listings)), None)
+    found = phases or [Material(region, file, "", case.tree(file)) for file in files[:1]]
+    return [replace(each, barotropic=_barotropic_density(case, each.name)) for each in found]
+
+
+def _barotropic_density(case: Case, phase: str) -> Reading | None:
+    """A liquid's at its reference pressure, and a vapour's at saturation."""
+    if phase in GASES:
+        density = (case.number(BAROTROPIC_LAW, "psiv") or 0) * (case.number(BAROTROPIC_LAW, "pSat") or 0)
+        return Reading(density, f"{BAROTROPIC_LAW}: psiv times pSat") if density else None
+    given = ((key, case.number(BAROTROPIC_LAW, key)) for key in ("rholSat", "rho0"))
+    return next((Reading(value, f"{BAROTROPIC_LAW}: {key}") for key, value in given if value), None)
 
 
 def _phases(case: Case, file: str, region: str) -> list[Material]:

@@ -10,6 +10,7 @@ import numpy as np
 from foam_agent.ledger.conditions import condition_type, constant, imposed, mean_velocity
 from foam_agent.ledger.inputs import built_mesh, gravity, in_region, source_field
 from foam_agent.ledger.materials import Material, State, materials
+from foam_agent.ledger.molecules import molecular_sound_speed
 from foam_agent.ledger.patches import face_areas, roles
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
@@ -89,7 +90,9 @@ def scales(case: Case, mesh: MeshFacts, region: str = "") -> Scales:
         domain_length=size,
         viscosity=_property(fluid, "nu", state),
         density=_property(fluid, "rho", state),
-        sound_speed=math.sqrt(squared_sound_speed) if squared_sound_speed > 0 else None,
+        sound_speed=math.sqrt(squared_sound_speed)
+        if squared_sound_speed > 0
+        else molecular_sound_speed(case, state.temperature),
         prandtl=_property(fluid, "Pr", state),
         state=state,
     )

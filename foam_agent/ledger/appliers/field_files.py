@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from foam_agent.ledger.appliers.editor import Editor, Value, same
+from foam_agent.ledger.inputs import common_name, own_name
 from foam_agent.ledger.patches import patches_for, roles
 from foam_agent.ledger.requirements import Boundary, Role
 from foam_agent.openfoam import values
@@ -88,6 +89,7 @@ class FieldFile:
     @classmethod
     def of(cls, editor: Editor, name: str, region: str = "") -> "FieldFile | None":
         overrides = f"system/{region}/changeDictionaryDict"
+        name = name if region else own_name(editor.case, name)
         if region and name in editor.tree(overrides):
             return cls(editor, name, region, overrides, f"{name}/")
         file = f"0/{region}/{name}" if region else f"0/{name}"
@@ -106,7 +108,7 @@ class FieldFile:
         fields = []
         for region in editor.case.regions or [""]:
             known = cls.names(editor, region)
-            names = [name] if name in known else [twin for twin in known if twin.startswith(f"{name}.")]
+            names = [name] if name in known else [own for own in known if common_name(own) == name]
             fields += [field for own in names if (field := cls.of(editor, own, region))]
         return fields
 

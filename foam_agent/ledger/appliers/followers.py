@@ -14,7 +14,8 @@ from foam_agent.ledger.appliers.field_files import (
 from foam_agent.ledger.appliers.materials import materials_of, places
 from foam_agent.ledger.appliers.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
 from foam_agent.ledger.appliers.velocities import speed_on
-from foam_agent.ledger.inputs import in_region, is_steady
+from foam_agent.ledger.inputs import common_name, in_region, is_steady
+from foam_agent.ledger.molecules import MOLECULAR_START, START_ENTRIES
 from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.mesh import Patch
@@ -101,6 +102,9 @@ def _follow_in_free_stream(field: FieldFile, was: list[float], now: list[float],
 def _replace_copies(field: FieldFile, was: list[float], now: list[float], reason: str) -> None:
     if field.internal == was:
         _set_start(field, now, reason)
+    entry = START_ENTRIES.get(common_name(field.name))
+    if entry and uniform_value(field.editor.get(MOLECULAR_START, entry)) == was:
+        field.editor.set(MOLECULAR_START, entry, plain(now), reason)
     for patch in field.patches:
         for key in (*BACKFLOW_KEYS, "value"):
             condition = field.condition(patch)

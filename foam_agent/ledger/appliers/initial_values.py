@@ -8,12 +8,16 @@ from foam_agent.ledger.appliers.editor import Editor, requested
 from foam_agent.ledger.appliers.field_files import FieldFile, plain
 from foam_agent.ledger.appliers.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
 from foam_agent.ledger.appliers.state import fields_meant, in_units_of
+from foam_agent.ledger.inputs import common_name
+from foam_agent.ledger.molecules import MOLECULAR_START, START_ENTRIES
 from foam_agent.ledger.patches import directions
 from foam_agent.ledger.requirements import InitialValue, Region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import MeshFacts
 
+# A premixed flame starts from the temperature of its unburnt gas.
+_TWINS = {"p": "p_rgh", "T": "Tu"}
 _EDGE = 1e-6
 # A region that is this large a part of the domain is no mere spot in a background.
 _MAJOR_SHARE = 0.4
@@ -21,7 +25,10 @@ _MAJOR_SHARE = 0.4
 
 def apply_initial_value(editor: Editor, stated: InitialValue) -> None:
     for field, value in _targets(editor, stated):
-        if stated.region is None:
+        if editor.case.has(MOLECULAR_START):
+            if stated.region is None and (entry := START_ENTRIES.get(common_name(field.name))):
+                editor.set(MOLECULAR_START, entry, plain(value), requested(stated))
+        elif stated.region is None:
             _set_everywhere(field, value, requested(stated))
         elif (mesh := editor.mesh()) and not field.region and SetFields(editor).can_run:
             _set_in_region(field, value, stated.region, mesh.facts, requested(stated))
@@ -30,7 +37,9 @@ def apply_initial_value(editor: Editor, stated: InitialValue) -> None:
 def _targets(editor: Editor, stated: InitialValue) -> list[tuple[FieldFile, list[float]]]:
     meant = fields_meant(editor, stated.field, stated.value) if stated.value else []
     meant += [
-        (twin, value) for field, value in meant if field.name == "p" and (twin := field.sibling("p_rgh"))
+        (twin, value)
+        for field, value in meant
+        if field.name in _TWINS and (twin := field.sibling(_TWINS[field.name]))
     ]
     converted = ((field, in_units_of(field, value, stated.unit)) for field, value in meant)
     return [(field, _as_vector(field, value)) for field, value in converted if value is not None]
@@ -42,7 +51,8 @@ def _as_vector(field: FieldFile, value: list[float]) -> list[float]:
         return value
     if len(value) > 1:
         return [*value, 0.0][:3]
-    known = (field.internal, *map(field.imposed, field.patches))
+    molecules = values.numbers(field.editor.get(MOLECULAR_START, START_ENTRIES["U"]))
+    known = (molecules, field.internal, *map(field.imposed, field.patches))
     along = next((vector for vector in known if any(vector)), [1.0, 0.0, 0.0])
     speed = math.copysign(value[0], -max(along, key=abs)) if value[0] < 0 else value[0]
     return [speed * part / math.hypot(*along) for part in along]

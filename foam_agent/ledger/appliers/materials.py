@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from foam_agent.ledger.appliers.editor import Editor
-from foam_agent.ledger.materials import GAS_CONSTANT
+from foam_agent.ledger.materials import GAS_CONSTANT, GASES, IDEAL_GASES
 from foam_agent.openfoam.expansion import Tree
 
 _FILES = (
     "transportProperties", "physicalProperties", "thermophysicalProperties", "phaseProperties",
     "mechanicalProperties", "thermalProperties",
-)  # fmt: skip
-_GASES = (
-    "gas", "air", "vapour", "vapor", "steam", "nitrogen", "oxygen", "hydrogen", "helium", "argon", "methane",
-    "co2", "carbon dioxide",
 )  # fmt: skip
 _LIGHTEST_LIQUID = 300.0
 
@@ -79,7 +75,7 @@ class Material:
 
     @property
     def is_ideal_gas(self) -> bool:
-        return self.thermo("equationOfState") in ("perfectGas", "incompressiblePerfectGas")
+        return self.thermo("equationOfState") in IDEAL_GASES
 
     @property
     def is_liquid(self) -> bool:
@@ -134,7 +130,7 @@ def materials_for(editor: Editor, phase: str | None) -> list[Material]:
         return [material for material in materials if material.is_solid]
     fluids = [material for material in materials if not material.is_solid]
     liquids = [material for material in fluids if material.is_liquid]
-    if word in _GASES:
+    if word in GASES:
         fitting = [material for material in fluids if material not in liquids]
     elif word in ("", "fluid"):
         fitting = liquids or fluids

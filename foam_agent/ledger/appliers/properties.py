@@ -9,7 +9,7 @@ from foam_agent.ledger.appliers.field_files import plain
 from foam_agent.ledger.appliers.materials import Material, Place, materials_for, places
 from foam_agent.ledger.appliers.state import density_of, stated_property
 from foam_agent.ledger.inputs import LAYER_GRAVITY
-from foam_agent.ledger.materials import GAS_CONSTANT
+from foam_agent.ledger.materials import BAROTROPIC_LAW, GAS_CONSTANT, GASES
 from foam_agent.ledger.requirements import MaterialProperty
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED
@@ -63,9 +63,23 @@ def _derive(material: Material, key: str, value: float, reason: str) -> None:
 def _set_density(material: Material, value: float, reason: str) -> None:
     if material.thermo_file:
         _put(material, ("rho", "rho0"), value, reason)
+    elif material.editor.case.has(BAROTROPIC_LAW):
+        _set_barotropic_density(material, value, reason)
     elif not _put(material, ("rho", "rhoRef", "rhoInf"), value, reason):
         # The solver has no use for it, but pressures and forces are reported in Pa and N by way of it.
         material.editor.set(material.sources[0].file, f"{material.sources[0].entry}rho", value, reason)
+
+
+def _set_barotropic_density(material: Material, value: float, reason: str) -> None:
+    """The law gives the density. A phase's own entry only weighs its viscosity."""
+    editor = material.editor
+    _put(material, ("rho",), value, reason)
+    if material.name not in GASES:
+        for key in ("rholSat", "rho0"):
+            for place in places(editor, BAROTROPIC_LAW, key):
+                editor.set(*place, value, reason)
+    elif saturation := editor.number(BAROTROPIC_LAW, "pSat"):
+        editor.set(BAROTROPIC_LAW, "psiv", value / saturation, reason)
 
 
 def _set_kinematic_viscosity(material: Material, value: float, reason: str) -> None:

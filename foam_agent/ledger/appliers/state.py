@@ -6,6 +6,7 @@ from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.field_files import FieldFile
 from foam_agent.ledger.appliers.materials import Material, materials_for
 from foam_agent.ledger.fluids import fluid_properties
+from foam_agent.ledger.materials import BAROTROPIC_LAW
 from foam_agent.ledger.requirements import Fluid, MaterialProperty
 from foam_agent.ledger.unit_names import dimensions_of
 
@@ -54,7 +55,8 @@ def density_of(material: Material) -> float | None:
         pressure = material.number("pRef") or typical(material.editor, "p", material)
         temperature = typical(material.editor, "T", material)
         return pressure / (gas_constant * temperature) if pressure and temperature else None
-    if density := material.number("rho", "rho0", "rhoRef", "rhoInf"):
+    barotropic = material.editor.number(BAROTROPIC_LAW, "rho0")
+    if density := barotropic or material.number("rho", "rho0", "rhoRef", "rhoInf"):
         return density
     dynamic, kinematic = stated_property(material, "mu"), stated_property(material, "nu")
     if dynamic and kinematic and kinematic.value[0]:

@@ -16,6 +16,7 @@ from foam_agent.ledger.checkers.subject import PASCAL, CannotTellError, Check, S
 from foam_agent.ledger.conditions import imposed, imposing_entry, mean_velocity
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.fluids import ATMOSPHERE
+from foam_agent.ledger.inputs import common_name
 from foam_agent.ledger.patches import WALL_ROLES, words
 from foam_agent.ledger.requirements import BoundaryValue
 from foam_agent.openfoam.arrays import Floats
@@ -71,7 +72,7 @@ def _on_patch(
         found += f", with a density of {subject.density:.6g} kg/m^3"
     if kind == "inletOutlet" and not _takes_inflow_value(place, field):
         return check.compared(False, where, f"{found}, which holds only where fluid flows in")
-    if field.name.partition(".")[0] in ("U", "Urel") and held.shape[1] == 3:
+    if common_name(field.name) in ("U", "Urel") and held.shape[1] == 3:
         return _velocity(requirement, check, place, held, where, found)
     if _is_gauge(requirement, field, held):
         return check.compared(True, where, f"{found}: the gauge pressure above one atmosphere")

@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 from foam_agent.ledger.checkers.subject import TOLERANCE, CannotTellError, Check, Subject, shown
 from foam_agent.ledger.entries import LedgerEntry
-from foam_agent.ledger.inputs import in_region
+from foam_agent.ledger.inputs import common_name, in_region
 from foam_agent.ledger.materials import materials
+from foam_agent.ledger.molecules import MOLECULAR_START, START_ENTRIES
 from foam_agent.ledger.patches import directions
 from foam_agent.ledger.requirements import InitialValue, Region
+from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
@@ -22,9 +24,12 @@ _EDGE = 0.1
 def check_initial_value(requirement: InitialValue, subject: Subject) -> LedgerEntry:
     extent = _described(requirement.region) if requirement.region else "at the start"
     check = Check(requirement, f"{requirement.field} = {shown(requirement.value, requirement.unit)} {extent}")
-    fields = {region: _field(requirement.field, subject, region) for region in subject.meshes}
+    if subject.case.has(MOLECULAR_START):
+        return _of_molecules(requirement, check, subject)
     answers = [
-        _in_mesh(requirement, check, subject, region, field) for region, field in fields.items() if field
+        _in_mesh(requirement, check, subject, region, field)
+        for region in subject.meshes
+        for field in _fields(requirement.field, subject, region)
     ]
     if not answers:
         return check.unconfirmed(f"this case has no field {requirement.field}")
@@ -33,11 +38,21 @@ def check_initial_value(requirement: InitialValue, subject: Subject) -> LedgerEn
     return check.all_of(reached)
 
 
-def _field(name: str, subject: Subject, region: str) -> Field | None:
+def _of_molecules(requirement: InitialValue, check: Check, subject: Subject) -> LedgerEntry:
+    entry = START_ENTRIES.get(common_name(requirement.field))
+    if not entry or requirement.region:
+        return check.unconfirmed("molecules start with one temperature and velocity", MOLECULAR_START)
+    found = np.array([values.numbers(subject.case.get(MOLECULAR_START, entry))])
+    return check.compared(
+        bool(_holding(found, requirement.value).all()), f"{MOLECULAR_START}: {entry}", shown(found)
+    )
+
+
+def _fields(name: str, subject: Subject, region: str) -> list[Field]:
     """A thermophysical model starts from p; other solvers that have p_rgh start from that."""
     if name == "p" and not any(material.is_thermo for material in materials(subject.case, region)):
-        return subject.field("p_rgh", region) or subject.field(name, region)
-    return subject.field(name, region)
+        return subject.fields("p_rgh", region) or subject.fields(name, region)
+    return subject.fields(name, region) + (subject.fields("Tu", region) if name == "T" else [])
 
 
 def _in_mesh(

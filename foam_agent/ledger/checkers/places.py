@@ -75,9 +75,9 @@ def with_field(found: list[Place], name: str, subject: Subject) -> list[tuple[Pl
     pairs = []
     for place in found:
         solid = bool(place.region) and not subject.field("U", place.region)
-        fields = (subject.field(each, place.region) for each in _STAND_INS.get(name, (name,)))
-        if (field := next(filter(None, fields), None)) and not (solid and name in _STAND_INS):
-            pairs.append((place, field))
+        choices = (subject.fields(each, place.region) for each in _STAND_INS.get(name, (name,)))
+        if not (solid and name in _STAND_INS):
+            pairs += [(place, field) for field in next(filter(None, choices), list[Field]())]
     if not pairs:
         raise CannotTellError(f"this case has no field {name} there")
     return pairs

@@ -3,11 +3,11 @@
 import math
 
 from foam_agent.ledger.checkers.keywords import live_entries
-from foam_agent.ledger.checkers.subject import TOLERANCE, CannotTellError, Check, Subject, same, shown
+from foam_agent.ledger.checkers.subject import PASCAL, TOLERANCE, CannotTellError, Check, Subject, same, shown
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.fluids import FluidProperties, fluid_properties
 from foam_agent.ledger.inputs import LAYER_GRAVITY, gravity, layer_gravity
-from foam_agent.ledger.materials import Material, Reading, State, materials
+from foam_agent.ledger.materials import GASES, Material, Reading, State, materials
 from foam_agent.ledger.requirements import FlowNumber, Fluid, MaterialProperty, Model
 from foam_agent.ledger.unit_names import dimensions_of
 from foam_agent.openfoam import values
@@ -15,7 +15,6 @@ from foam_agent.openfoam import values
 _UNITS = {"nu": "m^2/s", "mu": "Pa*s", "rho": "kg/m^3", "sigma": "N/m", "E": "Pa", "g": "m/s^2"}
 _MODELLED = ("nu", "mu", "rho", "Cp", "Cv", "Pr", "molWeight", "R", "gamma", "beta", "kappa", "poisson")
 _SOLID_KEYWORDS = {"kappa": "k", "Cp": "C"}
-_GASES = ("gas", "air", "vapour", "vapor", "steam")
 _DERIVED_TOLERANCE = 2e-3
 """People round a value that follows from others, such as a gas constant, to three or four digits."""
 _FLUID_TOLERANCE = 0.03
@@ -44,7 +43,9 @@ def _of_material(
     name, wanted = requirement.name, requirement.value[0]
     if name == "molWeight" and requirement.unit == "kg/mol":
         wanted *= 1000
-    kinematic = not material.is_thermo and not material.is_elastic and not material.name
+    pressure = subject.field("p")
+    in_pascal = pressure is not None and (pressure.dimensions or ())[:5] == PASCAL
+    kinematic = not (material.is_thermo or material.is_elastic or material.name or in_pascal)
     found = material.read(name, _state(subject))
     if name == "mu" and kinematic and (nu := material.written("nu")):
         if not subject.density:
@@ -140,14 +141,14 @@ def _chosen(subject: Subject, phase: str | None) -> list[Material]:
         wants_solid = word == "solid"
         kind = [each for each in every if ("solid" in each.model("type").lower()) == wants_solid]
         partly = [each for each in kind if word and word in each.name.lower()]
-        by_state = [each for each in kind if each.is_ideal_gas == (word in _GASES)]
-        return partly or (by_state if word in ("liquid", *_GASES) else kind)
-    if len(every) > 2 and word not in ("", "liquid", *_GASES):
+        by_state = [each for each in kind if each.is_ideal_gas == (word in GASES)]
+        return partly or (by_state if word in ("liquid", *GASES) else kind)
+    if len(every) > 2 and word not in ("", "liquid", *GASES):
         raise CannotTellError(
             f"the case has no phase '{phase}', only {', '.join(each.name for each in every)}"
         )
     every.sort(key=lambda each: (each.read("rho", _state(subject)) or Reading(0, "")).value)
-    return every[:1] if word in _GASES else every[-1:]
+    return every[:1] if word in GASES else every[-1:]
 
 
 def _state(subject: Subject) -> State:
