@@ -140,12 +140,17 @@ def _subject(stated: Requirement) -> tuple[Hashable, Sequence[float] | str] | No
 
 
 def _repetitions(requirements: Sequence[Requirement]) -> Iterator[str]:
+    return (f"{_quoted(*pair)} give one thing two values" for pair in rivals(requirements))
+
+
+def rivals(requirements: Sequence[Requirement]) -> Iterator[tuple[Requirement, Requirement]]:
+    """The pairs that give one thing two values."""
     seen: dict[Hashable, tuple[Requirement, Sequence[float] | str]] = {}
     for stated in requirements:
         if subject := _subject(stated):
             first, value = seen.setdefault((stated.kind, subject[0]), (stated, subject[1]))
             if not _agree(value, subject[1]):
-                yield f"{_quoted(first, stated)} give one thing two values"
+                yield first, stated
 
 
 def _agree(first: Sequence[float] | str, second: Sequence[float] | str) -> bool:

@@ -29,6 +29,8 @@ def can_adapt(editor: Editor) -> bool:
 
 def apply_time_control(editor: Editor, stated: TimeControl) -> None:
     value, reason = stated.value, requested(stated)
+    if stated.setting.startswith("write") and editor.number(CONTROL_DICT, "purgeWrite"):
+        editor.set(CONTROL_DICT, "purgeWrite", 0, f"{ASSUMED}the times that were asked for are all kept")
     if stated.setting == "start":
         # A run can only start from a time that has fields.
         if value == 0 or value in time_folders(editor.case.root):

@@ -31,9 +31,7 @@ def check_time_control(requirement: TimeControl, subject: Subject) -> LedgerEntr
     if reason and (made_adaptive or not met):
         return check.entry("relaxed", where, f"{found}: {reason}")
     if setting.startswith("write") and (kept := case.number(CONTROL_DICT, "purgeWrite")):
-        found += (
-            f"; only the last {kept:g} times are kept (purgeWrite), unless the request says to keep all times"
-        )
+        found += f"; only the last {kept:g} times are kept (purgeWrite)"
     return check.compared(met, where, found)
 
 

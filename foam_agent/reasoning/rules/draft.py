@@ -31,6 +31,8 @@ class Draft:
     """The request brings its own geometry, so the template's patches may not last."""
     found: list[Requirement] = field(default_factory=list)
     scales: list[tuple[Fact, float]] = field(default_factory=list)
+    inferred: set[str] = field(default_factory=set)
+    """The quotes of the values whose subject no word names for sure."""
     incidences: list[Fact] = field(default_factory=list)
     sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
     """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""

@@ -14,7 +14,9 @@ from foam_agent.reasoning.rules import classifier, flow, incidence, keywords, ma
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.conditions import conditions
+from foam_agent.reasoning.rules.counts import mark_counts
 from foam_agent.reasoning.rules.denials import denials, without_former_values
+from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
@@ -81,6 +83,7 @@ class RulesReasoner:
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
         found = with_references(incidence.with_incidence(found, draft), references)
+        found = without_doubtful_rivals(found, draft.inferred)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -124,6 +127,7 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     sentence = without_former_values(sentence)
     mark_verbs(sentence)
+    mark_counts(sentence, draft.template)
     mark_basis(sentence)
     mark_comparisons(sentence)
     mark_scenery(sentence)
@@ -156,6 +160,8 @@ def _read_clause(
         if fact not in state or "T" in draft.template.fields:
             found += _BUILDERS[fact.subject.kind](fact, clauses, draft)
         account_for(fact)
+        if is_inferred(fact):
+            draft.inferred.add(draft.quote(clause))
     if not own:
         found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
     found += materials.resized_ball(clause, draft)

@@ -10,6 +10,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _DOMAIN_WORDS = ("domain", "geometry")
 _SIDES = ("width", "height", "length", "depth")
+_PARTLY = ("along", "across", "through", "around", "round", "up", "down", "between")
 _FEWEST_IN_ALL = 300
 _CONDUITS = ("channel", "duct", "pipe", "tube")
 
@@ -39,6 +40,9 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     elif counts == [1] and not axes and _speaks_of_z(clauses):
         axes = ["z"]
     if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
+        raise AmbiguousError
+    # "40 cells across" or "round the hole" is no count of all the cells.
+    if not axes and any(token.text.lower() in _PARTLY for token in clause.after(fact.value)):
         raise AmbiguousError
     # "Resolution 64" hardly means 64 cells in all.
     if not axes and fact.subject.weak and counts[0] < _FEWEST_IN_ALL:
