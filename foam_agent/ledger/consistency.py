@@ -24,6 +24,7 @@ from foam_agent.ledger.requirements import (
     TimeControl,
 )
 from foam_agent.ledger.scales import Scales, case_scales
+from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 
 # People round: R = 287 beside 28.96 kg/kmol, and far more so a Reynolds number.
@@ -73,6 +74,12 @@ def _impossibility(stated: Requirement) -> str:
         return "a fluid's absolute temperature and pressure must be above zero"
     if isinstance(stated, FlowNumber) and (stated.value < 0 or (stated.length or 0) < 0):
         return f"{stated.name} cannot be negative"
+    if isinstance(stated, NamedEntry) and stated.entry.endswith("/theta0"):
+        return (
+            ""
+            if 0 <= (values.number(stated.value) or 0) <= 180
+            else "a contact angle lies between 0 and 180°"
+        )
     if isinstance(stated, Cells) and stated.count < 1:
         return "a mesh needs at least one cell"
     if isinstance(stated, Refinement) and stated.cell_size is not None and stated.cell_size <= 0:

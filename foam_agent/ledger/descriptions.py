@@ -60,6 +60,7 @@ def _further_evidence(case: Case, tutorial: Tutorial, requirements: Sequence[Req
     # Physics and the kind of geometry are a matter for the traits: a name alone does not prove them.
     reserved = glossary().specialities | glossary().essentials | {term("supersonic")}
     known = evidence(tutorial) | (shown - reserved) | {f"stated {each}" for each in _stated(requirements)}
+    known |= {f"condition {each}" for each in _velocity_conditions(case)}
     for given, words in _also_called():
         known |= words - reserved if given <= known else set()
     return known
@@ -72,6 +73,11 @@ def _names_in_files(case: Case, tutorial: Tutorial) -> Iterator[str]:
     for file, tree in plain_dictionaries(case, case.files("constant")):
         yield from _selections(tree)
         yield from re.findall(r"/([A-Z]{2,})Properties$", file) if "rotating" in tutorial.traits else ()
+
+
+def _velocity_conditions(case: Case) -> Iterator[str]:
+    for file in (file for file in case.files("0") if file.partition(".")[0] == "0/U"):
+        yield from re.findall(r"\btype\s+(\w+)", case.text(file))
 
 
 def _selections(tree: Tree) -> Iterator[str]:
@@ -87,13 +93,19 @@ def _selections(tree: Tree) -> Iterator[str]:
 def _stated(requirements: Sequence[Requirement]) -> Iterator[str]:
     for each in requirements:
         yield each.kind
+        if each.kind == "flow_number" and each.name == "Re" and each.value <= 1:
+            yield "creeping"
         yield from (str(getattr(each, part, "")).rpartition("/")[2] for part in ("name", "field", "entry"))
 
 
 @cache
 def _also_called() -> list[tuple[set[str], set[str]]]:
     def needed(given: Iterable[str]) -> set[str]:
-        return {found for one in given for found in ([one] if one.startswith("stated ") else terms(one))}
+        return {
+            found
+            for one in given
+            for found in ([one] if one.startswith(("stated ", "condition ")) else terms(one))
+        }
 
     table = _data()["also_called"]
     return [(needed(given.split(" + ")), _listed(words)) for given, words in table.items()]

@@ -18,6 +18,7 @@ GASES = (
     "gas", "air", "vapour", "vapor", "steam", "nitrogen", "oxygen", "hydrogen", "helium", "argon", "methane",
     "co2", "carbon dioxide",
 )  # fmt: skip
+LIGHTEST_LIQUID = 300.0
 IDEAL_GASES = ("perfectGas", "incompressiblePerfectGas")
 
 _FILES = ("thermophysicalProperties", "physicalProperties", "transportProperties", "mechanicalProperties")
@@ -104,7 +105,8 @@ class Material:
             return self._thermo_entry(name)
         if name == "rho" and self.barotropic:
             return self.barotropic
-        if name == ("nu" if self.is_elastic else "poisson"):
+        # Beside nu, a mu is a magnetic permeability.
+        if name == ("nu" if self.is_elastic else "poisson") or (name == "mu" and "nu" in self.tree):
             return None
         if name in ("nu", "mu") and self.viscosity_model != "Newtonian":
             return None

@@ -15,7 +15,7 @@ Dimensions = tuple[int, int, int, int, int]
 
 _SYMBOLS = (
     "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN "
-    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn"
+    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs"
 )
 _SPELLINGS = {
     "m": "meter meters metre metres",
@@ -28,6 +28,9 @@ _SPELLINGS = {
     "s": "sec secs second seconds",
     "ms": "msec millisecond milliseconds",
     "us": "microsecond microseconds",
+    "ns": "nanosecond nanoseconds",
+    "ps": "picosecond picoseconds",
+    "fs": "femtosecond femtoseconds",
     "min": "mins minute minutes",
     "h": "hr hrs hour hours",
     "day": "day days",

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from foam_agent.ledger.appliers.editor import Editor
-from foam_agent.ledger.materials import GAS_CONSTANT, GASES, IDEAL_GASES
+from foam_agent.ledger.materials import GAS_CONSTANT, GASES, IDEAL_GASES, LIGHTEST_LIQUID
 from foam_agent.openfoam.expansion import Tree
 
 _FILES = (
     "transportProperties", "physicalProperties", "thermophysicalProperties", "phaseProperties",
     "mechanicalProperties", "thermalProperties",
 )  # fmt: skip
-_LIGHTEST_LIQUID = 300.0
 
 
 class Place(NamedTuple):
@@ -79,7 +78,7 @@ class Material:
 
     @property
     def is_liquid(self) -> bool:
-        return not self.is_solid and (self.number("rho", "rho0") or 0) > _LIGHTEST_LIQUID
+        return not self.is_solid and (self.number("rho", "rho0") or 0) > LIGHTEST_LIQUID
 
     @property
     def gas_constant(self) -> float | None:

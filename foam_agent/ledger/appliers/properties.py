@@ -93,7 +93,8 @@ def _set_kinematic_viscosity(material: Material, value: float, reason: str) -> N
 
 
 def _set_dynamic_viscosity(material: Material, value: float, reason: str) -> None:
-    if material.thermo_file or material.find("mu"):
+    # Beside nu, a mu is a magnetic permeability.
+    if material.thermo_file or (material.find("mu") and not material.find("nu")):
         _put_dynamic_viscosity(material, value, reason)
     elif not stated_property(material, "nu") and (density := density_of(material) if value else 1.0):
         _put(material, ("nu",), value / density, reason)

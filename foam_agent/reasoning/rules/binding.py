@@ -11,6 +11,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _SCALAR_FIELDS = ("p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
 _ANY_CASE_MAY_GAIN = ("U", *_SCALAR_FIELDS)
+_OF_ANY_EVENT = ("duration", "lasts", "lasting", "start", "starting", "begin", "beginning")
 _CARRIERS = ("air", "gas")
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
 
@@ -153,7 +154,7 @@ def _implied(
         for token in clause.tokens
     )
     if is_qualified and facts and _fits(facts[-1].subject, quantity) and facts[-1].clause in earlier[-2:]:
-        repeats = facts[-1].subject.kind != "time" and (
+        repeats = facts[-1].subject.kind not in ("time", "entry") and (
             quantity.unit or not any(t.is_unknown for t in clause.tokens)
         )
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
@@ -174,12 +175,21 @@ def _implied(
     if quantity.unit == "Pa" and "D" in template.fields:
         # A solid has no pressure field, and what pulls on it is a traction.
         defaults = [subjects()["patch_entry.traction"]] if clause.cued("pulls") else []
-    defaults += [subjects()["cells.cells"]] if is_grid and not clause.cued("vessel") else []
+    # "Channel 20 x 10" may be a size, but a square "cavity 32 x 32" is hardly 32 m across.
+    is_grid &= not clause.cued("vessel") or (
+        template.has_trait("square") and min(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
+    )
+    defaults += [subjects()["cells.cells"]] if is_grid else []
     return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
 
 
 def _has_foreign_owner(fact: Fact) -> bool:
     """Whether the value is that of something which the rules do not know: "particle density"."""
+    if fact.subject.kind == "time" and fact.name and fact.name.text.lower() in _OF_ANY_EVENT:
+        # "Spark duration 2 ms" and "begin dosing at 1 s" are not the run's times.
+        lead = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens else []
+        near = lead + _between(fact.clause, fact.name, fact.value)
+        return any(token.is_unknown or token.meaning.boundary or token.has("part") for token in near)
     if fact.subject.kind not in ("field", "measure", "property", "cells"):
         return False
     if fact.quantity.unit == "T":

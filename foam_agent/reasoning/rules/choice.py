@@ -32,7 +32,10 @@ def best_fitting(
         if rival == chosen or (solvers and rival.solver not in solvers):
             continue
         extra = _unasked_physics(wanted, rival)
-        is_plainer_twin = rival.name == chosen.name and extra < unasked
+        # Any compressible case has heat, which is less to bring unasked than any other physics.
+        is_plainer_twin = rival.name == chosen.name and (
+            extra < unasked or extra - {"heat"} < unasked - {"heat"}
+        )
         is_better = is_plainer_twin if fits else extra <= unasked or _is_named(wanted, rival)
         if is_better and _fits(request, rival, knowledge):
             return rival

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from foam_agent.ledger.units import find_quantities
-from foam_agent.reasoning.rules.glossary import cue
+from foam_agent.reasoning.rules.lists import facet_of, is_joint, paired
 from foam_agent.reasoning.rules.tokens import Token, use
 
 VALUED_CONDITIONS = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
@@ -63,16 +62,12 @@ def clauses_of(sentence: list[Token]) -> list[Clause]:
 
 
 def _cut(tokens: list[Token]) -> list[Clause]:
-    pieces = _with_lists_joined(_with_owners_joined(_split(_paired(tokens))))
+    pieces = _with_lists_joined(_with_owners_joined(_split(paired(tokens))))
     return [part for clause in _with_openings_joined(pieces) for part in _one_value_each(clause)]
 
 
 def _is_anchor(token: Token) -> bool:
     return bool(token.quantity) or token.meaning.condition not in ("", *VALUED_CONDITIONS)
-
-
-def _is_joint(token: Token) -> bool:
-    return token.has("comma", "and", "with")
 
 
 def _without_asides(sentence: list[Token]) -> tuple[list[Token], dict[Token, list[Token]]]:
@@ -85,13 +80,13 @@ def _without_asides(sentence: list[Token]) -> tuple[list[Token], dict[Token, lis
         if token.has("open"):
             close = next((i for i in range(index, len(sentence)) if sentence[i].has("close")), len(sentence))
             inside = list(filter(_is_anchor, sentence[index:close]))
-            goes_on = any(not _is_joint(each) for each in sentence[close + 1 : close + 2])
+            goes_on = any(not is_joint(each) for each in sentence[close + 1 : close + 2])
             is_of_phase = goes_on and any(each.meaning.phase for each in main[-1:])
             if inside and (is_stated or is_of_phase or _spell_out(inside, main)):
                 asides.setdefault(main[-1], []).extend(sentence[index : close + 1])
                 index = close + 1
                 continue
-        is_stated = not _is_joint(token) and (is_stated or _is_anchor(token))
+        is_stated = not is_joint(token) and (is_stated or _is_anchor(token))
         main.append(token)
         index += 1
     return main, asides
@@ -103,89 +98,12 @@ def _spell_out(conditions: list[Token], earlier: list[Token]) -> bool:
     return is_particular and any(token.meaning.condition == "wallFunction" for token in earlier)
 
 
-def _facet(token: Token) -> str:
-    """The kind of list that a token can be an item of."""
-    meaning = token.meaning
-    kinds = {
-        "quantity": token.quantity,
-        "place": token.is_place,
-        "axis": meaning.axis,
-        "phase": meaning.phase,
-        "output": meaning.output and not meaning.subjects,
-        "subject": any(not subject.weak for subject in meaning.subjects),
-    }
-    return next((name for name, holds in kinds.items() if holds), "")
-
-
-def _lists(tokens: list[Token]) -> list[list[list[Token]]]:
-    """Runs such as "inlet and outlet" or "1, 2 and 3". An item may be several tokens: "hot wall"."""
-    runs: list[list[list[Token]]] = []
-    facet, is_parted = "", False
-    for token in tokens:
-        if token.has("comma", "and"):
-            is_parted = True
-        elif _facet(token) and _facet(token) == facet and (is_parted or facet != "quantity"):
-            runs[-1].append([token]) if is_parted else runs[-1][-1].append(token)
-            is_parted = False
-        elif token.text.lower() != "the":
-            facet, is_parted = _facet(token), False
-            runs.append([[token]])
-    return [run for run in runs if len(run) > 1]
-
-
-def _paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> list[Token]:
-    """Rewrite "a and b are 1 and 2" as "a are 1 and b are 2"."""
-    runs = _lists(tokens)
-    numbers = next((run for run in runs if run[0][0].quantity), None)
-    if not numbers:
-        return tokens
-    position = tokens.index(numbers[0][0])
-    partners = [run for run in runs if len(run) == len(numbers) and not run[0][0].quantity]
-    if not partners and earlier and len(earlier) == len(numbers):
-        # "Water and air have densities of a and b, and viscosities of c and d."
-        joint = tokens[position + 1]
-        again = [replace(token) for item in earlier for token in (joint, *item)]
-        return _paired(
-            [*tokens[:position], *again[1:], replace(joint, meaning=cue("is")), *tokens[position:]]
-        )
-    if not partners:
-        return tokens
-    names = min(partners, key=lambda run: abs(tokens.index(run[0][0]) - position))
-    first, second = sorted((names, numbers), key=lambda run: tokens.index(run[0][0]))
-    low, high = tokens.index(first[0][0]), tokens.index(second[-1][-1]) + 1
-    middle = tokens[tokens.index(first[-1][-1]) + 1 : tokens.index(second[0][0])]
-    if any(token.quantity or token.has("comma", "and") for token in middle):
-        return tokens
-    joint = next(token for token in tokens[low:high] if token.has("comma", "and"))
-    # In "at 2 m/s, 400 cells, end time 1 s" two statements only happen to meet at a number.
-    if first is numbers and not middle and joint.has("comma"):
-        return tokens
-    while low and not (_is_joint(tokens[low - 1]) or tokens[low - 1].quantity):
-        low -= 1
-    lead = tokens[low : tokens.index(first[0][0])]
-    _share_unit([item[0] for item in numbers])
-    use(token for token in tokens if token.has("respectively"))
-    rewritten = [
-        token for a, b in zip(first, second, strict=True) for token in (joint, *lead, *a, *middle, *b)
-    ]
-    return [*tokens[:low], *rewritten[1:], *_paired(tokens[high:], names)]
-
-
-def _share_unit(numbers: list[Token]) -> None:
-    """In "2 and 1 bar" both are in bar."""
-    last = numbers[-1]
-    unit = last.text.partition(" ")[2] or last.text.lstrip("+-0123456789.,")
-    for token in numbers[:-1]:
-        if token.quantity and not token.quantity.unit and (found := find_quantities(f"{token.text} {unit}")):
-            token.quantity = replace(found[0], start=token.start, end=token.end)
-
-
 def _split(tokens: list[Token]) -> list[Clause]:
     found = [Clause()]
     for token in tokens:
-        if not _is_joint(token):
+        if not is_joint(token):
             found[-1].tokens.append(token)
-        elif any(not _is_joint(each) for each in found[-1].tokens):
+        elif any(not is_joint(each) for each in found[-1].tokens):
             found.append(Clause([token], next(name for name in ("comma", "and", "with") if token.has(name))))
         else:
             found[-1].tokens.append(token)
@@ -193,12 +111,12 @@ def _split(tokens: list[Token]) -> list[Clause]:
 
 
 def _content(clause: Clause) -> list[Token]:
-    return [token for token in clause.tokens if not token.is_glue and not _is_joint(token)]
+    return [token for token in clause.tokens if not token.is_glue and not is_joint(token)]
 
 
 def _bare_facet(clause: Clause) -> str:
     """The facet of a clause that is nothing but an item of a list."""
-    facets = {_facet(token) for token in _content(clause)}
+    facets = {facet_of(token) for token in _content(clause)}
     return facets.pop() if len(facets) == 1 and not clause.anchor and clause.joint != "with" else ""
 
 
@@ -206,7 +124,7 @@ def _with_owners_joined(clauses: list[Clause]) -> list[Clause]:
     """Keep "the density of water and air is 1" whole, or the value would be that of the last alone."""
     joined = clauses[:1]
     for clause in clauses[1:]:
-        before, after = (list(map(_facet, _content(each))) for each in (joined[-1], clause))
+        before, after = (list(map(facet_of, _content(each))) for each in (joined[-1], clause))
         shares = before[-1:] == after[:1] and after[:1] in (["phase"], ["place"])
         is_waiting = "subject" in before and "subject" not in after and not joined[-1].anchor
         if clause.joint == "and" and shares and is_waiting and clause.value:
@@ -225,8 +143,8 @@ def _with_lists_joined(clauses: list[Clause]) -> list[Clause]:
             stop += 1
         items = [token for clause in clauses[index:stop] for token in clause.tokens]
         following = clauses[stop] if stop < len(clauses) else Clause()
-        ends_list = bool(facet and joined) and [facet] == list(map(_facet, _content(joined[-1])[-1:]))
-        opens_list = bool(facet) and [facet] == list(map(_facet, _content(following)[:1]))
+        ends_list = bool(facet and joined) and [facet] == list(map(facet_of, _content(joined[-1])[-1:]))
+        opens_list = bool(facet) and [facet] == list(map(facet_of, _content(following)[:1]))
         if ends_list and opens_list:
             ends_list = following.joint != "and"
             opens_list = not ends_list and clauses[index].joint == "comma"
@@ -276,14 +194,16 @@ def _one_value_each(clause: Clause) -> list[Clause]:
 def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
     """How many of the words between two values belong to the first: "2 m wide", "1 bar at the outlet"."""
     taken = 0
-    present = {_facet(token) for token in leading}
+    present = {facet_of(token) for token in leading}
     for index, token in enumerate(between):
-        facet = _facet(token)
+        facet = facet_of(token)
         is_next = index == taken
+        if token.is_assigned or (token is between[-1] and _cannot_name(token, anchor)):
+            break
         if facet and facet not in present:
             is_introduced = index > taken and between[taken].has("at")
             is_named = (
-                facet == "subject" or anchor.meaning.condition or (taken and _facet(between[index - 1]))
+                facet == "subject" or anchor.meaning.condition or (taken and facet_of(between[index - 1]))
             )
             if not (is_introduced and facet != "subject") and not (is_next and is_named):
                 break
@@ -293,3 +213,13 @@ def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
         elif not token.is_glue:
             break
     return taken
+
+
+def _cannot_name(word: Token, value: Token) -> bool:
+    """In "32x32 dt 0.002" and "1 m/s nu 0.01" the word fits only the number after it."""
+    if not value.quantity or not word.subjects or word.meaning.after:
+        return False
+    if value.quantity.shape == "product":
+        return all(subject.kind not in ("cells", "extent") for subject in word.subjects)
+    unit = value.quantity.unit
+    return bool(unit) and all(each.units is not None and unit not in each.units for each in word.subjects)

@@ -1,6 +1,5 @@
 """The kinds of condition that a request puts on boundaries."""
 
-
 from foam_agent.ledger.requirements import (
     Boundary,
     BoundaryCondition,
@@ -8,12 +7,12 @@ from foam_agent.ledger.requirements import (
 )
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
-from foam_agent.reasoning.rules.flow import WALL, stated_places
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     is_boundary,
     owner_of,
 )
+from foam_agent.reasoning.rules.placing import WALL, stated_places
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import use
 

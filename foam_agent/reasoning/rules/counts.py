@@ -1,8 +1,16 @@
-"""Counts of cells that are told apart by their way: "150 cells along it and 40 across"."""
+"""The number of cells: in all, along an axis, or by its way, as in "150 cells along it and 40 across"."""
 
+from dataclasses import replace
+
+from foam_agent.ledger.requirements import Cells, Requirement
+from foam_agent.reasoning.rules.clauses import Clause
+from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.glossary import Meaning, cue, subjects
+from foam_agent.reasoning.rules.lists import is_joint
+from foam_agent.reasoning.rules.places import AmbiguousError
+from foam_agent.reasoning.rules.sizes import axis_of
 from foam_agent.reasoning.rules.template import Template
-from foam_agent.reasoning.rules.tokens import Token
+from foam_agent.reasoning.rules.tokens import Token, use
 
 _WAYS = {
     "along": "along", "long": "along", "lengthwise": "along", "lengthways": "along", "axially": "along",
@@ -10,8 +18,15 @@ _WAYS = {
     "up": "up", "down": "up", "high": "up", "tall": "up", "vertically": "up", "vertical": "up",
     "across": "across", "wide": "across", "crosswise": "across", "transverse": "across",
 }  # fmt: skip
-_OF_SIDES = {"length": "along", "height": "up", "width": "across", "thickness": "across", "gap": "across"}
-_LEADS = ("along", "across", "over", "in", "through", "on", "for", "up")
+_OF_SIDES = {
+    "length": "along", "flow": "along", "height": "up", "width": "across", "gap": "across", "walls": "across",
+    "plates": "across",
+}  # fmt: skip
+_OF_A_SLAB = ("depth", "thickness")
+_LEADS = ("along", "across", "over", "in", "through", "on", "for", "up", "between")
+_PARTLY = ("along", "across", "through", "around", "round", "up", "down", "between")
+_FEWEST_IN_ALL = 300
+_SIDES = ("width", "height", "length", "depth")
 _ARTICLES = ("the", "its")
 _CONDUITS = ("channel", "duct", "pipe", "tube", "beam", "gap", "flow", "stream")
 
@@ -20,6 +35,7 @@ def mark_counts(sentence: list[Token], template: Template) -> None:
     """In a sentence on cells, each bare whole number that a way follows is the count along that axis."""
     if not any(map(_names_cells, sentence)):
         return
+    _join_product(sentence)
     found = [
         (token, *way)
         for index, token in enumerate(sentence)
@@ -29,13 +45,30 @@ def mark_counts(sentence: list[Token], template: Template) -> None:
     for number, way, words in found:
         is_beside_cells = any(map(_names_cells, sentence[sentence.index(number) + 1 :][:1]))
         axis = _axis(way, ways, words, template)
-        if not axis or not (is_beside_cells or len(found) > 1 or _follows_a_count(number, sentence)):
+        # One cell through the thickness is what makes a case 2D.
+        if (
+            not axis
+            or (number.quantity and number.quantity.value == 1)
+            or not (is_beside_cells or len(found) > 1 or _follows_a_count(number, sentence))
+        ):
             continue
         for word in words:
             word.meaning = cue("filler")
         words[0].meaning = Meaning(
             axis=axis, subjects=() if is_beside_cells else (subjects()["cells.cells"],)
         )
+
+
+def _join_product(sentence: list[Token]) -> None:
+    """ "50 cells by 20" is 50 by 20 cells."""
+    for first, word, by, second in zip(sentence, sentence[1:], sentence[2:], sentence[3:], strict=False):
+        if first.quantity and second.quantity and _names_cells(word) and by.text.lower() in ("by", "x"):
+            rest = [token for token in sentence[sentence.index(second) + 1 :] if not _names_cells(token)]
+            if _is_count(first) and _is_count(second) and all(map(is_joint, rest[:1])):
+                both = (first.quantity.value, second.quantity.value)
+                first.quantity = replace(first.quantity, values=both, written=both, shape="product")
+                second.quantity = None
+                by.meaning = second.meaning = cue("filler")
 
 
 def _names_cells(token: Token) -> bool:
@@ -60,12 +93,14 @@ def _way(following: list[Token]) -> tuple[str, list[Token]] | None:
     if (side := words[0].rpartition(" ")[2]) != words[0] and side in _OF_SIDES:
         return _OF_SIDES[side], tokens[:1]
     last = 2 if words[1] in _ARTICLES else 1
-    if words[0] in _LEADS and words[last] in _OF_SIDES:
-        return _OF_SIDES[words[last]], tokens[: last + 1]
+    if words[0] in _WAYS and (
+        words[last] in ("it", *_CONDUITS) or (words[last] and tokens[last].has("vessel"))
+    ):
+        return _WAYS[words[0]], tokens[: last + 1]
+    if words[0] in _LEADS and words[last] in (*_OF_SIDES, *_OF_A_SLAB):
+        return _OF_SIDES.get(words[last], "across"), tokens[: last + 1]
     if words[0] not in _WAYS:
         return None
-    if words[last] in ("it", *_CONDUITS) or (words[last] and tokens[last].has("vessel")):
-        return _WAYS[words[0]], tokens[: last + 1]
     ends = not words[1] or tokens[1].has("comma", "and", "with", "by", "close") or tokens[1].quantity
     return (_WAYS[words[0]], tokens[:1]) if ends else None
 
@@ -79,3 +114,53 @@ def _axis(way: str, ways: list[str], words: list[Token], template: Template) -> 
     if "along" in ways or "level" in ways or words[-1].text.lower() in _CONDUITS:
         return "+y" if template.is_flat else ""
     return "+x" if "up" in ways else ""
+
+
+def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    clause, counts = fact.clause, [int(value) for value in fact.quantity.values]
+    if any(token.meaning.boundary and not token.has("all_axes") for token in clause.tokens):
+        raise AmbiguousError
+    bound = "at_most" if clause.take("at_most") else "about" if clause.take("about") else "exactly"
+    axes: list[str | None] = [axis for _, axis in draft.axes(clause)]
+    sides = _sides(clause)
+    use(sides)
+    for following in clauses[clauses.index(clause) + 1 :][:1]:
+        # "90 cells along the 9 m length" counts along that side, and not in all.
+        if not sides and len(counts) == 1 and following.tokens[0].text.lower() in ("along", "across", "over"):
+            sides = _sides(following)
+    axes = axes or [axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
+    if clause.take("level_axes"):
+        axes = [axis for axis in "xyz" if axis != ("z" if draft.is_flat else draft.template.vertical)]
+    elif clause.take("all_axes"):
+        is_solid = any(each.cued("cube") for each in clauses) or not draft.is_flat
+        axes = list("xyz" if is_solid else "xy")
+    elif clause.speaks_of_several and len(axes) == len(counts) == 1:
+        raise AmbiguousError
+    elif len(counts) > 1:
+        axes = axes or list("xyz"[: len(counts)])
+    elif counts == [1] and not axes and _speaks_of_z(clauses):
+        axes = ["z"]
+    if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
+        raise AmbiguousError
+    # "40 cells across" or "round the hole" is no count of all the cells.
+    if not axes and any(token.text.lower() in _PARTLY for token in clause.after(fact.value)):
+        raise AmbiguousError
+    # "Resolution 64" hardly means 64 cells in all.
+    if not axes and fact.subject.weak and counts[0] < _FEWEST_IN_ALL and not draft.template.has_trait("1D"):
+        raise AmbiguousError
+    quote = draft.quote(clause)
+    return [
+        Cells.model_validate(
+            {"quote": quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
+        )
+        for index, axis in enumerate(axes or [None])
+    ]
+
+
+def _sides(clause: Clause) -> list[Token]:
+    return [token for token in clause.tokens if token.subjects and token.subjects[0].key in _SIDES]
+
+
+def _speaks_of_z(clauses: list[Clause]) -> bool:
+    tokens = [token for clause in clauses for token in clause.tokens]
+    return any(t.meaning.axis == "+z" or any(each.key == "depth" for each in t.subjects) for t in tokens)

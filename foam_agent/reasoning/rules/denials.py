@@ -112,8 +112,8 @@ def _has_opposite(token: Token, clause: Clause, clauses: list[Clause]) -> bool:
 def _scope(word: Token, clause: Clause) -> list[Token]:
     """What a denial governs. In "not laminar: use k-epsilon" it ends at the colon."""
     following = clause.after(word)
-    own = _matter(list(takewhile(lambda token: not token.has("colon"), following)))
-    return own if own and own[0].meaning.model else _matter(following)
+    own = _matter(list(takewhile(lambda token: not token.has("colon", "open"), following)))
+    return own if own and (own[0].meaning.model or _is_turbulence(own[0])) else _matter(following)
 
 
 def _denial(word: Token, clause: Clause, clauses: list[Clause], draft: Draft) -> list[Requirement] | None:

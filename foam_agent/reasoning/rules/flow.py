@@ -1,10 +1,10 @@
 """The values of fields and the conditions on boundaries."""
 
 import math
+import re
 
 from foam_agent.ledger.requirements import (
     Boundary,
-    BoundaryCondition,
     BoundaryValue,
     InitialValue,
     Region,
@@ -14,22 +14,11 @@ from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
-    Place,
-    is_boundary,
     is_phase,
-    is_place,
-    owner_of,
-    places_in,
 )
-from foam_agent.reasoning.rules.template import Template
-from foam_agent.reasoning.rules.tokens import Token, use
+from foam_agent.reasoning.rules.placing import WALL, places_of
+from foam_agent.reasoning.rules.tokens import use
 
-WALL = Boundary(role="wall")
-_INLET = Boundary(role="inlet")
-_FAR_FIELD = Boundary(role="far_field")
-# Conditions that single out no wall, so that "the other walls" does not refer to them.
-_NAMES_NO_WALL = ("empty", "wallFunction")
-_APPLIED_FIELDS = ("B", "phi")
 _STANDARD_ATMOSPHERE = 101325
 
 
@@ -38,6 +27,8 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
     values, unit = stated_values(fact), fact.quantity.unit
     if fact.value.meaning.constant and values == [_STANDARD_ATMOSPHERE] and draft.template.is_kinematic():
         values, unit = [0.0], "m^2/s^2"
+    if fact.subject.kind == "field" and _may_not_be_by_mass(fact, draft):
+        raise AmbiguousError
     if name == "U" and values == [0] and _explains_no_slip(clause, clauses):
         use(token for token in clause.tokens if token.is_place)
         return []
@@ -48,7 +39,7 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
     if not name.startswith("U") and fact.subject.key != "hU":
         values = _along_present_vector(values, draft.template.start_of(name))
     found: list[Requirement] = []
-    for place in _places(fact, clauses, draft):
+    for place in places_of(fact, clauses, draft):
         quote = draft.quote(clause)
         if isinstance(place, Boundary):
             stated = {
@@ -73,6 +64,17 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
         "moves", "turns" if fact.subject.key == "angular_speed" else "", "heats" if name == "T" else ""
     )
     return found
+
+
+def _may_not_be_by_mass(fact: Fact, draft: Draft) -> bool:
+    """A percentage of a gas is as often one of its volume, and the 1 of "1 water droplet" is no share."""
+    template, name = draft.template, fact.subject.name
+    if template.unit_of(name) != "1" or "inertSpecie" not in template.constants or "." in name:
+        return False
+    is_loose = fact.quantity.unit or (
+        fact.name and fact.subject in fact.name.meaning.after and fact.value.start < fact.name.start
+    )
+    return bool(is_loose) and not re.search(r"(?i)mass|weight|wt\b", draft.request)
 
 
 def stated_values(fact: Fact) -> list[float]:
@@ -128,160 +130,3 @@ def _profile(clause: Clause, clauses: list[Clause]) -> str:
     if not any(each.take("parabolic") for each in (clause, *earlier)):
         return "uniform"
     return "parabolic_peak" if clause.take("peak") else "parabolic_mean"
-
-
-def _places(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
-    owner = owner_of(fact.clause, clauses, is_place)
-    if fact.value.meaning.constant and fact.subject.key == "U" and owner is not fact.clause:
-        return ["initial"]
-    if both := _both_inflows(fact, clauses, draft):
-        return both
-    is_borrowed = owner and owner is not fact.clause and fact.clause.speaks_of_several
-    if owner and is_borrowed and len(places_in(owner.tokens)) < 2:
-        raise AmbiguousError
-    if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
-        return _usual_places(fact, draft)
-    if _is_stream_past(fact, owner):
-        return _usual_places(fact, draft)
-    places = [_as_part(place, fact, owner, draft) for place in stated_places(owner, draft)]
-    if any(isinstance(place, Region) for place in places):
-        places = [place for place in places if place != "initial"]
-    is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
-        _FAR_FIELD
-    ]
-    if is_stream and not draft.is_reshaped and _has_inlet_beside_far_field(draft.template):
-        places.append(_INLET)
-    if places == ["initial"] and any(token.meaning.condition for token in fact.clause.tokens):
-        # "Fixed at the internal value of 1 bar" gives both.
-        patch = owner_of(fact.clause, clauses, is_boundary)
-        places += stated_places(patch, draft) if patch else []
-    if fact.subject.key == "U" and any(fact.quantity.values):
-        for place in places:
-            _require_motion(place, fact, owner, draft)
-    return places
-
-
-def _both_inflows(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
-    """ "Both at 320 K", after the sentence has named the case's two inlets."""
-    if any(map(is_place, fact.clause.tokens)) or all(
-        each.text.lower() != "both" for each in fact.clause.tokens
-    ):
-        return []
-    earlier = (
-        token.meaning.boundary for each in clauses[: clauses.index(fact.clause)] for token in each.tokens
-    )
-    names = list(dict.fromkeys(boundary.name for boundary in earlier if boundary and boundary.name))
-    is_pair = len(names) == 2 and set(names) == set(draft.template.driving_patches())
-    return [Boundary(name=name) for name in names] if is_pair else []
-
-
-def _is_stream_past(fact: Fact, owner: Clause) -> bool:
-    """An aerofoil "at 50 m/s" stands in a stream of that speed."""
-    places = [token for token in owner.tokens if is_place(token)]
-    is_body = all(token.meaning.boundary == Boundary(role="obstacle") for token in places)
-    is_plain = not fact.name and not any(each.cued("moves", "turns") for each in (owner, fact.clause))
-    return fact.subject.key == "U" and is_body and is_plain and owner is fact.clause
-
-
-def _has_inlet_beside_far_field(template: Template) -> bool:
-    """If so, the free stream comes in through both."""
-    kinds = [template.condition("U", patch) for patch in template.patches]
-    return "fixedValue" in (template.condition("U", patch) for patch in template.driving_patches()) and any(
-        "freestream" in kind.lower() for kind in kinds
-    )
-
-
-def stated_places(owner: Clause, draft: Draft) -> list[Place]:
-    for token in filter(is_place, owner.tokens):
-        boundary, word = token.meaning.boundary, next(iter(owner.before(token)), None)
-        if boundary and word and _qualifies(word):
-            bodies = [each.quote.lower() for each in draft.found if each.kind == "body"]
-            word.used = boundary.role == "obstacle" and bool(bodies)
-            word.used &= all(word.text.lower() in quote for quote in bodies)
-            if not word.used:
-                raise AmbiguousError
-    places = places_in(owner.tokens)
-    if WALL not in places or not owner.take("other"):
-        return places
-    earlier = [
-        each.boundary
-        for each in draft.found
-        if isinstance(each, BoundaryValue)
-        or (isinstance(each, BoundaryCondition) and not each.condition.endswith(_NAMES_NO_WALL))
-    ]
-    if any(not boundary.name and boundary.role in (None, "wall") for boundary in earlier):
-        raise AmbiguousError
-    others = [name for name in draft.template.walls() if all(name != each.name for each in earlier)]
-    if not others:
-        raise AmbiguousError
-    return [*(place for place in places if place != WALL), *(Boundary(name=name) for name in others)]
-
-
-def _qualifies(token: Token) -> bool:
-    """Whether a word picks out some boundaries in a way unknown to us: "the inner wall"."""
-    return (token.is_unknown or token.has("part")) and not (token.is_place or token.has("case") or token.used)
-
-
-def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
-    """In "hot wall 350 K, pressure 1 bar" the pressure is not the wall's, since a wall sets none."""
-    if fact.clause.joint != "comma" and fact.clause.joint != "and":
-        return True
-    names = [token.meaning.boundary.name for token in owner.tokens if token.meaning.boundary]
-    field = fact.subject.name
-    if owner.cued("colon") or field not in draft.template.fields or not any(names) or field != "p":
-        return True
-    return any(name in draft.template.fixed_values(field) for name in names)
-
-
-def _as_part(place: Place, fact: Fact, owner: Clause, draft: Draft) -> Place:
-    """Read "on the left" as a part of the domain, if the template starts this field by parts."""
-    words = {token.text.lower() for token in owner.tokens}
-    is_patch = words & {"boundary", "patch", "face", "end"}
-    if not isinstance(place, Boundary) or not place.side or place.role or is_patch:
-        return place
-    if owner.take("half") or draft.template.varies_at_start(fact.subject.name):
-        return Region(side=place.side)
-    return place
-
-
-def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> None:
-    """In "a cylinder at 2 m/s" it is most likely the stream that moves."""
-    if not isinstance(place, Boundary):
-        return
-    is_solid = (place.role in ("wall", "obstacle") and not place.side) or place.name in draft.template.walls()
-    if is_solid and not owner.cued("moves") and not fact.clause.cued("moves"):
-        named = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens and fact.name else []
-        if not any(token.is_place for token in named) or place == WALL:
-            raise AmbiguousError
-
-
-def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
-    """Where a value with no stated place belongs: on the one boundary that sets it, or else inside."""
-    template, name = draft.template, fact.subject.name
-    if fact.subject.key == "angular_speed":
-        return [Boundary(role="moving_wall")]
-    if name == "U" or (fact.subject.kind == "measure" and name == "k"):
-        given = template.fixed_values(template.field_of("U"))
-        # A speed along the normal beside a vector is a side stream's.
-        driving = [
-            patch for patch in template.driving_patches() if len(given[patch]) != 1
-        ] or template.driving_patches()
-        if len(driving) == 1 and not draft.is_reshaped:
-            return [Boundary(name=driving[0])]
-        if len({tuple(given[patch]) for patch in driving}) == 1 or draft.is_reshaped:
-            return [_INLET]
-        raise AmbiguousError
-    fixed = template.fixed_values(name)
-    if name in _APPLIED_FIELDS:
-        # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
-        start = template.start_of(name)
-        driven = [Boundary(name=patch) for patch, value in fixed.items() if any(value)]
-        if any(start) and all(value == start for value in fixed.values()):
-            return ["initial", *driven]
-        if len(driven) == 1:
-            return [*driven]
-    if fact.subject.kind == "measure" or name == "h0" or template.varies_at_start(name) or len(fixed) > 1:
-        raise AmbiguousError
-    if name == "p" and template.is_kinematic() and fixed:
-        return [Boundary(name=next(iter(fixed)))]
-    return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]

@@ -61,7 +61,10 @@ _REFINE = re.compile(
     re.IGNORECASE,
 )
 _CELL_SIZE = re.compile(
-    rf"(?:cell|element|mesh|grid) (?:size|spacing) ?(?:of|is|[=:])? ?(?:about )?{LENGTH}", re.IGNORECASE
+    rf"(?:cell|element|mesh|grid) (?:size|spacing) ?(?:of|is|[=:])? ?(?:about )?{LENGTH}"
+    rf"|{LENGTH} (?:cells|(?:grid |mesh )?spacing)(?= ?(?:[,.;\n]|$)| and\b)"
+    rf"|\bcells of {LENGTH}(?= ?(?:[,.;\n]|$))",
+    re.IGNORECASE,
 )
 _COUNTS = {"two": 2, "three": 3, "four": 4}
 _AXES: tuple[Literal["x", "y", "z"], ...] = ("x", "y", "z")

@@ -36,8 +36,12 @@ class Subject:
 class Setting:
     """An entry that has a name in plain words; see settings.toml."""
 
-    words: str
     entry: str
+    words: str = ""
+    symbols: str = ""
+    of: str = ""
+    quantity: str = ""
+    selects: str = ""
     beside: str = ""
     units: tuple[str, ...] = ()
 
@@ -54,6 +58,8 @@ class Meaning:
     """Subjects only straight after a number."""
     by_unit: tuple[Subject, ...] = ()
     """What the letter means in the other case, which holds where the unit says so: "t = 300 K"."""
+    owns: tuple[tuple[Subject, Subject], ...] = ()
+    """What a plain density, size or temperature is, when it is said of this."""
     boundary: Boundary | None = None
     axis: str = ""
     condition: str = ""
@@ -73,6 +79,7 @@ class Meaning:
             subjects=self.subjects + other.subjects,
             symbols=self.symbols + other.symbols,
             after=self.after + other.after,
+            owns=self.owns + other.owns,
         )
 
 
@@ -124,13 +131,27 @@ def settings() -> list[Setting]:
     return [Setting(**entry | {"units": tuple(entry.get("units", ()))}) for entry in listed]
 
 
+def owner_words(kind: str) -> list[str]:
+    return str(_data("settings.toml")["owners"][kind]).split(",")
+
+
 def is_small_talk(word: str) -> bool:
     """Whether a word that has no other meaning here says nothing about a case. Words of the trade do."""
     plain = word.lower().replace("’", "'").partition("'")[0]
     trade = vocabulary.glossary()
     if plain in trade.words and vocabulary.telling(vocabulary.terms(plain)) and plain not in _small_talk():
         return False
-    return any(re.sub(ending, base, plain) in _small_talk() for ending, base in _INFLECTIONS)
+    return not _small_talk().isdisjoint(_bases(plain))
+
+
+def effect_of(verb: str, unit: str) -> str:
+    """The cue of a verb that goes with a value in this unit; empty if it does not."""
+    fitting = (each for each in _data("small_talk.toml")["verbs"] if unit in each["units"])
+    return next((each["cue"] for each in fitting if _bases(verb.lower()) & set(each["words"].split())), "")
+
+
+def _bases(word: str) -> set[str]:
+    return {re.sub(ending, base, word) for ending, base in _INFLECTIONS}
 
 
 @cache

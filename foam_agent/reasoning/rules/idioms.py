@@ -66,12 +66,15 @@ _UNCHANGED = (
     r"(?= ?(?:[.,;]|$)| unchanged| at| the same| default)"
     r"|the rest (?:stays|remains|is|as|can stay)(?= (?:unchanged|default|the same|as |in the tutorial)))"
 )
+_YEAR = r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?"
 
 
 def without_asides(text: str) -> str:
-    """The text with blanks for why the case is wanted, and for "nothing else changes"."""
+    """The text with blanks for why the case is wanted, a citation's year and "nothing else changes"."""
     reason = rf"\b(?:for|in|of) (?:my|our|an?|the) (?:[a-z]+ ){{0,3}}(?:{'|'.join(occasions())}|report)\b"
-    return re.sub(f"{reason}|{_UNCHANGED}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE)
+    return re.sub(
+        f"{reason}|{_UNCHANGED}|{_YEAR}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE
+    )
 
 
 def read_idioms(text: str, template: Template) -> list[Requirement]:

@@ -3,12 +3,14 @@
 import math
 import re
 
+from foam_agent.ledger import molecules
 from foam_agent.ledger.requirements import Boundary, NamedEntry, Requirement
 from foam_agent.openfoam import values
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.template import SET_FIELDS
 from foam_agent.reasoning.rules.tokens import use
 
@@ -20,11 +22,38 @@ def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     """An entry named by its keyword. One of unknown dimensions takes no unit that would need converting."""
     subject, quantity, stated = fact.subject, fact.quantity, stated_values(fact)
     is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
+    if subject.units and quantity.unit in ("m/s", "rad"):
+        stated = _in_place_of(values.numbers(subject.key), fact, draft)
     if (subject.units is None and is_converted) or len(values.numbers(subject.key)) not in (0, len(stated)):
         raise AmbiguousError
     in_rpm = subject.name.endswith("rpm")
     text = values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
-    return [NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=subject.name, value=text)]
+    selections = (each.selects.split() for each, own in fitting_settings(draft.template) if own == subject)
+    return [
+        NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=entry, value=value)
+        for entry, value in ([subject.name, text], *filter(None, selections))
+    ]
+
+
+def number_densities(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
+    """Of one species, or of all in their present shares: at the start, and in the stream that comes in."""
+    template, wanted = draft.template, stated_values(fact)[0]
+    present = molecules.number_densities(template.case)
+    named = [
+        each.name for token in fact.clause.tokens for each in token.meaning.symbols if each.name in present
+    ]
+    if len(named) > 1 or not any(present.values()):
+        raise AmbiguousError
+    use(token for token in fact.clause.tokens if any(each.kind == "molecules" for each in token.subjects))
+    shares = (
+        {named[0]: 1.0} if named else {name: own / sum(present.values()) for name, own in present.items()}
+    )
+    return [
+        NamedEntry(quote=draft.quote(fact.clause), file=file, entry=path, value=f"{wanted * share:.9g}")
+        for file, path, _ in (*template.start_entries, *template.entries)
+        for name, share in shares.items()
+        if path.endswith(f"numberDensities/{name}")
+    ]
 
 
 def keyword_words(clause: Clause, draft: Draft) -> list[Requirement]:

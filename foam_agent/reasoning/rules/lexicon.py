@@ -9,17 +9,19 @@ from foam_agent.ledger.patches import words
 from foam_agent.ledger.requirements import Boundary
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.reasoning.rules.dispersed import add_owners
 from foam_agent.reasoning.rules.glossary import (
     Meaning,
     Subject,
     add,
     cue,
-    formulas,
     glossary,
     key_of,
-    settings,
     subjects,
 )
+from foam_agent.reasoning.rules.mixtures import phase_names, species_names
+from foam_agent.reasoning.rules.settings import fitting_settings
+from foam_agent.reasoning.rules.streams import add_streams
 from foam_agent.reasoning.rules.template import Template, unit_in
 
 Entry = tuple[str, Meaning]
@@ -37,15 +39,9 @@ _ROTOR_WORDS = (
     "rotating zone",
     "MRF zone",
     "rotating frame",
+    "table",
+    "turntable",
 )
-_SHARES = (
-    "{} volume fraction",
-    "{} fraction",
-    "volume fraction of {}",
-    "{} concentration",
-    "{} phase fraction",
-)
-_BY_WEIGHT = (("light", "lighter", "less dense"), ("heavy", "heavier", "dense", "denser"))
 
 
 def lexicon_of(template: Template, patches: Iterable[str], *, is_reshaped: bool) -> dict[str, Meaning]:
@@ -70,14 +66,22 @@ def lexicon_of(template: Template, patches: Iterable[str], *, is_reshaped: bool)
         # Letter case tells the diffusivity DT from the time step dt.
         if own_subject := subjects().get(f"property.{name}"):
             lexicon[name] = Meaning(subjects=(own_subject,)) | lexicon.get(key_of(name), Meaning())
-    for phrase, meaning in _phase_names(template):
+    for phrase, meaning in phase_names(template):
         add(lexicon, phrase, meaning)
-    lexicon |= _species_names(template, lexicon)
+    lexicon |= species_names(template, lexicon)
     for patch in (patch for patch in template.patches if key_of(patch) in lexicon):
         lexicon[key_of(patch)] = replace(lexicon[key_of(patch)], fluid="", phase="")
     if not is_reshaped:
+        add_streams(template, lexicon)
         lexicon = {key_of(phrase): meaning for phrase, meaning in _parts(template)} | lexicon
+    for body in (word for word, meaning in glossary().items() if "bluff" in meaning.cues):
+        for noun in ("surface", "wall"):
+            lexicon.setdefault(key_of(f"{body} {noun}"), Meaning(boundary=Boundary(role="obstacle")))
+    if not template.filled_box:
+        # With no parts at the start, a chamber is the whole.
+        lexicon["chamber"] = cue("vessel")
     _add_own_name(template, lexicon)
+    add_owners(template, lexicon)
     return lexicon
 
 
@@ -87,6 +91,8 @@ def _add_own_name(template: Template, lexicon: dict[str, Meaning]) -> None:
     parts = re.findall(r"[A-Z]?[a-z]{2,}", template.tutorial.name)
     is_vessel = "vessel" in glossary().get(key_of("".join(parts[-1:])), Meaning()).cues
     add(lexicon, template.tutorial.name, cue("case", "vessel") if is_vessel else cue("case"))
+    if "column" in map(str.lower, parts):
+        add(lexicon, "column", cue("vessel"))
     parts += re.findall(r"[A-Z]{3}(?![a-z])", template.tutorial.solver) + ["MRF"] * template.has_rotor
     for word in (word for word in parts if lexicon.keys().isdisjoint((key_of(word), key_of(word)[:-1]))):
         add(lexicon, word, cue("case"))
@@ -132,51 +138,19 @@ def _field_names(template: Template) -> Iterator[Entry]:
         subject = subjects().get(f"field.{name}", own)
         is_species = unit == "1" and (_FORMULA.fullmatch(name) or name == "air")
         yield name, Meaning(subjects=(subject,), model=("species", name) if is_species else None)
-        if name.startswith("alpha."):
-            yield from (
-                (share.format(name.partition(".")[2]), Meaning(subjects=(subject,))) for share in _SHARES
-            )
     if template.case.has("constant/mechanicalProperties"):
         yield from ((word, Meaning(subjects=(subjects()["property.poisson"],))) for word in ("nu", "ν"))
     if "h0" in template.fields:
         # "A raised bed in this box, where the depth is less."
         yield "where", cue("there", "comma")
         yield "of height", Meaning(subjects=(subjects()["field.h0"],))
+    if "DT" in template.constants:
+        yield from ((word, Meaning(symbols=(subjects()["property.DT"],))) for word in ("D", "alpha"))
     if "DT" in template.constants and "U" in template.fields:
         yield from (
             (word, Meaning(symbols=(subjects()["field.T"],)))
             for word in ("concentration", "scalar", "tracer")
         )
-
-
-def _phase_names(template: Template) -> Iterator[Entry]:
-    yield from ((phase, Meaning(phase=phase) | cue("own_phase")) for phase in template.phases)
-    densities = {
-        path.partition("/")[0]: number
-        for _, path, value in template.entries
-        if path in (f"{phase}/rho" for phase in template.phases) and (number := values.number(value))
-    }
-    if len(template.phases) == len(set(densities.values())) == 2:
-        for phase, adjectives in zip(sorted(densities, key=densities.__getitem__), _BY_WEIGHT, strict=True):
-            phrases = (
-                f"{adjective} {noun}" for adjective in adjectives for noun in ("fluid", "phase", "one")
-            )
-            yield from ((phrase, Meaning(phase=phase) | cue("own_phase")) for phrase in phrases)
-
-
-def _species_names(template: Template, lexicon: dict[str, Meaning]) -> dict[str, Meaning]:
-    """In a mixture, a gas's name says what is in it, and asks for no properties."""
-    species = [name for name in template.fields if lexicon[key_of(name)].model == ("species", name)]
-    fuels = [value.lower() for _, path, value in template.entries if path == "fuel" and value.isalpha()]
-    if len(species) < 2 and not fuels:
-        return {}
-    found = {
-        word: Meaning(boundary=lexicon.get(word, Meaning()).boundary) | cue("filler")
-        for word in ("air", "fuel")
-    }
-    if len(species) > 1:
-        found |= {gas: Meaning(model=("species", formula)) for gas, formula in formulas().items()}
-    return found | {fuel: cue("kind") for fuel in fuels}
 
 
 def _keywords(template: Template) -> Iterator[Entry]:
@@ -199,12 +173,6 @@ def _keywords(template: Template) -> Iterator[Entry]:
 
 
 def _settings(template: Template) -> Iterator[Entry]:
-    """Entries by what they mean, where just one fits."""
-    paths = {f"{file}:{path}": (file, path, value) for file, path, value in template.entries}
-    known = {*paths, *(f"0/{name}" for name in template.fields)}
-    for setting in settings():
-        fitting = [entry for path, entry in paths.items() if re.search(setting.entry, path)]
-        if len(fitting) == 1 and any(re.search(setting.beside, path) for path in known):
-            file, path, value = fitting[0]
-            subject = Subject("entry", value, path, setting.units, file=file)
-            yield from ((phrase, Meaning(subjects=(subject,))) for phrase in setting.words.split(","))
+    for setting, subject in fitting_settings(template):
+        yield from ((phrase, Meaning(subjects=(subject,))) for phrase in setting.words.split(",") if phrase)
+        yield from ((symbol, Meaning(symbols=(subject,))) for symbol in setting.symbols.split(",") if symbol)

@@ -1,22 +1,25 @@
-"""Material properties, named fluids, and the parts that phases fill."""
+"""Material properties, flow numbers and named fluids."""
 
+import re
+
+from foam_agent.ledger.materials import LIGHTEST_LIQUID
 from foam_agent.ledger.requirements import (
     BoundaryValue,
     FlowNumber,
     Fluid,
     InitialValue,
     MaterialProperty,
-    Region,
     Requirement,
 )
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
 from foam_agent.reasoning.rules.places import AmbiguousError, is_phase, owner_of
-from foam_agent.reasoning.rules.template import SET_FIELDS
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _SHARED_BY_PHASES = ("sigma", "g")
+_OF_PARTICLES_TOO = ("rho", "Cp")
+_CARRIERS = ("air", "gas", "fluid", "carrier")
 _STATES = ("liquid", "gas")
 
 
@@ -37,11 +40,9 @@ def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[R
             raise AmbiguousError
         phases = [*draft.template.phases]
     elif is_of_phase:
-        if not (owner := owner_of(fact.clause, clauses, is_phase)):
-            raise AmbiguousError
-        phases = list(dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens)))
-        if len(phases) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
-            raise AmbiguousError
+        phases = _phases(fact, clauses, draft)
+    elif draft.template.has_cloud and name in _OF_PARTICLES_TOO and not _is_of_carrier(fact, clauses):
+        raise AmbiguousError
     elif regions := _regions(fact.clause, draft):
         phases = regions
     quote = draft.quote(fact.clause)
@@ -49,6 +50,34 @@ def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[R
         MaterialProperty(quote=quote, name=name, value=value, unit=fact.quantity.unit, phase=phase)
         for phase in phases
     ]
+
+
+def _phases(fact: Fact, clauses: list[Clause], draft: Draft) -> list[str | None]:
+    if owner := owner_of(fact.clause, clauses, is_phase):
+        named = dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens))
+        if len(named) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
+            raise AmbiguousError
+        return [*named]
+    # "Ethanol. Density 789 kg/m3": between a gas and a liquid, only the liquid has been spoken of.
+    template = draft.template
+    is_pair = len(template.phases) == 2 and template.phase_called("gas") and template.phase_called("liquid")
+    spoken_of = {each.phase for each in draft.found if isinstance(each, Fluid | MaterialProperty)} - {None}
+    is_liquid = (
+        fact.quantity.value > LIGHTEST_LIQUID
+        if fact.subject.key == "rho"
+        else spoken_of == {"liquid"}
+        and not re.search(r"(?i)\b(?:air|gas|both|phases|fluids)\b", draft.request)
+    )
+    if not (is_pair and is_liquid) or any(token.is_unknown for token in fact.clause.tokens):
+        raise AmbiguousError
+    return ["liquid"]
+
+
+def _is_of_carrier(fact: Fact, clauses: list[Clause]) -> bool:
+    """Whether the fluid around the particles was the last thing to be named."""
+    tokens = [token for clause in clauses[: clauses.index(fact.clause) + 1] for token in clause.tokens]
+    things = [token for token in tokens if token.meaning.owns or token.text.lower() in _CARRIERS]
+    return bool(things) and not things[-1].meaning.owns
 
 
 def _regions(clause: Clause, draft: Draft) -> list[str | None]:
@@ -73,7 +102,7 @@ def fluid_state(facts: list[Fact], clauses: list[Clause], draft: Draft) -> list[
     named = [token for clause in clauses for token in clause.tokens if _is_named_fluid(token)]
     if len({token.meaning.fluid for token in named}) != 1:
         return []
-    is_isothermal = "T" not in draft.template.fields
+    is_isothermal = not draft.template.has_temperature
     return [
         fact
         for fact in facts
@@ -130,37 +159,3 @@ def without_mere_labels(found: list[Requirement]) -> list[Requirement]:
         return is_described and fluid.temperature is None and fluid.pressure is None
 
     return [each for each in found if not (isinstance(each, Fluid) and is_label(each))]
-
-
-def filled_part(clause: Clause, draft: Draft) -> list[Requirement]:
-    """ "Water fills the box from here to there", and "air fills the rest"."""
-    phase = next(filter(is_phase, clause.tokens), None)
-    place = next((token for token in clause.tokens if token.region or token.has("rest")), None)
-    if not phase or not place or not draft.template.phases:
-        return []
-    use(token for token in clause.tokens if token.is_place and not token.meaning.boundary)
-    clause.take("ball", "box", "column")
-    if place.region:
-        return [fraction(phase, place.region, draft.quote(clause), draft)]
-    wanted = fraction(phase, None, draft.quote(clause), draft)
-    defaults = draft.template.case.get(SET_FIELDS, "defaultFieldValues") or ""
-    return [] if f"{wanted.field} {wanted.value[0]:g} " in defaults else [wanted]
-
-
-def resized_ball(clause: Clause, draft: Draft) -> list[Requirement]:
-    """The template's own ball, at a stated place or size, holds what it held."""
-    token = next(iter(clause.cued("resized")), None)
-    if not token or not draft.template.ball or (not clause.anchor and any(map(is_phase, clause.tokens))):
-        return []
-    _, field, value = draft.template.ball
-    token.used = True
-    return [InitialValue(quote=draft.quote(clause), field=field, value=[value], region=token.region)]
-
-
-def fraction(phase: Token, region: Region | None, quote: str, draft: Draft) -> InitialValue:
-    """The volume fraction that says "only this phase"."""
-    phases = draft.template.phases
-    name = draft.template.phase_called(phase.meaning.phase)
-    if not name or len(phases) != 2 or f"alpha.{phases[0]}" not in draft.template.fields:
-        raise AmbiguousError
-    return InitialValue(quote=quote, field=f"alpha.{phases[0]}", value=[name == phases[0]], region=region)

@@ -22,8 +22,7 @@ class AmbiguousError(Exception):
 def mark_scenery(sentence: list[Token]) -> None:
     """In "flow past a cylinder at 2 m/s" the cylinder is not where the speed holds."""
     for index, token in enumerate(sentence):
-        lead = [each.text.lower() for each in sentence[max(index - 2, 0) : index]]
-        if lead == ["with", "a"] and token.has("part"):
+        if token.has("part") and _is_only_named(token, sentence[:index][::-1]):
             token.meaning = cue("scenery")
         if token.has("past"):
             for noun in sentence[index + 1 : index + 1 + _LONGEST_NOUN_PHRASE]:
@@ -38,6 +37,14 @@ def mark_scenery(sentence: list[Token]) -> None:
                     noun.meaning = cue("scenery")
                 if noun.has("scenery") and token.text.lower() in PASSING:
                     token.meaning |= cue("kind")
+
+
+def _is_only_named(part: Token, earlier: list[Token]) -> bool:
+    """ "With a round hole" and "through the so-and-so step" tell the case, and own no value."""
+    if earlier and earlier[0].has("case") and not part.is_place and not part.has("ball", "column"):
+        return any(token.text.lower() in ("through", "in", "on") for token in earlier[1:3])
+    adjectives = 1 if earlier and earlier[0].is_unknown else 0
+    return [token.text.lower() for token in earlier[adjectives : adjectives + 2]] == ["a", "with"]
 
 
 def with_regions(sentence: list[Token], template: Template) -> list[Token]:

@@ -10,12 +10,13 @@ from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
-from foam_agent.reasoning.rules import classifier, flow, incidence, keywords, materials, running, sizes
+from foam_agent.reasoning.rules import classifier, fills, flow, incidence, keywords, materials, running, sizes
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.conditions import conditions
-from foam_agent.reasoning.rules.counts import mark_counts
+from foam_agent.reasoning.rules.counts import cells, mark_counts
 from foam_agent.reasoning.rules.denials import denials, without_former_values
+from foam_agent.reasoning.rules.dispersed import mark_dispersed
 from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
@@ -23,6 +24,7 @@ from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.idioms import read_idioms, without_asides
 from foam_agent.reasoning.rules.leftovers import leftovers
 from foam_agent.reasoning.rules.lexicon import lexicon_of
+from foam_agent.reasoning.rules.neighbours import in_context
 from foam_agent.reasoning.rules.outputs import outputs
 from foam_agent.reasoning.rules.pictures import read_pictures
 from foam_agent.reasoning.rules.places import (
@@ -33,7 +35,9 @@ from foam_agent.reasoning.rules.places import (
     with_regions,
 )
 from foam_agent.reasoning.rules.quantities import read_references, with_references
-from foam_agent.reasoning.rules.senses import mark_basis, mark_comparisons, mark_verbs
+from foam_agent.reasoning.rules.relative import read_multiples, with_multiples
+from foam_agent.reasoning.rules.senses import mark_basis, mark_comparisons, mark_homonyms, mark_verbs
+from foam_agent.reasoning.rules.streams import mark_streams
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, sentences
 
@@ -52,9 +56,11 @@ _BUILDERS: dict[str, Callable[[Fact, list[Clause], Draft], list[Requirement]]] =
     "incidence": incidence.note,
     "time": running.time_controls,
     "resource": running.resources,
-    "cells": sizes.cells,
+    "cells": cells,
     "extent": sizes.extent,
     "scale": sizes.scale,
+    "level": fills.resized_box,
+    "molecules": keywords.number_densities,
 }
 
 
@@ -75,15 +81,17 @@ class RulesReasoner:
         text = _without(text, pictures)
         references = read_references(text)
         text = _without(text, references)
+        multiples = read_multiples(text, draft.template)
+        text = _without(text, multiples)
         names = [
             each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
         ]
         lexicon = lexicon_of(draft.template, names, is_reshaped=is_reshaped)
-        for sentence in with_headings(sentences(text, lexicon), text):
+        for sentence in with_headings([in_context(each) for each in sentences(text, lexicon)], text):
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
         found = with_references(incidence.with_incidence(found, draft), references)
-        found = without_doubtful_rivals(found, draft.inferred)
+        found = without_doubtful_rivals(with_multiples(found, multiples), draft.inferred)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -127,9 +135,12 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     sentence = without_former_values(sentence)
     mark_verbs(sentence)
+    mark_homonyms(sentence)
     mark_counts(sentence, draft.template)
     mark_basis(sentence)
     mark_comparisons(sentence)
+    mark_streams(sentence)
+    mark_dispersed(sentence)
     mark_scenery(sentence)
     running.mark_adaptive(sentence)
     as_condition(sentence)
@@ -157,14 +168,14 @@ def _read_clause(
     found: list[Requirement] = []
     own = [fact for fact in facts if fact.clause is clause]
     for fact in own:
-        if fact not in state or "T" in draft.template.fields:
+        if fact not in state or draft.template.has_temperature:
             found += _BUILDERS[fact.subject.kind](fact, clauses, draft)
         account_for(fact)
         if is_inferred(fact):
             draft.inferred.add(draft.quote(clause))
     if not own:
-        found += materials.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
-    found += materials.resized_ball(clause, draft)
+        found += fills.filled_part(clause, draft) + sizes.corners_of_domain(clause, draft)
+    found += fills.resized_ball(clause, draft)
     found += conditions(clause, clauses, facts, draft)
     draft.found += found
 

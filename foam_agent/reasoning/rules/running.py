@@ -15,12 +15,16 @@ from foam_agent.reasoning.rules.tokens import Token, use
 _ADAPTIVE = ("adaptive", "adaptively", "adapt", "adapts", "adjustable")
 _VERBS = ("stop", "stopping", "start", "starting", "begin")
 _DURING = ("until", "till", "to", "up to", "for", "over")
+_ONE_INSTANT = re.compile(r"(?:end|final|stop|finish)[ _]?time", re.IGNORECASE)
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
 
 
 def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     clause, key = fact.clause, fact.subject.key
     if fact.quantity.shape == "range" and key in ("time", "end", "start") and not clause.cued("change"):
+        if fact.quantity.value and fact.name and _ONE_INSTANT.match(fact.name.text):
+            # "End time from 1 to 4 s" starts nothing at 1 s.
+            raise AmbiguousError
         settings = dict(zip(("start", "end"), fact.quantity.values, strict=True))
     else:
         setting = "step" if _refers_to_step(fact, clauses) else _setting(fact, draft)
@@ -44,7 +48,12 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
 def _setting(fact: Fact, draft: Draft) -> str:
     clause, key = fact.clause, fact.subject.key
     leading = clause.before(fact.value)
-    if any(token.has("every") for token in leading[:2]) or (key == "steps" and _has_interval(clause)):
+    is_every = key == "write_interval" and fact.value.meaning.constant
+    if (
+        is_every
+        or any(token.has("every") for token in leading[:2])
+        or (key == "steps" and _has_interval(clause))
+    ):
         if key not in ("steps", "time", "write_interval") or clause.cued("show", "report"):
             raise AmbiguousError
         return "write_every_steps" if key == "steps" else "write_interval"

@@ -1,28 +1,38 @@
 """Words whose sense depends on their neighbours: "drop" as a verb, "finer" beside the number itself."""
 
-from foam_agent.reasoning.rules.glossary import cue
+from itertools import pairwise, takewhile
+
+from foam_agent.reasoning.rules.glossary import Meaning, cue, effect_of
 from foam_agent.reasoning.rules.tokens import Token
 
 _VERBS_OF_CHANGE = (
-    "bump",
-    "drop",
-    "lower",
-    "cut",
-    "push",
-    "bring",
-    "dial",
-    "crank",
-    "shorten",
-    "extend",
-    "coarsen",
-)
+    "bump", "drop", "lower", "cut", "push", "bring", "dial", "crank", "shorten", "extend", "coarsen",
+    "lengthen", "prolong", "shrink", "enlarge", "widen", "narrow", "knock", "trim", "tighten", "loosen",
+    "ease", "halve", "double", "triple", "thicken", "stiffen", "soften", "strengthen", "weaken", "slow",
+)  # fmt: skip
+_VERBS_OF_EXCHANGE = ("swap", "replace", "replacing")
+_WHOLE_CASE = ("flow", "solution", "simulation", "case", "calculation", "computation", "solver", "state")
 _OBJECTS = ("the", "it", "its", "that")
 _COMPARED = {
     "finer": "", "coarser": "", "faster": "m/s", "slower": "m/s", "quicker": "m/s", "hotter": "K",
     "warmer": "K", "colder": "K", "cooler": "K", "denser": "kg/m^3", "heavier": "kg/m^3",
-    "lighter": "kg/m^3", "wider": "m", "taller": "m", "narrower": "m", "stiffer": "Pa",
+    "lighter": "kg/m^3", "wider": "m", "taller": "m", "narrower": "m", "stiffer": "Pa", "softer": "Pa",
+    "gentler": "m/s", "brisker": "m/s", "swifter": "m/s", "milder": "K", "deeper": "m", "shallower": "m",
+    "thicker": "m^2/s", "thinner": "m^2/s", "runnier": "m^2/s",
 }  # fmt: skip
-_OF_ANY_SIZE = ("higher", "larger", "bigger", "smaller", "longer", "shorter", "stronger", "weaker")
+_OF_ANY_SIZE = (
+    "higher",
+    "larger",
+    "bigger",
+    "smaller",
+    "longer",
+    "shorter",
+    "stronger",
+    "weaker",
+    "greater",
+    "tighter",
+    "looser",
+)
 _USUAL_LENGTHS = ("side", "side length", "edge length", "width", "diameter")
 _RELATIVE = ("by", "than", "times", "twice", "factor")
 
@@ -32,22 +42,62 @@ def mark_verbs(sentence: list[Token]) -> None:
         word, later = token.text.lower(), sentence[index + 1 :]
         value = next((each for each in later if each.quantity), None)
         between = later[: later.index(value)] if value else []
-        if (
-            word in _VERBS_OF_CHANGE
-            and between
-            and between[0].text.lower() in _OBJECTS
-            and between[-1].has("to")
-        ):
+        if word in _VERBS_OF_CHANGE and value and _leads_to(between, value):
             token.meaning = cue("change", "shift")
+        elif value and (effect := _effect(token, between, value)):
+            token.meaning = cue(effect)
+        elif word in _VERBS_OF_EXCHANGE and _names_nothing_old(later):
+            token.meaning = cue("filler")
         elif any(each.key == "start" for each in token.subjects) and value and value.quantity:
             # "Start the metal at 20 °C" gives no time.
             is_state = value.quantity.unit in ("K", "Pa")
             if is_state and not any(each.is_place or each.has("comma", "and", "with") for each in between):
                 token.meaning = cue("initial")
-        elif (
-            token.has("plate") and index and (side := sentence[index - 1].meaning.boundary) and not side.role
-        ):
-            token.meaning = cue("surface")
+
+
+def mark_homonyms(sentence: list[Token]) -> None:
+    """ "Off a wall" denies nothing, a "stationary flow" is steady, and a "top plate" is a boundary."""
+    for first, second in pairwise(sentence):
+        word, following = first.text.lower(), second.text.lower()
+        if word == "off" and following in ("a", "an"):
+            first.meaning = cue("filler")
+        elif word == "stationary" and _is_whole_case(second):
+            first.meaning = Meaning(model=("time", "steady"))
+        elif following == "round" and word.startswith(("flow", "blow", "wind", "stream")):
+            second.text, second.meaning = "around", cue("past")
+        elif second.has("plate") and first.meaning.boundary and not first.meaning.boundary.role:
+            second.meaning = cue("surface")
+
+
+def _leads_to(between: list[Token], value: Token) -> bool:
+    """Whether an object and its new value follow: "the lid to 2", "nu from 0.01 to 0.02"."""
+    if not between or not (between[0].text.lower() in _OBJECTS or between[0].subjects):
+        return False
+    is_range = bool(value.quantity and value.quantity.shape == "range") and between[-1].has("from")
+    # In "lower temperature set to 300 K" it is the lower boundary's.
+    return is_range or (between[-1].has("to") and (not between[0].subjects or len(between) == 2))
+
+
+def _effect(verb: Token, between: list[Token], value: Token) -> str:
+    """The cue for a verb that only says how a value in this unit comes about: "chill it to 5 °C"."""
+    has_object = bool(between) and between[0].text.lower() in _OBJECTS
+    is_free = verb.is_unknown or (
+        verb.meaning.output and has_object and any(each.is_place for each in between)
+    )
+    if not is_free or not value.quantity or any(each.has("comma", "and") for each in between):
+        return ""
+    return effect_of(verb.text, value.quantity.unit)
+
+
+def _names_nothing_old(later: list[Token]) -> bool:
+    """ "Swap the model for" goes on with what is wanted, and not with what is to go."""
+    old = list(takewhile(lambda token: token.text.lower() not in ("for", "with", "by", "to"), later))
+    return len(old) < len(later) and all(token.is_glue for token in old)
+
+
+def _is_whole_case(token: Token) -> bool:
+    is_named = token.has("case", "kind") and not (token.is_place or token.has("part", "vessel"))
+    return is_named or token.text.lower() in _WHOLE_CASE
 
 
 def mark_basis(sentence: list[Token]) -> None:
@@ -69,6 +119,8 @@ def mark_comparisons(sentence: list[Token]) -> None:
         return
     for index, token in enumerate(sentence):
         word = token.text.lower()
+        if word in ("more", "less") and _introduces_values(sentence[index + 1 : index + 5]):
+            token.meaning = cue("filler")
         if (word not in _COMPARED and word not in _OF_ANY_SIZE) or (index and sentence[index - 1].quantity):
             continue
         value = next((each for each in sentence[index + 1 :] if each.quantity), None)
@@ -82,6 +134,12 @@ def mark_comparisons(sentence: list[Token]) -> None:
         )
         if is_its_value or (word in _OF_ANY_SIZE and is_one_phrase and between[0] in named):
             token.meaning = cue("filler")
+
+
+def _introduces_values(following: list[Token]) -> bool:
+    """As "more viscous: 20 cSt" does."""
+    value = next((index for index, each in enumerate(following) if each.quantity), 0)
+    return value > 1 and following[value - 1].has("colon", "comma", "open")
 
 
 def _counts_cells(sentence: list[Token], value: Token) -> bool:

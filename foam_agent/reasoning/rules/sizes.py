@@ -1,68 +1,15 @@
 """The size of the domain, of a column of liquid in it, and of the mesh."""
 
-from foam_agent.ledger.requirements import Cells, Extent, Region, Requirement, Statement
+from foam_agent.ledger.requirements import Extent, Requirement, Statement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
-from foam_agent.reasoning.rules.glossary import Meaning
-from foam_agent.reasoning.rules.materials import fraction
+from foam_agent.reasoning.rules.fills import is_filled_part, resized_box
 from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _DOMAIN_WORDS = ("domain", "geometry")
-_SIDES = ("width", "height", "length", "depth")
-_PARTLY = ("along", "across", "through", "around", "round", "up", "down", "between")
-_FEWEST_IN_ALL = 300
+_FOOTPRINTS = ("floor", "footprint")
 _CONDUITS = ("channel", "duct", "pipe", "tube")
-
-
-def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    clause, counts = fact.clause, [int(value) for value in fact.quantity.values]
-    if any(token.meaning.boundary and not token.has("all_axes") for token in clause.tokens):
-        raise AmbiguousError
-    bound = "at_most" if clause.take("at_most") else "about" if clause.take("about") else "exactly"
-    axes: list[str | None] = [axis for _, axis in draft.axes(clause)]
-    sides = _sides(clause)
-    use(sides)
-    for following in clauses[clauses.index(clause) + 1 :][:1]:
-        # "90 cells along the 9 m length" counts along that side, and not in all.
-        if not sides and len(counts) == 1 and following.tokens[0].text.lower() in ("along", "across", "over"):
-            sides = _sides(following)
-    axes = axes or [_axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
-    if clause.take("level_axes"):
-        axes = [axis for axis in "xyz" if axis != ("z" if draft.is_flat else draft.template.vertical)]
-    elif clause.take("all_axes"):
-        is_solid = any(each.cued("cube") for each in clauses) or not draft.is_flat
-        axes = list("xyz" if is_solid else "xy")
-    elif clause.speaks_of_several and len(axes) == len(counts) == 1:
-        raise AmbiguousError
-    elif len(counts) > 1:
-        axes = axes or list("xyz"[: len(counts)])
-    elif counts == [1] and not axes and _speaks_of_z(clauses):
-        axes = ["z"]
-    if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
-        raise AmbiguousError
-    # "40 cells across" or "round the hole" is no count of all the cells.
-    if not axes and any(token.text.lower() in _PARTLY for token in clause.after(fact.value)):
-        raise AmbiguousError
-    # "Resolution 64" hardly means 64 cells in all.
-    if not axes and fact.subject.weak and counts[0] < _FEWEST_IN_ALL:
-        raise AmbiguousError
-    quote = draft.quote(clause)
-    return [
-        Cells.model_validate(
-            {"quote": quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
-        )
-        for index, axis in enumerate(axes or [None])
-    ]
-
-
-def _sides(clause: Clause) -> list[Token]:
-    return [token for token in clause.tokens if token.subjects and token.subjects[0].key in _SIDES]
-
-
-def _speaks_of_z(clauses: list[Clause]) -> bool:
-    tokens = [token for clause in clauses for token in clause.tokens]
-    return any(t.meaning.axis == "+z" or any(each.key == "depth" for each in t.subjects) for t in tokens)
 
 
 def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
@@ -75,11 +22,12 @@ def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
 
 def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     """Note a size of the domain for `extents`. The sizes of a column of liquid are read at once."""
-    owner = _owner(fact, clauses)
-    if owner and (owner.has("column") or is_phase(owner)) and draft.template.phases:
-        return _column(fact, owner, clauses, draft)
+    owner = None if _footprint(fact) else _owner(fact, clauses)
+    if owner and is_filled_part(owner, clauses, draft):
+        return resized_box(fact, clauses, draft)
     # Three sizes that stand apart from the case's name are those of the whole case.
     is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
+    is_before_its_noun = owner in fact.clause.after(fact.value)
     if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter"):
@@ -88,7 +36,9 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     words = [token for clause in clauses for token in clause.tokens]
     shape = next((token for token in words if token.has("square", "cube")), None)
     count = 1 if fact.quantity.shape == "range" else len(fact.quantity.values)
-    if count > 1:
+    if count == 2 and not draft.is_flat and (ground := _footprint(fact)):
+        axes, ground.used = [axis for axis in "xyz" if axis != draft.template.vertical], True
+    elif count > 1:
         axes = axes or list("xyz"[:count])
         if len(axes) != count or (count == 2 and not (draft.is_flat or draft.is_reshaped)):
             raise AmbiguousError
@@ -97,7 +47,10 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     ):
         axes = list("xy" if (shape.has("square") if shape else draft.is_flat) else "xyz")
     elif not axes and fact.subject.key == "size":
-        raise AmbiguousError
+        # "A 10 cm cavity", where the tutorial's is square.
+        if not (is_before_its_noun and draft.template.has_trait("square")):
+            raise AmbiguousError
+        axes = list("xy" if draft.is_flat else "xyz")
     elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
         axes = ["y"] if draft.is_flat else []
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)
@@ -106,6 +59,14 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     use([owner] if owner and owner.has("box") else [])
     draft.sizes.append((fact, axes))
     return []
+
+
+def _footprint(fact: Fact) -> Token | None:
+    """The word that makes two sizes the level ones: "a 4 x 3 m floor"."""
+    near = fact.clause.after(fact.value)[:1] + fact.clause.before(fact.value)[:2]
+    return next(
+        (each for each in near if each.text.lower() in _FOOTPRINTS and len(fact.quantity.values) == 2), None
+    )
 
 
 def _is_domain(token: Token) -> bool:
@@ -163,35 +124,8 @@ def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
         or (each.anchor.quantity and each.anchor.quantity.unit == "m")
         for token in each.tokens
     ]
-    return next(filter(_is_noun, clause.before(fact.value) + earlier[::-1]), None)
-
-
-def _column(fact: Fact, owner: Token, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """Resize the box that the template fills, from its low corner."""
-    tokens = [token for clause in clauses for token in clause.tokens]
-    phase = next(filter(is_phase, tokens), Token(owner.start, owner.end, "", Meaning(phase="liquid")))
-    earlier = next((each for each in draft.found[::-1] if each.kind == "initial_value" and each.region), None)
-    corners = list(draft.template.filled_box)
-    if earlier and earlier.kind == "initial_value" and earlier.region and earlier.region.low:
-        corners = [*earlier.region.low, *(earlier.region.high or ())]
-    if len(corners) != 6 or min(corners[0], corners["xyz".index(draft.template.vertical)]) < 0:
-        raise AmbiguousError
-    sides = {"width": "x", "length": "x", "height": draft.template.vertical}
-    axes = (
-        ["x", draft.template.vertical]
-        if fact.quantity.shape == "product"
-        else [sides.get(fact.subject.key, "")]
-    )
-    if "" in axes or len(axes) != len(fact.quantity.values):
-        raise AmbiguousError
-    for axis, size in zip(axes, fact.quantity.values, strict=True):
-        corners["xyz".index(axis) + 3] = corners["xyz".index(axis)] + size
-    quoted = [clause for clause in clauses[: clauses.index(fact.clause) + 1] if clause.anchor]
-    if earlier:
-        draft.found.remove(earlier)
-    use(token for token in tokens if token.has("column", "initial"))
-    quote = draft.quote(*(quoted if earlier else [fact.clause]))
-    return [fraction(phase, Region(low=corners[:3], high=corners[3:]), quote, draft)]
+    nouns = filter(_is_noun, clause.before(fact.value) + earlier[::-1])
+    return next((noun for noun in nouns if not (noun.used and noun.text.lower() in _FOOTPRINTS)), None)
 
 
 def corners_of_domain(clause: Clause, draft: Draft) -> list[Requirement]:
@@ -209,7 +143,7 @@ def corners_of_domain(clause: Clause, draft: Draft) -> list[Requirement]:
     ]
 
 
-def _axis_of(side: str, stated: set[str], draft: Draft) -> str:
+def axis_of(side: str, stated: set[str], draft: Draft) -> str:
     vertical = draft.template.vertical
     across = "z" if vertical == "y" else "y"
     if side == "width" and "length" in stated:
@@ -217,6 +151,11 @@ def _axis_of(side: str, stated: set[str], draft: Draft) -> str:
     if side == "depth" and draft.is_flat:
         return "z"
     return {"length": "x", "width": "x", "height": vertical}.get(side, across)
+
+
+def _is_of_any_side(fact: Fact, draft: Draft) -> bool:
+    """A square that is given only "L = 1 m", or "1 m across", stays a square."""
+    return bool(fact.name and fact.name.text in ("L", "across") and draft.template.has_trait("square"))
 
 
 def extents(draft: Draft) -> list[Requirement]:
@@ -227,17 +166,19 @@ def extents(draft: Draft) -> list[Requirement]:
         return [Statement(quote=draft.quote(fact.clause)) for fact in facts]
     factor = next(iter(factors), 1.0)
     stated = {fact.subject.key for fact, _ in draft.sizes}
-    is_upright = stated == {"width", "depth"} and draft.is_flat
+    is_upright = stated in ({"width", "depth"}, {"length", "depth"}) and draft.is_flat
     found: list[Requirement] = []
     for fact, stated_axes in draft.sizes:
         axes = stated_axes
         quote = draft.quote(fact.clause, *(each.clause for each, _ in draft.scales))
         lengths = [float(f"{value * factor:.12g}") for value in fact.quantity.values]
         is_range = fact.quantity.shape == "range"
+        if not axes and len(draft.sizes) == 1 and _is_of_any_side(fact, draft):
+            axes = list("xy" if draft.is_flat else "xyz")
         if is_upright and not axes and fact.name and fact.name.text.lower() in ("deep", "depth"):
             # A 2D cavity with a width and a depth reaches down by that depth.
             axes = [draft.template.vertical]
-        for index, axis in enumerate(axes or [_axis_of(fact.subject.key, stated, draft)]):
+        for index, axis in enumerate(axes or [axis_of(fact.subject.key, stated, draft)]):
             size = lengths[1] - lengths[0] if is_range else lengths[index % len(lengths)]
             start = lengths[0] if is_range else None
             found.append(Extent.model_validate({"quote": quote, "axis": axis, "size": size, "start": start}))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.ledger.inputs import is_steady, plain_dictionaries
+from foam_agent.ledger.inputs import common_name, is_steady, own_name, plain_dictionaries
+from foam_agent.ledger.materials import GASES
 from foam_agent.ledger.requirements import Region
 from foam_agent.ledger.unit_names import ELECTRICAL, si_name
 from foam_agent.openfoam import values
@@ -16,6 +17,7 @@ from foam_agent.openfoam.expansion import Tree, as_text, lookup
 SET_FIELDS = "system/setFieldsDict"
 
 _SETTINGS = re.compile(r"controlDict|fvSolution|fvSchemes|fvOptions")
+_STARTS = re.compile(r"(?:Initialise|Equilibration|AlphaField)Dict$")
 _ROTORS = re.compile(r"[MS]RFProperties|dynamicMeshDict")
 _NOT_SETTINGS = ("FoamFile", "functions")
 _FIXING = re.compile(r"fixedValue|FixedValue|[tT]otal|freestream|Inlet(?!Outlet)|prghPressure|SRF\w*Velocity")
@@ -31,7 +33,10 @@ class Template:
     def fields(self) -> dict[str, Tree]:
         files = [file for file in self.case.files("0") if "/include/" not in file]
         trees = {file.rpartition("/")[2]: self.case.tree(file) for file in files}
-        return {name: tree for name, tree in trees.items() if "boundaryField" in tree}
+        found = {name: tree for name, tree in trees.items() if "boundaryField" in tree}
+        return found | {
+            name: found[own] for name in ("U", "T") if (own := own_name(self.case, name)) in found
+        }
 
     @cached_property
     def patches(self) -> list[str]:
@@ -55,6 +60,22 @@ class Template:
             for file, tree in plain_dictionaries(self.case, files)
             for path, value in _leaves(tree)
         ]
+
+    @cached_property
+    def start_entries(self) -> list[tuple[str, str, str]]:
+        """The same for the dictionaries of the utilities that make the initial state."""
+        files = [file for file in self.case.files("system") if _STARTS.search(file)]
+        return [
+            (file, *leaf) for file, tree in plain_dictionaries(self.case, files) for leaf in _leaves(tree)
+        ]
+
+    @cached_property
+    def has_temperature(self) -> bool:
+        return "T" in map(common_name, self.fields)
+
+    @cached_property
+    def has_cloud(self) -> bool:
+        return any("constantProperties/" in path for _, path, _ in self.entries)
 
     @cached_property
     def constants(self) -> set[str]:
@@ -87,6 +108,13 @@ class Template:
         return values.numbers(boxes[0]) if len(boxes) == 1 else []
 
     @cached_property
+    def filling(self) -> tuple[str, float] | None:
+        """The first volume fraction that setFields gives a box, with its value."""
+        regions = self.case.get(SET_FIELDS, "regions") or ""
+        setting = re.search(r"FieldValue (alpha\S+) ([\d.]+)", regions.partition("boxToCell")[2])
+        return (setting[1], float(setting[2])) if setting else None
+
+    @cached_property
     def ball(self) -> tuple[Region, str, float] | None:
         """The one sphere that setFields fills, with the first field that it sets there and its value."""
         regions = self.case.get(SET_FIELDS, "regions") or ""
@@ -102,12 +130,15 @@ class Template:
     def has_rotor(self) -> bool:
         return any(path.endswith(("omega", "rpm")) for file, path, _ in self.entries if _ROTORS.search(file))
 
+    def has_trait(self, trait: str) -> bool:
+        return bool(self.tutorial and trait in self.tutorial.traits)
+
     def field_of(self, name: str, phase: str = "") -> str:
         """Where each phase has its own field: that of the phase, or of the one that comes in."""
         twins = [field for field in self.fields if field.startswith(f"{name}.")]
         if name == "U" and "Urel" in self.fields:
             return "Urel"
-        if name in self.fields or not twins:
+        if name in self.fields or not twins or not self.phases:
             return name
         if name == "U" and not phase:
             twins = [twin for twin in twins if any(map(any, self.fixed_values(twin).values()))]
@@ -117,7 +148,7 @@ class Template:
 
     def phase_called(self, word: str) -> str | None:
         """The phase of that name, or the only `gas` or `liquid`."""
-        gases = [each for each in self.phases if each in ("air", "gas")]
+        gases = [each for each in self.phases if each in GASES]
         fitting = gases if word == "gas" else [each for each in self.phases if each not in gases]
         return word if word in self.phases else fitting[0] if len(fitting) == 1 else None
 

@@ -21,10 +21,10 @@ _PIECE = re.compile(
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
 _MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open", ")": "close", ":": "colon"}
 _ENDS = (".", ";", "!", "?", "\n")
-_ORDINAL = re.compile(r"([1-9]\d{0,8})(?:st|nd|rd|th)", re.IGNORECASE)
-_BOUNDS = ("<", "≤", "<=")
 _SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
+_SUBSCRIPT = re.compile(r"(?:(?P<any>[^\W_]+)_|(?P<field>[UVTPup])(?=\w\w))(?P<owner>\w+)")
+_SUBSCRIPTS = {"in": "inlet", "out": "outlet", "w": "wall", "l": "left", "r": "right", "inf": "free stream"}
 _WRAP_COLUMN = 60
 _ABBREVIATION = re.compile(r"(?<!cells )\b(max|approx)\.(?= \w)", re.IGNORECASE)
 # What two words may spell by accident, such as "are a".
@@ -43,6 +43,8 @@ class Token:
     """Whether a requirement accounts for it."""
     is_borrowed: bool = False
     """A copy of a word in the heading above."""
+    is_assigned: bool = False
+    """An equals sign follows, so the word names the next value and not the last."""
 
     def has(self, *cues: str) -> bool:
         return not self.meaning.cues.isdisjoint(cues)
@@ -84,7 +86,7 @@ def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
                 f"The rules read at most {MAX_SENTENCE_WORDS} words and marks in one sentence. "
                 "Split it, or use a model (--model)."
             )
-    return [_in_context(sentence) for sentence in found if sentence]
+    return [sentence for sentence in found if sentence]
 
 
 def _unwrapped(text: str) -> str:
@@ -115,22 +117,33 @@ def _phrases(text: str, lexicon: dict[str, Meaning]) -> Iterator[Token]:
     while index < len(pieces):
         token, length = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
         index += length
+        token.is_assigned = text[token.end : token.end + 3].lstrip().startswith("=")
         yield token
 
 
 def _with_subscript_apart(piece: Token, lexicon: dict[str, Meaning]) -> list[Token]:
-    """`T_floor` is two words, unless the case has that name."""
-    symbol, _, owner = piece.text.partition("_")
-    if key_of(piece.text) in lexicon or not all(key_of(part) in lexicon for part in (symbol, owner)):
+    """`T_floor` and `Uin` are two words each, unless the case has that name."""
+    parts = _SUBSCRIPT.fullmatch(piece.text)
+    # `p_R` is no Prandtl number.
+    if not parts or (key_of(piece.text) in lexicon and not (parts["any"] and parts["owner"] == "R")):
         return [piece]
-    middle = piece.start + len(symbol)
-    return [Token(piece.start, middle, symbol), Token(middle + 1, piece.end, owner)]
+    symbol, owner = parts["any"] or parts["field"], _SUBSCRIPTS.get(parts["owner"].lower(), parts["owner"])
+    meaning = lexicon.get(key_of(owner))
+    is_named = _look_up(symbol, lexicon, is_one_word=True)
+    if not (meaning and is_named and (parts["any"] or meaning.boundary)):
+        return [piece]
+    start = piece.start + parts.start("owner")
+    return [Token(piece.start, piece.start + len(symbol), symbol), Token(start, piece.end, owner, meaning)]
 
 
 def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning]) -> tuple[Token, int]:
     first, length = pieces[0], 1
-    while length < len(pieces) and _WITHIN_PHRASE.fullmatch(
-        text, pieces[length - 1].end, pieces[length].start
+    if first.meaning != Meaning():
+        return first, 1
+    while (
+        length < len(pieces)
+        and pieces[length].meaning == Meaning()
+        and _WITHIN_PHRASE.fullmatch(text, pieces[length - 1].end, pieces[length].start)
     ):
         length += 1
     for count in range(length, 1 if first.quantity else 0, -1):
@@ -174,75 +187,3 @@ def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> 
         lexicon.get(key.removesuffix("s")) or lexicon.get(key.removesuffix("'s")) if is_plural else None
     )
     return lexicon.get(phrase) or lexicon.get(key) or singular
-
-
-def _in_context(tokens: list[Token]) -> list[Token]:
-    """Settle the meanings that depend on a number standing next to the word."""
-    for index, token in enumerate(tokens):
-        meaning = token.meaning
-        ahead = (later for later in tokens[index + 1 : index + 5] if later.text not in _BOUNDS)
-        following = next((later for later in ahead if not later.is_glue), None)
-        if token.text == "+" and following and (following.meaning.condition or following.meaning.model):
-            meaning = cue("and")
-        if meaning.symbols and following and following.quantity:
-            meaning = _as_symbol(token, following.quantity)
-        if following and following.quantity and following.quantity.unit:
-            meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
-            if following.quantity.unit != "s" and any(each.key == "start" for each in meaning.subjects):
-                # "Starting from 50 bar" gives no time.
-                meaning = cue("initial")
-        if meaning.after and index and tokens[index - 1].quantity:
-            meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
-        if meaning.constant and _is_given_outright(meaning.constant[0], tokens[index + 1 : index + 3]):
-            meaning = Meaning(subjects=(meaning.constant[0],))
-        if meaning.constant:
-            subject, value = meaning.constant
-            unit = subject.units[0] if subject.units else ""
-            token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
-            meaning = replace(meaning, subjects=(subject,))
-        if index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text)):
-            count = (float(ordinal[1]),)
-            token.quantity = Quantity(token.start, token.end, count, count, unit="")
-        if _is_mere_word(tokens, index):
-            token.quantity, meaning = None, cue("filler")
-        token.meaning = meaning
-    return tokens
-
-
-def _is_given_outright(subject: Subject, following: list[Token]) -> bool:
-    """As in "ambient pressure 40 bar", where the phrase only names the value."""
-    value = next((each for each in following if not each.has("of", "is", "colon")), None)
-    return bool(
-        value and value.quantity and value.quantity.unit in (subject.units or ()) and subject.key != "U"
-    )
-
-
-def _as_symbol(token: Token, value: Quantity) -> Meaning:
-    """In "hot side 45 °C" the side is no length, and the N of "N = 40 x 40" is no exponent."""
-    meaning = token.meaning
-    if token.text == "N" and value.shape == "product":
-        return cue("filler")
-    fits = any(each.units is None or value.unit in ("", *each.units) for each in meaning.symbols)
-    return (
-        replace(meaning, subjects=meaning.subjects + meaning.symbols) if fits or not meaning.cues else meaning
-    )
-
-
-def _by_unit(meaning: Meaning, unit: str) -> tuple[Subject, ...]:
-    if any(subject.units is None or unit in subject.units for subject in meaning.subjects):
-        return meaning.subjects
-    return tuple(subject for subject in meaning.by_unit if unit in (subject.units or ())) or meaning.subjects
-
-
-def _is_mere_word(tokens: list[Token], index: int) -> bool:
-    """Whether a number word counts nothing that could be set: "the hot one", "the other three walls"."""
-    token = tokens[index]
-    if not token.quantity or not token.quantity.spelled or token.quantity.unit:
-        return False
-    is_one = token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2])
-    is_pair = token.text.lower() == "two" and index > 0 and tokens[index - 1].text.lower() == "between"
-    return is_one or is_pair or (index > 0 and tokens[index - 1].has("other"))
-
-
-def _counts(following: list[Token]) -> bool:
-    return any(token.subjects or token.meaning.after or token.has("at") for token in following)

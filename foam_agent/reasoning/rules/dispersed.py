@@ -1,0 +1,83 @@
+"""What is said of particles, droplets and bubbles, which is not said of the fluid around them."""
+
+from foam_agent.reasoning.rules.glossary import Meaning, Subject, add, cue, key_of, owner_words, subjects
+from foam_agent.reasoning.rules.settings import fitting_settings
+from foam_agent.reasoning.rules.template import Template
+from foam_agent.reasoning.rules.tokens import Token, use
+
+_JOINTS = ("comma", "and", "with")
+_SIZES = ("diameter", "size")
+
+
+def add_owners(template: Template, lexicon: dict[str, Meaning]) -> None:
+    for setting, entry in fitting_settings(template):
+        for word in (word for kind in setting.of.split() for word in owner_words(kind)):
+            meaning = Meaning(owns=((subjects()[setting.quantity], entry),))
+            add(lexicon, word, meaning if key_of(word) in lexicon else meaning | cue("part"))
+            if key_of(f"{word}s") in lexicon:
+                add(lexicon, f"{word}s", meaning)
+
+
+def mark_dispersed(sentence: list[Token]) -> None:
+    """Give "beads of 2500 kg/m3, diameter 2 mm" the entries of the beads."""
+    for index, token in enumerate(sentence):
+        if not token.quantity or not (owner := _owner(sentence, index)):
+            continue
+        names = [each for each in _phrase(sentence, index) if _is_name(each) and each is not owner]
+        is_beside = all(each.is_glue for each in _between(sentence, owner, token))
+        for general, entry in owner.meaning.owns:
+            own = [each for each in names if _means(each, general)]
+            by_unit = token.quantity.unit in (entry.units or ()) and (is_beside or general.kind != "extent")
+            if own == names and (own or by_unit) and token.quantity.unit in ("", *(entry.units or ())):
+                for each in (token, *own):
+                    each.meaning = Meaning(subjects=(entry,))
+                _settle(owner, sentence)
+                break
+
+
+def _settle(owner: Token, sentence: list[Token]) -> None:
+    """The word is accounted for, as is the water of "water droplets". Another material is not."""
+    owner.meaning = Meaning(owns=owner.meaning.owns, model=owner.meaning.model) | cue("filler")
+    use(each for each in sentence[: sentence.index(owner)][-1:] if each.meaning.owns)
+
+
+def _is_name(token: Token) -> bool:
+    return any(not each.weak or each.key == "size" for each in token.subjects) and not token.quantity
+
+
+def _means(token: Token, general: Subject) -> bool:
+    keys = _SIZES if general.key in _SIZES else (general.key,)
+    return any(each.key in keys for each in token.subjects)
+
+
+def _between(sentence: list[Token], one: Token, other: Token) -> list[Token]:
+    low, high = sorted(map(sentence.index, (one, other)))
+    return sentence[low + 1 : high]
+
+
+def _phrase(sentence: list[Token], index: int) -> list[Token]:
+    """The words on either side of a number, as far as the next joint or number."""
+    found: list[Token] = []
+    for side in (sentence[:index][::-1], sentence[index + 1 :]):
+        end = next((at for at, each in enumerate(side) if each.quantity or each.has(*_JOINTS)), len(side))
+        found += side[:end]
+    return found
+
+
+def _owner(sentence: list[Token], index: int) -> Token | None:
+    """The noun that follows ("2 mm beads", "the density of the beads"), or else the last one before."""
+    following = [each for each in sentence[index + 1 : index + 4] if not _is_name(each)]
+    if following and following[0].meaning.owns:
+        return following[0]
+    if following and following[0].text.lower() in ("of", "for"):
+        noun = next((each for each in following[1:] if each.meaning.owns or not each.is_glue), None)
+        if noun:
+            return noun if noun.meaning.owns else None
+    for token in sentence[:index][::-1]:
+        if token.meaning.owns:
+            return token
+        is_own_value = token.quantity and any(each.kind == "entry" for each in token.subjects)
+        is_plain = token.is_glue or _is_name(token) or token.has("initial", "heats", *_JOINTS)
+        if not (is_own_value or is_plain) or token.text.lower() in ("air", "gas", "fluid"):
+            return None
+    return None

@@ -1,0 +1,97 @@
+"""Meanings that depend on a number standing next to the word."""
+
+import re
+from dataclasses import replace
+
+from foam_agent.ledger.units import Quantity
+from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, subjects
+from foam_agent.reasoning.rules.tokens import Token
+
+_ORDINAL = re.compile(r"([1-9]\d{0,8})(?:st|nd|rd|th)", re.IGNORECASE)
+_BOUNDS = ("<", "≤", "<=")
+_LARGEST_EXPONENT = 5
+
+
+def in_context(tokens: list[Token]) -> list[Token]:
+    for index, token in enumerate(tokens):
+        meaning = token.meaning
+        ahead = (later for later in tokens[index + 1 : index + 5] if later.text not in _BOUNDS)
+        following = next((later for later in ahead if not later.is_glue), None)
+        if token.text == "+" and following and (following.meaning.condition or following.meaning.model):
+            meaning = cue("and")
+        if meaning.symbols and following and following.quantity:
+            meaning = _as_symbol(token, following.quantity)
+        if following and following.quantity and following.quantity.unit:
+            meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
+            if following.quantity.unit != "s" and any(each.key == "start" for each in meaning.subjects):
+                # "Starting from 50 bar" gives no time.
+                meaning = cue("initial")
+        if meaning.after and index and tokens[index - 1].quantity:
+            meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
+        if meaning.constant and _is_given_outright(meaning.constant[0], tokens[index + 1 : index + 3]):
+            meaning = Meaning(subjects=(meaning.constant[0],))
+        if meaning.constant:
+            subject, value = meaning.constant
+            unit = subject.units[0] if subject.units else ""
+            token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
+            meaning = replace(meaning, subjects=(subject,))
+        if index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text)):
+            count = (float(ordinal[1]),)
+            token.quantity = Quantity(token.start, token.end, count, count, unit="")
+        if index and _is_keyword_of(token, tokens[index - 1]):
+            meaning = cue("filler")
+        if _is_mere_word(tokens, index):
+            token.quantity, meaning = None, cue("filler")
+        token.meaning = meaning
+    return tokens
+
+
+def _is_keyword_of(token: Token, name: Token) -> bool:
+    """As the k of "mobility k = 2e-4" is, which alone would be a field."""
+    return any(each.kind == "entry" and each.name.rpartition("/")[2] == token.text for each in name.subjects)
+
+
+def _is_given_outright(subject: Subject, following: list[Token]) -> bool:
+    """As in "ambient pressure 40 bar", where the phrase only names the value."""
+    value = next((each for each in following if not each.has("of", "is", "colon")), None)
+    return bool(
+        value and value.quantity and value.quantity.unit in (subject.units or ()) and subject.key != "U"
+    )
+
+
+def _as_symbol(token: Token, value: Quantity) -> Meaning:
+    """In "hot side 45 °C" the side is no length, and the N of "N = 40 x 40" is no exponent."""
+    meaning = token.meaning
+    if token.text == "N" and value.shape == "product":
+        return cue("filler")
+    if token.text == "N" and value.value > _LARGEST_EXPONENT and not value.unit:
+        return Meaning(subjects=(subjects()["cells.mesh"],))
+    fits = any(each.units is None or value.unit in ("", *each.units) for each in meaning.symbols)
+    return (
+        replace(meaning, subjects=meaning.subjects + meaning.symbols) if fits or not meaning.cues else meaning
+    )
+
+
+def _by_unit(meaning: Meaning, unit: str) -> tuple[Subject, ...]:
+    if any(subject.units is None or unit in subject.units for subject in meaning.subjects):
+        return meaning.subjects
+    return tuple(subject for subject in meaning.by_unit if unit in (subject.units or ())) or meaning.subjects
+
+
+def _is_mere_word(tokens: list[Token], index: int) -> bool:
+    """Whether a number word counts nothing that could be set: "the hot one", "the other three walls"."""
+    token = tokens[index]
+    if not token.quantity or not token.quantity.spelled or token.quantity.unit:
+        return False
+    is_one = token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2])
+    is_pair = (
+        token.text.lower() == "two" and index > 0 and tokens[index - 1].text.lower() in ("between", "the")
+    )
+    return is_one or is_pair or (index > 0 and tokens[index - 1].has("other"))
+
+
+def _counts(following: list[Token]) -> bool:
+    return any(
+        token.subjects or (token.meaning.after and not token.meaning.model) or token.has("at")
+        for token in following
+    )
