@@ -33,7 +33,7 @@ def run_settings(origin: Path | None, mesh: Path | None, **flags: Any) -> Settin
 def open_run(out: Path, record: RunRecord, settings: Settings, mesh: Path | None) -> RunFolder:
     record.mesh_file = mesh and mesh.resolve()  # until its copy is whole
     # A run that is killed in its first moment is then resumed with its own settings too.
-    record.settings = settings.model_dump(mode="json", exclude={"home"})
+    record.settings = settings.recorded()
     folder = RunFolder.create(
         out, record, outside=record.follows.origin if record.follows else record.mesh_file
     )

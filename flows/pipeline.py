@@ -10,10 +10,10 @@ from foam_agent.flows.connection import UnsuccessfulError
 from foam_agent.flows.review import review
 from foam_agent.reasoning.usage import Usage
 from foam_agent.runs.history import rebuild_case
-from foam_agent.runs.record import State
+from foam_agent.runs.record import WAITING, Awaited, State
 from foam_agent.runs.registry import Registry
 from foam_agent.runs.result import SimulationResult, blocking, conclusion
-from foam_agent.runs.revision import WAITING, Goal
+from foam_agent.runs.revision import Goal
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
 from foam_agent.tasks.follow_up import follow, remesher
@@ -32,24 +32,7 @@ _INTERRUPTED = "The run was interrupted. `foam-agent resume` goes on with it."
 def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
     """Whatever ends the run, its record says so. Only an assistant stops short of the review."""
     with run.folder.claimed():
-        try:
-            with leaving_on_outage():
-                _enter(run)
-                _remaining_stages(run, goal)
-            result = _close(run, *_ending(run, goal))
-        except FoamAgentError as error:
-            result = _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
-        except ServerLost as lost:
-            lost.result = _close(run, "interrupted", f"{lost} {_INTERRUPTED}")
-            raise
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise _out_of_room(run, error) from error
-            _close(run, "failed", f"{type(error).__name__}: {error}")
-            raise
-        except BaseException:
-            _close(run, "interrupted", _INTERRUPTED)
-            raise
+        result = _run_and_close(run, goal)
     try:
         with leaving_on_outage():
             publish_outcome(result.record)
@@ -61,67 +44,95 @@ def carry_out(run: Run, goal: Goal = "solve") -> SimulationResult:
     return result
 
 
-def _ending(run: Run, goal: Goal) -> tuple[State, str]:
-    record = run.folder.load()
-    if "review" not in record.finished_stages:
-        if goal in ("plan", "set_up"):
-            return "interrupted", WAITING
-        if run.confirm:
-            return (
-                "interrupted",
-                f"Not confirmed, so not solved. To solve: foam-agent resume {run.folder.root}",
-            )
-    return conclusion(record)
+def _run_and_close(run: Run, goal: Goal) -> SimulationResult:
+    try:
+        with leaving_on_outage():
+            _enter(run)
+            _remaining_stages(run, goal)
+        return _close_as_it_stands(run, goal)
+    except FoamAgentError as error:
+        return _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
+    except ServerLost as lost:
+        lost.result = _close(run, "interrupted", f"{lost} {_INTERRUPTED}")
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise _out_of_room(run, error) from error
+        _close(run, "failed", f"{type(error).__name__}: {error}")
+        raise
+    except BaseException:
+        _close(run, "interrupted", _INTERRUPTED)
+        raise
 
 
 def _enter(run: Run) -> None:
     with run.folder.updating() as record:
-        # Between an assistant's steps the case is whole, and its mesh need not be built again.
-        is_whole = record.briefing and record.state != "running" and _INTERRUPTED not in record.message
-        record.state, record.message, record.link = "running", "", flow_run.ui_url
-        record.settings = run.settings.model_dump(mode="json", exclude={"home"})
         record.reopen_unfinished_solve()
+        needs_rebuilding = record.needs_rebuilding
+        record.state, record.message, record.waits_for = "running", "", None
+        record.link, record.settings = flow_run.ui_url, run.settings.recorded()
     Registry.of(run.settings).note_run(run.folder, record)
     announce("Run", f"{record.link}")
     with run.folder.updating() as record:
         record.openfoam_version = run.installation.version
-    if record.finished_stages and record.stage != "solve" and record.verdict is None and not is_whole:
+    if needs_rebuilding:
         rebuild_case(run.folder, run.case, record.edits)
 
 
 def _remaining_stages(run: Run, goal: Goal) -> None:
-    record = run.folder.load()
-    finished = record.finished_stages
-    if "architect" not in finished and record.follows:
-        follow(run)
-    elif "architect" not in finished:
-        adopt_case(run, record.source_case) if record.source_case else architect(run)
+    _plan(run)
     if goal == "plan":
         return
-    if record.follows or not (record.source_case or run.settings.ablated("tutorial_only")):
-        if "mesher" not in finished:
+    _set_up(run)
+    if goal != "set_up":
+        _review_and_draw(run)
+    elif not run.folder.load().has_run:
+        preflight_case(run)
+
+
+def _plan(run: Run) -> None:
+    record = run.folder.load()
+    if "architect" in record.finished_stages:
+        return
+    if record.follows:
+        follow(run)
+    elif record.source_case:
+        adopt_case(run, record.source_case)
+    else:
+        architect(run)
+
+
+def _set_up(run: Run) -> None:
+    record = run.folder.load()
+    stays_as_it_is = not record.follows and (record.source_case or run.settings.ablated("tutorial_only"))
+    if not stays_as_it_is:
+        if "mesher" not in record.finished_stages:
             remesher(run) if record.follows else mesher(run)
-        if "input_writer" not in finished:
+        if "input_writer" not in record.finished_stages:
             input_writer(run)
     for _ in record.briefing.pending if record.briefing else ():
         amend_case(run)
-    record = run.folder.load()
-    finished = record.finished_stages
-    if goal == "set_up":
-        if not record.has_run:
-            preflight_case(run)
-        return
-    _review_and_draw(run, finished)
 
 
-def _review_and_draw(run: Run, finished: list[str]) -> None:
+def _review_and_draw(run: Run) -> None:
     with render_process(run) as process:
-        if "review" not in finished:
+        if "review" not in run.folder.load().finished_stages:
             review(run)
         record = run.folder.load()
         is_solved = record.verdict is not None and not blocking(record.findings)
-        if run.settings.pictures and is_solved and "visualizer" not in finished:
+        if run.settings.pictures and is_solved and "visualizer" not in record.finished_stages:
             visualize(run, process)
+
+
+def _close_as_it_stands(run: Run, goal: Goal) -> SimulationResult:
+    record = run.folder.load()
+    is_open = "review" not in record.finished_stages
+    if is_open and goal in ("plan", "set_up"):
+        return _close(run, "interrupted", WAITING, "assistant")
+    if is_open and run.confirm:
+        message = f"Not confirmed, so not solved. To solve: foam-agent resume {run.folder.root}"
+        return _close(run, "interrupted", message, "confirmation")
+    return _close(run, *conclusion(record))
 
 
 def _out_of_room(run: Run, error: OSError) -> UnsuccessfulError:
@@ -133,9 +144,10 @@ def _out_of_room(run: Run, error: OSError) -> UnsuccessfulError:
     return UnsuccessfulError(message, SimulationResult.of(run.folder.root, record))
 
 
-def _close(run: Run, state: State, message: str) -> SimulationResult:
+def _close(run: Run, state: State, message: str, waits_for: Awaited | None = None) -> SimulationResult:
     with run.folder.updating() as record:
-        record.state, record.message, record.usage = state, message, Usage.of(run.folder.exchanges)
+        record.state, record.message, record.waits_for = state, message, waits_for
+        record.usage = Usage.of(run.folder.exchanges)
     Registry.of(run.settings).note_run(run.folder, record)
     report(run, record)
     return SimulationResult.of(run.folder.root, record)

@@ -10,7 +10,7 @@ from foam_agent.execution.slurm.scheduler import is_installed
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
-from foam_agent.flows.study import conduct
+from foam_agent.flows.study_runs import conduct
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult

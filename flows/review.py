@@ -1,5 +1,7 @@
 """The bounded loop of preflight, solve and repair."""
 
+from typing import Literal
+
 from prefect import flow
 
 from foam_agent.checks.findings import Finding, errors
@@ -15,9 +17,9 @@ from foam_agent.tasks.runner import preflight_case, solve_case
 def review(run: Run) -> None:
     """Try the case, and repair it until it holds, nothing is left to try or the iterations are used up."""
     with leaving_on_outage():
-        while outcome := _repaired_after_attempt(run):
+        while (outcome := _attempt(run)) == "repaired":
             pass
-        if outcome is None:
+        if outcome == "not confirmed":
             return
         with run.folder.updating() as record:
             record.finished_stages.append("review")
@@ -25,8 +27,7 @@ def review(run: Run) -> None:
         require_server()
 
 
-def _repaired_after_attempt(run: Run) -> bool | None:
-    """None if the solve was not confirmed, which leaves the review open."""
+def _attempt(run: Run) -> Literal["repaired", "ended", "not confirmed"]:
     record = run.folder.load()
     # A resumed run that had reached the solver goes straight back to it.
     if record.verdict is None and record.stage != "solve":
@@ -35,14 +36,14 @@ def _repaired_after_attempt(run: Run) -> bool | None:
         unwritten = [finding for finding in findings if finding.code == "final_time_unwritten"]
         troubles = errors(findings) or _doubts(findings) + unwritten
         if troubles and _repaired(run, troubles):
-            return True
+            return "repaired"
         if blocking(findings) or record.dry_run:
-            return False
+            return "ended"
     if record.verdict is None and not may_solve(run):
-        return None
+        return "not confirmed"
     findings = record.findings if record.verdict else solve_case(run)
     troubles = blocking(findings) or _doubts(findings)
-    return bool(troubles) and _repaired(run, troubles)
+    return "repaired" if troubles and _repaired(run, troubles) else "ended"
 
 
 def _doubts(findings: list[Finding]) -> list[Finding]:
@@ -50,12 +51,9 @@ def _doubts(findings: list[Finding]) -> list[Finding]:
 
 
 def _repaired(run: Run, findings: list[Finding]) -> bool:
-    cap = (
-        0
-        if run.settings.ablated("no_reviewer", "zero_shot", "tutorial_only")
-        else run.settings.max_iterations
-    )
-    for _ in range(len(run.folder.load().iterations), cap):
+    if run.settings.ablated("no_reviewer", "zero_shot", "tutorial_only"):
+        return False
+    for _ in range(len(run.folder.load().iterations), run.settings.max_iterations):
         if (iteration := repair_case(run, findings)) is None:
             break
         if not iteration.rejection:

@@ -66,6 +66,10 @@ class Settings(BaseSettings):
             seconds_of(text)
         return text
 
+    def recorded(self) -> dict[str, Any]:
+        """As a run or a study keeps them, to go on with on any machine."""
+        return self.model_dump(mode="json", exclude={"home"})
+
     def ablated(self, *parts: Ablation) -> bool:
         return any(part in self.ablations for part in parts)
 

@@ -42,8 +42,10 @@ def follow(run: Run) -> Alteration:
         assert record.follows
         follows, case, ledger = record.follows, run.case, _start_from_origin(run, record)
         ensure_mesh(case, run.settings.time_limit)
-        tutorial, model = record.plan and record.plan.tutorial, run.reasoner if run.settings.model else None
-        change = follows.given or read_change(record.request, case, tutorial, record.requirements, model)
+        model = run.reasoner if run.settings.model else None
+        change = follows.given or read_change(
+            record.request, case, record.tutorial, record.requirements, model
+        )
         refuse_if_empty(change)
         merged = merge(case, record.requirements, ledger, change.requirements, record.request)
         record.requirements = merged.requirements

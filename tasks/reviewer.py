@@ -14,7 +14,7 @@ from foam_agent.repair.history import already_tried, stalled
 from foam_agent.repair.situation import Situation
 from foam_agent.runs.history import diff, texts
 from foam_agent.runs.record import Iteration, RunRecord
-from foam_agent.runs.revision import discard_answers
+from foam_agent.runs.revision import discard_answers, discard_quantities
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -105,5 +105,6 @@ def _apply(run: Run, record: RunRecord, repair: Repair) -> str:
     record.edits += applied
     record.verdict = record.execution = None
     record.quantities = {}
+    discard_quantities(run.folder)
     record.unwritten = [finding for finding in record.unwritten if finding.file not in before]
     return ""

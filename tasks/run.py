@@ -86,7 +86,7 @@ class Run(BaseModel, frozen=True):
 
     def context(self, record: RunRecord) -> Context:
         request = "\n\nThen, overruling what it contradicts: ".join(record.requests)
-        return Context(request, self.case, record.plan.tutorial if record.plan else None, record.requirements)
+        return Context(request, self.case, record.tutorial, record.requirements)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[RunRecord]:

@@ -69,9 +69,7 @@ def solve_case(run: Run) -> list[Finding]:
 def _audit(run: Run, record: RunRecord) -> None:
     job = record.execution.jobs[-1] if record.execution and record.execution.jobs else None
     overruled = reinstate(record, run.case)
-    ledger = audit(
-        run.case, record.requirements, record.plan.tutorial if record.plan else None, record.edits, job
-    )
+    ledger = audit(run.case, record.requirements, record.tutorial, record.edits, job)
     record.ledger = ledger.model_copy(update={"assumptions": (*overruled, *ledger.assumptions)})
 
 

@@ -82,6 +82,10 @@ class RunFolder(BaseModel, frozen=True):
         return self.root / "pictures"
 
     @property
+    def quantities(self) -> Path:
+        return self.root / "quantities"
+
+    @property
     def views(self) -> Path:
         """Pictures that were asked for after the run."""
         return self.root / "views"

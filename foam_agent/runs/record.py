@@ -24,6 +24,7 @@ from foam_agent.results.quantities.quantity import Quantity
 from foam_agent.studies.follow_up import FollowUp
 
 FORMAT_VERSION = 1
+WAITING = "The case waits for the assistant's next step."
 
 State = Literal["running", "done", "in_doubt", "failed", "refused", "interrupted"]
 EXIT_CODES: dict[State, int] = {
@@ -34,6 +35,8 @@ EXIT_CODES: dict[State, int] = {
     "refused": 2,
     "interrupted": 1,
 }
+
+Awaited = Literal["assistant", "confirmation"]
 
 
 class Plan(BaseModel, frozen=True):
@@ -79,6 +82,8 @@ class RunRecord(BaseModel):
 
     state: State = "running"
     message: str = ""
+    waits_for: Awaited | None = None
+    """Set if the run is `interrupted` on purpose, between two steps."""
     stage: str = ""
     finished_stages: list[str] = []
 
@@ -112,9 +117,26 @@ class RunRecord(BaseModel):
         return "assistant" if self.briefing else self.settings.get("model") or "rules"
 
     @property
+    def tutorial(self) -> Tutorial | None:
+        return self.plan.tutorial if self.plan else None
+
+    @property
     def has_run(self) -> bool:
         """Whether the solver has been started on the case as it stands."""
         return self.execution is not None or self.stage == "solve"
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a step may have been left half done."""
+        return self.state in ("running", "interrupted") and not self.waits_for
+
+    @property
+    def needs_rebuilding(self) -> bool:
+        """Whether going on has to make the case afresh. A whole one stays: its user may have worked in it."""
+        if not self.finished_stages or self.stage == "solve" or self.verdict:
+            return False
+        is_at_rest = self.briefing or self.waits_for or "review" in self.finished_stages
+        return self.is_cut_short or not is_at_rest
 
     @property
     def requests(self) -> list[str]:
@@ -135,6 +157,9 @@ class RunRecord(BaseModel):
     def repairs(self) -> list[Repair]:
         """Those that were applied."""
         return [iteration.repair for iteration in self.iterations if not iteration.rejection]
+
+    def wait_for_assistant(self) -> None:
+        self.state, self.message, self.waits_for = "interrupted", WAITING, "assistant"
 
     def reopen_unfinished_solve(self) -> None:
         """A solver that was ended from outside can go on from its last written time."""

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.ledger.requirements import Requirement
+from foam_agent.repair.history import guesses
 from foam_agent.runs.record import RunRecord, State
 
 
@@ -55,12 +56,23 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
         )
     if doubts := [finding for finding in record.findings if finding.severity != "warning"]:
         return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
+    if record.source_case and (guessed := _guesses(record)):
+        return "in_doubt", f"{reached}, but a repair guessed at the physics. Check {guessed[0]}."
     if undrawn:
         return "done", f"{reached}, and every requirement is confirmed but the pictures, which need a solve."
     return (
         "done",
         f"{reached}, and every requirement is confirmed." if record.ledger.entries else f"{reached}.",
     )
+
+
+def _guesses(record: RunRecord) -> list[str]:
+    applied = (each for each in record.iterations if not each.rejection)
+    return [
+        guess
+        for each in applied
+        for guess in guesses(each.repair, by_reasoner=each.repaired_by == "reasoner")
+    ]
 
 
 def _is_picture(requirement: Requirement) -> bool:

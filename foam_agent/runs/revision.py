@@ -13,8 +13,6 @@ from foam_agent.runs.record import RunRecord
 
 Goal = Literal["plan", "set_up", "preflight", "solve"]
 
-WAITING = "The case waits for the assistant's next step."
-
 _LASTING = ("id", "created", "request", "mesh_file", "settings", "link")
 
 
@@ -56,16 +54,21 @@ def aim(folder: RunFolder, goal: Goal) -> None:
         if not record.has_run:
             # That was said of a preflight, and must not be read as said of a solve.
             if record.state in ("done", "in_doubt"):
-                record.state, record.message = "interrupted", WAITING
+                record.wait_for_assistant()
             record.dry_run = goal == "preflight"
             record.finished_stages = [stage for stage in record.finished_stages if stage != "review"]
 
 
 def discard_answers(folder: RunFolder) -> None:
-    for answers in (folder.pictures, folder.views, folder.root / "quantities"):
-        shutil.rmtree(answers, ignore_errors=True)
-    for file in (folder.progress_file, folder.root / "quantities.csv"):
-        file.unlink(missing_ok=True)
+    discard_quantities(folder)
+    for drawn in (folder.pictures, folder.views):
+        shutil.rmtree(drawn, ignore_errors=True)
+    folder.progress_file.unlink(missing_ok=True)
+
+
+def discard_quantities(folder: RunFolder) -> None:
+    shutil.rmtree(folder.quantities, ignore_errors=True)
+    folder.quantities.with_suffix(".csv").unlink(missing_ok=True)
 
 
 def earlier_runs(folder: RunFolder) -> list[RunFolder]:
@@ -87,7 +90,9 @@ def _start_over(folder: RunFolder, keep_edits: bool, **changed: object) -> None:
     pending = (*briefing.amendments, *briefing.pending) if keep_edits else ()
     briefing = briefing.model_copy(update=changed | {"amendments": (), "pending": pending})
     lasting = {name: getattr(record, name) for name in _LASTING}
-    folder.save(RunRecord(**lasting, briefing=briefing, state="interrupted", message=WAITING))
+    fresh = RunRecord(**lasting, briefing=briefing)
+    fresh.wait_for_assistant()
+    folder.save(fresh)
     discard_answers(folder)
     for stale in (folder.attempts, folder.jobs):
         shutil.rmtree(stale, ignore_errors=True)

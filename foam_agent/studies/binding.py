@@ -18,7 +18,7 @@ def refuse_unbound(points: Sequence[Point], case: Case, base: RunRecord) -> None
     """Each value has to be read by the rules, as no model is asked, and has to have a place in the case."""
     for name, value in dict.fromkeys(pair for point in points for pair in point.items()):
         words = words_of({name: value})
-        change = read_change(words, case, base.plan and base.plan.tutorial, base.requirements)
+        change = read_change(words, case, base.tutorial, base.requirements)
         setting = [each for each in change.requirements if each.kind not in ("output", "boundary_role")]
         if not setting or unread(setting):
             raise RefusedError(

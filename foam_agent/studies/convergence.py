@@ -117,6 +117,7 @@ def _unsettled(found: Convergence, steps: tuple[float, float]) -> Iterator[str]:
 
 def _doubts(found: Convergence) -> Iterator[str]:
     values = [level.value for level in found.levels]
+    largest_correction = _LARGEST_CORRECTION * max(map(abs, values))
     if found.behaviour == "unchanged":
         yield "The two finer meshes give the same value, so no order can be observed."
     elif found.behaviour == "oscillating":
@@ -128,9 +129,7 @@ def _doubts(found: Convergence) -> Iterator[str]:
             f"The meshes are not in the asymptotic range: the observed order is {found.order:.2f}, "
             f"outside {ORDERS[0]} to {ORDERS[1]}."
         )
-    elif found.extrapolated is not None and abs(found.extrapolated - values[-1]) > _LARGEST_CORRECTION * max(
-        map(abs, values)
-    ):
+    elif found.extrapolated is not None and abs(found.extrapolated - values[-1]) > largest_correction:
         yield "The meshes are not in the asymptotic range: the finest is still far from the estimate."
     if (least := min(found.ratios)) < 0.97 * LEAST_RATIO:
         yield f"Two meshes differ by a ratio of only {least:.2f}, and the procedure asks for {LEAST_RATIO}."

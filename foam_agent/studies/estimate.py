@@ -85,7 +85,5 @@ def _timed_trial(case: Case, end: float) -> list[tuple[float, float]]:
 def _spoken(seconds: float) -> str:
     if seconds < 1:
         return "Under a second"
-    size, unit = next(
-        each for each in ((3600, "h"), (60, "min"), (1, "s")) if seconds >= 2 * each[0] or each[0] == 1
-    )
+    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 else (1, "s")
     return f"About {float(f'{seconds / size:.2g}'):,g} {unit}"

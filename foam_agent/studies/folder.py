@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,8 @@ class Study(BaseModel, frozen=True):
     request: str
     origin: Path | None = None
     mesh: Path | None = None
+    fingerprint: str = ""
+    """Of the origin or the mesh, as it was when the study began."""
     points: tuple[Point, ...] = ()
     quantity: str = ""
     ratio: float | None = None
@@ -42,24 +45,28 @@ class StudyFolder(BaseModel, frozen=True):
             if kept and folder.root.is_relative_to(kept):
                 raise RefusedError(f"{root} lies inside {kept}, which must not change. Give another --out.")
         if folder.exists:
-            earlier = folder.load()
-            differing = [
-                name
-                for name in ("kind", "origin", "mesh", "request")
-                if getattr(earlier, name) != getattr(study, name)
-            ]
-            if differing:
-                raise RefusedError(
-                    f"The study in {root} has another {differing[0]}. Give --out a new folder."
-                )
+            folder._refuse_other(study)
         elif root.exists() and (not root.is_dir() or any(root.iterdir())):
             raise RefusedError(f"{root} is not an empty folder, and holds no study to go on with")
         else:
             folder.save(study)
         return folder
 
-    def discard(self) -> None:
-        """For a study that was refused before it had a point: the mended command finds its folder empty."""
+    def _refuse_other(self, study: Study) -> None:
+        earlier = self.load()
+        for name in ("kind", "origin", "mesh", "request"):
+            if getattr(earlier, name) != getattr(study, name):
+                raise RefusedError(f"The study in {self.root} has another {name}. Give --out a new folder.")
+        if earlier.fingerprint != study.fingerprint:
+            raise RefusedError(
+                f"{study.origin or study.mesh} has changed since the study in {self.root} began. Give --out "
+                "a new folder, or use `foam-agent resume` to go on with it as it was."
+            )
+
+    def discard_if_unused(self) -> None:
+        """After a refusal, so that the mended command can start afresh. A model's plan was paid for."""
+        if self.runs.exists() or self.table_file.exists() or self.base.exchanges.exists():
+            return
         shutil.rmtree(self.base.root, ignore_errors=True)
         self._marker.unlink()
         (self.root / ".lock").unlink(missing_ok=True)
@@ -108,7 +115,11 @@ class StudyFolder(BaseModel, frozen=True):
         write_atomically(self._marker, json.dumps(study.model_dump(mode="json"), indent=1).encode())
 
     def write(self, result: StudyResult) -> None:
-        write_atomically(
-            self.root / "results.json", json.dumps(result.model_dump(mode="json"), indent=1).encode()
-        )
+        """A plot of earlier points that was not drawn again would pass for one of these."""
+        results_file = self.root / "results.json"
+        with suppress(OSError, ValueError):
+            earlier = StudyResult.model_validate(json.loads(results_file.read_bytes()))
+            for name in {plot.name for plot in earlier.plots} - {plot.name for plot in result.plots}:
+                (self.plots / name).unlink(missing_ok=True)
+        write_atomically(results_file, json.dumps(result.model_dump(mode="json"), indent=1).encode())
         write_csv(self.table_file, result.table())

@@ -39,7 +39,7 @@ def inherit(origin: RunFolder, earlier: RunRecord, folder: RunFolder, case: Case
         shutil.copytree(origin.inputs, folder.inputs)
     edits = _set_aside(folder, earlier)
     rebuild_case(folder, case, edits)
-    if earlier.state not in ("running", "interrupted") and origin.case.is_dir():
+    if not earlier.is_cut_short and origin.case.is_dir():
         edits += apply_changes(case, _made_by_hand(Case(origin.case, case.installation), case))
     _take_mesh(origin.case, case)
     return edits

@@ -126,7 +126,7 @@ def key_of_answer(name: str, asked: Sequence[Requirement], case: Case, record: R
 
 def level_of(cells: int, quantity: Quantity) -> Level:
     assert quantity.value is not None
-    moving = None if quantity.drift is None else abs(quantity.drift * quantity.value)
+    moving = None if quantity.change is None else abs(quantity.change)
     if moving is not None and quantity.window_unit == "iterations":
         moving = max(moving, quantity.fluctuation or 0)
     return Level(cells=cells, value=quantity.value, unsettled=moving)

@@ -1,4 +1,4 @@
-"""Reads "twice as fast" and its kin, which only a follow-up has an earlier value for."""
+"""Reads "twice as fast" and its kin in a follow-up, against the values of the earlier run."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,57 +17,10 @@ from foam_agent.ledger.requirements import (
 from foam_agent.ledger.scales import case_scales
 from foam_agent.meshing.wishes import of_kind
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.reasoning.rules.multiples import MULTIPLES, meaning_of
 from foam_agent.studies.follow_up import Alteration
 from foam_agent.studies.rivals import is_speed, patches_of
 
-_NOUNS = {
-    "inflow": r"(?:inlet|inflow|free-?stream) (?:speed|velocity)|(?:inlet )?flow rate",
-    "wall_speed": r"(?:lid|wall) (?:speed|velocity)",
-    "speed": r"speed|velocity",
-    "nu": r"(?:kinematic |dynamic )?viscosity|nu|mu",
-    "rho": r"density|rho",
-    "Re": r"re|reynolds(?: number)?",
-    "Ma": r"ma|mach(?: number)?",
-    "resolution": r"(?:mesh |grid )?resolution|mesh|grid|(?:number of )?cells in (?:each|every) direction",
-    "cell_size": r"(?:cell|mesh|element) size|(?:grid|mesh) spacing",
-    "cells": r"(?:number of )?cells|cell count",
-    "step": r"time ?step|dt|deltat",
-    "end": r"end ?time|run ?time|duration|(?:number of )?iterations",
-}
-_COMPARISONS = {
-    "fast": ("speed", 1), "faster": ("speed", 1), "slow": ("speed", -1), "slower": ("speed", -1),
-    "viscous": ("nu", 1), "more viscous": ("nu", 1), "less viscous": ("nu", -1), "dense": ("rho", 1),
-    "fine": ("resolution", 1), "finer": ("resolution", 1), "coarse": ("resolution", -1),
-    "coarser": ("resolution", -1), "many cells": ("cells", 1), "more cells": ("cells", 1),
-    "fewer cells": ("cells", -1), "long": ("end", 1), "longer": ("end", 1), "many iterations": ("end", 1),
-}  # fmt: skip
-_MULTIPLES = {
-    "twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3, "quadruple": 4, "half": 0.5,
-    "halve": 0.5, "halved": 0.5, "a third": 1 / 3, "a quarter": 0.25, "two": 2, "three": 3, "four": 4,
-    "five": 5, "ten": 10,
-}  # fmt: skip
-_NUMBER = r"(?:\d{1,6}(?:\.\d{1,6}|,\d\d?)?|two|three|four|five|ten)"
-_TIMES = rf"(?P<by>twice|double|triple|quadruple|half|halve|a third|a quarter|{_NUMBER} ?(?:times|x|×))"
-_SHARE = rf"(?P<by>{_NUMBER} ?(?:%|percent|times|x|×))"
-_NOUN = rf"(?:the |its )?(?P<noun>{'|'.join(_NOUNS.values())})"
-_MESH = r"(?:(?:an? |the )?(?:mesh|grid) )?"
-_COMPARISON = rf"(?P<how>{'|'.join(_COMPARISONS)})(?: an?)?(?: mesh| grid)?"
-_LOWERING = "reduce|decrease|lower|cut|divide|coarsen"
-_FORMS = (
-    rf"{_TIMES} (?:of )?{_NOUN}",
-    rf"{_MESH}{_TIMES} as {_COMPARISON}",
-    rf"{_MESH}(?:an? )?{_SHARE} {_COMPARISON}",
-    rf"{_NOUN} (?P<by>doubled|tripled|halved)",
-    rf"(?P<verb>increase|raise|multiply|refine|{_LOWERING}) {_NOUN} by "
-    rf"(?:a factor (?:of )?(?P<factor>{_NUMBER})"
-    r"|(?P<by>half|\d{1,6}(?:\.\d{1,6})? ?(?:%|percent)))",
-    r"(?P<verb>refine|coarsen) (?:the )?(?P<noun>mesh|grid)",
-    r"(?:an? )?(?P<how>finer|coarser) (?:mesh|grid)",
-)
-# Only a whole clause counts: "twice as fast on the left" and "at most twice as fast" mean something else.
-_START = r"(?:^|(?<=[,;.:\n])|(?<=\band\b)|(?<=\bwith\b)) *"
-_LEAD = r"(?:(?:make|use|go|at|with|on|it|for|(?P<run>run|simulate)) +){0,4}"
-_END = r"(?= *(?:$|[;!\n]|[,.](?!\d)|(?:and|with)\b))"
 _DRIVERS = {"inflow": ("inlet", "far_field"), "wall_speed": ("moving_wall",)}
 _RATES = {
     "volumetricFlowRate": "volume_flow_rate",
@@ -80,9 +33,9 @@ def read_relative(words: str, case: Case, older: Sequence[Requirement]) -> tuple
     """The changes by a factor, and the words with those blanked. What has no earlier value stays unread."""
     found: list[Requirement] = []
     refinement = 1.0
-    for form in _FORMS:
-        for match in re.finditer(f"{_START}{_LEAD}(?:{form}){_END}", words, re.IGNORECASE):
-            subject, factor = _meaning(match)
+    for pattern in MULTIPLES:
+        for match in re.finditer(pattern, words):
+            subject, factor = meaning_of(match)
             if factor <= 0:
                 continue
             if power := _refining_power(subject, case):
@@ -93,26 +46,6 @@ def read_relative(words: str, case: Case, older: Sequence[Requirement]) -> tuple
                 continue
             words = words[: match.start()] + " " * len(match[0]) + words[match.end() :]
     return Alteration(requirements=tuple(found), refinement=refinement), words
-
-
-def _meaning(match: re.Match[str]) -> tuple[str, float]:
-    """What changes, and by what factor."""
-    parts = {name: (text or "").lower() for name, text in match.groupdict().items()}
-    if how := parts.get("how"):
-        subject, way = _COMPARISONS[how]
-        # With no word of running, "twice as long" may as well be the domain.
-        subject = "" if how.startswith("long") and not parts["run"] else subject
-    else:
-        subject = next(name for name, nouns in _NOUNS.items() if re.fullmatch(nouns, parts["noun"]))
-        way = -1 if re.fullmatch(_LOWERING, parts.get("verb", "")) else 1
-    amount = parts.get("by") or parts.get("factor") or "2"
-    number = re.sub(r" ?(?:times|x|×|%|percent)$", "", amount)
-    size = _MULTIPLES.get(number) or float(number.replace(",", "."))
-    if amount.endswith(("%", "percent")):
-        return subject, 1 + way * size / 100
-    if amount == "half" and parts.get("verb"):
-        return subject, 1 + way * size
-    return subject, size**way if size else 0
 
 
 def _refining_power(subject: str, case: Case) -> float:

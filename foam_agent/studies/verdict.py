@@ -1,6 +1,7 @@
 """The result of a study, from the runs of its points."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
@@ -33,27 +34,25 @@ def judge_levels(
     folder: StudyFolder, points: Sequence[PointResult], quantity: str, installation: Installation
 ) -> StudyResult:
     """Done needs three sound runs, and differences between them that mean something."""
-    failed = StudyResult(kind="refine", folder=folder.root, state="failed", message="", points=tuple(points))
+    ended = partial(StudyResult, kind="refine", folder=folder.root, points=tuple(points))
     if unsolved := next((point for point in points if not point.is_solved), None):
-        return failed.model_copy(update={"message": f"{outcome(points, 'meshes')[1]} {unsolved.message}"})
+        return ended(state="failed", message=f"{outcome(points, 'meshes')[1]} {unsolved.message}")
     runs = [RunFolder(root=folder.root / point.folder) for point in points]
     records, fine, base = [run.load() for run in runs], Case(runs[-1].case, installation), folder.base.load()
     key = key_of_answer(quantity, base.follows.change.requirements if base.follows else (), fine, records[-1])
     if key is None or not all(key in point.quantities for point in points):
-        return failed.model_copy(update={"message": f'"{quantity}" did not come back from every mesh.'})
+        return ended(state="failed", message=f'"{quantity}" did not come back from every mesh.')
     if len({point.cells for point in points} - {None}) < len(points):
-        return failed.model_copy(update={"message": "Two meshes have the same cells. Give a larger --ratio."})
+        return ended(state="failed", message="Two meshes have the same cells. Give a larger --ratio.")
     answer = points[-1].quantities[key]
     levels = [level_of(point.cells or 0, point.quantities[key]) for point in points]
     found = convergence_of(levels, len(refined_axes(fine)), key, answer.label, answer.unit)
     found = found.model_copy(update={"doubts": (*found.doubts, *_doubts_of_runs(points, records))})
-    return failed.model_copy(
-        update={
-            "state": "in_doubt" if found.doubts else "done",
-            "message": found.doubts[0] if found.doubts else _statement(found),
-            "convergence": found,
-            "plots": (plot_convergence(found, folder.plots),),
-        }
+    return ended(
+        state="in_doubt" if found.doubts else "done",
+        message=found.doubts[0] if found.doubts else _statement(found),
+        convergence=found,
+        plots=(plot_convergence(found, folder.plots),),
     )
 
 

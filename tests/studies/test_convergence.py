@@ -1,6 +1,10 @@
+import numpy as np
 import pytest
 
+from foam_agent.results.quantities.gauge import Signal
+from foam_agent.results.quantities.windows import summarise
 from foam_agent.studies.convergence import Level, convergence_of
+from foam_agent.studies.levels import level_of
 
 
 def study(values, cells=(100, 400, 1600), unsettled=0.0):
@@ -31,3 +35,9 @@ def test_unequal_ratios_give_back_the_order_and_the_limit(order):
 )
 def test_differences_that_mean_nothing_are_doubted(values, options, doubt):
     assert doubt in " ".join(study(values, **options).doubts)
+
+
+def test_a_small_lift_beside_a_large_drag_is_unsettled_by_all_that_it_moves():
+    times = np.linspace(0, 10, 101)
+    lift = Signal("lift", "Lift", "N", times, values=0.001 * times, size=100)
+    assert level_of(400, summarise(lift, steady=False)).unsettled == pytest.approx(0.001)

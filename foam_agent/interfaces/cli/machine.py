@@ -3,6 +3,7 @@
 import os
 import sys
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -64,7 +65,8 @@ def index(
 def execute(command: Annotated[list[str], Argument(help="A program and its arguments.")]) -> None:
     """Run a command in the OpenFOAM environment."""
     # This is the user's own command in the user's own shell, so it keeps the whole environment.
-    environment = os.environ | local_installation().variables
+    installation = local_installation()
+    environment = os.environ | installation.variables | installation.allowing_spaces(Path.cwd())
     environment["PATH"] += os.pathsep + os.path.dirname(sys.executable)  # noqa: PTH120
     try:
         os.execvpe(command[0], command, environment)

@@ -109,15 +109,24 @@ def fix(
     json: Json = False,
 ) -> None:
     """Repair and run a copy of an existing case."""
-    limits = {"max_iterations": max_iterations, "time_limit": time_limit}
-    conduct("fix", json, case=case, out=out, model=model, api_base=api_base, dry_run=dry_run, **limits)
+    conduct(
+        "fix",
+        json,
+        case=case,
+        out=out,
+        model=model,
+        api_base=api_base,
+        max_iterations=max_iterations,
+        time_limit=time_limit,
+        dry_run=dry_run,
+    )
 
 
 def resume(run: Annotated[Path, Argument(help="A run's or a study's folder.")], json: Json = False) -> None:
     """Go on with a run or a study that was interrupted."""
     from foam_agent.studies.folder import StudyFolder
 
-    conduct("resume", json, StudyFolder(root=run).exists, run=run)
+    conduct("resume", json, is_study=StudyFolder(root=run).exists, run=run)
 
 
 def replay(run: EarlierRun, out: Out = None, json: Json = False) -> None:
@@ -131,7 +140,7 @@ def request_from(text: str | None, file: Path | None) -> str:
     return read_request(file) if file else clean_request(text or "")
 
 
-def conduct(flow: str, as_json: bool, is_study: bool = False, **parameters: Any) -> NoReturn:
+def conduct(flow: str, as_json: bool, *, is_study: bool = False, **parameters: Any) -> NoReturn:
     from foam_agent.interfaces.cli.question import ask_to_solve
     from foam_agent.interfaces.cli.stages import showing_batch, showing_stages
     from foam_agent.interfaces.cli.study_summary import print_study

@@ -84,15 +84,17 @@ def refine(
     json: Json = False,
 ) -> None:
     """Solve on three meshes: observed order, Richardson estimate and GCI."""
-    options = {"jobs": jobs, "cores": cores, "slurm": slurm, "max_iterations": max_iterations}
     conduct(
         "refine",
         json,
-        True,
+        is_study=True,
         run=run,
         quantity=quantity,
         out=out,
         ratio=ratio,
+        jobs=jobs,
+        cores=cores,
+        slurm=slurm,
+        max_iterations=max_iterations,
         time_limit=time_limit,
-        **options,
     )

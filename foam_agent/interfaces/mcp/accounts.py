@@ -17,7 +17,7 @@ from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.live import Live
 from foam_agent.runs.record import Iteration, RunRecord
 from foam_agent.runs.result import blocking
-from foam_agent.runs.revision import WAITING, earlier_runs
+from foam_agent.runs.revision import earlier_runs
 
 Account = dict[str, Any]
 
@@ -42,7 +42,7 @@ def state_of(record: RunRecord, *, is_live: bool) -> str:
         return "working"
     if record.state == "running":
         return "interrupted"
-    if record.message == WAITING and not record.has_run and record.plan:
+    if record.waits_for == "assistant" and not record.has_run and record.plan:
         return "set_up" if "input_writer" in record.finished_stages else "planned"
     if record.dry_run and record.state in ("done", "in_doubt"):
         return "preflight_passed" if record.state == "done" else "preflight_in_doubt"
@@ -61,7 +61,7 @@ def progress(folder: RunFolder, job: Job) -> Account:
 def standing(folder: RunFolder, record: RunRecord, job: Job) -> Account:
     """After a step: what it did, and what is open."""
     state, order = state_of(record, is_live=False), job.order
-    account: Account = {"state": state, "message": "" if record.message == WAITING else record.message}
+    account: Account = {"state": state, "message": "" if record.waits_for == "assistant" else record.message}
     if state == "planned":
         account |= _plan(folder, record)
     elif not record.has_run:

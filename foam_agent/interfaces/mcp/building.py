@@ -19,7 +19,7 @@ from foam_agent.reasoning.model.replies import EntryEdit, WholeFile
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
-from foam_agent.runs.revision import WAITING, propose, remesh, restate
+from foam_agent.runs.revision import propose, remesh, restate
 
 KeepEdits = Annotated[bool, Field(description="Whether your earlier `edit`s are made again on the new case.")]
 
@@ -93,7 +93,8 @@ class Building:
         if chosen.unfit:
             raise RefusedError(f"{chosen.path} cannot serve as a template: {chosen.unfit}")
         case, briefing = self.desk.workspace.new_case(name, request), Briefing(tutorial=chosen.path)
-        record = RunRecord(request=request, briefing=briefing, state="interrupted", message=WAITING)
+        record = RunRecord(request=request, briefing=briefing)
+        record.wait_for_assistant()
         with self.desk.job(case).idle():
             RunFolder.create(self.desk.workspace.folder(case).root, record)
         self.desk.advance(case, "plan")

@@ -17,6 +17,8 @@ class Quantity(BaseModel, frozen=True):
     window_unit: str = "s"
     drift: float | None = None
     """The change across the window (for an instant, the run's last tenth), as a share of the value."""
+    change: float | None = None
+    """The same in `unit`. Of a value near zero, `drift` is a share of a larger scale."""
     fluctuation: float | None = None
     """The standard deviation within the window, in `unit`."""
     reference: dict[str, float] = {}

@@ -32,6 +32,7 @@ def summarise(signal: Signal, *, steady: bool) -> Quantity:
         window=(first if averaged else last, last),
         window_unit="iterations" if steady else "s",
         drift=None if len(times) < 2 else change / size if size else 0.0,
+        change=None if len(times) < 2 else change,
         fluctuation=spread,
         reference=signal.reference,
         note=signal.note,
