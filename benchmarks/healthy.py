@@ -1,6 +1,6 @@
 """False alarms: solve healthy tutorials as their users would, then judge each as `foam-agent check` does.
 
-Usage: python benchmarks/healthy.py FOLDER [NAME ...]. Cases already solved in FOLDER are reused.
+Usage: python benchmarks/healthy.py FOLDER [END_OF_PATH ...]. Cases already solved in FOLDER are reused.
 """
 
 import json
@@ -51,7 +51,11 @@ TUTORIALS = [
     "finiteArea/sphereSurfactantFoam/sphereTransport",
     "compressible/rhoCentralFoam/wedge15Ma5",
     "incompressible/pimpleFoam/RAS/TJunctionSwitching",
-    "DNS/dnsFoam/boxTurb16",
+    "basic/overLaplacianDyMFoam/heatTransfer",
+    "IO/cavity_parProfiling",
+    "combustion/chemFoam/gri",
+    "basic/scalarTransportFoam/movingSource",
+    "electromagnetics/electrostaticFoam/chargedWire",
 ]
 TIMED = [
     "incompressible/icoFoam/cavity/cavity",
@@ -105,7 +109,7 @@ def preflight_time(installation: Installation, tutorial: str) -> dict[str, objec
 def main(folder: str, *names: str) -> int:
     installation = provide_installation(Settings().home)
     results = json.loads(RESULTS.read_text()) if RESULTS.is_file() else {"check": {}, "preflight": {}}
-    for tutorial in (each for each in TUTORIALS if not names or any(name in each for name in names)):
+    for tutorial in (each for each in TUTORIALS if not names or each.endswith(names)):
         results["check"][tutorial] = judged(solved(installation, tutorial, Path(folder)))
         if tutorial in TIMED:
             results["preflight"][tutorial] = preflight_time(installation, tutorial)

@@ -28,7 +28,7 @@ def _unplanned_faces(start: Start) -> Iterator[Finding]:
         return
     empty = np.zeros(len(mesh.owner))
     for patch in start.patches:
-        empty[patch.first_face : patch.first_face + patch.faces] = patch.type == "empty"
+        empty[patch.span] = patch.type == "empty"
     counts = mesh.sum_over_cells(empty)
     if counts.min() != counts.max() or counts[0] % 2:
         low, high = (values.to_text(corner) for corner in (unnamed.box.low, unnamed.box.high))
@@ -119,12 +119,8 @@ def is_shut(start: Start, patch: Patch) -> bool:
 
 def _no_way_out(start: Start) -> Iterator[Finding]:
     inflows = start.inflows()
-    incompressible = start.case.has(start.constant("transportProperties"))
-    if (
-        inflows
-        and incompressible
-        and all(is_shut(start, patch) for patch in start.patches if patch not in inflows)
-    ):
+    others = (patch for patch in start.patches if patch not in inflows)
+    if inflows and start.is_incompressible and all(is_shut(start, patch) for patch in others):
         yield Finding(
             code="closed_outlet",
             symptom="boundary_type",

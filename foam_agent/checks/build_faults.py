@@ -7,7 +7,7 @@ out right, but a laminar pipe's pressure drop is 25% too high. A cached gradient
 import re
 
 from foam_agent.checks.findings import Finding
-from foam_agent.ledger.inputs import built_mesh, field_names, in_region
+from foam_agent.ledger.inputs import built_mesh, in_region, starting_fields
 from foam_agent.ledger.physics import fluid_regions, solver_has
 from foam_agent.ledger.scales import scales
 from foam_agent.openfoam.case import Case
@@ -22,7 +22,9 @@ def cached_gradients(case: Case) -> list[Change]:
     changes: list[Change] = []
     for region in _affected_regions(case):
         file = in_region("system", region, "fvSolution")
-        entries = [f"cache/grad({name})" for name in field_names(case, region) if _VELOCITY.fullmatch(name)]
+        entries = [
+            f"cache/grad({name})" for name in starting_fields(case, region) if _VELOCITY.fullmatch(name)
+        ]
         changes += [
             Edit(file=file, entry=entry, value="on", reason=f"Without this, {_FAULT}")
             for entry in entries

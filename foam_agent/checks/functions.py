@@ -13,8 +13,8 @@ _WRITE_FILES = (
     "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue",
     "volFieldValue", "fieldMinMax", "yPlus", "wallHeatFlux", "wallShearStress",
 )  # fmt: skip
-_LIQUID_VISCOSITY = (2.9e-7, 1.8e-6)
-"""Water's, from boiling to freezing, in m²/s. No gas near atmospheric pressure comes this low."""
+WATER_VISCOSITY = (2.9e-7, 1.8e-6)
+"""From boiling to freezing, in m²/s. No gas near atmospheric pressure comes this low."""
 
 
 def function_objects(case: Case) -> dict[str, Tree]:
@@ -64,9 +64,7 @@ def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
     density, viscosity = (start.case.number(properties, key) for key in ("rho", "nu"))
     if density and not 0.8 < given / density < 1.25:
         evidence = f"{properties} gives {density:g}"
-    elif (
-        not density and given < 10 and viscosity and _LIQUID_VISCOSITY[0] <= viscosity <= _LIQUID_VISCOSITY[1]
-    ):
+    elif not density and given < 10 and viscosity and WATER_VISCOSITY[0] <= viscosity <= WATER_VISCOSITY[1]:
         evidence = f"the viscosity of {viscosity:g} m²/s is that of water"
     else:
         return

@@ -1,6 +1,7 @@
 """Slips of typing in a dictionary. OpenFOAM reports them far from where they are, or not at all."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner, without_c
 _MAX_BYTES = 200_000
 _INPUT = re.compile(r"system/(.+/)?(\w+Dict|fv\w+)|constant/(.+/)?(\w+Properties(\.\w+)?|g|fv\w+)|0/.+")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])[-+]?\d+(,)\d+(?:[eE][-+]?\d+)?(?![\w.,])")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NEXT_KEY = re.compile(r'(?:[A-Za-z_"]|\$\w+;|#include)')
 _NUMBER = r"\s*[-+]?[\d.][-+\d.eE]*\s*"
 _VECTOR_WITH_COMMAS = re.compile(rf"(?<!\w)\({_NUMBER},{_NUMBER},{_NUMBER}\)")
@@ -90,12 +92,15 @@ def _finding(file: str, line: int, problem: str) -> Finding:
 
 def _lookalikes(text: str) -> list[_Slip]:
     return [
-        _Slip(
-            *found.span(), _LOOKALIKES[found[1]], f"OpenFOAM cannot read the character U+{ord(found[1]):04X}"
-        )
+        _Slip(*found.span(), _LOOKALIKES[found[1]], f"OpenFOAM cannot read {_character_name(found[1])}")
         for found in (() if text.isascii() else _LOOKALIKE.finditer(text))
         if found[1]
     ]
+
+
+def _character_name(character: str) -> str:
+    name = "byte order mark" if character == "\ufeff" else unicodedata.name(character).lower()
+    return f"the {name} (U+{ord(character):04X})"
 
 
 def _slips_of(dictionary: Dictionary) -> list[_Slip]:
@@ -137,7 +142,16 @@ def _commas(text: str, spans: list[tuple[int, int]]) -> Iterator[_Slip]:
             right = re.sub(r"\s*,\s*", " ", vector[0])
             yield _Slip(*vector.span(), right, f"'{vector[0]}' needs spaces in place of its commas")
         for comma in () if vectors else _DECIMAL_COMMA.finditer(text, start, end):
-            yield _Slip(*comma.span(1), ".", f"'{comma[0]}' needs a decimal point in place of its comma")
+            yield _comma_in_number(comma)
+
+
+def _comma_in_number(comma: re.Match[str]) -> _Slip:
+    """1,000 is one or a thousand, so it stays for the user to settle."""
+    number = comma[0]
+    if _THOUSANDS.fullmatch(number):
+        readings = f"{number.replace(',', '')} or {number.replace(',', '.')}"
+        return _Slip(*comma.span(1), ",", f"'{number}' may be {readings}: write the one that is meant")
+    return _Slip(*comma.span(1), ".", f"'{number}' needs a decimal point in place of its comma")
 
 
 def _column(text: str, position: int) -> int:

@@ -125,8 +125,7 @@ def _celsius(start: Start) -> Iterator[Finding]:
     if "erfectGas" not in thermo or not {"T", "p"} <= start.fields.keys():
         return
     pressure = start.fields["p"].internal
-    given = [start.fields["T"].internal, *(start.fixed_value("T", patch) for patch in start.patches)]
-    coldest = min((float(cells.min()) for cells in given if cells is not None and cells.size), default=np.inf)
+    coldest = min((float(cells.min()) for cells in start.given_values("T")), default=np.inf)
     if pressure is not None and pressure.mean() > 5e4 and 0 < coldest < _COLDEST_GAS:
         yield Finding(
             code="temperature_in_celsius",

@@ -97,6 +97,12 @@ class Start:
     def patches(self) -> tuple[Patch, ...]:
         return self.mesh.facts.patches if self.mesh else ()
 
+    @property
+    def is_incompressible(self) -> bool:
+        """Then the volume that enters must leave, and only differences of pressure matter."""
+        has_thermo = any("thermo" in file for file in self.case.files("constant"))
+        return self.case.has(self.constant("transportProperties")) and not has_thermo
+
     def file(self, name: str) -> str:
         return in_region("0", self.region, name)
 
@@ -124,6 +130,12 @@ class Start:
             return None
         return self.fields[name].array(self.fields[name].condition(patch).get("value"))
 
+    def given_values(self, name: str) -> list[Floats]:
+        """A field's values in the cells, and on each patch that fixes them."""
+        inside = self.fields[name].internal if name in self.fields else None
+        given = [inside, *(self.fixed_value(name, patch) for patch in self.patches)]
+        return [cells for cells in given if cells is not None and cells.size]
+
     def fixed_outflows(self) -> Iterator[tuple[Patch, float]]:
         """The mean outward velocity on each patch where velocity is fixed and has a normal part."""
         for patch in self.patches:
@@ -134,7 +146,7 @@ class Start:
                 and velocity.shape in ((1, 3), (patch.faces, 3))
                 and patch.area
             ):
-                areas = self.mesh.face_areas[patch.first_face : patch.first_face + patch.faces]
+                areas = self.mesh.face_areas[patch.span]
                 outward = float((areas * velocity).sum()) / patch.area
                 if abs(outward) > 1e-3 * np.abs(velocity).max():
                     yield patch, outward

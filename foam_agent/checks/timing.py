@@ -28,7 +28,7 @@ def _crossing_rate(start: Start) -> float:
     for patch in start.patches:
         fixed = start.fixed_value("U", patch)
         if fixed is not None and fixed.shape in ((1, 3), (patch.faces, 3)) and fixed.any():
-            velocity[mesh.owner[patch.first_face : patch.first_face + patch.faces]] = fixed
+            velocity[mesh.owner[patch.span]] = fixed
     swept = np.zeros(mesh.cell_count)
     for cells in (mesh.owner, mesh.neighbour):
         fluxes = np.abs(np.einsum("ij,ij->i", velocity[cells], mesh.face_areas[: len(cells)]))

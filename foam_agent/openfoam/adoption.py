@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zlib
 from importlib.resources import files
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def build(plan: Plan, case: Case) -> list[str]:
             copy_inputs(part, case.root / PARTS / part.name)
         _gather_fields(plan, case)
         _bring_in_references(plan, case)
-    except OSError as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise RefusedError(f"{source.root} cannot be copied: {error}") from error
     for call in plan.translation.set_up:
         set_up(call, case)

@@ -14,6 +14,8 @@ from foam_agent.openfoam.dictionary import Dictionary, EntryError, encode
 
 ASSUMED = "Assumed: "
 """Starts the reason of a change whose value we chose. The ledger lists those as assumptions."""
+GUESSED = f"{ASSUMED}(a guess) "
+"""An assumption that decides the flow. In a user's own case it leaves the result in doubt."""
 RELAXED = "Relaxed: "
 """Starts the reason of a change that overrules a stated numerical setting, to keep the run stable."""
 

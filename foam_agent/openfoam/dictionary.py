@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.files import is_larger
-from foam_agent.openfoam.syntax import Node, Scanner, without_comments
+from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner, without_comments
 from foam_agent.openfoam.values import ValueType, value_type
 
 MAX_DICTIONARY_BYTES = 10**9
@@ -77,6 +77,9 @@ class Dictionary:
 
     @classmethod
     def parse(cls, text: str, file: str = "<text>") -> "Dictionary":
+        # After its byte order mark, every other byte of such a file is zero.
+        if text[2:8].count("\0") == 3:
+            raise DictionaryError(file, 1, 1, "OpenFOAM cannot read a file saved as UTF-16: save it as UTF-8")
         children = Scanner(text, file).entries(0, len(text))
         return cls(text, file, Node("", "dictionary", 0, len(text), 0, len(text), children))
 

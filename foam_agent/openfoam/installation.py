@@ -1,6 +1,7 @@
 """An OpenFOAM installation, and the environment in which its programs run."""
 
 import hashlib
+import mmap
 import os
 import re
 import shutil
@@ -29,6 +30,14 @@ def keyless(environment: Mapping[str, str]) -> dict[str, str]:
         for name, value in environment.items()
         if _PASSED_ON.fullmatch(name) and not _SECRET.search(name)
     }
+
+
+def links_to_openfoam(path: Path) -> bool:
+    """Whether the file is a compiled OpenFOAM application or library."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content[:2] != b"#!" and content.find(b"libOpenFOAM.") >= 0 and content.find(b"\0") >= 0
 
 
 class Installation(BaseModel, frozen=True):
@@ -63,13 +72,24 @@ class Installation(BaseModel, frozen=True):
                 "Choose another folder."
             )
         # OpenFOAM warns when PWD is not the working directory.
-        environment = self.environment() | {"PWD": path}
-        # Its programs also look for settings in their own folder and in the user's home.
-        if " " in f"{path}{self.root}{environment.get('HOME')}":
-            environment["FOAM_CONTROLDICT"] = f"{(self.etc / 'controlDict').read_text()}\n{ALLOW_SPACES}"
-        return environment
+        return self.environment() | {"PWD": path} | self.allowing_spaces(folder)
+
+    def allowing_spaces(self, folder: Path) -> dict[str, str]:
+        """What a program needs where its working folder, its own or the user's home has a space in it."""
+        if " " not in f"{folder.resolve()}{self.root}{os.environ.get('HOME')}":
+            return {}
+        return {"FOAM_CONTROLDICT": f"{(self.etc / 'controlDict').read_text()}\n{ALLOW_SPACES}"}
 
     def which(self, application: str) -> Path | None:
+        """A program on the PATH, unless it is an application of another OpenFOAM that lies further along."""
+        found = self._on_path(application)
+        if found and (beside := found.with_name("blockMesh")).is_file():
+            own = self._on_path("blockMesh")
+            if own and not own.samefile(beside) and links_to_openfoam(found):
+                return None
+        return found
+
+    def _on_path(self, application: str) -> Path | None:
         found = shutil.which(application, path=self.environment().get("PATH"))
         return Path(found) if found else None
 

@@ -5,6 +5,7 @@ The script that `render` writes needs only OpenFOAM. `Script.of` reads back that
 
 import re
 import shlex
+from collections.abc import Iterator
 from typing import Literal, get_args
 
 from pydantic import BaseModel
@@ -152,12 +153,10 @@ class Script(BaseModel, frozen=True):
         bodies = dict(_STAGE_BODY.findall(text))
         if tuple(bodies) != STAGES:
             return None
-        lines = {stage: [shlex.split(line) for line in body.splitlines()] for stage, body in bodies.items()}
-        if any(words[:1] not in ([], [":"], ["step"]) for stage in STAGES for words in lines[stage]):
+        try:
+            return cls(**{stage: tuple(_steps(body)) for stage, body in bodies.items()})
+        except ValueError:
             return None
-        return cls(
-            **{stage: tuple(_step(words[2:]) for words in lines[stage] if words[2:]) for stage in STAGES}
-        )
 
     def steps(self, stage: Stage) -> tuple[Step, ...]:
         found: tuple[Step, ...] = getattr(self, stage)
@@ -200,8 +199,21 @@ def _line(step: Step, log: str) -> str:
     return shlex.join(["step", log.removeprefix("log."), *launcher, step.application, *step.arguments])
 
 
-def _step(words: list[str]) -> Step:
-    folder, words = (words[1], words[2:]) if words[0] == "inside" else ("", words)
-    parallel = words[0] == "parallel"
+def _steps(body: str) -> Iterator[Step]:
+    """Raises ValueError at a line of shell text, such as one that a user has added."""
+    for line in body.splitlines():
+        match shlex.split(line):
+            case [] | [":"]:
+                continue
+            case ["step", _, "inside", folder, *words]:
+                yield _step(words, folder)
+            case ["step", _, *words]:
+                yield _step(words, "")
+            case _:
+                raise ValueError(f"{line!r} is no step")
+
+
+def _step(words: list[str], folder: str) -> Step:
+    parallel = words[:1] == ["parallel"]
     application, *arguments = words[parallel:]
     return Step(application=application, arguments=tuple(arguments), parallel=parallel, folder=folder)

@@ -11,7 +11,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
+from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.repair.conditions import supply_condition
 from foam_agent.repair.situation import Fixes, Situation, nearest
@@ -20,6 +20,7 @@ _INTENSITY = 0.05
 _C_MU = 0.09
 _AT_WALLS = ("U", "p", "p_rgh")
 _ATMOSPHERE = 101325.0
+_OUTLET_NAME = re.compile("outlet|outflow|exit", re.IGNORECASE)
 
 
 def match_patch(situation: Situation, finding: Finding) -> Fixes:
@@ -66,10 +67,13 @@ def open_outlet(situation: Situation, finding: Finding) -> Fixes:
     pressure = "p_rgh" if "p_rgh" in start.fields else "p"
     if not (outlet := _outlet(start)) or pressure not in start.fields:
         return
-    reason = f"The flow must be able to leave through '{outlet.name}'"
-    changes = (
-        [_condition(start.file("U"), outlet, "type zeroGradient;", reason)] if is_shut(start, outlet) else []
-    )
+    is_closed = is_shut(start, outlet)
+    # A prescribed outflow is the user's physics, and a fixed pressure beside it would overdetermine the flow.
+    if not is_closed and re.search("fixedValue|FixedValue|flowRate", start.condition("U", outlet)):
+        return
+    mark = GUESSED if is_closed and not _OUTLET_NAME.search(outlet.name) else ""
+    reason = f"{mark}The flow must be able to leave through '{outlet.name}'"
+    changes = [_condition(start.file("U"), outlet, "type zeroGradient;", reason)] if is_closed else []
     if start.condition(pressure, outlet) in ("zeroGradient", "fixedFluxPressure"):
         changes.append(
             _condition(start.file(pressure), outlet, "type fixedValue; value $internalField;", reason)
@@ -80,7 +84,7 @@ def open_outlet(situation: Situation, finding: Finding) -> Fixes:
 def _outlet(start: Start) -> Patch | None:
     inflows = start.inflows()
     others = [patch for patch in start.patches if patch.faces and patch not in inflows]
-    named = [patch for patch in others if re.search("outlet|outflow|exit", patch.name, re.IGNORECASE)]
+    named = [patch for patch in others if _OUTLET_NAME.search(patch.name)]
     candidates = named or [patch for patch in others if patch.type == "patch"]
     return candidates[0] if inflows and len(candidates) == 1 else None
 
@@ -116,10 +120,8 @@ def rename_function_patch(situation: Situation, finding: Finding) -> Fixes:
 def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     """The textbook estimate, from an intensity and a mixing length of 7% of the inlet's width."""
     start, name = situation.start_of(finding.file), finding.subject or ""
-    given = [start.fields["U"].internal, *(start.fixed_value("U", patch) for patch in start.patches)]
-    speed = max(
-        (float(np.linalg.norm(cells, axis=1).max()) for cells in given if cells is not None), default=0
-    )
+    given = start.given_values("U")
+    speed = max((float(np.linalg.norm(cells, axis=1).max()) for cells in given), default=0)
     if not start.mesh or not speed:
         return
     box = next((patch.box for patch in start.inflows() if patch.box), start.mesh.facts.box)
@@ -128,9 +130,9 @@ def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     own = start.fields["k"].internal if "k" in start.fields else None
     k = float(own.max()) if own is not None and own.min() > 0 else 1.5 * (_INTENSITY * speed) ** 2
     estimates = {"k": k, "epsilon": _C_MU**0.75 * k**1.5 / length, "omega": k**0.5 / _C_MU**0.25 / length}
-    reason = (
-        f"{ASSUMED}{name} cannot be zero, and is estimated from k = {k:.3g} and a length of {length:.3g} m"
-    )
+    inflows = (start.fixed_value(name, patch) for patch in start.inflows())
+    mark = GUESSED if any(cells is not None and cells.min() <= 0 for cells in inflows) else ASSUMED
+    reason = f"{mark}{name} cannot be zero, and is estimated from k = {k:.3g} and a length of {length:.3g} m"
     yield _replace_values(situation, start.file(name), lambda _: float(f"{estimates[name]:.3g}"), reason)
 
 
@@ -146,10 +148,10 @@ def absolute_pressure(situation: Situation, finding: Finding) -> Fixes:
     if level > 5e4 or normalised:
         level = min((value for value in stated if value > 0), default=1.0)
         yield _replace_values(
-            situation, finding.file, lambda _: level, f"{ASSUMED}a gas needs an absolute pressure"
+            situation, finding.file, lambda _: level, f"{GUESSED}a gas needs an absolute pressure"
         )
     else:
-        reason = f"{ASSUMED}the pressures were gauge values, and a gas needs them absolute"
+        reason = f"{GUESSED}the pressures were gauge values, and a gas needs them absolute"
         yield _replace_values(
             situation, finding.file, lambda gauge: gauge + _ATMOSPHERE, reason, up_to=np.inf
         )

@@ -12,7 +12,7 @@ from foam_agent.ledger.appliers.adaptation.fields import provide_fields
 from foam_agent.ledger.appliers.adaptation.workshop import Workshop, spelling
 from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.physics import turbulence
-from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile, header
+from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile, header
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.mesh import Patch
@@ -22,6 +22,7 @@ _FREE = "{ type zeroGradient; }"
 _HELD = "{ type fixedValue; value $internalField; }"
 _CALCULATED = "{ type calculated; value $internalField; }"
 _OPEN = ("zeroGradient", "inletOutlet")
+_COMPUTED = ("nut", "alphat")
 
 
 def usual_condition(start: Start, name: str, patch: Patch) -> str | None:
@@ -50,7 +51,7 @@ def _for_velocity(start: Start, patch: Patch) -> str | None:
 def _for_pressure(start: Start, name: str, patch: Patch) -> str | None:
     if name == "p" and "p_rgh" in start.fields:
         return _CALCULATED
-    incompressible = _has_gauge_pressure(start)
+    incompressible = start.is_incompressible
     if patch.type == "wall" or is_shut(start, patch) or (patch in start.inflows() and incompressible):
         return _FREE if name == "p" else "{ type fixedFluxPressure; value $internalField; }"
     # With a second opening, the difference between their pressures would be a guess.
@@ -58,27 +59,24 @@ def _for_pressure(start: Start, name: str, patch: Patch) -> str | None:
     return _HELD if openings == [patch] and start.inflows() and incompressible and name == "p" else None
 
 
-def _has_gauge_pressure(start: Start) -> bool:
-    """Whether only differences of pressure matter, so that its level is ours to choose."""
-    has_thermo = any("thermo" in file for file in start.case.files("constant"))
-    return start.case.has(start.constant("transportProperties")) and not has_thermo
-
-
 def _for_turbulence(start: Start, name: str, patch: Patch) -> str | None:
     if patch.type == "wall":
         walls = (start.fields[name].condition(other) for other in start.patches if other.type == "wall")
         return next((as_text(wall) for wall in walls if wall and "nonuniform" not in as_text(wall)), None)
-    if name in ("nut", "alphat"):
+    if name in _COMPUTED:
         return _CALCULATED
     return _HELD if patch in start.inflows() else _FREE if start.condition("U", patch) in _OPEN else None
 
 
 def supply_condition(start: Start, name: str, patch: Patch) -> Fixes:
     if condition := usual_condition(start, name, patch):
+        # A wall may have been meant to slip or move, and only the user knows what flows in.
+        is_guess = (name == "U" and patch.type == "wall") or (condition == _HELD and name in DIMENSIONS)
+        mark = GUESSED if is_guess else ASSUMED
         reason = (
             f"'{patch.name}' is {patch.type} in the mesh"
             if patch.type in CONSTRAINTS
-            else f"{ASSUMED}{name} on '{patch.name}' has the usual condition for such a boundary"
+            else f"{mark}{name} on '{patch.name}' has the usual condition for such a boundary"
         )
         yield [
             Edit(file=start.file(name), entry=f"boundaryField/{patch.name}", value=condition, reason=reason)
@@ -89,10 +87,10 @@ def supply_field(situation: Situation, finding: Finding) -> Fixes:
     start, name = situation.start_of(finding.file), (finding.file or "").rpartition("/")[2]
     if finding.file != start.file(name) or "U" not in start.fields or situation.case.has(start.file(name)):
         return
-    if name in ("p", "p_rgh") and _has_gauge_pressure(start):
+    if name in ("p", "p_rgh") and start.is_incompressible:
         yield from _pressure_field(start, name)
     elif name in DIMENSIONS and not start.region:
-        yield from _turbulence_fields(situation)
+        yield from _turbulence_fields(situation, name)
 
 
 def _pressure_field(start: Start, name: str) -> Fixes:
@@ -106,7 +104,7 @@ def _pressure_field(start: Start, name: str) -> Fixes:
         yield [NewFile(file=start.file(name), text=field.text, reason=reason)]
 
 
-def _turbulence_fields(situation: Situation) -> Fixes:
+def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
     """As for a change of model: from the fields that are there, or else from the flow's own scales."""
     if (model := CLOSURES.get(spelling(turbulence(situation.case).name))) is None:
         return
@@ -115,7 +113,13 @@ def _turbulence_fields(situation: Situation) -> Fixes:
         donors = shop.donors(lambda each: each.turbulence == model.name)
         donors += shop.donors(lambda each: each.solver == copy.solver)
         provide_fields(shop, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], donors)
-    yield shop.editor.changes
+    guess = {"reason": f"{GUESSED}{missing} was missing, and has estimated values"}
+    yield [
+        change.model_copy(update=guess)
+        if change.file == f"0/{missing}" and missing not in _COMPUTED
+        else change
+        for change in shop.editor.changes
+    ]
 
 
 def reset_field(situation: Situation, finding: Finding) -> Fixes:

@@ -1,12 +1,11 @@
-"""Mending dictionaries: entries and files that are missing, and dimensions that are wrong."""
+"""Mending dictionaries: entries and files that are missing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_near
-from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
+from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import relatives, usual_values
@@ -20,7 +19,6 @@ _TWINS = (
     ("turbulenceProperties", "momentumTransport"),
 )
 _TWIN_KEYWORDS = {"transportModel": "viscosityModel", "RASModel": "model", "LESModel": "model"}
-_HALF_AN_ATMOSPHERE = 5e4
 _NUMERICS = ("fvSchemes", "fvSolution", "controlDict", "decomposeParDict")
 _FORMALITIES = ("transportModel", "turbulence", "delta", "dimensions")
 _TURBULENCE = ("k", "epsilon", "omega", "nuTilda")
@@ -38,8 +36,10 @@ def supply_entry(situation: Situation, finding: Finding) -> Fixes:
     # Under these the keys are names of fields, and the one nearby may be another field's.
     if parent != "solvers" and "(" not in key and (slip := next(slips, None)):
         yield from renamed(situation, file, f"{parent}/{slip}".lstrip("/"), key)
+    # Coefficients show that the fluid may not have been the usual Newtonian one.
+    is_guess = key == "transportModel" and any(other.endswith("Coeffs") for other in siblings)
     for value, reason in (*_derived(situation, file, parent, key), *_borrowed(situation, file, parent, key)):
-        yield [Edit(file=file, entry=entry, value=value, reason=ASSUMED + reason)]
+        yield [Edit(file=file, entry=entry, value=value, reason=(GUESSED if is_guess else ASSUMED) + reason)]
     if key == "value" and parent.startswith("boundaryField") and siblings.get("type") != "fixedValue":
         yield [
             Edit(file=file, entry=entry, value="$internalField", reason=f"{entry} only needs a first value")
@@ -116,79 +116,3 @@ def supply_file(situation: Situation, finding: Finding) -> Fixes:
                     file=file, text=source.text(file), reason=f"{ASSUMED}{file} is that of {tutorial.path}"
                 )
             ]
-
-
-def correct_dimensions(situation: Situation, finding: Finding) -> Fixes:
-    """Pa in a kinematic solver: the values are divided by the density too, or the flow would change."""
-    file, wanted = finding.file or "", finding.subject
-    if not file or not wanted or not situation.case.has(file):
-        return
-    if finding.entry != "dimensions":
-        yield from _constant_dimensions(situation, file, finding.entry or "", wanted)
-        return
-    dictionary = situation.case.dictionary(file)
-    changes = [
-        Edit(file=file, entry="dimensions", value=wanted, reason=f"{file} needs the dimensions {wanted}")
-    ]
-    old, new = values.dimensions(dictionary.get("dimensions")), values.dimensions(wanted)
-    # Dimensions that are no density apart are only mistyped.
-    power = _densities_apart(old, new)
-    scaled = [
-        (key, value)
-        for key, value, _ in dictionary.triples()
-        if split_path(key)[-1]
-        in ("internalField", "value", "p0", "inletValue", "outletValue", "freestreamValue")
-        and power
-        and any(values.numbers(value))
-    ]
-    is_absolute = power < 0 and all(min(values.numbers(value)) > _HALF_AN_ATMOSPHERE for _, value in scaled)
-    if not scaled or is_absolute:
-        yield changes
-    elif (density := known_density(situation)) and all(
-        len(values.numbers(value)) == 1 for _, value in scaled
-    ):
-        for key, value in scaled:
-            number = values.to_text(values.numbers(value)[0] / density[0] ** power)
-            reason = f"{density[1]}{key} is converted with a density of {density[0]:g} kg/m³"
-            changes.append(Edit(file=file, entry=key, value=f"uniform {number}", reason=reason))
-        yield changes
-
-
-def _densities_apart(old: Sequence[float] | None, new: Sequence[float] | None) -> float:
-    if not old or not new:
-        return 0
-    power = old[0] - new[0]
-    return power if old[1] - new[1] == -3 * power and old[2:] == new[2:] else 0
-
-
-def _constant_dimensions(situation: Situation, file: str, entry: str, wanted: str) -> Fixes:
-    """A dynamic viscosity in place of a kinematic one needs the case's own density, or the user's word."""
-    written = situation.case.get(file, entry) or ""
-    power, number = (
-        _densities_apart(values.dimensions(written), values.dimensions(wanted)),
-        values.number(written),
-    )
-    density = situation.case.number(file, f"{entry.rpartition('/')[0]}/rho") if power else 1
-    if number is not None and density:
-        value, reason = values.to_text(number / density**power), f"{entry} needs the dimensions {wanted}"
-        yield [Edit(file=file, entry=entry, value=f"{wanted} {value}", reason=reason)]
-
-
-def known_density(situation: Situation) -> tuple[float, str] | None:
-    """The density and the start of a reason: the case's own, or else that of the fluid with its viscosity."""
-    density, viscosity = (situation.case.number("constant/transportProperties", key) for key in ("rho", "nu"))
-    if density:
-        return density, ""
-    if viscosity and 2.9e-7 <= viscosity <= 1.8e-6:
-        return 998.0, f"{ASSUMED}the fluid is water, by its viscosity, so "
-    return (
-        (1.2, f"{ASSUMED}the fluid is air, by its viscosity, so ")
-        if viscosity and 1e-5 <= viscosity <= 2e-5
-        else None
-    )
-
-
-def real_density(situation: Situation, finding: Finding) -> Fixes:
-    if (density := known_density(situation)) and finding.file and finding.entry:
-        reason = f"{density[1]}forces use a density of {density[0]:g} kg/m³"
-        yield [Edit(file=finding.file, entry=finding.entry, value=values.to_text(density[0]), reason=reason)]

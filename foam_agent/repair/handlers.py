@@ -11,7 +11,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
-from foam_agent.repair import boundaries, conditions, entries, methods, numerics, spelling, steps
+from foam_agent.repair import boundaries, conditions, dimensions, entries, methods, numerics, spelling, steps
 from foam_agent.repair.situation import Fixes, Handler, Situation
 from foam_agent.results.quantities.measuring import set_up_quantities
 
@@ -57,8 +57,8 @@ HANDLERS: dict[str, Handler] = {
     "unplanned_default_faces": steps.restore_patch,
     "no_solver": steps.name_solver,
     "other_solver": steps.start_own_solver,
-    "wrong_dimensions": entries.correct_dimensions,
-    "wrong_reference_density": entries.real_density,
+    "wrong_dimensions": dimensions.correct_dimensions,
+    "wrong_reference_density": dimensions.real_density,
     "missing_patch_field": boundaries.match_patch,
     "field_not_constraint": boundaries.follow_constraint,
     "closed_outlet": boundaries.open_outlet,

@@ -1,11 +1,14 @@
-"""What earlier attempts say about the next one."""
+"""What earlier attempts say about the next one, and about the result."""
 
+import re
 from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.openfoam.changes import GUESSED
 from foam_agent.reasoning.protocols import EarlierRepair, Repair
 
 STALLED_AFTER = 3
+_PHYSICS = re.compile(r"0(\.orig)?/|constant/|system/(.+/)?(fvOptions|setFieldsDict|blockMeshDict)")
 
 
 def already_tried(repair: Repair, history: Sequence[EarlierRepair]) -> bool:
@@ -18,6 +21,15 @@ def stalled(findings: Sequence[Finding], history: Sequence[EarlierRepair]) -> bo
     return len(recent) == STALLED_AFTER and all(
         _faults(earlier.findings) == _faults(findings) for earlier in recent
     )
+
+
+def guesses(repair: Repair, *, by_reasoner: bool) -> list[str]:
+    """What the repair chose for the flow with no evidence. No check can confirm a reasoner's physics."""
+    return [
+        f"{change.file}: {change.reason.removeprefix(GUESSED).rstrip('.')}"
+        for change in repair.changes
+        if change.reason.startswith(GUESSED) or (by_reasoner and _PHYSICS.match(change.file))
+    ]
 
 
 def _substance(repair: Repair) -> set[str]:

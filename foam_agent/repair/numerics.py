@@ -10,7 +10,7 @@ from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
-from foam_agent.openfoam.changes import ASSUMED, Change, Edit
+from foam_agent.openfoam.changes import ASSUMED, GUESSED, Change, Edit
 from foam_agent.repair.situation import Fixes, Situation
 
 TARGET_COURANT = 0.5
@@ -155,7 +155,7 @@ def start_at_zero(situation: Situation, finding: Finding) -> Fixes:
         and start not in time_folders(case.root)
         and case.has(f"0/{name}")
     ):
-        reason = f"{ASSUMED}the run starts from the fields at time 0, since there are none at {start:g}"
+        reason = f"{GUESSED}the run starts from the fields at time 0, since there are none at {start:g}"
         yield [Edit(file=CONTROL_DICT, entry="startTime", value="0", reason=reason)]
 
 

@@ -1,5 +1,6 @@
 """What a handler is given, and what it gives back."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -91,6 +92,12 @@ class Situation:
 Fixes = Iterator[Sequence[Change]]
 Handler = Callable[[Situation, Finding], Fixes]
 """Yields the ways to mend one fault, mildest first. The first that has not been tried is taken."""
+
+
+def is_variant(word: str, name: str) -> bool:
+    """Whether `word` may be somebody's own version of `name`, such as myName or name2, and no slip."""
+    letters = re.sub(r"[\W_]", "", word)
+    return len(letters) > len(name) + 1 or re.findall(r"\d", word) != re.findall(r"\d", name)
 
 
 def nearest(word: str, choices: Sequence[str]) -> str | None:

@@ -6,9 +6,9 @@ import string
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.punctuation import mended
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import Edit, NewFile, header
+from foam_agent.openfoam.changes import GUESSED, Edit, NewFile, header
 from foam_agent.openfoam.dictionary import read_text, split_path
-from foam_agent.repair.situation import Fixes, Situation, nearest
+from foam_agent.repair.situation import Fixes, Situation, is_variant, nearest
 
 
 def punctuate(situation: Situation, finding: Finding) -> Fixes:
@@ -62,7 +62,8 @@ def renamed(situation: Situation, file: str, entry: str, key: str) -> Fixes:
 
 def nearest_valid_name(situation: Situation, finding: Finding) -> Fixes:
     if right := nearest(finding.subject or "", finding.choices):
-        yield _replaced(situation, finding, right, f"'{finding.subject}' is spelt '{right}'")
+        mark = GUESSED if is_variant(finding.subject or "", right) else ""
+        yield _replaced(situation, finding, right, f"{mark}'{finding.subject}' is spelt '{right}'")
 
 
 def the_one_choice(situation: Situation, finding: Finding) -> Fixes:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
 from foam_agent.ledger.inputs import in_region, is_steady
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED, Edit, NewFile
+from foam_agent.openfoam.changes import GUESSED, Edit, NewFile
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.openfoam.staging import concerns_mesh, inferred_steps, makes_mesh, split_preparation
-from foam_agent.repair.situation import Fixes, Situation, nearest
+from foam_agent.repair.situation import Fixes, Situation, is_variant, nearest
 
 _BLOCK_MESH = "system/blockMeshDict"
 
@@ -53,7 +54,7 @@ def agree_on_subdomains(situation: Situation, _: Finding) -> Fixes:
     ranks, entry = situation.case.number(DECOMPOSITION, "numberOfSubdomains"), divisions_entry(situation.case)
     if not ranks or not entry:
         return
-    old = values.numbers(situation.case.get(DECOMPOSITION, entry))
+    old = [max(count, 1) for count in values.numbers(situation.case.get(DECOMPOSITION, entry))[:3]] or [1]
     axes = [axis for axis, count in enumerate(old) if count > 1] or [0]
     divisions, left, factor = [1, 1, 1], int(ranks), 2
     while left > 1:
@@ -72,8 +73,7 @@ def decompose_afresh(situation: Situation, _: Finding) -> Fixes:
         return step.model_copy(update={"arguments": (*step.arguments, "-force")}) if again else step
 
     if script := Script.of(situation.case):
-        stages = {stage: tuple(map(forced, script.steps(stage))) for stage in STAGES}
-        yield [Script(**stages).as_change("An earlier decomposition is in the way")]
+        yield [_with_steps(script, forced).as_change("An earlier decomposition is in the way")]
 
 
 def installed_application(situation: Situation, finding: Finding) -> Fixes:
@@ -85,22 +85,23 @@ def installed_application(situation: Situation, finding: Finding) -> Fixes:
     slip = nearest(wrong, situation.knowledge.statistics.applications)
     template = [situation.context.tutorial.solver] if solving and situation.context.tutorial else []
     for right in filter(None, [slip, *named, *template, *(_solver_by_files(situation) if solving else [])]):
-        reason = ASSUMED * (right not in (slip, *named)) + f"{wrong} is not installed, so {right} runs"
-        stages = {
-            stage: tuple(
-                step.model_copy(
-                    update={"application": right} | ({"arguments": ()} if "-solver" in step.arguments else {})
-                )
-                if step.application == wrong
-                else step
-                for step in script.steps(stage)
-            )
-            for stage in STAGES
-        }
+        is_guess = is_variant(wrong, right) if right == slip else right not in named
+        reason = f"{GUESSED if is_guess else ''}{wrong} is not installed, so {right} runs"
         application = (
             [Edit(file=CONTROL_DICT, entry="application", value=right, reason=reason)] if solving else []
         )
-        yield [Script(**stages).as_change(reason), *application]
+        yield [_with_steps(script, partial(_renamed, wrong, right)).as_change(reason), *application]
+
+
+def _renamed(wrong: str, right: str, step: Step) -> Step:
+    """Only the Foundation's modular solver takes `-solver`."""
+    arguments = () if "-solver" in step.arguments else step.arguments
+    renamed = step.model_copy(update={"application": right, "arguments": arguments})
+    return renamed if step.application == wrong else step
+
+
+def _with_steps(script: Script, change: Callable[[Step], Step]) -> Script:
+    return Script(**{stage: tuple(map(change, script.steps(stage))) for stage in STAGES})
 
 
 def _solvers_of_like_cases(situation: Situation) -> Counter[str]:
@@ -124,7 +125,7 @@ def _solver_by_files(situation: Situation) -> list[str]:
 def name_solver(situation: Situation, _: Finding) -> Fixes:
     script = Script.of(situation.case) or Script()
     for solver in _solver_by_files(situation):
-        reason = f"{ASSUMED}the solver is {solver}, as in the tutorials with these fields and properties"
+        reason = f"{GUESSED}the solver is {solver}, as in the tutorials with these fields and properties"
         yield [
             script.model_copy(update={"solve": (Step(application=solver),)}).as_change(reason),
             Edit(file=CONTROL_DICT, entry="application", value=solver, reason=reason),
