@@ -11,6 +11,7 @@ from foam_agent.ledger.units import Quantity, find_quantities
 Span = tuple[int, int]
 
 REPLACING = re.compile(r"instead of|rather than|in place of", re.IGNORECASE)
+CITED_YEAR = r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?"
 
 _IN_WORDS = ("statement", "free_shape")
 """Kinds that hold no numbers, and are never confirmed on the strength of any."""
@@ -18,7 +19,9 @@ _SIZES = ("extent", "domain", "body", "refinement")
 _CONTEXT = 30
 _REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}", re.IGNORECASE)
 _CHANGED_FROM = re.compile(
-    r"\b(?:chang|switch|increas|rais|slow|boost|reduc|decreas|lower)[^.,;\d]{1,60}from $", re.IGNORECASE
+    r"\b(?:chang|switch|increas|rais|slow|boost|reduc|decreas|lower|bump|drop|cut|push|bring|dial|crank|extend"
+    r"|(?:short|length|wid|coars|tight)en|prolong|shrink|enlarg|refin|trim)[^.,;\d]{1,60}from $",
+    re.IGNORECASE,
 )
 _PER_SECOND = re.compile(r"\b(?:per|a|each|every) second", re.IGNORECASE)
 _COUNTED = re.compile(r"\s*(iteration|iter|it|(time[- ]?)?step)s\b", re.IGNORECASE)
@@ -32,7 +35,8 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
     """
     quoted = [(requirement, spans_of(request, requirement.quote)) for requirement in requirements]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
-    quantities = [quantity for quantity in find_quantities(request) if not quantity.spelled]
+    uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), request)
+    quantities = [quantity for quantity in find_quantities(uncited) if not quantity.spelled]
     for earlier, quantity in zip([None, *quantities], quantities, strict=False):
         if earlier and REPLACING.fullmatch(request[earlier.end : quantity.start].strip()):
             continue
@@ -90,7 +94,13 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
     ]
     held += [each.start + each.size for each in covering if each.kind == "extent" and each.start is not None]
     held += [number for each in covering for number in _restated(each)]
+    # A total may be shared out among several entries.
+    held += [
+        sum(number for each in covering if each.kind == "named_entry" for number in _numbers(each.value))
+    ]
     held += _worked_out(quantity, covering, every, request, held)
+    if _relates(quantity, covering):
+        return True
     if any(requirement.kind == "cells" for requirement in covering) and _has(
         held, math.prod(quantity.values)
     ):
@@ -102,10 +112,30 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
     )
 
 
+def _relates(quantity: Quantity, covering: list[Requirement]) -> bool:
+    """Whether the number is the difference of two temperatures, or the count of writes in the run."""
+    temperatures = [
+        each.value[0]
+        for each in covering
+        if each.kind == "boundary_value" and each.field == "T" and each.value
+    ]
+    if quantity.unit == "K" and len(temperatures) == 2:
+        gap = temperatures[0] - temperatures[1]
+        return _has([gap, gap * 9 / 5], quantity.written[0])
+    times = {each.setting: each.value for each in covering if each.kind == "time_control"}
+    return (
+        not quantity.unit
+        and bool(times.get("write_interval"))
+        and _has([times.get("end", 0) / times["write_interval"]], quantity.value)
+    )
+
+
 def _restated(requirement: Requirement) -> list[float]:
-    """An interval may be given as so many writes a second, and a ball by its diameter."""
+    """An interval may be given as so many writes a second, a vector by its size, a ball by its diameter."""
     if requirement.kind == "time_control" and requirement.setting == "write_interval" and requirement.value:
         return [1 / requirement.value] if _PER_SECOND.search(requirement.quote) else []
+    if requirement.kind == "named_entry":
+        return [math.hypot(*_numbers(requirement.value))]
     if requirement.kind == "initial_value" and requirement.region and requirement.region.radius:
         return [2 * requirement.region.radius]
     return []

@@ -64,7 +64,7 @@ def prepared_field(case: Case, name: str, region: str = "") -> Field | None:
     return Field.read(case, path) if path else None
 
 
-def field_names(case: Case, region: str = "") -> list[str]:
+def starting_fields(case: Case, region: str = "") -> list[str]:
     folders = (case.path("0") / region, case.root / "0" / region)
     files = (path for folder in folders if folder.is_dir() for path in folder.iterdir() if path.is_file())
     return sorted({path.name.removesuffix(".gz") for path in files})

@@ -21,13 +21,19 @@ GASES = (
 LIGHTEST_LIQUID = 300.0
 IDEAL_GASES = ("perfectGas", "incompressiblePerfectGas")
 
-_FILES = ("thermophysicalProperties", "physicalProperties", "transportProperties", "mechanicalProperties")
-_PLAIN = {
+MATERIAL_FILES = (
+    "thermophysicalProperties",
+    "physicalProperties",
+    "transportProperties",
+    "mechanicalProperties",
+)
+KEYWORDS = {
     "rho": ("rho", "rhoInf", "rhoRef", "rho0"),
     "Cp": ("Cp", "Cp0", "CpRef", "C"),
     "poisson": ("nu",),
     "kappa": ("kappa", "k"),
 }
+"""What a property may be called outside a thermophysical model."""
 _THERMO = {
     "molWeight": ("specie", ""),
     "Cp": ("thermodynamics", "thermo"),
@@ -110,7 +116,7 @@ class Material:
             return None
         if name in ("nu", "mu") and self.viscosity_model != "Newtonian":
             return None
-        keys = _PLAIN.get(name, (name,))
+        keys = KEYWORDS.get(name, (name,))
         if carrier := self.tree.get("continuousPhase"):
             keys = (f"{name}.{carrier}", *keys)
         return next(filter(None, (self._entry(key) or self._entry(f"{key}/value") for key in keys)), None)
@@ -159,7 +165,7 @@ class Material:
 
 def materials(case: Case, region: str = "") -> list[Material]:
     """One for each phase, or the one material of the region."""
-    files = [file for name in _FILES if case.has(file := in_region("constant", region, name))]
+    files = [file for name in MATERIAL_FILES if case.has(file := in_region("constant", region, name))]
     listings = [*files, in_region("constant", region, "phaseProperties")]
     phases = next(filter(None, (_phases(case, file, region) for file in listings)), None)
     found = phases or [Material(region, file, "", case.tree(file)) for file in files[:1]]
@@ -175,6 +181,13 @@ def _barotropic_density(case: Case, phase: str) -> Reading | None:
     return next((Reading(value, f"{BAROTROPIC_LAW}: {key}") for key, value in given if value), None)
 
 
+def listed_phases(listing: str) -> list[str]:
+    """The names in a `phases` entry, where each may be followed by its own dictionary."""
+    while "{" in listing and (bare := re.sub(r"\{[^{}]*\}", "", listing)) != listing:
+        listing = bare
+    return re.findall(r"[A-Za-z]\w*", listing)
+
+
 def _phases(case: Case, file: str, region: str) -> list[Material]:
     tree = case.tree(file)
     listing = tree.get("phases")
@@ -185,8 +198,8 @@ def _phases(case: Case, file: str, region: str) -> list[Material]:
     if "{" in inside:
         tree, scope = expand(Dictionary.parse(inside, file), case.path(file), case.find_include), "phases/"
     found = []
-    for name in list(tree) if scope else re.findall(r"[A-Za-z]\w*", inside):
-        own = (in_region("constant", region, f"{stem}.{name}") for stem in _FILES)
+    for name in listed_phases(listing):
+        own = (in_region("constant", region, f"{stem}.{name}") for stem in MATERIAL_FILES)
         if own_file := next(filter(case.has, own), None):
             found.append(Material(name, own_file, "", case.tree(own_file)))
         elif isinstance(inner := tree.get(name), dict):

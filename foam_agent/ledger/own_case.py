@@ -11,7 +11,7 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.ledger.checkers.keywords import live_entries
 from foam_agent.ledger.checkers.subject import shown
 from foam_agent.ledger.conditions import imposed
-from foam_agent.ledger.inputs import built_mesh, field_names, in_region, source_field
+from foam_agent.ledger.inputs import built_mesh, in_region, source_field, starting_fields
 from foam_agent.ledger.patches import role_of, words
 from foam_agent.ledger.physics import fluid_regions, turbulence, turbulence_files
 from foam_agent.openfoam import values
@@ -34,7 +34,7 @@ def altered_physics(case: Case, trial: Case) -> str:
             for name in (name for name in old if new.get(name, old[name]) != old[name]):
                 return f"It would change the case's {name} from {old[name]} to {new[name]}."
     for region in case.regions or [""]:
-        for name in (name for name in field_names(case, region) if not _NUMERICAL.fullmatch(name)):
+        for name in (name for name in starting_fields(case, region) if not _NUMERICAL.fullmatch(name)):
             with suppress(FoamAgentError):
                 before, after = source_field(case, name, region), source_field(trial, name, region)
                 if before and after and (reason := _altered_field(case, region, before, after)):

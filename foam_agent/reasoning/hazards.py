@@ -4,7 +4,6 @@ The search is on the text and errs towards finding: the name of a coded type cou
 so does every means of putting a word together from parts. No macro then needs to be followed to its use.
 """
 
-import mmap
 import os
 import re
 from collections import Counter
@@ -14,7 +13,7 @@ from typing import NamedTuple
 
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dictionary import matching_key
-from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.installation import Installation, links_to_openfoam
 from foam_agent.openfoam.syntax import without_comments
 
 INPUT_FOLDERS = ("system", "constant", "0", "0.orig")
@@ -69,21 +68,14 @@ def code_in(text: str) -> list[str]:
 def is_own_application(installation: Installation, name: str) -> bool:
     """Scripts and other programs share OpenFOAM's folder, but only its applications link to its library."""
     path = installation.which(name) if re.fullmatch(r"\w+", name) else None
-    return path is not None and _links_to_openfoam(path)
-
-
-def _links_to_openfoam(path: Path) -> bool:
-    if not path.is_file() or not path.stat().st_size:
-        return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content[:2] != b"#!" and content.find(b"libOpenFOAM.") >= 0 and content.find(b"\0") >= 0
+    return path is not None and links_to_openfoam(path)
 
 
 def _is_own_library(installation: Installation, name: str) -> bool:
     stem = re.fullmatch(r"(?:lib)?(\w+)(?:\.so|\.dylib)?", name)
     folders = [installation.variables.get("FOAM_LIBBIN"), *installation.root.glob("platforms/*/lib")]
     return stem is not None and any(
-        _links_to_openfoam(path)
+        links_to_openfoam(path)
         for folder in filter(None, folders)
         for path in Path(folder).glob(f"lib{stem[1]}.*")
     )

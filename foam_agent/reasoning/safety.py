@@ -89,10 +89,7 @@ def _new_hazards(case: Case, texts: dict[str, str | None]) -> Counter[Hazard]:
 
 
 def _script_fault(case: Case, text: str | None) -> str:
-    try:
-        script = Script.parse(text or "")
-    except ValueError:
-        script = None
+    script = Script.parse(text or "")
     if script is None or script.render() != text:
         return "Allrun may change only as a list of steps, never as shell text"
     held = [step for _, step, _ in (Script.of(case) or Script()).logged_steps()]

@@ -15,7 +15,7 @@ from foam_agent.ledger.appliers.initial_values import apply_initial_value
 from foam_agent.ledger.appliers.named_entries import apply_named_entry
 from foam_agent.ledger.appliers.named_fluids import apply_fluid
 from foam_agent.ledger.appliers.pacing import follow_time
-from foam_agent.ledger.appliers.species import balance_species
+from foam_agent.ledger.appliers.species import balance_shares
 from foam_agent.ledger.requirements import (
     Boundary,
     BoundaryCondition,
@@ -73,7 +73,7 @@ def apply_requirements(
     )
     _each(editor, apply_boundary_value, measured("turbulence_intensity"))
     follow_fields(snapshots)
-    balance_species(editor)
+    balance_shares(editor)
     # The starting temperature has followed the walls', and a gas's density with it.
     _each(editor, apply_flow_number, [stated for stated in editor.stated(FlowNumber) if stated.name == "Ra"])
     controls = sorted(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from foam_agent.ledger.appliers.editor import Editor, Value, same
-from foam_agent.ledger.inputs import common_name, own_name
+from foam_agent.ledger.inputs import common_name, own_name, starting_fields
 from foam_agent.ledger.patches import patches_for, roles
 from foam_agent.ledger.requirements import Boundary, Role
 from foam_agent.openfoam import values
@@ -98,7 +98,7 @@ class FieldFile:
 
     @classmethod
     def names(cls, editor: Editor, region: str = "") -> list[str]:
-        found = [path.name.removesuffix(".gz") for path in editor.case.path(f"0/{region}").glob("*")]
+        found = starting_fields(editor.case, region)
         found += editor.tree(f"system/{region}/changeDictionaryDict") if region else []
         return sorted(set(found) - {"FoamFile", "boundary"})
 

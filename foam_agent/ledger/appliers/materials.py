@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from foam_agent.ledger.appliers.editor import Editor
-from foam_agent.ledger.materials import GAS_CONSTANT, GASES, IDEAL_GASES, LIGHTEST_LIQUID
+from foam_agent.ledger.materials import (
+    GAS_CONSTANT,
+    GASES,
+    IDEAL_GASES,
+    LIGHTEST_LIQUID,
+    MATERIAL_FILES,
+    listed_phases,
+)
 from foam_agent.openfoam.expansion import Tree
 
-_FILES = (
-    "transportProperties", "physicalProperties", "thermophysicalProperties", "phaseProperties",
-    "mechanicalProperties", "thermalProperties",
-)  # fmt: skip
+_FILES = (*MATERIAL_FILES, "phaseProperties", "thermalProperties")
 
 
 class Place(NamedTuple):
@@ -108,8 +112,7 @@ def _phases(editor: Editor, folder: str, files: list[str]) -> Iterator[Material]
         return
     listed = editor.get(listing, "phases") or ""
     nested = "{" in listed
-    names = editor.case.dictionary(listing).keys("phases") if nested else listed.strip("() ").split()
-    for name in names:
+    for name in listed_phases(listed):
         own = [Place(file, "") for stem in _FILES if editor.case.has(file := f"{folder}{stem}.{name}")]
         shared = [Place(file, f"{name}/") for file in files if editor.tree(file, name)]
         yield Material(

@@ -9,7 +9,7 @@ from foam_agent.ledger.appliers.field_files import plain
 from foam_agent.ledger.appliers.materials import Material, Place, materials_for, places
 from foam_agent.ledger.appliers.state import density_of, stated_property
 from foam_agent.ledger.inputs import LAYER_GRAVITY
-from foam_agent.ledger.materials import BAROTROPIC_LAW, GAS_CONSTANT, GASES
+from foam_agent.ledger.materials import BAROTROPIC_LAW, GAS_CONSTANT, GASES, KEYWORDS
 from foam_agent.ledger.requirements import MaterialProperty
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED
@@ -17,7 +17,7 @@ from foam_agent.openfoam.changes import ASSUMED
 # Each rests on those before it: a viscosity on the density, a conductivity on the viscosity.
 ORDER = ("molWeight", "R", "rho", "Cp", "Cv", "gamma", "nu", "mu", "Pr", "kappa")
 
-_KEYWORDS = {"poisson": ("nu",), "beta": ("beta", "alphav", "alpha"), "alpha": ("alpha", "alphav", "DT")}
+_KEYWORDS = KEYWORDS | {"beta": ("beta", "alphav", "alpha"), "alpha": ("alpha", "alphav", "DT")}
 _PRANDTL_OF_A_GAS = 0.7
 _ROUNDING = 2e-4
 
@@ -65,7 +65,7 @@ def _set_density(material: Material, value: float, reason: str) -> None:
         _put(material, ("rho", "rho0"), value, reason)
     elif material.editor.case.has(BAROTROPIC_LAW):
         _set_barotropic_density(material, value, reason)
-    elif not _put(material, ("rho", "rhoRef", "rhoInf"), value, reason):
+    elif not _put(material, KEYWORDS["rho"], value, reason):
         # The solver has no use for it, but pressures and forces are reported in Pa and N by way of it.
         material.editor.set(material.sources[0].file, f"{material.sources[0].entry}rho", value, reason)
 
@@ -115,7 +115,7 @@ def _put_dynamic_viscosity(material: Material, value: float, reason: str) -> Non
 
 
 def _set_heat_capacity(material: Material, value: float, reason: str) -> None:
-    if not _put(material, ("Cp", "Cp0", "CpRef", "C"), value, reason):
+    if not _put(material, KEYWORDS["Cp"], value, reason):
         _put(material, ("Cv",), value - (material.gas_constant or 0), reason)
 
 
@@ -147,7 +147,7 @@ def _set_heat_ratio(material: Material, value: float, reason: str) -> None:
 
 
 def _set_conductivity(material: Material, value: float, reason: str) -> None:
-    if _put(material, ("kappa", "k"), value, reason) or stated_property(material, "Pr") or value <= 0:
+    if _put(material, KEYWORDS["kappa"], value, reason) or stated_property(material, "Pr") or value <= 0:
         return
     viscosity = material.number("mu") or (material.number("nu") or 0) * (density_of(material) or 0)
     stated = stated_property(material, "Cp")

@@ -6,7 +6,7 @@ from foam_agent.ledger.appliers.editor import Editor
 from foam_agent.ledger.appliers.field_files import FieldFile
 from foam_agent.ledger.appliers.materials import Material, materials_for
 from foam_agent.ledger.fluids import fluid_properties
-from foam_agent.ledger.materials import BAROTROPIC_LAW
+from foam_agent.ledger.materials import BAROTROPIC_LAW, KEYWORDS
 from foam_agent.ledger.requirements import Fluid, MaterialProperty
 from foam_agent.ledger.unit_names import dimensions_of
 
@@ -56,7 +56,7 @@ def density_of(material: Material) -> float | None:
         temperature = typical(material.editor, "T", material)
         return pressure / (gas_constant * temperature) if pressure and temperature else None
     barotropic = material.editor.number(BAROTROPIC_LAW, "rho0")
-    if density := barotropic or material.number("rho", "rho0", "rhoRef", "rhoInf"):
+    if density := barotropic or material.number(*KEYWORDS["rho"]):
         return density
     dynamic, kinematic = stated_property(material, "mu"), stated_property(material, "nu")
     if dynamic and kinematic and kinematic.value[0]:
@@ -89,7 +89,7 @@ def in_units_of(field: FieldFile, value: list[float], unit: str) -> list[float] 
 def conductivity_of(material: Material) -> float | None:
     if stated := stated_property(material, "kappa"):
         return stated.value[0]
-    if written := material.number("kappa", "k"):
+    if written := material.number(*KEYWORDS["kappa"]):
         return written
     fluid = named_fluid(material)
     if properties := fluid and fluid_properties(fluid.name, fluid.temperature, fluid.pressure):

@@ -57,7 +57,14 @@ def apply_velocity(field: FieldFile, patches: list[Patch], stated: BoundaryValue
 
 
 def rotors(editor: Editor) -> list[Place]:
-    return [place for file in _ROTOR_FILES for key in ("omega", "rpm") for place in places(editor, file, key)]
+    """An oscillation has an omega too, which is no rate of turning."""
+    return [
+        place
+        for file in _ROTOR_FILES
+        for key in ("omega", "rpm")
+        for place in places(editor, file, key)
+        if not editor.get(file, f"{place.entry.removesuffix(key)}amplitude")
+    ]
 
 
 def turn_rotor(editor: Editor, stated: BoundaryValue) -> bool:

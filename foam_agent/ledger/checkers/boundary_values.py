@@ -13,7 +13,7 @@ from foam_agent.ledger.checkers.rates import (
     check_intensity,
 )
 from foam_agent.ledger.checkers.subject import PASCAL, CannotTellError, Check, Subject, same, shown
-from foam_agent.ledger.conditions import imposed, imposing_entry, mean_velocity
+from foam_agent.ledger.conditions import constant, imposed, imposing_entry, mean_velocity
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.fluids import ATMOSPHERE
 from foam_agent.ledger.inputs import common_name
@@ -49,6 +49,9 @@ def check_boundary_value(requirement: BoundaryValue, subject: Subject) -> Ledger
         return on_each(
             check, pairs, lambda place, field: _over_depth(requirement, check, place, field, depth)
         )
+    if requirement.field == "p" and (displacement := subject.field("D")):
+        pairs = [(place, displacement) for place in places_meant(requirement, subject)]
+        return on_each(check, pairs, lambda place, field: _on_solid(requirement, check, place, field))
     pairs = with_field(places_meant(requirement, subject), requirement.field, subject)
     return on_each(check, pairs, lambda place, field: _on_patch(requirement, check, subject, place, field))
 
@@ -77,6 +80,15 @@ def _on_patch(
     if _is_gauge(requirement, field, held):
         return check.compared(True, where, f"{found}: the gauge pressure above one atmosphere")
     return check.compared(same(held, wanted), where, found)
+
+
+def _on_solid(requirement: BoundaryValue, check: Check, place: Place, displacement: Field) -> LedgerEntry:
+    """A solid has no pressure field: the load is a part of the displacement's condition."""
+    kind, where = place.kind(displacement), place.where(displacement)
+    held = constant(displacement, place.patch, "pressure") if kind.startswith("traction") else None
+    if held is None:
+        return check.compared(False, where, f"{kind}, which takes no pressure")
+    return check.compared(same(held, requirement.value), f"{where}/pressure", shown(held))
 
 
 def _over_depth(

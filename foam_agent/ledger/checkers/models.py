@@ -6,7 +6,7 @@ from collections.abc import Callable
 from foam_agent.ledger.checkers.subject import Check, Subject
 from foam_agent.ledger.descriptions import PASSING, unshown_terms
 from foam_agent.ledger.entries import LedgerEntry
-from foam_agent.ledger.inputs import field_names, in_region, is_steady
+from foam_agent.ledger.inputs import in_region, is_steady, starting_fields
 from foam_agent.ledger.patches import roles
 from foam_agent.ledger.physics import fluid_regions, is_compressible, turbulence, viscosity_models
 from foam_agent.ledger.requirements import CaseKind, Domain, Model
@@ -142,7 +142,9 @@ def _species(name: str, check: Check, subject: Subject) -> LedgerEntry:
     """A field's file is not enough: the solver only reads those of the species that the mixture lists."""
     case = subject.case
     texts = {
-        file: case.text(file) for file in case.files("constant") if re.search(r"(?i)react|thermo|chem", file)
+        file: case.text(file)
+        for file in case.files("constant", "chemkin")
+        if re.search(r"(?i)react|thermo|chem", file)
     }
     for file, text in texts.items():
         listing = re.search(
@@ -153,7 +155,7 @@ def _species(name: str, check: Check, subject: Subject) -> LedgerEntry:
             return check.compared(
                 name.lower() in map(str.lower, listed), f"{file}: species", " ".join(listed[:12])
             )
-    fields = field_names(case, fluid_regions(case)[0])
+    fields = starting_fields(case, fluid_regions(case)[0])
     if any(name.lower() in (field.lower(), field.lower().removeprefix("alpha.")) for field in fields):
         return check.compared(True, "0", f"a field for {name}")
     return check.unconfirmed("this case has no list of species")

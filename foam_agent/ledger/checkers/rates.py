@@ -141,6 +141,8 @@ def _rotors(subject: Subject) -> dict[str, float]:
         for entry, text in live_entries(subject.case.tree(file))
         if (key := entry.rpartition("/")[2]) in _RADIANS_A_SECOND
         and (number := values.number(text)) is not None
+        # An oscillation has an omega too, which is no rate of turning.
+        and not subject.case.get(file, f"{entry.removesuffix(key)}amplitude")
     }
 
 

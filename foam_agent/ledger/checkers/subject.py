@@ -12,7 +12,7 @@ from foam_agent.execution.outcome import JobFacts
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.ledger.entries import LedgerEntry, Status
 from foam_agent.ledger.fluids import fluid_properties
-from foam_agent.ledger.inputs import built_mesh, field_names, prepared_field, source_field
+from foam_agent.ledger.inputs import built_mesh, prepared_field, source_field, starting_fields
 from foam_agent.ledger.requirements import Fluid, MaterialProperty, Requirement
 from foam_agent.ledger.scales import Scales, case_scales
 from foam_agent.ledger.unit_names import dimensions_of
@@ -78,7 +78,7 @@ class Subject:
         """The field, or else its twin in each phase. Phases share neither a speed nor a fraction."""
         if own := self.field(name, region):
             return [own]
-        twins = [each for each in field_names(self.case, region) if each.startswith(f"{name}.")]
+        twins = [each for each in starting_fields(self.case, region) if each.startswith(f"{name}.")]
         return (
             [] if name in ("U", "alpha") else [found for each in twins if (found := self.field(each, region))]
         )

@@ -1,6 +1,7 @@
 """Decide what each number is the value of: by its unit, and by the nearest name that the unit allows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from foam_agent.ledger.units import Quantity
 from foam_agent.reasoning.rules.clauses import Clause
@@ -50,7 +51,12 @@ def _is_bare_field_value(facts: list[Fact]) -> bool:
 def account_for(fact: Fact) -> None:
     """Mark the number, and every word in its clause that names the same subject."""
     use([fact.value, *filter(None, [fact.name])])
-    use(token for token in fact.clause.tokens if fact.subject in token.subjects)
+    alike = replace(fact.subject, units=())
+    use(
+        token
+        for token in fact.clause.tokens
+        if any(replace(each, units=()) == alike for each in token.subjects)
+    )
 
 
 def _fits(subject: Subject, quantity: Quantity) -> bool:

@@ -37,9 +37,9 @@ def mark_counts(sentence: list[Token], template: Template) -> None:
         return
     _join_product(sentence)
     found = [
-        (token, *way)
+        (token, *following)
         for index, token in enumerate(sentence)
-        if _is_count(token) and (way := _way(sentence[index + 1 : index + 6]))
+        if _is_count(token) and (following := _way(sentence[index + 1 : index + 6]))
     ]
     ways = [way for _, way, _ in found]
     for number, way, words in found:
@@ -112,7 +112,7 @@ def _axis(way: str, ways: list[str], words: list[Token], template: Template) -> 
     if "along" in ways and "up" in ways:
         return "+z" if template.vertical == "y" else "+y"
     if "along" in ways or "level" in ways or words[-1].text.lower() in _CONDUITS:
-        return "+y" if template.is_flat else ""
+        return f"+{template.plane[1]}" if template.is_flat else ""
     return "+x" if "up" in ways else ""
 
 
@@ -133,11 +133,11 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
         axes = [axis for axis in "xyz" if axis != ("z" if draft.is_flat else draft.template.vertical)]
     elif clause.take("all_axes"):
         is_solid = any(each.cued("cube") for each in clauses) or not draft.is_flat
-        axes = list("xyz" if is_solid else "xy")
+        axes = [*draft.first_axes(3 if is_solid else 2)]
     elif clause.speaks_of_several and len(axes) == len(counts) == 1:
         raise AmbiguousError
     elif len(counts) > 1:
-        axes = axes or list("xyz"[: len(counts)])
+        axes = axes or [*draft.first_axes(len(counts))]
     elif counts == [1] and not axes and _speaks_of_z(clauses):
         axes = ["z"]
     if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):

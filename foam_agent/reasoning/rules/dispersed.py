@@ -27,7 +27,9 @@ def mark_dispersed(sentence: list[Token]) -> None:
         is_beside = all(each.is_glue for each in _between(sentence, owner, token))
         for general, entry in owner.meaning.owns:
             own = [each for each in names if _means(each, general)]
-            by_unit = token.quantity.unit in (entry.units or ()) and (is_beside or general.kind != "extent")
+            by_unit = token.quantity.unit in (entry.units or ()) and (
+                general.kind != "extent" or (is_beside and general.key in _SIZES)
+            )
             if own == names and (own or by_unit) and token.quantity.unit in ("", *(entry.units or ())):
                 for each in (token, *own):
                     each.meaning = Meaning(subjects=(entry,))

@@ -6,9 +6,9 @@ from foam_agent.reasoning.rules.draft import Fact
 
 
 def is_inferred(fact: Fact) -> bool:
-    """Whether the number's subject rests on its unit or on a loose word, rather than on a name and a unit."""
+    """Whether the number's subject rests on its unit or on a loose word, or a field's place on a default."""
     quantity = fact.quantity
-    if fact.name is None:
+    if fact.name is None or fact.subject.kind == "field":
         return not any(token.is_place or token.meaning.axis for token in fact.clause.tokens)
     is_loose = quantity.spelled or fact.subject in fact.name.meaning.after
     return not quantity.unit and is_loose and fact.subject.kind not in ("cells", "time")

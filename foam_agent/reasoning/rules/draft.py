@@ -43,6 +43,10 @@ class Draft:
         stated = {each.name for each in self.found if each.kind == "model"}
         return "2D" in stated or (self.template.is_flat and "3D" not in stated)
 
+    def first_axes(self, count: int) -> list[str]:
+        """The axes that so many sizes or counts lie along, when the request names none."""
+        return list(self.template.plane if count == 2 and not self.is_reshaped else "xyz"[:count])
+
     def quote(self, *clauses: Clause) -> str:
         return self.quote_tokens(token for clause in clauses for token in clause.tokens)
 

@@ -42,6 +42,8 @@ class Setting:
     of: str = ""
     quantity: str = ""
     selects: str = ""
+    unless: str = ""
+    every: bool = False
     beside: str = ""
     units: tuple[str, ...] = ()
 

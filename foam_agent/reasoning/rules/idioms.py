@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from foam_agent.ledger.claims import CITED_YEAR
 from foam_agent.ledger.requirements import NamedEntry, Requirement, TimeControl
 from foam_agent.ledger.units import find_quantities
 from foam_agent.openfoam.case import CONTROL_DICT
@@ -66,14 +67,13 @@ _UNCHANGED = (
     r"(?= ?(?:[.,;]|$)| unchanged| at| the same| default)"
     r"|the rest (?:stays|remains|is|as|can stay)(?= (?:unchanged|default|the same|as |in the tutorial)))"
 )
-_YEAR = r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?"
 
 
 def without_asides(text: str) -> str:
     """The text with blanks for why the case is wanted, a citation's year and "nothing else changes"."""
     reason = rf"\b(?:for|in|of) (?:my|our|an?|the) (?:[a-z]+ ){{0,3}}(?:{'|'.join(occasions())}|report)\b"
     return re.sub(
-        f"{reason}|{_UNCHANGED}|{_YEAR}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE
+        f"{reason}|{_UNCHANGED}|{CITED_YEAR}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE
     )
 
 

@@ -9,8 +9,9 @@ from foam_agent.openfoam import values
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
+from foam_agent.reasoning.rules.glossary import Subject
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
-from foam_agent.reasoning.rules.settings import fitting_settings
+from foam_agent.reasoning.rules.settings import entries_like, fitting_settings
 from foam_agent.reasoning.rules.template import SET_FIELDS
 from foam_agent.reasoning.rules.tokens import use
 
@@ -19,20 +20,26 @@ _FV_SOLUTION = "system/fvSolution"
 
 
 def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """An entry named by its keyword. One of unknown dimensions takes no unit that would need converting."""
-    subject, quantity, stated = fact.subject, fact.quantity, stated_values(fact)
-    is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
-    if subject.units and quantity.unit in ("m/s", "rad"):
-        stated = _in_place_of(values.numbers(subject.key), fact, draft)
-    if (subject.units is None and is_converted) or len(values.numbers(subject.key)) not in (0, len(stated)):
-        raise AmbiguousError
-    in_rpm = subject.name.endswith("rpm")
-    text = values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
-    selections = (each.selects.split() for each, own in fitting_settings(draft.template) if own == subject)
-    return [
-        NamedEntry(quote=draft.quote(fact.clause), file=subject.file, entry=entry, value=value)
-        for entry, value in ([subject.name, text], *filter(None, selections))
+    """An entry named by its keyword or its meaning, and the model that has to be selected to read it."""
+    subject, template = fact.subject, draft.template
+    entries = [[each.name, _as_text(each, fact, draft)] for each in entries_like(subject, template)]
+    entries += [
+        each.selects.split() for each, own in fitting_settings(template) if own == subject and each.selects
     ]
+    quote = draft.quote(fact.clause)
+    return [NamedEntry(quote=quote, file=subject.file, entry=entry, value=value) for entry, value in entries]
+
+
+def _as_text(entry: Subject, fact: Fact, draft: Draft) -> str:
+    """An entry of unknown dimensions takes no unit that would need converting."""
+    quantity, stated, present = fact.quantity, stated_values(fact), values.numbers(entry.key)
+    is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
+    if entry.units and quantity.unit in ("m/s", "rad"):
+        stated = _in_place_of(present, fact, draft)
+    if (entry.units is None and is_converted) or len(present) not in (0, len(stated)):
+        raise AmbiguousError
+    in_rpm = entry.name.endswith("rpm")
+    return values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
 
 
 def number_densities(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:

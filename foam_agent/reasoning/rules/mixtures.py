@@ -20,6 +20,7 @@ _BY_WEIGHT = (("light", "lighter", "less dense"), ("heavy", "heavier", "dense", 
 _BY_SALT = (("fresh water",), ("salt water", "salty water", "saline water", "brine"))
 _LEVELS = (
     "{} level", "{} depth", "{} height", "level of {}", "level of the {}", "depth of {}", "depth of the {}",
+    "upstream {} level", "upstream {} depth",
     "{} up to", "filled with {} to", "filled with {} up to", "{} surface",
 )  # fmt: skip
 _ANY_LEVEL = (
@@ -36,7 +37,8 @@ def phase_names(template: Template) -> Iterator[tuple[str, Meaning]]:
         names = (phase, f"{phase} solids", *(("vapour", "vapor") if phase.startswith("vapo") else ()))
         yield from ((name, Meaning(phase=phase) | cue("own_phase")) for name in names)
     if template.constants & {"Dab", "D23"}:
-        yield from ((word, cue("case")) for word in ("miscible", "mixing"))
+        # Liquids that diffuse into each other are so by the case's own entries.
+        yield "miscible", cue("filler")
     yield from _by_weight(template)
     yield from _shares(template)
     yield from _levels(template)

@@ -8,7 +8,7 @@ from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, subjects
 from foam_agent.reasoning.rules.tokens import Token
 
 _ORDINAL = re.compile(r"([1-9]\d{0,8})(?:st|nd|rd|th)", re.IGNORECASE)
-_BOUNDS = ("<", "≤", "<=")
+_BOUNDS = ("<", "≤", "<=", "under", "below")
 _LARGEST_EXPONENT = 5
 
 

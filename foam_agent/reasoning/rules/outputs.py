@@ -1,6 +1,5 @@
 """What is to be reported or drawn."""
 
-
 from foam_agent.ledger.requirements import Output, Requirement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft

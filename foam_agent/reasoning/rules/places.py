@@ -1,6 +1,7 @@
 """Where a value holds and which phase it is of, within a clause or carried along the sentence."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal
 
 from foam_agent.ledger.descriptions import PASSING
@@ -66,6 +67,9 @@ def with_regions(sentence: list[Token], template: Template) -> list[Token]:
 
 def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
     """ "The low-pressure side" is the part that the template starts at the lower pressure."""
+    for word, name in pairwise(sentence if template.is_box_at_low_pressure() is not None else ()):
+        if word.text.lower() == "driven" and any(each.kind == "field" for each in name.subjects):
+            word.meaning = cue("low_side")
     for token in (token for token in sentence if token.has("high_side", "low_side")):
         if (is_low := template.is_box_at_low_pressure()) is None:
             token.meaning = cue("kind")
@@ -111,6 +115,9 @@ def _merged(one: Boundary, other: Boundary) -> Boundary:
     first, second = (each.model_dump(exclude_none=True) for each in (one, other))
     for given, rest in ((first, second), (second, first)):
         if given.get("role") == "wall" and ("role" in rest or "name" in rest) and given != rest:
+            del given["role"]
+        # "The free stream at the inlet".
+        if given == {"role": "far_field"} and "inlet" in str(rest).lower():
             del given["role"]
     if any(first[key] != second[key] for key in first.keys() & second.keys()):
         raise AmbiguousError

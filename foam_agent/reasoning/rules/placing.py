@@ -186,18 +186,7 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
     if fact.subject.key == "angular_speed":
         return [Boundary(role="moving_wall")]
     if name == "U" or (fact.subject.kind == "measure" and name == "k"):
-        given = template.fixed_values(template.field_of("U"))
-        # A speed along the normal beside a vector is a side stream's.
-        driving = [
-            patch for patch in template.driving_patches() if len(given[patch]) != 1
-        ] or template.driving_patches()
-        if not given and name == "U" and template.case.has(MOLECULAR_START):
-            return ["initial"]
-        if len(driving) == 1 and not draft.is_reshaped:
-            return [Boundary(name=driving[0])]
-        if len({tuple(given[patch]) for patch in driving}) == 1 or draft.is_reshaped:
-            return [_INLET]
-        raise AmbiguousError
+        return [_driver(name, draft)]
     fixed = template.fixed_values(name)
     if name in _APPLIED_FIELDS:
         # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
@@ -207,8 +196,34 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
             return ["initial", *driven]
         if len(driven) == 1:
             return [*driven]
-    if fact.subject.kind == "measure" or name == "h0" or template.varies_at_start(name) or len(fixed) > 1:
+    # Molecules that stream in on every side are one gas.
+    is_one_gas = template.case.has(MOLECULAR_START) and not template.walls()
+    is_divided = template.varies_at_start(name) or (len(fixed) > 1 and not is_one_gas)
+    if fact.subject.kind == "measure" or name == "h0" or is_divided:
         raise AmbiguousError
     if name == "p" and template.is_kinematic() and fixed:
         return [Boundary(name=next(iter(fixed)))]
+    start = template.start_of(name)
+    if name == "p" and start and any(value and value != start for value in fixed.values()):
+        # This difference drives the flow, and one pressure for both would stop it.
+        if template.driving_patches():
+            raise AmbiguousError
+        return ["initial"]
     return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]
+
+
+def _driver(name: str, draft: Draft) -> Place:
+    """What drives the flow."""
+    template = draft.template
+    given = template.fixed_values(template.field_of("U"))
+    # A speed along the normal beside a vector is a side stream's.
+    driving = [
+        patch for patch in template.driving_patches() if len(given[patch]) != 1
+    ] or template.driving_patches()
+    if not given and name == "U" and template.case.has(MOLECULAR_START):
+        return "initial"
+    if len(driving) == 1 and not draft.is_reshaped:
+        return Boundary(name=driving[0])
+    if len({tuple(given[patch]) for patch in driving}) == 1 or draft.is_reshaped:
+        return _INLET
+    raise AmbiguousError

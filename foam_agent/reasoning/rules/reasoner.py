@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import RefusedError
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics
-from foam_agent.ledger.requirements import Requirement
+from foam_agent.ledger.requirements import BoundaryRole, Requirement
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
@@ -16,6 +16,7 @@ from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.conditions import conditions
 from foam_agent.reasoning.rules.counts import cells, mark_counts
 from foam_agent.reasoning.rules.denials import denials, without_former_values
+from foam_agent.reasoning.rules.dependents import Dependent, read_dependents, with_dependents
 from foam_agent.reasoning.rules.dispersed import mark_dispersed
 from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reasoning.rules.draft import Draft, Fact
@@ -83,6 +84,8 @@ class RulesReasoner:
         text = _without(text, references)
         multiples = read_multiples(text, draft.template)
         text = _without(text, multiples)
+        dependents = read_dependents(text, draft.template)
+        text = _without(text, dependents)
         names = [
             each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
         ]
@@ -91,7 +94,8 @@ class RulesReasoner:
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
         found = with_references(incidence.with_incidence(found, draft), references)
-        found = without_doubtful_rivals(with_multiples(found, multiples), draft.inferred)
+        found = with_dependents(with_multiples(found, multiples), dependents, draft.template)
+        found = without_doubtful_rivals(found, draft.inferred)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -116,11 +120,11 @@ def _refuse_if_long(request: str) -> None:
         )
 
 
-def _without(request: str, geometry: Sequence[Requirement]) -> str:
-    """The request with the words on geometry blanked. A boundary's role stays, as values may follow it."""
-    for requirement in geometry:
-        if requirement.kind != "boundary_role":
-            request = request.replace(requirement.quote, " " * len(requirement.quote), 1)
+def _without(request: str, read: Sequence[Requirement | Dependent]) -> str:
+    """The request with what has been read blanked. A boundary's role stays, as values may follow it."""
+    for each in read:
+        if not isinstance(each, BoundaryRole):
+            request = request.replace(each.quote, " " * len(each.quote), 1)
     return request
 
 

@@ -95,9 +95,8 @@ def _driver(subject: str, template: Template) -> str | None:
 
 def _cell_counts(template: Template) -> dict[str, int]:
     """Along each solved axis, where the blocks alone decide them."""
-    script = Script.of(template.case)
-    if not script or any(step.application not in _KEEP_THE_CELLS for step in script.mesh):
-        return {}
-    if not (blocks := Blocks.of(template.case)):
+    script, blocks = Script.of(template.case), Blocks.of(template.case)
+    steps = {step.application for step in script.mesh} if script else set()
+    if not blocks or not steps <= _KEEP_THE_CELLS:
         return {}
     return {axis: count for index, axis in enumerate("xyz") if (count := blocks.cells_along(index)) > 1}

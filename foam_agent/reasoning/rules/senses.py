@@ -65,6 +65,8 @@ def mark_homonyms(sentence: list[Token]) -> None:
             first.meaning = Meaning(model=("time", "steady"))
         elif following == "round" and word.startswith(("flow", "blow", "wind", "stream")):
             second.text, second.meaning = "around", cue("past")
+        elif following == "fixed" and _ends_on_a_boundary(second, sentence):
+            second.meaning = Meaning(condition="noSlip U")
         elif second.has("plate") and first.meaning.boundary and not first.meaning.boundary.role:
             second.meaning = cue("surface")
 
@@ -93,6 +95,14 @@ def _names_nothing_old(later: list[Token]) -> bool:
     """ "Swap the model for" goes on with what is wanted, and not with what is to go."""
     old = list(takewhile(lambda token: token.text.lower() not in ("for", "with", "by", "to"), later))
     return len(old) < len(later) and all(token.is_glue for token in old)
+
+
+def _ends_on_a_boundary(word: Token, sentence: list[Token]) -> bool:
+    """As in "the top wall is fixed", where no value follows."""
+    index = sentence.index(word)
+    subject = next((token for token in sentence[:index][::-1] if not token.is_glue), None)
+    is_last = all(token.has("comma", "and") for token in sentence[index + 1 : index + 2])
+    return is_last and bool(subject and subject.meaning.boundary)
 
 
 def _is_whole_case(token: Token) -> bool:

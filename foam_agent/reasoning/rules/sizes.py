@@ -39,18 +39,18 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     if count == 2 and not draft.is_flat and (ground := _footprint(fact)):
         axes, ground.used = [axis for axis in "xyz" if axis != draft.template.vertical], True
     elif count > 1:
-        axes = axes or list("xyz"[:count])
+        axes = axes or draft.first_axes(count)
         if len(axes) != count or (count == 2 and not (draft.is_flat or draft.is_reshaped)):
             raise AmbiguousError
     elif not axes and (
         (shape and fact.subject.key != "depth") or fact.clause.take("all_axes") or fact.subject.key == "side"
     ):
-        axes = list("xy" if (shape.has("square") if shape else draft.is_flat) else "xyz")
+        axes = draft.first_axes(2 if (shape.has("square") if shape else draft.is_flat) else 3)
     elif not axes and fact.subject.key == "size":
         # "A 10 cm cavity", where the tutorial's is square.
         if not (is_before_its_noun and draft.template.has_trait("square")):
             raise AmbiguousError
-        axes = list("xy" if draft.is_flat else "xyz")
+        axes = draft.first_axes(2 if draft.is_flat else 3)
     elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
         axes = ["y"] if draft.is_flat else []
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)
@@ -148,9 +148,10 @@ def axis_of(side: str, stated: set[str], draft: Draft) -> str:
     across = "z" if vertical == "y" else "y"
     if side == "width" and "length" in stated:
         return vertical if draft.is_flat and "height" not in stated else across
+    plane = draft.first_axes(2)
     if side == "depth" and draft.is_flat:
-        return "z"
-    return {"length": "x", "width": "x", "height": vertical}.get(side, across)
+        return next(axis for axis in "xyz" if axis not in plane)
+    return {"length": plane[0], "width": plane[0], "height": vertical}.get(side, across)
 
 
 def _is_of_any_side(fact: Fact, draft: Draft) -> bool:
@@ -174,7 +175,7 @@ def extents(draft: Draft) -> list[Requirement]:
         lengths = [float(f"{value * factor:.12g}") for value in fact.quantity.values]
         is_range = fact.quantity.shape == "range"
         if not axes and len(draft.sizes) == 1 and _is_of_any_side(fact, draft):
-            axes = list("xy" if draft.is_flat else "xyz")
+            axes = draft.first_axes(2 if draft.is_flat else 3)
         if is_upright and not axes and fact.name and fact.name.text.lower() in ("deep", "depth"):
             # A 2D cavity with a width and a depth reaches down by that depth.
             axes = [draft.template.vertical]

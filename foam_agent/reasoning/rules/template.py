@@ -7,9 +7,10 @@ from functools import cached_property
 
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.ledger.inputs import common_name, is_steady, own_name, plain_dictionaries
-from foam_agent.ledger.materials import GASES
+from foam_agent.ledger.materials import GASES, listed_phases
 from foam_agent.ledger.requirements import Region
 from foam_agent.ledger.unit_names import ELECTRICAL, si_name
+from foam_agent.meshing.blocks import Blocks
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
@@ -18,6 +19,7 @@ SET_FIELDS = "system/setFieldsDict"
 
 _SETTINGS = re.compile(r"controlDict|fvSolution|fvSchemes|fvOptions")
 _STARTS = re.compile(r"(?:Initialise|Equilibration|AlphaField)Dict$")
+_FRACTION = r"FieldValue (alpha\S+) ([-+\d.e]+)"
 _ROTORS = re.compile(r"[MS]RFProperties|dynamicMeshDict")
 _NOT_SETTINGS = ("FoamFile", "functions")
 _FIXING = re.compile(r"fixedValue|FixedValue|[tT]otal|freestream|Inlet(?!Outlet)|prghPressure|SRF\w*Velocity")
@@ -63,9 +65,15 @@ class Template:
 
     @cached_property
     def start_entries(self) -> list[tuple[str, str, str]]:
-        """The same for the dictionaries of the utilities that make the initial state."""
+        """The same for the utilities that make the initial state, and in a list of one dictionary."""
         files = [file for file in self.case.files("system") if _STARTS.search(file)]
-        return [
+        listed = [
+            (file, f"{path}/0/{key}", own)
+            for file, path, value in self.entries
+            if re.fullmatch(r"\(\s*\{[^{}]*\}\s*\)", value)
+            for key, own in re.findall(r"(\w+)\s+([^;]+);", value)
+        ]
+        return listed + [
             (file, *leaf) for file, tree in plain_dictionaries(self.case, files) for leaf in _leaves(tree)
         ]
 
@@ -84,7 +92,7 @@ class Template:
     @cached_property
     def phases(self) -> list[str]:
         listed = (value for _, path, value in self.entries if path == "phases")
-        return re.findall(r"[A-Za-z]\w*", re.sub(r"\{[^{}]*\}", "", next(listed, "")))
+        return listed_phases(next(listed, ""))
 
     @cached_property
     def vertical(self) -> str:
@@ -96,6 +104,14 @@ class Template:
         mesh = "system/blockMeshDict"
         kinds = {self.condition(field, patch) for field in self.fields for patch in self.patches}
         return "empty" in kinds or (self.case.has(mesh) and "empty" in self.case.text(mesh))
+
+    @cached_property
+    def plane(self) -> str:
+        """The two axes of a 2D case. Where gravity lies along z, they are not x and y."""
+        if self.vertical != "z" or not self.is_flat or not (blocks := Blocks.of(self.case)):
+            return "xy"
+        solved = "".join(axis for index, axis in enumerate("xyz") if blocks.cells_along(index) > 1)
+        return solved if solved in ("xz", "yz") else "xz"
 
     @cached_property
     def is_steady(self) -> bool:
@@ -111,16 +127,17 @@ class Template:
     def filling(self) -> tuple[str, float] | None:
         """The first volume fraction that setFields gives a box, with its value."""
         regions = self.case.get(SET_FIELDS, "regions") or ""
-        setting = re.search(r"FieldValue (alpha\S+) ([\d.]+)", regions.partition("boxToCell")[2])
+        setting = re.search(_FRACTION, regions.partition("boxToCell")[2])
         return (setting[1], float(setting[2])) if setting else None
 
     @cached_property
     def ball(self) -> tuple[Region, str, float] | None:
-        """The one sphere that setFields fills, with the first field that it sets there and its value."""
+        """The one sphere that setFields fills, with the phase or else the first field that it sets."""
         regions = self.case.get(SET_FIELDS, "regions") or ""
+        inside = regions.partition("sphereToCell")[2].partition("}")[0]
         centre = re.search(r"\b(?:origin|centre)\s+(\([^;]*);", regions)
         radius = re.search(r"\bradius\s+([^;]*);", regions)
-        setting = re.search(r"ScalarFieldValue (\S+) ([\d.]+)", regions.partition("sphereToCell")[2])
+        setting = re.search(_FRACTION, inside) or re.search(r"ScalarFieldValue (\S+) ([-+\d.e]+)", inside)
         if regions.count("sphereToCell") != 1 or not (centre and radius and setting):
             return None
         region = Region(centre=values.numbers(centre[1]), radius=values.number(radius[1]))

@@ -152,7 +152,12 @@ def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning])
         last = pieces[count - 1]
         if count > 1 and "\n" in phrase:
             continue
-        if last.quantity and text[last.start - 1] == " " and not _is_label(text, last):
+        if (
+            last.quantity
+            and last.text.lower() != "one"
+            and text[last.start - 1] == " "
+            and not _is_label(text, last)
+        ):
             continue
         if meaning := _look_up(phrase, lexicon, is_one_word=count == 1):
             return Token(first.start, last.end, phrase.strip(), meaning), count

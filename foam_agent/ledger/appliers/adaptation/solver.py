@@ -19,7 +19,7 @@ from foam_agent.ledger.appliers.adaptation.workshop import (
     names_of,
     spelling,
 )
-from foam_agent.ledger.inputs import field_names, gravity, is_steady
+from foam_agent.ledger.inputs import gravity, is_steady, starting_fields
 from foam_agent.ledger.physics import solver_has, turbulence
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
@@ -172,7 +172,7 @@ def _change(shop: Workshop, old: str, new: str, donors: Sequence[Donor]) -> None
     _change_algorithm(shop, _algorithm(shop, old), _algorithm(shop, new), donors, needed)
     complete_schemes(shop, donors, needed)
     closure = CLOSURES.get(spelling(turbulence(case).name))
-    stored = [name for name in field_names(case) if not is_about_turbulence(name)]
+    stored = [name for name in starting_fields(case) if not is_about_turbulence(name)]
     unstored = _UNSTORED_EQUATIONS if case.has("constant/thermophysicalProperties") else ()
     complete_solvers(shop, [*stored, *unstored, *(closure.fields if closure else ())], donors, needed)
 
@@ -213,7 +213,9 @@ def _change_algorithm(shop: Workshop, old: str, new: str, donors: Sequence[Donor
         editor.set(SOLUTION, old, None, reason)
     if new == "SIMPLE":
         editor.set(SOLUTION, "relaxationFactors", donor.get(SOLUTION, "relaxationFactors"), reason)
-        for name in (name for name in field_names(shop.case) if name not in ("nut", "alphat", "p", "p_rgh")):
+        for name in (
+            name for name in starting_fields(shop.case) if name not in ("nut", "alphat", "p", "p_rgh")
+        ):
             shop.add(SOLUTION, f"relaxationFactors/equations/{name}", "0.7", reason)
         editor.set(
             SOLUTION, "SIMPLE/residualControl", '{ "(p|p_rgh|U|T|h|e)" 1e-5; }', f"{ASSUMED}a tight tolerance"
