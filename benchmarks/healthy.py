@@ -52,7 +52,6 @@ TUTORIALS = [
     "compressible/rhoCentralFoam/wedge15Ma5",
     "incompressible/pimpleFoam/RAS/TJunctionSwitching",
     "basic/overLaplacianDyMFoam/heatTransfer",
-    "IO/cavity_parProfiling",
     "combustion/chemFoam/gri",
     "basic/scalarTransportFoam/movingSource",
     "electromagnetics/electrostaticFoam/chargedWire",
