@@ -37,8 +37,8 @@ def spoilt(replies):
     """The writer brings in a fault that no handler knows."""
     return replies | {
         "Reading": {"requirements": [END_TIME], "files": [SPOIL]},
-        "Writing": edit(SPOIL["file"], "PISO/pRefCell", "99999"),
-        "Diagnosis": {"diagnosis": "The reference cell is outside the mesh."},
+        "Writing": edit(SPOIL["file"], "PISO/pRefValue", "(1 2 3)"),
+        "Diagnosis": {"diagnosis": "The reference pressure is a vector."},
         "RepairPlan": {"files": [SPOIL]},
     }
 
@@ -78,7 +78,7 @@ def test_a_rate_limit_is_retried_without_repeating_a_finished_call(replies, tmp_
 
 
 def test_a_repair_that_shortens_the_run_is_rejected_and_the_next_one_replays(spoilt, tmp_path, installation):
-    rewrites = [edit("system/controlDict", "endTime", "0.01"), edit(SPOIL["file"], "PISO/pRefCell", "0")]
+    rewrites = [edit("system/controlDict", "endTime", "0.01"), edit(SPOIL["file"], "PISO/pRefValue", "0")]
     with ScriptedModel(spoilt | {"Rewrite": rewrites}) as model:
         result = run(model, tmp_path / "run")
     assert result.exit_code == 0, result.message
