@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -10,12 +10,11 @@ from typing import Any
 
 from foam_agent.knowledge.kinds import evidence, unsupported_terms
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.knowledge.vocabulary import glossary, term, terms
-from foam_agent.ledger.inputs import plain_dictionaries
+from foam_agent.knowledge.vocabulary import glossary, split, stem, term, terms
+from foam_agent.ledger.features import Features
+from foam_agent.ledger.phrases import Condition, added_things, condition_of, demands_in, is_solid, phrases_for
 from foam_agent.ledger.requirements import Body, CaseKind, Domain, FreeShape, Requirement
-from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.expansion import Tree
 
 PASSING = ("past", "around", "behind")
 """Words that put a body into a stream."""
@@ -23,7 +22,8 @@ PASSING = ("past", "around", "behind")
 _STATE = re.compile(
     r"(?:rotat|spinn|revolv|oscillat|vibrat|mov|pitch|heav)ing|heated|cooled|porous", re.IGNORECASE
 )
-_SELECTOR = re.compile(r"type|fuel|\w*(?:[mM]odel|Function|Type)|motionSolver|equationOfState|transport")
+_DENIAL = re.compile(r"\b(?:no|not|without)\b\s*", re.IGNORECASE)
+_HEATERS = ("heater", "source")
 
 
 def unshown_terms(
@@ -32,12 +32,39 @@ def unshown_terms(
     """A word for a shape that was built to order is left to that shape's own checker."""
     built = " ".join(each.quote for each in requirements if isinstance(each, Domain | Body | FreeShape))
     words = [word for word in kind.terms if not re.search(rf"\b{re.escape(word)}\b", built, re.IGNORECASE)]
-    missing = unsupported_terms(words, tutorial)
-    if missing:
-        missing = unsupported_terms(words, tutorial, _further_evidence(case, tutorial, requirements))
+    added = {word: things[0]["thing"] for word in words if (things := added_things(word))}
+    missing = [word for word, thing in added.items() if not _has_part(thing, tutorial)]
+    words = [word for word in words if word not in added]
+    if unsupported_terms(words, tutorial) or any(demands_in(word) or _DENIAL.match(word) for word in words):
+        missing += _not_borne_out(words, case, tutorial, _known(case, tutorial, requirements))
     if "closed" in tutorial.traits and not built:
         missing += [word for word in words if word.lower() in PASSING]
     return missing + [pair for pair in _states_of_bodies(kind) if not _is_in_state(pair, tutorial)]
+
+
+def _not_borne_out(words: list[str], case: Case, tutorial: Tutorial, known: set[str]) -> list[str]:
+    true = [each.pattern for each in phrases_for(case, tutorial) if _holds(each.condition, known)]
+    plain = [word for word in words if not any(pattern.fullmatch(word) for pattern in true)]
+    unsupported = unsupported_terms(plain, tutorial, known)
+    text = " ".join(words)
+    denied = [
+        f"{denial[0]}{had[0]}"
+        for denial in _DENIAL.finditer(text)
+        for pattern in true
+        if (had := pattern.match(text, denial.end()))
+    ]
+    return [word for word in plain if word in unsupported or demands_in(word)] + denied[:1]
+
+
+def true_phrases(text: str, case: Case, tutorial: Tutorial) -> list[re.Match[str]]:
+    """The set phrases of the text that are true of the case, or would be with a value or model stated."""
+    found = [(each, match) for each in phrases_for(case, tutorial) for match in each.pattern.finditer(text)]
+    known = _known(case, tutorial, ()) if found else set()
+    return [
+        match
+        for each, match in found
+        if any(all(one in known or one.startswith("stated ") for one in given) for given in each.condition)
+    ]
 
 
 def _states_of_bodies(kind: CaseKind) -> Iterator[str]:
@@ -54,40 +81,31 @@ def _is_in_state(pair: str, tutorial: Tutorial) -> bool:
     return body in title and (state in title or (state in evidence(tutorial) and state != term("porous")))
 
 
-def _further_evidence(case: Case, tutorial: Tutorial, requirements: Sequence[Requirement]) -> set[str]:
-    names = [tutorial.solver, tutorial.domain, *_names_in_files(case, tutorial)]
+def _has_part(thing: str, tutorial: Tutorial) -> bool:
+    """By its name, a patch or a trait. That a closed case is itself "a box" does not put one into it."""
+    parts = {
+        stem(word) for name in (tutorial.title, *tutorial.patches, *tutorial.traits) for word in split(name)
+    }
+    if is_solid(thing):
+        return bool(parts & {stem("obstacle"), stem("blockage"), stem("object"), stem("conjugate")})
+    return stem(thing.lower()) in parts or (thing.lower() in _HEATERS and {"hot", "room"} <= parts)
+
+
+def _known(case: Case, tutorial: Tutorial, requirements: Sequence[Requirement]) -> set[str]:
+    features = Features.of(case, tutorial)
+    names = [tutorial.solver, tutorial.domain, *features.names]
     shown = {found for name in names for found in terms(name)} - {term("turbulent")}
     # Physics and the kind of geometry are a matter for the traits: a name alone does not prove them.
     reserved = glossary().specialities | glossary().essentials | {term("supersonic")}
-    known = evidence(tutorial) | (shown - reserved) | {f"stated {each}" for each in _stated(requirements)}
-    known |= {f"condition {each}" for each in _velocity_conditions(case)}
-    for given, words in _also_called():
-        known |= words - reserved if given <= known else set()
+    known = evidence(tutorial) | (shown - reserved) | features.facts
+    known |= {f"stated {each}" for each in _stated(requirements)}
+    for condition, words in _also_called():
+        known |= words - reserved if _holds(condition, known) else set()
     return known
 
 
-def _names_in_files(case: Case, tutorial: Tutorial) -> Iterator[str]:
-    """The phases and the selected models."""
-    for file in case.files("0"):
-        yield file.rpartition("/")[2].partition(".")[2]
-    for file, tree in plain_dictionaries(case, case.files("constant")):
-        yield from _selections(tree)
-        yield from re.findall(r"/([A-Z]{2,})Properties$", file) if "rotating" in tutorial.traits else ()
-
-
-def _velocity_conditions(case: Case) -> Iterator[str]:
-    for file in (file for file in case.files("0") if file.partition(".")[0] == "0/U"):
-        yield from re.findall(r"\btype\s+(\w+)", case.text(file))
-
-
-def _selections(tree: Tree) -> Iterator[str]:
-    if "active" in tree and not values.is_on(str(tree["active"])):
-        return
-    for key, value in tree.items():
-        if isinstance(value, str):
-            yield from [value] if _SELECTOR.fullmatch(key) and not value.startswith("no") else ()
-        elif key != "FoamFile" and not key.endswith("Coeffs"):
-            yield from _selections(value)
+def _holds(condition: Condition, known: set[str]) -> bool:
+    return any(given <= known for given in condition)
 
 
 def _stated(requirements: Sequence[Requirement]) -> Iterator[str]:
@@ -95,20 +113,14 @@ def _stated(requirements: Sequence[Requirement]) -> Iterator[str]:
         yield each.kind
         if each.kind == "flow_number" and each.name == "Re" and each.value <= 1:
             yield "creeping"
+        if each.kind == "initial_value":
+            yield f"initial {each.field}"
         yield from (str(getattr(each, part, "")).rpartition("/")[2] for part in ("name", "field", "entry"))
 
 
 @cache
-def _also_called() -> list[tuple[set[str], set[str]]]:
-    def needed(given: Iterable[str]) -> set[str]:
-        return {
-            found
-            for one in given
-            for found in ([one] if one.startswith(("stated ", "condition ")) else terms(one))
-        }
-
-    table = _data()["also_called"]
-    return [(needed(given.split(" + ")), _listed(words)) for given, words in table.items()]
+def _also_called() -> list[tuple[Condition, set[str]]]:
+    return [(condition_of(key), _listed(words)) for key, words in _data()["also_called"].items()]
 
 
 @cache

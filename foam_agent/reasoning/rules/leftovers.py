@@ -4,6 +4,7 @@ from foam_agent.ledger.requirements import Boundary, BoundaryRole, CaseKind, Req
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
+from foam_agent.reasoning.rules.set_phrases import set_phrases
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _DESCRIBING = (
@@ -37,9 +38,15 @@ _DEMANDING = (
 
 def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     found: list[Requirement] = []
-    described: list[Token] = []
+    phrases = set_phrases(clauses, draft)
+    phrased = [token for words in phrases.values() for token in words]
+    described = [phrase for phrase, words in phrases.items() if not words or not _is_read(words, clauses)]
+    use(phrased)
     roles = [each.quote for each in draft.found if each.kind == "boundary_role"]
     for clause in clauses:
+        if clause.doubt and (words := _mere_description(clause, phrased, draft)) is not None:
+            described += words
+            continue
         if not clause.anchor and any(quote in draft.quote(clause) for quote in roles):
             use(token for token in clause.tokens if token.meaning.boundary)
         if not clause.doubt:
@@ -62,8 +69,29 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
         else:
             described += filter(_describes, unused)
     if described:
+        described.sort(key=lambda token: token.start)
         found.append(CaseKind(quote=draft.quote_tokens(described), terms=[token.text for token in described]))
     return found
+
+
+def _is_read(words: list[Token], clauses: list[Clause]) -> bool:
+    """Whether requirements hold all that these words say. Those of a clause in doubt were dropped."""
+    doubted = [token for clause in clauses if clause.doubt for token in clause.tokens]
+    return all(token.is_glue or (token.used and token not in doubted) for token in words)
+
+
+def _mere_description(clause: Clause, phrased: list[Token], draft: Draft) -> list[Token] | None:
+    """The words to check in a clause that was in doubt only for a set phrase, as "with two inlets" is."""
+    rest = [token for token in clause.tokens if token not in phrased and not token.is_borrowed]
+    models = [each.quote for each in draft.found if each.kind == "model"]
+    rest = [each for each in rest if not (each.meaning.model and any(each.text in one for one in models))]
+    is_plain = not any(
+        _demands(token) or token.meaning.constant or (token.meaning.boundary and token.meaning.boundary.side)
+        for token in rest
+    )
+    if not is_plain or not any(token in phrased for token in clause.tokens):
+        return None
+    return [token for token in rest if _describes(token) or token.meaning.model or token.meaning.fluid]
 
 
 def _is_stray(clause: Clause, unused: list[Token], clauses: list[Clause], draft: Draft) -> bool:
