@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from foam_agent.ledger.former_values import without_former_values
 from foam_agent.ledger.requirements import Requirement, Statement, TimeControl
 from foam_agent.ledger.units import Quantity, find_quantities
 
@@ -23,7 +24,8 @@ _CHANGED_FROM = re.compile(
     r"|(?:short|length|wid|coars|tight)en|prolong|shrink|enlarg|refin|trim)[^.,;\d]{1,60}from $",
     re.IGNORECASE,
 )
-_PER_SECOND = re.compile(r"\b(?:per|a|each|every) second", re.IGNORECASE)
+_PER_SECOND = re.compile(r"\b(?:per|a|each|every) second|Hz\b", re.IGNORECASE)
+_RECIPROCAL = re.compile(r"freq|Hz\b|permeab|Schmidt|\bSc", re.IGNORECASE)
 _COUNTED = re.compile(r"\s*(iteration|iter|it|(time[- ]?)?step)s\b", re.IGNORECASE)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 
@@ -35,7 +37,7 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
     """
     quoted = [(requirement, spans_of(request, requirement.quote)) for requirement in requirements]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
-    uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), request)
+    uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), without_former_values(request))
     quantities = [quantity for quantity in find_quantities(uncited) if not quantity.spelled]
     for earlier, quantity in zip([None, *quantities], quantities, strict=False):
         if earlier and REPLACING.fullmatch(request[earlier.end : quantity.start].strip()):
@@ -113,7 +115,7 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
 
 
 def _relates(quantity: Quantity, covering: list[Requirement]) -> bool:
-    """Whether the number is the difference of two temperatures, or the count of writes in the run."""
+    """Whether the number is the difference of two temperatures, or a count of the run's writes or steps."""
     temperatures = [
         each.value[0]
         for each in covering
@@ -123,19 +125,19 @@ def _relates(quantity: Quantity, covering: list[Requirement]) -> bool:
         gap = temperatures[0] - temperatures[1]
         return _has([gap, gap * 9 / 5], quantity.written[0])
     times = {each.setting: each.value for each in covering if each.kind == "time_control"}
-    return (
-        not quantity.unit
-        and bool(times.get("write_interval"))
-        and _has([times.get("end", 0) / times["write_interval"]], quantity.value)
-    )
+    counts = [times.get("end", 0) / times[part] for part in ("write_interval", "step") if times.get(part)]
+    return not quantity.unit and _has(counts, quantity.value)
 
 
 def _restated(requirement: Requirement) -> list[float]:
-    """An interval may be given as so many writes a second, a vector by its size, a ball by its diameter."""
+    """An interval may be given as so many writes a second, a vector by its size, a ball by its diameter,
+    a period by its frequency.
+    """
     if requirement.kind == "time_control" and requirement.setting == "write_interval" and requirement.value:
         return [1 / requirement.value] if _PER_SECOND.search(requirement.quote) else []
     if requirement.kind == "named_entry":
-        return [math.hypot(*_numbers(requirement.value))]
+        size = math.hypot(*_numbers(requirement.value))
+        return [size, *([1 / size] if size and _RECIPROCAL.search(requirement.quote) else [])]
     if requirement.kind == "initial_value" and requirement.region and requirement.region.radius:
         return [2 * requirement.region.radius]
     return []
@@ -146,6 +148,8 @@ def _forms(quantity: Quantity, value: float, written: float) -> Iterator[float]:
     yield value
     if quantity.unit == "kg/mol":
         yield 1000 * value
+    if quantity.unit == "1/s":
+        yield 2 * math.pi * value
     if quantity.unit == "Pa":
         yield value + 101325
     if quantity.unit == "rad" or math.isclose(value, math.radians(written), rel_tol=1e-6):

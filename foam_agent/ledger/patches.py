@@ -31,6 +31,7 @@ _FILLERS = {"the", "wall", "patch", "boundary", "surface", "face", "side", "plan
 _NO_ROLE = ("empty", "wedge", "cyclic", "processor", "overset", "nonConformal")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MOSTLY = 0.75
+_PLAINLY_LARGER = 1.5
 
 
 def patches_for(boundary: Boundary, case: Case, mesh: MeshFacts, region: str = "") -> list[Patch]:
@@ -123,8 +124,19 @@ def _named(name: str, held: dict[Patch, list[Role]], *, placed: bool) -> list[Pa
         [patch for patch in held if telling and set(words(patch.name)) - _FILLERS == telling],
         [patch for patch in held if telling and telling <= set(words(patch.name))],
         _with_role(role, held, placed=placed) if role else [],
+        _by_size(words(name), held),
     )
     return next((found for found in attempts if found), [])
+
+
+def _by_size(name: list[str], held: dict[Patch, list[Role]]) -> list[Patch]:
+    """ "The larger inlet" of two."""
+    if len(name) != 2 or name[0] not in ("larger", "smaller"):
+        return []
+    pair = sorted((patch for patch in held if name[1] in held[patch][:1]), key=lambda patch: patch.area)
+    if len(pair) != 2 or pair[1].area < _PLAINLY_LARGER * pair[0].area:
+        return []
+    return pair[1:] if name[0] == "larger" else pair[:1]
 
 
 def _with_role(role: Role, held: dict[Patch, list[Role]], *, placed: bool) -> list[Patch]:

@@ -15,7 +15,7 @@ Dimensions = tuple[int, int, int, int, int]
 
 _SYMBOLS = (
     "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN "
-    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs"
+    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs mmHg torr lb"
 )
 _SPELLINGS = {
     "m": "meter meters metre metres",
@@ -38,10 +38,15 @@ _SPELLINGS = {
     "g": "gram grams",
     "K": "kelvin kelvins",
     "Pa": "pascal pascals",
-    "kPa": "kilopascal kilopascals",
+    "kPa": "kilopascal kilopascals kpaa kpag",
     "MPa": "megapascal megapascals mpa",
     "GPa": "gigapascal gigapascals",
-    "bar": "bars bara",
+    "bar": "bars bara barg",
+    "psi": "psia psig",
+    "lb": "lbm lbs pound pounds",
+    "tonne": "tonne tonnes",
+    "gallon": "gal gallon gallons",
+    "Hz": "hertz",
     "atm": "atmosphere atmospheres",
     "N": "newton newtons",
     "W": "watt watts",
@@ -65,6 +70,16 @@ _FUSED = {
     "pas": ("Pa", "s"),
     "mpas": ("mPa", "s"),
 }
+_RATES = {
+    "gpm": (("gallon", 1), ("min", -1)),
+    "cfm": (("ft", 3), ("min", -1)),
+    "lpm": (("L", 1), ("min", -1)),
+    "fpm": (("ft", 1), ("min", -1)),
+    "rps": (("revolution", 1), ("s", -1)),
+    "t/h": (("tonne", 1), ("h", -1)),
+}
+_RATE = re.compile(rf"(?:{'|'.join(_RATES)})\b", re.IGNORECASE)
+_MOBILITY = re.compile(r"(?P<centi>c?)m(?:\^?2|²) ?/ ?(?:\(V[ .·*]?s\)|V[ .·*/]?s\b)")
 _BASES = ("[mass]", "[length]", "[time]", "[temperature]", "[substance]")
 _NAMED: dict[Dimensions, str] = {
     (0, 0, 0, 0, 0): "1",
@@ -83,6 +98,7 @@ ELECTRICAL: dict[str, tuple[Dimensions, int]] = {
     "S/m": ((-1, -3, 3, 0, 0), 2),
     "F/m": ((-1, -3, 4, 0, 0), 2),
     "H/m": ((1, 1, -2, 0, 0), -2),
+    "m^2/V/s": ((-1, 0, 2, 0, 0), 1),
 }
 """Each with its power of the ampere."""
 _PREFIXES = {"": 1.0, "m": 1e-3, "milli": 1e-3, "k": 1e3, "K": 1e3, "kilo": 1e3, "M": 1e6, "mega": 1e6}
@@ -124,6 +140,11 @@ def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     if electrical := _ELECTRICAL.match(text, position):
         name = electrical["name"] if "/" in electrical["name"] else electrical["name"][0].upper()
         return Unit(_PREFIXES[electrical["prefix"]], 0.0, ELECTRICAL[name][0], name), electrical.end()
+    if mobility := _MOBILITY.match(text, position):
+        factor = 1e-4 if mobility["centi"] else 1.0
+        return Unit(factor, 0.0, ELECTRICAL["m^2/V/s"][0], "m^2/V/s"), mobility.end()
+    if rate := _RATE.match(text, position):
+        return _unit(_RATES[rate[0].lower()]), rate.end()
     if inches := _INCHES.match(text, position):
         return _unit((("inch", 1),)), inches.end()
     reciprocal = _RECIPROCAL.match(text, position)

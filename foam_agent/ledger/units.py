@@ -61,6 +61,7 @@ _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
 _GRID_AS_POWER = re.compile(r"(?!10\D)([1-9]\d{1,3})(?:\^([23])(?!\d)|([²³]))")
+_CLAUSE_ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with|of|in)\b)")
 _LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\S)", re.MULTILINE)
 
 
@@ -131,6 +132,8 @@ def _group_at(text: str, start: int) -> Quantity | None:
         return Quantity(start, power.end(), sides, sides, "product")
     if not (first := _scalar_at(text, start)):
         return None
+    if whole := _with_smaller_unit(text, first):
+        return whole
     joints: list[tuple[re.Pattern[str], Shape, int]] = [(_BY, "product", 3), (_TO, "range", 2)]
     lead = text[max(start - 8, 0) : start].lower()
     joints += [(joint, "range", 2) for word, joint in _RANGE_AFTER.items() if lead.endswith(word)]
@@ -144,6 +147,24 @@ def _group_at(text: str, start: int) -> Quantity | None:
         if len(parts) > 1:
             return _joined(text, parts, shape)
     return None if _PART_OF_A_NAME.match(text, first.end) else first
+
+
+def _with_smaller_unit(text: str, first: Quantity) -> Quantity | None:
+    """ "1 min 30 s" is one time."""
+    if first.unit != "s" or first.value == first.written[0] or text[first.end : first.end + 1] != " ":
+        return None
+    rest, larger = _scalar_at(text, first.end + 1), first.value / (first.written[0] or 1)
+    if (
+        not rest
+        or rest.unit != "s"
+        or larger < 60
+        or not math.isclose(rest.written[0] * larger, rest.value * 60)
+    ):
+        return None
+    # In "run 2 min 10 s steps" the second time is another thing's.
+    if not _CLAUSE_ENDS.match(text, rest.end):
+        return None
+    return replace(first, end=rest.end, values=(first.value + rest.value,))
 
 
 def _joined(text: str, parts: list[Quantity], shape: Shape) -> Quantity:

@@ -18,6 +18,7 @@ _SOLID_KEYWORDS = {"kappa": "k", "Cp": "C"}
 _DERIVED_TOLERANCE = 2e-3
 """People round a value that follows from others, such as a gas constant, to three or four digits."""
 _FLUID_TOLERANCE = 0.03
+_FLOW_NUMBER_TOLERANCE = 0.02
 
 
 def check_material_property(requirement: MaterialProperty, subject: Subject) -> LedgerEntry:
@@ -30,6 +31,8 @@ def check_material_property(requirement: MaterialProperty, subject: Subject) -> 
         return check.unconfirmed(f"{name} is measured in {_UNITS[name]}, not in {unit}")
     if name == "g":
         return _gravity(requirement, check, subject)
+    if name == "sound_speed":
+        return _sound_speed(requirement, check, subject)
     chosen = _chosen(subject, requirement.phase)
     if name not in _MODELLED or not chosen:
         return _by_keyword(requirement, check, subject, chosen if requirement.phase else [])
@@ -86,6 +89,15 @@ def _under_viscosity_model(
     asked = any(isinstance(each, Model) and each.name == model for each in subject.requirements)
     found = f"the viscosity model is {model}, which does not read {requirement.name}"
     return check.entry("unconfirmed" if asked else "unmet", material.file, found)
+
+
+def _sound_speed(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry:
+    """It follows from the gas and its temperature, and no edit sets it."""
+    if (found := subject.scales.sound_speed) is None:
+        return check.unconfirmed("a speed of sound needs an ideal gas, which this case does not have")
+    if not same(found, requirement.value[0], _FLOW_NUMBER_TOLERANCE):
+        return check.unconfirmed(f"the gas and its temperature give {shown(found, 'm/s')}")
+    return check.compared(True, "the gas and its temperature", shown(found, "m/s"))
 
 
 def _gravity(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry:
@@ -247,5 +259,5 @@ def check_flow_number(requirement: FlowNumber, subject: Subject) -> LedgerEntry:
         "Ma": f"U = {shown(scales.speed or 0, 'm/s')} and c = {shown(scales.sound_speed or 0, 'm/s')}",
         "Ra": f"g beta dT = {scales.buoyancy or 0:.4g} m/s^2, Pr = {scales.prandtl or 0:.4g}, {over}",
     }
-    met = same(found, requirement.value, 0.02)
+    met = same(found, requirement.value, _FLOW_NUMBER_TOLERANCE)
     return check.compared(met, "the fields, the properties and the mesh", f"{found:.4g}, from {parts[name]}")

@@ -160,7 +160,7 @@ def _implied(
         for token in clause.tokens
     )
     if is_qualified and facts and _fits(facts[-1].subject, quantity) and facts[-1].clause in earlier[-2:]:
-        repeats = facts[-1].subject.kind not in ("time", "entry") and (
+        repeats = facts[-1].subject.kind not in ("time", "entry", "face_spot") and (
             quantity.unit or not any(t.is_unknown for t in clause.tokens)
         )
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
@@ -198,8 +198,8 @@ def _has_foreign_owner(fact: Fact) -> bool:
         return any(token.is_unknown or token.meaning.boundary or token.has("part") for token in near)
     if fact.subject.kind not in ("field", "measure", "property", "cells"):
         return False
-    if fact.quantity.unit == "T":
-        # A case has only one thing that is measured in tesla.
+    if fact.quantity.unit in ("T", "m/s^2"):
+        # A case has only one magnetic field, and one gravity.
         return False
     clause = fact.clause
     own = [token for token in clause.tokens if not token.has("scenery", "case")]

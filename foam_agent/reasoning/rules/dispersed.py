@@ -1,11 +1,14 @@
 """What is said of particles, droplets and bubbles, which is not said of the fluid around them."""
 
+from itertools import takewhile
+
 from foam_agent.reasoning.rules.glossary import Meaning, Subject, add, cue, key_of, owner_words, subjects
 from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _JOINTS = ("comma", "and", "with")
+_DURING = ("over", "during", "for", "in", "within")
 _SIZES = ("diameter", "size")
 
 
@@ -35,6 +38,23 @@ def mark_dispersed(sentence: list[Token]) -> None:
                     each.meaning = Meaning(subjects=(entry,))
                 _settle(owner, sentence)
                 break
+
+
+def mark_injection_time(sentence: list[Token], template: Template) -> None:
+    """In "inject 5 mg over 1 ms" the time is the injection's, and not the run's."""
+    for index, token in enumerate(sentence):
+        if not token.quantity or token.quantity.unit != "s" or not index:
+            continue
+        lead = takewhile(lambda each: not each.has(*_JOINTS), sentence[:index][::-1])
+        is_injected = any(each.text.lower().startswith("inject") for each in lead)
+        if is_injected and sentence[index - 1].text.lower() in _DURING:
+            own = [entry for _, entry in fitting_settings(template) if _is_injection_time(entry)]
+            token.meaning = Meaning(subjects=(own[0],)) if own else cue("blocker")
+            sentence[index - 1].meaning = cue("filler")
+
+
+def _is_injection_time(entry: Subject) -> bool:
+    return "injectionModels/" in entry.name and entry.name.endswith("/duration")
 
 
 def _settle(owner: Token, sentence: list[Token]) -> None:

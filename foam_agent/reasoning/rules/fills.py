@@ -94,6 +94,9 @@ def resized_ball(clause: Clause, draft: Draft) -> list[Requirement]:
     if not token or not draft.template.ball or (not clause.anchor and any(map(is_phase, clause.tokens))):
         return []
     _, field, value = draft.template.ball
+    if draft.template.phases and not field.startswith("alpha"):
+        # Another utility draws the ball's phase, which would stay behind.
+        raise AmbiguousError
     token.used = True
     return [InitialValue(quote=draft.quote(clause), field=field, value=[value], region=token.region)]
 

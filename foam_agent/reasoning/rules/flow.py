@@ -12,6 +12,7 @@ from foam_agent.ledger.requirements import (
 )
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.measures import STANDARD_ATMOSPHERE
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     is_phase,
@@ -19,13 +20,11 @@ from foam_agent.reasoning.rules.places import (
 from foam_agent.reasoning.rules.placing import WALL, places_of
 from foam_agent.reasoning.rules.tokens import use
 
-_STANDARD_ATMOSPHERE = 101325
-
 
 def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     clause, name = fact.clause, fact.subject.name
     values, unit = stated_values(fact), fact.quantity.unit
-    if fact.value.meaning.constant and values == [_STANDARD_ATMOSPHERE] and draft.template.is_kinematic():
+    if fact.value.meaning.constant and values == [STANDARD_ATMOSPHERE] and draft.template.is_kinematic():
         values, unit = [0.0], "m^2/s^2"
     if fact.subject.kind == "field" and _may_not_be_by_mass(fact, draft):
         raise AmbiguousError

@@ -16,6 +16,7 @@ _INFLECTIONS = (
     ("$", ""), ("(?:s|es|ed|ing)$", ""), ("(?:es|ed|ing)$", "e"), ("ie[sd]$", "y"),
     (r"(.)\1(?:ed|ing)$", r"\1"),
 )  # fmt: skip
+_LAST_NOUN = re.compile(r"(\w+ [\w ]+) (?:number|coefficient)")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Setting:
     selects: str = ""
     unless: str = ""
     every: bool = False
+    inverse: bool = False
     beside: str = ""
     units: tuple[str, ...] = ()
 
@@ -127,6 +129,14 @@ def glossary() -> dict[str, Meaning]:
     return lexicon
 
 
+def without_last_noun(phrases: str) -> str:
+    """The list, and "turbulent Prandtl" for each "turbulent Prandtl number" in it."""
+    shorter = (_LAST_NOUN.fullmatch(phrase.strip()) for phrase in phrases.split(","))
+    return ",".join(
+        dict.fromkeys([*map(str.strip, phrases.split(",")), *(each[1] for each in shorter if each)])
+    )
+
+
 @cache
 def settings() -> list[Setting]:
     listed = _data("settings.toml")["setting"]
@@ -177,7 +187,7 @@ def _data(name: str) -> dict[str, Any]:
 def _subject_words() -> Iterator[tuple[str, Meaning]]:
     for subject in subjects().values():
         entry = _data("subjects.toml")[subject.kind][subject.key]
-        yield entry.get("words", ""), Meaning(subjects=(subject,))
+        yield without_last_noun(entry.get("words", "")), Meaning(subjects=(subject,))
         yield entry.get("symbols", ""), Meaning(symbols=(subject,))
         yield entry.get("after", ""), Meaning(after=(subject,))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from foam_agent.ledger.claims import CITED_YEAR
+from foam_agent.ledger.former_values import without_former_values
 from foam_agent.ledger.requirements import NamedEntry, Requirement, TimeControl
 from foam_agent.ledger.units import find_quantities
 from foam_agent.openfoam.case import CONTROL_DICT
@@ -71,6 +72,7 @@ _UNCHANGED = (
 
 def without_asides(text: str) -> str:
     """The text with blanks for why the case is wanted, a citation's year and "nothing else changes"."""
+    text = without_former_values(text)
     reason = rf"\b(?:for|in|of) (?:my|our|an?|the) (?:[a-z]+ ){{0,3}}(?:{'|'.join(occasions())}|report)\b"
     return re.sub(
         f"{reason}|{_UNCHANGED}|{CITED_YEAR}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE

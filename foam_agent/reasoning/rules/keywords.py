@@ -26,8 +26,23 @@ def keyword_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     entries += [
         each.selects.split() for each, own in fitting_settings(template) if own == subject and each.selects
     ]
+    _account_for_scope(fact)
     quote = draft.quote(fact.clause)
     return [NamedEntry(quote=quote, file=subject.file, entry=entry, value=value) for entry, value in entries]
+
+
+def _account_for_scope(fact: Fact) -> None:
+    """Words that say what the entry is anyway: a limit, the same in all directions, or for every wall."""
+    clause, path = fact.clause, fact.subject.name
+    if re.search(r"(?i)max", path.rpartition("/")[2]):
+        clause.take("at_most")
+    if path.endswith("Coeffs/D"):
+        clause.take("all_axes")
+    if path.startswith('".*"/'):
+        if any(place != Boundary(role="wall") for place in places_in(clause.tokens)):
+            raise AmbiguousError
+    elif any(token.meaning.boundary and token.meaning.boundary.side for token in clause.tokens):
+        raise AmbiguousError
 
 
 def _as_text(entry: Subject, fact: Fact, draft: Draft) -> str:
@@ -38,6 +53,10 @@ def _as_text(entry: Subject, fact: Fact, draft: Draft) -> str:
         stated = _in_place_of(present, fact, draft)
     if (entry.units is None and is_converted) or len(present) not in (0, len(stated)):
         raise AmbiguousError
+    if any(setting.inverse and own == fact.subject for setting, own in fitting_settings(draft.template)):
+        if stated[0] <= 0:
+            raise AmbiguousError
+        return f"{1 / stated[0]:.9g}"
     in_rpm = entry.name.endswith("rpm")
     return values.to_text(quantity.written[-1] if in_rpm else stated[0] if len(stated) == 1 else stated)
 

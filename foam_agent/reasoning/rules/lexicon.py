@@ -18,8 +18,10 @@ from foam_agent.reasoning.rules.glossary import (
     glossary,
     key_of,
     subjects,
+    without_last_noun,
 )
 from foam_agent.reasoning.rules.mixtures import phase_names, species_names
+from foam_agent.reasoning.rules.nicknames import by_temperature, openings
 from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.streams import add_streams
 from foam_agent.reasoning.rules.template import Template, unit_in
@@ -80,6 +82,9 @@ def lexicon_of(template: Template, patches: Iterable[str], *, is_reshaped: bool)
     if not template.filled_box:
         # With no parts at the start, a chamber is the whole.
         lexicon["chamber"] = cue("vessel")
+    if not template.has_face_spot:
+        # With no spot to speak of, "hot patch" is two words, and names the hot boundary.
+        lexicon.pop(key_of("hot patch"))
     _add_own_name(template, lexicon)
     add_owners(template, lexicon)
     return lexicon
@@ -99,11 +104,7 @@ def _add_own_name(template: Template, lexicon: dict[str, Meaning]) -> None:
 
 
 def _patch_names(template: Template) -> Iterator[Entry]:
-    heated = {patch: value[0] for patch, value in template.fixed_values("T").items() if len(value) == 1}
-    if len(set(heated.values())) == len(heated) > 1:
-        ranked = sorted(heated, key=heated.__getitem__)
-        for patch, names in ((ranked[0], ("cold", "cooled wall")), (ranked[-1], ("hot", "heated wall"))):
-            yield from ((word, Meaning(boundary=Boundary(name=patch))) for word in names)
+    yield from by_temperature(template)
     for patch in template.patches:
         known = glossary().get(key_of(patch)) or glossary().get(key_of(patch).removesuffix("s"))
         # A patch called "walls" need not be all of the walls.
@@ -118,6 +119,7 @@ def _parts(template: Template) -> Iterator[Entry]:
     for patch, word in qualified.items():
         if counts[word] == 1 and key_of(word) not in glossary() and words(patch)[1] in _SURFACES:
             yield from ((f"{word} {noun}", Meaning(boundary=Boundary(name=patch))) for noun in _SURFACES)
+    yield from openings(template)
     if template.has_rotor:
         yield from (
             (word, Meaning(boundary=Boundary(role="moving_wall")) | cue("rotor")) for word in _ROTOR_WORDS
@@ -168,11 +170,11 @@ def _keywords(template: Template) -> Iterator[Entry]:
             yield keyword, Meaning(symbols=(subject,))
         elif not keyword.islower() and values.value_type(value) in ("word", "switch"):
             yield keyword, Meaning(subjects=(subject,)) | cue("takes_word")
-    for keyword in ("maxDeltaT", "maximum time step", "max time step", "largest time step"):
-        yield keyword, Meaning(subjects=(Subject("entry", "1", "maxDeltaT", ("s",), file=CONTROL_DICT),))
+    yield "maxDeltaT", Meaning(subjects=(Subject("entry", "1", "maxDeltaT", ("s",), file=CONTROL_DICT),))
 
 
 def _settings(template: Template) -> Iterator[Entry]:
     for setting, subject in fitting_settings(template):
-        yield from ((phrase, Meaning(subjects=(subject,))) for phrase in setting.words.split(",") if phrase)
+        phrases = without_last_noun(setting.words).split(",")
+        yield from ((phrase, Meaning(subjects=(subject,))) for phrase in phrases if phrase)
         yield from ((symbol, Meaning(symbols=(subject,))) for symbol in setting.symbols.split(",") if symbol)

@@ -68,7 +68,8 @@ def _phases(fact: Fact, clauses: list[Clause], draft: Draft) -> list[str | None]
         else spoken_of == {"liquid"}
         and not re.search(r"(?i)\b(?:air|gas|both|phases|fluids)\b", draft.request)
     )
-    if not (is_pair and is_liquid) or any(token.is_unknown for token in fact.clause.tokens):
+    is_of_a_thing = any(token.is_unknown or token.has("box", "part", "ball") for token in fact.clause.tokens)
+    if not (is_pair and is_liquid) or is_of_a_thing:
         raise AmbiguousError
     return ["liquid"]
 

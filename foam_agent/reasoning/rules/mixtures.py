@@ -55,10 +55,10 @@ def _by_weight(template: Template) -> Iterator[tuple[str, Meaning]]:
             phrases = (
                 f"{adjective} {noun}" for adjective in adjectives for noun in ("fluid", "phase", "one")
             )
-            salinity = (
-                _BY_SALT[adjectives is _BY_WEIGHT[1]] if min(densities.values()) > LIGHTEST_LIQUID else ()
-            )
-            yield from ((phrase, Meaning(phase=phase) | cue("own_phase")) for phrase in (*phrases, *salinity))
+            of_liquids = [adjectives[0], *(f"{adjective} liquid" for adjective in adjectives)]
+            of_liquids += _BY_SALT[adjectives is _BY_WEIGHT[1]]
+            own = (*phrases, *(of_liquids if min(densities.values()) > LIGHTEST_LIQUID else ()))
+            yield from ((phrase, Meaning(phase=phase) | cue("own_phase")) for phrase in own)
 
 
 def _other_names(phase: str, template: Template) -> list[str]:

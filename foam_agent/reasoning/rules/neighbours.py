@@ -17,8 +17,10 @@ def in_context(tokens: list[Token]) -> list[Token]:
         meaning = token.meaning
         ahead = (later for later in tokens[index + 1 : index + 5] if later.text not in _BOUNDS)
         following = next((later for later in ahead if not later.is_glue), None)
-        if token.text == "+" and following and (following.meaning.condition or following.meaning.model):
+        if token.text == "+" and index and following and _can_be_listed(tokens[index - 1], following):
             meaning = cue("and")
+        if token.text.lower() in ("write", "output") and _ends_with_number(tokens[index + 1 : index + 4]):
+            meaning |= Meaning(subjects=(subjects()["time.time"],))
         if meaning.symbols and following and following.quantity:
             meaning = _as_symbol(token, following.quantity)
         if following and following.quantity and following.quantity.unit:
@@ -35,15 +37,30 @@ def in_context(tokens: list[Token]) -> list[Token]:
             unit = subject.units[0] if subject.units else ""
             token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
             meaning = replace(meaning, subjects=(subject,))
-        if index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text)):
-            count = (float(ordinal[1]),)
-            token.quantity = Quantity(token.start, token.end, count, count, unit="")
+        token.quantity = token.quantity or _ordinal(tokens, index)
         if index and _is_keyword_of(token, tokens[index - 1]):
             meaning = cue("filler")
         if _is_mere_word(tokens, index):
             token.quantity, meaning = None, cue("filler")
         token.meaning = meaning
     return tokens
+
+
+def _ordinal(tokens: list[Token], index: int) -> Quantity | None:
+    """The number in "every 100th"."""
+    token = tokens[index]
+    if not (index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text))):
+        return None
+    return Quantity(token.start, token.end, (float(ordinal[1]),), (float(ordinal[1]),), unit="")
+
+
+def _can_be_listed(first: Token, second: Token) -> bool:
+    return bool(second.meaning.condition or second.meaning.model) or (first.is_place and second.is_place)
+
+
+def _ends_with_number(later: list[Token]) -> bool:
+    said = [token for token in later if not token.has("colon")]
+    return bool(said and said[0].quantity) and all(token.has("comma", "and") for token in said[1:2])
 
 
 def _is_keyword_of(token: Token, name: Token) -> bool:

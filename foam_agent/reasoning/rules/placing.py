@@ -3,6 +3,7 @@
 import math
 
 from foam_agent.ledger.molecules import MOLECULAR_START
+from foam_agent.ledger.patches import words
 from foam_agent.ledger.requirements import (
     Boundary,
     BoundaryCondition,
@@ -44,7 +45,7 @@ def places_of(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         raise AmbiguousError
     if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
         return _usual_places(fact, draft)
-    if _is_stream_past(fact, owner):
+    if _is_stream_past(fact, owner, draft.template):
         return _usual_places(fact, draft)
     places = [_as_part(place, fact, owner, draft) for place in stated_places(owner, draft)]
     places = [_the_inlet(fact, owner, draft) if place == _INLET else place for place in places]
@@ -100,10 +101,15 @@ def _is_of_some_surface(fact: Fact) -> bool:
     return any(token.has("surface") and not token.used and not token.subjects for token in lead)
 
 
-def _is_stream_past(fact: Fact, owner: Clause) -> bool:
+def _is_stream_past(fact: Fact, owner: Clause, template: Template) -> bool:
     """An aerofoil "at 50 m/s" stands in a stream of that speed."""
     places = [token for token in owner.tokens if is_place(token)]
-    is_body = all(token.meaning.boundary == Boundary(role="obstacle") for token in places)
+    title = words(template.tutorial.name) if template.tutorial else []
+    # A wall that the tutorial is named after is its body.
+    bodies = [
+        Boundary(name=wall) for wall in template.walls() if wall in title and template.driving_patches()
+    ]
+    is_body = all(token.meaning.boundary in (Boundary(role="obstacle"), *bodies) for token in places)
     is_plain = not fact.name and not any(each.cued("moves", "turns") for each in (owner, fact.clause))
     return fact.subject.key == "U" and is_body and is_plain and owner is fact.clause
 

@@ -17,7 +17,8 @@ from foam_agent.reasoning.rules.conditions import conditions
 from foam_agent.reasoning.rules.counts import cells, mark_counts
 from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.dependents import Dependent, read_dependents, with_dependents
-from foam_agent.reasoning.rules.dispersed import mark_dispersed
+from foam_agent.reasoning.rules.descriptive import mark_descriptive
+from foam_agent.reasoning.rules.dispersed import mark_dispersed, mark_injection_time
 from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
@@ -25,7 +26,9 @@ from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.idioms import read_idioms, without_asides
 from foam_agent.reasoning.rules.leftovers import leftovers
 from foam_agent.reasoning.rules.lexicon import lexicon_of
+from foam_agent.reasoning.rules.measures import mark_measures
 from foam_agent.reasoning.rules.neighbours import in_context
+from foam_agent.reasoning.rules.nicknames import mark_sources
 from foam_agent.reasoning.rules.outputs import outputs
 from foam_agent.reasoning.rules.pictures import read_pictures
 from foam_agent.reasoning.rules.places import (
@@ -37,7 +40,13 @@ from foam_agent.reasoning.rules.places import (
 )
 from foam_agent.reasoning.rules.quantities import read_references, with_references
 from foam_agent.reasoning.rules.relative import read_multiples, with_multiples
-from foam_agent.reasoning.rules.senses import mark_basis, mark_comparisons, mark_homonyms, mark_verbs
+from foam_agent.reasoning.rules.senses import (
+    mark_basis,
+    mark_comparisons,
+    mark_homonyms,
+    mark_thresholds,
+    mark_verbs,
+)
 from foam_agent.reasoning.rules.streams import mark_streams
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, sentences
@@ -94,6 +103,7 @@ class RulesReasoner:
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
         found = with_references(incidence.with_incidence(found, draft), references)
+        found = running.with_counted_steps(found, draft)
         found = with_dependents(with_multiples(found, multiples), dependents, draft.template)
         found = without_doubtful_rivals(found, draft.inferred)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
@@ -138,13 +148,18 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     sentence = without_former_values(sentence)
+    mark_measures(sentence, draft.template)
     mark_verbs(sentence)
     mark_homonyms(sentence)
+    mark_descriptive(sentence, draft.template)
+    mark_sources(sentence, draft.template)
+    mark_thresholds(sentence)
     mark_counts(sentence, draft.template)
     mark_basis(sentence)
     mark_comparisons(sentence)
     mark_streams(sentence)
     mark_dispersed(sentence)
+    mark_injection_time(sentence, draft.template)
     mark_scenery(sentence)
     running.mark_adaptive(sentence)
     as_condition(sentence)

@@ -4,7 +4,10 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
-from foam_agent.ledger.requirements import Model, Requirement, Resources, TimeControl
+from foam_agent.ledger.claims import is_counted
+from foam_agent.ledger.requirements import Model, NamedEntry, Requirement, Resources, Statement, TimeControl
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
@@ -21,6 +24,8 @@ _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
 
 def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     clause, key = fact.clause, fact.subject.key
+    if key == "step" and any(not token.has("to", "filler") for token in clause.cued("at_most")):
+        return _largest_step(fact, draft)
     if fact.quantity.shape == "range" and key in ("time", "end", "start") and not clause.cued("change"):
         if fact.quantity.value and fact.name and _ONE_INSTANT.match(fact.name.text):
             # "End time from 1 to 4 s" starts nothing at 1 s.
@@ -45,6 +50,38 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     ]
 
 
+def _largest_step(fact: Fact, draft: Draft) -> list[Requirement]:
+    """A run with a fixed step reads no limit, so there the step itself has to keep it."""
+    fact.clause.take("at_most")
+    template, quote, limit = draft.template, draft.quote(fact.clause), stated_values(fact)[0]
+    if template.adapts_step or re.search(r"(?i)adapt|adjust", draft.request):
+        return [NamedEntry(quote=quote, file=CONTROL_DICT, entry="maxDeltaT", value=values.to_text(limit))]
+    if limit > (template.case.number(CONTROL_DICT, "deltaT") or 0):
+        raise AmbiguousError
+    return [TimeControl(quote=quote, setting="step", value=limit)]
+
+
+def with_counted_steps(found: list[Requirement], draft: Draft) -> list[Requirement]:
+    """Beside an end time, a number of steps gives their size."""
+    controls = [each for each in found if isinstance(each, TimeControl)]
+    ends = sorted((each for each in controls if each.setting == "end"), key=is_counted)
+    if [is_counted(each) for each in ends] != [False, True] or draft.template.is_steady:
+        return found
+    end, count = ends
+    if (
+        draft.template.adapts_step
+        or not count.value
+        or any(c.value for c in controls if c.setting == "start")
+    ):
+        return [Statement(quote=each.quote) if each is count else each for each in found]
+    step = TimeControl(quote=count.quote, setting="step", value=end.value / count.value)
+    return [
+        *(each for each in found if each is not count),
+        step,
+        end.model_copy(update={"quote": count.quote}),
+    ]
+
+
 def _setting(fact: Fact, draft: Draft) -> str:
     clause, key = fact.clause, fact.subject.key
     leading = clause.before(fact.value)
@@ -55,6 +92,9 @@ def _setting(fact: Fact, draft: Draft) -> str:
         or (key == "steps" and _has_interval(clause))
     ):
         if key not in ("steps", "time", "write_interval") or clause.cued("show", "report"):
+            raise AmbiguousError
+        if not clause.cued("writes") and any(each.is_unknown or each.has("part", "case") for each in leading):
+            # "Radiation solved every 5 iterations" writes nothing.
             raise AmbiguousError
         return "write_every_steps" if key == "steps" else "write_interval"
     if key == "steps":
@@ -98,8 +138,13 @@ def _refuse_if_object(fact: Fact) -> None:
 
 
 def _is_spacing(fact: Fact) -> bool:
-    """ "Snapshots 0.5 s apart", and "write all 2 s" as some languages put it."""
+    """ "Snapshots 0.5 s apart", "output: 0.5 s", and "write all 2 s" as some languages put it."""
     clause = fact.clause
+    said = [token for token in clause.tokens if not token.has("comma", "and", "with", "colon")]
+    if len(said) == 2 and said[0].text.lower() in ("write", "output") and fact.quantity.value:
+        return True
+    if len(said) == 3 and said[1].text.lower() == "between" and said[2].has("writes"):
+        return True
     is_each = [token.text.lower() for token in clause.before(fact.value)[:1]] == ["all"]
     return bool(clause.cued("writes")) and (is_each or clause.take("apart"))
 
@@ -136,10 +181,11 @@ def _is_about_steps(token: Token) -> bool:
 
 def mark_adaptive(sentence: list[Token]) -> None:
     """A bare "adaptive" is said of the time step, where the sentence has one and no noun follows."""
-    if not any(map(_is_about_steps, sentence)) or any(t.text.lower() in ("mesh", "grid") for t in sentence):
+    is_of_steps = any(_is_about_steps(token) or token.text.lower() == "step" for token in sentence)
+    if not is_of_steps or any(token.text.lower() in ("mesh", "grid") for token in sentence):
         return
     for token, following in zip(sentence, [*sentence[1:], None], strict=True):
-        stands_alone = not following or following.has("comma", "and", "with", "open", "close")
+        stands_alone = not following or following.has("comma", "and", "with", "open", "close", "at_most")
         if stands_alone and token.text.lower() in _ADAPTIVE:
             token.meaning = Meaning(adaptive="1")
 

@@ -34,6 +34,8 @@ _OF_ANY_SIZE = (
     "looser",
 )
 _USUAL_LENGTHS = ("side", "side length", "edge length", "width", "diameter")
+_THRESHOLDS = ("point", "threshold")
+_OTHER_QUANTITIES = (("specific", "gravity"), ("length", "scale"), ("time", "scale"), ("velocity", "scale"))
 _RELATIVE = ("by", "than", "times", "twice", "factor")
 
 
@@ -69,6 +71,18 @@ def mark_homonyms(sentence: list[Token]) -> None:
             second.meaning = Meaning(condition="noSlip U")
         elif second.has("plate") and first.meaning.boundary and not first.meaning.boundary.role:
             second.meaning = cue("surface")
+
+
+def mark_thresholds(sentence: list[Token]) -> None:
+    """A "flash point" of 400 K is no temperature of the case, nor a "length scale" one of its sizes."""
+    for first, second in pairwise(sentence):
+        pair = (first.text.lower(), second.text.lower())
+        if (
+            (first.is_unknown or first.has("case", "kind")) and pair[1] in _THRESHOLDS
+        ) or pair in _OTHER_QUANTITIES:
+            later = sentence[sentence.index(second) + 1 :]
+            value = next((token for token in later if not token.is_glue), None)
+            second.meaning = cue("blocker") if value and value.quantity else second.meaning
 
 
 def _leads_to(between: list[Token], value: Token) -> bool:

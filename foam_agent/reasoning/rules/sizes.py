@@ -22,6 +22,8 @@ def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
 
 def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     """Note a size of the domain for `extents`. The sizes of a column of liquid are read at once."""
+    if _is_position(fact):
+        raise AmbiguousError
     owner = None if _footprint(fact) else _owner(fact, clauses)
     if owner and is_filled_part(owner, clauses, draft):
         return resized_box(fact, clauses, draft)
@@ -59,6 +61,13 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     use([owner] if owner and owner.has("box") else [])
     draft.sizes.append((fact, axes))
     return []
+
+
+def _is_position(fact: Fact) -> bool:
+    """In "12 m/s at a height of 30 m" the height says where, and is not the domain's."""
+    clause = fact.clause
+    opens_with_at = not clause.joint and clause.tokens[0].text.lower() == "at"
+    return opens_with_at and fact.subject.key in ("height", "depth")
 
 
 def _footprint(fact: Fact) -> Token | None:

@@ -12,7 +12,7 @@ from foam_agent.ledger.requirements import Region
 from foam_agent.ledger.unit_names import ELECTRICAL, si_name
 from foam_agent.meshing.blocks import Blocks
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 
 SET_FIELDS = "system/setFieldsDict"
@@ -142,6 +142,15 @@ class Template:
             return None
         region = Region(centre=values.numbers(centre[1]), radius=values.number(radius[1]))
         return region, setting[1], float(setting[2])
+
+    @cached_property
+    def has_face_spot(self) -> bool:
+        """Whether setFields paints a part of a boundary."""
+        return "ToFace" in (self.case.get(SET_FIELDS, "regions") or "")
+
+    @cached_property
+    def adapts_step(self) -> bool:
+        return values.is_on(self.case.get(CONTROL_DICT, "adjustTimeStep"))
 
     @cached_property
     def has_rotor(self) -> bool:

@@ -8,13 +8,15 @@ from foam_agent.errors import RefusedError
 from foam_agent.ledger.requirements import Region
 from foam_agent.ledger.units import Quantity, find_quantities, without_list_marks
 from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, is_small_talk, key_of
+from foam_agent.reasoning.rules.shorthand import STOP_OF_ABBREVIATION, in_full, subscript_of
 
 MAX_SENTENCE_WORDS = 400
 """Rules compare a sentence's words with each other, so their time grows with its square."""
 
 _LONGEST_PHRASE = 6
 _PIECE = re.compile(
-    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bfront/back\b|\bw/o?|\balpha\.\w+|\w+(?:['’](?:s|t|d|m|ve|ll|re)\b)?"
+    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b"
+    r"|\bfront ?[/+&] ?back\b|\bCp ?/ ?Cv\b|\bw/o?|\balpha\.\w+|\w+(?:['’](?:s|t|d|m|ve|ll|re)\b)?"
     r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:@]|\.(?=\s|$)| [-–—] |—",
     re.IGNORECASE,
 )
@@ -23,10 +25,8 @@ _MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open
 _ENDS = (".", ";", "!", "?", "\n")
 _SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
-_SUBSCRIPT = re.compile(r"(?:(?P<any>[^\W_]+)_|(?P<field>[UVTPup])(?=\w\w))(?P<owner>\w+)")
-_SUBSCRIPTS = {"in": "inlet", "out": "outlet", "w": "wall", "l": "left", "r": "right", "inf": "free stream"}
 _WRAP_COLUMN = 60
-_ABBREVIATION = re.compile(r"(?<!cells )\b(max|approx)\.(?= \w)", re.IGNORECASE)
+_STRANGE_UNIT = re.compile(r"(?: ?(?!w/)[^\W\d]{1,3}\d?)?/[^\W\d]")
 # What two words may spell by accident, such as "are a".
 _ACCIDENTS = ("at", "as", "is", "an", "area", "into", "nut", "rest")
 
@@ -96,7 +96,7 @@ def _unwrapped(text: str) -> str:
         is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
         return " " * len(match[0]) if is_full else match[0]
 
-    return _WRAPPED_LINE.sub(join, _ABBREVIATION.sub(r"\1 ", text))
+    return _WRAPPED_LINE.sub(join, STOP_OF_ABBREVIATION.sub(lambda word: f"{word[0][:-1]} ", text))
 
 
 def _pieces(text: str) -> Iterator[Token]:
@@ -118,21 +118,24 @@ def _phrases(text: str, lexicon: dict[str, Meaning]) -> Iterator[Token]:
         token, length = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
         index += length
         token.is_assigned = text[token.end : token.end + 3].lstrip().startswith("=")
+        if token.quantity and _STRANGE_UNIT.match(text, token.end):
+            token.meaning = cue("blocker")
         yield token
 
 
 def _with_subscript_apart(piece: Token, lexicon: dict[str, Meaning]) -> list[Token]:
     """`T_floor` and `Uin` are two words each, unless the case has that name."""
-    parts = _SUBSCRIPT.fullmatch(piece.text)
+    parts = subscript_of(piece.text)
     # `p_R` is no Prandtl number.
-    if not parts or (key_of(piece.text) in lexicon and not (parts["any"] and parts["owner"] == "R")):
+    if not parts or (key_of(piece.text) in lexicon and piece.text not in ("p_R", "P_R", "pR")):
         return [piece]
-    symbol, owner = parts["any"] or parts["field"], _SUBSCRIPTS.get(parts["owner"].lower(), parts["owner"])
+    symbol, start, owner = parts[0], piece.start + parts[1], parts[2]
     meaning = lexicon.get(key_of(owner))
     is_named = _look_up(symbol, lexicon, is_one_word=True)
-    if not (meaning and is_named and (parts["any"] or meaning.boundary)):
+    if not (
+        meaning and is_named and ("_" in piece.text or meaning.boundary or owner in ("initial", "value"))
+    ):
         return [piece]
-    start = piece.start + parts.start("owner")
     return [Token(piece.start, piece.start + len(symbol), symbol), Token(start, piece.end, owner, meaning)]
 
 
@@ -191,4 +194,7 @@ def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> 
     singular = (
         lexicon.get(key.removesuffix("s")) or lexicon.get(key.removesuffix("'s")) if is_plural else None
     )
-    return lexicon.get(phrase) or lexicon.get(key) or singular
+    found = lexicon.get(phrase) or lexicon.get(key) or singular
+    if found or in_full(phrase) == phrase:
+        return found
+    return _look_up(in_full(phrase), lexicon, is_one_word=is_one_word)

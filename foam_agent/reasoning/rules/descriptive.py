@@ -1,0 +1,64 @@
+"""Words that could ask for something, where they only describe the case: "two inlets", "a porous section"."""
+
+from foam_agent.ledger.patches import words
+from foam_agent.reasoning.rules.glossary import cue
+from foam_agent.reasoning.rules.template import Template
+from foam_agent.reasoning.rules.tokens import Token
+
+_PHASES = ("fluids", "liquids", "phases")
+_WHOLES = ("box", "domain", "cube")
+_LOOK_AHEAD = 3
+
+
+def mark_descriptive(sentence: list[Token], template: Template) -> None:
+    for index, token in enumerate(sentence):
+        earlier, later = sentence[:index][::-1], sentence[index + 1 :]
+        if _is_own_count(token, later, template):
+            token.quantity, token.meaning = None, cue("filler")
+        elif token.has("half") and token.text.lower() != "half" and _is_kind_of_part(earlier, later):
+            token.meaning = cue("filler")
+        elif token.meaning.condition == "cyclic" and _leads_to_a_whole(later):
+            token.meaning = cue("kind")
+        elif token.has("colon") and _ends_a_title(earlier):
+            token.meaning = cue("comma")
+
+
+def _is_own_count(token: Token, later: list[Token], template: Template) -> bool:
+    """Whether the template has just so many of what is counted. Any other count stays unread."""
+    if not token.quantity or not token.quantity.spelled or token.quantity.unit:
+        return False
+    noun = next((each.text.lower() for each in later[:2] if each.text.lower().endswith("s")), "")
+    if noun in _PHASES:
+        return token.quantity.value == len(template.phases)
+    if noun not in ("inlets", "outlets"):
+        return False
+    own = [patch for patch in template.patches if noun[:-1] in words(patch) and "wall" not in words(patch)]
+    meshed = template.tutorial.patches if template.tutorial else ()
+    return token.quantity.value == len([patch for patch in own if patch in meshed] or own)
+
+
+def _is_kind_of_part(earlier: list[Token], later: list[Token]) -> bool:
+    """A "porous section" is no place for a value, as a "left section" is. One that has a value stays."""
+    is_qualified = any(
+        (each.is_unknown or each.has("part", "kind", "case", "square")) and not each.is_place
+        for each in earlier[:1]
+    )
+    return is_qualified and not any(each.quantity for each in later[:_LOOK_AHEAD])
+
+
+def _leads_to_a_whole(later: list[Token]) -> bool:
+    """As the first word of "periodic gas-filled box" does."""
+    for token in later[:_LOOK_AHEAD]:
+        if token.text.lower() in _WHOLES:
+            return True
+        if token.is_place or token.has("at", "and", "comma", "with", "is", "surface"):
+            break
+    return False
+
+
+def _ends_a_title(earlier: list[Token]) -> bool:
+    """What stands before the colon of "flow through the bend with simpleFoam: 2 kg/s" owns no value."""
+    last = next((token for token in earlier if not token.has("close")), None)
+    if not last:
+        return False
+    return bool(last.meaning.model and last.meaning.model[0] == "solver") or last.text.lower() in _PHASES
