@@ -96,9 +96,11 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
     ]
     held += [each.start + each.size for each in covering if each.kind == "extent" and each.start is not None]
     held += [number for each in covering for number in _restated(each)]
-    # A total may be shared out among several entries.
+    # A total may be shared out among several entries of a file.
+    entries = [each for each in covering if each.kind == "named_entry"]
     held += [
-        sum(number for each in covering if each.kind == "named_entry" for number in _numbers(each.value))
+        sum(number for each in entries if each.file == file for number in _numbers(each.value))
+        for file in {each.file for each in entries}
     ]
     held += _worked_out(quantity, covering, every, request, held)
     if _relates(quantity, covering):

@@ -1,6 +1,7 @@
 """Refuses a request that contradicts itself or cannot be true. The merely unusual passes."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, product
 
@@ -9,6 +10,7 @@ from foam_agent.ledger.appliers.editor import same
 from foam_agent.ledger.appliers.properties import in_openfoam_units
 from foam_agent.ledger.materials import GAS_CONSTANT
 from foam_agent.ledger.requirements import (
+    Boundary,
     BoundaryCondition,
     BoundaryValue,
     Cells,
@@ -39,18 +41,39 @@ _POSITIVE = {
     "rho": "a density", "Cp": "a heat capacity", "Cv": "a heat capacity", "Pr": "a Prandtl number",
     "molWeight": "a molar mass", "R": "a gas constant", "E": "Young's modulus",
 }  # fmt: skip
+_BOUNDED_ENTRIES = {
+    r"boundaryField/.*/theta0$": ("a contact angle in degrees", 180),
+    r"boundaryRadiationProperties:.*/(?:emissivity|absorptivity)$": ("a surface's emissivity", 1),
+    r"kineticTheoryCoeffs/e$": ("a coefficient of restitution", 1),
+    r"/alphaMax$": ("a packing limit", 1),
+    r"injectionModels/.*/Cd$": ("a discharge coefficient", 1),
+}
+_POSITIVE_ENTRIES = {
+    r"(?:constant|isothermal)Coeffs/d0?$|fixedValueDistribution/value$|/outerDiameter$|/dNuc$": "a diameter",
+    r"[/:]rho0?$|/massDensity$": "a density",
+    r"constantProperties/T0$|:TSat$|[tT]emperature$": "an absolute temperature",
+    r"/wavePeriod$|/waveHeight$": "a wave's period or height",
+    r":equivalenceRatio$": "an equivalence ratio",
+    r"/parcelsPerSecond$": "a rate of injection",
+    r"financialProperties:(?:strike|sigma)$": "a strike price or a volatility",
+    r"Coeffs/lambda$|:laminar/lambda$": "a relaxation time",
+    r":maxDeltaT$|:maxAlphaCo$": "a limit on the time step",
+    r":relaxationFactors/": "a relaxation factor",
+}
+_THERMO = "constant/thermophysicalProperties"
 _TURBULENCE = ("k", "epsilon", "omega", "nut")
 
 
 def refuse_impossible(case: Case, requirements: Sequence[Requirement]) -> None:
     """Raise for the first fault. A meshed case tells more, since its reference length is known."""
     for requirement in requirements:
-        if fault := _impossibility(requirement):
+        if fault := _impossibility(requirement) or _impossible_here(requirement, case):
             raise RefusedError(f"{_quoted(requirement)} is impossible: {fault}.")
     contradictions = chain(
         _repetitions(requirements),
         _times(requirements),
         _properties(requirements),
+        _mixtures(case, requirements),
         _flow_numbers(case, requirements),
     )
     if found := next(contradictions, None):
@@ -74,12 +97,8 @@ def _impossibility(stated: Requirement) -> str:
         return "a fluid's absolute temperature and pressure must be above zero"
     if isinstance(stated, FlowNumber) and (stated.value < 0 or (stated.length or 0) < 0):
         return f"{stated.name} cannot be negative"
-    if isinstance(stated, NamedEntry) and stated.entry.endswith("/theta0"):
-        return (
-            ""
-            if 0 <= (values.number(stated.value) or 0) <= 180
-            else "a contact angle lies between 0 and 180°"
-        )
+    if isinstance(stated, NamedEntry):
+        return _impossible_entry(stated)
     if isinstance(stated, Cells) and stated.count < 1:
         return "a mesh needs at least one cell"
     if isinstance(stated, Refinement) and stated.cell_size is not None and stated.cell_size <= 0:
@@ -93,6 +112,45 @@ def _impossibility(stated: Requirement) -> str:
     ):
         return "time steps, intervals and Courant limits must be above zero"
     return ""
+
+
+def _impossible_entry(stated: NamedEntry) -> str:
+    place, numbers = f"{stated.file}:{stated.entry}", values.numbers(stated.value)
+    if len(numbers) != 1:
+        return ""
+    for pattern, (name, most) in _BOUNDED_ENTRIES.items():
+        if re.search(pattern, place) and not 0 <= numbers[0] <= most:
+            return f"{name} lies between 0 and {most}"
+    positive = (name for pattern, name in _POSITIVE_ENTRIES.items() if re.search(pattern, place))
+    return next((f"{name} must be above zero" for name in positive if numbers[0] <= 0), "")
+
+
+def _impossible_here(stated: Requirement, case: Case) -> str:
+    """What only the case can tell: which fields are species, and whether its pressure is absolute."""
+    if not isinstance(stated, BoundaryValue | InitialValue) or len(stated.value) != 1:
+        return ""
+    if _is_species(stated.field, case) and not 0 <= stated.value[0] <= 1:
+        return "a mass fraction lies between 0 and 1"
+    is_gas = case.get(_THERMO, "thermoType/equationOfState") == "perfectGas" and not case.has("0/p_rgh")
+    if stated.field == "p" and is_gas and stated.value[0] < 0:
+        return "a gas's absolute pressure cannot be negative"
+    return ""
+
+
+def _is_species(field: str, case: Case) -> bool:
+    if not re.fullmatch(r"[A-Z]\w*", field) or not case.get(_THERMO, "inertSpecie"):
+        return False
+    return not any(values.dimensions(case.get(f"0/{field}", "dimensions")) or (1,))
+
+
+def _mixtures(case: Case, requirements: Sequence[Requirement]) -> Iterator[str]:
+    shares: dict[Boundary, dict[str, BoundaryValue]] = {}
+    for stated in requirements:
+        if isinstance(stated, BoundaryValue) and stated.value and _is_species(stated.field, case):
+            shares.setdefault(stated.boundary, {})[stated.field] = stated
+    for own in shares.values():
+        if sum(stated.value[0] for stated in own.values()) > 1 + _RESTATING:
+            yield f"the mass fractions in {_quoted(*own.values())} add up to more than 1"
 
 
 def _impossible_property(name: str, value: float) -> str:

@@ -49,13 +49,13 @@ _MULTIPLIER = re.compile(
 )
 _START = re.compile(r"[(\[]|(?<![\w.^+])(?:[-+−–](?=\.?\d)|\.(?=\d)|\w)")
 _BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
-_BY = re.compile(r" ?[x×*] ?| by |-by-", re.IGNORECASE)
+_BY = re.compile(r" ?[x×*] ?|(?: units?)? by |-by-", re.IGNORECASE)
 _TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
 _RANGE_AFTER = {
     "between ": re.compile(" and ", re.IGNORECASE),
     "from ": re.compile(" (?:until|till) ", re.IGNORECASE),
 }
-_NEXT_CORNER = re.compile(rf" (?:(?:to|and) )?{_BRACKETS.pattern}", re.IGNORECASE)
+_NEXT_CORNER = re.compile(rf"(?: (?:(?:to|and) )?| ?[-–] ?){_BRACKETS.pattern}", re.IGNORECASE)
 _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")

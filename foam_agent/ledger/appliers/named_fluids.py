@@ -29,7 +29,8 @@ def _needs_nothing(material: Material, fluid: Fluid) -> bool:
         return True
     if not material.thermo_file and not material.find("rho", "Pr") and stated_property(material, "nu"):
         return True
-    if fluid.temperature or fluid.pressure:
+    # Such a gas's density does not follow from its molar mass.
+    if fluid.temperature or fluid.pressure or material.thermo("equationOfState") == "Boussinesq":
         return False
     name, weight = fluid.name.lower(), material.number("molWeight")
     by_weight = weight and math.isclose(weight, _MOLAR_MASSES.get(name, 0), rel_tol=0.01)
@@ -39,6 +40,9 @@ def _needs_nothing(material: Material, fluid: Fluid) -> bool:
 def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: str) -> bool:
     """Whether the material's model can stand for the fluid, if need be after a change of its gas law."""
     file, editor = material.thermo_file, material.editor
+    if file and material.thermo("equationOfState") == "Boussinesq":
+        # Its density and expansion hold at this temperature.
+        editor.set(file, "mixture/equationOfState/T0", _rounded(fluid.temperature), reason)
     if not (file and fluid.liquid and material.is_ideal_gas):
         return True
     if (material.thermo("type"), material.thermo("thermo")) != ("heRhoThermo", "hConst"):

@@ -14,6 +14,7 @@ from foam_agent.openfoam import values
 
 _UNITS = {"nu": "m^2/s", "mu": "Pa*s", "rho": "kg/m^3", "sigma": "N/m", "E": "Pa", "g": "m/s^2"}
 _MODELLED = ("nu", "mu", "rho", "Cp", "Cv", "Pr", "molWeight", "R", "gamma", "beta", "kappa", "poisson")
+_INVISCID_SOLVERS = ("potentialFoam", "overPotentialFoam", "shallowWaterFoam")
 _SOLID_KEYWORDS = {"kappa": "k", "Cp": "C"}
 _DERIVED_TOLERANCE = 2e-3
 """People round a value that follows from others, such as a gas constant, to three or four digits."""
@@ -33,6 +34,8 @@ def check_material_property(requirement: MaterialProperty, subject: Subject) -> 
         return _gravity(requirement, check, subject)
     if name == "sound_speed":
         return _sound_speed(requirement, check, subject)
+    if name in ("nu", "mu") and not any(requirement.value) and subject.case.solver in _INVISCID_SOLVERS:
+        return check.compared(True, "the solver", f"{subject.case.solver} has no viscous term")
     chosen = _chosen(subject, requirement.phase)
     if name not in _MODELLED or not chosen:
         return _by_keyword(requirement, check, subject, chosen if requirement.phase else [])

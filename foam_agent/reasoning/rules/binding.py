@@ -12,7 +12,11 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _SCALAR_FIELDS = ("p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
 _ANY_CASE_MAY_GAIN = ("U", *_SCALAR_FIELDS)
-_OF_ANY_EVENT = ("duration", "lasts", "lasting", "start", "starting", "begin", "beginning")
+_OF_ANY_EVENT = (
+    "duration", "lasts", "lasting", "start", "starts", "starting", "begin", "begins", "beginning", "ends",
+    "stop", "stops", "finishes",
+)  # fmt: skip
+_FITTINGS = ("injector", "igniter", "spark", "radiator", "chip", "nose", "board", "probe", "sensor", "rod")
 _CARRIERS = ("air", "gas")
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
 
@@ -181,6 +185,9 @@ def _implied(
     if quantity.unit == "Pa" and "D" in template.fields:
         # A solid has no pressure field, and what pulls on it is a traction.
         defaults = [subjects()["patch_entry.traction"]] if clause.cued("pulls") else []
+    if quantity.unit == "rad" and [token.text.lower() for token in clause.tokens[:1]] == ["at"] and facts:
+        # "30 m/s at 5°".
+        defaults = [subjects()["incidence.incidence"]] if facts[-1].subject.key == "U" else []
     # "Channel 20 x 10" may be a size, but a square "cavity 32 x 32" is hardly 32 m across.
     is_grid &= not clause.cued("vessel") or (
         template.has_trait("square") and min(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
@@ -195,7 +202,7 @@ def _has_foreign_owner(fact: Fact) -> bool:
         # "Spark duration 2 ms" and "begin dosing at 1 s" are not the run's times.
         lead = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens else []
         near = lead + _between(fact.clause, fact.name, fact.value)
-        return any(token.is_unknown or token.meaning.boundary or token.has("part") for token in near)
+        return any(map(_may_have_times, near))
     if fact.subject.kind not in ("field", "measure", "property", "cells"):
         return False
     if fact.quantity.unit in ("T", "m/s^2"):
@@ -204,6 +211,14 @@ def _has_foreign_owner(fact: Fact) -> bool:
     clause = fact.clause
     own = [token for token in clause.tokens if not token.has("scenery", "case")]
     if fact.name not in clause.tokens or not fact.name:
+        noun = next((token for token in clause.before(fact.value) if not token.is_glue), None)
+        if (
+            fact.subject.key == "T"
+            and noun
+            and noun.is_unknown
+            and noun.text.lower().rstrip("s") in _FITTINGS
+        ):
+            return True
         # In "a droplet in air at 400 K" the temperature is the air's.
         fluid = next((token for token in clause.before(fact.value) if token.text.lower() in _CARRIERS), None)
         near = clause.after(fluid) if fluid else own
@@ -217,6 +232,11 @@ def _has_foreign_owner(fact: Fact) -> bool:
         (token.is_unknown or token.has("part")) and not token.is_place and not token.used and token in own
         for token in owners
     )
+
+
+def _may_have_times(token: Token) -> bool:
+    is_entry = any(each.kind == "entry" for each in token.subjects)
+    return bool(token.is_unknown or token.meaning.boundary or token.has("part") or is_entry)
 
 
 def _may_share_a_unit(fact: Fact, facts: list[Fact]) -> bool:

@@ -170,11 +170,20 @@ def _with_openings_joined(clauses: list[Clause]) -> list[Clause]:
             and not previous.cued("negation", "contrast")
         )
         is_bare_value = clause.anchor and _content(clause) == [clause.anchor]
-        if previous and is_open and (clause.joint == "with" or (is_bare_value and _bare_facet(previous))):
+        if previous and (
+            (is_open and (clause.joint == "with" or (is_bare_value and _bare_facet(previous))))
+            or _gives_its_axis(clause, previous)
+        ):
             previous.tokens += clause.tokens
         else:
             joined.append(clause)
     return joined
+
+
+def _gives_its_axis(clause: Clause, previous: Clause) -> bool:
+    """As the end of "2 m thick, in z" does."""
+    is_bare = clause.joint == "comma" and _bare_facet(clause) == "axis" and len(_content(clause)) == 1
+    return is_bare and bool(previous.value) and not any(token.meaning.axis for token in previous.tokens)
 
 
 def _one_value_each(clause: Clause) -> list[Clause]:
@@ -198,7 +207,8 @@ def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
     for index, token in enumerate(between):
         facet = facet_of(token)
         is_next = index == taken
-        if token.is_assigned or (token is between[-1] and _cannot_name(token, anchor)):
+        is_scaling = any(each.kind == "scale" for each in token.subjects) and token is not between[-1]
+        if token.is_assigned or is_scaling or (token is between[-1] and _cannot_name(token, anchor)):
             break
         if facet and facet not in present:
             is_introduced = index > taken and between[taken].has("at")

@@ -77,11 +77,19 @@ def _fields(
     if condition == "wallFunction":
         return [None]
     earlier = [fact.subject.name for fact in facts if fact.clause in clauses[: clauses.index(clause)][-1:]]
+    before = [clause.parent] if clause.parent else clauses[: clauses.index(clause)][-1:]
+    is_gloss = not any(map(is_boundary, clause.tokens)) and (clause.parent or clause.joint != "and")
+    if condition == "zeroGradient" and is_gloss and _is_adiabatic(before):
+        return ["T"]
     if condition == "zeroGradient":
         return _free_fields(clause, template)
     if not earlier:
         raise AmbiguousError
     return [earlier[-1]]
+
+
+def _is_adiabatic(clauses: list[Clause]) -> bool:
+    return any(token.meaning.condition == "zeroGradient T" for clause in clauses for token in clause.tokens)
 
 
 def _free_fields(clause: Clause, template: Template) -> list[str | None]:

@@ -1,6 +1,7 @@
 """The number of cells: in all, along an axis, or by its way, as in "150 cells along it and 40 across"."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from foam_agent.ledger.requirements import Cells, Requirement
 from foam_agent.reasoning.rules.clauses import Clause
@@ -36,6 +37,7 @@ def mark_counts(sentence: list[Token], template: Template) -> None:
     if not any(map(_names_cells, sentence)):
         return
     _join_product(sentence)
+    _mark_bracketed_axes(sentence)
     found = [
         (token, *following)
         for index, token in enumerate(sentence)
@@ -69,6 +71,25 @@ def _join_product(sentence: list[Token]) -> None:
                 first.quantity = replace(first.quantity, values=both, written=both, shape="product")
                 second.quantity = None
                 by.meaning = second.meaning = cue("filler")
+
+
+def _mark_bracketed_axes(sentence: list[Token]) -> None:
+    """In "100 (x, width) x 40 (y)" each bracket gives its count's axis."""
+    for index, number in enumerate(sentence):
+        later = sentence[index + 1 : index + 7]
+        if not _is_count(number) or not later or not later[0].has("open"):
+            continue
+        inside = list(takewhile(lambda token: not token.has("close"), later[1:]))
+        axes = [token for token in inside if token.meaning.axis]
+        others = [token for token in inside if token not in axes and not token.has("comma", "at")]
+        if len(axes) != 1 or not all(token.text.lower() in _SIDES for token in others):
+            continue
+        axis = axes[0].meaning.axis
+        for token in later[: len(inside) + 2]:
+            token.meaning = cue("filler")
+        later[0].meaning = Meaning(axis=axis, subjects=(subjects()["cells.cells"],))
+        for token in later[len(inside) + 2 :][:1]:
+            token.meaning = cue("comma") if token.text.lower() in ("x", "by") else token.meaning
 
 
 def _names_cells(token: Token) -> bool:

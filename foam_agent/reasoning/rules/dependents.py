@@ -20,6 +20,16 @@ _SNAPSHOTS = (
     r"(?:(?:writ|sav|stor|output)\w* )?(?:a total of )?",
     r" (?:(?:evenly|equally) spaced )?(?:snapshots|frames|outputs|writes)(?: in (?:all|total))?",
 )
+_LAST = (
+    r"(?:at the (?:very )?end|the (?:last|final)"
+    r"(?: (?:time(?: step)?|iteration|step|state|result|solution|field|one)s?)?)"
+)
+_ONLY_THE_LAST = re.compile(
+    rf"{_START}(?:(?:only|just) (?:write|save|output) {_LAST}"
+    rf"|(?:write|save|output|results?)(?: results)? (?:only|just|(?:only )?once) {_LAST}"
+    rf"|(?:write|save|output) {_LAST} only){_END}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ def read_dependents(text: str, template: Template) -> list[Dependent]:
             found += [Dependent(quote, _in_kelvin(number), True) for quote in quotes if quote][:1]
         elif not number.unit and number.value.is_integer() and (quote := _around(text, number, *_SNAPSHOTS)):
             found.append(Dependent(quote, number.value, False))
-    return found
+    return found + [Dependent(match[0].strip(), 1, False) for match in _ONLY_THE_LAST.finditer(text)]
 
 
 def with_dependents(
@@ -46,7 +56,7 @@ def with_dependents(
 ) -> list[Requirement]:
     added: list[Requirement] = []
     for each in dependents:
-        worked_out = _temperatures(each, found, template) if each.is_difference else _interval(each, found)
+        worked_out = (_temperatures if each.is_difference else _interval)(each, found, template)
         added += worked_out or [Statement(quote=each.quote)]
     return found + added
 
@@ -104,10 +114,12 @@ def _temperatures(difference: Dependent, found: list[Requirement], template: Tem
     ]
 
 
-def _interval(count: Dependent, found: list[Requirement]) -> list[Requirement]:
+def _interval(count: Dependent, found: list[Requirement], template: Template) -> list[Requirement]:
     controls = {each.setting: each for each in found if isinstance(each, TimeControl)}
     end, start = controls.get("end"), controls.get("start")
-    if not end or is_counted(end) or (start and start.value):
+    if not end or (is_counted(end) and not template.is_steady) or (start and start.value):
+        return []
+    if template.is_steady and end.value % count.amount:
         return []
     interval = TimeControl(quote=count.quote, setting="write_interval", value=end.value / count.amount)
     return [interval, end.model_copy(update={"quote": count.quote})]

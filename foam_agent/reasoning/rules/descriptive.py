@@ -1,5 +1,8 @@
 """Words that could ask for something, where they only describe the case: "two inlets", "a porous section"."""
 
+import re
+from itertools import pairwise, takewhile
+
 from foam_agent.ledger.patches import words
 from foam_agent.reasoning.rules.glossary import cue
 from foam_agent.reasoning.rules.template import Template
@@ -7,6 +10,8 @@ from foam_agent.reasoning.rules.tokens import Token
 
 _PHASES = ("fluids", "liquids", "phases")
 _WHOLES = ("box", "domain", "cube")
+_RISING = ("plume", "convection", "flow", "flame", "rising", "rises", "air")
+_OPENING = re.compile("inlet|intake|outlet|exhaust", re.IGNORECASE)
 _LOOK_AHEAD = 3
 
 
@@ -19,8 +24,14 @@ def mark_descriptive(sentence: list[Token], template: Template) -> None:
             token.meaning = cue("filler")
         elif token.meaning.condition == "cyclic" and _leads_to_a_whole(later):
             token.meaning = cue("kind")
-        elif token.has("colon") and _ends_a_title(earlier):
+        elif token.has("colon") and (_ends_a_title(earlier) or _starts_anew(earlier, later)):
             token.meaning = cue("comma")
+        elif token.text.lower() == "above" and any(each.text.lower() in _RISING for each in earlier[:1]):
+            token.meaning = cue("filler")
+        elif token.meaning.fluid and any(each.text.lower() in ("type", "like") for each in later[:1]):
+            token.meaning = cue("kind")
+        elif _is_opening_in_passing(token, earlier, later):
+            token.meaning = cue("scenery")
 
 
 def _is_own_count(token: Token, later: list[Token], template: Template) -> bool:
@@ -54,6 +65,28 @@ def _leads_to_a_whole(later: list[Token]) -> bool:
         if token.is_place or token.has("at", "and", "comma", "with", "is", "surface"):
             break
     return False
+
+
+def _is_opening_in_passing(token: Token, earlier: list[Token], later: list[Token]) -> bool:
+    """In "a car with an air intake, at 20 m/s" the speed is not the intake's."""
+    boundary = token.meaning.boundary
+    if not boundary or not _OPENING.search(f"{boundary.name} {boundary.role}"):
+        return False
+    is_added = any(
+        one.has("with") and other.text.lower() in ("a", "an") for other, one in pairwise(earlier[:3])
+    )
+    return is_added and [each.text.lower() for each in later[:2]] == [",", "at"]
+
+
+def _starts_anew(earlier: list[Token], later: list[Token]) -> bool:
+    """After a description, the words up to the first number name a boundary or a share of their own."""
+    if not any(each.has("kind", "case") for each in earlier) or any(each.quantity for each in earlier):
+        return False
+    own = list(takewhile(lambda token: not token.quantity and not token.has("comma", "and"), later))
+    if any(each.meaning.boundary for each in own):
+        return not earlier[0].is_place and not earlier[0].subjects
+    is_share = any(each.meaning.model and each.meaning.model[0] == "species" for each in own)
+    return is_share and not any(each.is_place and not each.has("stream") for each in earlier)
 
 
 def _ends_a_title(earlier: list[Token]) -> bool:

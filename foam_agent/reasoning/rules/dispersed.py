@@ -9,6 +9,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _JOINTS = ("comma", "and", "with")
 _DURING = ("over", "during", "for", "in", "within")
+_LASTS = ("lasts", "lasting")
 _SIZES = ("diameter", "size")
 
 
@@ -31,7 +32,7 @@ def mark_dispersed(sentence: list[Token]) -> None:
         for general, entry in owner.meaning.owns:
             own = [each for each in names if _means(each, general)]
             by_unit = token.quantity.unit in (entry.units or ()) and (
-                general.kind != "extent" or (is_beside and general.key in _SIZES)
+                general.kind != "extent" or (is_beside and general.key in (*_SIZES, "height"))
             )
             if own == names and (own or by_unit) and token.quantity.unit in ("", *(entry.units or ())):
                 for each in (token, *own):
@@ -46,8 +47,11 @@ def mark_injection_time(sentence: list[Token], template: Template) -> None:
         if not token.quantity or token.quantity.unit != "s" or not index:
             continue
         lead = takewhile(lambda each: not each.has(*_JOINTS), sentence[:index][::-1])
-        is_injected = any(each.text.lower().startswith("inject") for each in lead)
-        if is_injected and sentence[index - 1].text.lower() in _DURING:
+        word = sentence[index - 1].text.lower()
+        # "The injection starts at 1 ms and lasts 2 ms."
+        goes_on = word in _LASTS and all(each.has(*_JOINTS) for each in sentence[: index - 1][-1:])
+        is_injected = any("inject" in each.text.lower() for each in (sentence[:index] if goes_on else lead))
+        if is_injected and word in (*_DURING, *_LASTS):
             own = [entry for _, entry in fitting_settings(template) if _is_injection_time(entry)]
             token.meaning = Meaning(subjects=(own[0],)) if own else cue("blocker")
             sentence[index - 1].meaning = cue("filler")

@@ -37,12 +37,14 @@ _IN_THE_FLOW = re.compile(
     r" (?:an?|the|one|another|a second|(?P<count>two|three|four)) (?:\w+ )?$",
     re.IGNORECASE,
 )
+_OBSTACLE_BEFORE = re.compile(r"\bobstacle(?:[,:]? \(?an?|:)? $", re.IGNORECASE)
+_OBSTACLE_AFTER = re.compile(r" (?:is|as|forms) (?:the|an) obstacle\b", re.IGNORECASE)
 _ENCLOSING = re.compile(
     r"\b(?:in|inside|within|through|between|inner|outer|fills?) (?:an? |the |two )?(?:\w+ )?$", re.IGNORECASE
 )
 _DOMAIN = re.compile(
     rf"\b(?:{_PLAIN},? )*(?P<noun>(?<!open[- ])channel|duct|(?<!shock[- ])(?:pipe|tube)|wedge|ramp"
-    r"|compression corner|(?:back|for)wards?[- ](?:facing[- ])?step|polygonal (?:domain|region))\b"
+    r"|compression (?:corner|ramp)|(?:back|for)wards?[- ](?:facing[- ])?step|polygonal (?:domain|region))\b"
     r"(?: flow\b)?",
     re.IGNORECASE,
 )
@@ -110,6 +112,7 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         position, word = said.end, noun["noun"].lower()
         setting = _before(masked, _IN_THE_FLOW, said.start)
         plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or "obstacle" in noun[0].lower()
+        plainly_solid = plainly_solid or _is_called_obstacle(masked, said)
         adjective = word.endswith(("ular", "al")) and not noun["solid"]
         adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
         if adjective or not (setting or (plainly_solid and not _before(masked, _ENCLOSING, said.start))):
@@ -131,6 +134,11 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         return [body for body, count in mentions if count == 1 and body.shape in ("sphere", "rectangle")][:1]
     shapes = [body.shape for body in definite]
     return definite + [body for body, count in mentions if shapes.count(body.shape) >= count]
+
+
+def _is_called_obstacle(masked: MaskedRequest, said: Description) -> bool:
+    """As the block is in "the obstacle, a block of ..." and in "a block of ... is the obstacle"."""
+    return bool(_before(masked, _OBSTACLE_BEFORE, said.start) or _OBSTACLE_AFTER.match(masked.text, said.end))
 
 
 def _body(word: str, said: Description, quote: str, *, is_3d: bool) -> Body:

@@ -46,6 +46,7 @@ class Setting:
     unless: str = ""
     every: bool = False
     inverse: bool = False
+    radians: bool = False
     beside: str = ""
     units: tuple[str, ...] = ()
 

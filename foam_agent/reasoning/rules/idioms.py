@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from foam_agent.ledger.claims import CITED_YEAR
 from foam_agent.ledger.former_values import without_former_values
 from foam_agent.ledger.requirements import NamedEntry, Requirement, TimeControl
+from foam_agent.ledger.unit_names import unit_at
 from foam_agent.ledger.units import find_quantities
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.reasoning.rules.glossary import occasions
@@ -56,6 +58,20 @@ _RATE = re.compile(
     r"\b(\w+) (times|frames|snapshots|outputs|writes) (?:per|a|each|every) second\b", re.IGNORECASE
 )
 _WRITING = re.compile(r"\b(?:writ|sav|output|stor|dump)\w*(?: \w+){0,2} $", re.IGNORECASE)
+_UNIT_IN_BRACKETS = re.compile(r"\((?:both|all|each)(?: in)? ([^()]{1,12})\)")
+_WRITING_AT = re.compile(
+    r"\b(?:writ|sav|output|stor)\w*(?: results| data)?(?: at| frequency:?) $", re.IGNORECASE
+)
+_T_BETWEEN = re.compile(r" ?(?:≤|<=?) ?t ?(?:≤|<=?) ?")
+_CELLS = r"(?:(?:its|the|these|those) )?cells"
+_OF_THE_MESH = r"(?: (?:of|from) the (?:mesh|grid|domain))?"
+_REMOVAL = re.compile(
+    rf"\b(?:(?:(?:remove|delete|subtract|(?:cut|carve) out) {_CELLS}|(?:cut|carve|take) {_CELLS} out"
+    rf"|{_CELLS} (?:are |should be |to be )?(?:removed|deleted|cut out))"
+    rf"{_OF_THE_MESH}(?= *(?:[,;.\n]|$|and\b))"
+    rf"|(?:remove|delete|cut out) the cells (?:of|in|inside) (?=the obstacle))",
+    re.IGNORECASE,
+)
 _PLANE = re.compile(
     r"\bplane[- ](stress|strain)\b(?: (?:rather than|instead of) plane[- ]str\w+)?", re.IGNORECASE
 )
@@ -72,15 +88,23 @@ _UNCHANGED = (
 
 def without_asides(text: str) -> str:
     """The text with blanks for why the case is wanted, a citation's year and "nothing else changes"."""
-    text = without_former_values(text)
+    text = _UNIT_IN_BRACKETS.sub(_without_si_unit, without_former_values(text))
     reason = rf"\b(?:for|in|of) (?:my|our|an?|the) (?:[a-z]+ ){{0,3}}(?:{'|'.join(occasions())}|report)\b"
     return re.sub(
         f"{reason}|{_UNCHANGED}|{CITED_YEAR}", lambda aside: " " * len(aside[0]), text, flags=re.IGNORECASE
     )
 
 
+def _without_si_unit(remark: re.Match[str]) -> str:
+    """ "(both in m2/s)" says what holds for bare numbers anyway. Any other unit stays, and is reported."""
+    unit = unit_at(remark[1], 0)
+    is_si = unit and unit[1] == len(remark[1]) and (unit[0].factor, unit[0].offset) == (1, 0)
+    return " " * len(remark[0]) if is_si else remark[0]
+
+
 def read_idioms(text: str, template: Template) -> list[Requirement]:
     found = [*_time_scheme(text, template), *_convection_scheme(text, template), *_storage(text)]
+    found += _time_span(text)
     if template.case.get("constant/mechanicalProperties", "planeStress") and (plane := _wanted(_PLANE, text)):
         value = "yes" if plane[1].lower() == "stress" else "no"
         file = "constant/mechanicalProperties"
@@ -136,6 +160,12 @@ def _storage(text: str) -> Iterator[Requirement]:
             yield NamedEntry(quote=match[0], file=CONTROL_DICT, entry=entry, value=value)
     if (last := _wanted(_LAST_TIMES, text)) and (count := _count(last[1])):
         yield NamedEntry(quote=last[0], file=CONTROL_DICT, entry="purgeWrite", value=str(count))
+    for number in find_quantities(text):
+        verb = _WRITING_AT.search(text, 0, number.start)
+        if verb and number.unit == "1/s" and number.value > 0 and number.shape == "scalar":
+            yield TimeControl(
+                quote=text[verb.start() : number.end], setting="write_interval", value=1 / number.value
+            )
     rate = _wanted(_RATE, text)
     if (
         rate
@@ -143,6 +173,20 @@ def _storage(text: str) -> Iterator[Requirement]:
         and (rate[2].lower() != "times" or _WRITING.search(text[: rate.start()]))
     ):
         yield TimeControl(quote=rate[0], setting="write_interval", value=1 / count)
+
+
+def _time_span(text: str) -> Iterator[Requirement]:
+    for low, high in pairwise(find_quantities(text)):
+        if _T_BETWEEN.fullmatch(text, low.end, high.start) and {low.unit, high.unit} <= {"", "s"}:
+            quote = text[low.start : high.end]
+            if low.unit or not low.value or high.values == high.written:
+                yield TimeControl(quote=quote, setting="start", value=low.value)
+                yield TimeControl(quote=quote, setting="end", value=high.value)
+
+
+def without_removals(text: str) -> str:
+    """The text with blanks for "its cells are removed", which holds for any body."""
+    return _REMOVAL.sub(lambda words: " " * len(words[0]), text)
 
 
 def _count(word: str) -> int:

@@ -49,11 +49,15 @@ def _as_text(entry: Subject, fact: Fact, draft: Draft) -> str:
     """An entry of unknown dimensions takes no unit that would need converting."""
     quantity, stated, present = fact.quantity, stated_values(fact), values.numbers(entry.key)
     is_converted = quantity.values != quantity.written and quantity.unit != "rad/s"
-    if entry.units and quantity.unit in ("m/s", "rad"):
+    own = [setting for setting, subject in fitting_settings(draft.template) if subject == fact.subject]
+    if any(setting.radians for setting in own):
+        if not quantity.unit and stated[0] > 1:
+            raise AmbiguousError
+    elif entry.units and quantity.unit in ("m/s", "rad"):
         stated = _in_place_of(present, fact, draft)
     if (entry.units is None and is_converted) or len(present) not in (0, len(stated)):
         raise AmbiguousError
-    if any(setting.inverse and own == fact.subject for setting, own in fitting_settings(draft.template)):
+    if any(setting.inverse for setting in own):
         if stated[0] <= 0:
             raise AmbiguousError
         return f"{1 / stated[0]:.9g}"

@@ -119,6 +119,7 @@ def _parts(template: Template) -> Iterator[Entry]:
     for patch, word in qualified.items():
         if counts[word] == 1 and key_of(word) not in glossary() and words(patch)[1] in _SURFACES:
             yield from ((f"{word} {noun}", Meaning(boundary=Boundary(name=patch))) for noun in _SURFACES)
+            yield from [(word, Meaning(boundary=Boundary(name=patch)))] if word in ("inner", "outer") else ()
     yield from openings(template)
     if template.has_rotor:
         yield from (
@@ -126,6 +127,7 @@ def _parts(template: Template) -> Iterator[Entry]:
         )
     if any("freestream" in template.condition("U", patch) for patch in template.patches):
         yield "ambient", Meaning(boundary=Boundary(role="far_field"))
+        yield from ((word, Meaning(symbols=(subjects()["incidence.incidence"],))) for word in ("alpha", "α"))
     loaded = [patch for _, patch, load in template.patch_entries("traction") if any(load)]
     for phrase in ("free end", "loaded end", "loaded edge", "tip") if len(loaded) == 1 else ():
         yield phrase, Meaning(boundary=Boundary(name=loaded[0]))

@@ -34,6 +34,7 @@ _ORDINARY = re.compile(
     r"no.?slip|slip|empty|fixed|uniform|parabolic|open|closed|smooth|stationary|adiabatic|insulated|hot|cold"
     r"|with|is|has|an?|at|on|it|this|that|which|there|others?|rest|all|both|else|boundar\w+|sides?|ends?|one"
     r"|(in|out)let|walls?|patch(es)?|velocity|speed|pressure|mesh|nu\w*|p_rgh|deltaT|[a-z]{3,}(ed|ing)"
+    r"|gets?|have|uses?|takes?|needs?|should|must|shall|will|can|stays?|keeps?|remains?"
     r"|[UupTk]|zero|free|steady|constant|laminar|turbulent|atmospheric|ambient|temperature|air|water|flow"
     r"|\w*(Value|Gradient|Function|Pressure|Velocity|letOutlet|yPlane)|[Nn]o[Ss]lip"
 )

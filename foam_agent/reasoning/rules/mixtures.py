@@ -15,6 +15,7 @@ _SHARES = (
     "volume fraction of {}",
     "{} concentration",
     "{} phase fraction",
+    "{} holdup",
 )
 _BY_WEIGHT = (("light", "lighter", "less dense"), ("heavy", "heavier", "dense", "denser"))
 _BY_SALT = (("fresh water",), ("salt water", "salty water", "saline water", "brine"))
@@ -36,6 +37,8 @@ def phase_names(template: Template) -> Iterator[tuple[str, Meaning]]:
     for phase in template.phases:
         names = (phase, f"{phase} solids", *(("vapour", "vapor") if phase.startswith("vapo") else ()))
         yield from ((name, Meaning(phase=phase) | cue("own_phase")) for name in names)
+    if len(template.phases) == 2 and template.phase_called("gas") and template.has_trait("closed"):
+        yield from ((word, Meaning(phase="liquid") | cue("own_phase")) for word in ("cargo", "contents"))
     if template.constants & {"Dab", "D23"}:
         # Liquids that diffuse into each other are so by the case's own entries.
         yield "miscible", cue("filler")

@@ -37,7 +37,7 @@ def in_context(tokens: list[Token]) -> list[Token]:
             unit = subject.units[0] if subject.units else ""
             token.quantity = Quantity(token.start, token.end, (value,), (value,), unit=unit)
             meaning = replace(meaning, subjects=(subject,))
-        token.quantity = token.quantity or _ordinal(tokens, index)
+        token.quantity = token.quantity or _ordinal(tokens, index) or _unity(tokens, index)
         if index and _is_keyword_of(token, tokens[index - 1]):
             meaning = cue("filler")
         if _is_mere_word(tokens, index):
@@ -52,6 +52,18 @@ def _ordinal(tokens: list[Token], index: int) -> Quantity | None:
     if not (index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text))):
         return None
     return Quantity(token.start, token.end, (float(ordinal[1]),), (float(ordinal[1]),), unit="")
+
+
+def _unity(tokens: list[Token], index: int) -> Quantity | None:
+    """The number in "a unit square" and "unit speed"."""
+    token = tokens[index]
+    noun = next((each for each in tokens[index + 1 : index + 3] if not each.meaning.boundary), None)
+    if token.text.lower() != "unit" or not noun or any(each.quantity for each in tokens[:index][-1:]):
+        return None
+    is_size = noun.has("square", "cube", "vessel") or any(each.kind == "extent" for each in noun.subjects)
+    if not is_size and not any(each.kind in ("field", "property") for each in noun.subjects):
+        return None
+    return Quantity(token.start, token.end, (1.0,), (1.0,), unit="m" if is_size else "", spelled=True)
 
 
 def _can_be_listed(first: Token, second: Token) -> bool:
@@ -98,7 +110,7 @@ def _by_unit(meaning: Meaning, unit: str) -> tuple[Subject, ...]:
 def _is_mere_word(tokens: list[Token], index: int) -> bool:
     """Whether a number word counts nothing that could be set: "the hot one", "the other three walls"."""
     token = tokens[index]
-    if not token.quantity or not token.quantity.spelled or token.quantity.unit:
+    if not token.quantity or not token.quantity.spelled or token.quantity.unit or token.subjects:
         return False
     is_one = token.text.lower() == "one" and not _counts(tokens[index + 1 : index + 2])
     is_pair = (

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from foam_agent.ledger.patches import words
-from foam_agent.ledger.requirements import Boundary
+from foam_agent.ledger.requirements import Boundary, Side
 from foam_agent.reasoning.rules.glossary import Meaning, cue, glossary, key_of
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token
@@ -28,6 +28,7 @@ _LARGER = ("larger", "large", "main", "big", "bigger", "wide", "primary")
 _SMALLER = ("smaller", "small", "narrow", "secondary")
 _OFF_THE_MAIN = ("side", "branch")
 _BLASTS = ("charge", "explosive", "explosion", "blast", "gas pocket", "explosive charge", "gas charge")
+_FROM_A_SIDE = re.compile(r"(?:heated|cooled) from (below|above)", re.IGNORECASE)
 _SHORTEST_NAME = 4
 _LOOK_AHEAD = 5
 
@@ -94,6 +95,7 @@ def mark_sources(sentence: list[Token], template: Template) -> None:
     """In "heater: 400 K" the heater is a boundary. In "a room with a heater" it only describes the case."""
     known = sources(template)
     for start, first in enumerate(sentence):
+        _mark_heated_side(sentence[start : start + 3], sentence[start + 1 :])
         for phrase in (sentence[start : start + 2], [first]):
             key = key_of(" ".join(token.text for token in phrase))
             meaning = known.get(key) or known.get(key.removesuffix("s"))
@@ -104,6 +106,17 @@ def mark_sources(sentence: list[Token], template: Template) -> None:
                     token.meaning = cue("filler")
                 first.meaning = meaning
                 break
+
+
+def _mark_heated_side(phrase: list[Token], later: list[Token]) -> None:
+    """ "Heated from below at 310 K" gives the bottom's temperature."""
+    for length in (1, 3):
+        said = _FROM_A_SIDE.fullmatch(" ".join(token.text for token in phrase[:length]))
+        if said and _has_value(later[length - 1 :]):
+            for token in phrase[:length]:
+                token.meaning = cue("filler")
+            side: Side = "bottom" if said[1].lower() == "below" else "top"
+            phrase[0].meaning = Meaning(boundary=Boundary(side=side))
 
 
 def _has_value(later: list[Token]) -> bool:

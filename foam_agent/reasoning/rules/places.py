@@ -54,15 +54,40 @@ def with_regions(sentence: list[Token], template: Template) -> list[Token]:
     points = [token for token in tokens if is_point(token)]
     if any(token.meaning.output or token.has("show", "report") for token in tokens):
         return tokens
+    if template.phases and any(map(is_phase, tokens)):
+        tokens = _with_spans(tokens)
     for low, high in zip(points[::2], points[1::2], strict=False):
         first, last = tokens.index(low), tokens.index(high)
+        is_bounded = [each.text.lower()[:3] for each in (tokens[first - 1], tokens[last - 1])] == [
+            "min",
+            "max",
+        ]
+        first -= is_bounded
         named = next((token for token in tokens[:first][::-1] if not token.is_glue), None)
         is_value = named and any(subject.kind != "extent" for subject in named.subjects)
-        if last - first <= 2 and low.quantity and high.quantity and not is_value:
+        if last - first <= (4 if is_bounded else 2) and low.quantity and high.quantity and not is_value:
             region = Region(low=list(low.quantity.values), high=list(high.quantity.values))
             tokens[first : last + 1] = [Token(low.start, high.end, "", region=region)]
             use(token for token in tokens[:first] if token.has("box", "column"))
     return _with_ball(tokens, template)
+
+
+def _with_spans(tokens: list[Token]) -> list[Token]:
+    """ "x 0 to 1, y 0 to 2, z 0 to 3" is a box, unless it is said of the whole domain."""
+    said = [token for token in tokens if not token.has("comma", "and", "from", "colon")]
+    for index, first in enumerate(said):
+        axes, numbers = said[index : index + 6 : 2], said[index + 1 : index + 6 : 2]
+        spans = [each.quantity.values for each in numbers if each.quantity and each.quantity.shape == "range"]
+        is_whole = any(
+            each.text.lower() == "domain" or each.has("vessel")
+            for each in said[:index]
+            if not each.has("box")
+        )
+        if [each.text for each in axes] == [*"xyz"] and len(spans) == 3 and not is_whole:
+            region = Region(low=[span[0] for span in spans], high=[span[1] for span in spans])
+            folded = Token(first.start, numbers[-1].end, "", region=region)
+            return [*tokens[: tokens.index(first)], folded, *tokens[tokens.index(numbers[-1]) + 1 :]]
+    return tokens
 
 
 def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
@@ -176,6 +201,9 @@ def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], 
     starts_anew = clause.joint == "comma" and any(token.has("and") for token in clause.tokens[:2])
     is_joined = later and later.anchor and (later.joint in ("and", "") or starts_anew)
     backwards = later if later and is_joined and not _leads(later, is_owner) else None
+    if backwards and clause.tokens[0].text == ":":
+        # A title names no place for a value that has one of its own.
+        forwards = None
     if (forwards and backwards) or ((forwards or backwards) and _has_strange_subject(clause)):
         raise AmbiguousError
     return forwards or backwards or (earlier if clause.joint == "with" else None)

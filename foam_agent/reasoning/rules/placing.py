@@ -47,8 +47,16 @@ def places_of(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         return _usual_places(fact, draft)
     if _is_stream_past(fact, owner, draft.template):
         return _usual_places(fact, draft)
+    if _is_on_both_sides(fact, owner, draft.template):
+        places_in(owner.tokens)
+        return [Region(side="left"), Region(side="right")]
+    return _named_places(fact, owner, clauses, draft)
+
+
+def _named_places(fact: Fact, owner: Clause, clauses: list[Clause], draft: Draft) -> list[Place]:
     places = [_as_part(place, fact, owner, draft) for place in stated_places(owner, draft)]
     places = [_the_inlet(fact, owner, draft) if place == _INLET else place for place in places]
+    places = [_the_wall(fact, owner, draft.template) if place == WALL else place for place in places]
     if any(isinstance(place, Region) for place in places):
         places = [place for place in places if place != "initial"]
     is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
@@ -64,6 +72,21 @@ def places_of(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         for place in places:
             _require_motion(place, fact, owner, draft)
     return places
+
+
+def _is_on_both_sides(fact: Fact, owner: Clause, template: Template) -> bool:
+    """Where the template starts a field in two parts, "both sides" are those parts."""
+    named = [token.text.lower() for token in owner.tokens if is_place(token) and not token.has("initial")]
+    is_divided = template.varies_at_start(fact.subject.name) and template.is_box_at_low_pressure() is not None
+    return is_divided and named == ["sides"]
+
+
+def _the_wall(fact: Fact, owner: Clause, template: Template) -> Boundary:
+    """ "The wall speed" is that of the one wall that drives the flow."""
+    driving = template.driving_patches()
+    is_one = len(driving) == 1 and all(token.text.lower() != "walls" for token in owner.tokens)
+    is_speed = fact.subject.key == "U" and any(fact.quantity.values)
+    return Boundary(name=driving[0]) if is_speed and is_one and "wall" in words(driving[0]) else WALL
 
 
 def _the_inlet(fact: Fact, owner: Clause, draft: Draft) -> Boundary:
@@ -194,6 +217,8 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
     if name == "U" or (fact.subject.kind == "measure" and name == "k"):
         return [_driver(name, draft)]
     fixed = template.fixed_values(name)
+    if name == "T" and _is_of_surroundings(fact, template):
+        return ["initial"]
     if name in _APPLIED_FIELDS:
         # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
         start = template.start_of(name)
@@ -216,6 +241,14 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
             raise AmbiguousError
         return ["initial"]
     return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]
+
+
+def _is_of_surroundings(fact: Fact, template: Template) -> bool:
+    """The room's temperature is not that of a fuel which flows into it."""
+    said = {token.text.lower() for token in fact.clause.before(fact.value)[:3]}
+    is_fed = "inertSpecie" in template.constants and len(template.driving_patches()) == 1
+    is_around = is_fed and not said.isdisjoint(("ambient", "room"))
+    return is_around and fact.subject.kind == "field" and not template.varies_at_start("T")
 
 
 def _driver(name: str, draft: Draft) -> Place:

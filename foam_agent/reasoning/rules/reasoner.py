@@ -23,7 +23,7 @@ from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_riva
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
-from foam_agent.reasoning.rules.idioms import read_idioms, without_asides
+from foam_agent.reasoning.rules.idioms import read_idioms, without_asides, without_removals
 from foam_agent.reasoning.rules.leftovers import leftovers
 from foam_agent.reasoning.rules.lexicon import lexicon_of
 from foam_agent.reasoning.rules.measures import mark_measures
@@ -45,6 +45,7 @@ from foam_agent.reasoning.rules.senses import (
     mark_comparisons,
     mark_homonyms,
     mark_thresholds,
+    mark_totals,
     mark_verbs,
 )
 from foam_agent.reasoning.rules.streams import mark_streams
@@ -85,6 +86,7 @@ class RulesReasoner:
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
         text = without_asides(_without(context.request, geometry))
+        text = without_removals(text) if any(each.kind == "body" for each in geometry) else text
         idioms = read_idioms(text, draft.template)
         text = _without(text, idioms)
         pictures = read_pictures(text, draft.template.fields)
@@ -154,6 +156,7 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_descriptive(sentence, draft.template)
     mark_sources(sentence, draft.template)
     mark_thresholds(sentence)
+    mark_totals(sentence, draft.template)
     mark_counts(sentence, draft.template)
     mark_basis(sentence)
     mark_comparisons(sentence)

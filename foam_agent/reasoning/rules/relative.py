@@ -86,11 +86,8 @@ def _driver(subject: str, template: Template) -> str | None:
     patches = template.driving_patches() if "U" in template.fields else []
     if len(patches) != 1 or len(template.fixed_values("U")[patches[0]]) != 3:
         return None
-    return (
-        patches[0]
-        if subject in ("speed", "wall_speed" if template.has_trait("closed") else "inflow")
-        else None
-    )
+    is_wall = template.has_trait("closed") or "wall" in patches[0].lower()
+    return patches[0] if subject in ("speed", "wall_speed" if is_wall else "inflow") else None
 
 
 def _cell_counts(template: Template) -> dict[str, int]:

@@ -35,6 +35,8 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
         setting = "step" if _refers_to_step(fact, clauses) else _setting(fact, draft)
         is_step = setting == "start" and _is_first_step(fact, clauses)
         settings = {"step" if is_step else setting: stated_values(fact)[0]}
+    if "end" in settings and fact.quantity.unit and _is_time_to_wait(fact):
+        raise AmbiguousError
     if key in ("max_courant", "steps"):
         clause.take("at_most")
     use(
@@ -48,6 +50,12 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
         TimeControl.model_validate({"quote": quote, "setting": setting, "value": value})
         for setting, value in settings.items()
     ]
+
+
+def _is_time_to_wait(fact: Fact) -> bool:
+    """ "Finish within 5 minutes" and "I have 5 minutes" speak of the clock on the wall."""
+    lead = [token.text.lower() for token in fact.clause.before(fact.value)[:2]]
+    return lead[:1] in (["within"], ["take"], ["takes"]) or (lead[:1] == ["have"] and fact.name is None)
 
 
 def _largest_step(fact: Fact, draft: Draft) -> list[Requirement]:
@@ -217,7 +225,8 @@ def models(clause: Clause, draft: Draft) -> list[Requirement]:
             Model.model_validate({"quote": draft.quote_tokens([token]), "aspect": aspect, "name": name})
         )
         token.used = True
-        if aspect == "viscosity" and not clause.value:
+        is_listing = [each.has("open", "colon") for each in clause.after(token)[:2]] == [False, True]
+        if aspect == "viscosity" and (not clause.value or is_listing):
             use(each for each in clause.tokens if any(subject.key == "nu" for subject in each.subjects))
     return found
 

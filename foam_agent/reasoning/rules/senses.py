@@ -3,6 +3,7 @@
 from itertools import pairwise, takewhile
 
 from foam_agent.reasoning.rules.glossary import Meaning, cue, effect_of
+from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token
 
 _VERBS_OF_CHANGE = (
@@ -67,10 +68,26 @@ def mark_homonyms(sentence: list[Token]) -> None:
             first.meaning = Meaning(model=("time", "steady"))
         elif following == "round" and word.startswith(("flow", "blow", "wind", "stream")):
             second.text, second.meaning = "around", cue("past")
+        elif word == "or" and (
+            second.has("until") or any(each.kind == "residual" for each in second.subjects)
+        ):
+            # A steady run ends at its last iteration or on convergence, whichever comes first.
+            first.meaning = (
+                cue("comma") if _is_on_convergence(sentence[sentence.index(second) :]) else first.meaning
+            )
         elif following == "fixed" and _ends_on_a_boundary(second, sentence):
             second.meaning = Meaning(condition="noSlip U")
         elif second.has("plate") and first.meaning.boundary and not first.meaning.boundary.role:
             second.meaning = cue("surface")
+
+
+def mark_totals(sentence: list[Token], template: Template) -> None:
+    """A total temperature is not the one that a fixed value sets."""
+    if any(template.condition("T", patch) == "totalTemperature" for patch in template.patches):
+        return
+    for first, second in pairwise(sentence):
+        if first.text.lower() == "total" and any(each.key == "T" for each in second.subjects):
+            first.meaning = cue("blocker")
 
 
 def mark_thresholds(sentence: list[Token]) -> None:
@@ -83,6 +100,10 @@ def mark_thresholds(sentence: list[Token]) -> None:
             later = sentence[sentence.index(second) + 1 :]
             value = next((token for token in later if not token.is_glue), None)
             second.meaning = cue("blocker") if value and value.quantity else second.meaning
+
+
+def _is_on_convergence(tokens: list[Token]) -> bool:
+    return any(token.text.lower().startswith(("converge", "residual")) for token in tokens[:3])
 
 
 def _leads_to(between: list[Token], value: Token) -> bool:
@@ -156,6 +177,7 @@ def mark_comparisons(sentence: list[Token]) -> None:
         is_its_value = _COMPARED.get(word) == value.quantity.unit and (
             bool(value.quantity.unit) or value.quantity.shape == "product" or _counts_cells(sentence, value)
         )
+        is_its_value |= word in _OF_ANY_SIZE and value.quantity.shape == "product"
         if is_its_value or (word in _OF_ANY_SIZE and is_one_phrase and between[0] in named):
             token.meaning = cue("filler")
 

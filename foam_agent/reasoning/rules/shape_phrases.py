@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from foam_agent.ledger.units import Quantity, find_quantities
 
 # Each quantity is masked by a run of one private character, so that a pattern can ask for a kind of quantity.
-LENGTH, PRODUCT, POINT, ANGLE, OTHER = (f"{chr(0xE000 + index)}+" for index in range(5))
+LENGTH, PRODUCT, POINT, ANGLE, RANGE, OTHER = (f"{chr(0xE000 + index)}+" for index in range(6))
 
+_SPAN = rf"(?: from| ?[=:])? ?{RANGE}"
 CORNERS = (
-    r"(?:(?:occup|span|extend)\w+ )?(?:(?:the )?box )?(?:(?:from|between) )?"
-    rf"{POINT} (?:(?:to|and) )?{POINT}"
+    r"(?:(?:occup|span|extend|cover)\w+ )?(?:(?:the )?box )?"
+    rf"(?:(?:(?:from|between) )?{POINT}(?: (?:(?:to|and) )?| ?[-–] ?){POINT}"
+    rf"|min(?:imum)?(?: corner)? ?[=:]? ?{POINT},? (?:and )?max(?:imum)?(?: corner)? ?[=:]? ?{POINT}"
+    rf"|x{_SPAN},? y{_SPAN},? (?:and )?z{_SPAN})"
 )
 
 _UNITS = r"(?: units?\b)?"
@@ -73,7 +76,7 @@ class MaskedRequest:
         self.quantities = [
             each for each in find_quantities(request) if not each.doubt and (each.unit or not each.spelled)
         ]
-        characters = list(re.sub(r"[\ue000-\ue004]", " ", request))
+        characters = list(re.sub(r"[\ue000-\ue005]", " ", request))
         for each in self.quantities:
             characters[each.start : each.end] = _mask(each) * (each.end - each.start)
         self.text = "".join(characters)
@@ -113,7 +116,8 @@ class MaskedRequest:
     def _take(self, found: Description, key: str, match: re.Match[str]) -> None:
         quantities = self.within(*match.span())
         if key in ("corners", "points"):
-            found.points = [list(each.values) for each in quantities]
+            rows = [list(each.values) for each in quantities]
+            found.points = [*map(list, zip(*rows, strict=True))] if quantities[0].shape == "range" else rows
             return
         if not key:
             word = (
@@ -148,5 +152,5 @@ def _is_angle(quantity: Quantity) -> bool:
 def _mask(quantity: Quantity) -> str:
     if _is_angle(quantity):
         return ANGLE[0]
-    kinds = {"scalar": LENGTH, "product": PRODUCT, "vector": POINT}
+    kinds = {"scalar": LENGTH, "product": PRODUCT, "vector": POINT, "range": RANGE}
     return (kinds.get(quantity.shape, OTHER) if quantity.unit in ("m", "") else OTHER)[0]

@@ -23,7 +23,7 @@ _SHORT = ("Th", "Tc", "Tw", "TH", "TC", "TL", "TR", "pL", "pR")
 _IDLE = ("uref", "red")
 
 STOP_OF_ABBREVIATION = re.compile(
-    rf"(?<!cells )\b(?i:max|approx)(\.)(?= \w)"
+    rf"(?<!cells )\b(?i:max|approx|i\.e)(\.)(?=,? \w)"
     rf"|\b(?i:{'|'.join(_ABBREVIATIONS)})(\.)(?= ?[=:]| [a-z]|\s\d(?![.)] ))"
 )
 

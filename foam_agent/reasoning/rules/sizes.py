@@ -22,17 +22,16 @@ def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
 
 def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     """Note a size of the domain for `extents`. The sizes of a column of liquid are read at once."""
-    if _is_position(fact):
-        raise AmbiguousError
     owner = None if _footprint(fact) else _owner(fact, clauses)
     if owner and is_filled_part(owner, clauses, draft):
         return resized_box(fact, clauses, draft)
     # Three sizes that stand apart from the case's name are those of the whole case.
     is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
+    is_layer = bool(owner and owner.text.lower().endswith("layer"))
     is_before_its_noun = owner in fact.clause.after(fact.value)
     if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
         owner = None
-    if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter"):
+    if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]
@@ -53,6 +52,8 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         if not (is_before_its_noun and draft.template.has_trait("square")):
             raise AmbiguousError
         axes = draft.first_axes(2 if draft.is_flat else 3)
+    elif not axes and fact.subject.key == "depth" and is_layer:
+        axes = [draft.template.vertical]
     elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
         axes = ["y"] if draft.is_flat else []
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)

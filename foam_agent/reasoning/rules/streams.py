@@ -73,7 +73,9 @@ def _by_load(template: Template) -> Iterator[tuple[str, str]]:
     fuel = ranked[0]
     own = max(_FUELS, key=lambda name: share(fuel, name))
     gases = [own, *(gas for gas, formula in formulas().items() if formula == own)]
-    yield from ((word, fuel) for word in (*_OF_FUEL, *gases, *(["burner"] if len(inlets) == 1 else [])))
+    yield from (
+        (word, fuel) for word in (*_OF_FUEL, *gases, *(["burner", "pool"] if len(inlets) == 1 else []))
+    )
     air = max(ranked[1:], key=lambda patch: share(patch, "O2"), default=None)
     if air and share(air, "O2"):
         yield from ((word, air) for word in (*_OF_OXIDISER, *(f"{each} stream" for each in _OF_OXIDISER)))

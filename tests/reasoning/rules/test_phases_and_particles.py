@@ -7,7 +7,7 @@ from support.applying import BUBBLES, DAM, FLAME
 
 BED = "multiphase/twoPhaseEulerFoam/RAS/fluidisedBed"
 BEADS = "lagrangian/DPMFoam/Goldschmidt"
-CHARGE = "multiphase/compressibleInterIsoFoam/laminar/depthCharge2D"
+CHARGE = "multiphase/compressibleInterFoam/laminar/depthCharge2D"
 INJECTORS = "lagrangian/MPPICFoam/injectionChannel"
 JET = "combustion/reactingFoam/RAS/SandiaD_LTS"
 PREMIXED = "combustion/XiFoam/RAS/moriyoshiHomogeneous"

@@ -143,7 +143,7 @@ def test_a_request_gives_just_its_requirements(read, path, request_, expected):
         (STEP, "don't use k-epsilon"),
         (STEP, "particles of density 2000 kg/m3"),
         (STEP, "the inner wall at 350 K"),
-        (DAM, "density 870"),
+        (DAM, "viscosity 1e-5"),
         (DAM, "make the water twice as viscous"),
         (SHOCK, "temperature 2 K"),
         (PLATE, "the hole is 0.2 m wide"),
