@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,35 @@ class Blocks:
         if not self.corners or max(map(max, self.corners)) >= len(self.vertices) or self.curved:
             return []
         return self._box_traits() or self._step_traits() or self._notch_traits()
+
+    def measures(self) -> dict[str, float]:
+        """The `turn` from inlet to outlet, the `ratio` of their areas and a ramp's `slope`, in degrees."""
+        if not self.corners or max(map(max, self.corners)) >= len(self.vertices):
+            return {}
+        faces = self._outer_faces()
+        inlets, outlets = (
+            [face for face in faces if frozenset(face) in self._faces_of(role)]
+            for role in ("inlet", "outlet")
+        )
+        if not inlets or not outlets:
+            return {}
+        along = -self._normal(inlets[0])
+        turns = {round(self._angle(face, along)) for face in outlets}
+        slopes = {abs(round(self._angle(face, along)) - 90) for face in faces} - {0, 90}
+        areas = [sum(map(self._area, ends)) for ends in (inlets, outlets)]
+        found: dict[str, Collection[float]] = {
+            "turn": turns,
+            "slope": set() if self.curved else slopes,
+            "ratio": {areas[0] / (areas[1] or 1)},
+        }
+        return {name: float(*ones) for name, ones in found.items() if len(ones) == 1}
+
+    def _angle(self, face: tuple[int, ...], direction: Floats) -> float:
+        return math.degrees(math.acos(np.clip(self._normal(face) @ direction, -1, 1)))
+
+    def _area(self, face: tuple[int, ...]) -> float:
+        first, second, third, fourth = self.vertices[list(face)]
+        return float(np.linalg.norm(np.cross(third - first, fourth - second))) / 2
 
     def _box_traits(self) -> list[str]:
         used = self.vertices[np.unique(self.corners)]

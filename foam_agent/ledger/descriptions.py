@@ -11,8 +11,16 @@ from typing import Any
 from foam_agent.knowledge.kinds import evidence, unsupported_terms
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.knowledge.vocabulary import glossary, split, stem, term, terms
-from foam_agent.ledger.features import Features
-from foam_agent.ledger.phrases import Condition, added_things, condition_of, demands_in, is_solid, phrases_for
+from foam_agent.ledger.features import Features, catalogued_facts
+from foam_agent.ledger.phrases import (
+    Condition,
+    added_things,
+    condition_of,
+    demands_in,
+    is_solid,
+    phrases_for,
+    tabled,
+)
 from foam_agent.ledger.requirements import Body, CaseKind, Domain, FreeShape, Requirement
 from foam_agent.openfoam.case import Case
 
@@ -22,6 +30,7 @@ PASSING = ("past", "around", "behind")
 _STATE = re.compile(
     r"(?:rotat|spinn|revolv|oscillat|vibrat|mov|pitch|heav)ing|heated|cooled|porous", re.IGNORECASE
 )
+_ACTION = re.compile(r"falls|falling|sinks|sinking|rises|collapses|bursts|slides|moves", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|without)\b\s*", re.IGNORECASE)
 _HEATERS = ("heater", "source")
 
@@ -43,15 +52,26 @@ def unshown_terms(
 
 
 def _not_borne_out(words: list[str], case: Case, tutorial: Tutorial, known: set[str]) -> list[str]:
-    true = [each.pattern for each in phrases_for(case, tutorial) if _holds(each.condition, known)]
-    plain = [word for word in words if not any(pattern.fullmatch(word) for pattern in true)]
+    # New sizes bend the tutorial's angles and ratios.
+    true = [
+        each
+        for each in phrases_for(case, tutorial)
+        if _holds(each.condition, known) and not (each.pattern.groupindex and "stated extent" in known)
+    ]
+    plain = [
+        word
+        for word in words
+        if not any(
+            (found := one.pattern.fullmatch(word)) and one.measures_up(found, case, tutorial) for one in true
+        )
+    ]
     unsupported = unsupported_terms(plain, tutorial, known)
     text = " ".join(words)
     denied = [
         f"{denial[0]}{had[0]}"
         for denial in _DENIAL.finditer(text)
-        for pattern in true
-        if (had := pattern.match(text, denial.end()))
+        for each in true
+        if (had := each.pattern.match(text, denial.end()))
     ]
     return [word for word in plain if word in unsupported or demands_in(word)] + denied[:1]
 
@@ -64,7 +84,17 @@ def true_phrases(text: str, case: Case, tutorial: Tutorial) -> list[re.Match[str
         match
         for each, match in found
         if any(all(one in known or one.startswith("stated ") for one in given) for given in each.condition)
+        and each.measures_up(match, case, tutorial)
     ]
+
+
+def likely_terms(text: str, tutorial: Tutorial) -> set[str]:
+    """The terms of the text that the tutorial bears out by the catalogue alone, with no file read."""
+    named = set(terms(tutorial.solver)) - _reserved()
+    known = _with_other_names(evidence(tutorial) | named | catalogued_facts(tutorial, tutorial.solver))
+    true = (each.pattern for each in tabled() if _holds(each.condition, known))
+    phrased = {found for pattern in true for match in pattern.finditer(text) for found in terms(match[0])}
+    return set(terms(text)) & known | phrased
 
 
 def _states_of_bodies(kind: CaseKind) -> Iterator[str]:
@@ -72,6 +102,9 @@ def _states_of_bodies(kind: CaseKind) -> Iterator[str]:
     for state, body in pairwise(kind.terms):
         if _STATE.fullmatch(state) and term(body) in _listed(_data()["bodies"]):
             yield f"{state} {body}"
+    for body, action in pairwise(kind.terms):
+        if _ACTION.fullmatch(action) and term(body) in _listed(_data()["bodies"]):
+            yield f"{action} {body}"
 
 
 def _is_in_state(pair: str, tutorial: Tutorial) -> bool:
@@ -79,6 +112,11 @@ def _is_in_state(pair: str, tutorial: Tutorial) -> bool:
     state, body = terms(pair)[0], terms(pair)[-1]
     title = set(terms(tutorial.title))
     return body in title and (state in title or (state in evidence(tutorial) and state != term("porous")))
+
+
+def is_fitting(name: str) -> bool:
+    """Whether the words end in a solid thing, such as a burner or a plate."""
+    return not (_listed(_data()["bodies"]) | _listed(_data()["fittings"])).isdisjoint(terms(name)[-1:])
 
 
 def _has_part(thing: str, tutorial: Tutorial) -> bool:
@@ -95,13 +133,20 @@ def _known(case: Case, tutorial: Tutorial, requirements: Sequence[Requirement]) 
     features = Features.of(case, tutorial)
     names = [tutorial.solver, tutorial.domain, *features.names]
     shown = {found for name in names for found in terms(name)} - {term("turbulent")}
-    # Physics and the kind of geometry are a matter for the traits: a name alone does not prove them.
-    reserved = glossary().specialities | glossary().essentials | {term("supersonic")}
-    known = evidence(tutorial) | (shown - reserved) | features.facts
-    known |= {f"stated {each}" for each in _stated(requirements)}
+    stated = {f"stated {each}" for each in _stated(requirements)}
+    return _with_other_names(evidence(tutorial) | (shown - _reserved()) | features.facts | stated)
+
+
+def _with_other_names(known: set[str]) -> set[str]:
     for condition, words in _also_called():
-        known |= words - reserved if _holds(condition, known) else set()
+        known = known | (words - _reserved()) if _holds(condition, known) else known
     return known
+
+
+@cache
+def _reserved() -> frozenset[str]:
+    """Physics and the kind of geometry are a matter for the traits: a name alone does not prove them."""
+    return glossary().specialities | glossary().essentials | {term("supersonic")}
 
 
 def _holds(condition: Condition, known: set[str]) -> bool:

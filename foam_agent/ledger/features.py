@@ -42,9 +42,7 @@ class Features:
         solver = case.get(CONTROL_DICT, "application") or tutorial.solver
         facts = {
             *(f"selected {name}" for _, name in selected),
-            f"solver {solver}",
-            *(f"program {word}" for word in split(solver)),
-            *(f"named {word}" for word in split(tutorial.title)),
+            *catalogued_facts(tutorial, solver),
             *(f"file {file.rpartition('/')[2]}" for file in (*fields, *case.files("system"))),
             f"scheme {case.get('system/fvSchemes', 'ddtSchemes/default')}",
             f"reactions {_reactions(case)}",
@@ -52,6 +50,14 @@ class Features:
             *_openings(case, tutorial),
         }
         return cls(frozenset(names), frozenset(facts))
+
+
+def catalogued_facts(tutorial: Tutorial, solver: str) -> set[str]:
+    return {
+        f"solver {solver}",
+        *(f"program {word}" for word in split(solver)),
+        *(f"named {word}" for word in split(tutorial.title)),
+    }
 
 
 def _selects_in_system(file: str) -> bool:
@@ -63,6 +69,8 @@ def _selections(tree: Tree) -> Iterator[tuple[str, str]]:
     if "active" in tree and not values.is_on(str(tree["active"])):
         return
     for key, value in tree.items():
+        if key in ("RAS", "LES") and tree.get("simulationType", key) != key:
+            continue
         if not isinstance(value, str):
             yield from _selections(value) if key != "FoamFile" and not key.endswith("Coeffs") else ()
         elif _SELECTOR.fullmatch(key):
@@ -82,8 +90,9 @@ def _conditions(case: Case, fields: list[str]) -> Iterator[str]:
 
 
 def _reactions(case: Case) -> int:
-    file = "constant/reactions"
-    return len(re.findall(r'\breaction\s+"', case.text(file))) if case.has(file) else 0
+    named = case.get("constant/thermophysicalProperties", "foamChemistryFile") or ""
+    file = "constant/" + named.strip('"').rpartition("/")[2]
+    return len(re.findall(r'\breaction\s+"', case.text(file))) if named and case.has(file) else 0
 
 
 def _openings(case: Case, tutorial: Tutorial) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The set phrases that describe a case, each with the conditions under which it is true."""
 
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from foam_agent.knowledge.corpus import Source
+from foam_agent.knowledge.shape import Blocks
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.knowledge.vocabulary import split, terms
 from foam_agent.openfoam.case import Case
@@ -23,8 +25,8 @@ _FACT = re.compile(
     r"(?:stated|condition|selected|solver|program|named|file|scheme|inlets|outlets|reactions) .+"
 )
 _GAP = r"[-‐‑–/\s]{0,3}"
-# Bare digits are a year only where the clause ends with them: "Ghia 2000 cells" holds none.
-_YEAR = r",?\s*\((?:19|20)\d\d\)|,?\s+(?:19|20)\d\d(?=\s*(?:[,;:)]|\.(?!\d)|$))"
+# Bare digits are a year only before a bracket, or at the end of a phrase that the reader has cut out.
+_YEAR = r",?\s*\((?:19|20)\d\d\)|,?\s+(?:19|20)\d\d(?=\)|$)"
 _CITED = rf"(?:['’]s)?(?:\s+et\s+al\b\.?)?(?:{_YEAR})?"
 _AUTHOR = re.compile(r"\b[A-Z]\. ?([A-Z][\w-]{2,})(?=[.,]| and| &)|\b([A-Z][\w-]{2,}), [A-Z]\.")
 
@@ -33,6 +35,15 @@ _AUTHOR = re.compile(r"\b[A-Z]\. ?([A-Z][\w-]{2,})(?=[.,]| and| &)|\b([A-Z][\w-]
 class Phrase:
     pattern: re.Pattern[str]
     condition: Condition
+
+    def measures_up(self, match: re.Match[str], case: Case, tutorial: Tutorial) -> bool:
+        """Whether each number in the phrase, as in "180° bend", is that of the tutorial's block mesh."""
+        if not (stated := match.groupdict()):
+            return True
+        own = Blocks.of(Source(tutorial.path, case.installation)).measures()
+        return all(
+            math.isclose(own.get(name, -1), float(value), rel_tol=0.01) for name, value in stated.items()
+        )
 
 
 def condition_of(key: str) -> Condition:
@@ -50,7 +61,7 @@ def phrases_for(case: Case, tutorial: Tutorial) -> list[Phrase]:
     readme = Source(tutorial.path, case.installation).readme
     authors = {re.escape(one or other) for one, other in _AUTHOR.findall(readme)}
     own = [*(f"(?-i:{name}){_CITED}" for name in sorted(authors)), *_spellings(tutorial)]
-    return [*_tabled(), *(Phrase(_bounded(pattern), ALWAYS) for pattern in own)]
+    return [*tabled(), *(Phrase(_bounded(pattern), ALWAYS) for pattern in own)]
 
 
 def demands_in(text: str) -> list[re.Match[str]]:
@@ -89,7 +100,7 @@ def _items(listed: str) -> list[str]:
 
 
 @cache
-def _tabled() -> list[Phrase]:
+def tabled() -> list[Phrase]:
     return [
         Phrase(pattern, condition_of(key))
         for table, ending in (("phrases", "s?"), ("authors", _CITED))

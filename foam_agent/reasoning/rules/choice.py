@@ -1,21 +1,24 @@
 """Of the tutorials that retrieval offers, the first in which the rules can place the whole request."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.kinds import evidence
 from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Tutorial
-from foam_agent.knowledge.vocabulary import glossary, terms, with_implied
+from foam_agent.knowledge.vocabulary import glossary, telling, terms, with_implied
 from foam_agent.ledger.claims import with_unclaimed_numbers
-from foam_agent.ledger.descriptions import unshown_terms
+from foam_agent.ledger.descriptions import likely_terms, unshown_terms
 from foam_agent.meshing.donors import choose_donor
 from foam_agent.reasoning.protocols import Context
 from foam_agent.reasoning.rules.reasoner import RulesReasoner
 
 _RUNNERS_UP = 6
 _MOST_NAMED = 4
+_SEARCHED = 60
+_MOST_DESCRIBED = 3
 
 
 def best_fitting(
@@ -24,11 +27,12 @@ def best_fitting(
     """`chosen`, unless it leaves something unread or brings physics unasked, and another does neither."""
     wanted = wanted_part(request)
     unasked = _unasked_physics(wanted, chosen)
-    fits = _fits(request, chosen, knowledge)
+    left = _left_open(request, chosen, knowledge)
+    fits = not left
     if fits and not unasked:
         return chosen
     solvers = named(wanted, knowledge.statistics.solvers)
-    for rival in dict.fromkeys(_rivals(request, classification, knowledge)):
+    for rival in dict.fromkeys(_rivals(request, left, classification, knowledge)):
         if rival == chosen or (solvers and rival.solver not in solvers):
             continue
         extra = _unasked_physics(wanted, rival)
@@ -36,19 +40,29 @@ def best_fitting(
         is_plainer_twin = rival.name == chosen.name and (
             extra < unasked or extra - {"heat"} < unasked - {"heat"}
         )
-        is_better = is_plainer_twin if fits else extra <= unasked or _is_named(wanted, rival)
-        if is_better and _fits(request, rival, knowledge):
+        is_no_richer = extra <= unasked or (extra - {"heat"} <= unasked and _has_words(left, request, rival))
+        is_better = is_plainer_twin if fits else is_no_richer or _is_named(wanted, rival)
+        if is_better and not _left_open(request, rival, knowledge):
             return rival
     return chosen
 
 
-def _rivals(request: str, classification: Classification, knowledge: KnowledgeBase) -> Iterator[Tutorial]:
-    ranked = [match.tutorial for match in knowledge.search(request, classification, k=_RUNNERS_UP)]
+def _rivals(
+    request: str, left: list[str], classification: Classification, knowledge: KnowledgeBase
+) -> Iterator[Tutorial]:
+    """The runners-up, those that the request names, and those that have the words left open."""
+    ranked = [match.tutorial for match in knowledge.search(request, classification, k=_SEARCHED)]
+    described = (one for one in ranked[_RUNNERS_UP:] if _has_words(left, request, one))
     by_name = [one for one in knowledge.tutorials if not one.unfit and _is_named(request, one)]
-    for tutorial in (*ranked, *by_name[:_MOST_NAMED]):
+    for tutorial in chain(ranked[:_RUNNERS_UP], by_name[:_MOST_NAMED], islice(described, _MOST_DESCRIBED)):
         yield choose_donor(request, tutorial, knowledge, has_mesh=False)
         # A shape in the request may be that of the tutorial which it names.
         yield from [tutorial] if tutorial in by_name else ()
+
+
+def _has_words(left: list[str], request: str, tutorial: Tutorial) -> bool:
+    lacking = set(telling(terms(" ".join(left))))
+    return bool(lacking) and lacking <= likely_terms(request, tutorial)
 
 
 def _is_named(request: str, tutorial: Tutorial) -> bool:
@@ -65,14 +79,14 @@ def _unasked_physics(request: str, tutorial: Tutorial) -> set[str]:
     )
 
 
-def _fits(request: str, tutorial: Tutorial, knowledge: KnowledgeBase) -> bool:
+def _left_open(request: str, tutorial: Tutorial, knowledge: KnowledgeBase) -> list[str]:
+    """The clauses that are not read, and the words that the tutorial does not bear out."""
     case = knowledge.case(tutorial)
     try:
         read = RulesReasoner().read(Context(request, case, tutorial)).requirements
     except FoamAgentError:
-        return False
+        return [request]
     found = with_unclaimed_numbers(request, read)
-    return not any(
-        each.kind == "statement" or (each.kind == "case_kind" and unshown_terms(each, found, case, tutorial))
-        for each in found
-    )
+    kinds = [each for each in found if each.kind == "case_kind"]
+    unread = [each.quote for each in found if each.kind == "statement"]
+    return unread + [word for kind in kinds for word in unshown_terms(kind, found, case, tutorial)]

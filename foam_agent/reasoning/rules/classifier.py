@@ -10,7 +10,9 @@ from foam_agent.knowledge.kinds import evidence
 from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, telling, terms
+from foam_agent.ledger.descriptions import likely_terms
 
+_ENOUGH_OTHER_NAMES = 3
 # Not a file such as `case.foam`, nor a part of a path.
 _SOLVER_LIKE = re.compile(r"(?<![\w/\\])[a-z]\w*foam\b(?![/\\]|\.\w)", re.IGNORECASE)
 _SETTING = re.compile(
@@ -65,5 +67,6 @@ def _describes(request: str, tutorial: Tutorial) -> bool:
         said & glossary().physics
         or (name and name <= said and (len(name) > 1 or name == set(telling(said))))
         or (len(split(tutorial.name)) > 1 and named(request, [tutorial.name]))
+        or len(set(telling(likely_terms(request, tutorial)))) >= _ENOUGH_OTHER_NAMES
         or len(shared) >= (1 if said & glossary().intent or _SETTING.search(request) else 2)
     )

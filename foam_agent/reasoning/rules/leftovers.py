@@ -1,8 +1,12 @@
 """Account for every word that no requirement has used, so that nothing is dropped in silence."""
 
+from itertools import pairwise
+
+from foam_agent.ledger.descriptions import is_fitting
 from foam_agent.ledger.requirements import Boundary, BoundaryRole, CaseKind, Requirement, Statement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft
+from foam_agent.reasoning.rules.motions import own_motions
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
 from foam_agent.reasoning.rules.set_phrases import set_phrases
 from foam_agent.reasoning.rules.tokens import Token, use
@@ -41,7 +45,7 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
     phrases = set_phrases(clauses, draft)
     phrased = [token for words in phrases.values() for token in words]
     described = [phrase for phrase, words in phrases.items() if not words or not _is_read(words, clauses)]
-    use(phrased)
+    use([*phrased, *own_motions(clauses, draft.template)])
     roles = [each.quote for each in draft.found if each.kind == "boundary_role"]
     for clause in clauses:
         if clause.doubt and (words := _mere_description(clause, phrased, draft)) is not None:
@@ -63,6 +67,8 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
             or is_bounded
             or (clause.cued("shift") and not any(token.used for token in clause.tokens))
             or any(map(_demands, unused))
+            or _is_misplaced(clause, [*unused, *phrased], draft)
+            or _counts_boundaries(clause, phrased)
             or _is_stray(clause, unused, clauses, draft)
         ):
             found.append(Statement(quote=draft.quote(clause)))
@@ -92,6 +98,32 @@ def _mere_description(clause: Clause, phrased: list[Token], draft: Draft) -> lis
     if not is_plain or not any(token in phrased for token in clause.tokens):
         return None
     return [token for token in rest if _describes(token) or token.meaning.model or token.meaning.fluid]
+
+
+def _is_misplaced(clause: Clause, described: list[Token], draft: Draft) -> bool:
+    """In "the burner at 500 K" the value is the burner's, and not that of all the fluid."""
+    if not clause.anchor or clause.cued("initial"):
+        return False
+    owner = next(
+        (each for each in clause.before(clause.anchor) if not each.is_glue and not each.subjects), None
+    )
+    is_everywhere = any(
+        each.kind == "initial_value" and not each.region and each.quote == draft.quote(clause)
+        for each in draft.found
+    )
+    return is_everywhere and owner is not None and owner in described and is_fitting(owner.text)
+
+
+def _counts_boundaries(clause: Clause, phrased: list[Token]) -> bool:
+    """The number of "three outlets" is no value, whatever took it for one."""
+    return any(
+        count.quantity
+        and count.quantity.spelled
+        and not count.quantity.unit
+        and count not in phrased
+        and noun.text.lower() in ("inlets", "outlets")
+        for count, noun in pairwise(clause.tokens)
+    )
 
 
 def _is_stray(clause: Clause, unused: list[Token], clauses: list[Clause], draft: Draft) -> bool:

@@ -19,11 +19,12 @@ def set_phrases(clauses: list[Clause], draft: Draft) -> dict[Token, list[Token]]
     tutorial = draft.template.tutorial
     # What is true of a tutorial's shape need not be of the one that the request brings.
     true = true_phrases(text, draft.template.case, tutorial) if tutorial and not draft.is_reshaped else []
+    phrased = [token for match in true for token in _words_of(match, clauses)]
     found: dict[Token, list[Token]] = {}
     for match in sorted(true, key=lambda each: -len(each[0])):
         words = list(_words_of(match, clauses))
         is_new = not any(other.start <= match.start() and match.end() <= other.end for other in found)
-        if is_new and words and _stands_apart(words, clauses):
+        if is_new and words and _stands_apart(words, phrased, clauses):
             found[Token(match.start(), match.end(), match[0])] = words
     for match in (*demands_in(text), *added_things(text)):
         if not any(each.start() <= match.start() and match.end() <= each.end() for each in true):
@@ -38,10 +39,11 @@ def _sentence(clauses: list[Clause], draft: Draft) -> str:
         return ""
     start, end = min(each.start for each in own), max(each.end for each in own)
     inside = {place for token in own for place in range(token.start, token.end)}
-    return " " * start + "".join(
+    letters = (
         letter if place in inside or not letter.isalnum() else " "
         for place, letter in enumerate(draft.request[start:end], start)
     )
+    return f"{' ' * start}{''.join(letters)}."
 
 
 def _words_of(match: re.Match[str], clauses: list[Clause]) -> Iterator[Token]:
@@ -49,9 +51,9 @@ def _words_of(match: re.Match[str], clauses: list[Clause]) -> Iterator[Token]:
         yield from (each for each in clause.tokens if match.start() <= each.start and each.end <= match.end())
 
 
-def _stands_apart(words: list[Token], clauses: list[Clause]) -> bool:
+def _stands_apart(words: list[Token], phrased: list[Token], clauses: list[Clause]) -> bool:
     """Whether the phrase is not ruled out, and has no word that may say whose a value beside it is."""
-    beside = _beside(words, clauses)
+    beside = [token for token in _beside(words, clauses) if token not in phrased]
     if any(token.has("negation", "contrast") for token in beside):
         return False
     is_telling = any(
@@ -66,10 +68,10 @@ def _stands_apart(words: list[Token], clauses: list[Clause]) -> bool:
 
 
 def _beside(words: list[Token], clauses: list[Clause]) -> list[Token]:
-    """The other words of the phrase's clauses, and of those that follow with no comma or "and" between."""
+    """The words of the phrase's clauses, and of those that follow with no comma or "and" between."""
     found: list[Token] = []
     is_open = False
     for clause in clauses:
         is_open = any(token in words for token in clause.tokens) or (is_open and not clause.joint)
-        found += [token for token in clause.tokens if token not in words] if is_open else []
+        found += clause.tokens if is_open else []
     return found
