@@ -1,5 +1,6 @@
 """The geometry of a built mesh, measured from its polyMesh files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,8 @@ from foam_agent.openfoam.case import Case, existing
 from foam_agent.openfoam.dictionary import Dictionary
 
 Vector = tuple[float, float, float]
+
+_FACES_AT_ONCE = 20_000
 
 
 class Box(BaseModel, frozen=True):
@@ -94,18 +97,12 @@ class PolyMesh:
     @cached_property
     def face_centres(self) -> Floats:
         """The mean of each face's points."""
-        offsets, labels = self.faces
-        centres: Floats = np.add.reduceat(self.points[labels], offsets[:-1]) / np.diff(offsets)[:, None]
-        return centres
+        return self._for_each_face(_centres)
 
     @cached_property
     def face_areas(self) -> Floats:
         """Area vectors, pointing out of each face's owner."""
-        offsets, labels = self.faces
-        corners = self.points[labels] - np.repeat(self.face_centres, np.diff(offsets), axis=0)
-        following = np.arange(1, len(labels) + 1)
-        following[offsets[1:] - 1] = offsets[:-1]
-        return np.add.reduceat(np.cross(corners, corners[following]), offsets[:-1]) / 2
+        return self._for_each_face(_areas)
 
     @cached_property
     def cell_centres(self) -> Floats:
@@ -143,6 +140,16 @@ class PolyMesh:
             cells=self.cell_count, box=Box.around(self.points), patches=patches, solved_axes=solved
         )
 
+    def _for_each_face(self, measure: Callable[[Floats, Labels], Floats]) -> Floats:
+        """In batches, since the corners of all faces at once take several times the mesh's own memory."""
+        offsets, labels = self.faces
+        measured = np.empty((len(offsets) - 1, 3))
+        for first in range(0, len(measured), _FACES_AT_ONCE):
+            batch = offsets[first : first + _FACES_AT_ONCE + 1]
+            corners = self.points[labels[batch[0] : batch[-1]]]
+            measured[first : first + _FACES_AT_ONCE] = measure(corners, batch - batch[0])
+        return measured
+
     def _patch(self, name: str, entries: dict[str, str]) -> Patch:
         first, count = int(entries["startFace"]), int(entries["nFaces"])
         offsets, labels = self.faces
@@ -163,3 +170,15 @@ class PolyMesh:
         if path := existing(self.folder / name):
             return path
         raise DamagedFileError(f"the mesh in {self.folder} has no '{name}' file")
+
+
+def _centres(corners: Floats, offsets: Labels) -> Floats:
+    centres: Floats = np.add.reduceat(corners, offsets[:-1]) / np.diff(offsets)[:, None]
+    return centres
+
+
+def _areas(corners: Floats, offsets: Labels) -> Floats:
+    spokes = corners - np.repeat(_centres(corners, offsets), np.diff(offsets), axis=0)
+    following = np.arange(1, len(corners) + 1)
+    following[offsets[1:] - 1] = offsets[:-1]
+    return np.add.reduceat(np.cross(spokes, spokes[following]), offsets[:-1]) / 2

@@ -70,7 +70,8 @@ def test_a_file_that_includes_itself_is_refused(copy_tutorial):
 
 
 @pytest.mark.parametrize(("form", "compression"), [("ascii", "off"), ("ascii", "on"), ("binary", "off")])
-def test_mesh_and_fields_read_the_same_in_every_format(copy_tutorial, form, compression):
+def test_mesh_and_fields_read_the_same_in_every_format(copy_tutorial, form, compression, monkeypatch):
+    monkeypatch.setattr("foam_agent.openfoam.mesh._FACES_AT_ONCE", 700)
     case = copy_tutorial(CAVITY)
     settings = {"writeFormat": form, "writeCompression": compression, "endTime": "0.1"}
     apply_changes(
