@@ -78,7 +78,7 @@ def bench(
     tasks = read_dataset(dataset, only or ())
     conditions = _conditions(dataset, settings)
     batch = Batch.open(own_folder(out, f"bench {dataset.stem}"), conditions)
-    waiting = [task for task in tasks if batch.score(task.name) is None]
+    waiting = [task for task in tasks if not batch.is_finished(task.name)]
     announce("Bench", f"{len(waiting)} of {len(tasks)} tasks to run, into {batch.root}")
 
     calls = [
@@ -118,7 +118,8 @@ def _see_through(prompt: str, run: Run) -> None:
     if not run.folder.record_file.exists():
         options: dict[str, Any] = run.settings.model_dump(include=_PASSED_TO_RUNS)
         simulate(prompt, run.folder.root, **options)
-    elif run.folder.load().state in ("running", "interrupted"):
+    # Also straight after the run above: a server that refused one request for a minute may answer the next.
+    if run.folder.load().is_cut_short:
         resume(run.folder.root)
 
 

@@ -8,6 +8,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically, write_csv
 from foam_agent.foambench.scores import TaskScore
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
+from foam_agent.runs.folder import RunFolder
 
 
 class Batch(BaseModel, frozen=True):
@@ -36,6 +37,11 @@ class Batch(BaseModel, frozen=True):
     def score(self, task: str) -> TaskScore | None:
         path = self._score_file(task)
         return TaskScore.model_validate_json(path.read_bytes()) if path.is_file() else None
+
+    def is_finished(self, task: str) -> bool:
+        """A run that lost its server or its disk has a score, but that says nothing about the task."""
+        folder = RunFolder(root=self.run_folder(task))
+        return bool(self.score(task)) and not (folder.record_file.exists() and folder.load().is_cut_short)
 
     def keep(self, score: TaskScore) -> None:
         write_atomically(self._score_file(score.name), score.model_dump_json(indent=1).encode())

@@ -126,6 +126,8 @@ class LocalServer:
             "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
             "PREFECT_SERVER_API_AUTH_STRING": self.login(),
             "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+            # Otherwise a request that the database refuses, however often, leaves no trace in the log.
+            "PREFECT_SERVER_LOG_RETRYABLE_ERRORS": "true",
             # Kept in memory, a lease would be forgotten at a restart, and its cores never freed.
             "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
             # The UI is unpacked at start-up, and the package's own folder may be read-only.

@@ -6,6 +6,7 @@ import pytest
 
 from foam_agent.errors import RefusedError
 from foam_agent.flows.benchmark import bench
+from foam_agent.runs.folder import RunFolder
 from support.scripted_model import ScriptedModel
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
@@ -24,6 +25,9 @@ def test_a_batch_scores_each_task_and_goes_on_where_it_stopped(tmp_path):
     path, out = dataset(tmp_path, tasks), tmp_path / "out"
     bench(path, out, only=["box/1"])
     first = (out / "runs/box/1/run.json").stat().st_mtime_ns
+    bench(path, out, only=["box/2"])
+    with (cut_short := RunFolder(root=out / "runs/box/2")).updating() as record:
+        record.state = "interrupted"
 
     sheet = bench(path, out, jobs=2)
     assert {score.name: score.success for score in sheet.tasks} == {
@@ -34,6 +38,7 @@ def test_a_batch_scores_each_task_and_goes_on_where_it_stopped(tmp_path):
     }
     assert (sheet.overall.success, sheet.wrongly_done) == (0.75, [])
     assert (out / "runs/box/1/run.json").stat().st_mtime_ns == first
+    assert cut_short.load().state == "done"
     assert json.loads((out / "scores.json").read_text())["families"]["box"]["m_exec"] == 1
     assert [row["name"] for row in csv.DictReader((out / "tasks.csv").read_text().splitlines())][
         -1
