@@ -12,6 +12,8 @@ from foam_agent.openfoam.expansion import Tree, expand, lookup
 GAS_CONSTANT = 8314.46261815324
 """In J/(kmol K), to go with molecular weights in kg/kmol."""
 
+PHASE_PROPERTIES = "constant/phaseProperties"
+TENSION_OF_PAIR = re.compile(r"\bsigma\s+([^;]+);")
 BAROTROPIC_LAW = "constant/thermodynamicProperties"
 """Where a solver whose density follows from the pressure alone keeps that law."""
 GASES = (

@@ -70,6 +70,7 @@ def _set_velocity(editor: Editor, stated: BoundaryValue) -> None:
 def _depth_of_layer(editor: Editor) -> float | None:
     """A depth-averaged solver takes the velocity times this."""
     stated = [each.value for each in editor.stated(InitialValue) if each.field == "h" and not each.region]
+    stated += [each.value for each in editor.stated(BoundaryValue) if each.field == "h"]
     depths = [*stated, *(field.internal for field in FieldFile.called(editor, "h"))]
     return next((depth[0] for depth in depths if depth), None)
 

@@ -9,7 +9,14 @@ from foam_agent.ledger.appliers.field_files import plain
 from foam_agent.ledger.appliers.materials import Material, Place, materials_for, places
 from foam_agent.ledger.appliers.state import density_of, stated_property
 from foam_agent.ledger.inputs import LAYER_GRAVITY
-from foam_agent.ledger.materials import BAROTROPIC_LAW, GAS_CONSTANT, GASES, KEYWORDS
+from foam_agent.ledger.materials import (
+    BAROTROPIC_LAW,
+    GAS_CONSTANT,
+    GASES,
+    KEYWORDS,
+    PHASE_PROPERTIES,
+    TENSION_OF_PAIR,
+)
 from foam_agent.ledger.requirements import MaterialProperty
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED
@@ -31,6 +38,8 @@ def apply_property(editor: Editor, stated: MaterialProperty) -> None:
             set_property(material, stated.name, in_openfoam_units(stated), reason)
     elif stated.value and (place := _place_of(editor, stated)):
         _set_constant(editor, place, stated.value, reason)
+    elif stated.name == "sigma" and len(stated.value) == 1:
+        _set_tension_of_pair(editor, stated.value[0], reason)
 
 
 def in_openfoam_units(stated: MaterialProperty) -> float:
@@ -149,6 +158,10 @@ def _set_heat_ratio(material: Material, value: float, reason: str) -> None:
 def _set_conductivity(material: Material, value: float, reason: str) -> None:
     if _put(material, KEYWORDS["kappa"], value, reason) or stated_property(material, "Pr") or value <= 0:
         return
+    density, heat = (stated_property(material, name) for name in ("rho", "Cp"))
+    if density and heat and not stated_property(material, "DT"):
+        # A solver of pure conduction knows only the diffusivity.
+        _put(material, ("DT",), value / (density.value[0] * heat.value[0]), reason)
     viscosity = material.number("mu") or (material.number("nu") or 0) * (density_of(material) or 0)
     stated = stated_property(material, "Cp")
     if viscosity and (capacity := stated.value[0] if stated else material.heat_capacity):
@@ -182,6 +195,13 @@ def _set_gravity(editor: Editor, value: list[float], reason: str) -> None:
             editor.set(file, entry, [abs(value[0]) * part / math.hypot(*down) for part in down], reason)
         elif value:
             editor.set(file, entry, [*value, 0.0][:3], reason)
+
+
+def _set_tension_of_pair(editor: Editor, value: float, reason: str) -> None:
+    listed = editor.get(PHASE_PROPERTIES, "surfaceTension") or ""
+    if len(TENSION_OF_PAIR.findall(listed)) == 1:
+        text = TENSION_OF_PAIR.sub(f"sigma {values.to_text(value)};", listed)
+        editor.set(PHASE_PROPERTIES, "surfaceTension", text, reason)
 
 
 def _place_of(editor: Editor, stated: MaterialProperty) -> Place | None:

@@ -7,7 +7,15 @@ from foam_agent.ledger.checkers.subject import PASCAL, TOLERANCE, CannotTellErro
 from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.ledger.fluids import FluidProperties, fluid_properties
 from foam_agent.ledger.inputs import LAYER_GRAVITY, gravity, layer_gravity
-from foam_agent.ledger.materials import GASES, Material, Reading, State, materials
+from foam_agent.ledger.materials import (
+    GASES,
+    PHASE_PROPERTIES,
+    TENSION_OF_PAIR,
+    Material,
+    Reading,
+    State,
+    materials,
+)
 from foam_agent.ledger.requirements import FlowNumber, Fluid, MaterialProperty, Model
 from foam_agent.ledger.unit_names import dimensions_of
 from foam_agent.openfoam import values
@@ -15,6 +23,7 @@ from foam_agent.openfoam import values
 _UNITS = {"nu": "m^2/s", "mu": "Pa*s", "rho": "kg/m^3", "sigma": "N/m", "E": "Pa", "g": "m/s^2"}
 _MODELLED = ("nu", "mu", "rho", "Cp", "Cv", "Pr", "molWeight", "R", "gamma", "beta", "kappa", "poisson")
 _INVISCID_SOLVERS = ("potentialFoam", "overPotentialFoam", "shallowWaterFoam")
+_TRANSPORT = "constant/transportProperties"
 _SOLID_KEYWORDS = {"kappa": "k", "Cp": "C"}
 _DERIVED_TOLERANCE = 2e-3
 """People round a value that follows from others, such as a gas constant, to three or four digits."""
@@ -36,6 +45,10 @@ def check_material_property(requirement: MaterialProperty, subject: Subject) -> 
         return _sound_speed(requirement, check, subject)
     if name in ("nu", "mu") and not any(requirement.value) and subject.case.solver in _INVISCID_SOLVERS:
         return check.compared(True, "the solver", f"{subject.case.solver} has no viscous term")
+    if derived := _as_diffusivity(requirement, check, subject) or _as_tension_of_pair(
+        requirement, check, subject
+    ):
+        return derived
     chosen = _chosen(subject, requirement.phase)
     if name not in _MODELLED or not chosen:
         return _by_keyword(requirement, check, subject, chosen if requirement.phase else [])
@@ -101,6 +114,29 @@ def _sound_speed(requirement: MaterialProperty, check: Check, subject: Subject) 
     if not same(found, requirement.value[0], _FLOW_NUMBER_TOLERANCE):
         return check.unconfirmed(f"the gas and its temperature give {shown(found, 'm/s')}")
     return check.compared(True, "the gas and its temperature", shown(found, "m/s"))
+
+
+def _as_diffusivity(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry | None:
+    """A solver of pure conduction holds a conductivity, a density and a heat capacity only in their ratio."""
+    stated = {
+        each.name: each.value[0]
+        for each in subject.requirements
+        if isinstance(each, MaterialProperty) and each.value
+    }
+    if requirement.name not in ("kappa", "Cp") or not all(map(stated.get, ("kappa", "rho", "Cp"))):
+        return None
+    if (found := subject.case.number(_TRANSPORT, "DT")) is None:
+        return None
+    met = same(found, stated["kappa"] / (stated["rho"] * stated["Cp"]), _DERIVED_TOLERANCE)
+    return check.compared(met, f"{_TRANSPORT}: DT", f"{shown(found, 'm^2/s')}, as kappa / (rho Cp)")
+
+
+def _as_tension_of_pair(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry | None:
+    listed = subject.case.get(PHASE_PROPERTIES, "surfaceTension") if requirement.name == "sigma" else None
+    if len(found := TENSION_OF_PAIR.findall(listed or "")) != 1:
+        return None
+    met = same(values.numbers(found[0]), requirement.value)
+    return check.compared(met, f"{PHASE_PROPERTIES}: surfaceTension", found[0])
 
 
 def _gravity(requirement: MaterialProperty, check: Check, subject: Subject) -> LedgerEntry:

@@ -7,6 +7,7 @@ from foam_agent.ledger.units import Quantity
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Fact
 from foam_agent.reasoning.rules.glossary import Subject, subjects
+from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
@@ -182,6 +183,10 @@ def _implied(
         for each in defaults
         if each.kind != "field" or each.key in (*_ANY_CASE_MAY_GAIN, *template.fields)
     ]
+    if quantity.unit == "K" and not template.has_temperature:
+        # Among molecules the temperature is an entry, and no field.
+        own = [each for setting, each in fitting_settings(template) if ", temperature" in setting.words]
+        defaults = own or defaults
     if quantity.unit == "Pa" and "D" in template.fields:
         # A solid has no pressure field, and what pulls on it is a traction.
         defaults = [subjects()["patch_entry.traction"]] if clause.cued("pulls") else []

@@ -1,12 +1,20 @@
 """The parts of the domain that phases fill at the start: a level, a column, a box or a ball."""
 
+from itertools import product
+
+import numpy as np
+
 from foam_agent.ledger.requirements import InitialValue, Region, Requirement
+from foam_agent.ledger.units import find_quantities
+from foam_agent.meshing.blocks import Blocks
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
 from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
-from foam_agent.reasoning.rules.template import SET_FIELDS
+from foam_agent.reasoning.rules.template import SET_FIELDS, Template
 from foam_agent.reasoning.rules.tokens import Token, use
+
+_EDGE = 1e-9
 
 
 def is_filled_part(owner: Token, clauses: list[Clause], draft: Draft) -> bool:
@@ -57,6 +65,31 @@ def resized_box(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
             quote=quote, field=field, value=[value], region=Region(low=corners[:3], high=corners[3:])
         )
     ]
+
+
+def with_levels_spanning(found: list[Requirement], template: Template) -> list[Requirement]:
+    """A level holds from wall to wall, also in a domain that the request makes wider than the template's."""
+    sizes = {"xyz".index(each.axis): each.size for each in found if each.kind == "extent"}
+    blocks = Blocks.of(template.case) if sizes and len(template.filled_box) == 6 else None
+    if not blocks or blocks.vertices is None:
+        return found
+    low, high = np.reshape(template.filled_box, (2, 3))
+    reach = {
+        "low": low <= blocks.vertices.min(axis=0) + _EDGE,
+        "high": high >= blocks.vertices.max(axis=0) - _EDGE,
+    }
+
+    def spanning(stated: InitialValue) -> InitialValue:
+        if not (stated.region and len(stated.region.low or ()) == len(stated.region.high or ()) == 3):
+            return stated
+        said = {value for each in find_quantities(stated.quote) for value in each.values}
+        corners = stated.region.model_dump()
+        for (end, own, sign), (axis, size) in product((("low", low, -1), ("high", high, 1)), sizes.items()):
+            if reach[end][axis] and corners[end][axis] == own[axis] and own[axis] not in said:
+                corners[end][axis] += sign * size
+        return stated.model_copy(update={"region": Region(**corners)})
+
+    return [spanning(each) if isinstance(each, InitialValue) else each for each in found]
 
 
 def _contents(fact: Fact, draft: Draft) -> tuple[str, float]:

@@ -16,12 +16,13 @@ from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     Place,
     is_boundary,
+    is_phase,
     is_place,
     owner_of,
     places_in,
 )
 from foam_agent.reasoning.rules.template import Template
-from foam_agent.reasoning.rules.tokens import Token
+from foam_agent.reasoning.rules.tokens import Token, use
 
 WALL = Boundary(role="wall")
 _INLET = Boundary(role="inlet")
@@ -182,6 +183,8 @@ def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
         return True
     names = [token.meaning.boundary.name for token in owner.tokens if token.meaning.boundary]
     field = fact.subject.name
+    if _is_around_ball(fact, draft.template) or (field == "h" and names and not owner.cued("colon")):
+        return False
     if owner.cued("colon") or field not in draft.template.fields or not any(names) or field != "p":
         return True
     return any(name in draft.template.fixed_values(field) for name in names)
@@ -218,6 +221,7 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
         return [_driver(name, draft)]
     fixed = template.fixed_values(name)
     if name == "T" and _is_of_surroundings(fact, template):
+        use(token for token in fact.clause.tokens if token.text.lower() == "ambient")
         return ["initial"]
     if name in _APPLIED_FIELDS:
         # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
@@ -241,6 +245,13 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
             raise AmbiguousError
         return ["initial"]
     return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls())]
+
+
+def _is_around_ball(fact: Fact, template: Template) -> bool:
+    """Whether the value is said of the phase that the template's ball has none of."""
+    phases = [template.phase_called(token.meaning.phase) for token in filter(is_phase, fact.clause.tokens)]
+    is_absent = template.ball and len(phases) == 1 and template.ball[1:] == (f"alpha.{phases[0]}", 0)
+    return bool(is_absent) and fact.subject.kind == "field"
 
 
 def _is_of_surroundings(fact: Fact, template: Template) -> bool:

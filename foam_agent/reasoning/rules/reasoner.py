@@ -105,7 +105,7 @@ class RulesReasoner:
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
         found = with_references(incidence.with_incidence(found, draft), references)
-        found = running.with_counted_steps(found, draft)
+        found = fills.with_levels_spanning(running.with_counted_steps(found, draft), draft.template)
         found = with_dependents(with_multiples(found, multiples), dependents, draft.template)
         found = without_doubtful_rivals(found, draft.inferred)
         return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
