@@ -124,6 +124,8 @@ def _has_part(thing: str, tutorial: Tutorial) -> bool:
     parts = {
         stem(word) for name in (tutorial.title, *tutorial.patches, *tutorial.traits) for word in split(name)
     }
+    if thing.lower() == "body" and term("obstacle") in evidence(tutorial):
+        return True
     if is_solid(thing):
         return bool(parts & {stem("obstacle"), stem("blockage"), stem("object"), stem("conjugate")})
     return stem(thing.lower()) in parts or (thing.lower() in _HEATERS and {"hot", "room"} <= parts)

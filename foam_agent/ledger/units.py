@@ -39,7 +39,8 @@ _NUMBER_WORD = re.compile(
     rf"(?:(?P<tens>{'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_WORDS.split()[1:10])})\b))?"
     rf"(?P<word>{'|'.join(sorted(_SPELLED.keys() - {'a', 'an'}, key=len, reverse=True))}"
     r"|a(?= (?:hundred|thousand|million)\b)"
-    r"|(?<=for )an?(?= (?:(?:milli)?second|minute|hour)\b(?! (?!of|and|with)[a-z])))"
+    r"|(?:(?<=for )|(?<=be )|(?<=is )|(?<=step of ))an?"
+    r"(?= (?:(?:milli)?second|minute|hour)\b(?! (?!of|and|with)[a-z])))"
     r"(?P<half> and a half)?(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
     re.IGNORECASE,
 )

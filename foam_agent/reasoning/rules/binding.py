@@ -117,12 +117,32 @@ def _facts(clause: Clause, value: Token, quantity: Quantity, template: Template)
     ]
     # In "relaxation factor for U 0.7" the field only says which factor.
     strong = [fact for fact in named if fact.subject.kind in ("relaxation", "face_spot", "residual")]
-    strong = strong or [fact for fact in named if not fact.subject.weak]
+    strong = strong or [fact for fact in named if not fact.subject.weak and not _only_qualifies(fact, named)]
+    if strong and _is_count_of_it(strong[0]):
+        return []
     if not strong:
-        fitting = [] if _names(clause) else [fact for fact in named if _is_near(fact)]
+        rivals = [token for token in _names(clause) if all(fact.name is not token for fact in named)]
+        fitting = [] if rivals else [fact for fact in named if fact.subject.weak and _is_near(fact)]
         return fitting[:1]
     listed = [fact for fact in strong[1:] if _are_listed(clause, strong[0].name, fact.name)]
     return [strong[0], *listed] if _is_near(strong[0]) else []
+
+
+def _only_qualifies(fact: Fact, named: list[Fact]) -> bool:
+    """As the last words of "a grid of 50 per side" and "interval 0.1 s simulated time" do."""
+    clause = fact.clause
+    if fact.name not in clause.after(fact.value):
+        return False
+    leading = [each.subject for each in named if each.name in clause.before(fact.value)]
+    if fact.subject.kind == "extent" and not fact.quantity.unit:
+        return any(each.kind == "cells" for each in leading)
+    return fact.subject.key == "end" and any(each.key in ("write_interval", "step") for each in leading)
+
+
+def _is_count_of_it(fact: Fact) -> bool:
+    """ "Five wave periods" are no period of five seconds."""
+    is_plural = fact.name in fact.clause.after(fact.value) and fact.name and fact.name.text.endswith("s")
+    return bool(is_plural and fact.subject.kind == "entry" and fact.subject.units and not fact.quantity.unit)
 
 
 def _between(clause: Clause, one: Token | None, other: Token | None) -> list[Token]:

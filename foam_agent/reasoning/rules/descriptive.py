@@ -20,6 +20,9 @@ def mark_descriptive(sentence: list[Token], template: Template) -> None:
         earlier, later = sentence[:index][::-1], sentence[index + 1 :]
         if _is_own_count(token, later, template):
             token.quantity, token.meaning = None, cue("filler")
+            if later[0].is_place and all(each.has("comma", "with") for each in later[1:2]):
+                # They are only counted, and head no list of the places that a value goes to.
+                later[0].meaning = cue("filler")
         elif token.has("half") and token.text.lower() != "half" and _is_kind_of_part(earlier, later):
             token.meaning = cue("filler")
         elif token.meaning.condition == "cyclic" and _leads_to_a_whole(later):

@@ -109,8 +109,8 @@ def patch_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
     """A parameter of a boundary condition, on the one patch that has it. A vector keeps its direction."""
     keyword, case = fact.subject.name, draft.template.case
     places = places_in(fact.clause.tokens)
-    names = [place.name for place in places if isinstance(place, Boundary) and place.name]
-    if any(not isinstance(place, Boundary) or (place.side and not place.name) for place in places):
+    names = [name for place in places if isinstance(place, Boundary) and (name := place.name or place.side)]
+    if not all(isinstance(place, Boundary) for place in places):
         raise AmbiguousError
     every = draft.template.patch_entries(keyword)
     entries = (

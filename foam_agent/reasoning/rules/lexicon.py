@@ -128,6 +128,8 @@ def _parts(template: Template) -> Iterator[Entry]:
     if any("freestream" in template.condition("U", patch) for patch in template.patches):
         yield "ambient", Meaning(boundary=Boundary(role="far_field"))
         yield from ((word, Meaning(symbols=(subjects()["incidence.incidence"],))) for word in ("alpha", "α"))
+    if template.has_temperature and not (template.fixed_values("T") or template.driving_patches()):
+        yield "ambient", cue("initial")
     loaded = [patch for _, patch, load in template.patch_entries("traction") if any(load)]
     for phrase in ("free end", "loaded end", "loaded edge", "tip") if len(loaded) == 1 else ():
         yield phrase, Meaning(boundary=Boundary(name=loaded[0]))

@@ -94,6 +94,8 @@ def flow_number(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
         boundary = token.meaning.boundary
         token.used |= bool(boundary and "inlet" in f"{boundary.role}{boundary.name}".lower())
         token.used |= bool(boundary and boundary.role == "far_field")
+        # "Choose nu to give Re = 100" is how a Reynolds number is met anyway.
+        token.used |= fact.subject.key == "Re" and any(each.key == "nu" for each in token.subjects)
     stated = {"quote": draft.quote(fact.clause), "name": fact.subject.name, "value": stated_values(fact)[0]}
     return [FlowNumber.model_validate(stated)]
 

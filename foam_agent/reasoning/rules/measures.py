@@ -17,7 +17,11 @@ _LOWEST_AMBIENT = 1e4
 
 def mark_measures(sentence: list[Token], template: Template) -> None:
     for index, token in enumerate(sentence):
-        if token.quantity and token.quantity.unit == "Pa" and not token.meaning.constant:
+        is_named = any(each.key == "p" for word in sentence[:index][-2:] for each in word.subjects)
+        is_pressure = token.quantity and (
+            token.quantity.unit == "Pa" or (is_named and not any(token.quantity.values))
+        )
+        if is_pressure and not token.meaning.constant:
             _mark_datum(token, sentence[:index][::-1], sentence[index + 1 :], template)
         elif token.quantity and token.text.lower().endswith(("hz", "hertz")):
             _mark_turns(token, sentence[:index][::-1])

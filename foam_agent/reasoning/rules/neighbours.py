@@ -77,7 +77,10 @@ def _ends_with_number(later: list[Token]) -> bool:
 
 def _is_keyword_of(token: Token, name: Token) -> bool:
     """As the k of "mobility k = 2e-4" is, which alone would be a field."""
-    return any(each.kind == "entry" and each.name.rpartition("/")[2] == token.text for each in name.subjects)
+    return any(
+        each.kind == "entry" and each.name.rpartition("/")[2].lower() == token.text.lower()
+        for each in name.subjects
+    )
 
 
 def _is_given_outright(subject: Subject, following: list[Token]) -> bool:

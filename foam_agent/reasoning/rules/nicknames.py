@@ -12,8 +12,9 @@ from foam_agent.reasoning.rules.tokens import Token
 
 Entry = tuple[str, Meaning]
 
-_HOT = ("hot", "heated wall", "warm wall", "heated surface", "heated plate")
-_COLD = ("cold", "cooled wall", "cool wall", "cooled surface", "cooled plate")
+_NOUNS = ("wall", "surface", "plate", "side", "face", "end")
+_HOT = ("hot", *(f"{word} {noun}" for word in ("heated", "warm") for noun in _NOUNS))
+_COLD = ("cold", *(f"{word} {noun}" for word in ("cooled", "cool", "chilled") for noun in _NOUNS))
 _HEATERS = (
     "heater",
     "heat source",
@@ -80,7 +81,7 @@ def _axis_of(vector: list[float]) -> str:
 
 def sources(template: Template) -> dict[str, Meaning]:
     """Words for what heats the case or bursts in it. They keep any other meaning until a value follows."""
-    found = {}
+    found: dict[str, Meaning] = {}
     if (hottest := _extreme(template, 1)) and hottest in template.walls():
         found |= dict.fromkeys(_HEATERS, Meaning(boundary=Boundary(name=hottest)))
     for patch in template.fixed_values("T"):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from foam_agent.ledger.claims import is_counted
 from foam_agent.ledger.requirements import Model, NamedEntry, Requirement, Resources, Statement, TimeControl
+from foam_agent.ledger.units import find_quantities
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.reasoning.rules.clauses import Clause
@@ -19,6 +20,7 @@ _ADAPTIVE = ("adaptive", "adaptively", "adapt", "adapts", "adjustable")
 _VERBS = ("stop", "stopping", "start", "starting", "begin")
 _DURING = ("until", "till", "to", "up to", "for", "over")
 _ONE_INSTANT = re.compile(r"(?:end|final|stop|finish)[ _]?time", re.IGNORECASE)
+_FEWEST_STEPS_A_WRITE = 10
 _NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
 
 
@@ -46,9 +48,37 @@ def time_controls(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requi
     )
     use(token for token in clause.cued("initial") if key != "time" or "step" in settings)
     quote = draft.quote(clause)
-    return [
+    found: list[Requirement] = [
         TimeControl.model_validate({"quote": quote, "setting": setting, "value": value})
         for setting, value in settings.items()
+    ]
+    if (
+        key == "max_courant"
+        and clause.speaks_of_several
+        and draft.template.case.get(CONTROL_DICT, "maxAlphaCo")
+    ):
+        limit = values.to_text(settings[key])
+        found.append(NamedEntry(quote=quote, file=CONTROL_DICT, entry="maxAlphaCo", value=limit))
+    return found
+
+
+def with_counted_writes(found: list[Requirement], draft: Draft) -> list[Requirement]:
+    """A bare interval that is longer than the run counts steps, where the template's does."""
+    case = draft.template.case
+    if draft.template.is_steady or case.get(CONTROL_DICT, "writeControl") != "timeStep":
+        return found
+    ends = [each for each in found if isinstance(each, TimeControl) and each.setting == "end"]
+    end = 0 if any(map(is_counted, ends)) else ends[0].value if ends else case.number(CONTROL_DICT, "endTime")
+
+    def counts_steps(each: Requirement) -> bool:
+        if not isinstance(each, TimeControl) or each.setting != "write_interval" or each.value % 1:
+            return False
+        is_bare = [number.unit for number in find_quantities(each.quote)] == [""]
+        return is_bare and each.value > (end or 0) and each.value >= _FEWEST_STEPS_A_WRITE
+
+    return [
+        each.model_copy(update={"setting": "write_every_steps"}) if counts_steps(each) else each
+        for each in found
     ]
 
 

@@ -27,7 +27,8 @@ def set_phrases(clauses: list[Clause], draft: Draft) -> dict[Token, list[Token]]
         if is_new and words and _stands_apart(words, phrased, clauses):
             found[Token(match.start(), match.end(), match[0])] = words
     for match in (*demands_in(text), *added_things(text)):
-        if not any(each.start() <= match.start() and match.end() <= each.end() for each in true):
+        start, end = match.span(match.lastgroup or 0)
+        if not any(each.start() <= start and end <= each.end() for each in true):
             found[Token(match.start(), match.end(), match[0])] = []
     return found
 

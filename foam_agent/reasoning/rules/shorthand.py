@@ -13,12 +13,12 @@ _ABBREVIATIONS = {
     "pr": "prandtl", "co": "courant", "equiv": "equivalence",
 }  # fmt: skip
 _WORD = re.compile(r"[A-Za-z]+")
-_SUBSCRIPTED = re.compile(r"(?:(?P<any>[^\W_]+)_|(?P<field>[UVTPup])(?=\w\w)|(?P<short>[Tp]))(?P<owner>\w+)")
+_SUBSCRIPTED = re.compile(r"(?:(?P<any>[^\W_]+)_|(?P<field>[UVTPup])(?=\w\w)|(?P<short>[TpU]))(?P<owner>\w+)")
 _SUBSCRIPTS = {
     "in": "inlet", "out": "outlet", "w": "wall", "l": "left", "r": "right", "inf": "free stream",
     "h": "hot", "c": "cold", "init": "initial", "ini": "initial", "start": "initial",
 }  # fmt: skip
-_SHORT = ("Th", "Tc", "Tw", "TH", "TC", "TL", "TR", "pL", "pR")
+_SHORT = ("Th", "Tc", "Tw", "TH", "TC", "TL", "TR", "pL", "pR", "Ux", "Uy", "Uz")
 # Subscripts that add nothing to the symbol.
 _IDLE = ("uref", "red")
 

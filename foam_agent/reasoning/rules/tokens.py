@@ -133,7 +133,9 @@ def _with_subscript_apart(piece: Token, lexicon: dict[str, Meaning]) -> list[Tok
     meaning = lexicon.get(key_of(owner))
     is_named = _look_up(symbol, lexicon, is_one_word=True)
     if not (
-        meaning and is_named and ("_" in piece.text or meaning.boundary or owner in ("initial", "value"))
+        meaning
+        and is_named
+        and ("_" in piece.text or meaning.boundary or owner in ("initial", "value", *"xyz"))
     ):
         return [piece]
     return [Token(piece.start, piece.start + len(symbol), symbol), Token(start, piece.end, owner, meaning)]

@@ -1,0 +1,206 @@
+import pytest
+
+from foam_agent.errors import RefusedError
+from foam_agent.ledger.audit import audit
+from foam_agent.ledger.claims import with_unclaimed_numbers
+from foam_agent.ledger.consistency import refuse_impossible
+from foam_agent.ledger.units import find_quantities
+from foam_agent.reasoning.protocols import Context
+from foam_agent.reasoning.rules.reasoner import RulesReasoner
+from support.applying import (
+    BUBBLES,
+    CAVITY,
+    CONVECTION,
+    DAM,
+    FLAME,
+    HEATED_BOX,
+    SHOCK_TUBE,
+    STEP,
+    applied,
+    held,
+    material,
+    on,
+)
+
+BEND = "compressible/rhoSimpleFoam/squareBend"
+CAR = "incompressible/simpleFoam/simpleCar"
+CHARGE = "multiphase/compressibleInterFoam/laminar/depthCharge2D"
+ELBOW = "incompressible/icoFoam/elbow"
+FIRE = "combustion/fireFoam/LES/smallPoolFire2D"
+FLANGE = "basic/laplacianFoam/flange"
+JUNCTION = "incompressible/pimpleFoam/RAS/TJunction"
+LOCK = "multiphase/twoLiquidMixingFoam/lockExchange"
+RADIATION = "heatTransfer/buoyantSimpleFoam/hotRadiationRoom"
+ROOM = "heatTransfer/buoyantBoussinesqSimpleFoam/hotRoom"
+SLOSHING = "multiphase/interFoam/laminar/sloshingTank2D"
+SPRAY = "lagrangian/sprayFoam/aachenBomb"
+WAVES = "multiphase/interFoam/laminar/waves/stokesI"
+
+
+def in_short(stated):
+    match stated.kind:
+        case "named_entry":
+            return f"{stated.entry.rpartition('/')[2]} {float(stated.value):g}"
+        case "boundary_value":
+            place = stated.boundary.name or stated.boundary.side or stated.boundary.role
+            return f"{stated.field} {stated.value[0]:g} on {place}"
+        case "initial_value":
+            return f"{stated.field} {stated.value[0]:g}{' in part' if stated.region else ''}"
+        case "material_property":
+            return f"{stated.name} {stated.value[0]:g}{f' of {stated.phase}' if stated.phase else ''}"
+        case "time_control":
+            return f"{stated.setting} {stated.value:g}"
+        case "extent":
+            return f"{stated.size:g} m in {stated.axis}"
+        case "cells":
+            return f"{stated.count} in {stated.axis}"
+    return "unread" if stated.kind == "statement" else None
+
+
+@pytest.fixture(scope="module")
+def read(knowledge):
+    def read(path, request):
+        tutorial = knowledge.tutorial(path)
+        case = knowledge.case(tutorial)
+        reading = RulesReasoner().read(Context(request, case, tutorial))
+        found = with_unclaimed_numbers(request, reading.requirements)
+        refuse_impossible(case, found)
+        return found
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (ROOM, "kin. visc 2e-5, Pr 0.8, turbulent Pr 0.9", "nu 2e-05, Pr 0.8, Prt 0.9"),
+        (HEATED_BOX, "Th = 310 K, Tc = 290 K", "T 310 on hot, T 290 on cold"),
+        (SHOCK_TUBE, "pL = 3 bar, pR = 1 bar", "p 300000 in part, p 100000 in part"),
+        (BEND, "outlet at 0.3 barg", "p 131325 on outlet"),
+        (STEP, "outlet at 0 Pa gauge", "p 0 on outlet"),
+        (CAVITY, "nu 0.02 (default 0.01), lid 1 -> 3 m/s", "nu 0.02, U 3 on moving_wall"),
+        (CAVITY, "a unit square", "1 m in x, 1 m in y"),
+        (CAVITY, "a grid of 50 per side", "50 in x, 50 in y"),
+        (CAVITY, "mesh: 30 (x) x 10 (y)", "30 in x, 10 in y"),
+        (CONVECTION, "a layer 2 m deep", "2 m in y"),
+    ],
+)
+def test_shorthand_and_notation(read, path, request_, expected):
+    assert set(map(in_short, read(path, request_))) - {None} == set(expected.split(", "))
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (
+            RADIATION,
+            "the heat source is at 450 K, emissivity 0.7 on all walls",
+            "T 450 on box, emissivity 0.7",
+        ),
+        (CONVECTION, "heated from below at 310 K", "T 310 on bottom"),
+        (JUNCTION, "second outlet at 3 m2/s2", "p 3 on outlet2"),
+        (ELBOW, "two inlets, with the branch inlet at 2 m/s", "U 2 on smaller inlet"),
+        (CAR, "a car with an air intake, at 30 m/s", "U 30 on inlet"),
+        (CAVITY, "wall speed 2 m/s", "U 2 on movingWall"),
+        (CHARGE, "charge pressure 20 bar", "p 2e+06 in part"),
+        (LOCK, "the heavy liquid is 1020 kg/m3", "rho 1020 of sludge"),
+        (FIRE, "ambient air at 310 K", "T 310"),
+        (SHOCK_TUBE, "temperature 300 K on both sides", "T 300 in part"),
+        (SLOSHING, "roll amplitude 10°", "rollAmax 0.174533"),
+        (WAVES, "wave frequency 0.4 Hz", "wavePeriod 2.5"),
+    ],
+)
+def test_parts_are_named_by_what_they_do(read, path, request_, expected):
+    assert set(map(in_short, read(path, request_))) - {None} == set(expected.split(", "))
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (CAVITY, "0 ≤ t ≤ 3, output: 0.5 s", "start 0, end 3, write_interval 0.5"),
+        (CAVITY, "run 2 s in 400 steps", "end 2, step 0.005"),
+        (CAVITY, "end 2, write every 100", "end 2, write_every_steps 100"),
+        (CAVITY, "end 2 s, save only the final time", "end 2, write_interval 2"),
+        (CAVITY, "a write interval of 0.1 s simulated time", "write_interval 0.1"),
+        (CAVITY, "largest time step 1 ms", "step 0.001"),
+        (DAM, "time step capped at 1 ms", "maxDeltaT 0.001"),
+        (SPRAY, "inject 5 mg over 1 ms", "massTotal 5e-06, duration 0.001"),
+    ],
+)
+def test_times(read, path, request_, expected):
+    assert set(map(in_short, read(path, request_))) - {None} == set(expected.split(", "))
+
+
+@pytest.mark.parametrize(
+    ("path", "request_"),
+    [
+        (BEND, "mass flow 3 oz/s"),
+        (BEND, "total temperature 900 K at the inlet"),
+        (CAVITY, "finish within 5 minutes"),
+        (DAM, "specific gravity 0.9"),
+        (DAM, "a floating box of density 700 kg/m3"),
+        (JUNCTION, "three outlets"),
+        (RADIATION, "emissivity 0.7 on the floor"),
+        (RADIATION, "radiation solved every 5 iterations"),
+        (RADIATION, "flash point 400 K"),
+        (SPRAY, "the injection ends at 1 ms"),
+        (SPRAY, "injector at 350 K"),
+        (WAVES, "simulate 5 wave periods"),
+        (CHARGE.replace("InterFoam", "InterIsoFoam"), "a bubble centred at (0.5, 0.3, 0)"),
+    ],
+)
+def test_a_number_of_something_else_is_left_unread(read, path, request_):
+    assert set(map(in_short, read(path, request_))) - {None} == {"unread"}
+
+
+@pytest.mark.parametrize(
+    ("path", "request_"),
+    [
+        (FLAME, "O2 mass fraction 1.2 at the air inlet"),
+        (FLAME, "air inlet: O2 mass fraction 0.5, N2 mass fraction 0.7"),
+        (RADIATION, "emissivity 1.5"),
+        (BUBBLES, "bubble diameter -2 mm"),
+    ],
+)
+def test_impossible_shares_and_entries_are_refused(read, path, request_):
+    with pytest.raises(RefusedError):
+        read(path, request_)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1 min 30 s", 90), ("760 torr", 101325), ("3.6 t/h", 1), ("10 psia", 68947.6), ("2 cm2/(V s)", 2e-4)],
+)
+def test_more_units(text, value):
+    assert [each.value for each in find_quantities(text)] == [pytest.approx(value, rel=1e-5)]
+
+
+@pytest.mark.parametrize(
+    "box", ["x 0 to 0.2, y 0 to 0.3, z 0 to 0.1", "(0 0 0)-(0.2 0.3 0.1)", "min (0 0 0), max (0.2 0.3 0.1)"]
+)
+def test_the_forms_of_a_box(read, box):
+    found = read(DAM, f"Water fills {box}. The obstacle is a block, {box}; its cells are removed.")
+    assert [each.region.high for each in found if each.kind == "initial_value"] == [[0.2, 0.3, 0.1]]
+    assert [each.size for each in found if each.kind == "body"] == [[0.2, 0.3, 0.1]]
+    assert "unread" not in map(in_short, found)
+
+
+def test_a_level_spans_a_widened_domain(read):
+    (level,) = (
+        each for each in read(BUBBLES, "domain 0.4 m wide, filled to 0.6 m") if each.kind == "initial_value"
+    )
+    assert level.region.high[0] >= 0.4
+    assert level.region.high[1] == 0.6
+
+
+def test_the_mesh_tells_which_inlet_is_the_smaller(template):
+    case = template(ELBOW)
+    applied(case, on({"name": "smaller inlet"}, "U", 2))
+    assert held(case, "U", "velocity-inlet-6") == [0, 2, 0]
+
+
+def test_conduction_takes_its_properties_as_a_diffusivity(template):
+    case, stated = template(FLANGE), [material("kappa", 40), material("rho", 8000), material("Cp", 500)]
+    changes = applied(case, *stated)
+    assert case.number("constant/transportProperties", "DT") == pytest.approx(1e-5)
+    assert {each.status for each in audit(case, stated, None, changes).entries} == {"confirmed"}
