@@ -87,7 +87,7 @@ def _subject_of(token: Token, clause: Clause, quantity: Quantity, template: Temp
         ):
             return -1
         if subject.kind == "entry" and subject.units:
-            return 0
+            return -2 if subject in token.meaning.symbols and len(token.text) == 1 else 0
         if subject.key == "poisson" or subject.kind == "field":
             return 0
         return 3 if subject.kind == "property" and subject.name not in template.constants else 1

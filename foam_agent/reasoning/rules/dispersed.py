@@ -95,6 +95,8 @@ def _owner(sentence: list[Token], index: int) -> Token | None:
     following = [each for each in sentence[index + 1 : index + 4] if not _is_name(each)]
     if following and following[0].meaning.owns:
         return following[0]
+    if following and following[0].has("vessel"):
+        return None
     if following and following[0].text.lower() in ("of", "for"):
         noun = next((each for each in following[1:] if each.meaning.owns or not each.is_glue), None)
         if noun:

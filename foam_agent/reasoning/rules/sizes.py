@@ -1,10 +1,13 @@
 """The size of the domain, of a column of liquid in it, and of the mesh."""
 
+from itertools import pairwise
+
 from foam_agent.ledger.requirements import Extent, Requirement, Statement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.fills import is_filled_part, resized_box
 from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
+from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _DOMAIN_WORDS = ("domain", "geometry")
@@ -32,6 +35,8 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
+        raise AmbiguousError
+    if _may_be_of_a_part(fact, owner, draft):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]
@@ -62,6 +67,18 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     use([owner] if owner and owner.has("box") else [])
     draft.sizes.append((fact, axes))
     return []
+
+
+def _may_be_of_a_part(fact: Fact, owner: Token | None, draft: Draft) -> bool:
+    """Where the case has waves, a height is the domain's only right beside a word for the domain."""
+    if all(each.quantity != f"extent.{fact.subject.key}" for each, _ in fitting_settings(draft.template)):
+        return False
+    words = [
+        token
+        for token in fact.clause.tokens
+        if not token.has("is", "of") and token.text.lower() not in ("the", "a")
+    ]
+    return not any(owner in pair and (fact.name in pair or fact.value in pair) for pair in pairwise(words))
 
 
 def _is_position(fact: Fact) -> bool:
@@ -112,7 +129,9 @@ def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
     leading = [token.text.lower() for token in clause.before(fact.value)[:2]]
     if _is_what_the_mesh_covers(fact, clauses):
         return None
-    for token in clause.after(fact.value):
+    # "A step of height 2 m in a channel" gives the step's, whatever follows.
+    is_of_what_precedes = leading[1:] == ["of"] and clause.before(fact.value)[0] is fact.name
+    for token in [] if is_of_what_precedes else clause.after(fact.value):
         if token.has("square", "cube") and leading in (["a", "in"], ["an", "in"]):
             return None
         if (

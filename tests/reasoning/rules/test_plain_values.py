@@ -108,6 +108,8 @@ def test_shorthand_and_notation(read, path, request_, expected):
         (SHOCK_TUBE, "temperature 300 K on both sides", "T 300 in part"),
         (SLOSHING, "roll amplitude 10°", "rollAmax 0.174533"),
         (WAVES, "wave frequency 0.4 Hz", "wavePeriod 2.5"),
+        (WAVES, "waves in a tank: H = 0.12 m", "waveHeight 0.12"),
+        (WAVES, "waves, 0.8 m high tank", "0.8 m in z"),
     ],
 )
 def test_parts_are_named_by_what_they_do(read, path, request_, expected):
@@ -146,6 +148,8 @@ def test_times(read, path, request_, expected):
         (SPRAY, "the injection ends at 1 ms"),
         (SPRAY, "injector at 350 K"),
         (WAVES, "simulate 5 wave periods"),
+        (WAVES, "a wave (Stokes theory) of height 20 cm down a flume"),
+        (WAVES, "waves along a flume, height 0.1 m"),
         (CHARGE.replace("InterFoam", "InterIsoFoam"), "a bubble centred at (0.5, 0.3, 0)"),
     ],
 )
