@@ -1,5 +1,7 @@
 """Where a run solves, and on how many cores: on this machine, or as a Slurm job."""
 
+import os
+
 from foam_agent.blocks.configuration import resolve_cluster
 from foam_agent.execution.local import Watch, execute
 from foam_agent.execution.outcome import Execution
@@ -30,7 +32,9 @@ def solve_where_asked(
     run: Run, record: RunRecord, watch: Watch, live: LiveFile, *, restart: bool
 ) -> Execution:
     if (wishes := wishes_of(run.settings, record.requirements)) is None:
-        with holding_cores(ranks_of(run.case)):
+        ranks = ranks_of(run.case)
+        warn_of_shared_cores(ranks)
+        with holding_cores(ranks):
             limit = run.settings.time_limit
             return execute(run.case, ("solve", "post"), time_limit=limit, watch=watch, restart=restart)
 
@@ -55,6 +59,16 @@ def solve_where_asked(
         observer=Observer(announce=tell, tick=stop_if_interrupted),
         watch=watch,
     ).execute()
+
+
+def warn_of_shared_cores(ranks: int) -> None:
+    """MPICH starts any number of ranks, and each spins on its core while it waits for the others."""
+    if ranks > (cores := len(os.sched_getaffinity(0))):
+        announce(
+            "Solve",
+            f"Warning: {ranks} ranks share this machine's {cores} cores, which can be a hundred times slower "
+            f"than one core. Stop the run, and ask for at most {cores}.",
+        )
 
 
 def _time_limit(settings: Settings, wishes: Wishes, cluster: Cluster) -> float:

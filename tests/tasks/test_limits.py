@@ -1,9 +1,11 @@
 import contextvars
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prefect.client.orchestration import get_client
 
+from foam_agent.tasks.cluster import warn_of_shared_cores
 from foam_agent.tasks.interruption import interrupting_threads
 from foam_agent.tasks.limits import CORES, MODEL_CALLS, holding_cores, wait_for_model_call
 from support.waiting import eventually
@@ -49,3 +51,10 @@ def test_each_model_call_counts_against_the_rate(client):
     wait_for_model_call()
     wait_for_model_call()
     assert in_use(client, MODEL_CALLS) == 2
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_more_ranks_than_cores_get_a_warning(caplog, extra):
+    with caplog.at_level("INFO", logger="foam_agent.progress"):
+        warn_of_shared_cores(len(os.sched_getaffinity(0)) + extra)
+    assert ("ranks share" in caplog.text) == bool(extra)
