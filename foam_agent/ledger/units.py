@@ -63,7 +63,18 @@ _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
 _GRID_AS_POWER = re.compile(r"(?!10\D)([1-9]\d{1,3})(?:\^([23])(?!\d)|([²³]))")
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with|of|in)\b)")
-_LIST_MARK = re.compile(r"^[ \t]*\d{1,2}[.)](?=[ \t]+\S)", re.MULTILINE)
+_LIST_MARK = re.compile(
+    r"^[ \t]*(?:\d{1,2}[.)]|\(?[a-h]\)|\(\d{1,2}\))(?=[ \t]+\S)"
+    r"|(?:^|(?<=[.;!] ))[ \t*#-]{0,8}[Ss]tep [1-9]\d?(?:[:)]| [-–—])(?=[ \t*]+[A-Za-z])",
+    re.MULTILINE,
+)
+# In round brackets a letter or two is as often a symbol, so only plain units count there.
+_UNIT_AHEAD = re.compile(
+    r"(?:\[(?P<square>[^\[\]\n]{1,14})\]"
+    r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C|[kM]?Pa|bar|[mc]m|cSt|rpm|Pa[ ·.]s)\))"
+    r" *[:=|][ |]*$"
+)
+_LONGEST_LABEL = 40
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ def find_quantities(text: str) -> list[Quantity]:
     while start := _START.search(text, position):
         quantity = _vector_at(text, start.start()) or _group_at(text, start.start())
         if quantity and all(map(math.isfinite, quantity.values)):
-            found.append(quantity)
+            found.append(_with_unit_ahead(text, quantity, found[-1].end if found else 0))
         position = quantity.end if quantity else start.end()
     return found
 
@@ -238,6 +249,18 @@ def _with_unit(text: str, bare: Quantity) -> Quantity:
     unit, end = found
     values = tuple(_in_si(value, unit) for value in bare.values)
     return replace(bare, end=end, values=values, unit=unit.si, dimensions=unit.dimensions)
+
+
+def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
+    """In "time step [ms]: 2" the bracket is a part of the quantity."""
+    label = _UNIT_AHEAD.search(text, max(earliest, bare.start - _LONGEST_LABEL), bare.start)
+    name = label and (label["square"] or label["round"])
+    found = unit_at(name, 0) if name and not bare.unit else None
+    if not (label and name and found) or found[1] != len(name):
+        return bare
+    unit = found[0]
+    values = tuple(_in_si(value, unit) for value in bare.values)
+    return replace(bare, start=label.start(), values=values, unit=unit.si, dimensions=unit.dimensions)
 
 
 def _in_si(value: float, unit: Unit) -> float:

@@ -184,6 +184,9 @@ def _implied(
         token.is_place or token.meaning.axis or token.meaning.phase or token.meaning.condition
         for token in clause.tokens
     )
+    is_grid = quantity.shape == "product" and max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
+    # In "2 x 1 m, 100 x 40 (x, y)" the bare numbers are no further sizes.
+    is_qualified &= bool(quantity.unit) or not is_grid
     if is_qualified and facts and _fits(facts[-1].subject, quantity) and facts[-1].clause in earlier[-2:]:
         repeats = facts[-1].subject.kind not in ("time", "entry", "face_spot") and (
             quantity.unit or not any(t.is_unknown for t in clause.tokens)
@@ -196,7 +199,6 @@ def _implied(
                 return [Fact(clause, value, quantity, subject, token)]
     if any(token.meaning.output for token in clause.tokens):
         return []
-    is_grid = quantity.shape == "product" and max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
     defaults = [each for each in subjects().values() if each.default and quantity.unit in (each.units or ())]
     defaults = [
         each
@@ -218,7 +220,15 @@ def _implied(
         template.has_trait("square") and min(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID
     )
     defaults += [subjects()["cells.cells"]] if is_grid else []
+    defaults += [subjects()["extent.size"]] if _is_bare_size(clause, quantity) else []
     return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
+
+
+def _is_bare_size(clause: Clause, quantity: Quantity) -> bool:
+    """Neither "2 x 1 x 0.1" nor "a 2 x 1 box" can well be counting cells."""
+    if quantity.shape != "product" or quantity.unit or max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID:
+        return False
+    return bool(clause.cued("vessel")) or not all(value.is_integer() for value in quantity.values)
 
 
 def _has_foreign_owner(fact: Fact) -> bool:

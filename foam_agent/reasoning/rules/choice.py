@@ -19,6 +19,7 @@ _RUNNERS_UP = 6
 _MOST_NAMED = 4
 _SEARCHED = 60
 _MOST_DESCRIBED = 3
+_DIMENSIONS = frozenset(("2d", "3d"))
 
 
 def best_fitting(
@@ -32,8 +33,11 @@ def best_fitting(
     if fits and not unasked:
         return chosen
     solvers = named(wanted, knowledge.statistics.solvers)
-    for rival in dict.fromkeys(_rivals(request, left, classification, knowledge)):
+    twins = (one for one in knowledge.tutorials if one.name == chosen.name and not one.unfit and not fits)
+    for rival in dict.fromkeys(chain(_rivals(request, left, classification, knowledge), twins)):
         if rival == chosen or (solvers and rival.solver not in solvers):
+            continue
+        if _has_other_dimensions(wanted, rival):
             continue
         extra = _unasked_physics(wanted, rival)
         # Any compressible case has heat, which is less to bring unasked than any other physics.
@@ -58,6 +62,12 @@ def _rivals(
         yield choose_donor(request, tutorial, knowledge, has_mesh=False)
         # A shape in the request may be that of the tutorial which it names.
         yield from [tutorial] if tutorial in by_name else ()
+
+
+def _has_other_dimensions(request: str, rival: Tutorial) -> bool:
+    """A rival is no better for reading every word if it is named for 3D, and 2D was asked for."""
+    asked, own = (_DIMENSIONS.intersection(terms(text)) for text in (request, rival.name))
+    return bool(asked and own) and asked.isdisjoint(own)
 
 
 def _has_words(left: list[str], request: str, tutorial: Tutorial) -> bool:

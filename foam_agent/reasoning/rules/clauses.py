@@ -218,7 +218,7 @@ def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
             if not (is_introduced and facet != "subject") and not (is_next and is_named):
                 break
             taken = index + 1
-        elif is_next and (token.has("vessel") or (not index and token.meaning.after)):
+        elif is_next and (token.has("vessel", "all_axes") or (not index and token.meaning.after)):
             taken = index + 1
         elif not token.is_glue:
             break

@@ -1,7 +1,7 @@
 """The number of cells: in all, along an axis, or by its way, as in "150 cells along it and 40 across"."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from foam_agent.ledger.requirements import Cells, Requirement
 from foam_agent.reasoning.rules.clauses import Clause
@@ -28,6 +28,7 @@ _LEADS = ("along", "across", "over", "in", "through", "on", "for", "up", "betwee
 _PARTLY = ("along", "across", "through", "around", "round", "up", "down", "between")
 _FEWEST_IN_ALL = 300
 _SIDES = ("width", "height", "length", "depth")
+_PLAIN = ("+x", "+y", "+z")
 _ARTICLES = ("the", "its")
 _CONDUITS = ("channel", "duct", "pipe", "tube", "beam", "gap", "flow", "stream")
 
@@ -38,6 +39,8 @@ def mark_counts(sentence: list[Token], template: Template) -> None:
         return
     _join_product(sentence)
     _mark_bracketed_axes(sentence)
+    _mark_further_counts(sentence)
+    _mark_layers(sentence, template)
     found = [
         (token, *following)
         for index, token in enumerate(sentence)
@@ -90,6 +93,35 @@ def _mark_bracketed_axes(sentence: list[Token]) -> None:
         later[0].meaning = Meaning(axis=axis, subjects=(subjects()["cells.cells"],))
         for token in later[len(inside) + 2 :][:1]:
             token.meaning = cue("comma") if token.text.lower() in ("x", "by") else token.meaning
+
+
+def _mark_further_counts(sentence: list[Token]) -> None:
+    """In "40 cells over the 1 m height and 90 over the 2 m width" the 90 are cells too."""
+    for index, (number, word) in enumerate(pairwise(sentence)):
+        is_listed = (
+            index and sentence[index - 1].has("comma", "and") and any(map(_names_cells, sentence[:index]))
+        )
+        size = next((each.quantity for each in sentence[index + 2 : index + 4] if each.quantity), None)
+        if (
+            is_listed
+            and _is_count(number)
+            and word.text in ("over", "along", "across")
+            and size
+            and size.unit == "m"
+        ):
+            number.meaning = Meaning(subjects=(subjects()["cells.cells"],))
+
+
+def _mark_layers(sentence: list[Token], template: Template) -> None:
+    """In "40 cells wide, 30 high and 1 deep" the last is no size. Only a 2D case tells its axis."""
+    for index, (number, word) in enumerate(pairwise(sentence)):
+        earlier = [token for token in sentence[:index] if token.quantity]
+        is_listed = earlier and _is_count(earlier[-1]) and any(map(_names_cells, sentence[:index]))
+        if is_listed and _is_count(number) and word.text.lower() in ("deep", "thick"):
+            is_sure = template.is_flat and template.plane == "xy" and number.text.lower() in ("1", "one")
+            word.meaning = (
+                Meaning(axis="+z", subjects=(subjects()["cells.cells"],)) if is_sure else cue("blocker")
+            )
 
 
 def _names_cells(token: Token) -> bool:
@@ -145,10 +177,11 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     axes: list[str | None] = [axis for _, axis in draft.axes(clause)]
     sides = _sides(clause)
     use(sides)
-    for following in clauses[clauses.index(clause) + 1 :][:1]:
-        # "90 cells along the 9 m length" counts along that side, and not in all.
-        if not sides and len(counts) == 1 and following.tokens[0].text.lower() in ("along", "across", "over"):
-            sides = _sides(following)
+    is_partial = any(token.text.lower() in _PARTLY for token in clause.after(fact.value))
+    if not sides and len(counts) == 1 and (stretch := _stretch(clause, clauses)):
+        sides, is_partial = _sides(stretch), is_partial or _is_one_length(stretch)
+        named = (token.meaning.axis for token in stretch.tokens if _is_one_length(stretch))
+        axes = axes or [axis[1] for axis in named if axis in _PLAIN]
     axes = axes or [axis_of(token.subjects[0].key, {"height"}, draft) for token in sides]
     if clause.take("level_axes"):
         axes = [axis for axis in "xyz" if axis != ("z" if draft.is_flat else draft.template.vertical)]
@@ -164,18 +197,55 @@ def cells(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     if len(counts) not in (1, len(axes)) or (counts == [1] and not axes):
         raise AmbiguousError
     # "40 cells across" or "round the hole" is no count of all the cells.
-    if not axes and any(token.text.lower() in _PARTLY for token in clause.after(fact.value)):
+    if not axes and is_partial:
         raise AmbiguousError
     # "Resolution 64" hardly means 64 cells in all.
     if not axes and fact.subject.weak and counts[0] < _FEWEST_IN_ALL and not draft.template.has_trait("1D"):
         raise AmbiguousError
     quote = draft.quote(clause)
-    return [
+    found = [
         Cells.model_validate(
             {"quote": quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
         )
         for index, axis in enumerate(axes or [None])
     ]
+    _note_side(found[0], clause, clauses, draft)
+    return [*found]
+
+
+def _note_side(count: Cells, clause: Clause, clauses: list[Clause], draft: Draft) -> None:
+    earlier = [clause.parent] if clause.parent else clauses[: clauses.index(clause)][-1:]
+    for size, _ in draft.sizes[-1:]:
+        if size.clause in earlier and not count.axis and size.quantity.shape in ("scalar", "range"):
+            draft.counted_sides.append((count, draft.quote(size.clause)))
+            draft.inferred.add(count.quote)
+
+
+def with_counted_sides(found: list[Requirement], draft: Draft) -> list[Requirement]:
+    """In "2 m wide (40 cells), 1 m high (20 cells)" each count is its side's. A lone one counts all."""
+    axes = [
+        [each.axis for each in found if each.kind == "extent" and each.quote == quote]
+        for _, quote in draft.counted_sides
+    ]
+    if len(axes) < 2 or any(len(own) != 1 for own in axes) or len({own[0] for own in axes}) != len(axes):
+        return found
+    placed = {id(count): own[0] for (count, _), own in zip(draft.counted_sides, axes, strict=True)}
+    return [
+        each.model_copy(update={"axis": placed[id(each)]}) if id(each) in placed else each for each in found
+    ]
+
+
+def _stretch(clause: Clause, clauses: list[Clause]) -> Clause | None:
+    """ "90 cells along the 9 m length" counts along that side, and not in all."""
+    following = clauses[clauses.index(clause) + 1 :][:1]
+    return next(
+        (each for each in following if each.tokens[0].text.lower() in ("along", "across", "over")), None
+    )
+
+
+def _is_one_length(clause: Clause) -> bool:
+    size = clause.anchor and clause.anchor.quantity
+    return bool(size and size.shape == "scalar" and size.unit == "m")
 
 
 def _sides(clause: Clause) -> list[Token]:

@@ -10,6 +10,9 @@ def is_inferred(fact: Fact) -> bool:
     quantity = fact.quantity
     if fact.name is None or fact.subject.kind == "field":
         return not any(token.is_place or token.meaning.axis for token in fact.clause.tokens)
+    if fact.subject.key == "time":
+        lead = fact.clause.before(fact.value)[:2]
+        return quantity.shape == "scalar" and not any(token.has("until", "from", "every") for token in lead)
     is_loose = quantity.spelled or fact.subject in fact.name.meaning.after
     return not quantity.unit and is_loose and fact.subject.kind not in ("cells", "time")
 

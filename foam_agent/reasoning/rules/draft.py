@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from foam_agent.ledger.requirements import Requirement
+from foam_agent.ledger.requirements import Cells, Requirement
 from foam_agent.ledger.units import Quantity
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.glossary import Subject
@@ -33,6 +33,8 @@ class Draft:
     scales: list[tuple[Fact, float]] = field(default_factory=list)
     inferred: set[str] = field(default_factory=set)
     """The quotes of the values whose subject no word names for sure."""
+    counted_sides: list[tuple[Cells, str]] = field(default_factory=list)
+    """Counts with no axis of their own, each with the quote of the one size that it follows."""
     incidences: list[Fact] = field(default_factory=list)
     sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
     """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""

@@ -11,7 +11,7 @@ from foam_agent.reasoning.rules.mesh_words import read_mesh_file, read_roles
 from foam_agent.reasoning.rules.shape_phrases import CORNERS, LENGTH, Description, MaskedRequest
 
 SPECIAL_PHYSICS = re.compile(
-    r"\b(heat\w*|hot|cold|thermal|convect\w+|buoyan\w+|compressible|\w+sonic|mach|shock\w*|(two|multi).?phase"
+    r"\b(heat\w*|hot|cold|thermal|convect\w+|buoyan\w+|compressible|\w+sonic|mach|shock\w*|Riemann|(two|multi).?phase"
     r"|VOF|free.surface|dam|slosh\w*|bubbles?|drop(let)?s|waves?|combust\w+|flames?|react\w+|particles?|spray"
     r"|potential|stress\w*|magnet\w+|MHD|scalar|species|cavitat\w+|viscoelastic|periodic|cyclic)\b",
     re.IGNORECASE,
@@ -35,6 +35,10 @@ _NOUN = re.compile(r" (?!(?:at|in|on|of|with|and|for|using|is|from|that|which)\b
 _IN_THE_FLOW = re.compile(
     r"\b(?:(?P<past>past|around|over|behind|across|on)|with|contain\w+|holds?|and|obstacle is)"
     r" (?:an?|the|one|another|a second|(?P<count>two|three|four)) (?:\w+ )?$",
+    re.IGNORECASE,
+)
+_OF_A_BODY = re.compile(
+    r"\b(?:drag|lift|force|load|wind|wake|imping|impact|cent(?:re|er)|(?:pressure|stress|flux) on)",
     re.IGNORECASE,
 )
 _OBSTACLE_BEFORE = re.compile(r"\bobstacle(?:[,:]? \(?an?|:)? $", re.IGNORECASE)
@@ -117,6 +121,8 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
         if adjective or not (setting or (plainly_solid and not _before(masked, _ENCLOSING, said.start))):
             continue
+        if not plainly_solid and _is_solved_on(word, setting, masked):
+            continue
         body = _body(
             word,
             said,
@@ -134,6 +140,12 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         return [body for body, count in mentions if count == 1 and body.shape in ("sphere", "rectangle")][:1]
     shapes = [body.shape for body in definite]
     return definite + [body for body, count in mentions if shapes.count(body.shape) >= count]
+
+
+def _is_solved_on(word: str, setting: re.Match[str] | None, masked: MaskedRequest) -> bool:
+    """A flame "on a rectangle" has that for its domain. The drag on one is a body's."""
+    is_on = bool(setting and (setting["past"] or "").lower() == "on")
+    return is_on and word == "rectangle" and not _OF_A_BODY.search(masked.text)
 
 
 def _is_called_obstacle(masked: MaskedRequest, said: Description) -> bool:

@@ -22,12 +22,27 @@ def with_headings(sentences: list[list[Token]], text: str) -> list[list[Token]]:
             lent = []
         elif depth is None:
             depth = _indent(text, start)
-        if sentence is heading or not lent or _has_its_own(sentence, lent):
+        if not breaks and (label := _label_for(sentence, found[-1] if found else [], text)):
+            found.append([replace(token, is_borrowed=True, used=False) for token in label] + sentence)
+        elif sentence is heading or not lent or _has_its_own(sentence, lent):
             found.append(sentence)
         else:
             use(token for token in lent if token.is_place or token.subjects)
             found.append([replace(token, is_borrowed=True, used=False) for token in lent] + sentence)
     return found
+
+
+def _label_for(sentence: list[Token], previous: list[Token], text: str) -> list[Token]:
+    """In "outlet: p = 0; U zeroGradient" the condition after the semicolon is the outlet's too."""
+    colon = next((index for index, token in enumerate(previous) if token.has("colon")), 0)
+    label = [token for token in previous[:colon] if not token.is_glue]
+    if not label or ";" not in text[previous[-1].end : sentence[0].start]:
+        return []
+    said = [token for token in sentence if not token.is_glue]
+    is_bare = all(token.subjects or token.meaning.condition.startswith("zeroGradient") for token in said)
+    is_one_place = not any(token.is_place for token in previous[colon:])
+    is_condition = is_bare and any(token.meaning.condition for token in said)
+    return label if is_condition and is_one_place and all(each.meaning.boundary for each in label) else []
 
 
 def _line(text: str, position: int) -> str:

@@ -63,6 +63,8 @@ _WRITING_AT = re.compile(
     r"\b(?:writ|sav|output|stor)\w*(?: results| data)?(?: at| frequency:?) $", re.IGNORECASE
 )
 _T_BETWEEN = re.compile(r" ?(?:≤|<=?) ?t ?(?:≤|<=?) ?")
+_ARROW = re.compile(r" ?(?:-{1,2}>|→) ?")
+_OF_TIME = re.compile(r"(?:^|[\n,;.*•-]) *(?:t|[Tt]ime|[Rr]un)(?: from)? ?[:=]? ?$")
 _CELLS = r"(?:(?:its|the|these|those) )?cells"
 _OF_THE_MESH = r"(?: (?:of|from) the (?:mesh|grid|domain))?"
 _REMOVAL = re.compile(
@@ -78,6 +80,7 @@ _PLANE = re.compile(
 _UNCHANGED = (
     r"\b(?:(?:change|touch|alter) nothing else|nothing else(?: (?:changes|(?:should|needs to) change))?"
     r"|no other changes?|(?:don't|do not) (?:change|touch|alter) anything else|no (?:rush|hurry|worries)"
+    r"|(?:can|could|would|will|thank) u\b(?! ?(?:[=:]|be\b))"
     r"|nothing (?:fancy|special)|if (?:you can|you could|possible|you don't mind|that's ok(?:ay)?)"
     r"|when you (?:can|get a chance|have (?:a moment|time))|that's (?:all|it)|thanks a (?:million|ton)"
     r"|(?:leav|keep)\w* (?:the rest|everything else|all else)(?: alone| as (?:it )?is)?"
@@ -177,7 +180,13 @@ def _storage(text: str) -> Iterator[Requirement]:
 
 def _time_span(text: str) -> Iterator[Requirement]:
     for low, high in pairwise(find_quantities(text)):
-        if _T_BETWEEN.fullmatch(text, low.end, high.start) and {low.unit, high.unit} <= {"", "s"}:
+        # An arrow from any other time may be a change of one value.
+        is_arrow = not low.value and _ARROW.fullmatch(text, low.end, high.start)
+        is_span = is_arrow and _OF_TIME.search(text[: low.start][-20:])
+        if (is_span or _T_BETWEEN.fullmatch(text, low.end, high.start)) and {low.unit, high.unit} <= {
+            "",
+            "s",
+        }:
             quote = text[low.start : high.end]
             if low.unit or not low.value or high.values == high.written:
                 yield TimeControl(quote=quote, setting="start", value=low.value)

@@ -85,6 +85,7 @@ def lexicon_of(template: Template, patches: Iterable[str], *, is_reshaped: bool)
     if not template.has_face_spot:
         # With no spot to speak of, "hot patch" is two words, and names the hot boundary.
         lexicon.pop(key_of("hot patch"))
+        lexicon.pop(key_of("the patch"))
     _add_own_name(template, lexicon)
     add_owners(template, lexicon)
     return lexicon

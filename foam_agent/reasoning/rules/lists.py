@@ -57,6 +57,10 @@ def paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> lis
     if not partners:
         return tokens
     names = min(partners, key=lambda run: abs(tokens.index(run[0][0]) - position))
+    units = {item[0].quantity.unit for item in numbers if item[0].quantity} - {""}
+    if len(units) > 1 and facet_of(names[0][0]) == "place":
+        # Two places do not share out a temperature and a time.
+        return tokens
     first, second = sorted((names, numbers), key=lambda run: tokens.index(run[0][0]))
     low, high = tokens.index(first[0][0]), tokens.index(second[-1][-1]) + 1
     middle = tokens[tokens.index(first[-1][-1]) + 1 : tokens.index(second[0][0])]

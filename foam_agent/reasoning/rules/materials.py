@@ -15,6 +15,7 @@ from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
 from foam_agent.reasoning.rules.places import AmbiguousError, is_phase, owner_of
+from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _SHARED_BY_PHASES = ("sigma", "g")
@@ -145,7 +146,7 @@ def fluids(clauses: list[Clause], state: list[Fact], draft: Draft) -> list[Requi
     return found
 
 
-def without_mere_labels(found: list[Requirement]) -> list[Requirement]:
+def without_mere_labels(found: list[Requirement], template: Template) -> list[Requirement]:
     """Drop each named fluid whose properties the request gives itself, as far as the case needs them."""
     needs_density = any(
         (isinstance(each, BoundaryValue | InitialValue) and each.unit in ("Pa", "kg/s") and any(each.value))
@@ -153,12 +154,15 @@ def without_mere_labels(found: list[Requirement]) -> list[Requirement]:
         for each in found
     )
 
+    conducts_only = "DT" in template.constants
+
     def is_label(fluid: Fluid) -> bool:
         given = {
             each.name for each in found if isinstance(each, MaterialProperty) and each.phase == fluid.phase
         }
         has_density = "rho" in given or not (needs_density or fluid.phase)
         is_described = "E" in given or "DT" in given or (bool(given & {"nu", "mu"}) and has_density)
+        is_described |= conducts_only and given >= {"kappa", "rho", "Cp"}
         return is_described and fluid.temperature is None and fluid.pressure is None
 
     return [each for each in found if not (isinstance(each, Fluid) and is_label(each))]

@@ -36,6 +36,7 @@ _NOT_BY_MASS = ("volume fraction", "by volume", "mole fraction", "molar fraction
 def phase_names(template: Template) -> Iterator[tuple[str, Meaning]]:
     for phase in template.phases:
         names = (phase, f"{phase} solids", *(("vapour", "vapor") if phase.startswith("vapo") else ()))
+        names += ("solids", "sediment") if phase == "sludge" else ()
         yield from ((name, Meaning(phase=phase) | cue("own_phase")) for name in names)
     if len(template.phases) == 2 and template.phase_called("gas") and template.has_trait("closed"):
         yield from ((word, Meaning(phase="liquid") | cue("own_phase")) for word in ("cargo", "contents"))

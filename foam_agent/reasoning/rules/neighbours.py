@@ -25,9 +25,8 @@ def in_context(tokens: list[Token]) -> list[Token]:
             meaning = _as_symbol(token, following.quantity)
         if following and following.quantity and following.quantity.unit:
             meaning = replace(meaning, subjects=_by_unit(meaning, following.quantity.unit))
-            if following.quantity.unit != "s" and any(each.key == "start" for each in meaning.subjects):
-                # "Starting from 50 bar" gives no time.
-                meaning = cue("initial")
+        if following and _starts_from_a_state(meaning, tokens[index + 1], following):
+            meaning = cue("initial")
         if meaning.after and index and tokens[index - 1].quantity:
             meaning = replace(meaning, subjects=meaning.after + meaning.subjects, boundary=None)
         if meaning.constant and _is_given_outright(meaning.constant[0], tokens[index + 1 : index + 3]):
@@ -44,6 +43,15 @@ def in_context(tokens: list[Token]) -> list[Token]:
             token.quantity, meaning = None, cue("filler")
         token.meaning = meaning
     return tokens
+
+
+def _starts_from_a_state(meaning: Meaning, link: Token, following: Token) -> bool:
+    """ "Starting from 50 bar" and "starting from k = 0.1" give no time. A "T" there may be one."""
+    is_field = (
+        link.has("from") and following.text != "T" and any(s.kind == "field" for s in following.subjects)
+    )
+    is_value = following.quantity and following.quantity.unit not in ("", "s")
+    return bool(is_field or is_value) and any(each.key == "start" for each in meaning.subjects)
 
 
 def _ordinal(tokens: list[Token], index: int) -> Quantity | None:
@@ -67,7 +75,9 @@ def _unity(tokens: list[Token], index: int) -> Quantity | None:
 
 
 def _can_be_listed(first: Token, second: Token) -> bool:
-    return bool(second.meaning.condition or second.meaning.model) or (first.is_place and second.is_place)
+    are_names = first.meaning.model or all(any(s.weak for s in each.subjects) for each in (first, second))
+    is_pair = (first.is_place and second.is_place) or (are_names and not second.quantity)
+    return bool(second.meaning.condition or second.meaning.model or is_pair)
 
 
 def _ends_with_number(later: list[Token]) -> bool:

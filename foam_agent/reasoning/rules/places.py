@@ -14,6 +14,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 Place = Boundary | Region | Literal["initial"]
 
 _LONGEST_NOUN_PHRASE = 5
+_TURBULENCE = ("k", "epsilon", "omega", "nut")
 
 
 class AmbiguousError(Exception):
@@ -44,8 +45,19 @@ def _is_only_named(part: Token, earlier: list[Token]) -> bool:
     """ "With a round hole" and "through the so-and-so step" tell the case, and own no value."""
     if earlier and earlier[0].has("case") and not part.is_place and not part.has("ball", "column"):
         return any(token.text.lower() in ("through", "in", "on") for token in earlier[1:3])
+    if _is_step_of_the_run(part, earlier):
+        return False
     adjectives = 1 if earlier and earlier[0].is_unknown else 0
     return [token.text.lower() for token in earlier[adjectives : adjectives + 2]] == ["a", "with"]
+
+
+def _is_step_of_the_run(part: Token, earlier: list[Token]) -> bool:
+    """In "run to 10 with a step of 0.1" the step is one in time."""
+    said = [token for token in earlier[2:] if token.quantity or not (token.is_glue or token.has("comma"))]
+    if not any(each.key == "step" for each in part.subjects) or not said or not said[0].quantity:
+        return False
+    is_timed = any(each.kind == "time" for token in said[1:2] for each in token.subjects)
+    return said[0].quantity.unit == "s" or (is_timed and not said[0].quantity.unit)
 
 
 def with_regions(sentence: list[Token], template: Template) -> list[Token]:
@@ -128,10 +140,18 @@ def _with_ball(tokens: list[Token], template: Template) -> list[Token]:
     low, high = min(map(tokens.index, parts)), max(map(tokens.index, parts))
     inside = [token for token in tokens[low:high] if token not in parts and not token.is_glue]
     kept = [token for token in inside if not token.has("centre", "comma", "and", "with")]
+    kept = [token for token in kept if all(each.key != "start" for each in token.subjects)]
     meaning = cue("resized") if centre or size else Meaning()
     folded = Token(
         tokens[low].start, tokens[high].end, "", meaning, region=Region(centre=middle, radius=radius)
     )
+    for token in tokens[high + 1 :]:
+        lead = tokens[tokens.index(token) - 1]
+        if token.text.lower() == ball.text.lower() and (
+            lead.has("comma", "and") or lead.text.lower() == "the"
+        ):
+            token.meaning, token.region = Meaning(), folded.region
+
     return [*tokens[:low], *kept, folded, *tokens[high + 1 :]]
 
 
@@ -201,12 +221,21 @@ def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], 
     starts_anew = clause.joint == "comma" and any(token.has("and") for token in clause.tokens[:2])
     is_joined = later and later.anchor and (later.joint in ("and", "") or starts_anew)
     backwards = later if later and is_joined and not _leads(later, is_owner) else None
+    if backwards and _is_left_to_wall_function(clause, backwards):
+        backwards = None
     if backwards and clause.tokens[0].text == ":":
         # A title names no place for a value that has one of its own.
         forwards = None
     if (forwards and backwards) or ((forwards or backwards) and _has_strange_subject(clause)):
         raise AmbiguousError
     return forwards or backwards or (earlier if clause.joint == "with" else None)
+
+
+def _is_left_to_wall_function(clause: Clause, later: Clause) -> bool:
+    """In "k = 0.1, with wall functions on the walls" the walls work out their own value."""
+    is_turbulence = any(each.key in _TURBULENCE for token in clause.tokens for each in token.subjects)
+    condition = later.anchor.meaning.condition if later.anchor else ""
+    return bool(clause.value) and is_turbulence and "wallfunction" in condition.lower()
 
 
 def _has_strange_subject(clause: Clause) -> bool:

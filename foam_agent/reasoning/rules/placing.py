@@ -1,6 +1,7 @@
 """Where a field's value holds: at the place that is named, or else where the template has one."""
 
 import math
+from itertools import takewhile
 
 from foam_agent.ledger.molecules import MOLECULAR_START
 from foam_agent.ledger.patches import words
@@ -60,6 +61,8 @@ def _named_places(fact: Fact, owner: Clause, clauses: list[Clause], draft: Draft
     places = [_the_wall(fact, owner, draft.template) if place == WALL else place for place in places]
     if any(isinstance(place, Region) for place in places):
         places = [place for place in places if place != "initial"]
+    if places[:1] == ["initial"] and _tells_on(fact):
+        places = ["initial"]
     is_stream = any(token.text.lower().endswith("stream") for token in owner.tokens) and places == [
         _FAR_FIELD
     ]
@@ -73,6 +76,16 @@ def _named_places(fact: Fact, owner: Clause, clauses: list[Clause], draft: Draft
         for place in places:
             _require_motion(place, fact, owner, draft)
     return places
+
+
+def _tells_on(fact: Fact) -> bool:
+    """In "initially at 60 bar, it empties through the nozzle" the boundary belongs to the verb."""
+    if any(map(is_boundary, fact.clause.before(fact.value))):
+        return False
+    later = fact.clause.after(fact.value)
+    between = list(takewhile(lambda token: not is_place(token), later))
+    has_verb = any(token.is_unknown or token.has("case") for token in between)
+    return has_verb and len(between) < len(later) and between[-1].text.lower() in ("its", "the", "a", "an")
 
 
 def _is_on_both_sides(fact: Fact, owner: Clause, template: Template) -> bool:
@@ -164,6 +177,9 @@ def stated_places(owner: Clause, draft: Draft) -> list[Place]:
         if isinstance(each, BoundaryValue)
         or (isinstance(each, BoundaryCondition) and not each.condition.endswith(_NAMES_NO_WALL))
     ]
+    if all(map(draft.template.has_trait, ("moving wall", "closed", "square"))) and not draft.is_reshaped:
+        # The top is the lid, which is not among the walls at rest.
+        earlier = [each for each in earlier if each.side != "top"]
     if any(not boundary.name and boundary.role in (None, "wall") for boundary in earlier):
         raise AmbiguousError
     others = [name for name in draft.template.walls() if all(name != each.name for each in earlier)]

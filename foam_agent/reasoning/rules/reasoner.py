@@ -11,10 +11,11 @@ from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.reasoning.protocols import Context, EarlierRepair, FileTask, Reading, Repair
 from foam_agent.reasoning.rules import classifier, fills, flow, incidence, keywords, materials, running, sizes
+from foam_agent.reasoning.rules.axis_labels import mark_axis_labels
 from foam_agent.reasoning.rules.binding import account_for, bind
 from foam_agent.reasoning.rules.clauses import Clause, clauses_of
 from foam_agent.reasoning.rules.conditions import conditions
-from foam_agent.reasoning.rules.counts import cells, mark_counts
+from foam_agent.reasoning.rules.counts import cells, mark_counts, with_counted_sides
 from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.dependents import Dependent, read_dependents, with_dependents
 from foam_agent.reasoning.rules.descriptive import mark_descriptive
@@ -25,6 +26,7 @@ from foam_agent.reasoning.rules.geometry import read_geometry
 from foam_agent.reasoning.rules.headings import with_headings
 from foam_agent.reasoning.rules.idioms import read_idioms, without_asides, without_removals
 from foam_agent.reasoning.rules.leftovers import leftovers
+from foam_agent.reasoning.rules.letters import without_people
 from foam_agent.reasoning.rules.lexicon import lexicon_of
 from foam_agent.reasoning.rules.measures import mark_measures
 from foam_agent.reasoning.rules.neighbours import in_context
@@ -43,7 +45,9 @@ from foam_agent.reasoning.rules.relative import read_multiples, with_multiples
 from foam_agent.reasoning.rules.senses import (
     mark_basis,
     mark_comparisons,
+    mark_exceptions,
     mark_homonyms,
+    mark_inclusions,
     mark_thresholds,
     mark_totals,
     mark_verbs,
@@ -85,7 +89,7 @@ class RulesReasoner:
         geometry = read_geometry(context.request)
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
-        text = without_asides(_without(context.request, geometry))
+        text = without_asides(without_people(_without(context.request, geometry)))
         text = without_removals(text) if any(each.kind == "body" for each in geometry) else text
         idioms = read_idioms(text, draft.template)
         text = _without(text, idioms)
@@ -104,12 +108,12 @@ class RulesReasoner:
         for sentence in with_headings([in_context(each) for each in sentences(text, lexicon)], text):
             _read_sentence(sentence, draft)
         found = running.without_general_models(draft.found + sizes.extents(draft) + [*pictures, *idioms])
-        found = with_references(incidence.with_incidence(found, draft), references)
+        found = with_references(incidence.with_incidence(with_counted_sides(found, draft), draft), references)
         found = running.with_counted_writes(running.with_counted_steps(found, draft), draft)
         found = fills.with_levels_spanning(found, draft.template)
         found = with_dependents(with_multiples(found, multiples), dependents, draft.template)
         found = without_doubtful_rivals(found, draft.inferred)
-        return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found))))
+        return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found, draft.template))))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
         """All that the rules can read, the shared appliers write."""
@@ -154,11 +158,14 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_measures(sentence, draft.template)
     mark_verbs(sentence)
     mark_homonyms(sentence)
+    mark_inclusions(sentence)
+    mark_exceptions(sentence)
     mark_descriptive(sentence, draft.template)
     mark_sources(sentence, draft.template)
     mark_thresholds(sentence)
     mark_totals(sentence, draft.template)
     mark_counts(sentence, draft.template)
+    mark_axis_labels(sentence, draft)
     mark_basis(sentence)
     mark_comparisons(sentence)
     mark_streams(sentence)

@@ -18,6 +18,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 _ADAPTIVE = ("adaptive", "adaptively", "adapt", "adapts", "adjustable")
 _VERBS = ("stop", "stopping", "start", "starting", "begin")
+_STEPPING = ("advance", "march")
 _DURING = ("until", "till", "to", "up to", "for", "over")
 _ONE_INSTANT = re.compile(r"(?:end|final|stop|finish)[ _]?time", re.IGNORECASE)
 _FEWEST_STEPS_A_WRITE = 10
@@ -146,10 +147,19 @@ def _setting(fact: Fact, draft: Draft) -> str:
     if key in ("start", "end") and any(token.meaning.boundary for token in leading):
         # "Stop the lid after 2 s" does not end the run.
         _refuse_if_object(fact)
-    if key != "time":
-        return key
+    return _unnamed_setting(fact) if key == "time" else key
+
+
+def _unnamed_setting(fact: Fact) -> str:
+    """What a plain time is, by the words that lead up to it."""
+    clause, leading = fact.clause, fact.clause.before(fact.value)
     if _is_spacing(fact):
         return "write_interval"
+    if [token.text.lower() for token in leading[:1]] == ["by"]:
+        # "Advance by 0.01" gives the step. Whatever else goes by so much, it is not the end time.
+        if not fact.name or fact.name.text.lower() not in _STEPPING:
+            raise AmbiguousError
+        return "step"
     is_about_more = any(token.is_place or token.meaning.output for token in clause.tokens)
     if clause.cued("show") or (
         is_about_more and not any(token.text.lower() in _DURING for token in leading[:1])
@@ -224,6 +234,7 @@ def mark_adaptive(sentence: list[Token]) -> None:
         return
     for token, following in zip(sentence, [*sentence[1:], None], strict=True):
         stands_alone = not following or following.has("comma", "and", "with", "open", "close", "at_most")
+        stands_alone |= bool(following and (_is_about_steps(following) or following.text == "it"))
         if stands_alone and token.text.lower() in _ADAPTIVE:
             token.meaning = Meaning(adaptive="1")
 

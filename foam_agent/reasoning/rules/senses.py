@@ -2,7 +2,7 @@
 
 from itertools import pairwise, takewhile
 
-from foam_agent.reasoning.rules.glossary import Meaning, cue, effect_of
+from foam_agent.reasoning.rules.glossary import Meaning, cue, effect_of, subjects
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token
 
@@ -37,6 +37,8 @@ _OF_ANY_SIZE = (
 _USUAL_LENGTHS = ("side", "side length", "edge length", "width", "diameter")
 _THRESHOLDS = ("point", "threshold")
 _OTHER_QUANTITIES = (("specific", "gravity"), ("length", "scale"), ("time", "scale"), ("velocity", "scale"))
+_LEAVING = ("leaves", "leaving", "exits", "exiting")
+_SOURCES = ("burner", "pool", "fuel nozzle")
 _RELATIVE = ("by", "than", "times", "twice", "factor")
 
 
@@ -77,8 +79,54 @@ def mark_homonyms(sentence: list[Token]) -> None:
             )
         elif following == "fixed" and _ends_on_a_boundary(second, sentence):
             second.meaning = Meaning(condition="noSlip U")
+        elif following == "tops" and any(each.key == "cells" for each in first.subjects):
+            second.meaning = cue("at_most")
+        elif word in _LEAVING and _is_source(sentence[sentence.index(second) :]):
+            first.meaning = cue("filler")
+        elif following == "rectangle" and _is_what_holds_the_flow(sentence[: sentence.index(second)]):
+            second.text, second.meaning = "domain", Meaning(subjects=(subjects()["extent.size"],))
         elif second.has("plate") and first.meaning.boundary and not first.meaning.boundary.role:
             second.meaning = cue("surface")
+
+
+def _is_source(later: list[Token]) -> bool:
+    """What "leaves the burner" comes into the domain."""
+    noun = next((token for token in later if not token.is_glue), None)
+    boundary = noun.meaning.boundary if noun else None
+    return bool(noun and boundary and noun.has("stream")) and noun.text.lower() in _SOURCES
+
+
+def _is_what_holds_the_flow(earlier: list[Token]) -> bool:
+    """Whether "on a" or "in a" comes last, in a sentence that has put no fluid anywhere."""
+    words = [token.text.lower() for token in earlier if not token.meaning.model]
+    has_contents = any(token.quantity or token.meaning.phase or token.is_place for token in earlier)
+    return words[-2:] in (["on", "a"], ["in", "a"]) and not has_contents
+
+
+def mark_inclusions(sentence: list[Token]) -> None:
+    """ "The walls, the cylinder included, are" says what "the walls and the cylinder are" does."""
+    said = [token for token in sentence if token.text.lower() != "the"]
+    for whole, opening, part, word, closing in zip(*(said[at:] for at in range(5)), strict=False):
+        is_aside = opening.has("comma") and closing.has("comma") and word.text.lower() == "included"
+        if is_aside and whole.meaning.boundary and part.meaning.boundary:
+            opening.meaning, closing.meaning = cue("and"), cue("filler")
+
+
+def mark_exceptions(sentence: list[Token]) -> None:
+    """ "Everything is air except for water in this box" gives air to the rest."""
+    words = [token.text.lower() for token in sentence]
+    if "except" not in words:
+        return
+    index = words.index("except")
+    wholes = [token for token in sentence[:index] if token.text.lower() in ("everything", "everywhere")]
+    excepted = next((token for token in sentence[index + 1 :] if not token.is_glue), None)
+    if (
+        wholes
+        and excepted
+        and excepted.has("own_phase")
+        and any(t.has("own_phase") for t in sentence[:index])
+    ):
+        wholes[0].meaning, sentence[index].meaning = cue("rest"), cue("comma")
 
 
 def mark_totals(sentence: list[Token], template: Template) -> None:

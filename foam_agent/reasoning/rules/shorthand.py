@@ -10,7 +10,9 @@ _ABBREVIATIONS = {
     "turb": "turbulent", "dens": "density", "vol": "volume", "num": "number", "exp": "expansion",
     "therm": "thermal", "surf": "surface", "sat": "saturation", "amb": "ambient", "mol": "molar",
     "wt": "weight", "frac": "fraction", "inj": "injection", "res": "resolution", "ampl": "amplitude",
-    "pr": "prandtl", "co": "courant", "equiv": "equivalence",
+    "pr": "prandtl", "co": "courant", "equiv": "equivalence", "incl": "including", "std": "standard",
+    "fwd": "forward", "bwd": "backward", "geom": "geometry", "adiab": "adiabatic", "incomp": "incompressible",
+    "sym": "symmetry", "symm": "symmetry", "atmos": "atmospheric", "grav": "gravity",
 }  # fmt: skip
 _WORD = re.compile(r"[A-Za-z]+")
 _SUBSCRIPTED = re.compile(r"(?:(?P<any>[^\W_]+)_|(?P<field>[UVTPup])(?=\w\w)|(?P<short>[TpU]))(?P<owner>\w+)")
@@ -40,6 +42,8 @@ def subscript_of(word: str) -> tuple[str, int, str] | None:
     symbol, owner = parts["any"] or parts["field"] or parts["short"], parts["owner"].lower()
     if f"{symbol.lower()}{owner}" in _IDLE:
         return symbol, parts.start("owner"), "value"
+    if symbol == "t" and owner in ("start", "begin", "init", "initial"):
+        return symbol, parts.start("owner"), "start time"
     # Any other letter is an index, and not the field or the keyword that it spells.
     if len(owner) == 1 and owner not in (*_SUBSCRIPTS, *"xyz"):
         return None

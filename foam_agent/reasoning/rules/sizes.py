@@ -57,16 +57,22 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         if not (is_before_its_noun and draft.template.has_trait("square")):
             raise AmbiguousError
         axes = draft.first_axes(2 if draft.is_flat else 3)
-    elif not axes and fact.subject.key == "depth" and is_layer:
-        axes = [draft.template.vertical]
-    elif not axes and fact.subject.key == "width" and owner and owner.text.lower().endswith(_CONDUITS):
-        axes = ["y"] if draft.is_flat else []
+    elif not axes:
+        axes = _axes_by_owner(fact, owner, draft, is_layer=is_layer)
     use(token for token in words if token.has("square", "cube") and len(axes) > 1)
     use(token for token in fact.clause.tokens if any(each.kind == "extent" for each in token.subjects))
     # Any domain may be called a box.
     use([owner] if owner and owner.has("box") else [])
     draft.sizes.append((fact, axes))
     return []
+
+
+def _axes_by_owner(fact: Fact, owner: Token | None, draft: Draft, *, is_layer: bool) -> list[str]:
+    """A layer is deep along gravity, and a 2D channel is wide across the flow."""
+    if fact.subject.key == "depth" and is_layer:
+        return [draft.template.vertical]
+    is_conduit = owner and owner.text.lower().endswith(_CONDUITS)
+    return ["y"] if fact.subject.key == "width" and is_conduit and draft.is_flat else []
 
 
 def _may_be_of_a_part(fact: Fact, owner: Token | None, draft: Draft) -> bool:

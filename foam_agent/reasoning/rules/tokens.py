@@ -28,7 +28,10 @@ _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d
 _WRAP_COLUMN = 60
 _STRANGE_UNIT = re.compile(r"(?: ?(?!w/)[^\W\d]{1,3}\d?)?/[^\W\d]")
 # What two words may spell by accident, such as "are a".
-_ACCIDENTS = ("at", "as", "is", "an", "area", "into", "nut", "rest")
+_ACCIDENTS = (
+    "at", "as", "is", "an", "area", "into", "nut", "rest", "lx", "they", "them", "then", "there", "any",
+    "top", "incompressible", "inflow", "solid", "up", "not", "non", "taken", "given", "apart", "gas", "tall",
+)  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -190,7 +193,7 @@ def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> 
     if phrase == "SIMPLE":
         return lexicon["simplealgorithm"] if is_one_word else None
     is_keyword = key in lexicon and "takes_word" in lexicon[key].cues
-    if not is_one_word and (key in _ACCIDENTS or is_keyword):
+    if not is_one_word and ((key in _ACCIDENTS and " " in phrase) or is_keyword):
         return None
     is_plural = len(key) > 3 and key.endswith("s") and not phrase[-2].isspace()
     singular = (

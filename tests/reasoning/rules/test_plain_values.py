@@ -34,6 +34,7 @@ RADIATION = "heatTransfer/buoyantSimpleFoam/hotRadiationRoom"
 ROOM = "heatTransfer/buoyantBoussinesqSimpleFoam/hotRoom"
 SLOSHING = "multiphase/interFoam/laminar/sloshingTank2D"
 SPRAY = "lagrangian/sprayFoam/aachenBomb"
+TANK = "compressible/sonicLiquidFoam/decompressionTank"
 WAVES = "multiphase/interFoam/laminar/waves/stokesI"
 
 
@@ -83,6 +84,34 @@ def read(knowledge):
         (CAVITY, "a grid of 50 per side", "50 in x, 50 in y"),
         (CAVITY, "mesh: 30 (x) x 10 (y)", "30 in x, 10 in y"),
         (CONVECTION, "a layer 2 m deep", "2 m in y"),
+        (CONVECTION, "domain: 8 m (x) x 2 m (y)", "8 m in x, 2 m in y"),
+        (CONVECTION, "an 8 m × 2 m (x, y) domain", "8 m in x, 2 m in y"),
+        (CONVECTION, "domain 2 x 8 m (H x L)", "8 m in x, 2 m in y"),
+        (CAVITY, "2x1x0.5, scale 0.1", "0.2 m in x, 0.1 m in y, 0.05 m in z"),
+        (CAVITY, "2 x 1 m, 60 x 30 (x, y)", "2 m in x, 1 m in y, 60 in x, 30 in y"),
+        (CAVITY, "40 cells in the x-direction, 30 in the y-direction", "40 in x, 30 in y"),
+        (CAVITY, "40 cells in x (width), 30 in y (height)", "40 in x, 30 in y"),
+        (CAVITY, "40 cells horizontally and 30 vertically, one deep", "40 in x, 30 in y, 1 in z"),
+        (CAVITY, "width 2 m (40 cells), height 1 m (20 cells)", "2 m in x, 1 m in y, 40 in x, 20 in y"),
+        (CAVITY, "2 m wide, 1 m high with 400 cells", "2 m in x, 1 m in y, 400 in None"),
+        (
+            CAVITY,
+            "40 cells along the 2 m in x and 20 cells along the 1 m in y",
+            "2 m in x, 1 m in y, 40 in x, 20 in y",
+        ),
+        (CAVITY, "deltaT [ms]: 2\nlid speed (cm/s) = 50", "step 0.002, U 0.5 on moving_wall"),
+        (CAVITY, "Step 1: set nu to 0.02. Step 2: run to 3 s.", "nu 0.02, end 3"),
+        (CAVITY, "Advance by 0.002 until 3", "step 0.002, end 3"),
+        (CAVITY, "Run to 3 with a step of 0.002", "step 0.002, end 3"),
+        (CAVITY, "Time: 0 -> 3 s, writing once per 50 steps", "start 0, end 3, write_every_steps 50"),
+        (STEP, "starting from k = 0.2 and nut = 0, with wall functions on the walls", "k 0.2, nut 0"),
+        (FIRE, "fuel leaves the burner at 3 cm/s", "U 0.03 on inlet"),
+        (
+            CHARGE,
+            "the bubble starts with a radius of 15 cm at 20 bar",
+            "p 2e+06 in part, alpha.water 0 in part",
+        ),
+        (TANK, "water initially at 60 bar escapes through its nozzle", "p 6e+06"),
     ],
 )
 def test_shorthand_and_notation(read, path, request_, expected):
@@ -139,6 +168,9 @@ def test_times(read, path, request_, expected):
         (BEND, "mass flow 3 oz/s"),
         (BEND, "total temperature 900 K at the inlet"),
         (CAVITY, "finish within 5 minutes"),
+        (CAVITY, "extend the run by 2 s"),
+        (CAVITY, "a cavity with a step of 0.02"),
+        (CAVITY, "40 cells along the 2 m and 20 cells along the 1 m"),
         (DAM, "specific gravity 0.9"),
         (DAM, "a floating box of density 700 kg/m3"),
         (JUNCTION, "three outlets"),
@@ -187,6 +219,33 @@ def test_the_forms_of_a_box(read, box):
     assert [each.region.high for each in found if each.kind == "initial_value"] == [[0.2, 0.3, 0.1]]
     assert [each.size for each in found if each.kind == "body"] == [[0.2, 0.3, 0.1]]
     assert "unread" not in map(in_short, found)
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (CONVECTION, "no heat through the side walls", {("sideWalls", "T", "zeroGradient")}),
+        (STEP, "outlet: p = 0; U zeroGradient", {("outlet", "U", "zeroGradient")}),
+        (CAVITY, "the top wall moves at 2 m/s; the other walls are no-slip", {("fixedWalls", "U", "noSlip")}),
+    ],
+)
+def test_conditions_find_their_boundary(read, path, request_, expected):
+    found = read(path, request_)
+    conditions = [each for each in found if each.kind == "boundary_condition"]
+    assert {(each.boundary.name, each.field, each.condition) for each in conditions} == expected
+    assert "unread" not in map(in_short, found)
+
+
+def test_two_words_do_not_spell_a_third_by_accident(read):
+    (moving,) = read(CAVITY, "the lid moves in the y direction at 2 m/s")
+    assert moving.direction == [0, 1, 0]
+    assert [each.name for each in read(BEND, "in compressible flow")] == ["compressible"]
+
+
+def test_the_rectangle_that_a_case_is_solved_on_is_no_body(read):
+    found = read(FLAME, "a flame on a 2D rectangle 30 mm wide by 20 mm high")
+    assert set(map(in_short, found)) - {None} == {"0.03 m in x", "0.02 m in y"}
+    assert "body" in {each.kind for each in read(STEP, "the drag on a rectangle 3 cm wide and 2 cm high")}
 
 
 def test_a_level_spans_a_widened_domain(read):
