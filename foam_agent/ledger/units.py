@@ -74,6 +74,7 @@ _UNIT_AHEAD = re.compile(
     r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C|[kM]?Pa|bar|[mc]m|cSt|rpm|Pa[ ·.]s)\))"
     r" *[:=|][ |]*$"
 )
+_OF_AN_INTERVAL = re.compile(r"(?:\b[xyzt] (?:∈|in)|\btime(?: interval| range| span)?:?) $", re.IGNORECASE)
 _LONGEST_LABEL = 40
 
 
@@ -132,6 +133,8 @@ def _vector_at(text: str, start: int) -> Quantity | None:
     if len(numbers) < 2:
         return None
     vector = _with_unit(text, Quantity(start, brackets.end(), numbers, numbers, "vector"))
+    if text[start] == "[" and len(numbers) == 2 and _OF_AN_INTERVAL.search(text[:start][-_LONGEST_LABEL:]):
+        return replace(vector, shape="range")
     # In "from (1, 1) to (5, 5) mm" both corners are in millimetres.
     if not vector.unit and (corner := _NEXT_CORNER.match(text, vector.end)):
         return replace(_with_unit(text, replace(vector, end=corner.end())), end=vector.end)

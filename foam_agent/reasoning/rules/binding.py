@@ -193,7 +193,7 @@ def _implied(
         )
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
             return [Fact(clause, value, quantity, facts[-1].subject)]
-    if earlier and not earlier[-1].anchor and not earlier[-1].doubt:
+    if earlier and (not earlier[-1].anchor or _sizes_one_cell(clause, quantity)) and not earlier[-1].doubt:
         for token in reversed(_names(earlier[-1])):
             if subject := _subject_of(token, earlier[-1], quantity, template):
                 return [Fact(clause, value, quantity, subject, token)]
@@ -224,8 +224,17 @@ def _implied(
     return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
 
 
+def _sizes_one_cell(remark: Clause, quantity: Quantity) -> bool:
+    """In "one cell thick (1 cm)" the cell's size is the domain's."""
+    count = remark.parent.anchor.quantity if remark.parent and remark.parent.anchor else None
+    return bool(count and count.values == (1,) and not count.unit) and quantity.unit == "m"
+
+
 def _is_bare_size(clause: Clause, quantity: Quantity) -> bool:
-    """Neither "2 x 1 x 0.1" nor "a 2 x 1 box" can well be counting cells."""
+    """Neither "2 x 1 x 0.1" nor "a 2 x 1 box" can well be counting cells, nor can "x from 0 to 2"."""
+    if quantity.shape == "range" and not quantity.unit:
+        said = [token for token in clause.tokens if not (token.is_glue or token.has("comma", "and"))]
+        return len(said) == 2 and said[0].text in ("x", "y", "z")
     if quantity.shape != "product" or quantity.unit or max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID:
         return False
     return bool(clause.cued("vessel")) or not all(value.is_integer() for value in quantity.values)

@@ -41,7 +41,9 @@ class Clause:
     @property
     def speaks_of_several(self) -> bool:
         """As "both have a viscosity of 1" does, so that the nearest owner is not the only one."""
-        return any(token.text.lower() in ("both", "each", "all", "they", "their") for token in self.tokens)
+        return any(
+            token.text.lower() in ("both", "each", "all", "they", "their", "share") for token in self.tokens
+        )
 
     def before(self, token: Token) -> list[Token]:
         """Nearest first."""

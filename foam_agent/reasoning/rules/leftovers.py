@@ -6,9 +6,11 @@ from foam_agent.ledger.descriptions import is_fitting
 from foam_agent.ledger.requirements import Boundary, BoundaryRole, CaseKind, Requirement, Statement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft
+from foam_agent.reasoning.rules.glossary import glossary, key_of
 from foam_agent.reasoning.rules.motions import own_motions
 from foam_agent.reasoning.rules.places import AmbiguousError, places_in
 from foam_agent.reasoning.rules.set_phrases import set_phrases
+from foam_agent.reasoning.rules.shorthand import in_full
 from foam_agent.reasoning.rules.tokens import Token, use
 
 _DESCRIBING = (
@@ -76,8 +78,13 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
             described += filter(_describes, unused)
     if described:
         described.sort(key=lambda token: token.start)
-        found.append(CaseKind(quote=draft.quote_tokens(described), terms=[token.text for token in described]))
+        found.append(CaseKind(quote=draft.quote_tokens(described), terms=[*map(_as_term, described)]))
     return found
+
+
+def _as_term(token: Token) -> str:
+    """A kind that was known only with its abbreviations spelled out is checked in that form."""
+    return in_full(token.text) if token.has("kind") and key_of(token.text) not in glossary() else token.text
 
 
 def _is_read(words: list[Token], clauses: list[Clause]) -> bool:

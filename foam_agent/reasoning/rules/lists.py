@@ -1,6 +1,7 @@
 """Lists within a sentence: which words are items of one, and which two of them go in pairs."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from foam_agent.ledger.units import find_quantities
 from foam_agent.reasoning.rules.glossary import cue
@@ -39,6 +40,23 @@ def _lists(tokens: list[Token]) -> list[list[list[Token]]]:
             current, is_parted = facet_of(token), False
             runs.append([[token]])
     return [run for run in runs if len(run) > 1]
+
+
+def with_slashes_spelled(sentence: list[Token], request: str) -> list[Token]:
+    """ "Water/air: 998/1.2" is "water and air: 998 and 1.2". With no pair of each, a slash stays unread."""
+    pairs = [
+        (first, second)
+        for first, second in pairwise(sentence)
+        if request[first.end : second.start].strip() == "/" and facet_of(first) == facet_of(second)
+    ]
+    kinds = [facet_of(first) for first, _ in pairs]
+    is_fraction = any(first.text == "1" and second.text[:1].isdigit() for first, second in pairs)
+    if kinds not in (["place", "quantity"], ["phase", "quantity"]) or is_fraction:
+        return sentence
+    spelled = list(sentence)
+    for first, second in pairs:
+        spelled.insert(spelled.index(second), Token(first.end, second.start, "and", cue("and")))
+    return spelled
 
 
 def paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> list[Token]:

@@ -17,7 +17,11 @@ _LOWEST_AMBIENT = 1e4
 
 def mark_measures(sentence: list[Token], template: Template) -> None:
     for index, token in enumerate(sentence):
-        is_named = any(each.key == "p" for word in sentence[:index][-2:] for each in word.subjects)
+        is_named = any(
+            each.key == "p"
+            for word in (*sentence[:index][-2:], *sentence[index + 2 :][:1])
+            for each in word.subjects
+        )
         is_pressure = token.quantity and (
             token.quantity.unit == "Pa" or (is_named and not any(token.quantity.values))
         )

@@ -36,7 +36,7 @@ _ORDINARY = re.compile(
     r"|(in|out)let|walls?|patch(es)?|velocity|speed|pressure|mesh|nu\w*|p_rgh|deltaT|[a-z]{3,}(ed|ing)"
     r"|gets?|have|uses?|takes?|needs?|should|must|shall|will|can|stays?|keeps?|remains?"
     r"|[UupTk]|zero|free|steady|constant|laminar|turbulent|atmospheric|ambient|temperature|air|water|flow"
-    r"|\w*(Value|Gradient|Function|Pressure|Velocity|letOutlet|yPlane)|[Nn]o[Ss]lip"
+    r"|\w*(Value|Gradient|Function|Pressure|Velocity|letOutlet|yPlane)|[Nn]o[Ss]lip|dirichlet|neumann"
 )
 _FILE = r"(?:stl|obj|surface|mesh|geometry|file|model|coordinates|units?|\S+\.(?:stl|obj|msh))(?: file)?"
 _UNITS = {

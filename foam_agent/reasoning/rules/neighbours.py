@@ -8,6 +8,10 @@ from foam_agent.reasoning.rules.glossary import Meaning, Subject, cue, subjects
 from foam_agent.reasoning.rules.tokens import Token
 
 _ORDINAL = re.compile(r"([1-9]\d{0,8})(?:st|nd|rd|th)", re.IGNORECASE)
+_EVERY = {
+    "fifth": 5.0, "tenth": 10.0, "twentieth": 20.0, "fiftieth": 50.0, "hundred": 100.0, "hundredth": 100.0,
+    "thousand": 1000.0, "thousandth": 1000.0,
+}  # fmt: skip
 _BOUNDS = ("<", "≤", "<=", "under", "below")
 _LARGEST_EXPONENT = 5
 
@@ -57,7 +61,14 @@ def _starts_from_a_state(meaning: Meaning, link: Token, following: Token) -> boo
 def _ordinal(tokens: list[Token], index: int) -> Quantity | None:
     """The number in "every 100th"."""
     token = tokens[index]
-    if not (index and tokens[index - 1].has("every") and (ordinal := _ORDINAL.fullmatch(token.text))):
+    if not (index and tokens[index - 1].has("every")):
+        return None
+    counts_steps = any(
+        each.key == "steps" for later in tokens[index + 1 :][:1] for each in later.meaning.after
+    )
+    if counts_steps and (count := _EVERY.get(token.text.lower())):
+        return Quantity(token.start, token.end, (count,), (count,), spelled=True)
+    if not (ordinal := _ORDINAL.fullmatch(token.text)):
         return None
     return Quantity(token.start, token.end, (float(ordinal[1]),), (float(ordinal[1]),), unit="")
 

@@ -28,6 +28,7 @@ from foam_agent.reasoning.rules.idioms import read_idioms, without_asides, witho
 from foam_agent.reasoning.rules.leftovers import leftovers
 from foam_agent.reasoning.rules.letters import without_people
 from foam_agent.reasoning.rules.lexicon import lexicon_of
+from foam_agent.reasoning.rules.lists import with_slashes_spelled
 from foam_agent.reasoning.rules.measures import mark_measures
 from foam_agent.reasoning.rules.neighbours import in_context
 from foam_agent.reasoning.rules.nicknames import mark_sources
@@ -154,7 +155,7 @@ def _unless_ambiguous(clause: Clause) -> Iterator[None]:
 
 
 def _read_sentence(sentence: list[Token], draft: Draft) -> None:
-    sentence = without_former_values(sentence)
+    sentence = with_slashes_spelled(without_former_values(sentence), draft.request)
     mark_measures(sentence, draft.template)
     mark_verbs(sentence)
     mark_homonyms(sentence)

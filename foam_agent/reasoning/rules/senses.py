@@ -56,6 +56,8 @@ def mark_verbs(sentence: list[Token]) -> None:
         elif any(each.key == "start" for each in token.subjects) and value and value.quantity:
             # "Start the metal at 20 °C" gives no time.
             is_state = value.quantity.unit in ("K", "Pa")
+            owners = {each.key for earlier in sentence[:index][-1:] for each in earlier.subjects}
+            is_state |= value.quantity.unit != "s" and not owners.isdisjoint(("k", "epsilon", "omega", "nut"))
             if is_state and not any(each.is_place or each.has("comma", "and", "with") for each in between):
                 token.meaning = cue("initial")
 

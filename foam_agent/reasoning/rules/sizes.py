@@ -36,7 +36,7 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
         raise AmbiguousError
-    if _may_be_of_a_part(fact, owner, draft):
+    if _may_be_of_a_part(fact, owner, draft) or (not owner and _may_be_of_an_output(fact, clauses)):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]
@@ -85,6 +85,14 @@ def _may_be_of_a_part(fact: Fact, owner: Token | None, draft: Draft) -> bool:
         if not token.has("is", "of") and token.text.lower() not in ("the", "a")
     ]
     return not any(owner in pair and (fact.name in pair or fact.value in pair) for pair in pairwise(words))
+
+
+def _may_be_of_an_output(fact: Fact, clauses: list[Clause]) -> bool:
+    """In "plot U, x from 0 to 0.2" the range is the picture's."""
+    earlier = (token for clause in clauses[: clauses.index(fact.clause)] for token in clause.tokens)
+    return fact.quantity.shape == "range" and any(
+        each.has("show", "report") or each.meaning.output for each in earlier
+    )
 
 
 def _is_position(fact: Fact) -> bool:

@@ -55,6 +55,7 @@ def read(knowledge):
         (CAVITY, "Crank-Nicolson time stepping", {"ddtSchemes/default": "CrankNicolson 0.9"}),
         (STEP, "first-order upwind for momentum", {"divSchemes/div(phi,U)": "bounded Gauss upwind"}),
         (CAVITY, "Dear Dr. Okafor,\nlid 2 m/s, please.\n\nBest regards,\nJo Bloggs\nPhD student", {"U": [2]}),
+        (CAVITY, "From: Ann Lee\nSubject: Re: cavity\n\nnu 0.02. Ping me when it's done.", {"nu": [0.02]}),
         (CAVITY, "First, nu 0.02. Second, run to 2 s.", {"nu": [0.02], "end": 2}),
         (TUBE, "A Sod-type Riemann problem, to 3 ms", {"end": 0.003}),
         (DAM, "On the Moon, g = 1.62 m/s2", {"g": [1.62]}),
@@ -77,6 +78,7 @@ def test_everyday_words_are_read_in_full(read, path, request_, expected):
     [
         (CAVITY, "with a goldfish in it"),
         (CAVITY, "on the Moon"),
+        (CAVITY, "let me know if the flow separates"),
         (CAVITY, "Thanks,\nRadiation"),
         (CAVITY, "conducting walls"),
         (CAVITY, "make the lid 2 m/s faster"),
