@@ -194,6 +194,8 @@ def _implied(
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
             return [Fact(clause, value, quantity, facts[-1].subject)]
     if earlier and (not earlier[-1].anchor or _sizes_one_cell(clause, quantity)) and not earlier[-1].doubt:
+        if _drops_a_place(earlier[-1], clause):
+            return []
         for token in reversed(_names(earlier[-1])):
             if subject := _subject_of(token, earlier[-1], quantity, template):
                 return [Fact(clause, value, quantity, subject, token)]
@@ -222,6 +224,13 @@ def _implied(
     defaults += [subjects()["cells.cells"]] if is_grid else []
     defaults += [subjects()["extent.size"]] if _is_bare_size(clause, quantity) else []
     return [Fact(clause, value, quantity, subject) for subject in defaults if _fits(subject, quantity)][:1]
+
+
+def _drops_a_place(naming: Clause, clause: Clause) -> bool:
+    """In "k at the inlet, initially 0.3" the value may well be the inlet's too."""
+    is_waiting = any(token.is_place and not token.used for token in naming.tokens)
+    is_of_field = any(each.kind == "field" for token in _names(naming) for each in token.subjects)
+    return is_waiting and is_of_field and any(token.is_place for token in clause.tokens)
 
 
 def _sizes_one_cell(remark: Clause, quantity: Quantity) -> bool:

@@ -129,7 +129,9 @@ def _with_owners_joined(clauses: list[Clause]) -> list[Clause]:
         before, after = (list(map(facet_of, _content(each))) for each in (joined[-1], clause))
         shares = before[-1:] == after[:1] and after[:1] in (["phase"], ["place"])
         is_waiting = "subject" in before and "subject" not in after and not joined[-1].anchor
-        if clause.joint == "and" and shares and is_waiting and clause.value:
+        is_bracketed = len(joined[-1].cued("open")) > len(joined[-1].cued("close"))
+        is_listed = clause.joint == "and" or (clause.joint == "comma" and is_bracketed)
+        if is_listed and shares and is_waiting and (clause.value or is_bracketed):
             joined[-1].tokens += clause.tokens
         else:
             joined.append(clause)

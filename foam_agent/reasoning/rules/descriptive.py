@@ -36,8 +36,6 @@ def mark_descriptive(sentence: list[Token], template: Template) -> None:
             token.meaning = cue("kind")
         elif not earlier and token.text.lower() in _IN_TURN and any(each.text == "," for each in later[:1]):
             token.meaning = cue("filler")
-        elif token.text.lower() == "same" and _repeats_values(earlier, later):
-            token.meaning = cue("blocker")
         elif _is_opening_in_passing(token, earlier, later):
             token.meaning = cue("scenery")
 
@@ -54,13 +52,6 @@ def _is_own_count(token: Token, later: list[Token], template: Template) -> bool:
     own = [patch for patch in template.patches if noun[:-1] in words(patch) and "wall" not in words(patch)]
     meshed = template.tutorial.patches if template.tutorial else ()
     return token.quantity.value == len([patch for patch in own if patch in meshed] or own)
-
-
-def _repeats_values(earlier: list[Token], later: list[Token]) -> bool:
-    """ "The same values inside" asks for something, though it has no number."""
-    words = [token.text.lower() for token in takewhile(lambda each: not each.has("comma"), later)]
-    is_placed = not {"inside", "domain", "internal field", "initially", "initial"}.isdisjoint(words)
-    return words[:1] in (["value"], ["values"]) and is_placed and any(token.quantity for token in earlier)
 
 
 def _is_kind_of_part(earlier: list[Token], later: list[Token]) -> bool:

@@ -6,7 +6,7 @@ from foam_agent.reasoning.rules.tokens import Token, use
 
 
 def with_headings(sentences: list[list[Token]], text: str) -> list[list[Token]]:
-    found = []
+    found: list[list[Token]] = []
     heading: list[Token] = []
     lent: list[Token] = []
     depth: int | None = None

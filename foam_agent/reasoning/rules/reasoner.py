@@ -43,6 +43,7 @@ from foam_agent.reasoning.rules.places import (
 )
 from foam_agent.reasoning.rules.quantities import read_references, with_references
 from foam_agent.reasoning.rules.relative import read_multiples, with_multiples
+from foam_agent.reasoning.rules.repetitions import mark_repetitions
 from foam_agent.reasoning.rules.senses import (
     mark_basis,
     mark_comparisons,
@@ -161,6 +162,7 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_homonyms(sentence)
     mark_inclusions(sentence)
     mark_exceptions(sentence)
+    mark_repetitions(sentence)
     mark_descriptive(sentence, draft.template)
     mark_sources(sentence, draft.template)
     mark_thresholds(sentence)

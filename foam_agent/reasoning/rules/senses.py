@@ -95,7 +95,7 @@ def _is_source(later: list[Token]) -> bool:
     """What "leaves the burner" comes into the domain."""
     noun = next((token for token in later if not token.is_glue), None)
     boundary = noun.meaning.boundary if noun else None
-    return bool(noun and boundary and noun.has("stream")) and noun.text.lower() in _SOURCES
+    return bool(noun and boundary and noun.has("stream") and noun.text.lower() in _SOURCES)
 
 
 def _is_what_holds_the_flow(earlier: list[Token]) -> bool:
