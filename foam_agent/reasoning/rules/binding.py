@@ -1,5 +1,6 @@
 """Decide what each number is the value of: by its unit, and by the nearest name that the unit allows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ _OF_ANY_EVENT = (
 _FITTINGS = ("injector", "igniter", "spark", "radiator", "chip", "nose", "board", "probe", "sensor", "rod")
 _CARRIERS = ("air", "gas")
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
+_LOOSEST_TOLERANCE = 1e-3
+_CONVERGENCE = re.compile(r"converge(?:nce)?\b|toleran|residual", re.IGNORECASE)
 
 
 def bind(clauses: list[Clause], template: Template) -> list[Fact]:
@@ -34,6 +37,8 @@ def bind(clauses: list[Clause], template: Template) -> list[Fact]:
             found = [Fact(clause, value, value.quantity, facts[-1].subject)]
         if not found and not _names(clause):
             found = _implied(clause, value, value.quantity, clauses[:index], facts, template)
+        if _is_bare_field_value(found) and _may_steer_the_solver(found[0], clauses):
+            found = []
         if found and not any(_has_foreign_owner(fact) for fact in found):
             facts += found
         else:
@@ -50,6 +55,20 @@ def _is_bare_field_value(facts: list[Fact]) -> bool:
         and not fact.quantity.unit
         and not any(t.is_place for t in fact.clause.tokens)
         for fact in facts
+    )
+
+
+def _may_steer_the_solver(fact: Fact, clauses: list[Clause]) -> bool:
+    """In "converge p to 1e-4" and "p 0.3 and U 0.7 under-relaxation" the numbers are no field's values."""
+    if fact.subject.kind != "field" or fact.quantity.shape != "scalar":
+        return False
+    if fact.subject.key in ("U", "p") and 0 < fact.quantity.value <= _LOOSEST_TOLERANCE:
+        return True
+    return any(
+        any(each.kind == "relaxation" for each in token.subjects)
+        or (token.start < fact.value.start and _CONVERGENCE.match(token.text))
+        for clause in clauses
+        for token in clause.tokens
     )
 
 
@@ -191,6 +210,8 @@ def _implied(
         repeats = facts[-1].subject.kind not in ("time", "entry", "face_spot") and (
             quantity.unit or not any(t.is_unknown for t in clause.tokens)
         )
+        # "A 1 m long tank with 30 cm of water" gives no second length.
+        repeats = repeats and not (facts[-1].subject.kind == "extent" and _is_amount_of_phase(clause, value))
         if repeats and (facts[-1].clause is earlier[-1] or clause.parent):
             return [Fact(clause, value, quantity, facts[-1].subject)]
     if earlier and (not earlier[-1].anchor or _sizes_one_cell(clause, quantity)) and not earlier[-1].doubt:
@@ -247,6 +268,11 @@ def _is_bare_size(clause: Clause, quantity: Quantity) -> bool:
     if quantity.shape != "product" or quantity.unit or max(quantity.values) >= _FEWEST_CELLS_OF_A_BARE_GRID:
         return False
     return bool(clause.cued("vessel")) or not all(value.is_integer() for value in quantity.values)
+
+
+def _is_amount_of_phase(clause: Clause, value: Token) -> bool:
+    following = clause.after(value)[:2]
+    return len(following) == 2 and following[0].has("of") and bool(following[1].meaning.phase)
 
 
 def _has_foreign_owner(fact: Fact) -> bool:

@@ -11,8 +11,10 @@ from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, telling, terms
 from foam_agent.ledger.descriptions import likely_terms
+from foam_agent.ledger.units import find_quantities
 
 _ENOUGH_OTHER_NAMES = 3
+_MEASURES = ("m", "m/s", "K", "Pa", "rad/s", "m^2/s")
 # Not a file such as `case.foam`, nor a part of a path.
 _SOLVER_LIKE = re.compile(r"(?<![\w/\\])[a-z]\w*foam\b(?![/\\]|\.\w)", re.IGNORECASE)
 _SETTING = re.compile(
@@ -63,10 +65,11 @@ def _describes(request: str, tutorial: Tutorial) -> bool:
     said = {term for term, _ in spans([word for typed in split(request) for word in speller.mend(typed)])}
     name = set(telling(terms(tutorial.name))) - {"2d", "3d"}
     shared = set(telling(said)) & evidence(tutorial)
+    has_measure = any(each.unit in _MEASURES for each in find_quantities(request))
     return bool(
         said & glossary().physics
         or (name and name <= said and (len(name) > 1 or name == set(telling(said))))
         or (len(split(tutorial.name)) > 1 and named(request, [tutorial.name]))
         or len(set(telling(likely_terms(request, tutorial)))) >= _ENOUGH_OTHER_NAMES
-        or len(shared) >= (1 if said & glossary().intent or _SETTING.search(request) else 2)
+        or len(shared) >= (1 if said & glossary().intent or _SETTING.search(request) or has_measure else 2)
     )

@@ -46,11 +46,12 @@ def mark_injection_time(sentence: list[Token], template: Template) -> None:
     for index, token in enumerate(sentence):
         if not token.quantity or token.quantity.unit != "s" or not index:
             continue
-        lead = takewhile(lambda each: not each.has(*_JOINTS), sentence[:index][::-1])
+        lead = list(takewhile(lambda each: not each.has(*_JOINTS), sentence[:index][::-1]))
         word = sentence[index - 1].text.lower()
         # "The injection starts at 1 ms and lasts 2 ms."
         goes_on = word in _LASTS and all(each.has(*_JOINTS) for each in sentence[: index - 1][-1:])
         is_injected = any("inject" in each.text.lower() for each in (sentence[:index] if goes_on else lead))
+        is_injected |= [each.text.lower() for each in lead[1:]] == ["spray"]
         if is_injected and word in (*_DURING, *_LASTS):
             own = [entry for _, entry in fitting_settings(template) if _is_injection_time(entry)]
             token.meaning = Meaning(subjects=(own[0],)) if own else cue("blocker")

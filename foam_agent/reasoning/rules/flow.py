@@ -83,6 +83,8 @@ def stated_values(fact: Fact) -> list[float]:
     if fact.quantity.shape == "range" and is_change:
         return values[-1:]
     lead = clause.before(fact.value)[:1]
+    if fact.subject.key == "T" and any(token.has("by") for token in lead):
+        raise AmbiguousError
     if fact.quantity.shape == "range" or (is_change and not any(token.has("to") for token in lead)):
         raise AmbiguousError
     return values + [0.0] * (len(values) == 2)

@@ -2,10 +2,12 @@
 
 import math
 import re
+from operator import mul
 
 from foam_agent.ledger import molecules
 from foam_agent.ledger.requirements import Boundary, NamedEntry, Requirement
 from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.flow import stated_values
@@ -36,6 +38,9 @@ def _account_for_scope(fact: Fact) -> None:
     clause, path = fact.clause, fact.subject.name
     if re.search(r"(?i)max", path.rpartition("/")[2]):
         clause.take("at_most")
+    if clause.cued("writes") and fact.subject.file != CONTROL_DICT:
+        # "Write with a frequency of 10 Hz" is not the frequency of waves.
+        raise AmbiguousError
     if path.endswith("Coeffs/D"):
         clause.take("all_axes")
     if path.startswith('".*"/'):
@@ -124,6 +129,9 @@ def patch_value(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Require
         file, entry = f"0/{field}", f"boundaryField/{patch}/{keyword}"
         prefix = "uniform " if (case.get(file, entry) or "").startswith("uniform") else ""
         new = _in_place_of(old, fact, draft)
+        if not names and fact.quantity.shape == "scalar" and not any(map(mul, old, new)) and any(new):
+            # A tension along another axis belongs on another edge, and would shear this one.
+            raise AmbiguousError
         text = prefix + values.to_text(new[0] if len(new) == 1 else new)
         found.append(NamedEntry(quote=draft.quote(fact.clause), file=file, entry=entry, value=text))
     return found

@@ -35,7 +35,6 @@ _DEMANDING = (
         "centre",
         "half",
         "respectively",
-        "pressure_side",
         "clockwise",
         "anticlockwise",
     ),

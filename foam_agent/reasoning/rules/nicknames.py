@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from foam_agent.ledger.patches import words
 from foam_agent.ledger.requirements import Boundary, Side
-from foam_agent.reasoning.rules.glossary import Meaning, cue, glossary, key_of
+from foam_agent.reasoning.rules.glossary import Meaning, cue, glossary, key_of, subjects
 from foam_agent.reasoning.rules.template import Template
 from foam_agent.reasoning.rules.tokens import Token
 
@@ -82,8 +82,11 @@ def _axis_of(vector: list[float]) -> str:
 def sources(template: Template) -> dict[str, Meaning]:
     """Words for what heats the case or bursts in it. They keep any other meaning until a value follows."""
     found: dict[str, Meaning] = {}
-    if (hottest := _extreme(template, 1)) and hottest in template.walls():
+    # A room's own walls are no heater, even if they are its hottest part.
+    if (hottest := _extreme(template, 1)) and hottest in template.walls() and len(template.walls()) > 1:
         found |= dict.fromkeys(_HEATERS, Meaning(boundary=Boundary(name=hottest)))
+    if template.has_face_spot:
+        found |= dict.fromkeys(_HEATERS, Meaning(subjects=(subjects()["face_spot.T"],)))
     for patch in template.fixed_values("T"):
         own = (word for word in words(patch) if len(word) >= _SHORTEST_NAME and word not in glossary())
         found |= {word: Meaning(boundary=Boundary(name=word)) for word in own if word != patch.lower()}

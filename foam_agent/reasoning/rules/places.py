@@ -113,7 +113,9 @@ def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
             continue
         if token.has("low_side") == is_low:
             token.region = Region(low=template.filled_box[:3], high=template.filled_box[3:])
-        token.meaning = cue("filler") if token.region else cue("rest", "pressure_side")
+        elif side := template.half_beside_box:
+            token.region = Region(side=side)
+        token.meaning = cue("filler") if token.region else cue("blocker")
         for noun in sentence[sentence.index(token) + 1 :][:1]:
             noun.meaning = cue("filler") if noun.has("half", "surface") else noun.meaning
 

@@ -13,6 +13,7 @@ from foam_agent.ledger.requirements import (
 )
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
+from foam_agent.reasoning.rules.glossary import Meaning, glossary, key_of
 from foam_agent.reasoning.rules.places import (
     AmbiguousError,
     Place,
@@ -190,7 +191,10 @@ def stated_places(owner: Clause, draft: Draft) -> list[Place]:
 
 def _qualifies(token: Token) -> bool:
     """Whether a word picks out some boundaries in a way unknown to us: "the inner wall"."""
-    return (token.is_unknown or token.has("part")) and not (token.is_place or token.has("case") or token.used)
+    if token.is_place or token.used:
+        return False
+    is_strange = (token.is_unknown or token.has("part")) and not token.has("case")
+    return is_strange or token.text.lower() in ("hot", "cold")
 
 
 def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
@@ -221,6 +225,10 @@ def _require_motion(place: Place, fact: Fact, owner: Clause, draft: Draft) -> No
     """In "a cylinder at 2 m/s" it is most likely the stream that moves."""
     if not isinstance(place, Boundary):
         return
+    named_as = glossary().get(key_of(place.name or place.role or ""), Meaning()).boundary
+    if named_as == Boundary(role="obstacle"):
+        # A speed on its surface would not move a body through the mesh.
+        raise AmbiguousError
     is_solid = (place.role in ("wall", "obstacle") and not place.side) or place.name in draft.template.walls()
     if is_solid and not owner.cued("moves") and not fact.clause.cued("moves"):
         named = fact.clause.before(fact.name)[:1] if fact.name in fact.clause.tokens and fact.name else []
@@ -235,7 +243,8 @@ def _usual_places(fact: Fact, draft: Draft) -> list[Place]:
         return [Boundary(role="moving_wall")]
     if name == "U" or (fact.subject.kind == "measure" and name == "k"):
         return [_driver(name, draft)]
-    fixed = template.fixed_values(name)
+    phases = [token.meaning.phase for token in filter(is_phase, fact.clause.tokens)]
+    fixed = template.fixed_values(template.field_of(name, phases[0]) if len(phases) == 1 else name)
     if name == "T" and _is_of_surroundings(fact, template):
         use(token for token in fact.clause.tokens if token.text.lower() == "ambient")
         return ["initial"]

@@ -41,6 +41,7 @@ from foam_agent.reasoning.rules.places import (
     mark_scenery,
     with_regions,
 )
+from foam_agent.reasoning.rules.qualifiers import mark_qualifiers
 from foam_agent.reasoning.rules.quantities import read_references, with_references
 from foam_agent.reasoning.rules.relative import read_multiples, with_multiples
 from foam_agent.reasoning.rules.repetitions import mark_repetitions
@@ -166,6 +167,7 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_descriptive(sentence, draft.template)
     mark_sources(sentence, draft.template)
     mark_thresholds(sentence)
+    mark_qualifiers(sentence, draft.template)
     mark_totals(sentence, draft.template)
     mark_counts(sentence, draft.template)
     mark_axis_labels(sentence, draft)

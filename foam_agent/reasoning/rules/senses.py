@@ -36,7 +36,13 @@ _OF_ANY_SIZE = (
 )
 _USUAL_LENGTHS = ("side", "side length", "edge length", "width", "diameter")
 _THRESHOLDS = ("point", "threshold")
-_OTHER_QUANTITIES = (("specific", "gravity"), ("length", "scale"), ("time", "scale"), ("velocity", "scale"))
+_OTHER_QUANTITIES = (
+    ("specific", "gravity"),
+    ("length", "scale"),
+    ("time", "scale"),
+    ("velocity", "scale"),
+    ("bulk", "density"),
+)
 _LEAVING = ("leaves", "leaving", "exits", "exiting")
 _SOURCES = ("burner", "pool", "fuel nozzle")
 _RELATIVE = ("by", "than", "times", "twice", "factor")

@@ -109,6 +109,8 @@ class MaskedRequest:
                 and (found.measures or _is_anothers(self.text, match, self.within(*match.span())))
             ):
                 return None
+            if match and not key and link and _is_attribute(link[0], match):
+                return None
             if match:
                 return key, match
         return None
@@ -136,6 +138,12 @@ class MaskedRequest:
 
 def degrees(angle: Quantity) -> float:
     return round(math.degrees(angle.value), 6) if angle.unit == "rad" else angle.value
+
+
+def _is_attribute(link: str, match: re.Match[str]) -> bool:
+    """In "a duct with a 10 cm thick block" the size is that of the noun which follows."""
+    is_adjective = (match["after"] or "").lower() in ("long", "high", "tall", "wide", "deep", "thick")
+    return is_adjective and link.lower().split()[-1:] in (["a"], ["an"])
 
 
 def _is_anothers(text: str, match: re.Match[str], quantities: list[Quantity]) -> bool:

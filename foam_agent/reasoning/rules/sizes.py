@@ -1,12 +1,12 @@
 """The size of the domain, of a column of liquid in it, and of the mesh."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from foam_agent.ledger.requirements import Extent, Requirement, Statement
 from foam_agent.reasoning.rules.clauses import Clause
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.fills import is_filled_part, resized_box
-from foam_agent.reasoning.rules.places import AmbiguousError, is_phase
+from foam_agent.reasoning.rules.places import AmbiguousError, is_boundary, is_phase
 from foam_agent.reasoning.rules.settings import fitting_settings
 from foam_agent.reasoning.rules.tokens import Token, use
 
@@ -36,7 +36,9 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
         raise AmbiguousError
-    if _may_be_of_a_part(fact, owner, draft) or (not owner and _may_be_of_an_output(fact, clauses)):
+    if _may_be_of_a_part(fact, owner, draft):
+        raise AmbiguousError
+    if not owner and (_may_be_of_an_output(fact, clauses) or _refers_back(clauses, draft)):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]
@@ -95,6 +97,11 @@ def _may_be_of_an_output(fact: Fact, clauses: list[Clause]) -> bool:
     )
 
 
+def _refers_back(clauses: list[Clause], draft: Draft) -> bool:
+    """ "Its height is 0.4 m" is the domain's only after another size of the domain."""
+    return clauses[0].tokens[0].text.lower() in ("it", "its", "their", "they") and not draft.sizes
+
+
 def _is_position(fact: Fact) -> bool:
     """In "12 m/s at a height of 30 m" the height says where, and is not the domain's."""
     clause = fact.clause
@@ -124,7 +131,7 @@ def _is_plain_box(owner: Token, draft: Draft) -> bool:
 
 def _is_noun(token: Token) -> bool:
     is_thing = token.is_unknown or token.meaning.boundary or token.has("part", "kind", "case", "scenery")
-    return bool(is_thing) or _is_domain(token) or is_phase(token)
+    return bool(is_thing or token.meaning.owns) or _is_domain(token) or is_phase(token)
 
 
 def _is_what_the_mesh_covers(fact: Fact, clauses: list[Clause]) -> bool:
@@ -137,6 +144,18 @@ def _is_what_the_mesh_covers(fact: Fact, clauses: list[Clause]) -> bool:
     return is_mesh and lead[1].text.lower() in ("covering", "spanning")
 
 
+def _noun_of_adjective(fact: Fact, clauses: list[Clause]) -> Token | None:
+    """As in "4 cm wide burners", and in "a 1 m high hot wall at 320 K", where it is in the next clause."""
+    following = [each for each in clauses[clauses.index(fact.clause) + 1 :][:1] if not each.joint]
+    after = fact.clause.after(fact.value) + [token for each in following for token in each.tokens]
+    has_article = [token.text.lower() for token in fact.clause.before(fact.value)[:1]] in (["a"], ["an"])
+    if len(after) < 2 or after[0] is not fact.name or not (has_article or not following):
+        return None
+    if after[1].is_unknown and len(after) == 2:
+        return after[1]
+    return next(filter(is_boundary, takewhile(lambda token: not token.is_glue, after[1:3])), None)
+
+
 def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
     """The thing whose size this is: the noun that follows ("a 2 m long tube"), or else the last before."""
     clause = fact.clause
@@ -145,6 +164,8 @@ def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
         return None
     # "A step of height 2 m in a channel" gives the step's, whatever follows.
     is_of_what_precedes = leading[1:] == ["of"] and clause.before(fact.value)[0] is fact.name
+    if noun := _noun_of_adjective(fact, clauses):
+        return noun
     for token in [] if is_of_what_precedes else clause.after(fact.value):
         if token.has("square", "cube") and leading in (["a", "in"], ["an", "in"]):
             return None

@@ -1,9 +1,11 @@
 """What the grammar needs to know of the template: its names, and which of them hold values."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.ledger.inputs import common_name, is_steady, own_name, plain_dictionaries
@@ -122,6 +124,18 @@ class Template:
         """The two corners of the box that setFields fills, if there is just one."""
         boxes = re.findall(r"\bbox\s+(\([^;]*);", self.case.get(SET_FIELDS, "regions") or "")
         return values.numbers(boxes[0]) if len(boxes) == 1 else []
+
+    @cached_property
+    def half_beside_box(self) -> Literal["left", "right"] | None:
+        """The other half of the domain, if that box is one half of it along x."""
+        blocks = Blocks.of(self.case) if self.filled_box else None
+        if not blocks or blocks.vertices is None:
+            return None
+        low, high = blocks.vertices[:, 0].min(), blocks.vertices[:, 0].max()
+        start, end = ((x - low) / (high - low) for x in self.filled_box[::3])
+        if math.isclose(start, 0.5) and end >= 1:
+            return "left"
+        return "right" if math.isclose(end, 0.5) and start <= 0 else None
 
     @cached_property
     def filling(self) -> tuple[str, float] | None:

@@ -68,7 +68,11 @@ def test_levels_move_what_the_template_fills(read, path, request_, expected):
         (BEADS, "particles of 2400 kg/m3, air density 1.1 kg/m3", {"rho0 2400", "rho 1.1 of None"}),
         (SPRAY, "fuel temperature 340 K, gas at 900 K", {"T0 340", "T 900"}),
         (SPRAY, "inject 8 mg, spray half angle 8°", {"massTotal 8e-06", "thetaOuter 8"}),
-        (BUBBLES, "bubbles 4 mm in diameter, water temperature 330 K", {"d0 0.004", "T.water 330"}),
+        (
+            BUBBLES,
+            "bubbles 4 mm in diameter, water temperature 330 K",
+            {"d0 0.004", "T.water 330", "T.water 330 on inlet"},
+        ),
         (
             WAVES,
             "H = 7 cm, T = 2.5 s, 250 x 40 cells",

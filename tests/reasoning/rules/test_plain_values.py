@@ -146,6 +146,10 @@ def test_shorthand_and_notation(read, path, request_, expected):
         (SHOCK_TUBE, "temperature 300 K on both sides", "T 300 in part"),
         (SLOSHING, "roll amplitude 10°", "rollAmax 0.174533"),
         (WAVES, "wave frequency 0.4 Hz", "wavePeriod 2.5"),
+        (WAVES, "run for a period of 30 s", "end 30"),
+        (SHOCK_TUBE, "driver pressure 8 bar", "p 800000 in part"),
+        (BUBBLES, "air at 400 K", "T.air 400, T.air 400 on inlet"),
+        (SPRAY, "spray for 1 ms", "duration 0.001"),
         (WAVES, "waves in a tank: H = 0.12 m", "waveHeight 0.12"),
         (WAVES, "waves, 0.8 m high tank", "0.8 m in z"),
     ],
@@ -193,6 +197,19 @@ def test_times(read, path, request_, expected):
         (SPRAY, "the injection ends at 1 ms"),
         (SPRAY, "injector at 350 K"),
         (WAVES, "simulate 5 wave periods"),
+        (WAVES, "write with a frequency of 10 Hz"),
+        (STEP, "converge velocity to 0.01"),
+        (STEP, "Convergence:\n- p: 1e-4"),
+        (FLAME, "4 cm wide burners"),
+        (ROOM, "a 0.5 m high hot wall at 320 K"),
+        (ROOM, "heater on for 100 s at 500 K"),
+        (ROOM, "outside temperature 32 °C"),
+        (HEATED_BOX, "cold wall cooled by 10 K"),
+        (BUBBLES, "superficial gas velocity 5 cm/s"),
+        (BUBBLES, "water falling at 0.1 m/s"),
+        (DAM, "gravity 9.81 m/s2 along the tank"),
+        ("basic/potentialFoam/cylinder", "the cylinder moves at 2 m/s"),
+        ("stressAnalysis/solidDisplacementFoam/plateHole", "10 MPa tension in y"),
         (WAVES, "a wave (Stokes theory) of height 20 cm down a flume"),
         (WAVES, "waves along a flume, height 0.1 m"),
         (CHARGE.replace("InterFoam", "InterIsoFoam"), "a bubble centred at (0.5, 0.3, 0)"),
@@ -200,6 +217,20 @@ def test_times(read, path, request_, expected):
 )
 def test_a_number_of_something_else_is_left_unread(read, path, request_):
     assert set(map(in_short, read(path, request_))) - {None} == {"unread"}
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "sure"),
+    [
+        (WAVES, "wave flume, waves 0.1 m high and 3 m long", "waveHeight 0.1"),
+        (STEP, "pressure 0.3 and velocity 0.7 under-relaxation", "U 0.7"),
+        (DAM, "a 1 m long tank with 30 cm of water", "1 m in x"),
+        (DAM, "The water column is 0.2 m wide. Its height is 0.4 m.", "alpha.water 1 in part"),
+        (CAVITY, "the lid moves at 1 m/s for the first 2 s", "U 1 on moving_wall"),
+    ],
+)
+def test_a_second_number_does_not_follow_the_first_blindly(read, path, request_, sure):
+    assert set(map(in_short, read(path, request_))) - {None} == {sure, "unread"}
 
 
 @pytest.mark.parametrize(
