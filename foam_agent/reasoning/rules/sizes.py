@@ -36,9 +36,8 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
         owner = None
     if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
         raise AmbiguousError
-    if _may_be_of_a_part(fact, owner, draft):
-        raise AmbiguousError
-    if not owner and (_may_be_of_an_output(fact, clauses) or _refers_back(clauses, draft)):
+    is_ownerless = not owner and (_may_be_of_an_output(fact, clauses) or _refers_back(clauses, draft))
+    if is_ownerless or _may_be_of_a_part(fact, owner, draft):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]

@@ -17,7 +17,7 @@ def classified(knowledge):
         ("cavity with PIMPLEFOAM", "pimpleFoam"),
         ("cavity with pisoFoam rather than hyperFoam", "pisoFoam"),
         ("dambreak", "interFoam"),
-        ("Wave tank 20 m long, wave height 0.1 m", "interFoam"),
+        ("Mixing elbow, 2 m/s from the left", "icoFoam"),
     ],
 )
 def test_the_solver_is_the_one_named_or_else_the_nearest_tutorials(classified, request_text, solver):
