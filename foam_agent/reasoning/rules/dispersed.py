@@ -10,6 +10,8 @@ from foam_agent.reasoning.rules.tokens import Token, use
 _JOINTS = ("comma", "and", "with")
 _DURING = ("over", "during", "for", "in", "within")
 _LASTS = ("lasts", "lasting")
+_INJECTED = ("inject", "spray", "fuel")
+_AROUND = ("into", "chamber", "bomb", "vessel", "gas", "air", "ambient", "initial", "wall", "inlet")
 _SIZES = ("diameter", "size")
 
 
@@ -50,12 +52,24 @@ def mark_injection_time(sentence: list[Token], template: Template) -> None:
         word = sentence[index - 1].text.lower()
         # "The injection starts at 1 ms and lasts 2 ms."
         goes_on = word in _LASTS and all(each.has(*_JOINTS) for each in sentence[: index - 1][-1:])
+        goes_on |= word == "duration" and len(lead) == 1
         is_injected = any("inject" in each.text.lower() for each in (sentence[:index] if goes_on else lead))
         is_injected |= [each.text.lower() for each in lead[1:]] == ["spray"]
-        if is_injected and word in (*_DURING, *_LASTS):
+        if is_injected and word in (*_DURING, *_LASTS, "duration"):
             own = [entry for _, entry in fitting_settings(template) if _is_injection_time(entry)]
             token.meaning = Meaning(subjects=(own[0],)) if own else cue("blocker")
             sentence[index - 1].meaning = cue("filler")
+
+
+def mark_injected_state(sentence: list[Token], template: Template) -> None:
+    """A temperature or pressure of what is injected, if it found no entry, is not the gas's."""
+    for index, token in enumerate(sentence if template.has_cloud else ()):
+        if not token.quantity or token.quantity.unit not in ("K", "Pa") or token.subjects:
+            continue
+        lead = takewhile(lambda each: not each.has(*_JOINTS), sentence[:index][::-1])
+        said = (each.text.lower() for each in lead)
+        if next((word for word in said if word.startswith((*_INJECTED, *_AROUND))), "").startswith(_INJECTED):
+            token.meaning = cue("blocker")
 
 
 def _is_injection_time(entry: Subject) -> bool:

@@ -5,7 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from foam_agent.ledger.requirements import Body, Boundary, Domain, Extent, Model, Refinement, Requirement
+from foam_agent.ledger.requirements import (
+    Body,
+    Boundary,
+    Domain,
+    Extent,
+    Model,
+    Refinement,
+    Requirement,
+    Statement,
+)
 from foam_agent.reasoning.protocols import Context, FailedScript
 from foam_agent.reasoning.rules.mesh_words import read_mesh_file, read_roles
 from foam_agent.reasoning.rules.shape_phrases import CORNERS, LENGTH, Description, MaskedRequest
@@ -23,6 +32,11 @@ _PLAIN = rf"(?:{_DIMENSIONS}|straight|plane|long|smooth|circular|round|rectangul
 _CONTAINERS = (
     r"cavity|duct|channel|domain|pipe|tube|region|enclosure|tank|room|cross|section|plate|mesh|grid"
     r"|of (?!radius|diameter|side|size|height|width|length|edge)[a-z]{3}"
+)
+_POSITION = re.compile(
+    r" ((?:\w+(?:ed|ing) )?(?:on|near|against|beside|along|at|(?:close|next) to|to) "
+    r"(?:the (?:(?:bottom|top|lower|upper|side)(?: wall)?|floor|ceiling|ground|wall)\b|[xyz] ?= ?\S*\d))",
+    re.IGNORECASE,
 )
 _BODY = re.compile(
     rf"\b(?:diamond(?:[- ]shaped)? obstacle is an? )?(?:(?:{_DIMENSIONS}|solid|circular(?= cylinder)) )*"
@@ -92,10 +106,18 @@ def read_geometry(request: str) -> list[Requirement]:
         *domains,
         *_between_plates(masked, domains),
         *bodies,
+        *_positions_in_words(request, bodies),
         *_refinements(masked),
         *read_roles(request),
         *read_mesh_file(request),
     ]
+
+
+def _positions_in_words(request: str, bodies: Sequence[Requirement]) -> Iterator[Statement]:
+    """A body is placed only by its centre or corners. Left in the text, "on the floor" would take a value."""
+    for body in bodies:
+        if found := _POSITION.match(request.partition(body.quote)[2]):
+            yield Statement(quote=found[1])
 
 
 def _quote(masked: MaskedRequest, start: int, end: int) -> str:
@@ -193,7 +215,10 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
         yield Domain(quote=quote, shape=shape, size=size, position=said.first("position"), points=said.points)
         if "duct" in adjectives and {"square", "rectangular"} & set(adjectives) and "2d" not in adjectives:
             yield Model(quote=quote, aspect="dimensions", name="3D")
-        if shape in ("channel", "pipe"):
+        if shape == "channel" and (sides := said.measures.get("side", []))[1:] and sides[0] < sides[1]:
+            # "20 x 500 mm" is hardly 20 mm long.
+            yield Statement(quote=quote)
+        elif shape in ("channel", "pipe"):
             sizes = zip(_AXES, _extents(shape, said), strict=False)
             yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from foam_agent.ledger.materials import LIGHTEST_LIQUID
+from foam_agent.ledger.materials import GASES, LIGHTEST_LIQUID
 from foam_agent.ledger.requirements import (
     BoundaryValue,
     FlowNumber,
@@ -58,6 +58,13 @@ def _phases(fact: Fact, clauses: list[Clause], draft: Draft) -> list[str | None]
         named = dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens))
         if len(named) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
             raise AmbiguousError
+        if (
+            owner is not fact.clause
+            and _is_too_dense_for_a_gas(fact)
+            and any(name in GASES for name in named)
+        ):
+            # "Sand, air at 1 m/s, density 2600" is not the air's.
+            raise AmbiguousError
         return [*named]
     # "Ethanol. Density 789 kg/m3": between a gas and a liquid, only the liquid has been spoken of.
     template = draft.template
@@ -79,7 +86,13 @@ def _is_of_carrier(fact: Fact, clauses: list[Clause]) -> bool:
     """Whether the fluid around the particles was the last thing to be named."""
     tokens = [token for clause in clauses[: clauses.index(fact.clause) + 1] for token in clause.tokens]
     things = [token for token in tokens if token.meaning.owns or token.text.lower() in _CARRIERS]
+    if things and things[-1] not in fact.clause.tokens and _is_too_dense_for_a_gas(fact):
+        return False
     return bool(things) and not things[-1].meaning.owns
+
+
+def _is_too_dense_for_a_gas(fact: Fact) -> bool:
+    return fact.subject.key == "rho" and fact.quantity.value > LIGHTEST_LIQUID
 
 
 def _regions(clause: Clause, draft: Draft) -> list[str | None]:

@@ -46,7 +46,7 @@ def places_of(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Place]:
         raise AmbiguousError
     if owner is not fact.clause and _is_of_some_surface(fact):
         raise AmbiguousError
-    if not owner or (owner is not fact.clause and not _carries(fact, owner, draft)):
+    if not owner or (owner is not fact.clause and not _carries(fact, owner, clauses, draft)):
         return _usual_places(fact, draft)
     if _is_stream_past(fact, owner, draft.template):
         return _usual_places(fact, draft)
@@ -197,7 +197,7 @@ def _qualifies(token: Token) -> bool:
     return is_strange or token.text.lower() in ("hot", "cold")
 
 
-def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
+def _carries(fact: Fact, owner: Clause, clauses: list[Clause], draft: Draft) -> bool:
     """In "hot wall 350 K, pressure 1 bar" the pressure is not the wall's, since a wall sets none."""
     if fact.clause.joint != "comma" and fact.clause.joint != "and":
         return True
@@ -205,9 +205,30 @@ def _carries(fact: Fact, owner: Clause, draft: Draft) -> bool:
     field = fact.subject.name
     if _is_around_ball(fact, draft.template) or (field == "h" and names and not owner.cued("colon")):
         return False
-    if owner.cued("colon") or field not in draft.template.fields or not any(names) or field != "p":
+    if owner.cued("colon"):
+        return True
+    if _closes_a_list(fact, owner, clauses, draft):
+        return False
+    is_outlet = any("outlet" in str(token.meaning.boundary).lower() for token in owner.tokens)
+    is_named = fact.name and not any(token.meaning.condition for token in fact.clause.tokens)
+    is_selective = field == "p" or (is_outlet and is_named and owner.value is None and owner.anchor)
+    if field not in draft.template.fields or not any(names) or not is_selective:
         return True
     return any(name in draft.template.fixed_values(field) for name in names)
+
+
+def _closes_a_list(fact: Fact, owner: Clause, clauses: list[Clause], draft: Draft) -> bool:
+    """In "left 5 bar, right 1 bar, temperature 300 K" the last value is not the last place's alone."""
+    index = clauses.index(owner)
+    if fact.clause.joint != "comma" or not 0 < index < clauses.index(fact.clause):
+        return False
+    pair = clauses[index - 1 : index + 1]
+    is_list = all(any(map(is_place, each.tokens)) and each.anchor and each.anchor.quantity for each in pair)
+    is_repeated = any(
+        getattr(each, "field", "") == fact.subject.name and each.quote == draft.quote(pair[0])
+        for each in draft.found
+    )
+    return is_list and not is_repeated
 
 
 def _as_part(place: Place, fact: Fact, owner: Clause, draft: Draft) -> Place:

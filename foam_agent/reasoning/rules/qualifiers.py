@@ -52,6 +52,11 @@ def _alters_the_value(word: str, earlier: list[Token], later: list[Token], templ
         # It is the rest of the domain only where something has an inside.
         has_inside = (template.filled_box and not template.has_face_spot) or template.ball
         return not has_inside and any(token.subjects for token in later[:1])
+    if word in ("behind", "after"):
+        return _words(later[:2]) == ["the", "shock"] and any(token.quantity for token in later[2:4])
+    if word.startswith("wave") and earlier and earlier[0].quantity:
+        # "3 s waves" do not end the run.
+        return earlier[0].quantity.unit == "s" and word in ("wave", "waves")
     if word in _DRIFTS:
         return _unit_of_first(later) == "m/s" and bool(template.phases)
     is_aligned = word == "along" and not any(token.meaning.axis for token in later[:2])

@@ -19,7 +19,7 @@ from foam_agent.reasoning.rules.counts import cells, mark_counts, with_counted_s
 from foam_agent.reasoning.rules.denials import denials, without_former_values
 from foam_agent.reasoning.rules.dependents import Dependent, read_dependents, with_dependents
 from foam_agent.reasoning.rules.descriptive import mark_descriptive
-from foam_agent.reasoning.rules.dispersed import mark_dispersed, mark_injection_time
+from foam_agent.reasoning.rules.dispersed import mark_dispersed, mark_injected_state, mark_injection_time
 from foam_agent.reasoning.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reasoning.rules.draft import Draft, Fact
 from foam_agent.reasoning.rules.geometry import read_geometry
@@ -176,6 +176,7 @@ def _read_sentence(sentence: list[Token], draft: Draft) -> None:
     mark_streams(sentence)
     mark_dispersed(sentence)
     mark_injection_time(sentence, draft.template)
+    mark_injected_state(sentence, draft.template)
     mark_scenery(sentence)
     running.mark_adaptive(sentence)
     as_condition(sentence)

@@ -28,16 +28,16 @@ def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]
     owner = None if _footprint(fact) else _owner(fact, clauses)
     if owner and is_filled_part(owner, clauses, draft):
         return resized_box(fact, clauses, draft)
+    if (not owner and _may_be_anothers(fact, clauses, draft)) or _is_out_of_order(fact, owner, draft):
+        raise AmbiguousError
     # Three sizes that stand apart from the case's name are those of the whole case.
     is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
     is_layer = bool(owner and owner.text.lower().endswith("layer"))
     is_before_its_noun = owner in fact.clause.after(fact.value)
     if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
         owner = None
-    if (owner and not _is_domain(owner)) or fact.subject.key in ("radius", "diameter") or _is_position(fact):
-        raise AmbiguousError
-    is_ownerless = not owner and (_may_be_of_an_output(fact, clauses) or _refers_back(clauses, draft))
-    if is_ownerless or _may_be_of_a_part(fact, owner, draft):
+    is_of_a_part = (owner and not _is_domain(owner)) or _may_be_of_a_part(fact, owner, draft)
+    if is_of_a_part or fact.subject.key in ("radius", "diameter") or _is_position(fact):
         raise AmbiguousError
     axes = [axis for _, axis in draft.axes(fact.clause)]
     words = [token for clause in clauses for token in clause.tokens]
@@ -96,9 +96,26 @@ def _may_be_of_an_output(fact: Fact, clauses: list[Clause]) -> bool:
     )
 
 
-def _refers_back(clauses: list[Clause], draft: Draft) -> bool:
-    """ "Its height is 0.4 m" is the domain's only after another size of the domain."""
-    return clauses[0].tokens[0].text.lower() in ("it", "its", "their", "they") and not draft.sizes
+def _may_be_anothers(fact: Fact, clauses: list[Clause], draft: Draft) -> bool:
+    """With no owner, "its height", or a bare one in a case with parts, must follow a size of the domain."""
+    if _may_be_of_an_output(fact, clauses):
+        return True
+    if draft.sizes or draft.is_reshaped:
+        return False
+    is_bare = fact.subject.key in ("length", "height", "width") and fact.quantity.shape == "scalar"
+    is_bare &= not any(token.meaning.axis for token in fact.clause.tokens)
+    template = draft.template
+    has_parts = bool(template.phases or (template.tutorial and not template.has_trait("rectangular")))
+    return (is_bare and has_parts) or clauses[0].tokens[0].text.lower() in ("it", "its", "their", "they")
+
+
+def _is_out_of_order(fact: Fact, owner: Token | None, draft: Draft) -> bool:
+    """A room of "6 x 4 x 3 m" is most likely 3 m high, though y is up."""
+    sizes = fact.quantity.values
+    if len(sizes) != 3 or any(token.meaning.axis for token in fact.clause.tokens):
+        return False
+    is_room = bool(owner and owner.text.lower().endswith("room")) and not draft.is_flat
+    return is_room and draft.template.vertical == "y" and sizes[2] < sizes[1]
 
 
 def _is_position(fact: Fact) -> bool:
