@@ -101,7 +101,9 @@ def _phrase(sentence: list[Token], index: int) -> list[Token]:
     found: list[Token] = []
     for side in (sentence[:index][::-1], sentence[index + 1 :]):
         end = next((at for at, each in enumerate(side) if each.quantity or each.has(*_JOINTS)), len(side))
-        found += side[:end]
+        # In "density 2450 in air of density 1.1" the second name is the next number's.
+        is_named = any(map(_is_name, found)) and any(each.quantity for each in side[end:][:1])
+        found += [] if is_named else side[:end]
     return found
 
 

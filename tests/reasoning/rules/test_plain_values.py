@@ -22,6 +22,7 @@ from support.applying import (
     on,
 )
 
+BEADS = "lagrangian/MPPICFoam/injectionChannel"
 BEND = "compressible/rhoSimpleFoam/squareBend"
 CAR = "incompressible/simpleFoam/simpleCar"
 CHARGE = "multiphase/compressibleInterFoam/laminar/depthCharge2D"
@@ -150,6 +151,7 @@ def test_shorthand_and_notation(read, path, request_, expected):
         (SHOCK_TUBE, "driver pressure 8 bar", "p 800000 in part"),
         (BUBBLES, "air at 400 K", "T.air 400, T.air 400 on inlet"),
         (SPRAY, "spray for 1 ms", "duration 0.001"),
+        (BEADS, "beads (density 2450 kg/m3) in air of density 1.1 kg/m3", "rho0 2450, rho 1.1"),
         (SPRAY, "inject 10 mg, duration 1 ms", "massTotal 1e-05, duration 0.001"),
         (STEP, "outlet pressure 0, velocity 12 m/s", "p 0 on outlet, U 12 on inlet"),
         (STEP, "inlet 10 m/s, outlet 0 Pa, k 0.5", "U 10 on inlet, p 0 on outlet, k 0.5, k 0.5 on inlet"),
