@@ -20,7 +20,7 @@ import httpx
 import psutil
 from playwright.sync_api import sync_playwright
 
-from foam_agent.results.report.page import write_report
+from foam_agent.report.page import write_report
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.registry import Registry
 

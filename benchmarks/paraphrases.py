@@ -15,11 +15,11 @@ from pathlib import Path
 
 from score_requests import build
 
+from foam_agent.checks.named_entries import live_entries, same_text
 from foam_agent.errors import FoamAgentError
 from foam_agent.knowledge.base import KnowledgeBase
-from foam_agent.ledger.checkers.keywords import live_entries, same_text
-from foam_agent.ledger.inputs import plain_dictionaries
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.inputs import plain_dictionaries
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.settings import Settings
 

@@ -14,26 +14,26 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
+from foam_agent.audit.audit import audit
+from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.audit.suitability import suitability
+from foam_agent.build.tutorial import Baseline, apply_requirements
+from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.preparation import prepare
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.template import materialise
-from foam_agent.ledger.appliers import Baseline, apply_requirements
-from foam_agent.ledger.appliers.models import adapt_models
-from foam_agent.ledger.audit import audit
-from foam_agent.ledger.claims import with_unclaimed_numbers
-from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.ledger.suitability import suitability
 from foam_agent.meshing.agent import mesh_case
-from foam_agent.meshing.donors import choose_donor
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.provision import provide_installation
-from foam_agent.reasoning.protocols import Context
-from foam_agent.reasoning.rules.choice import best_fitting
-from foam_agent.reasoning.rules.geometry import RulesMesher
-from foam_agent.reasoning.rules.reasoner import RulesReasoner
+from foam_agent.protocols import Context
+from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.donors import choose_donor
+from foam_agent.reading.rules.choice import best_fitting
+from foam_agent.reading.rules.geometry import RulesMesher
+from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.settings import Settings
 
 TIME_LIMIT = 120

@@ -8,8 +8,8 @@ from pydantic import Field, SecretStr, ValidationError
 
 from foam_agent.blocks.slurm import SlurmCluster
 from foam_agent.errors import RefusedError
-from foam_agent.execution.slurm.cluster import Cluster
 from foam_agent.settings import Settings, settings_from
+from foam_agent.settings.cluster import Cluster
 
 
 class LanguageModel(Block):

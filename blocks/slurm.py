@@ -2,7 +2,7 @@
 
 from prefect.blocks.core import Block
 
-from foam_agent.execution.slurm.cluster import Cluster
+from foam_agent.settings.cluster import Cluster
 
 
 class SlurmCluster(Block, Cluster):

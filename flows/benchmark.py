@@ -18,6 +18,7 @@ from foam_agent.flows.reentry import own_folder
 from foam_agent.flows.simulate import simulate
 from foam_agent.foambench.batch import Batch
 from foam_agent.foambench.dataset import BenchTask, read_dataset
+from foam_agent.foambench.listing import note_batch
 from foam_agent.foambench.references import solved_reference
 from foam_agent.foambench.scores import TaskScore, score_task
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
@@ -89,7 +90,7 @@ def bench(
 
     sheet = ScoreSheet.of(conditions, [kept for task in tasks if (kept := batch.score(task.name))])
     batch.write(sheet)
-    Registry.of(settings).note_batch(batch.root, sheet)
+    note_batch(Registry.of(settings), batch.root, sheet)
     publish_scores(sheet, batch.root / "scores.png")
     if sheet.overall.success < at_least:
         raise UnsuccessfulError(f"Success is {sheet.overall.success:.3f}, below {at_least:g}", sheet)

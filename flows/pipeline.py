@@ -8,7 +8,7 @@ from prefect.runtime import flow_run
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.flows.connection import UnsuccessfulError
 from foam_agent.flows.review import review
-from foam_agent.reasoning.usage import Usage
+from foam_agent.reading.usage import Usage
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import WAITING, Awaited, State
 from foam_agent.runs.registry import Registry

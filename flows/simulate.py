@@ -11,11 +11,11 @@ from foam_agent.flows.recover import go_on
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.openfoam.case import require_case
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Ablation
-from foam_agent.studies.follow_up import FollowUp
 from foam_agent.tasks.run import Run
 
 

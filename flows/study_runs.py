@@ -15,14 +15,14 @@ from foam_agent.flows.concurrency import concurrently
 from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.opening import open_run
 from foam_agent.flows.pipeline import carry_out
-from foam_agent.ledger.requirements import Output
-from foam_agent.meshing.wishes import of_kind
+from foam_agent.meshing.specification import of_kind
+from foam_agent.problem.requirements import Output
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import Alteration, FollowUp
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Settings
 from foam_agent.studies.folder import Study, StudyFolder
-from foam_agent.studies.follow_up import Alteration, FollowUp
 from foam_agent.studies.planning import PlannedPoint, planned_points
 from foam_agent.studies.points import Point, words_of
 from foam_agent.studies.result import PointResult, StudyResult

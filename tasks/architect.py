@@ -4,20 +4,20 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.knowledge.template import materialise
 from foam_agent.knowledge.tutorial import Classification, Tutorial
-from foam_agent.ledger.appliers.models import adapt_models
-from foam_agent.ledger.claims import with_unclaimed_numbers
-from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.ledger.requirements import FreeShape
-from foam_agent.meshing.donors import choose_donor, donor_for_free_shape
-from foam_agent.meshing.wishes import of_kind
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
-from foam_agent.reasoning.assistant import all_requirements
-from foam_agent.reasoning.protocols import Context, FileTask, Reading
-from foam_agent.reasoning.rules.choice import best_fitting
-from foam_agent.reasoning.rules.reasoner import RulesReasoner
+from foam_agent.problem.requirements import FreeShape
+from foam_agent.protocols import Context, FileTask, Reading
+from foam_agent.reading.assistant import all_requirements
+from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.donors import choose_donor, donor_for_free_shape
+from foam_agent.reading.rules.choice import best_fitting
+from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import Plan, RunRecord
 from foam_agent.tasks.artifacts import publish_plan

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from prefect.artifacts import create_image_artifact, create_table_artifact
 
+from foam_agent.answers.measuring import table_of
 from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
-from foam_agent.results.quantities.measuring import table_of
 from foam_agent.runs.record import Plan, RunRecord
 from foam_agent.studies.result import StudyResult
 

@@ -6,12 +6,12 @@ from foam_agent.blocks.configuration import resolve_cluster
 from foam_agent.execution.local import Watch, execute
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, ranks_of, wishes_of
-from foam_agent.execution.slurm.cluster import Cluster
 from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
-from foam_agent.ledger.requirements import Resources
+from foam_agent.problem.requirements import Resources
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.settings import Settings
+from foam_agent.settings.cluster import Cluster
 from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.limits import holding_cores
 from foam_agent.tasks.progress import announce

@@ -4,24 +4,24 @@ import re
 import shutil
 from dataclasses import replace
 
+from foam_agent.build.tutorial import Baseline
+from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.checks.findings import Finding
 from foam_agent.execution.preparation import ensure_mesh
-from foam_agent.ledger.appliers import Baseline
-from foam_agent.ledger.appliers.models import adapt_models
-from foam_agent.ledger.entries import Ledger
-from foam_agent.ledger.inputs import is_steady
-from foam_agent.ledger.requirements import Model
 from foam_agent.meshing.agent import mesh_case
-from foam_agent.meshing.wishes import of_kind
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.meshing_case import MeshingCase
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, apply_changes
+from foam_agent.openfoam.inputs import is_steady
+from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.requirements import Model
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import MeshChoice, RunRecord
 from foam_agent.studies import carrying
-from foam_agent.studies.follow_up import Alteration
 from foam_agent.studies.inheritance import earlier_run, inherit
 from foam_agent.studies.precedence import merge
 from foam_agent.studies.reading import read_change, refuse_if_empty
@@ -90,13 +90,13 @@ def remesher(run: Run) -> None:
     with run.stage("mesher") as record:
         assert record.follows
         factor, earlier_edits = record.follows.change.refinement, len(record.edits)
-        workshop = Workshop(run.case, record.requirements, run.settings)
-        workshop.build()
+        meshed = MeshingCase(run.case, record.requirements, run.settings)
+        meshed.build()
         record.baseline = Baseline.of(run.case)
         write_files(run, record, is_mesh_input)
         if record.source_case and (record.follows.reshapes or factor != 1):
-            use_blocks(workshop)
-            record.edits += workshop.changes
+            use_blocks(meshed)
+            record.edits += meshed.changes
             record.baseline = Baseline.of(run.case)
         if record.follows.reshapes:
             _reshape(run, record)
@@ -106,7 +106,7 @@ def remesher(run: Run) -> None:
         if is_new and record.meshing and record.meshing.pathway == "gmsh":
             # The same commands now build another mesh, which the time step has to be fitted to afresh.
             record.baseline = record.baseline.model_copy(update={"mesh_steps": 0})
-        workshop.build()
+        meshed.build()
     announce("Mesh", f"{cell_count(run.case):,} cells{'' if is_new else ', as before'}")
 
 
@@ -139,14 +139,14 @@ def _reshape(run: Run, record: RunRecord) -> None:
 
 
 def _scale(run: Run, record: RunRecord, factor: float) -> None:
-    workshop = Workshop(run.case, record.requirements, run.settings)
+    meshed = MeshingCase(run.case, record.requirements, run.settings)
     quote = f"cells {factor:.3g} times as fine" if factor > 1 else f"cells {1 / factor:.3g} times as coarse"
-    scale_cells(workshop, factor, f"Requested: {quote}")
-    record.edits += workshop.changes
+    scale_cells(meshed, factor, f"Requested: {quote}")
+    record.edits += meshed.changes
     if cells := cell_count(run.case):
         carrying.restate_cells(record, cells, quote)
     earlier = record.meshing or MeshChoice(pathway="blockMesh", reason="")
-    findings = (*earlier.findings, *workshop.findings)
+    findings = (*earlier.findings, *meshed.findings)
     record.meshing = earlier.model_copy(
         update={"reason": f"The earlier mesh, with {quote}.", "findings": findings}
     )

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from foam_agent.answers.measuring import set_up_quantities
+from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.build.tutorial import apply_requirements
 from foam_agent.checks.build_faults import cached_gradients
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.parallel import run_on_cores
-from foam_agent.ledger.appliers import apply_requirements
-from foam_agent.ledger.consistency import refuse_impossible
 from foam_agent.openfoam.changes import Change, apply_changes
 from foam_agent.openfoam.script import Script
-from foam_agent.reasoning.protocols import FileTask
-from foam_agent.reasoning.safety import unsafe_reason
-from foam_agent.results.quantities.measuring import set_up_quantities
+from foam_agent.protocols import FileTask
+from foam_agent.reading.safety import unsafe_reason
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.progress import announce

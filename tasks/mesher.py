@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from foam_agent.ledger.appliers import Baseline
+from foam_agent.build.tutorial import Baseline
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.reasoning.assistant import own_blocks
+from foam_agent.reading.assistant import own_blocks
 from foam_agent.runs.record import MeshChoice
 from foam_agent.tasks.input_writer import is_mesh_input, write_files
 from foam_agent.tasks.progress import announce

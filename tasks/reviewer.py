@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from foam_agent.audit.guard import rejection
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.errors import FoamAgentError
-from foam_agent.ledger.guard import rejection
 from foam_agent.openfoam.changes import apply_changes
-from foam_agent.reasoning.assistant import repair_of
-from foam_agent.reasoning.protocols import Repair
-from foam_agent.reasoning.safety import unsafe_reason
+from foam_agent.protocols import Repair
+from foam_agent.reading.assistant import repair_of
+from foam_agent.reading.safety import unsafe_reason
 from foam_agent.repair.handlers import known_repair
 from foam_agent.repair.history import already_tried, stalled
 from foam_agent.repair.situation import Situation

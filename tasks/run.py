@@ -17,12 +17,12 @@ from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.provision import provide_installation
-from foam_agent.reasoning.model.client import ModelClient
-from foam_agent.reasoning.model.mesher import ModelMesher
-from foam_agent.reasoning.model.reasoner import ModelReasoner
-from foam_agent.reasoning.protocols import Context, Mesher
-from foam_agent.reasoning.rules.geometry import RulesMesher
-from foam_agent.reasoning.rules.reasoner import RulesReasoner
+from foam_agent.protocols import Context, Mesher
+from foam_agent.reading.model.client import ModelClient
+from foam_agent.reading.model.mesher import ModelMesher
+from foam_agent.reading.model.reasoner import ModelReasoner
+from foam_agent.reading.rules.geometry import RulesMesher
+from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import RunRecord

@@ -2,14 +2,14 @@
 
 import time
 
+from foam_agent.answers.measuring import collect_quantities
+from foam_agent.audit.audit import audit, unmet_findings
+from foam_agent.audit.suitability import suitability
 from foam_agent.checks.build_faults import build_faults
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
-from foam_agent.ledger.audit import audit, unmet_findings
-from foam_agent.ledger.suitability import suitability
-from foam_agent.results.quantities.measuring import collect_quantities
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.carrying import reinstate

@@ -7,24 +7,25 @@ from functools import partial
 
 from prefect.logging import get_run_logger
 
+from foam_agent.checks.findings import UNCONFINED
 from foam_agent.errors import FoamAgentError
-from foam_agent.execution.sandbox import UNCONFINED, can_confine
+from foam_agent.execution.sandbox import can_confine
 from foam_agent.openfoam.graphics import find_graphics, provide_graphics
-from foam_agent.reasoning.model.client import ModelClient
-from foam_agent.reasoning.model.visualizer import ModelVisualizer
-from foam_agent.reasoning.protocols import Visualizer
-from foam_agent.reasoning.rules.pictures import RulesVisualizer
-from foam_agent.results.pictures.agent import (
+from foam_agent.pictures.agent import (
     RecordedVisualizer,
     draw_pictures,
     undrawn,
     wanted_pictures,
     with_pictures,
 )
-from foam_agent.results.pictures.description import DrawnPicture
-from foam_agent.results.pictures.rendering import RenderProcess
-from foam_agent.results.pictures.survey import Survey
-from foam_agent.results.report.page import write_report
+from foam_agent.pictures.description import DrawnPicture
+from foam_agent.pictures.rendering import RenderProcess
+from foam_agent.pictures.survey import Survey
+from foam_agent.pictures.visualizer import Visualizer
+from foam_agent.reading.model.client import ModelClient
+from foam_agent.reading.model.visualizer import ModelVisualizer
+from foam_agent.reading.rules.pictures import RulesVisualizer
+from foam_agent.report.page import write_report
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.artifacts import publish_picture
 from foam_agent.tasks.interruption import stop_if_interrupted

@@ -15,7 +15,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.dictionary import MAX_DICTIONARY_BYTES, Dictionary
 from foam_agent.openfoam.syntax import MAX_WORDS
-from foam_agent.reasoning.rules.tokens import MAX_SENTENCE_WORDS, sentences
+from foam_agent.reading.rules.tokens import MAX_SENTENCE_WORDS, sentences
 from foam_agent.runs.request import read_request
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_near
 from foam_agent.checks.stored import Start
-from foam_agent.ledger.inputs import in_region
-from foam_agent.ledger.physics import turbulence
 from foam_agent.openfoam import values
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.physics import turbulence
 
 
 def boundary_faults(start: Start) -> Iterator[Finding]:

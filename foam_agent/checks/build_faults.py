@@ -7,11 +7,11 @@ out right, but a laminar pipe's pressure drop is 25% too high. A cached gradient
 import re
 
 from foam_agent.checks.findings import Finding
-from foam_agent.ledger.inputs import built_mesh, in_region, starting_fields
-from foam_agent.ledger.physics import fluid_regions, solver_has
-from foam_agent.ledger.scales import scales
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.openfoam.inputs import built_mesh, in_region, starting_fields
+from foam_agent.openfoam.physics import fluid_regions, solver_has
+from foam_agent.openfoam.scales import scales
 
 _VELOCITY = re.compile(r"U(rel|\.\w+)?")
 _FAULT = "conda-forge's build of OpenFOAM v2412 gets the viscous stress of 3D and axisymmetric flows wrong"

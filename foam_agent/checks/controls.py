@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from foam_agent.ledger.inputs import in_region, is_steady
-from foam_agent.ledger.physics import is_adaptive
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.expansion import as_text
+from foam_agent.openfoam.inputs import in_region, is_steady
+from foam_agent.openfoam.physics import is_adaptive
 
 # These solve once, with no time loop.
 _ONE_SHOT = ("potentialFoam", "overPotentialFoam", "magneticFoam")

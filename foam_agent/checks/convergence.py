@@ -11,8 +11,8 @@ from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.logs import Log, Series
 from foam_agent.checks.stored import cell_values, field_names
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.inputs import in_region
 
 State = Literal[
     "not_run", "failed", "diverging", "converged", "converging", "plateaued", "settled", "unsettled",

@@ -36,3 +36,12 @@ class Finding(BaseModel, frozen=True):
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
+
+
+UNCONFINED = Finding(
+    code="script_not_confined",
+    symptom="installation",
+    severity="warning",
+    message="bubblewrap does not work on this machine, so a model's script ran with no keys and with limits "
+    "on time and memory, but could reach the network and the user's files.",
+)

@@ -8,9 +8,9 @@ from rapidfuzz.distance import OSA
 from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.messages import split_place
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.expansion import lookup
+from foam_agent.openfoam.inputs import in_region
 
 _LOOP = ("residualControl", "nNonOrthogonalCorrectors", "momentumPredictor", "consistent", "nOuterCorrectors")
 # OpenFOAM lists most of the defaults that it takes. It does not list these, and the Foundation's lists none.

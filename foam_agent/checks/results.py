@@ -10,12 +10,12 @@ from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.logs import Log
 from foam_agent.checks.stored import Start, cell_values, field_names
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
 from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.inputs import in_region
 
 MAX_SPEED = 1e5
 MAX_MAGNITUDE = 1e50

@@ -10,10 +10,10 @@ from foam_agent.checks.controls import Controls
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.functions import function_faults
 from foam_agent.checks.keywords import is_near
+from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.stored import CONSTRAINTS, Start, cell_values, stored_times
-from foam_agent.ledger.checkers.keywords import live_entries
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
+from foam_agent.openfoam.inputs import in_region
 
 _SET_FIELD = re.compile(r"vol(?:Scalar|Vector)FieldValue\s+(\S+)\s+(\([^()]*\)|[^\s()]+)")
 _NEVER_NEGATIVE = ("nu", "nu0", "mu", "rho", "Cp", "Cv", "Pr", "Prt", "kappa", "molWeight", "DT")

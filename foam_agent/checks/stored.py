@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.checks.controls import Controls, regions_of
-from foam_agent.ledger.inputs import built_mesh, in_region
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case, existing, time_folders
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.inputs import built_mesh, in_region
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 
 _CELL_FIELD = re.compile(rb"class\s+vol\w+Field")

@@ -27,8 +27,8 @@ from foam_agent.checks.results import (
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.checks.stored import Start, field_names, stored_times
 from foam_agent.execution.outcome import Execution
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.inputs import in_region
 
 
 class Verdict(BaseModel, frozen=True):

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from foam_agent.execution.local import execute
 from foam_agent.execution.outcome import Execution
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT
-from foam_agent.meshing.cell_counts import refuse_too_many
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.script import PREPARATION, RESTORE_FIELDS, Script
 from foam_agent.openfoam.syntax import DictionaryError

@@ -12,17 +12,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from foam_agent.checks.findings import Finding
 from foam_agent.openfoam.graphics import Graphics
 
 MEMORY_LIMIT = 8 * 2**30
-UNCONFINED = Finding(
-    code="script_not_confined",
-    symptom="installation",
-    severity="warning",
-    message="bubblewrap does not work on this machine, so a model's script ran with no keys and with limits "
-    "on time and memory, but could reach the network and the user's files.",
-)
 
 _OUTPUT_TAIL = 4000
 # Each BLAS thread reserves memory, which on a large machine would use up the limit at import.

@@ -7,23 +7,23 @@ from typing import Literal
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding
-from foam_agent.ledger.requirements import FreeShape, Refinement
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT
 from foam_agent.meshing.external import mesh_external, mesh_format
 from foam_agent.meshing.fitting import fit_cells, fit_size, flatten, grade
 from foam_agent.meshing.geometry import Geometry, patches_meant, plan_geometry
 from foam_agent.meshing.gmsh_pathway import mesh_scripted, mesh_typed
 from foam_agent.meshing.inheritance import inherited_geometry, shortcoming
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.new_blocks import block_mesh_dict
 from foam_agent.meshing.patch_roles import refuse_missing_names
 from foam_agent.meshing.snappy import mesh_snappy, plan_snappy
+from foam_agent.meshing.specification import of_kind
 from foam_agent.meshing.transplant import clear_old_geometry, settle
-from foam_agent.meshing.wishes import of_kind
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Step
-from foam_agent.reasoning.protocols import Context, Mesher
+from foam_agent.problem.requirements import FreeShape, Refinement
+from foam_agent.protocols import Context, Mesher
 from foam_agent.settings import Settings
 
 Pathway = Literal["blockMesh", "snappyHexMesh", "gmsh", "external"]
@@ -48,79 +48,79 @@ def mesh_case(
     anew: bool = False,
 ) -> Meshing:
     """Applies its changes. Where the tutorial's own mesh does not build, preflight is left to say why."""
-    workshop = Workshop(context.case, context.requirements, settings)
+    meshed = MeshingCase(context.case, context.requirements, settings)
     if mesh_file:
-        pathway, reason = _from_file(workshop, mesh_file, context.request)
+        pathway, reason = _from_file(meshed, mesh_file, context.request)
     elif blocks:
-        pathway, reason = _from_blocks(workshop, blocks)
+        pathway, reason = _from_blocks(meshed, blocks)
     elif of_kind(FreeShape, context.requirements):
-        clear_old_geometry(workshop)
-        settle(workshop, mesh_scripted(workshop, context, mesher), {})
+        clear_old_geometry(meshed)
+        settle(meshed, mesh_scripted(meshed, context, mesher), {})
         pathway, reason = "gmsh", "No typed geometry covers this shape, so the model wrote a Gmsh script."
-    elif lack := "was made for other values" if anew else shortcoming(workshop):
-        pathway, reason = _from_description(workshop, lack)
+    elif lack := "was made for other values" if anew else shortcoming(meshed):
+        pathway, reason = _from_description(meshed, lack)
     else:
-        pathway, reason = _from_tutorial(workshop)
+        pathway, reason = _from_tutorial(meshed)
     return Meshing(
-        pathway=pathway, reason=reason, changes=tuple(workshop.changes), findings=tuple(workshop.findings)
+        pathway=pathway, reason=reason, changes=tuple(meshed.changes), findings=tuple(meshed.findings)
     )
 
 
-def _from_tutorial(workshop: Workshop) -> tuple[Pathway, str]:
+def _from_tutorial(meshed: MeshingCase) -> tuple[Pathway, str]:
     for fit in (flatten, fit_size, grade, fit_cells):
-        fit(workshop)
-    snapped = "snappyHexMesh" in workshop.applications
-    how = "resized or refined as asked" if workshop.changes else "as it is"
+        fit(meshed)
+    snapped = "snappyHexMesh" in meshed.applications
+    how = "resized or refined as asked" if meshed.changes else "as it is"
     return "snappyHexMesh" if snapped else "blockMesh", f"The tutorial's mesh serves, {how}."
 
 
-def _from_file(workshop: Workshop, path: Path, request: str) -> tuple[Pathway, str]:
+def _from_file(meshed: MeshingCase, path: Path, request: str) -> tuple[Pathway, str]:
     if (form := mesh_format(path)) != "surface":
-        clear_old_geometry(workshop)
-        imported = mesh_external(workshop, path, form)
-        refuse_missing_names(imported, workshop.requirements, request)
-        settle(workshop, imported, {})
+        clear_old_geometry(meshed)
+        imported = mesh_external(meshed, path, form)
+        refuse_missing_names(imported, meshed.requirements, request)
+        settle(meshed, imported, {})
         return "external", f"{path.name} is {_FORMATS[form]}."
-    plan = plan_snappy(workshop, path)
-    clear_old_geometry(workshop)
-    settle(workshop, mesh_snappy(workshop, plan), plan.roles)
+    plan = plan_snappy(meshed, path)
+    clear_old_geometry(meshed)
+    settle(meshed, mesh_snappy(meshed, plan), plan.roles)
     across, way = max(plan.surface.box.size), "through" if plan.through else "around"
     reason = f"{path.name} is a closed surface, taken as {across:.4g} m across, and the flow goes {way} it."
     return "snappyHexMesh", reason + _assumptions(plan.background)
 
 
-def _from_blocks(workshop: Workshop, blocks: Sequence[Change]) -> tuple[Pathway, str]:
-    clear_old_geometry(workshop)
-    workshop.apply(blocks)
-    workshop.mesh_with([Step(application="blockMesh")], blocks[0].reason)
-    settle(workshop, workshop.build(), {})
+def _from_blocks(meshed: MeshingCase, blocks: Sequence[Change]) -> tuple[Pathway, str]:
+    clear_old_geometry(meshed)
+    meshed.apply(blocks)
+    meshed.mesh_with([Step(application="blockMesh")], blocks[0].reason)
+    settle(meshed, meshed.build(), {})
     return "blockMesh", "The blockMeshDict that was given takes the place of the tutorial's mesh."
 
 
-def _from_description(workshop: Workshop, lack: str) -> tuple[Pathway, str]:
-    inherited = inherited_geometry(workshop)
-    geometry = inherited or plan_geometry(workshop.requirements)
+def _from_description(meshed: MeshingCase, lack: str) -> tuple[Pathway, str]:
+    inherited = inherited_geometry(meshed)
+    geometry = inherited or plan_geometry(meshed.requirements)
     kept = set(geometry.sides.values()) if inherited else set()
-    zoned = any(each.region for each in of_kind(Refinement, workshop.requirements))
+    zoned = any(each.region for each in of_kind(Refinement, meshed.requirements))
     round_pipe = geometry.shape == "pipe" and geometry.dimensions == 3
     unstructured = bool(geometry.solids) or zoned or round_pipe or geometry.shape == "polygon"
-    clear_old_geometry(workshop)
-    mesh = mesh_typed(workshop, geometry) if unstructured else _mesh_blocks(workshop, geometry)
-    settle(workshop, mesh, geometry.roles, kept)
+    clear_old_geometry(meshed)
+    mesh = mesh_typed(meshed, geometry) if unstructured else _mesh_blocks(meshed, geometry)
+    settle(meshed, mesh, geometry.roles, kept)
     way = "Gmsh meshes the stated shapes" if unstructured else "new blocks make the stated shape"
     reason = f"The tutorial's mesh {lack}, so {way}.{_assumptions(geometry)}"
     return "gmsh" if unstructured else "blockMesh", reason
 
 
-def _mesh_blocks(workshop: Workshop, geometry: Geometry) -> PolyMesh | None:
-    refined = [each.boundary for each in of_kind(Refinement, workshop.requirements) if each.boundary]
+def _mesh_blocks(meshed: MeshingCase, geometry: Geometry) -> PolyMesh | None:
+    refined = [each.boundary for each in of_kind(Refinement, meshed.requirements) if each.boundary]
     text = block_mesh_dict(
         geometry, {name for boundary in refined for name in patches_meant(boundary, geometry)}
     )
     reason = "The geometry that the request describes"
-    workshop.apply([NewFile(file=BLOCK_MESH_DICT, text=text, reason=reason)])
-    workshop.mesh_with([Step(application="blockMesh")], reason)
-    return fit_cells(workshop)
+    meshed.apply([NewFile(file=BLOCK_MESH_DICT, text=text, reason=reason)])
+    meshed.mesh_with([Step(application="blockMesh")], reason)
+    return fit_cells(meshed)
 
 
 def _assumptions(geometry: Geometry) -> str:

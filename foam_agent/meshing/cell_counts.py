@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import Cells, Requirement
-from foam_agent.meshing.blocks import Blocks, Strip
+from foam_agent.openfoam.blocks import Blocks, Strip, refuse_too_many
 from foam_agent.openfoam.changes import Edit
+from foam_agent.problem.requirements import Cells, Requirement
 
-MAX_CELLS = 50_000_000
 ABOUT = 0.1
 """How far from a number of cells is still about that number."""
 
@@ -28,11 +26,6 @@ def total_wanted(requirements: Sequence[Requirement]) -> Cells | None:
 
 def axis_counts(requirements: Sequence[Requirement]) -> dict[int, Cells]:
     return {"xyz".index(each.axis): each for each in requirements if isinstance(each, Cells) and each.axis}
-
-
-def refuse_too_many(cells: float) -> None:
-    if cells > MAX_CELLS:
-        raise RefusedError(f"The mesh would have {cells:,.0f} cells, and the limit is {MAX_CELLS:,}.")
 
 
 def along_axis(blocks: Blocks, axis: int, count: int, reason: str) -> list[Edit]:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foam_agent.ledger.patches import words
-from foam_agent.ledger.requirements import BoundaryValue, Requirement, Role
-from foam_agent.meshing.wishes import of_kind, stated_stream
+from foam_agent.meshing.specification import of_kind, stated_stream
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
@@ -18,6 +16,8 @@ from foam_agent.openfoam.dictionary import Dictionary, matching_key
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.patches import words
+from foam_agent.problem.requirements import BoundaryValue, Requirement, Role
 
 _START = "$internalField"
 _GRADIENT: Tree = {"type": "zeroGradient"}

@@ -12,15 +12,15 @@ from typing import Literal, NoReturn
 
 from foam_agent.errors import RefusedError
 from foam_agent.files import is_larger
-from foam_agent.ledger.requirements import MeshFile
 from foam_agent.meshing.gmsh_runs import MESH_FILE, bring_in, convert, fresh_folder
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.resize import transform_step
-from foam_agent.meshing.wishes import of_kind
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.arrays import DamagedFileError
 from foam_agent.openfoam.case import existing
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_MESH, Step
+from foam_agent.problem.requirements import MeshFile
 
 Format = Literal["surface", "gmsh", "fluent", "polyMesh"]
 
@@ -76,31 +76,31 @@ def _reading(path: Path) -> Iterator[None]:
         refuse(path, f"it cannot be read ({error})")
 
 
-def mesh_external(workshop: Workshop, path: Path, form: Format) -> PolyMesh:
+def mesh_external(meshed: MeshingCase, path: Path, form: Format) -> PolyMesh:
     reason = f"The user's mesh, {path.name}"
-    unit = next((each.unit for each in of_kind(MeshFile, workshop.requirements) if each.unit), 1)
-    scaling = [transform_step(workshop.case, "scale", [unit] * 3)] if unit != 1 else []
-    folder = fresh_folder(workshop, "unpacked")
+    unit = next((each.unit for each in of_kind(MeshFile, meshed.requirements) if each.unit), 1)
+    scaling = [transform_step(meshed.case, "scale", [unit] * 3)] if unit != 1 else []
+    folder = fresh_folder(meshed, "unpacked")
     if form == "polyMesh":
-        _copy_poly_mesh(workshop, _poly_mesh_folder(path), folder, reason)
-        workshop.mesh_with([Step(application=RESTORE_MESH), *scaling], reason)
+        _copy_poly_mesh(meshed, _poly_mesh_folder(path), folder, reason)
+        meshed.mesh_with([Step(application=RESTORE_MESH), *scaling], reason)
     else:
         content = read_bytes(path).removeprefix(codecs.BOM_UTF8).lstrip()
         content = content if b"\0" in content else re.sub(rb"\r\n?", b"\n", content)
         (unpacked := folder / "mesh.msh").write_bytes(content)
         if form == "gmsh":
-            if fault := _gmsh_fault(content) or convert(workshop, unpacked, None)[1]:
+            if fault := _gmsh_fault(content) or convert(meshed, unpacked, None)[1]:
                 refuse(path, fault)
             shutil.rmtree(folder)
-            bring_in(workshop, reason, *scaling)
+            bring_in(meshed, reason, *scaling)
         else:
-            workshop.copy_in(unpacked, MESH_FILE, reason)
-            workshop.mesh_with(
+            meshed.copy_in(unpacked, MESH_FILE, reason)
+            meshed.mesh_with(
                 [Step(application=_fluent_converter(path, content), arguments=(MESH_FILE,)), *scaling], reason
             )
     try:
-        if (mesh := workshop.build()) is None or not mesh.facts.cells:
-            refuse(path, workshop.fault)
+        if (mesh := meshed.build()) is None or not mesh.facts.cells:
+            refuse(path, meshed.fault)
     except DamagedFileError as error:
         refuse(path, str(error))
     return mesh
@@ -134,8 +134,8 @@ def _poly_mesh_files(folder: Path) -> Iterator[Path]:
     return filter(None, (existing(folder / name) for name in (*_POLY_MESH_FILES, *_ZONE_FILES)))
 
 
-def _copy_poly_mesh(workshop: Workshop, source: Path, folder: Path, reason: str) -> None:
+def _copy_poly_mesh(meshed: MeshingCase, source: Path, folder: Path, reason: str) -> None:
     for path in _poly_mesh_files(source):
         name = path.name.removesuffix(".gz")
         (folder / name).write_bytes(read_bytes(path))
-        workshop.copy_in(folder / name, f"constant/polyMesh.orig/{name}", reason)
+        meshed.copy_in(folder / name, f"constant/polyMesh.orig/{name}", reason)

@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import Body, Boundary, Domain, Requirement, Role, Side
 from foam_agent.meshing.resize import extents
 from foam_agent.meshing.solids import FLAT_SHAPES, Solid, plane_points
-from foam_agent.meshing.wishes import (
+from foam_agent.meshing.specification import (
     SIDES,
     as_word,
     boundaries,
@@ -24,6 +23,7 @@ from foam_agent.meshing.wishes import (
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import Box
 from foam_agent.openfoam.values import to_text
+from foam_agent.problem.requirements import Body, Boundary, Domain, Requirement, Role, Side
 
 FLAT_SIDES = "front_and_back"
 OTHER_WALLS = "walls"

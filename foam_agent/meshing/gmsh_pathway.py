@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from foam_agent.checks.findings import UNCONFINED
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.execution.sandbox import UNCONFINED
-from foam_agent.ledger.requirements import Cells, FreeShape, Refinement, Region
-from foam_agent.meshing.cell_counts import is_met, refuse_too_many, total_wanted
+from foam_agent.meshing.cell_counts import is_met, total_wanted
 from foam_agent.meshing.geometry import Geometry, patches_meant
 from foam_agent.meshing.gmsh_runs import (
     SCRIPT_FILE,
@@ -19,13 +18,15 @@ from foam_agent.meshing.gmsh_runs import (
     quality_fault,
     run_gmsh,
 )
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.patch_roles import refuse_missing_names
 from foam_agent.meshing.resize import extents
-from foam_agent.meshing.wishes import of_kind, region_box
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.specification import of_kind, region_box
+from foam_agent.openfoam.blocks import refuse_too_many
 from foam_agent.openfoam.changes import NewFile
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.reasoning.protocols import Context, FailedScript, Mesher
+from foam_agent.problem.requirements import Cells, FreeShape, Refinement, Region
+from foam_agent.protocols import Context, FailedScript, Mesher
 
 SCRIPT_ATTEMPTS = 4
 
@@ -38,30 +39,30 @@ _GROWTH = {2: 0.1, 3: 0.25}
 _FILLING = {2: 1, 3: 5}
 
 
-def mesh_typed(workshop: Workshop, geometry: Geometry) -> PolyMesh | None:
+def mesh_typed(meshed: MeshingCase, geometry: Geometry) -> PolyMesh | None:
     """A mesh that checkMesh faults is made again with triangles, or with better tetrahedra."""
     for careful in (False, True):
-        spec = _sized_mesh(workshop, geometry, careful)
+        spec = _sized_mesh(meshed, geometry, careful)
         reason = "The geometry that the request describes"
         texts = {SCRIPT_FILE: own_script("shapes.py"), "geometry/geometry.json": json.dumps(spec, indent=1)}
-        workshop.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
-        bring_in(workshop, reason)
-        if not quality_fault(workshop):
+        meshed.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
+        bring_in(meshed, reason)
+        if not quality_fault(meshed):
             break
-    return workshop.build()
+    return meshed.build()
 
 
-def mesh_scripted(workshop: Workshop, context: Context, mesher: Mesher) -> PolyMesh | None:
+def mesh_scripted(meshed: MeshingCase, context: Context, mesher: Mesher) -> PolyMesh | None:
     failures: list[FailedScript] = []
     while len(failures) < SCRIPT_ATTEMPTS:
         if (script := mesher.gmsh_script(context, failures)) is None:
-            quote = of_kind(FreeShape, workshop.requirements)[0].quote
+            quote = of_kind(FreeShape, meshed.requirements)[0].quote
             raise RefusedError(
                 f"'{quote}' needs a Gmsh script: give --model to have one written, or a --mesh."
             )
-        if not (fault := _script_fault(workshop, script, context.request)):
-            workshop.apply([NewFile(file=SCRIPT_FILE, text=script, reason="The model-written Gmsh script")])
-            return workshop.build()
+        if not (fault := _script_fault(meshed, script, context.request)):
+            meshed.apply([NewFile(file=SCRIPT_FILE, text=script, reason="The model-written Gmsh script")])
+            return meshed.build()
         failures.append(FailedScript(script=script, fault=fault))
     last = failures[-1].fault.splitlines()[-1]
     raise FoamAgentError(
@@ -69,28 +70,28 @@ def mesh_scripted(workshop: Workshop, context: Context, mesher: Mesher) -> PolyM
     )
 
 
-def _script_fault(workshop: Workshop, script: str, request: str) -> str:
-    folder = fresh_folder(workshop, "gmsh")
-    run = run_gmsh(workshop, folder, script)
-    if not run.confined and UNCONFINED not in workshop.findings:
-        workshop.findings.append(UNCONFINED)
+def _script_fault(meshed: MeshingCase, script: str, request: str) -> str:
+    folder = fresh_folder(meshed, "gmsh")
+    run = run_gmsh(meshed, folder, script)
+    if not run.confined and UNCONFINED not in meshed.findings:
+        meshed.findings.append(UNCONFINED)
     written = folder / "mesh.msh"
     if run.fault or written.is_symlink() or not written.is_file():
         # The folder's name differs from run to run, and would keep a resumed run from reusing the reply.
         return run.fault.replace(f"{folder.resolve()}/", "") or "The script wrote no mesh.msh."
-    depth = extents(workshop.requirements).get(2)
-    cells, fault = convert(workshop, written, depth.size if depth else 0)
+    depth = extents(meshed.requirements).get(2)
+    cells, fault = convert(meshed, written, depth.size if depth else 0)
     if fault:
         return f"mesh.msh cannot be used: {fault}."
-    if (wanted := total_wanted(workshop.requirements)) and not _is_near_enough(wanted, cells):
+    if (wanted := total_wanted(meshed.requirements)) and not _is_near_enough(wanted, cells):
         return f"The mesh has {cells} cells, but the request says '{wanted.quote}'."
-    bring_in(workshop, "The mesh of the model-written Gmsh script")
-    if (fault := quality_fault(workshop)) or (mesh := workshop.build()) is None:
+    bring_in(meshed, "The mesh of the model-written Gmsh script")
+    if (fault := quality_fault(meshed)) or (mesh := meshed.build()) is None:
         return fault
     if mesh.facts.patch("defaultFaces") is not None and mesh.facts.patches[-1].faces:
         return f"Part of the boundary is in no physical group: {mesh.facts.patches[-1].box}."
     try:
-        refuse_missing_names(mesh, workshop.requirements, request)
+        refuse_missing_names(mesh, meshed.requirements, request)
     except RefusedError as error:
         return str(error)
     return ""
@@ -103,16 +104,16 @@ def _is_near_enough(wanted: Cells, cells: int) -> bool:
     )
 
 
-def _sized_mesh(workshop: Workshop, geometry: Geometry, careful: bool) -> dict[str, Any]:
+def _sized_mesh(meshed: MeshingCase, geometry: Geometry, careful: bool) -> dict[str, Any]:
     """Mesh and convert, scaling the sizes that the request leaves open until the number of cells fits."""
-    wanted, coarseness = total_wanted(workshop.requirements), 1.0
+    wanted, coarseness = total_wanted(meshed.requirements), 1.0
     refuse_too_many(wanted.count if wanted else 0)
     for _ in range(_SIZING_ATTEMPTS):
-        spec = _spec(workshop, geometry, coarseness) | {"careful": careful}
-        folder = fresh_folder(workshop, "gmsh")
+        spec = _spec(meshed, geometry, coarseness) | {"careful": careful}
+        folder = fresh_folder(meshed, "gmsh")
         (folder / "geometry.json").write_text(json.dumps(spec))
-        fault = run_gmsh(workshop, folder, own_script("shapes.py")).fault
-        cells, fault = (0, fault) if fault else convert(workshop, folder / "mesh.msh", geometry.box.size[2])
+        fault = run_gmsh(meshed, folder, own_script("shapes.py")).fault
+        cells, fault = (0, fault) if fault else convert(meshed, folder / "mesh.msh", geometry.box.size[2])
         if fault:
             raise FoamAgentError(f"Gmsh could not mesh the geometry: {fault.splitlines()[-1][:300]}")
         if wanted is None or _is_near_enough(wanted, cells):
@@ -122,10 +123,10 @@ def _sized_mesh(workshop: Workshop, geometry: Geometry, careful: bool) -> dict[s
     return spec
 
 
-def _spec(workshop: Workshop, geometry: Geometry, coarseness: float) -> dict[str, Any]:
+def _spec(meshed: MeshingCase, geometry: Geometry, coarseness: float) -> dict[str, Any]:
     dimensions = geometry.dimensions
     extent = np.array(geometry.box.size[:dimensions])
-    refinements = of_kind(Refinement, workshop.requirements)
+    refinements = of_kind(Refinement, meshed.requirements)
     everywhere = [
         each.cell_size for each in refinements if each.cell_size and not (each.boundary or each.region)
     ]

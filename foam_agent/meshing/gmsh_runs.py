@@ -7,7 +7,7 @@ from pathlib import Path
 from foam_agent.checks.findings import errors
 from foam_agent.checks.mesh_quality import check_mesh
 from foam_agent.execution.sandbox import ScriptRun, python_command, run_script
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.script import Step
 
@@ -21,45 +21,45 @@ def own_script(name: str) -> str:
     return (files("foam_agent.meshing") / "gmsh_scripts" / name).read_text()
 
 
-def fresh_folder(workshop: Workshop, name: str) -> Path:
-    folder = workshop.inputs / name
+def fresh_folder(meshed: MeshingCase, name: str) -> Path:
+    folder = meshed.inputs / name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     return folder
 
 
-def run_gmsh(workshop: Workshop, folder: Path, script: str, *arguments: str | Path) -> ScriptRun:
+def run_gmsh(meshed: MeshingCase, folder: Path, script: str, *arguments: str | Path) -> ScriptRun:
     """The script gets a folder of its own, and may read the files among its arguments."""
     path = folder / "make_mesh.py"
     path.write_text(script)
     return run_script(
         python_command(path.name, *arguments),
         folder,
-        provide_graphics(workshop.settings.home),
-        time_limit=min(_TIME_LIMIT, workshop.settings.time_limit),
+        provide_graphics(meshed.settings.home),
+        time_limit=min(_TIME_LIMIT, meshed.settings.time_limit),
         readable=[each for each in arguments if isinstance(each, Path)],
     )
 
 
-def convert(workshop: Workshop, source: Path, thickness: float | None) -> tuple[int, str]:
+def convert(meshed: MeshingCase, source: Path, thickness: float | None) -> tuple[int, str]:
     """Rewrite a mesh for gmshToFoam: its cell count, or else the fault. A flat one needs a `thickness`."""
-    folder = fresh_folder(workshop, "gmsh-converted")
+    folder = fresh_folder(meshed, "gmsh-converted")
     depth = "none" if thickness is None else str(thickness)
-    run = run_gmsh(workshop, folder, own_script("convert.py"), source.resolve(), "mesh.msh", depth)
+    run = run_gmsh(meshed, folder, own_script("convert.py"), source.resolve(), "mesh.msh", depth)
     (folder / "make_mesh.py").unlink()
     if run.fault:
         return 0, run.fault.splitlines()[-1].removeprefix("Exception: ")
     return int(run.output.split()[-1]), ""
 
 
-def bring_in(workshop: Workshop, reason: str, *later: Step) -> None:
+def bring_in(meshed: MeshingCase, reason: str, *later: Step) -> None:
     """Make the mesh that was last converted the case's."""
-    workshop.copy_in(workshop.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)
-    workshop.mesh_with([Step(application="gmshToFoam", arguments=(MESH_FILE,)), *later], reason)
+    meshed.copy_in(meshed.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)
+    meshed.mesh_with([Step(application="gmshToFoam", arguments=(MESH_FILE,)), *later], reason)
 
 
-def quality_fault(workshop: Workshop) -> str:
+def quality_fault(meshed: MeshingCase) -> str:
     """Why the mesh that the case describes cannot be used; empty if it can."""
-    if workshop.build() is None:
-        return workshop.fault
-    return " ".join(finding.message for finding in errors(check_mesh(workshop.case)[1]))
+    if meshed.build() is None:
+        return meshed.fault
+    return " ".join(finding.message for finding in errors(check_mesh(meshed.case)[1]))

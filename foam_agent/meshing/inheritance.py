@@ -2,47 +2,47 @@
 
 import numpy as np
 
-from foam_agent.ledger.patches import roles
-from foam_agent.ledger.requirements import Domain, Role, Side
 from foam_agent.meshing.fitting import fit_size
 from foam_agent.meshing.geometry import Geometry, plan_geometry
 from foam_agent.meshing.measures import domain_fault
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.solids import find_body
-from foam_agent.meshing.wishes import SIDES, boundaries, definite_bodies, stated_domain, stated_stream
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.specification import SIDES, boundaries, definite_bodies, stated_domain, stated_stream
 from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.patches import roles
+from foam_agent.problem.requirements import Domain, Role, Side
 
 
-def shortcoming(workshop: Workshop) -> str:
+def shortcoming(meshed: MeshingCase) -> str:
     """Why the tutorial's mesh, brought to the stated size, is not the stated geometry; empty if it is."""
-    requirements = workshop.requirements
+    requirements = meshed.requirements
     domain, bodies = stated_domain(requirements), definite_bodies(requirements)
     if not domain and not bodies:
         return ""
     # A snapped mesh is some other body's, and takes too long to build just to find that out.
-    if "snappyHexMesh" in workshop.applications or (mesh := fit_size(workshop)) is None:
+    if "snappyHexMesh" in meshed.applications or (mesh := fit_size(meshed)) is None:
         return "is another geometry's"
     if missing := [body.shape for body in bodies if not find_body(body, mesh)]:
         return f"has no such {missing[0]}"
     if domain and (
-        domain_fault(domain, workshop.case, mesh, requirements) or _lacks_ends(domain, workshop, mesh)
+        domain_fault(domain, meshed.case, mesh, requirements) or _lacks_ends(domain, meshed, mesh)
     ):
         return f"is not this {domain.shape.replace('_', ' ')}"
     return ""
 
 
-def inherited_geometry(workshop: Workshop) -> Geometry | None:
+def inherited_geometry(meshed: MeshingCase) -> Geometry | None:
     """A body in a tank or a cavity goes into the tutorial's box, whose sides keep their patches."""
-    requirements = workshop.requirements
+    requirements = meshed.requirements
     domain = stated_domain(requirements)
     flows_through = stated_stream(requirements)[0] or any(
         each.role == "inlet" for each in boundaries(requirements)
     )
-    if flows_through or (domain and domain.shape != "closed_box") or "snappyHexMesh" in workshop.applications:
+    if flows_through or (domain and domain.shape != "closed_box") or "snappyHexMesh" in meshed.applications:
         return None
-    if (mesh := workshop.build()) is None or mesh.facts.solved_axes not in ((0, 1), (0, 1, 2)):
+    if (mesh := meshed.build()) is None or mesh.facts.solved_axes not in ((0, 1), (0, 1, 2)):
         return None
-    held = roles(workshop.case, mesh.facts)
+    held = roles(meshed.case, mesh.facts)
     sides = {side: _patch_on(side, mesh).name for side in SIDES[: 2 * len(mesh.facts.solved_axes)]}
     own: dict[str, Role] = {name: role for name in sides.values() if (role := held.get(name))}
     if "inlet" in own.values() or own.keys() != set(sides.values()):
@@ -55,10 +55,10 @@ def inherited_geometry(workshop: Workshop) -> Geometry | None:
     return geometry.model_copy(update={"sides": sides, "roles": geometry.roles | own, "assumed": assumed})
 
 
-def _lacks_ends(domain: Domain, workshop: Workshop, mesh: PolyMesh) -> bool:
+def _lacks_ends(domain: Domain, meshed: MeshingCase, mesh: PolyMesh) -> bool:
     """A periodic channel has no inlet, and one with slipping sides no walls."""
-    held = set(roles(workshop.case, mesh.facts).values())
-    periodic = "inlet" not in held and stated_stream(workshop.requirements)[0] is not None
+    held = set(roles(meshed.case, mesh.facts).values())
+    periodic = "inlet" not in held and stated_stream(meshed.requirements)[0] is not None
     return domain.shape in ("channel", "pipe") and (periodic or not held & {"wall", "moving_wall"})
 
 

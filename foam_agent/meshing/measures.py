@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foam_agent.ledger.patches import patches_for, roles
-from foam_agent.ledger.requirements import Body, Domain, Refinement, Requirement
 from foam_agent.meshing.solids import Solid, corners_of, find_body, is_within, outer_faces, plane_points
-from foam_agent.meshing.wishes import definite_bodies, region_box
+from foam_agent.meshing.specification import definite_bodies, region_box
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Box, PolyMesh
+from foam_agent.openfoam.patches import patches_for, roles
+from foam_agent.problem.requirements import Body, Domain, Refinement, Requirement
 
 _CLOSE = 0.01
 

@@ -5,9 +5,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT
 from foam_agent.meshing.geometry import FLAT_SIDES, Geometry
-from foam_agent.meshing.wishes import SIDES, patch_type
+from foam_agent.meshing.specification import SIDES, patch_type
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import header
 from foam_agent.openfoam.values import to_text
 

@@ -8,9 +8,7 @@ import numpy as np
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.patches import patches_for, words
-from foam_agent.ledger.requirements import Boundary, Domain, Requirement, Role
-from foam_agent.meshing.wishes import (
+from foam_agent.meshing.specification import (
     boundaries,
     of_kind,
     patch_type,
@@ -21,6 +19,8 @@ from foam_agent.meshing.wishes import (
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.patches import patches_for, words
+from foam_agent.problem.requirements import Boundary, Domain, Requirement, Role
 
 _TELLING_WORDS: dict[Role, str] = {
     "symmetry": "symmetry sym symm mirror",

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foam_agent.ledger.requirements import Extent, Requirement
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.meshing.stretch import VECTOR, Stretch, follow
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.openfoam.mesh import Box, MeshFacts
 from foam_agent.openfoam.script import Script, Step
+from foam_agent.problem.requirements import Extent, Requirement
 
 _SAME = 1e-4
 _MOVE_POINTS = {"mirrorMesh", "extrudeMesh", "transformPoints", "mergeMeshes"}

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.ledger.patches import words
-from foam_agent.ledger.requirements import Body, Domain, MeshFile, Refinement, Role
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT
-from foam_agent.meshing.cell_counts import MAX_CELLS, refuse_too_many, total_wanted
+from foam_agent.meshing.cell_counts import total_wanted
 from foam_agent.meshing.external import refuse
 from foam_agent.meshing.fitting import fit_cells
 from foam_agent.meshing.geometry import Geometry, plan_geometry
 from foam_agent.meshing.gmsh_runs import fresh_folder, quality_fault
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.new_blocks import block_mesh_dict
+from foam_agent.meshing.specification import of_kind, region_box, stated_stream
 from foam_agent.meshing.surfaces import Surface
-from foam_agent.meshing.wishes import of_kind, region_box, stated_stream
-from foam_agent.meshing.workshop import Workshop
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, MAX_CELLS, refuse_too_many
 from foam_agent.openfoam.changes import Edit, NewFile, header
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.mesh import Box, PolyMesh
+from foam_agent.openfoam.patches import words
 from foam_agent.openfoam.script import Step
 from foam_agent.openfoam.values import to_text
+from foam_agent.problem.requirements import Body, Domain, MeshFile, Refinement, Role
 
 PLAUSIBLE_SIZE = (1e-3, 15)
 """In metres. A surface outside this range was more likely drawn in another unit."""
@@ -64,7 +64,7 @@ class Plan:
     through: bool = False
 
 
-def plan_snappy(workshop: Workshop, path: Path) -> Plan:
+def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
     surface = Surface.read(path)
     if len(gaps := surface.open_edges()):
         where = Box.around(gaps)
@@ -75,37 +75,37 @@ def plan_snappy(workshop: Workshop, path: Path) -> Plan:
             path,
             f"it is not watertight: {len(gaps)} edges are open, one at {first}, all between {low} and {high}",
         )
-    surface = replace(surface, points=surface.points * _unit(workshop, path, max(surface.box.size)))
-    stated = next((each.flow for each in of_kind(MeshFile, workshop.requirements) if each.flow), None)
+    surface = replace(surface, points=surface.points * _unit(meshed, path, max(surface.box.size)))
+    stated = next((each.flow for each in of_kind(MeshFile, meshed.requirements) if each.flow), None)
     has_ends = {"inlet", "outlet"} <= {word for name in surface.parts for word in words(name)}
-    is_duct = bool(of_kind(Domain, workshop.requirements)) and not of_kind(Body, workshop.requirements)
+    is_duct = bool(of_kind(Domain, meshed.requirements)) and not of_kind(Body, meshed.requirements)
     if stated == "through" or has_ends or (stated is None and is_duct):
-        return _through(workshop, surface, path)
-    return _around(workshop, surface, path)
+        return _through(meshed, surface, path)
+    return _around(meshed, surface, path)
 
 
-def mesh_snappy(workshop: Workshop, plan: Plan) -> PolyMesh | None:
+def mesh_snappy(meshed: MeshingCase, plan: Plan) -> PolyMesh | None:
     """A mesh that checkMesh faults is made again without its layers."""
     reason = "A mesh fitted to the user's surface"
-    (written := fresh_folder(workshop, "surface") / _SURFACE).write_text(plan.surface.as_obj())
-    workshop.copy_in(written, f"constant/triSurface/{_SURFACE}", reason)
-    plan = _within_budget(workshop, plan)
+    (written := fresh_folder(meshed, "surface") / _SURFACE).write_text(plan.surface.as_obj())
+    meshed.copy_in(written, f"constant/triSurface/{_SURFACE}", reason)
+    plan = _within_budget(meshed, plan)
     cells = np.maximum(2, np.round(np.array(plan.background.box.size) / plan.cell)).astype(int).tolist()
     blocks = Dictionary.parse(block_mesh_dict(plan.background, set())).set("blocks/0/cells", to_text(cells))
     texts = {BLOCK_MESH_DICT: blocks.text, _DICT: _dictionary(plan)}
-    workshop.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
+    meshed.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
     steps = [Step(application="blockMesh"), Step(application="snappyHexMesh", arguments=("-overwrite",))]
-    workshop.mesh_with(steps, reason)
-    fit_cells(workshop)
-    if fault := quality_fault(workshop):
-        workshop.apply([Edit(file=_DICT, entry="addLayers", value="false", reason=fault[:200])])
-    return workshop.build()
+    meshed.mesh_with(steps, reason)
+    fit_cells(meshed)
+    if fault := quality_fault(meshed):
+        meshed.apply([Edit(file=_DICT, entry="addLayers", value="false", reason=fault[:200])])
+    return meshed.build()
 
 
-def _unit(workshop: Workshop, path: Path, size: float) -> float:
-    if stated := next((each.unit for each in of_kind(MeshFile, workshop.requirements) if each.unit), None):
+def _unit(meshed: MeshingCase, path: Path, size: float) -> float:
+    if stated := next((each.unit for each in of_kind(MeshFile, meshed.requirements) if each.unit), None):
         return stated
-    sizes = [max(body.size) for body in of_kind(Body, workshop.requirements) if body.size]
+    sizes = [max(body.size) for body in of_kind(Body, meshed.requirements) if body.size]
     if fitting := [unit for unit in _UNITS for wanted in sizes if abs(size * unit / wanted - 1) < 0.05]:
         return fitting[0]
     if not PLAUSIBLE_SIZE[0] <= size <= PLAUSIBLE_SIZE[1]:
@@ -113,12 +113,12 @@ def _unit(workshop: Workshop, path: Path, size: float) -> float:
     return 1
 
 
-def _around(workshop: Workshop, surface: Surface, path: Path) -> Plan:
+def _around(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
     low, high, size = (np.array(each) for each in (surface.box.low, surface.box.high, surface.box.size))
     stand_in = Body(quote=path.name, shape="box", size=size.tolist(), centre=((low + high) / 2).tolist())
-    others = [each for each in workshop.requirements if not isinstance(each, Body)]
+    others = [each for each in meshed.requirements if not isinstance(each, Body)]
     background = plan_geometry([*others, stand_in], solid=True)
-    way = stated_stream(workshop.requirements)[1]
+    way = stated_stream(meshed.requirements)[1]
     downstream = 2 * size.max() * (np.eye(3)[0] if way is None else way)
     margin = size.max() / 4
     wake = Box.around(np.array([low - margin, high + margin, low + downstream, high + downstream]))
@@ -133,10 +133,10 @@ def _around(workshop: Workshop, surface: Surface, path: Path) -> Plan:
     return Plan(surface, background, cell, level, [(wake, min(2, level))], corner, roles)
 
 
-def _through(workshop: Workshop, surface: Surface, path: Path) -> Plan:
+def _through(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
     roles: dict[str, Role] = {}
     if len(surface.parts) == 1:
-        surface = _with_ends(workshop, surface, path)
+        surface = _with_ends(meshed, surface, path)
         roles = {"inlet": "inlet", "outlet": "outlet", "walls": "wall"}
     chords = _chords(surface)
     if not chords:
@@ -160,9 +160,9 @@ def _through(workshop: Workshop, surface: Surface, path: Path) -> Plan:
     )
 
 
-def _with_ends(workshop: Workshop, surface: Surface, path: Path) -> Surface:
+def _with_ends(meshed: MeshingCase, surface: Surface, path: Path) -> Surface:
     """A straight duct in one piece: its flat ends are the inlet and the outlet."""
-    way = stated_stream(workshop.requirements)[1]
+    way = stated_stream(meshed.requirements)[1]
     way = np.eye(3)[np.argmax(surface.box.size)] if way is None else way
     along = (surface.points @ way)[surface.triangles]
     slack = 1e-5 * np.ptp(along)
@@ -188,9 +188,9 @@ def _chords(surface: Surface) -> list[tuple[float, Floats]]:
     return chords
 
 
-def _within_budget(workshop: Workshop, plan: Plan) -> Plan:
+def _within_budget(meshed: MeshingCase, plan: Plan) -> Plan:
     """Take in the stated refinement, and start near the stated number of cells."""
-    for each in of_kind(Refinement, workshop.requirements):
+    for each in of_kind(Refinement, meshed.requirements):
         halvings = max(0, int(np.ceil(np.log2(plan.cell / each.cell_size)))) if each.cell_size else None
         if each.region:
             zone = region_box(each.region, plan.background.box), halvings or max(1, plan.level - 1)
@@ -203,7 +203,7 @@ def _within_budget(workshop: Workshop, plan: Plan) -> Plan:
     boxes = [] if plan.through and plan.zones else [(plan.background.box, 0), *plan.zones]
     cells = sum(np.prod(box.size) / (plan.cell / 2**level) ** 3 for box, level in boxes)
     cells += 7 * area / (plan.cell / 2**plan.level) ** 2
-    wanted = total_wanted(workshop.requirements)
+    wanted = total_wanted(meshed.requirements)
     if wanted and (wanted.bound != "at_most" or cells > 0.9 * wanted.count):
         refuse_too_many(wanted.count)
         return replace(plan, cell=plan.cell * (cells / (0.9 * wanted.count)) ** 0.4)

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import Body
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.mesh import Box, PolyMesh
+from foam_agent.problem.requirements import Body
 
 FLAT_SHAPES = ("circle", "rectangle", "polygon")
 

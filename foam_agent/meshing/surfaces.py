@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.meshing.external import read_bytes, refuse
-from foam_agent.meshing.wishes import as_word
+from foam_agent.meshing.specification import as_word
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.mesh import Box
 

@@ -7,18 +7,18 @@ import numpy as np
 
 from foam_agent.checks.mesh_quality import MeshQuality, check_mesh
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.ledger.fluids import fluid_properties
-from foam_agent.ledger.inputs import is_steady
-from foam_agent.ledger.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
 from foam_agent.meshing.conditions import Donor, Rebuilding
+from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.patch_roles import assign_roles
-from foam_agent.meshing.wishes import of_kind, stated_stream
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.specification import of_kind, stated_stream
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import ASSUMED, Change, Edit, NewFile, header
+from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
 
 _SCHEMES, _SOLUTION, _TYPES = "system/fvSchemes", "system/fvSolution", "system/changeDictionaryDict"
 _OLD_SYSTEM = re.compile(r"system/(?!(controlDict|fvSchemes|fvSolution|decomposeParDict|setFieldsDict)$).*")
@@ -32,71 +32,69 @@ _ITERATIONS = 2000
 _LAMINAR_BELOW = {"duct": 2000, "body": 300}
 
 
-def clear_old_geometry(workshop: Workshop) -> None:
+def clear_old_geometry(meshed: MeshingCase) -> None:
     """Remove what described, or referred to, the tutorial's own mesh."""
-    case, reason = workshop.case, "Belonged to the tutorial's geometry"
+    case, reason = meshed.case, "Belonged to the tutorial's geometry"
     if case.regions:
         raise RefusedError("A new mesh cannot be given to a case with several regions. Describe one fluid.")
-    workshop.apply([Edit(file=CONTROL_DICT, entry="functions", value=None, reason=reason)])
+    meshed.apply([Edit(file=CONTROL_DICT, entry="functions", value=None, reason=reason)])
     old = [file for file in case.files() if _OLD_SYSTEM.fullmatch(file) or _OLD_CONSTANT.fullmatch(file)]
     staying = (file for file in case.files() if file not in old)
     included = {name for file in staying for name in _INCLUDE.findall(case.text(file))}
     script = Script.of(case) or Script()
     initialise = [step.application for step in script.initialise if step.application == "setFields"]
     solve = (Step(application=case.solver),) if case.solver else script.solve
-    workshop.apply(
+    meshed.apply(
         NewFile(file=file, text=None, reason=reason) for file in old if file.split("/")[-1] not in included
     )
     steps = tuple(Step(application=name) for name in dict.fromkeys([RESTORE_FIELDS, *initialise]))
-    workshop.apply([Script(initialise=steps, solve=solve).as_change(reason)])
+    meshed.apply([Script(initialise=steps, solve=solve).as_change(reason)])
 
 
 def settle(
-    workshop: Workshop, mesh: PolyMesh | None, known: Mapping[str, Role], kept: Collection[str] = ()
+    meshed: MeshingCase, mesh: PolyMesh | None, known: Mapping[str, Role], kept: Collection[str] = ()
 ) -> None:
     """Give the patches their types, the fields their conditions, and the schemes what the mesh needs."""
-    case, mesh = workshop.case, _built(workshop, mesh)
-    assignment = assign_roles(case, mesh, workshop.requirements, known)
-    workshop.findings += assignment.findings
+    case, mesh = meshed.case, _built(meshed, mesh)
+    assignment = assign_roles(case, mesh, meshed.requirements, known)
+    meshed.findings += assignment.findings
     retyped = {
         patch.name: new
         for patch in mesh.facts.patches
         if (new := assignment.types.get(patch.name, patch.type)) != patch.type
     }
     if retyped:
-        _retype(workshop, retyped)
-        mesh = _built(workshop, workshop.build())
+        _retype(meshed, retyped)
+        mesh = _built(meshed, meshed.build())
     length = _flow_width(mesh, assignment.roles)
     rebuilding = Rebuilding(
-        Donor.of(case), mesh.facts.patches, assignment.roles, workshop.requirements, kept, length
+        Donor.of(case), mesh.facts.patches, assignment.roles, meshed.requirements, kept, length
     )
-    workshop.apply(rebuilding.files())
-    workshop.apply(
+    meshed.apply(rebuilding.files())
+    meshed.apply(
         NewFile(file=file, text=None, reason="Is now part of the fields")
         for file in case.files("0")
         if file.count("/") > 1
     )
-    workshop.apply(_numerics(case, check_mesh(case)[0], is_open="outlet" in assignment.roles.values()))
-    workshop.apply(_convergence(case, axisymmetric="wedge" in assignment.types.values()))
-    workshop.apply(
-        _laminar_if_slow(workshop, length, "body" if "obstacle" in assignment.roles.values() else "duct")
+    meshed.apply(_numerics(case, check_mesh(case)[0], is_open="outlet" in assignment.roles.values()))
+    meshed.apply(_convergence(case, axisymmetric="wedge" in assignment.types.values()))
+    meshed.apply(
+        _laminar_if_slow(meshed, length, "body" if "obstacle" in assignment.roles.values() else "duct")
     )
 
 
-def _built(workshop: Workshop, mesh: PolyMesh | None) -> PolyMesh:
+def _built(meshed: MeshingCase, mesh: PolyMesh | None) -> PolyMesh:
     if mesh is None:
-        raise FoamAgentError(f"The new mesh could not be built. {workshop.fault}")
+        raise FoamAgentError(f"The new mesh could not be built. {meshed.fault}")
     return mesh
 
 
-def _retype(workshop: Workshop, types: Mapping[str, str]) -> None:
+def _retype(meshed: MeshingCase, types: Mapping[str, str]) -> None:
     reason = "Give the patches their real types"
     entries = "".join(f"    {name} {{ type {kind}; }}\n" for name, kind in types.items())
-    workshop.apply(
-        [NewFile(file=_TYPES, text=f"{header(_TYPES)}\nboundary\n{{\n{entries}}}\n", reason=reason)]
-    )
-    steps = (Script.of(workshop.case) or Script()).mesh
-    workshop.mesh_with([*steps, Step(application="changeDictionary")], reason)
+    meshed.apply([NewFile(file=_TYPES, text=f"{header(_TYPES)}\nboundary\n{{\n{entries}}}\n", reason=reason)])
+    steps = (Script.of(meshed.case) or Script()).mesh
+    meshed.mesh_with([*steps, Step(application="changeDictionary")], reason)
 
 
 def _flow_width(mesh: PolyMesh, roles: Mapping[str, Role]) -> float:
@@ -148,28 +146,28 @@ def _convergence(case: Case, *, axisymmetric: bool) -> Iterator[Change]:
         yield Edit(file=CONTROL_DICT, entry="endTime", value=str(_ITERATIONS), reason=reason)
 
 
-def _laminar_if_slow(workshop: Workshop, length: float, kind: str) -> Iterator[Change]:
+def _laminar_if_slow(meshed: MeshingCase, length: float, kind: str) -> Iterator[Change]:
     """A turbulence model that only the tutorial asked for is switched off where the flow is laminar."""
-    if any(model.aspect == "turbulence" for model in of_kind(Model, workshop.requirements)):
+    if any(model.aspect == "turbulence" for model in of_kind(Model, meshed.requirements)):
         return
-    stated = [each.value for each in of_kind(FlowNumber, workshop.requirements) if each.name == "Re"]
-    speed = stated_stream(workshop.requirements)[0]
-    viscosity = _stated_viscosity(workshop) if speed and not stated else None
+    stated = [each.value for each in of_kind(FlowNumber, meshed.requirements) if each.name == "Re"]
+    speed = stated_stream(meshed.requirements)[0]
+    viscosity = _stated_viscosity(meshed) if speed and not stated else None
     reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
     for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
-        if reynolds < _LAMINAR_BELOW[kind] and workshop.case.has(file):
+        if reynolds < _LAMINAR_BELOW[kind] and meshed.case.has(file):
             reason = f"{ASSUMED}laminar flow, at a Reynolds number of about {reynolds:.0f}"
             yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)
 
 
-def _stated_viscosity(workshop: Workshop) -> float | None:
+def _stated_viscosity(meshed: MeshingCase) -> float | None:
     given = {
-        each.name: each.value[0] for each in of_kind(MaterialProperty, workshop.requirements) if each.value
+        each.name: each.value[0] for each in of_kind(MaterialProperty, meshed.requirements) if each.value
     }
     if "nu" in given or ("mu" in given and given.get("rho")):
         return given["nu"] if "nu" in given else given["mu"] / given["rho"]
     named = (
         fluid_properties(each.name, each.temperature, each.pressure)
-        for each in of_kind(Fluid, workshop.requirements)
+        for each in of_kind(Fluid, meshed.requirements)
     )
     return next((fluid.kinematic_viscosity for fluid in named if fluid), None)

@@ -9,9 +9,9 @@ from foam_agent.checks.boundary_faults import is_shut
 from foam_agent.checks.controls import algorithm_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import CONSTRAINTS, Start
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.repair.conditions import supply_condition
 from foam_agent.repair.situation import Fixes, Situation, nearest

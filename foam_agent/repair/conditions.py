@@ -2,20 +2,20 @@
 
 import re
 
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, spelling
+from foam_agent.build.tutorial.adaptation.closures import CLOSURES, DIMENSIONS
+from foam_agent.build.tutorial.adaptation.fields import provide_fields
+from foam_agent.build.tutorial.editor import Editor
 from foam_agent.checks.boundary_faults import is_shut
 from foam_agent.checks.causes import usual_dimensions
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.setup_faults import default_values
 from foam_agent.checks.stored import CONSTRAINTS, Start
-from foam_agent.ledger.appliers.adaptation.closures import CLOSURES, DIMENSIONS
-from foam_agent.ledger.appliers.adaptation.fields import provide_fields
-from foam_agent.ledger.appliers.adaptation.workshop import Workshop, spelling
-from foam_agent.ledger.appliers.editor import Editor
-from foam_agent.ledger.physics import turbulence
 from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile, header
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.physics import turbulence
 from foam_agent.repair.situation import Fixes, Situation
 
 _FREE = "{ type zeroGradient; }"
@@ -109,16 +109,16 @@ def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
     if (model := CLOSURES.get(spelling(turbulence(situation.case).name))) is None:
         return
     with situation.scratch_copy() as copy:
-        shop = Workshop(Editor(copy, ()), situation.knowledge)
-        donors = shop.donors(lambda each: each.turbulence == model.name)
-        donors += shop.donors(lambda each: each.solver == copy.solver)
-        provide_fields(shop, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], donors)
+        adapted = AdaptedCase(Editor(copy, ()), situation.knowledge)
+        donors = adapted.donors(lambda each: each.turbulence == model.name)
+        donors += adapted.donors(lambda each: each.solver == copy.solver)
+        provide_fields(adapted, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], donors)
     guess = {"reason": f"{GUESSED}{missing} was missing, and has estimated values"}
     yield [
         change.model_copy(update=guess)
         if change.file == f"0/{missing}" and missing not in _COMPUTED
         else change
-        for change in shop.editor.changes
+        for change in adapted.editor.changes
     ]
 
 

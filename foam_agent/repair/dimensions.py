@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.functions import WATER_VISCOSITY
-from foam_agent.ledger.checkers.keywords import live_entries
+from foam_agent.checks.named_entries import live_entries
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import GUESSED, Edit

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from foam_agent.answers.measuring import set_up_quantities
+from foam_agent.build.tutorial import apply_requirements
 from foam_agent.checks.build_faults import cached_gradients
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.reading import UNREADABLE
-from foam_agent.ledger.appliers import apply_requirements
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
-from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
+from foam_agent.protocols import Context, EarlierRepair, Repair
 from foam_agent.repair import boundaries, conditions, dimensions, entries, methods, numerics, spelling, steps
 from foam_agent.repair.situation import Fixes, Handler, Situation
-from foam_agent.results.quantities.measuring import set_up_quantities
 
 if TYPE_CHECKING:
     from foam_agent.knowledge.base import KnowledgeBase

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.openfoam.changes import GUESSED
-from foam_agent.reasoning.protocols import EarlierRepair, Repair
+from foam_agent.protocols import EarlierRepair, Repair
 
 STALLED_AFTER = 3
 _PHYSICS = re.compile(r"0(\.orig)?/|constant/|system/(.+/)?(fvOptions|setFieldsDict|blockMeshDict)")

@@ -3,8 +3,8 @@
 import re
 
 from foam_agent.checks.findings import Finding
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.repair.precedents import usual_values
 from foam_agent.repair.situation import Fixes, Situation
 

@@ -5,12 +5,12 @@ import re
 
 from foam_agent.checks.controls import Controls, algorithm_of
 from foam_agent.checks.findings import Finding
+from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.timing import estimate_courant
-from foam_agent.ledger.checkers.keywords import live_entries
-from foam_agent.ledger.inputs import in_region
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from foam_agent.openfoam.changes import ASSUMED, GUESSED, Change, Edit
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.repair.situation import Fixes, Situation
 
 TARGET_COURANT = 0.5

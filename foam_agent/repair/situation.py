@@ -14,10 +14,10 @@ from rapidfuzz.distance import OSA
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import Start
-from foam_agent.ledger.requirements import NamedEntry, TimeControl
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import RELAXED, Change, Edit
-from foam_agent.reasoning.protocols import Context, EarlierRepair, Repair
+from foam_agent.problem.requirements import NamedEntry, TimeControl
+from foam_agent.protocols import Context, EarlierRepair, Repair
 
 if TYPE_CHECKING:
     from foam_agent.knowledge.base import KnowledgeBase

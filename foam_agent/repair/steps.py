@@ -9,10 +9,10 @@ import numpy as np
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
-from foam_agent.ledger.inputs import in_region, is_steady
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import GUESSED, Edit, NewFile
+from foam_agent.openfoam.inputs import in_region, is_steady
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.openfoam.staging import concerns_mesh, inferred_steps, makes_mesh, split_preparation
 from foam_agent.repair.situation import Fixes, Situation, is_variant, nearest

@@ -7,21 +7,21 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
+from foam_agent.answers.quantity import Quantity
+from foam_agent.build.tutorial import Baseline
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.mesh_quality import MeshQuality
 from foam_agent.checks.verdict import Verdict
 from foam_agent.execution.outcome import Execution
 from foam_agent.knowledge.tutorial import Classification, Tutorial
-from foam_agent.ledger.appliers import Baseline
-from foam_agent.ledger.entries import Ledger
-from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.changes import Change
-from foam_agent.reasoning.briefing import Briefing
-from foam_agent.reasoning.protocols import EarlierRepair, FileTask, Repair
-from foam_agent.reasoning.usage import Usage
-from foam_agent.results.pictures.description import DrawnPicture
-from foam_agent.results.quantities.quantity import Quantity
-from foam_agent.studies.follow_up import FollowUp
+from foam_agent.pictures.description import DrawnPicture
+from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.requirements import Requirement
+from foam_agent.protocols import EarlierRepair, FileTask, Repair
+from foam_agent.reading.briefing import Briefing
+from foam_agent.reading.usage import Usage
+from foam_agent.runs.follow_up import FollowUp
 
 FORMAT_VERSION = 1
 WAITING = "The case waits for the assistant's next step."

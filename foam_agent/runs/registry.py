@@ -16,7 +16,6 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from foam_agent.files import write_atomically
-from foam_agent.foambench.sheet import Conditions, Means, ScoreSheet
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.processes import ProcessGroup
 from foam_agent.runs.record import RunRecord, State
@@ -71,14 +70,6 @@ class ListedRun(Listed, frozen=True):
         return self.state == "running" and is_here and not self.process.alive()
 
 
-class ListedBatch(Listed, frozen=True):
-    finished: datetime
-    conditions: Conditions
-    overall: Means
-    families: dict[str, Means]
-    wrongly_done: list[str]
-
-
 Entry = TypeVar("Entry", bound=Listed)
 
 
@@ -91,14 +82,11 @@ class Registry:
         return cls(settings.registry or settings.home / "registry")
 
     def note_run(self, folder: RunFolder, record: RunRecord) -> None:
-        self._write("runs", ListedRun.of(folder.root, record, ProcessGroup.of(os.getpid())))
-
-    def note_batch(self, root: Path, sheet: ScoreSheet) -> None:
-        self._write("batches", ListedBatch.model_validate({"root": root, **dict(sheet)}))
+        self.write("runs", ListedRun.of(folder.root, record, ProcessGroup.of(os.getpid())))
 
     def runs(self) -> list[ListedRun]:
         """Newest first, without those whose folders are gone."""
-        found = self._read(ListedRun, "runs")
+        found = self.read(ListedRun, "runs")
         return sorted(
             (run for run in found if os.access(RunFolder(root=run.root).record_file, os.R_OK)),
             key=lambda run: run.created,
@@ -106,19 +94,15 @@ class Registry:
         )
 
     def run(self, key: str) -> ListedRun | None:
-        return next(iter(self._read(ListedRun, "runs", key)), None) if key.isalnum() else None
+        return next(iter(self.read(ListedRun, "runs", key)), None) if key.isalnum() else None
 
-    def batches(self) -> list[ListedBatch]:
-        """Oldest first. Scores outlive their folders."""
-        return sorted(self._read(ListedBatch, "batches"), key=lambda batch: batch.finished)
-
-    def _write(self, kind: str, entry: Listed) -> None:
+    def write(self, kind: str, entry: Listed) -> None:
         # A shared installation's home may be read-only, and a run must not fail for want of being listed.
         with contextlib.suppress(OSError):
             text = json.dumps(entry.model_dump(mode="json"))
             write_atomically(self.folder / kind / f"{entry.key}.json", text.encode())
 
-    def _read(self, model: type[Entry], kind: str, key: str = "*") -> list[Entry]:
+    def read(self, model: type[Entry], kind: str, key: str = "*") -> list[Entry]:
         entries = []
         for path in (self.folder / kind).glob(f"{key}.json"):
             with contextlib.suppress(OSError, ValueError):

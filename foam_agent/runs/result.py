@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding, errors
-from foam_agent.ledger.requirements import Requirement
+from foam_agent.problem.requirements import Requirement
 from foam_agent.repair.history import guesses
 from foam_agent.runs.record import RunRecord, State
 

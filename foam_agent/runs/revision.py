@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import Requirement
-from foam_agent.reasoning.briefing import Amendment, Briefing
+from foam_agent.problem.requirements import Requirement
+from foam_agent.reading.briefing import Amendment, Briefing
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from foam_agent.audit.checkers import check
+from foam_agent.checks.subject import Subject
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.checkers import check
-from foam_agent.ledger.checkers.subject import Subject
-from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import Case
+from foam_agent.problem.requirements import Requirement
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.points import Point, words_of
 from foam_agent.studies.reading import read_change, unread

@@ -1,14 +1,14 @@
 """What a follow-up's record takes over from the earlier one, and what it says of that in the ledger."""
 
+from foam_agent.audit.checkers import check
 from foam_agent.checks.controls import Controls
-from foam_agent.ledger.checkers import check
-from foam_agent.ledger.checkers.subject import Subject
-from foam_agent.ledger.entries import Assumption
-from foam_agent.ledger.requirements import Cells, Refinement, TimeControl
-from foam_agent.meshing.wishes import of_kind
+from foam_agent.checks.subject import Subject
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.case import Case
+from foam_agent.problem.ledger import Assumption
+from foam_agent.problem.requirements import Cells, Refinement, TimeControl
+from foam_agent.runs.follow_up import Superseded
 from foam_agent.runs.record import RunRecord
-from foam_agent.studies.follow_up import Superseded
 
 
 def carry_over(earlier: RunRecord, record: RunRecord) -> None:

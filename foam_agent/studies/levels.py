@@ -4,21 +4,21 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from foam_agent.answers.measuring import gauge_for, readings
+from foam_agent.answers.quantity import Quantity
 from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.named_entries import live_entries
+from foam_agent.checks.subject import CannotTellError, Subject
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.checkers.keywords import live_entries
-from foam_agent.ledger.checkers.subject import CannotTellError, Subject
-from foam_agent.ledger.inputs import in_region
-from foam_agent.ledger.requirements import Output, Requirement, TimeControl
-from foam_agent.meshing.wishes import of_kind
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import ASSUMED, Edit
-from foam_agent.results.quantities.measuring import gauge_for, readings
-from foam_agent.results.quantities.quantity import Quantity
+from foam_agent.openfoam.inputs import in_region
+from foam_agent.problem.requirements import Output, Requirement, TimeControl
+from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.convergence import LEAST_RATIO, Level
-from foam_agent.studies.follow_up import Alteration
 
 DEFAULT_RATIO = 1.5
 _LARGEST_RATIO = 4

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.openfoam.case import Case
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.request import clean_request
 from foam_agent.studies import levels
 from foam_agent.studies.binding import refuse_unbound
 from foam_agent.studies.folder import Study
-from foam_agent.studies.follow_up import Alteration
 from foam_agent.studies.inheritance import earlier_run
 from foam_agent.studies.points import Point
 from foam_agent.studies.scaling import refuse_unscalable

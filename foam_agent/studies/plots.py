@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from foam_agent.ledger.units import find_quantities
+from foam_agent.problem.units import find_quantities
 from foam_agent.studies.convergence import Convergence
 from foam_agent.studies.points import words_of
 from foam_agent.studies.result import PointResult

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.unit_names import unit_at
+from foam_agent.problem.unit_names import unit_at
 
 Point = dict[str, str]
 """Each value as a request would say it, with its unit."""

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from foam_agent.audit.checkers import check
+from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.checks.subject import Subject
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.checkers import check
-from foam_agent.ledger.checkers.subject import Subject
-from foam_agent.ledger.consistency import refuse_impossible
-from foam_agent.ledger.entries import Ledger
-from foam_agent.ledger.requirements import Body, Boundary, Domain, Output, Requirement
-from foam_agent.ledger.scales import case_scales
-from foam_agent.meshing.wishes import of_kind
+from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.case import Case
-from foam_agent.studies.follow_up import Superseded
-from foam_agent.studies.rivals import Rivalry, is_speed, patches_of
+from foam_agent.openfoam.scales import case_scales
+from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.requirements import Body, Boundary, Domain, Output, Requirement
+from foam_agent.runs.follow_up import Superseded
+from foam_agent.studies.conflicts import Conflicts, is_speed, patches_of
 
 _OF_THE_MESH = ("extent", "cells", "domain", "body", "free_shape", "refinement", "boundary_role", "mesh_file")
 _ADDING = re.compile(r"\b(?:add|another|second|third|extra|also)\b", re.IGNORECASE)
@@ -46,15 +46,15 @@ def merge(
     """`case` is the earlier run's, meshed. Only a contradiction among the newer statements is refused."""
     refuse_impossible(case, newer)
     newer = [each for each in newer if not _is_mere_mention(each, case, older)]
-    rivalry = Rivalry(case, older, newer, ledger, adds_body=bool(_ADDING.search(words)))
-    stated = [_completed(each, rivalry) for each in newer]
+    conflicts = Conflicts(case, older, newer, ledger, adds_body=bool(_ADDING.search(words)))
+    stated = [_completed(each, conflicts) for each in newer]
     kept: list[Requirement] = []
     superseded = []
     for old in reversed(older):
-        if fate := rivalry.fate(old) or _contradiction(case, old, [*kept, *stated]):
+        if fate := conflicts.fate(old) or _contradiction(case, old, [*kept, *stated]):
             restated = any(_meaning(old) == _meaning(new) for new in stated)
             superseded += [] if restated else [fate]
-            kept += _remainder(old, rivalry)
+            kept += _remainder(old, conflicts)
         else:
             kept.append(old)
     current = [_with_current_references(each, case, stated) for each in reversed(kept)]
@@ -90,14 +90,14 @@ def _is_mere_mention(stated: Requirement, case: Case, older: Sequence[Requiremen
     return check(stated, Subject(case, [*older, stated])).status == "confirmed"
 
 
-def _completed(new: Requirement, rivalry: Rivalry) -> Requirement:
+def _completed(new: Requirement, conflicts: Conflicts) -> Requirement:
     details = _KEPT_DETAILS.get(new.kind, ())
     if new.kind == "boundary_value":
         is_plain = is_speed(new) and new.measure == "value" and any(new.value)
         details = details[: 2 if len(new.value) == 1 else 1] if is_plain else ()
         details = details[1:] if "uniform" in new.quote.lower() else details
     unsaid = set(details) - new.model_dump(exclude_defaults=True).keys()
-    for old in (old for old in rivalry.older if old.kind == new.kind and rivalry.replaces(new, old)):
+    for old in (old for old in conflicts.older if old.kind == new.kind and conflicts.replaces(new, old)):
         is_alike = all(getattr(old, key, None) == getattr(new, key, None) for key in ("shape", "field"))
         taken = unsaid if is_alike else unsaid & {"centre"}
         said = old.model_dump(exclude_defaults=True)
@@ -113,16 +113,19 @@ def _contradiction(case: Case, old: Requirement, newer: Sequence[Requirement]) -
     return None
 
 
-def _remainder(old: Requirement, rivalry: Rivalry) -> Iterator[Requirement]:
+def _remainder(old: Requirement, conflicts: Conflicts) -> Iterator[Requirement]:
     """What was said of all the walls still holds for those of which nothing newer is said."""
     if old.kind not in ("boundary_value", "boundary_condition"):
         return
     if getattr(old, "measure", "").endswith("flow_rate"):
         return
     taken = {
-        name for new in rivalry.newer if rivalry.replaces(new, old) for name in patches_of(new, rivalry.case)
+        name
+        for new in conflicts.newer
+        if conflicts.replaces(new, old)
+        for name in patches_of(new, conflicts.case)
     }
-    for name in sorted(patches_of(old, rivalry.case) - taken if taken else (), reverse=True):
+    for name in sorted(patches_of(old, conflicts.case) - taken if taken else (), reverse=True):
         yield old.model_copy(update={"boundary": Boundary(name=name)})
 
 

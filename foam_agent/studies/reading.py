@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from foam_agent.errors import RefusedError
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.ledger.claims import with_unclaimed_numbers
-from foam_agent.ledger.inputs import built_mesh, is_steady
-from foam_agent.ledger.requirements import Requirement
 from foam_agent.openfoam.case import Case
-from foam_agent.reasoning.protocols import Architect, Context, Reading
-from foam_agent.reasoning.rules.reasoner import MAX_REQUEST_CHARACTERS, RulesReasoner
-from foam_agent.studies.follow_up import Alteration
+from foam_agent.openfoam.inputs import built_mesh, is_steady
+from foam_agent.problem.requirements import Requirement
+from foam_agent.protocols import Architect, Context, Reading
+from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.rules.reasoner import MAX_REQUEST_CHARACTERS, RulesReasoner
+from foam_agent.runs.follow_up import Alteration
 from foam_agent.studies.relative import read_relative
 
 _THE_RUN = r"(?: (?:case|run|thing|setup|set-up|simulation|flow|one))?"

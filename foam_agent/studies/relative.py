@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from foam_agent.ledger.conditions import constant, imposed
-from foam_agent.ledger.inputs import built_mesh, source_field
-from foam_agent.ledger.patches import roles
-from foam_agent.ledger.requirements import (
+from foam_agent.meshing.specification import of_kind
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.conditions import constant, imposed
+from foam_agent.openfoam.inputs import built_mesh, source_field
+from foam_agent.openfoam.patches import roles
+from foam_agent.openfoam.scales import case_scales
+from foam_agent.problem.requirements import (
     Boundary,
     BoundaryValue,
     FlowNumber,
@@ -14,12 +17,9 @@ from foam_agent.ledger.requirements import (
     Requirement,
     TimeControl,
 )
-from foam_agent.ledger.scales import case_scales
-from foam_agent.meshing.wishes import of_kind
-from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.reasoning.rules.multiples import MULTIPLES, meaning_of
-from foam_agent.studies.follow_up import Alteration
-from foam_agent.studies.rivals import is_speed, patches_of
+from foam_agent.reading.rules.multiples import MULTIPLES, meaning_of
+from foam_agent.runs.follow_up import Alteration
+from foam_agent.studies.conflicts import is_speed, patches_of
 
 _DRIVERS = {"inflow": ("inlet", "far_field"), "wall_speed": ("moving_wall",)}
 _RATES = {

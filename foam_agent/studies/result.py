@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from foam_agent.results.quantities.quantity import Quantity
+from foam_agent.answers.quantity import Quantity
 from foam_agent.runs.record import EXIT_CODES, RunRecord, State
 from foam_agent.studies.convergence import Convergence
 from foam_agent.studies.points import Point

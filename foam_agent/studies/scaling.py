@@ -7,13 +7,12 @@ import numpy as np
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.ledger.inputs import built_mesh
-from foam_agent.meshing.blocks import Blocks
-from foam_agent.meshing.cell_counts import refuse_too_many
 from foam_agent.meshing.gmsh_runs import MESH_FILE, convert, fresh_folder, own_script, run_gmsh
-from foam_agent.meshing.workshop import Workshop
+from foam_agent.meshing.meshing_case import MeshingCase
+from foam_agent.openfoam.blocks import Blocks, refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.inputs import built_mesh
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script, Step
 
@@ -46,14 +45,14 @@ def refuse_unscalable(case: Case, factor: float) -> None:
     refuse_too_many(cell_count(case) * factor ** len(refined_axes(case)))
 
 
-def use_blocks(workshop: Workshop) -> None:
+def use_blocks(meshed: MeshingCase) -> None:
     """A user's case may keep a built mesh and no step that builds it. Its blocks serve if they give it."""
-    mesh, blocks = workshop.build(), Blocks.of(workshop.case)
-    if workshop.applications or not mesh or not blocks:
+    mesh, blocks = meshed.build(), Blocks.of(meshed.case)
+    if meshed.applications or not mesh or not blocks:
         return
     points, patches = mesh.points, [(each.name, each.type, each.faces) for each in mesh.facts.patches]
-    workshop.mesh_with([Step(application="blockMesh")], "The mesh is to change, so its blocks are built")
-    built = workshop.build()
+    meshed.mesh_with([Step(application="blockMesh")], "The mesh is to change, so its blocks are built")
+    built = meshed.build()
     if not (
         built
         and patches == [(each.name, each.type, each.faces) for each in built.facts.patches]
@@ -63,40 +62,40 @@ def use_blocks(workshop: Workshop) -> None:
         raise RefusedError("The case's blockMeshDict does not give its mesh, so the mesh cannot be changed.")
 
 
-def scale_cells(workshop: Workshop, factor: float, reason: str) -> None:
-    case, mesh = workshop.case, workshop.build()
+def scale_cells(meshed: MeshingCase, factor: float, reason: str) -> None:
+    case, mesh = meshed.case, meshed.build()
     if mesh is None:
         return
     refuse_unscalable(case, factor)
     before, axes = cell_count(case), refined_axes(case)
     if blocks := Blocks.of(case):
         strips = [strip for strip in blocks.strips if blocks.axis_of(strip) in axes]
-        workshop.apply(
+        meshed.apply(
             blocks.edits({strip: max(1, int(strip.cells * factor + 0.5)) for strip in strips}, reason)
         )
     else:
-        _scale_gmsh_sizes(workshop, mesh, factor, reason)
-    if workshop.build() and axes:
+        _scale_gmsh_sizes(meshed, mesh, factor, reason)
+    if meshed.build() and axes:
         reached = (cell_count(case) / before) ** (1 / len(axes))
         if not _LEAST_SHARE <= math.log(reached) / math.log(factor) <= 1 / _LEAST_SHARE:
             message = f"The cells were to be {factor:.3g} times as fine, and are {reached:.3g} times as fine."
-            workshop.findings.append(
+            meshed.findings.append(
                 Finding(code="refinement_missed", symptom="mesh", severity="doubt", message=message)
             )
 
 
-def _scale_gmsh_sizes(workshop: Workshop, mesh: PolyMesh, factor: float, reason: str) -> None:
-    spec = json.loads(workshop.case.text(_GMSH_SIZES))
+def _scale_gmsh_sizes(meshed: MeshingCase, mesh: PolyMesh, factor: float, reason: str) -> None:
+    spec = json.loads(meshed.case.text(_GMSH_SIZES))
     spec |= {
         "size": spec["size"] / factor,
         "growth": spec["growth"] / factor,
         "near": {name: size / factor for name, size in spec["near"].items()},
         "zones": [zone | {"size": zone["size"] / factor} for zone in spec["zones"]],
     }
-    folder = fresh_folder(workshop, "gmsh")
+    folder = fresh_folder(meshed, "gmsh")
     (folder / "geometry.json").write_text(json.dumps(spec))
-    fault = run_gmsh(workshop, folder, own_script("shapes.py")).fault
-    if fault := fault or convert(workshop, folder / "mesh.msh", mesh.facts.box.size[2])[1]:
+    fault = run_gmsh(meshed, folder, own_script("shapes.py")).fault
+    if fault := fault or convert(meshed, folder / "mesh.msh", mesh.facts.box.size[2])[1]:
         raise FoamAgentError(f"Gmsh could not mesh the geometry: {fault.splitlines()[-1][:300]}")
-    workshop.apply([NewFile(file=_GMSH_SIZES, text=json.dumps(spec, indent=1), reason=reason)])
-    workshop.copy_in(workshop.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)
+    meshed.apply([NewFile(file=_GMSH_SIZES, text=json.dumps(spec, indent=1), reason=reason)])
+    meshed.copy_in(meshed.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)

@@ -12,10 +12,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.watch import SolverWatch
+from foam_agent.foambench.listing import note_batch
 from foam_agent.foambench.scores import TaskScore
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.interfaces.dashboard.views import LogPart
-from foam_agent.results.report.page import write_report
+from foam_agent.report.page import write_report
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
@@ -130,7 +131,7 @@ def test_scores_are_shown_by_family_and_over_time(site, page, tmp_path):
     )
     for solved in (0, 1):
         scores = [TaskScore(name="a", family="wedges", success=solved), TaskScore(name="b", family="jets")]
-        site.registry.note_batch(tmp_path / str(solved), ScoreSheet.of(conditions, scores))
+        note_batch(site.registry, tmp_path / str(solved), ScoreSheet.of(conditions, scores))
     page.goto("/benchmarks")
     expect(page.locator("details[open] tr", has_text="wedges")).to_contain_text("1.00")
     expect(page.locator("svg circle")).to_have_count(2)

@@ -2,10 +2,14 @@ import shutil
 
 import pytest
 
+from foam_agent.audit.audit import audit
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.ledger.audit import audit
-from foam_agent.ledger.patches import roles
-from foam_agent.ledger.requirements import (
+from foam_agent.meshing.gmsh_pathway import SCRIPT_ATTEMPTS
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import apply_changes
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.patches import roles
+from foam_agent.problem.requirements import (
     Body,
     Boundary,
     BoundaryValue,
@@ -14,14 +18,10 @@ from foam_agent.ledger.requirements import (
     FreeShape,
     MaterialProperty,
 )
-from foam_agent.meshing.donors import choose_donor, donor_for_free_shape
-from foam_agent.meshing.gmsh_pathway import SCRIPT_ATTEMPTS
-from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import apply_changes
-from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.reasoning.model.client import ModelClient
-from foam_agent.reasoning.model.mesher import ModelMesher
-from foam_agent.reasoning.rules.geometry import read_geometry
+from foam_agent.reading.donors import choose_donor, donor_for_free_shape
+from foam_agent.reading.model.client import ModelClient
+from foam_agent.reading.model.mesher import ModelMesher
+from foam_agent.reading.rules.geometry import read_geometry
 from support.meshes import CAVITY, STEP, mesh, mesh_and_solve
 from support.scripted_model import ScriptedModel
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import Body, Boundary, Cells, Domain, Extent, Refinement
-from foam_agent.meshing.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.meshing.solids import find_body
 from foam_agent.openfoam import values
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script, Step
+from foam_agent.problem.requirements import Body, Boundary, Cells, Domain, Extent, Refinement
 from support.meshes import CAVITY, STEP, mesh
 
 DAM = "multiphase/interFoam/laminar/damBreak/damBreak"

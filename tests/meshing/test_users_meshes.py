@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from foam_agent.errors import RefusedError
-from foam_agent.ledger.requirements import (
+from foam_agent.meshing.external import MAX_BYTES
+from foam_agent.meshing.solids import find_body
+from foam_agent.meshing.surfaces import Surface
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.problem.requirements import (
     Body,
     Boundary,
     BoundaryRole,
@@ -13,10 +17,6 @@ from foam_agent.ledger.requirements import (
     MaterialProperty,
     MeshFile,
 )
-from foam_agent.meshing.external import MAX_BYTES
-from foam_agent.meshing.solids import find_body
-from foam_agent.meshing.surfaces import Surface
-from foam_agent.openfoam.mesh import PolyMesh
 from support.meshes import (
     CAVITY,
     STEP,

@@ -1,11 +1,11 @@
 import pytest
 
+from foam_agent.audit.guard import rejection
 from foam_agent.checks.findings import Finding, errors
-from foam_agent.ledger.guard import rejection
-from foam_agent.ledger.requirements import TimeControl
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.script import Script, Step
-from foam_agent.reasoning.protocols import Context, EarlierRepair
+from foam_agent.problem.requirements import TimeControl
+from foam_agent.protocols import Context, EarlierRepair
 from foam_agent.repair.handlers import known_repair
 from support.faults import (
     CAVITY,

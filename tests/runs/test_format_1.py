@@ -12,8 +12,8 @@ import pytest
 
 from foam_agent import replay
 from foam_agent.errors import RefusedError
-from foam_agent.reasoning.usage import Usage
-from foam_agent.results.report.page import write_report
+from foam_agent.reading.usage import Usage
+from foam_agent.report.page import write_report
 from foam_agent.runs.folder import RunFolder
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "run-format-1"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from foam_agent.results.quantities.gauge import Signal
-from foam_agent.results.quantities.windows import summarise
+from foam_agent.answers.gauge import Signal
+from foam_agent.answers.windows import summarise
 from foam_agent.studies.convergence import Level, convergence_of
 from foam_agent.studies.levels import level_of
 

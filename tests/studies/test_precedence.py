@@ -2,8 +2,8 @@ import pytest
 
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.knowledge.template import materialise
-from foam_agent.ledger.entries import Ledger
 from foam_agent.openfoam.case import Case
+from foam_agent.problem.ledger import Ledger
 from foam_agent.studies.precedence import merge
 from foam_agent.studies.reading import read_change, unread
 from support.running import CAVITY

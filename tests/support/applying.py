@@ -1,14 +1,14 @@
 """Short ways to state requirements, apply them to a template and read the outcome."""
 
+from foam_agent.build.tutorial import Baseline, apply_requirements
 from foam_agent.execution.local import execute
 from foam_agent.execution.preparation import ensure_mesh
-from foam_agent.ledger import requirements
-from foam_agent.ledger.appliers import Baseline, apply_requirements
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.problem import requirements
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
 STEP = "incompressible/simpleFoam/pitzDaily"

@@ -1,7 +1,7 @@
 """Prepared tutorials, and their ledgers after edits that no applier made."""
 
+from foam_agent.audit.audit import audit
 from foam_agent.execution.preparation import prepare
-from foam_agent.ledger.audit import audit
 from foam_agent.openfoam.changes import Edit, apply_changes
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"

@@ -2,14 +2,14 @@
 
 import re
 
+from foam_agent.audit.guard import rejection
 from foam_agent.checks.findings import errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.local import execute
-from foam_agent.ledger.guard import rejection
 from foam_agent.openfoam.changes import Edit, apply_changes
-from foam_agent.reasoning.protocols import Context, EarlierRepair
+from foam_agent.protocols import Context, EarlierRepair
 from foam_agent.repair.handlers import known_repair
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from foam_agent.build.tutorial import Baseline, apply_requirements
 from foam_agent.execution.local import execute
 from foam_agent.execution.sandbox import python_command, run_script
-from foam_agent.ledger.appliers import Baseline, apply_requirements
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.graphics import provide_graphics
-from foam_agent.reasoning.protocols import Context
-from foam_agent.reasoning.rules.geometry import RulesMesher
+from foam_agent.protocols import Context
+from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.settings import Settings
 
 STEP = "incompressible/simpleFoam/pitzDaily"

@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.parallel import DECOMPOSITION
-from foam_agent.execution.slurm.cluster import Cluster, Name
-from foam_agent.execution.slurm.durations import seconds_of
-from foam_agent.ledger.requirements import Requirement, Resources
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
+from foam_agent.problem.requirements import Requirement, Resources
 from foam_agent.settings import Settings
+from foam_agent.settings.cluster import Cluster, Name
+from foam_agent.settings.durations import seconds_of
 
 _SECONDS_PER_CELL_AND_STEP = 3e-5
 """Generous on purpose: a job that ends early costs nothing, and one that is continued queues again."""

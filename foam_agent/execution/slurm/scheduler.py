@@ -7,8 +7,8 @@ import subprocess
 from dataclasses import dataclass
 
 from foam_agent.errors import RefusedError
-from foam_agent.execution.slurm.durations import printed_limit
 from foam_agent.openfoam.installation import keyless
+from foam_agent.settings.durations import printed_limit
 
 _ANSWER_SECONDS = 120
 _ENDED = {

@@ -11,14 +11,14 @@ from foam_agent.execution.outcome import Execution, JobFacts, StepResult
 from foam_agent.execution.restart import drop_unfinished_time
 from foam_agent.execution.slurm import scheduler
 from foam_agent.execution.slurm.allocation import Wishes, allocate, estimated_seconds
-from foam_agent.execution.slurm.cluster import Cluster
+from foam_agent.execution.slurm.checkpoints import latest_time
 from foam_agent.execution.slurm.following import Follower, Observer
 from foam_agent.execution.slurm.job import JobEnding, JobFolder, Ticket
-from foam_agent.execution.slurm.legs import latest_time
 from foam_agent.execution.slurm.submission import submit
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import Script, Stage
+from foam_agent.settings.cluster import Cluster
 
 _STAGES: tuple[Stage, ...] = ("solve", "post")
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from submitit import SlurmExecutor
 
 from foam_agent.errors import PassingError, RefusedError
-from foam_agent.execution.slurm.cluster import Cluster
+from foam_agent.execution.slurm.checkpoints import legs_from
 from foam_agent.execution.slurm.job import JobFolder, Ticket
-from foam_agent.execution.slurm.legs import legs_from
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import CONTINUE
+from foam_agent.settings.cluster import Cluster
 
 _MAY_PASS = re.compile(r"Unable to contact|timed out|temporarily|Zero Bytes|MaxSubmit", re.IGNORECASE)
 _BEGAN = "FOAM_JOB_BEGAN"

@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from foam_agent.errors import RefusedError
 from foam_agent.interfaces.dashboard import views
-from foam_agent.results.report.templating import templates
+from foam_agent.report.templating import templates
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.registry import ListedRun, Registry
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import get_args
 
 from foam_agent.errors import RefusedError
-from foam_agent.results.report.charts import Chart, Scale, Tick, line_chart, linear_scale
-from foam_agent.results.report.page import report_contents
+from foam_agent.foambench.listing import ListedBatch, batches
+from foam_agent.report.charts import Chart, Scale, Tick, line_chart, linear_scale
+from foam_agent.report.page import report_contents
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.live import Live
 from foam_agent.runs.record import RunRecord, State
-from foam_agent.runs.registry import ListedBatch, ListedRun, Registry
+from foam_agent.runs.registry import ListedRun, Registry
 
 RUNS_A_PAGE = 50
 LOG_BYTES_A_PAGE = 64 * 1024
@@ -95,7 +96,7 @@ def run_page(listed: ListedRun) -> dict[str, object]:
 def benchmarks(registry: Registry) -> dict[str, object]:
     """Each data set apart, since scores on different ones cannot be compared."""
     by_dataset: dict[str, list[ListedBatch]] = {}
-    for batch in registry.batches():
+    for batch in batches(registry):
         by_dataset.setdefault(batch.conditions.dataset_hash, []).append(batch)
     return {"datasets": [(batches[::-1], _history(batches)) for batches in by_dataset.values()]}
 

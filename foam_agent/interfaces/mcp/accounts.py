@@ -7,12 +7,12 @@ from typing import Any
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError
 from foam_agent.interfaces.mcp.jobs import Job
-from foam_agent.ledger.entries import LedgerEntry
 from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.openfoam.mesh import Box, PolyMesh
 from foam_agent.openfoam.script import Script
-from foam_agent.reasoning.model.excerpts import shortened
+from foam_agent.problem.ledger import LedgerEntry
+from foam_agent.reading.model.excerpts import shortened
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.live import Live
 from foam_agent.runs.record import Iteration, RunRecord

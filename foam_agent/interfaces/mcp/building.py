@@ -7,15 +7,15 @@ from pydantic import Field
 
 from foam_agent.errors import RefusedError
 from foam_agent.interfaces.mcp import reading
-from foam_agent.interfaces.mcp.desk import Desk, as_json
 from foam_agent.interfaces.mcp.parameters import CaseId, CaseName, MeshPath, Request
+from foam_agent.interfaces.mcp.service import Service, as_json
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.ledger.requirements import Requirement
-from foam_agent.meshing.donors import choose_donor
 from foam_agent.openfoam.script import Stage, Step
-from foam_agent.reasoning.assistant import refuse_invented_quotes
-from foam_agent.reasoning.briefing import Amendment, Briefing
-from foam_agent.reasoning.model.replies import EntryEdit, WholeFile
+from foam_agent.problem.requirements import Requirement
+from foam_agent.reading.assistant import refuse_invented_quotes
+from foam_agent.reading.briefing import Amendment, Briefing
+from foam_agent.reading.donors import choose_donor
+from foam_agent.reading.model.replies import EntryEdit, WholeFile
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
@@ -28,7 +28,7 @@ _MOST_CHARACTERS = 1_000_000
 
 @dataclass(frozen=True)
 class Building:
-    desk: Desk
+    service: Service
 
     def search_tutorials(
         self,
@@ -43,7 +43,7 @@ class Building:
         geometry, and requirements can switch the turbulence model or to a related solver. If the user's
         geometry is none of the tutorials', take `for_a_new_geometry`, whose set-up carries over best.
         """
-        knowledge = self.desk.tutorials.knowledge
+        knowledge = self.service.tutorials.knowledge
         found = [match.tutorial for match in knowledge.search(clean_request(query), k=count)]
         donor = choose_donor(query, found[0], knowledge, has_mesh=True)
         return as_json(
@@ -70,13 +70,13 @@ class Building:
             raise RefusedError("Give a case or a tutorial, not both")
         names = [f"0.orig{path[1:]}", path] if path.partition("/")[0] == "0" else [path]
         if tutorial:
-            root = self.desk.tutorials.knowledge.installation.tutorials
-            own = self.desk.tutorials.named(tutorial).path
+            root = self.service.tutorials.knowledge.installation.tutorials
+            own = self.service.tutorials.named(tutorial).path
             return reading.read(root, [f"{own}/{name}" for name in names], offset)
         if case:
-            root = self.desk.workspace.existing(case).root
+            root = self.service.workspace.existing(case).root
             return reading.read(root, [*(f"case/{name}" for name in names), path], offset)
-        return reading.read(self.desk.workspace.root, [path], offset)
+        return reading.read(self.service.workspace.root, [path], offset)
 
     def start_case(
         self,
@@ -89,16 +89,16 @@ class Building:
         Returns its id, files and steps, and under `unaccounted` the passages of the request that
         `state_requirements` has yet to cover.
         """
-        request, chosen = clean_request(request), self.desk.tutorials.named(tutorial)
+        request, chosen = clean_request(request), self.service.tutorials.named(tutorial)
         if chosen.unfit:
             raise RefusedError(f"{chosen.path} cannot serve as a template: {chosen.unfit}")
-        case, briefing = self.desk.workspace.new_case(name, request), Briefing(tutorial=chosen.path)
+        case, briefing = self.service.workspace.new_case(name, request), Briefing(tutorial=chosen.path)
         record = RunRecord(request=request, briefing=briefing)
         record.wait_for_assistant()
-        with self.desk.job(case).idle():
-            RunFolder.create(self.desk.workspace.folder(case).root, record)
-        self.desk.advance(case, "plan")
-        return self.desk.outcome(case)
+        with self.service.job(case).idle():
+            RunFolder.create(self.service.workspace.folder(case).root, record)
+        self.service.advance(case, "plan")
+        return self.service.outcome(case)
 
     def state_requirements(
         self,
@@ -130,11 +130,11 @@ class Building:
         Example: {"kind": "boundary_value", "quote": "enters at 20 cm/s", "boundary": {"role": "inlet"},
         "field": "U", "value": [0.2], "unit": "m/s"}
         """
-        with self.desk.step(case, "plan") as folder:
+        with self.service.step(case, "plan") as folder:
             request = clean_request(request or folder.load().request)
             refuse_invented_quotes(request, requirements)
             restate(folder, request, requirements, keep_edits=keep_edits)
-        return self.desk.outcome(case)
+        return self.service.outcome(case)
 
     def mesh(
         self,
@@ -161,10 +161,10 @@ class Building:
         """
         if block_mesh_dict and mesh_file:
             raise RefusedError("Give block_mesh_dict or mesh_file, not both")
-        source = self.desk.workspace.mesh(mesh_file) if mesh_file else None
-        with self.desk.step(case, "set_up") as folder:
+        source = self.service.workspace.mesh(mesh_file) if mesh_file else None
+        with self.service.step(case, "set_up") as folder:
             remesh(folder, block_mesh_dict, source, keep_edits=keep_edits)
-        return self.desk.outcome(case)
+        return self.service.outcome(case)
 
     def edit(
         self,
@@ -194,9 +194,9 @@ class Building:
         amendment = Amendment(purpose=purpose, edits=edits, files=files, steps=steps or {})
         if len(amendment.model_dump_json()) > _MOST_CHARACTERS:
             raise RefusedError(f"An edit may hold {_MOST_CHARACTERS:,} characters at most")
-        with self.desk.step(case, "set_up") as folder:
+        with self.service.step(case, "set_up") as folder:
             propose(folder, amendment)
-        return self.desk.outcome(case)
+        return self.service.outcome(case)
 
 
 def _described(tutorial: Tutorial) -> dict[str, object]:

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from foam_agent.errors import RefusedError
 from foam_agent.execution.processes import GRACE_SECONDS
 from foam_agent.files import write_atomically
-from foam_agent.results.pictures.description import Picture
+from foam_agent.pictures.description import Picture
 from foam_agent.runs.processes import ProcessGroup
 from foam_agent.runs.revision import Goal
 

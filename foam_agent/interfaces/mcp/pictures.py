@@ -11,10 +11,10 @@ from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.provision import provide_installation
-from foam_agent.results.pictures.description import DrawnPicture, Picture
-from foam_agent.results.pictures.rendering import SCRIPTS, RenderProcess
-from foam_agent.results.pictures.survey import Survey
-from foam_agent.results.pictures.typed import draw_typed
+from foam_agent.pictures.description import DrawnPicture, Picture
+from foam_agent.pictures.rendering import SCRIPTS, RenderProcess
+from foam_agent.pictures.survey import Survey
+from foam_agent.pictures.typed import draw_typed
 from foam_agent.runs.folder import RunFolder
 from foam_agent.settings import settings_from
 

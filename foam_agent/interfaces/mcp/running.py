@@ -8,11 +8,11 @@ from pydantic import Field
 
 from foam_agent.errors import RefusedError
 from foam_agent.interfaces.mcp import accounts
-from foam_agent.interfaces.mcp.desk import WAIT_SECONDS, Desk, as_json
 from foam_agent.interfaces.mcp.jobs import Order
 from foam_agent.interfaces.mcp.parameters import CaseId, CaseName, MeshPath, Request, TimeLimit
 from foam_agent.interfaces.mcp.pictures import last_views, small_png
-from foam_agent.results.pictures.description import Picture
+from foam_agent.interfaces.mcp.service import WAIT_SECONDS, Service, as_json
+from foam_agent.pictures.description import Picture
 from foam_agent.runs.request import clean_request
 
 _MOST_IMAGES = 6
@@ -21,7 +21,7 @@ _MOST_CASES = 30
 
 @dataclass(frozen=True)
 class Running:
-    desk: Desk
+    service: Service
 
     def run_request(
         self,
@@ -36,21 +36,21 @@ class Running:
         plain request with its numbers stated. What it cannot read is reported as unconfirmed; you can then
         take the case over with `state_requirements` or `edit`. Follow it with `status`.
         """
-        request, workspace = clean_request(request), self.desk.workspace
+        request, workspace = clean_request(request), self.service.workspace
         mesh = workspace.mesh(mesh_file) if mesh_file else None
-        job = self.desk.job(case := workspace.new_case(name, request))
+        job = self.service.job(case := workspace.new_case(name, request))
         with job.idle():
             order = Order(run=workspace.folder(case).root, request=request, mesh=mesh, time_limit=time_limit)
             job.start(order, workspace.root)
-        return self.desk.outcome(case, wait=0)
+        return self.service.outcome(case, wait=0)
 
     def preflight(self, case: CaseId) -> str:
         """Check the files, the mesh and one real solver step, and apply the known repairs to any fault.
 
         It solves nothing. `start_run` does this too, so call it to see the repairs before a costly solve.
         """
-        self.desk.advance(case, "preflight")
-        return self.desk.outcome(case)
+        self.service.advance(case, "preflight")
+        return self.service.outcome(case)
 
     def start_run(self, case: CaseId, time_limit: TimeLimit = None) -> str:
         """Solve the case, after any step that is still due. Returns at once: follow it with `status`.
@@ -58,8 +58,8 @@ class Running:
         Known faults and divergence are repaired on the way, and reported. After `cancel` or a time limit,
         it goes on from the last written time. The run lives on if this server stops.
         """
-        self.desk.advance(case, "solve", time_limit)
-        return self.desk.outcome(case, wait=0)
+        self.service.advance(case, "solve", time_limit)
+        return self.service.outcome(case, wait=0)
 
     def status(
         self,
@@ -70,17 +70,17 @@ class Running:
     ) -> str:
         """The progress of a case that is `working`, or else the outcome of its last step."""
         if case:
-            return as_json(self.desk.standing(case, wait))
-        workspace = self.desk.workspace
+            return as_json(self.service.standing(case, wait))
+        workspace = self.service.workspace
         cases = [self._listed(each) for each in workspace.cases()[:_MOST_CASES]]
         return as_json({"workspace": str(workspace.root), "cases": cases or "none yet"})
 
     def cancel(self, case: CaseId) -> str:
         """Stop the work on a case, with its solver or Slurm job. What was written is kept."""
-        self.desk.job(case).cancel()
-        if self.desk.is_live(case):
+        self.service.job(case).cancel()
+        if self.service.is_live(case):
             raise RefusedError("This run was started by a command or on another machine. Stop it there.")
-        return as_json(self.desk.standing(case, wait=0))
+        return as_json(self.service.standing(case, wait=0))
 
     def verdict(self, case: CaseId) -> str:
         """Whether the result can be trusted, and why not: the judgement of code, from logs, fields and mesh.
@@ -89,14 +89,14 @@ class Running:
         holds, the assumptions, the repairs and earlier attempts. Only `done` means solved with all
         confirmed.
         """
-        return as_json(accounts.verdict(*self.desk.at_rest(case)))
+        return as_json(accounts.verdict(*self.service.at_rest(case)))
 
     def quantities(self, case: CaseId) -> str:
         """The numbers that `output` requirements asked for, each with its unit, averaging window and drift.
 
         A history or profile is in the `csv` file, for `read_file`.
         """
-        return as_json(accounts.quantities(self.desk.at_rest(case)[1]))
+        return as_json(accounts.quantities(self.service.at_rest(case)[1]))
 
     def pictures(
         self,
@@ -110,13 +110,13 @@ class Running:
 
         [{"kind": "mesh"}] also works before a solve. The kind `script` is not offered here.
         """
-        folder, record = self.desk.at_rest(case)
+        folder, record = self.service.at_rest(case)
         if any(view.kind == "script" for view in views):
             raise RefusedError("Scripts are not run here. Describe the view with another kind.")
         if views:
-            with (job := self.desk.job(case)).idle():
+            with (job := self.service.job(case)).idle():
                 order = Order(run=folder.root, views=views, known_iterations=len(record.iterations))
-                job.start(order, self.desk.workspace.root)
+                job.start(order, self.service.workspace.root)
             job.wait(WAIT_SECONDS)
             if job.is_live:
                 return ["Still drawing. Wait with `status`, then call `pictures` with no views."]
@@ -138,8 +138,8 @@ class Running:
 
     def _listed(self, case: str) -> accounts.Account:
         try:
-            record = self.desk.workspace.folder(case).load()
+            record = self.service.workspace.folder(case).load()
         except RefusedError as error:
             return {"case": case, "fault": str(error)}
-        state = accounts.state_of(record, is_live=self.desk.is_live(case))
+        state = accounts.state_of(record, is_live=self.service.is_live(case))
         return {"case": case, "state": state, "request": record.request[:200]}

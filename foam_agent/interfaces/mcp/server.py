@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.interfaces.mcp.building import Building
-from foam_agent.interfaces.mcp.desk import Desk
 from foam_agent.interfaces.mcp.running import Running
 from foam_agent.interfaces.mcp.schemas import compact
+from foam_agent.interfaces.mcp.service import Service
 from foam_agent.interfaces.mcp.workspace import Workspace
 
 _INSTRUCTIONS = """\
@@ -38,8 +38,8 @@ _MOST_PROBLEMS = 10
 
 class Server(MCPServer[Any]):
     def __init__(self, workspace: Path) -> None:
-        desk = Desk(Workspace(workspace))
-        building, running = Building(desk), Running(desk)
+        service = Service(Workspace(workspace))
+        building, running = Building(service), Running(service)
         tools = [
             _tool(building.search_tutorials, only_reads=True),
             _tool(building.read_file, only_reads=True),

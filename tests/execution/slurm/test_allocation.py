@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.slurm.allocation import Wishes, ranks_for, wishes_of
-from foam_agent.execution.slurm.cluster import Cluster
-from foam_agent.execution.slurm.durations import printed_limit, seconds_of
-from foam_agent.ledger.requirements import Resources
+from foam_agent.problem.requirements import Resources
 from foam_agent.settings import Settings, settings_from
+from foam_agent.settings.cluster import Cluster
+from foam_agent.settings.durations import printed_limit, seconds_of
 
 
 def test_flags_come_before_the_request_and_no_account_is_made_up():

@@ -14,12 +14,12 @@ from foam_agent.execution.local import execute
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.execution.preparation import prepare
 from foam_agent.execution.slurm.allocation import Wishes
-from foam_agent.execution.slurm.cluster import Cluster
 from foam_agent.execution.slurm.following import Observer
 from foam_agent.execution.slurm.solve import ClusterSolve
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.script import Script, Step
+from foam_agent.settings.cluster import Cluster
 from support.running import CAVITY, control, edit, times
 
 pytestmark = pytest.mark.usefixtures("slurm")

@@ -1,0 +1,1 @@
+"""Holds each statement of a request against the finished case."""

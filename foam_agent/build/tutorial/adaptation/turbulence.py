@@ -1,0 +1,92 @@
+"""A change of turbulence model."""
+
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commonest, names_of, spelling
+from foam_agent.build.tutorial.adaptation.closures import CLOSURES, Closure
+from foam_agent.build.tutorial.adaptation.fields import provide_fields
+from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_turbulence
+from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.physics import fluid_regions, solver_has, turbulence, turbulence_files
+
+_FAMILIES = {"ras": "RAS", "rans": "RAS", "les": "LES", "des": "LES"}
+
+
+def adapt_turbulence(adapted: AdaptedCase) -> None:
+    case, asked = adapted.case, adapted.asked("turbulence")
+    if not asked or not solver_has(case, "turbulence"):
+        return
+    if set(asked) == {"laminar"}:
+        for region in fluid_regions(case):
+            for file in turbulence_files(case, region):
+                adapted.editor.set(file, "simulationType", "laminar", "Requested: laminar flow")
+        return
+    files, used = turbulence_files(case), turbulence(case)
+    # Regions and phases each have fields of their own, which a template's scripts derive.
+    if case.regions or not case.has("0/U") or len(files) > 1 or any("." in file for file in files):
+        return
+    if (new := _wanted(adapted, asked, used.family, used.name)) is None or new.name == used.name:
+        return
+    named = spelling(new.name) in asked
+    reason = (
+        f"Requested: {new.name}"
+        if named
+        else f"{ASSUMED}{new.name}, as in the nearest {new.family} tutorials"
+    )
+    of_solver = adapted.donors(lambda each: each.solver == case.solver)
+    donors = adapted.donors(lambda each: each.turbulence == new.name)
+    donors += adapted.donors(lambda each: _solves_for(each.turbulence, new))
+    donors += adapted.donors(lambda each: spelling(each.turbulence) in CLOSURES)
+    donors += adapted.donors(lambda each: {"0/alphat", "constant/thermophysicalProperties"} <= names_of(each))
+    old = CLOSURES[spelling(used.name)].fields if spelling(used.name) in CLOSURES else ()
+    provide_fields(adapted, new, old, donors)
+    _select(adapted, new, reason)
+    needed = f"{new.name} needs it"
+    if used.family == "laminar":
+        complete_schemes(adapted, of_solver, needed)
+    complete_turbulence(adapted, new, old, donors, needed)
+
+
+def turbulence_file(adapted: AdaptedCase, reason: str) -> str:
+    """The file that selects the model, made under this fork's name if the case has none."""
+    if files := turbulence_files(adapted.case):
+        return files[0]
+    names = ("constant/turbulenceProperties", "constant/momentumTransport")
+    file = max(names, key=lambda name: sum(name in each.files for each in adapted.knowledge.tutorials))
+    adapted.create(file, reason)
+    adapted.editor.set(file, "simulationType", "laminar", reason)
+    return file
+
+
+def _solves_for(model: str, new: Closure) -> bool:
+    other = CLOSURES.get(spelling(model))
+    return other is not None and bool(set(other.fields) & set(new.fields) - {"k"})
+
+
+def _wanted(adapted: AdaptedCase, asked: list[str], family: str, model: str) -> Closure | None:
+    """The model named or, for a whole family that the case is not yet of, the one that the donors prefer."""
+    if named := [name for name in asked if name not in ("turbulent", *_FAMILIES)]:
+        return CLOSURES.get(named[0]) if len(set(named)) == 1 else None
+    wanted = next((_FAMILIES[name] for name in asked if name in _FAMILIES), None)
+    suffix = "DES" if "des" in asked else ""
+    if family != "laminar" and wanted in (None, family) and model.endswith(suffix):
+        return None
+    fitting = {c.name for c in CLOSURES.values() if c.family == (wanted or "RAS") and c.name.endswith(suffix)}
+    if not suffix:
+        fitting = {name for name in fitting if not name.endswith("DES")}
+    donors = adapted.donors(lambda each: each.turbulence in fitting)
+    return CLOSURES.get(spelling(commonest(donor.tutorial.turbulence for donor in donors) or ""))
+
+
+def _select(adapted: AdaptedCase, new: Closure, reason: str) -> None:
+    editor, family = adapted.editor, new.family
+    file = turbulence_file(adapted, reason)
+    modern = editor.get(file, f"{family}/model") or file.endswith("momentumTransport")
+    editor.set(file, "simulationType", family, reason)
+    editor.set(file, f"{family}/{'model' if modern else f'{family}Model'}", new.name, reason)
+    editor.set(file, f"{family}/turbulence", "on", f"{new.name} needs it")
+    # The filter's width is the cube root of a cell's volume, unless the model brings its own.
+    if new.name.endswith("IDDES"):
+        editor.set(file, "LES/delta", "IDDESDelta", reason)
+    elif family == "LES" or new.name.endswith("SAS"):
+        adapted.add(file, f"{family}/delta", "cubeRootVol", f"{ASSUMED}the usual filter width")
+    if new.name.startswith("dynamic"):
+        adapted.add(file, f"LES/{new.name}Coeffs/filter", "simple", f"{ASSUMED}the usual test filter")

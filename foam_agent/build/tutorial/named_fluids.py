@@ -1,0 +1,83 @@
+"""The applier of Fluid."""
+
+import math
+
+from foam_agent.build.tutorial.editor import Editor, requested
+from foam_agent.build.tutorial.materials import Material, materials_of, places
+from foam_agent.build.tutorial.properties import set_property
+from foam_agent.build.tutorial.state import materials_named_by, stated_property
+from foam_agent.openfoam import values
+from foam_agent.problem.fluids import FluidProperties, fluid_properties
+from foam_agent.problem.requirements import Fluid, MaterialProperty
+
+# Enough to tell, without loading CoolProp, that a case holds the fluid already.
+_MOLAR_MASSES = {"air": 28.96, "water": 18.02}
+
+
+def apply_fluid(editor: Editor, fluid: Fluid) -> None:
+    for material in materials_named_by(editor, fluid):
+        if _needs_nothing(material, fluid):
+            continue
+        found = fluid_properties(fluid.name, fluid.temperature, fluid.pressure)
+        if found and _give_equation_of_state(material, found, requested(fluid)):
+            reason = f"{requested(fluid)} (CoolProp, at {found.temperature:g} K and {found.pressure:g} Pa)"
+            _give_properties(material, found, reason)
+
+
+def _needs_nothing(material: Material, fluid: Fluid) -> bool:
+    if material.thermo("mixture") not in ("", "pureMixture"):
+        return True
+    if not material.thermo_file and not material.find("rho", "Pr") and stated_property(material, "nu"):
+        return True
+    # Such a gas's density does not follow from its molar mass.
+    if fluid.temperature or fluid.pressure or material.thermo("equationOfState") == "Boussinesq":
+        return False
+    name, weight = fluid.name.lower(), material.number("molWeight")
+    by_weight = weight and math.isclose(weight, _MOLAR_MASSES.get(name, 0), rel_tol=0.01)
+    return name == material.name.lower() or bool(by_weight and material.is_liquid == (name == "water"))
+
+
+def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: str) -> bool:
+    """Whether the material's model can stand for the fluid, if need be after a change of its gas law."""
+    file, editor = material.thermo_file, material.editor
+    if file and material.thermo("equationOfState") == "Boussinesq":
+        # Its density and expansion hold at this temperature.
+        editor.set(file, "mixture/equationOfState/T0", _rounded(fluid.temperature), reason)
+    if not (file and fluid.liquid and material.is_ideal_gas):
+        return True
+    if (material.thermo("type"), material.thermo("thermo")) != ("heRhoThermo", "hConst"):
+        return False
+    # A constant density would take the buoyancy away.
+    expands = fluid.expansion is not None and any(values.numbers(editor.get("constant/g", "value")))
+    entries = {"rho0": fluid.density, "T0": fluid.temperature, "beta": fluid.expansion or 0}
+    editor.set(file, "thermoType/equationOfState", "Boussinesq" if expands else "rhoConst", reason)
+    for key, value in entries.items() if expands else [("rho", fluid.density)]:
+        editor.set(file, f"mixture/equationOfState/{key}", _rounded(value), reason)
+    return True
+
+
+def _give_properties(material: Material, fluid: FluidProperties, reason: str) -> None:
+    viscosity = ("mu", fluid.dynamic_viscosity) if material.thermo_file else ("nu", fluid.kinematic_viscosity)
+    for name, value, rivals in (
+        ("molWeight", fluid.molar_mass, ("R",)),
+        ("rho", fluid.density, ()),
+        ("Cp", fluid.heat_capacity, ("Cv", "gamma")),
+        (*viscosity, ("nu", "mu")),
+        ("Pr", fluid.prandtl, ("kappa",)),
+    ):
+        if value and not stated_property(material, name, *rivals):
+            set_property(material, name, _rounded(value), reason)
+    editor = material.editor
+    stated = {requirement.name for requirement in editor.stated(MaterialProperty)}
+    if fluid.expansion and "beta" not in stated and (place := material.find("beta")):
+        editor.set(*place, _rounded(fluid.expansion), reason)
+    against_gas = sum(other.is_liquid for other in materials_of(editor)) == 1
+    if fluid.surface_tension and against_gas and "sigma" not in stated:
+        for file in ("constant/transportProperties", "constant/phaseProperties"):
+            for place in places(editor, file, "sigma"):
+                if values.value_type(editor.get(*place) or "") != "list":
+                    editor.set(*place, _rounded(fluid.surface_tension), reason)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.6g}")

@@ -1,0 +1,167 @@
+"""What a request leaves open: which pictures to draw, and each one's plane, units and colours."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from foam_agent.checks.subject import KINEMATIC_PRESSURE
+from foam_agent.openfoam.mesh import Box
+from foam_agent.pictures.description import Picture
+from foam_agent.pictures.redraw.drawing import Drawing
+from foam_agent.pictures.survey import NotDrawableError, Survey
+from foam_agent.problem.unit_names import si_name
+
+MAX_FRAMES = 20
+_FEWEST_FRAMES = 4
+_MOST_USUAL_FIELDS = 3
+_NAMES = {
+    "U": "Velocity", "p": "Pressure", "p_rgh": "Pressure less its hydrostatic part", "T": "Temperature",
+    "rho": "Density", "k": "Turbulent kinetic energy", "epsilon": "Turbulent dissipation rate",
+    "omega": "Specific dissipation rate", "nut": "Eddy viscosity", "vorticity": "Vorticity",
+    "Ma": "Mach number",
+}  # fmt: skip
+_COLOURS = {"T": "inferno", "p": "coolwarm", "p_rgh": "coolwarm", "rho": "cividis"}
+_OVERLAYS = {"streamlines": " and streamlines", "vectors": " and vectors", "surface": " on the walls"}
+
+
+def usual_pictures(survey: Survey, *, still_changing: bool) -> list[Picture]:
+    """What an engineer would look at first in this kind of flow."""
+    pressure = "p_rgh" if "p_rgh" in survey.fields and not survey.phase else "p"
+    fields = [name for name in ("U", pressure, "T") if name in survey.fields]
+    fields = fields or survey.fields[:_MOST_USUAL_FIELDS]
+    if len(survey.axes) < 2:
+        pictures = [Picture(kind="line", field=name) for name in fields]
+    else:
+        flat = "xyz"[survey.normal]
+        lines = Picture.model_validate({"kind": "streamlines", "normal": flat})
+        pictures = [lines if name == "U" and not survey.phase else Picture(field=name) for name in fields]
+        pictures = [Picture(kind="free_surface")] * bool(survey.phase) + pictures
+        if len(survey.axes) == 3 and survey.body and "p" in survey.fields:
+            pictures.append(Picture(kind="surface", field="p"))
+    if pictures and still_changing and not survey.is_steady and len(survey.times) > _FEWEST_FRAMES:
+        first = Picture(field="U") if pictures[0].kind == "streamlines" else pictures[0]
+        pictures.append(first.model_copy(update={"animated": True}))
+    return pictures
+
+
+def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
+    """Raises `NotDrawableError` if the results cannot give it."""
+    kind = "line" if len(survey.axes) < 2 and picture.kind == "contour" else picture.kind
+    values = {"title": "Mesh"} if kind == "mesh" else _values(picture, survey)
+    place = _line(picture, survey) if kind == "line" else _place(picture, survey)
+    notes = [place.pop("note", ""), values.pop("note", "")]
+    title = values.pop("title") + _OVERLAYS.get(kind, "")
+    stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
+    return Drawing(
+        file=f"{number}-{stem}.{'gif' if picture.animated else 'png'}",
+        kind=kind,
+        title=title,
+        times=_times(picture, survey),
+        clock="iteration {:g}" if survey.is_steady else "t = {:g} s",
+        note="  ·  ".join(filter(None, notes)),
+        up=survey.up,
+        **values,
+        **place,
+    )
+
+
+def departure(picture: Picture, drawing: Drawing) -> str:
+    """How the drawing differs from what was asked, if it does."""
+    if picture.time is None or picture.animated or math.isclose(picture.time, drawing.times[0], rel_tol=1e-4):
+        return ""
+    return f"no results were written at {picture.time:g}, so it shows the nearest: {drawing.times[0]:g}"
+
+
+def _times(picture: Picture, survey: Survey) -> list[float]:
+    if not picture.animated:
+        wanted = survey.times[-1] if picture.time is None else picture.time
+        return [min(survey.times, key=lambda time: abs(time - wanted))]
+    # The starting fields may hold macros that only OpenFOAM can read.
+    if len(solved := survey.times[1:]) < 2:
+        raise NotDrawableError("an animation needs results at two or more times: ask for a write interval")
+    return solved[:: -math.ceil(len(solved) / MAX_FRAMES)][::-1]
+
+
+def _values(picture: Picture, survey: Survey) -> dict[str, Any]:
+    if picture.kind == "free_surface":
+        if (phase := survey.phase) is None:
+            raise NotDrawableError("the flow has no free surface")
+        phase = picture.field if picture.field in survey.fields and "alpha" in picture.field else phase
+        return {"title": "Free surface", "array": phase, "label": _title(phase), "colours": "Blues"}
+    name = _field_name(picture.field, survey)
+    stored = survey.field("U" if name == "vorticity" else name)
+    component = "xyz".index(picture.component) if picture.component else None
+    title, is_vector = _title(name), "Scalar" not in stored.foam_class
+    if component is not None and "Vector" not in stored.foam_class:
+        raise NotDrawableError(f"{name} is not a vector, so it has no {picture.component} component")
+    if component is None and name == "vorticity" and len(survey.axes) == 2:
+        component = survey.normal
+    if component is None and is_vector and len(survey.axes) == 1:
+        component = survey.axes[0]
+    if is_vector:
+        title += " magnitude" if component is None else f", {'xyz'[component]} component"
+    dimensions = tuple(int(power) for power in (stored.dimensions or ())[:5])
+    unit = "1/s" if name == "vorticity" else si_name(dimensions) if any(dimensions) else ""  # type: ignore[arg-type]
+    found: dict[str, Any] = {"title": title, "array": name, "component": component}
+    if name in ("p", "p_rgh") and dimensions == KINEMATIC_PRESSURE:
+        if density := survey.density:
+            unit, found["factor"], found["note"] = "Pa", density, f"density {density:.5g} kg/m³"
+        else:
+            found["note"] = "divided by density"
+    unit = unit.replace("^2", "²").replace("^3", "³").replace("*", "·")
+    symbol = name if not is_vector else f"|{name}|" if component is None else f"{name}, {'xyz'[component]}"
+    return found | {
+        "label": f"{symbol} ({unit})" if unit else symbol,
+        "colours": "Blues" if name.startswith("alpha.") else _COLOURS.get(name, "viridis"),
+        "centred": picture.kind in ("contour", "surface")
+        and (component is not None or name in ("p", "p_rgh")),
+    }
+
+
+def _field_name(name: str | None, survey: Survey) -> str:
+    if name == "alpha":
+        return survey.phase or name
+    return name or ("U" if "U" in survey.fields or not survey.fields else survey.phase or survey.fields[0])
+
+
+def _title(name: str) -> str:
+    return f"Volume fraction of {name[6:]}" if name.startswith("alpha.") else _NAMES.get(name, name)
+
+
+def _place(picture: Picture, survey: Survey) -> dict[str, Any]:
+    is_solid = len(survey.axes) == 3
+    if picture.kind == "surface" and not is_solid:
+        raise NotDrawableError("the walls of a 2D case have no surface to colour")
+    is_spatial = picture.kind in ("streamlines", "free_surface", "mesh") and picture.normal is None
+    if is_solid and (is_spatial or picture.kind == "surface"):
+        close_up = survey.body if picture.kind in ("surface", "mesh") else None
+        return {"window": _window(close_up or survey.view), "patches": survey.walls}
+    normal = "xyz".index(picture.normal) if picture.normal else survey.normal
+    if not is_solid and normal in survey.axes:
+        raise NotDrawableError(f"a plane across {picture.normal} cuts this 2D case in a line")
+    position = survey.middle[normal] if picture.position is None else picture.position
+    position = 0.0 if abs(position) < 1e-6 * survey.box.size[normal] else position
+    note = f"plane {'xyz'[normal]} = {position:.4g} m" if is_solid or picture.position is not None else ""
+    is_close = not np.allclose(survey.view.size, survey.box.size)
+    note = "  ·  ".join(filter(None, (note, "close-up" * is_close)))
+    return {"normal": normal, "position": position, "window": _window(survey.view), "note": note}
+
+
+def _line(picture: Picture, survey: Survey) -> dict[str, Any]:
+    if picture.ends:
+        if len(picture.ends) != 2 or any(len(end) not in (2, 3) for end in picture.ends):
+            raise NotDrawableError("a line needs two ends, of two or three coordinates each")
+        ends = [[*end, survey.middle[2]][:3] for end in picture.ends]
+        return {"ends": ends, "note": " to ".join(f"({', '.join(f'{x:.4g}' for x in end)})" for end in ends)}
+    longest = max(survey.axes or (0,), key=survey.box.size.__getitem__)
+    along = "xyz".index(picture.along) if picture.along else longest
+    start, end = list(survey.middle), list(survey.middle)
+    start[along], end[along] = survey.box.low[along], survey.box.high[along]
+    across = [f"{'xyz'[axis]} = {start[axis]:.4g} m" for axis in survey.axes if axis != along]
+    return {"ends": [start, end], "note": ", ".join(across)}
+
+
+def _window(box: Box) -> list[float]:
+    return [float(bound) for bound in np.ravel([box.low, box.high], order="F")]

@@ -1,0 +1,1 @@
+"""What is asked for: the Problem, requirements, units and materials."""

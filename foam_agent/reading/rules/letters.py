@@ -1,0 +1,55 @@
+"""The people in a request that is written as a letter: whom it greets, and who signs it."""
+
+import re
+
+from foam_agent.knowledge import vocabulary
+from foam_agent.reading.rules.glossary import glossary, key_of
+
+_NAME = r"(?:[A-ZÀ-Þ]\.|[A-ZÀ-Þ][a-zß-ž]+(?:[-'’][A-Za-z][a-zß-ž]+)?)"
+_PERSON = rf"(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )?{_NAME}(?: {_NAME}){{0,2}}"
+_GREETING = re.compile(
+    r"(?:\A|\n)[ \t]*(?i:hi|hello|hey|hiya|dear|(?:good )?(?:morning|afternoon|evening)),? "
+    rf"(?P<people>{_PERSON}(?: (?:and|&) {_PERSON})?)(?= ?(?:[,!.\r\n]|[-–—] ))"
+)
+_SIGN_OFF = re.compile(
+    r"\b(?i:thanks(?: again| a lot| in advance| so much)?|thank you(?: very much)?|thx|cheers|sincerely"
+    r"|(?:(?:best|kind|warm) )?regards|best(?: wishes)?|yours(?: sincerely| faithfully| truly)?)"
+    rf"(?:[,!.]?[ \t]*\r?\n\s{{0,8}}(?:[-–—] ?)?|, |[,!.]? [-–—] ?)(?P<people>{_PERSON})"
+    r"(?=\.?[ \t]*(?:\r?\n|\Z))"
+)
+_ADDRESS = r"<?[\w.+-]{1,40}@[\w.-]{1,40}>?"
+_HEADER = re.compile(
+    rf"^(?:From|To|C[Cc]): (?:(?P<people>{_PERSON}(?:[,;] {_PERSON}){{0,5}}) ?)?(?:{_ADDRESS})?[ \t\r]*$"
+    r"|(?<=^Subject: )(?:Re|RE|Fwd?): (?=[A-Za-z])",
+    re.MULTILINE,
+)
+_WHEN_DONE = r"(?:when|once) (?:it(?:'s| is| has)|you(?:'re| are)) (?:done|finished|ready)"
+_IF_UNSURE = (
+    r"if (?:anything(?: is|'s) (?:unclear|missing)"
+    r"|you (?:have|need) (?:any questions|anything(?: else)?|more details))"
+)
+_COURTESY = re.compile(
+    rf"\b(?:(?:let me know|ping me|tell me|shout|get back to me) (?:{_WHEN_DONE}|{_IF_UNSURE})"
+    r"|(?:a )?quick one(?: for you)?|hope this finds you well)(?= ?(?:[.,:;!\n]|$))",
+    re.IGNORECASE,
+)
+
+
+def without_people(text: str) -> str:
+    """The text with blanks for their names and courtesies. A word of the trade stays, wherever it stands."""
+    for match in (
+        match for pattern in (_GREETING, _SIGN_OFF, _HEADER, _COURTESY) for match in pattern.finditer(text)
+    ):
+        if not any(map(_is_of_the_trade, re.findall(r"\w{3,}", match.groupdict().get("people") or ""))):
+            text = text[: match.start()] + re.sub(r"[^\n]", " ", match[0]) + text[match.end() :]
+    return text
+
+
+def _is_of_the_trade(word: str) -> bool:
+    meaning = glossary().get(key_of(word))
+    is_telling = meaning and (
+        meaning.boundary or meaning.model or meaning.fluid or meaning.condition or meaning.subjects
+    )
+    trade = vocabulary.glossary()
+    is_physics = not (trade.physics | trade.specialities).isdisjoint(vocabulary.terms(word))
+    return bool(is_telling) or is_physics or word.lower() in trade.words

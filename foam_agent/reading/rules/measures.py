@@ -1,0 +1,60 @@
+"""Numbers whose worth depends on the words beside them or on the template: gauge pressures, hertz."""
+
+import math
+import re
+from dataclasses import replace
+
+from foam_agent.reading.rules.glossary import cue
+from foam_agent.reading.rules.template import Template
+from foam_agent.reading.rules.tokens import Token
+
+STANDARD_ATMOSPHERE = 101325
+
+_GAUGE_UNIT = re.compile(r"(?:bar|psi|kpa)g$", re.IGNORECASE)
+_GAUGE, _ABSOLUTE = ("gauge", "gage"), ("abs", "absolute")
+_LOWEST_AMBIENT = 1e4
+
+
+def mark_measures(sentence: list[Token], template: Template) -> None:
+    for index, token in enumerate(sentence):
+        is_named = any(
+            each.key == "p"
+            for word in (*sentence[:index][-2:], *sentence[index + 2 :][:1])
+            for each in word.subjects
+        )
+        is_pressure = token.quantity and (
+            token.quantity.unit == "Pa" or (is_named and not any(token.quantity.values))
+        )
+        if is_pressure and not token.meaning.constant:
+            _mark_datum(token, sentence[:index][::-1], sentence[index + 1 :], template)
+        elif token.quantity and token.text.lower().endswith(("hz", "hertz")):
+            _mark_turns(token, sentence[:index][::-1])
+
+
+def _mark_datum(value: Token, earlier: list[Token], later: list[Token], template: Template) -> None:
+    """A gauge pressure gains one atmosphere where the template's pressures are absolute."""
+    following = [each for each in later[:2] if not each.has("open")][:1]
+    leading = [each for each in earlier[:4] if not each.is_glue and not each.subjects][:1]
+    words = [each for each in (*following, *leading) if each.text.lower() in (*_GAUGE, *_ABSOLUTE)][:1]
+    if [each.text for each in later[:3]] == ["(", "g", ")"]:
+        words = [later[1]]
+    for word in words:
+        word.meaning = cue("filler")
+    is_gauge = _GAUGE_UNIT.search(value.text) or any(each.text.lower() not in _ABSOLUTE for each in words)
+    if not is_gauge or not value.quantity:
+        return
+    level = [] if template.is_kinematic() else template.start_of("p") or template.start_of("p_rgh") or [1]
+    if level and level[0] >= _LOWEST_AMBIENT:
+        absolute = tuple(each + STANDARD_ATMOSPHERE for each in value.quantity.values)
+        value.quantity = replace(value.quantity, values=absolute)
+    elif any(level):
+        value.meaning = cue("blocker")
+
+
+def _mark_turns(value: Token, earlier: list[Token]) -> None:
+    """A rotor "at 5 Hz" makes five turns a second."""
+    named = [each for each in earlier if not each.is_glue][:2]
+    is_turning = any(each.has("rotor", "turns") or each.text.lower() == "rotor" for each in named)
+    if value.quantity and is_turning:
+        speeds = tuple(2 * math.pi * each for each in value.quantity.values)
+        value.quantity = replace(value.quantity, values=speeds, unit="rad/s")

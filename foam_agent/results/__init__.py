@@ -1,1 +1,0 @@
-"""What people take from a solved case: quantities, pictures and the report."""

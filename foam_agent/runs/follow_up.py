@@ -1,0 +1,48 @@
+"""What a run's record keeps of the earlier run, or the user's case, that it changes."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from foam_agent.openfoam.changes import Change
+from foam_agent.problem.ledger import Assumption
+from foam_agent.problem.requirements import Requirement
+from foam_agent.protocols import FileTask
+
+
+class Superseded(BaseModel, frozen=True):
+    """An earlier statement that gives way to a newer one."""
+
+    requirement: Requirement
+    rule: str
+    may_hold: bool = False
+    """It is no longer imposed, but goes back into the ledger if the finished case still meets it."""
+
+    def as_assumption(self, found: str = "") -> Assumption:
+        return Assumption(
+            subject=f'Earlier "{" ".join(self.requirement.quote.split())}"',
+            value=self.rule + (f" (now {found})" if found else ""),
+            source="follow-up",
+        )
+
+
+class Alteration(BaseModel, frozen=True):
+    """What a follow-up changes."""
+
+    requirements: tuple[Requirement, ...] = ()
+    refinement: float = 1
+    """How many times smaller every cell becomes."""
+    edits: tuple[Change, ...] = ()
+    files: tuple[FileTask, ...] = ()
+
+
+class FollowUp(BaseModel):
+    origin: Path
+    given: Alteration | None = None
+    """The change as data, where a study gives it and no words need reading."""
+    earlier: list[str] = []
+    """The requests that led up to this one, oldest first."""
+    change: Alteration = Alteration()
+    reshapes: bool = False
+    """Whether the change bears on the geometry or the cells."""
+    superseded: list[Superseded] = []

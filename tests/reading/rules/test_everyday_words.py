@@ -1,0 +1,108 @@
+import pytest
+
+from foam_agent.audit.descriptions import unshown_terms
+from foam_agent.knowledge.tutorial import Classification
+from foam_agent.protocols import Context
+from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.rules.choice import best_fitting
+from foam_agent.reading.rules.reasoner import RulesReasoner
+
+CAVITY = "incompressible/icoFoam/cavity/cavity"
+STEP = "incompressible/simpleFoam/pitzDaily"
+DAM = "multiphase/interFoam/laminar/damBreak/damBreak"
+MAGNETIC = "electromagnetics/mhdFoam/hartmann"
+MIXER = "incompressible/simpleFoam/mixerVessel2D"
+COUETTE = "incompressible/simpleFoam/rotatingCylinders"
+TUBE = "compressible/rhoCentralFoam/shockTube"
+
+
+@pytest.fixture(scope="module")
+def read(knowledge):
+    def read(path, request):
+        """The values that were read, by what they are of, and all that stays open."""
+        tutorial = knowledge.tutorial(path)
+        case = knowledge.case(tutorial)
+        reading = RulesReasoner().read(Context(request, case, tutorial))
+        found = with_unclaimed_numbers(request, reading.requirements)
+        left = [each.quote for each in found if each.kind == "statement"]
+        for kind in (each for each in found if each.kind == "case_kind"):
+            left += unshown_terms(kind, found, case, tutorial)
+        names = ("entry", "setting", "field", "name")
+        stated = {
+            next(filter(None, (getattr(each, name, None) for name in names))): each.value
+            for each in found
+            if hasattr(each, "value")
+        }
+        return stated, left
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (CAVITY, "I need it for my aerodynamics course, pls. Bump the lid up to 2 m/s", {"U": [2]}),
+        (
+            CAVITY,
+            "Run a quarter of a second and save 20 times per second",
+            {"end": 0.25, "write_interval": 0.05},
+        ),
+        (
+            CAVITY,
+            "Snapshots 0.5 s apart, three pressure correctors",
+            {"write_interval": 0.5, "PISO/nCorrectors": "3"},
+        ),
+        (CAVITY, "Crank-Nicolson time stepping", {"ddtSchemes/default": "CrankNicolson 0.9"}),
+        (STEP, "first-order upwind for momentum", {"divSchemes/div(phi,U)": "bounded Gauss upwind"}),
+        (CAVITY, "Dear Dr. Okafor,\nlid 2 m/s, please.\n\nBest regards,\nJo Bloggs\nPhD student", {"U": [2]}),
+        (CAVITY, "From: Ann Lee\nSubject: Re: cavity\n\nnu 0.02. Ping me when it's done.", {"nu": [0.02]}),
+        (CAVITY, "First, nu 0.02. Second, run to 2 s.", {"nu": [0.02], "end": 2}),
+        (TUBE, "A Sod-type Riemann problem, to 3 ms", {"end": 0.003}),
+        (DAM, "On the Moon, g = 1.62 m/s2", {"g": [1.62]}),
+        (
+            MAGNETIC,
+            "A transverse magnetic field of 15 T, conductivity 3 S/m",
+            {"B": [0, 15, 0], "sigma": "3"},
+        ),
+        ("electromagnetics/electrostaticFoam/chargedWire", "Put the wire at 30 kV", {"phi": [30000]}),
+        ("financial/financialFoam/europeanCall", "volatility 30 %", {"sigma": "0.3"}),
+        (COUETTE, "inner cylinder at 60 rad/s", {"U": [60]}),
+    ],
+)
+def test_everyday_words_are_read_in_full(read, path, request_, expected):
+    assert read(path, request_) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "request_"),
+    [
+        (CAVITY, "with a goldfish in it"),
+        (CAVITY, "on the Moon"),
+        (CAVITY, "let me know if the flow separates"),
+        (CAVITY, "Thanks,\nRadiation"),
+        (CAVITY, "conducting walls"),
+        (CAVITY, "make the lid 2 m/s faster"),
+        (CAVITY, "stop the lid after 0.2 s"),
+        (CAVITY, "resolution 64"),
+        (CAVITY, "upwind for k"),
+        (CAVITY, "do not use Crank-Nicolson"),
+        (COUETTE, "flow past a rotating cylinder"),
+        (MIXER, "with a rotating obstacle"),
+        (TUBE, "helium as the driver gas"),
+    ],
+)
+def test_what_could_change_the_physics_stays_open(read, path, request_):
+    stated, left = read(path, request_)
+    assert left
+    assert not stated
+
+
+def test_a_sibling_that_can_take_the_whole_request_is_chosen(knowledge):
+    first = knowledge.tutorial("incompressible/pimpleFoam/RAS/pitzDaily")
+    kind = Classification(
+        case_name=first.name, case_domain=first.domain, case_category=first.category, case_solver=first.solver
+    )
+    assert best_fitting(
+        "pitzDaily with a relaxation factor of 0.7 for U, 300 iterations", kind, first, knowledge
+    ).steady
+    assert best_fitting("pitzDaily, inlet 5 m/s", kind, first, knowledge) == first
