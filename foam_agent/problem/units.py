@@ -8,6 +8,7 @@ from typing import Literal
 from foam_agent.problem.requirements import TimeControl
 from foam_agent.problem.unit_names import Dimensions, Unit, plain_digits, unit_at
 
+Datum = Literal["gauge", "absolute"]
 Shape = Literal["scalar", "vector", "product", "range"]
 
 _WORDS = (
@@ -98,6 +99,8 @@ class Quantity:
     """Written as a word, so possibly no quantity at all: "the hot one"."""
     doubt: str = ""
     """Why the number could be read in two ways, if it could."""
+    datum: Datum | None = None
+    """What a pressure is counted from, where the text says so. `values` are not shifted for it."""
 
     @property
     def value(self) -> float:

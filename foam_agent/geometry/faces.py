@@ -1,0 +1,130 @@
+"""A problem's domain, as the faces that bound it. Each face knows the patch that it will be part of."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from foam_agent.problem.model import Dimensions
+
+Floats = NDArray[np.float64]
+Vector = tuple[float, float, float]
+
+AXIS = "<axis>"
+"""In place of a patch, for the edges of an axisymmetric domain that lie on its axis."""
+
+
+class Face(BaseModel, frozen=True):
+    """One smooth piece of the boundary: an edge in the x-y plane, or a surface in 3D."""
+
+    patch: str
+    """The boundary that picks it. Else the name of its shape, or a name for all remaining walls."""
+    region: str = ""
+    """The region that lies behind it."""
+    names: tuple[str, ...] = ()
+    """Of the shapes that it comes from, such as `pipe` and `pipe.side`."""
+    form: Literal["flat", "circle", "cylinder", "sphere", "curved"]
+    """A straight edge is flat, and an arc is a circle."""
+    points: tuple[Vector, ...]
+    facets: tuple[tuple[int, ...], ...]
+    """Segments in order with the domain on their left, or triangles whose normals point out of it."""
+
+    @cached_property
+    def corners(self) -> Floats:
+        """For each facet, its two or three points."""
+        return np.asarray(np.array(self.points)[np.array(self.facets)], dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Some faces, measured together. An area is for a metre of depth in 2D, or for the full circle."""
+
+    faces: Sequence[Face]
+    dimensions: Dimensions
+
+    @cached_property
+    def corners(self) -> Floats:
+        return np.concatenate([face.corners for face in self.faces])
+
+    @cached_property
+    def area_vectors(self) -> Floats:
+        """Of each facet, pointing out of the domain."""
+        corners = self.corners
+        along = corners[:, 1] - corners[:, 0]
+        if self.dimensions == "3d":
+            return np.cross(along, corners[:, 2] - corners[:, 0]) / 2
+        depth = 2 * math.pi * corners[:, :, 1].mean(axis=1) if self.dimensions == "axisymmetric" else 1.0
+        return np.column_stack([along[:, 1] * depth, -along[:, 0] * depth, np.zeros(len(along))])
+
+    @cached_property
+    def area(self) -> float:
+        return float(np.linalg.norm(self.area_vectors, axis=1).sum())
+
+    @cached_property
+    def normal(self) -> Floats:
+        """The mean of the outward normals, which has length 1 only where the surface is flat."""
+        return np.asarray(self.area_vectors.sum(axis=0) / (self.area or 1))
+
+    @cached_property
+    def centre(self) -> Floats:
+        weights = np.linalg.norm(self.area_vectors, axis=1) + 1e-300
+        return np.asarray(np.average(self.corners.mean(axis=1), axis=0, weights=weights))
+
+    @property
+    def low(self) -> Floats:
+        return np.asarray(self.corners.min(axis=(0, 1)))
+
+    @property
+    def high(self) -> Floats:
+        return np.asarray(self.corners.max(axis=(0, 1)))
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(np.linalg.norm(self.normal) > 1 - 1e-9)
+
+    def extent(self, direction: Iterable[float]) -> float:
+        return float(np.ptp(self.corners @ np.array(list(direction))))
+
+
+class Geometry(BaseModel, frozen=True):
+    dimensions: Dimensions
+    faces: tuple[Face, ...]
+    """All of the boundary. Of an open domain, only the faces of its bodies."""
+    far_field: str | None = None
+    """The patch round an open domain, which the mesher places."""
+    ground: str | None = None
+    """The patch under an open domain that has one."""
+    regions: dict[str, tuple[Face, ...]] = {}
+    """With several regions, the faces round each. Where two touch, a face's patch is `REGION_to_OTHER`."""
+    zones: dict[str, tuple[Face, ...]] = {}
+    """The faces round the part of each zone that lies in the domain. Their patch is the zone's name."""
+
+    @property
+    def patches(self) -> list[str]:
+        names = [*(face.patch for face in self.faces), self.far_field, self.ground]
+        return [name for name in dict.fromkeys(names) if name and name != AXIS]
+
+    @property
+    def whole(self) -> Surface:
+        return Surface(self.faces, self.dimensions)
+
+    def surface(self, *patches: str) -> Surface:
+        return Surface([face for face in self.faces if face.patch in patches], self.dimensions)
+
+    def patches_named(self, name: str) -> list[str]:
+        """The patches of a boundary, or those that a named shape's faces make up."""
+        if name in self.patches:
+            return [name]
+        return list(
+            dict.fromkeys(face.patch for face in self.faces if name in face.names and face.patch != AXIS)
+        )
+
+    def volume(self, zone: str | None = None) -> float:
+        """Of the domain, a region or a zone. An open domain gives that of its bodies, with a minus sign."""
+        surface = Surface((self.regions | self.zones)[zone], self.dimensions) if zone else self.whole
+        return float(surface.corners[:, :, 0].mean(axis=1) @ surface.area_vectors[:, 0])

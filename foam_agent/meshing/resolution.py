@@ -1,0 +1,50 @@
+"""How fine a compiled case's mesh is to be, and the recipe that a mesher gives for it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from foam_agent.geometry.faces import Vector
+from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.script import Step
+
+WEDGE_ANGLE = 1.0
+"""In degrees. A point at radius r lies at y = r and z = +-r tan(angle / 2), so the middle plane is exact."""
+FRONT, BACK = "_front", "_back"
+"""The two planes of a 2D mesh (empty) or of an axisymmetric one (wedge). No user's name starts like these."""
+
+
+class Resolution(BaseModel, frozen=True):
+    factor: float = 1
+    """Cells along each direction, against the coarsest level: 1, 1.5, 2, 3, 4, 6 and so on."""
+    length: float
+    """The flow's own length: a hydraulic diameter, a gap or a body's width."""
+    reynolds: float
+    wall_cell: float
+    """The height of the cells on `walls`, at factor 1."""
+    keeps_wall_cell: bool = False
+    """With wall functions, those cells keep their height while the rest is refined."""
+    walls: tuple[str, ...]
+    """The patches on which a boundary layer grows."""
+    stream: Vector | None = None
+    """The direction in which the bodies' wakes lie."""
+    sheds: bool = False
+    """Whether the wake carries vortices, which need even cells for some way downstream."""
+    layers: int | None = None
+    patch_types: dict[str, Literal["wall", "patch", "symmetry", "cyclic"]]
+
+    @property
+    def far_distance(self) -> float:
+        """From the bodies to the edge of an open domain, in their sizes. Slow flow feels it further off."""
+        return min(max(100, 400 / self.reynolds), 2000)
+
+
+class MeshRecipe(BaseModel, frozen=True):
+    """Applied to a case, its steps build the mesh, with a cell zone for each zone and for each region."""
+
+    pathway: Literal["blockMesh", "gmsh", "snappyHexMesh"]
+    reason: str
+    changes: tuple[Change, ...]
+    steps: tuple[Step, ...]
+    cells: int
+    """Exact, or else a close estimate."""
