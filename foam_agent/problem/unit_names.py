@@ -5,17 +5,19 @@ pint would take almost any short word for a unit ("in", "at", "as"), so only the
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
 
+Datum = Literal["gauge", "absolute"]
 Dimensions = tuple[int, int, int, int, int]
 """The powers of kg, m, s, K and mol, in OpenFOAM's order."""
 
 _SYMBOLS = (
     "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN "
-    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs mmHg torr lb"
+    "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs mmHg torr lb lbf uL nL uW "
+    "mW mJ"
 )
 _SPELLINGS = {
     "m": "meter meters metre metres",
@@ -24,6 +26,8 @@ _SPELLINGS = {
     "km": "kilometer kilometers kilometre kilometres",
     "um": "micron microns micrometer micrometers micrometre micrometres",
     "inch": "inch inches",
+    "yard": "yd yard yards",
+    "mile": "mile miles",
     "ft": "foot feet",
     "s": "sec secs second seconds",
     "ms": "msec millisecond milliseconds",
@@ -38,11 +42,13 @@ _SPELLINGS = {
     "g": "gram grams",
     "K": "kelvin kelvins",
     "Pa": "pascal pascals",
-    "kPa": "kilopascal kilopascals kpaa kpag",
+    "kPa": "kilopascal kilopascals",
     "MPa": "megapascal megapascals mpa",
     "GPa": "gigapascal gigapascals",
-    "bar": "bars bara barg",
-    "psi": "psia psig",
+    "bar": "bars",
+    "mbar": "millibar millibars",
+    "darcy": "darcy darcys darcies",
+    "millidarcy": "millidarcy millidarcys millidarcies",
     "lb": "lbm lbs pound pounds",
     "tonne": "tonne tonnes",
     "gallon": "gal gallon gallons",
@@ -50,17 +56,24 @@ _SPELLINGS = {
     "atm": "atmosphere atmospheres",
     "N": "newton newtons",
     "W": "watt watts",
+    "kW": "kilowatt kilowatts",
+    "Btu_it": "btu btus",
+    "hp": "hp horsepower",
     "J": "joule joules",
     "L": "liter liters litre litres",
+    "mL": "milliliter milliliters millilitre millilitres cc",
+    "uL": "microliter microliters microlitre microlitres",
     "cSt": "centistoke centistokes",
     "cP": "centipoise",
+    "poise": "poise",
+    "stokes": "stokes",
     "knot": "knot knots kn kt kts",
     "kph": "kph kmh kmph",
     "rad": "radian radians",
     "revolution": "rev revs revolution revolutions",
     "percent": "% percent",
     "degree": "° deg degree degrees",
-    "degC": "degc c ℃ celsius centigrade",
+    "degC": "degc oc c ℃ celsius centigrade",
     "degF": "degf f ℉ fahrenheit",
 }
 _FUSED = {
@@ -76,6 +89,13 @@ _RATES = {
     "lpm": (("L", 1), ("min", -1)),
     "fpm": (("ft", 1), ("min", -1)),
     "rps": (("revolution", 1), ("s", -1)),
+    "r/min": (("revolution", 1), ("min", -1)),
+    "lps": (("L", 1), ("s", -1)),
+    "lph": (("L", 1), ("h", -1)),
+    "gph": (("gallon", 1), ("h", -1)),
+    "cfs": (("ft", 3), ("s", -1)),
+    "cmh": (("m", 3), ("h", -1)),
+    "ips": (("inch", 1), ("s", -1)),
     "t/h": (("tonne", 1), ("h", -1)),
 }
 _RATE = re.compile(rf"(?:{'|'.join(_RATES)})\b", re.IGNORECASE)
@@ -89,6 +109,8 @@ _NAMED: dict[Dimensions, str] = {
     (1, 1, -2, 0, 0): "N",
     (1, 2, -3, 0, 0): "W",
     (1, 0, -3, 0, 0): "W/m^2",
+    (1, -1, -3, 0, 0): "W/m^3",
+    (1, 0, -3, -1, 0): "W/m^2/K",
     (1, 1, -3, -1, 0): "W/m/K",
     (0, 2, -2, -1, 0): "J/kg/K",
 }
@@ -107,13 +129,31 @@ _ELECTRICAL = re.compile(
     r"(?P<prefix>milli|kilo|mega|[mkKM]?)(?P<name>(?i:tesla|volt)s?\b|[SFH]/m\b"
     r"|(?:[TV]|(?<=[kK])v)(?![\w'-]| ?[=:]| (?:of |is |at )?[-(\d]))"
 )
-# Not the "in" of "40 in x, 20 in y".
+# "in" is a unit only where it cannot be the preposition of "40 in x" or "Re 100 in a pipe".
 _INCHES = re.compile(
-    r"in(?= ?(?:x|×|by) ?[\d.]+ ?in\b(?! [yz]\b)|[,.;)]|$| (?:wide|long|high|tall|deep|thick|square)\b)"
+    r"in(?=[,.;:)\]/^²³*·]|[23](?![\w.])| ?$| ?\n| / ?[a-z]| ?(?:x|×|by) ?\.?\d(?![\d.]* in [yz]\b)"
+    r"| (?:wide|long|high|tall|deep|thick|square|across|apart|dia|diam|diameter|radius|bore|chord|[io]\.?d"
+    r"|(?:inner|inside|internal|outer|outside|external|nominal) diameter"
+    r"|in|per|at|to|with|from|above|below|downstream|upstream|and(?! out)|is)\b)",
+    re.IGNORECASE,
+)
+_COLUMN = re.compile(
+    r"(?P<height>in|inch(?:es)?|ft|mm|cm|m)\.? ?"
+    r"(?:(?:of )?(?P<mercury>Hg|mercury)|(?:of )?H[2₂]O|w\.?[cg]|water (?:column|gauge)"
+    r"|(?<=\s)of water(?: column| gauge|$))\b",
+    re.IGNORECASE,
+)
+_PASCALS_PER_METRE = {"water": 9806.65, "mercury": 133322.387415}
+_WITH_DATUM = re.compile(r"(?P<name>psi|m?bar|[kM]?Pa)(?=[ga]\b)", re.IGNORECASE)
+# A lone "a" or "g" after a space is as often an article or gravity.
+_DATUM = re.compile(
+    r"[ _-]?[(\[](?:g|a|gauge|gage|abs\.?|absolute)[)\]]|[_-]?[ga]\b|(?:,? |[_-])(?:gauge|gage|abs|absolute)\b"
+    r"| [ga](?= ?$|[,;.)])| (?:above|over) (?:atmospheric|ambient|atmosphere)(?: pressure)?\b",
+    re.IGNORECASE,
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
 _ATOM = re.compile(
-    r"(?:(?P<shape>square|cubic) )?"
+    r"(?:(?P<shape>square|cubic|sq|cu)\.? )?"
     r"(?:(?:[°º˚] ?|deg(?:rees?)?\.? )(?P<scale>celsius|centigrade|fahrenheit|kelvin|[cfk])(?![a-z])"
     r"|(?P<name>[a-zµμ]{1,12}(?![a-zµμ_])|[%°℃℉]))"
     r"(?P<power>(?:\^|\*\*)[({]?[-−]?\d[)}]?|[⁻]?[¹²³⁴]|[-−]?[1-4](?![\d.,]?\d)| squared| cubed)?",
@@ -129,6 +169,7 @@ class Unit(NamedTuple):
     dimensions: Dimensions
     si: str
     """`m/s`, `Pa`, `kg/m^3`; `rad` for an angle, `rad/s` for a rate of turning and `1` for a percentage."""
+    datum: Datum | None = None
 
 
 def plain_digits(text: str) -> str:
@@ -136,7 +177,26 @@ def plain_digits(text: str) -> str:
 
 
 def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
-    """The unit that starts at `position`, and where it ends."""
+    """The unit that starts at `position`, and where it ends. A pressure's "gauge" or "abs" is part of it."""
+    found = _plain_unit_at(text, position)
+    if not found or found[0].si != "Pa" or not (marker := _DATUM.match(text, found[1])):
+        return found
+    is_absolute = re.search(r"\b(?:a|abs|absolute)\b", marker[0].replace("_", " "), re.IGNORECASE)
+    return found[0]._replace(datum="absolute" if is_absolute else "gauge"), marker.end()
+
+
+def inch() -> Unit:
+    return _unit((("inch", 1),))
+
+
+def _plain_unit_at(text: str, position: int) -> tuple[Unit, int] | None:
+    if fused := _WITH_DATUM.match(text, position):
+        return _unit(((_names()[1][fused["name"].lower()], 1),)), fused.end()
+    if column := _COLUMN.match(text, position):
+        name = column["height"].lower()
+        height = _unit((("inch" if name.startswith("in") else name, 1),)).factor
+        weight = _PASCALS_PER_METRE["mercury" if column["mercury"] else "water"]
+        return _unit((("Pa", 1),))._replace(factor=height * weight), column.end()
     if electrical := _ELECTRICAL.match(text, position):
         name = electrical["name"] if "/" in electrical["name"] else electrical["name"][0].upper()
         return Unit(_PREFIXES[electrical["prefix"]], 0.0, ELECTRICAL[name][0], name), electrical.end()
@@ -145,8 +205,6 @@ def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
         return Unit(factor, 0.0, ELECTRICAL["m^2/V/s"][0], "m^2/V/s"), mobility.end()
     if rate := _RATE.match(text, position):
         return _unit(_RATES[rate[0].lower()]), rate.end()
-    if inches := _INCHES.match(text, position):
-        return _unit((("inch", 1),)), inches.end()
     reciprocal = _RECIPROCAL.match(text, position)
     sign = -1 if reciprocal else 1
     if not (first := _atom_at(text, reciprocal.end() if reciprocal else position)):
@@ -157,9 +215,12 @@ def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
             break
         name, power = atom[0][0]
         viscosity = name == "s" and (parts[-1][0].endswith("Pa") or parts[-1] in (("m", -1), ("N", 1)))
-        if joint["space"] and not (power < 0 or viscosity or (sign < 0 and name in ("K", "degC"))):
+        bracketed = text.count("(", position, end) > text.count(")", position, end)
+        per_degree = sign < 0 and name in ("K", "degC", "degF")
+        if joint["space"] and not (power < 0 or viscosity or per_degree or bracketed):
             break
-        if joint[0] in (".", "-") and name not in ("s", "K"):
+        hyphenated = joint[0] == "-" and sign < 0
+        if joint[0] in (".", "-") and not (name in ("s", "K") or per_degree or bracketed or hyphenated):
             break
         sign = -1 if joint["over"] else sign
         parts += [(name, power if power < 0 else sign * power) for name, power in atom[0]]
@@ -190,19 +251,24 @@ def _atom_at(text: str, position: int) -> tuple[list[tuple[str, int]], int] | No
     if not (atom := _ATOM.match(text, position)):
         return None
     word = (atom["scale"] or atom["name"]).replace("µ", "u").replace("μ", "u")
+    if word.lower() == "in" and (_INCHES.match(text, atom.start("name")) or atom["shape"]):
+        word = "inch"
     exact, folded = _names()
     names = (word,) if word in exact else _FUSED.get(word.lower()) or (folded.get(word.lower(), ""),)
     if not names[0]:
         return None
     written = plain_digits(atom["power"] or atom["shape"] or "1").lower()
     digits = re.search(r"-?\d", written)
-    power = int(digits[0]) if digits else 2 if "square" in written else 3
+    power = int(digits[0]) if digits else 2 if "sq" in written else 3
     return [(name, power) for name in names], atom.end()
 
 
 @cache
 def _names() -> tuple[frozenset[str], dict[str, str]]:
     folded = {symbol.lower(): symbol for symbol in _SYMBOLS.split()}
+    # Megawatts and milliwatts differ only in case.
+    del folded["mw"]
+    folded["mj"] = "MJ"
     folded |= {word: name for name, words in _SPELLINGS.items() for word in words.split()}
     return frozenset(_SYMBOLS.split()), folded
 

@@ -2,13 +2,14 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from foam_agent.problem.requirements import TimeControl
-from foam_agent.problem.unit_names import Dimensions, Unit, plain_digits, unit_at
+from foam_agent.problem.unit_names import Datum as Datum
+from foam_agent.problem.unit_names import Dimensions, Unit, inch, plain_digits, unit_at
 
-Datum = Literal["gauge", "absolute"]
 Shape = Literal["scalar", "vector", "product", "range"]
 
 _WORDS = (
@@ -35,6 +36,20 @@ _NUMBER = re.compile(
     r"|(?P<digits>[1-9]\d{0,2}(?:[, '\u00a0\u202f\u2009]\d{3}){1,4}(?:\.\d{1,20})?(?![\d,]?\d)"
     r"|\d{1,20}(?:[.,]\d{1,20}|\.(?=e[-+]?\d))?|\.\d{1,20})(?!\d)"
     rf"(?:e(?P<e>[-+−–]?\d{{1,3}})| ?[x×*·⋅] ?10(?P<times>{_POWER}|[-−]\d\d?(?!\d)))?)",
+    re.IGNORECASE,
+)
+_FRACTION = re.compile(
+    r"(?<![\d/])(?P<sign>[-−](?=\d))?(?:(?P<whole>\d{1,3})(?:[ -]|(?=[¼-¾⅐-⅞])))?"
+    r"(?:(?P<glyph>[¼-¾⅐-⅞])|(?P<above>[1-9]\d?)[/⁄](?P<below>[1-9]\d{0,5})(?![.,/]?\d|e[-+]?\d|[\^*]))"
+)
+_EVEN_PARTS = (2, 3, 4, 8, 16, 32, 64)
+_INCH_MARK = re.compile(r" ?(?:″|′′)|\"|”|''")
+_INCH_WORD = re.compile(
+    r"-in\b|in\b| in\b(?! (?:an?|the|each|all|both|total|every|[xyz]|[23]-?D)\b)", re.IGNORECASE
+)
+_BEFORE_A_LENGTH = re.compile(
+    r"(?:\b(?:an?|dia|diameter|radius|length|width|height|depth|thickness|chord|bore|gap|[io]d|(?-i:[DLHW]))"
+    r"(?: of| is| ?[=:])? ?|[Ø⌀] ?)(?:\d+[ -])?[\d./]+$|[¼-¾⅐-⅞]$|\d/(?:2|4|8|16|32|64)$",
     re.IGNORECASE,
 )
 _NUMBER_WORD = re.compile(
@@ -74,7 +89,7 @@ _LIST_MARK = re.compile(
 # In round brackets a letter or two is as often a symbol, so only plain units count there.
 _UNIT_AHEAD = re.compile(
     r"(?:\[(?P<square>[^\[\]\n]{1,14})\]"
-    r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C|[kM]?Pa|bar|[mc]m|cSt|rpm|Pa[ ·.]s)\))"
+    r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C|(?:[kM]?Pa|bar|psi)[ga]?|[mc]m|in|inch(?:es)?|ft|cSt|rpm|Pa[ ·.]s)\))"
     r" *[:=|][ |]*$"
 )
 _OF_AN_INTERVAL = re.compile(r"(?:\b[xyzt] (?:∈|in)|\btime(?: interval| range| span)?:?) $", re.IGNORECASE)
@@ -176,8 +191,14 @@ def _group_at(text: str, start: int) -> Quantity | None:
 
 
 def _with_smaller_unit(text: str, first: Quantity) -> Quantity | None:
-    """ "1 min 30 s" is one time."""
-    if first.unit != "s" or first.value == first.written[0] or text[first.end : first.end + 1] != " ":
+    """ "1 min 30 s" is one time, and "6 ft 2 in" one length."""
+    if first.value == first.written[0] or text[first.end : first.end + 1] != " ":
+        return None
+    if text.endswith((" ft", "feet", "foot"), 0, first.end):
+        rest = _scalar_at(text, first.end + 1)
+        if rest and rest.unit == "m" and math.isclose(rest.value, rest.written[0] * inch().factor):
+            return replace(first, end=rest.end, values=(first.value + rest.value,))
+    if first.unit != "s":
         return None
     rest, larger = _scalar_at(text, first.end + 1), first.value / (first.written[0] or 1)
     if (
@@ -217,6 +238,8 @@ def _scalar_at(text: str, start: int) -> Quantity | None:
 
 def _number_at(text: str, start: int) -> Quantity | None:
     doubt = ""
+    if fraction := _fraction_at(text, start):
+        return fraction
     if match := _NUMBER.match(text, start):
         digits, doubt = _digits(text, match) if match["digits"] else ("1", "")
         power = re.sub(r"[^-\d]", "", plain_digits(match["only"] or match["e"] or match["times"] or "0"))
@@ -231,6 +254,22 @@ def _number_at(text: str, start: int) -> Quantity | None:
         value *= _MULTIPLIERS[multiplier[multiplier.lastindex].casefold()]
         end = multiplier.end()
     return Quantity(start, end, (value,), (value,), spelled=match.re is _NUMBER_WORD, doubt=doubt)
+
+
+def _fraction_at(text: str, start: int) -> Quantity | None:
+    """ "1/200", "3/4" and "1 1/2" are fractions, but "300/350 K" is two values."""
+    if not (match := _FRACTION.match(text, start)):
+        return None
+    if match["glyph"]:
+        part = unicodedata.numeric(match["glyph"])
+    else:
+        above, below = int(match["above"]), int(match["below"])
+        is_usual = below in _EVEN_PARTS or (above == 1 and not match["whole"])
+        if not (is_usual and above < below and math.gcd(above, below) == 1):
+            return None
+        part = above / below
+    value = (int(match["whole"] or 0) + part) * (-1 if match["sign"] else 1)
+    return Quantity(start, match.end(), (value,), (value,))
 
 
 def _digits(text: str, match: re.Match[str]) -> tuple[str, str]:
@@ -253,8 +292,19 @@ def _digits(text: str, match: re.Match[str]) -> tuple[str, str]:
 def _unit_after(text: str, position: int) -> tuple[Unit, int] | None:
     gap = _GAP_BEFORE_UNIT.match(text, position)
     found = unit_at(text, gap.end() if gap else position)
+    if not found and (mark := _inches_after(text, position)):
+        return inch(), mark.end()
     # In "nuInf=10 m=0.4" the m is a name.
     return None if found and _ASSIGNED.match(text, found[1]) else found
+
+
+def _inches_after(text: str, position: int) -> re.Match[str] | None:
+    """The mark of `2"` unless it closes a quotation, or the "in" of "a 2 in pipe"."""
+    before = text[max(position - 2 * _LONGEST_LABEL, 0) : position]
+    if mark := _INCH_MARK.match(text, position):
+        return None if re.search(r"""(?:(?:^|[\s(\[=:,])(?:"|'')|“)[^"”\n]*$""", before) else mark
+    word = _INCH_WORD.match(text, position)
+    return word if word and (word[0][0] != " " or _BEFORE_A_LENGTH.search(before)) else None
 
 
 def _with_unit(text: str, bare: Quantity) -> Quantity:
@@ -262,7 +312,7 @@ def _with_unit(text: str, bare: Quantity) -> Quantity:
         return bare
     unit, end = found
     values = tuple(_in_si(value, unit) for value in bare.values)
-    return replace(bare, end=end, values=values, unit=unit.si, dimensions=unit.dimensions)
+    return replace(bare, end=end, values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum)
 
 
 def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
@@ -274,7 +324,9 @@ def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
         return bare
     unit = found[0]
     values = tuple(_in_si(value, unit) for value in bare.values)
-    return replace(bare, start=label.start(), values=values, unit=unit.si, dimensions=unit.dimensions)
+    return replace(
+        bare, start=label.start(), values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum
+    )
 
 
 def _in_si(value: float, unit: Unit) -> float:

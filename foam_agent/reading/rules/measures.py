@@ -1,7 +1,6 @@
 """Numbers whose worth depends on the words beside them or on the template: gauge pressures, hertz."""
 
 import math
-import re
 from dataclasses import replace
 
 from foam_agent.reading.rules.glossary import cue
@@ -10,7 +9,6 @@ from foam_agent.reading.rules.tokens import Token
 
 STANDARD_ATMOSPHERE = 101325
 
-_GAUGE_UNIT = re.compile(r"(?:bar|psi|kpa)g$", re.IGNORECASE)
 _GAUGE, _ABSOLUTE = ("gauge", "gage"), ("abs", "absolute")
 _LOWEST_AMBIENT = 1e4
 
@@ -40,7 +38,9 @@ def _mark_datum(value: Token, earlier: list[Token], later: list[Token], template
         words = [later[1]]
     for word in words:
         word.meaning = cue("filler")
-    is_gauge = _GAUGE_UNIT.search(value.text) or any(each.text.lower() not in _ABSOLUTE for each in words)
+    is_gauge = (value.quantity and value.quantity.datum == "gauge") or any(
+        each.text.lower() not in _ABSOLUTE for each in words
+    )
     if not is_gauge or not value.quantity:
         return
     level = [] if template.is_kinematic() else template.start_of("p") or template.start_of("p_rgh") or [1]
