@@ -55,7 +55,9 @@ class Endpoint:
 
         schema = {"name": reply.__name__, "strict": True, "schema": strict_schema(reply)}
         wishes = {
-            "response_format": {"type": "json_schema", "json_schema": schema},
+            "response_format": {"type": "json_schema", "json_schema": schema}
+            if schema["schema"]
+            else {"type": "json_object"},
             "max_tokens": MAX_REPLY_TOKENS,
         }
         while True:
