@@ -20,6 +20,7 @@ _PASSED_ON = re.compile(
     r"|(WM|FOAM(?!_AGENT_)|MPI|MPICH|OMPI|OPAL|PMI|PMIX|I_MPI|HYDRA|UCX|FI|OMP|OPENBLAS|SLURM|MODULE|LMOD)_?\w*"
 )
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|JWT")
+_SOURCED_FOLDERS = ("WM_PROJECT_DIR", "WM_PROJECT_USER_DIR", "WM_THIRD_PARTY_DIR")
 ALLOW_SPACES = "InfoSwitches { allowSpaceInFileName 1; }"
 
 
@@ -30,6 +31,21 @@ def keyless(environment: Mapping[str, str]) -> dict[str, str]:
         for name, value in environment.items()
         if _PASSED_ON.fullmatch(name) and not _SECRET.search(name)
     }
+
+
+def without_openfoam(environment: Mapping[str, str]) -> dict[str, str]:
+    """`keyless`, and without what a sourced OpenFOAM added, whose libraries would be loaded by another."""
+    kept = {
+        name: value for name, value in keyless(environment).items() if not name.startswith(("WM_", "FOAM_"))
+    }
+    if "WM_PROJECT_DIR" not in environment:
+        return kept
+    folders = [environment[name] for name in _SOURCED_FOLDERS if environment.get(name)]
+    for name in kept.keys() & {"PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}:
+        entries = kept.pop(name).split(os.pathsep)
+        if others := [entry for entry in entries if not any(map(Path(entry).is_relative_to, folders))]:
+            kept[name] = os.pathsep.join(others)
+    return kept
 
 
 def links_to_openfoam(path: Path) -> bool:
@@ -53,6 +69,16 @@ class Installation(BaseModel, frozen=True):
         return "com" if re.search(r"\d{4}", self.version) else "foundation"
 
     @property
+    def release(self) -> int:
+        """2412 or 10. The Foundation's `dev` counts as newer than any numbered release."""
+        found = re.search(r"\d{4}" if self.fork == "com" else r"\d+", self.version)
+        return int(found[0]) if found else 99
+
+    @property
+    def name(self) -> str:
+        return f"OpenFOAM {'Foundation ' if self.fork == 'foundation' else ''}{self.version}"
+
+    @property
     def etc(self) -> Path:
         return self.root / "etc"
 
@@ -61,7 +87,7 @@ class Installation(BaseModel, frozen=True):
         return hashlib.sha256(f"{self.root}|{self.version}|{self.tutorials}".encode()).hexdigest()[:12]
 
     def environment(self) -> dict[str, str]:
-        return keyless(os.environ) | self.variables
+        return without_openfoam(os.environ) | self.variables
 
     def environment_in(self, folder: Path) -> dict[str, str]:
         """The environment for a program that works in the folder, under a name that OpenFOAM can take."""

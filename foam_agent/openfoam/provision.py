@@ -13,9 +13,10 @@ from filelock import FileLock, Timeout
 
 from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.files import write_atomically
-from foam_agent.openfoam.installation import Installation, keyless
+from foam_agent.openfoam.installation import Installation, keyless, without_openfoam
 
 MANAGED_VERSION = "2412"
+OLDEST_FOR_COMPILER = 2206
 
 _OWN_VARIABLES = {"HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG"}
 _DEBIAN_ROOT = Path("/usr/share/openfoam")
@@ -25,17 +26,12 @@ _DEBIAN_TUTORIALS = Path("/usr/share/doc/openfoam-examples/examples")
 def find_installation(
     home: Path, configured: Path | None = None, tutorials: Path | None = None
 ) -> Installation | None:
-    """The configured installation, else the sourced one, else the one that `provide_installation` made."""
+    """The configured installation, else the sourced one, else the managed one if it is there already."""
     if configured:
         return _describe(_activate(configured.expanduser().absolute()), tutorials)
     if "WM_PROJECT_DIR" in os.environ:
         return _describe(keyless(os.environ), tutorials)
-    if (marker := _managed_prefix(home) / "installation.json").is_file():
-        managed = Installation.model_validate_json(marker.read_bytes())
-        # The saved PATH is that of the day of the set-up.
-        path = f"{managed.root / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        return _describe(managed.variables | {"PATH": path}, tutorials)
-    return None
+    return _read_managed(home, tutorials)
 
 
 def provide_installation(
@@ -44,7 +40,31 @@ def provide_installation(
     tutorials: Path | None = None,
     progress: Callable[[str], None] = print,
 ) -> Installation:
-    while (found := find_installation(home, configured, tutorials)) is None:
+    return find_installation(home, configured, tutorials) or managed_installation(home, progress, tutorials)
+
+
+def compiler_installation(
+    home: Path,
+    configured: Path | None = None,
+    tutorials: Path | None = None,
+    progress: Callable[[str], None] = print,
+) -> Installation:
+    """Where a compiled case runs: on the user's OpenFOAM if that reads what the compiler writes."""
+    found = provide_installation(home, configured, tutorials, progress)
+    if found.fork == "com" and found.release >= OLDEST_FOR_COMPILER:
+        return found
+    progress(
+        f"Using Foam-Agent's own OpenFOAM v{MANAGED_VERSION}: this case needs openfoam.com's "
+        f"v{OLDEST_FOR_COMPILER} or newer, and yours is {found.name}"
+    )
+    return managed_installation(home, progress)
+
+
+def managed_installation(
+    home: Path, progress: Callable[[str], None] = print, tutorials: Path | None = None
+) -> Installation:
+    """Foam-Agent's own OpenFOAM, whatever is sourced. The first call installs it."""
+    while (found := _read_managed(home, tutorials)) is None:
         prefix = _managed_prefix(home)
         if awkward := re.search(r"""["'$\s]""", str(prefix.resolve())):
             raise RefusedError(
@@ -100,6 +120,15 @@ def _managed_prefix(home: Path) -> Path:
     return home / f"openfoam-{MANAGED_VERSION}"
 
 
+def _read_managed(home: Path, tutorials: Path | None) -> Installation | None:
+    if not (marker := _managed_prefix(home) / "installation.json").is_file():
+        return None
+    managed = Installation.model_validate_json(marker.read_bytes())
+    # The saved PATH is that of the day of the set-up.
+    path = f"{managed.root / 'bin'}{os.pathsep}{without_openfoam(os.environ).get('PATH', os.defpath)}"
+    return _describe(managed.variables | {"PATH": path}, tutorials)
+
+
 def _install_openfoam(prefix: Path) -> None:
     install_packages(prefix, [f"openfoam={MANAGED_VERSION}", "m4"])
     # The build looks for its MPI layer under this name, and silently falls back to a serial dummy.
@@ -111,9 +140,7 @@ def _install_openfoam(prefix: Path) -> None:
 
 def _activate(location: Path) -> dict[str, str]:
     """The environment that a conda prefix, an installation's folder or its `bashrc` sets up."""
-    clean = {
-        name: value for name, value in keyless(os.environ).items() if not name.startswith(("WM_", "FOAM_"))
-    }
+    clean = without_openfoam(os.environ)
     root = location.parent.parent if location.is_file() else location
     if root == _DEBIAN_ROOT and root.is_dir():
         # Debian puts the programs on PATH and ships a bashrc that refers to files it leaves out.
