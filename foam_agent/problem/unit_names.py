@@ -147,7 +147,8 @@ _PASCALS_PER_METRE = {"water": 9806.65, "mercury": 133322.387415}
 _WITH_DATUM = re.compile(r"(?P<name>psi|m?bar|[kM]?Pa)(?=[ga]\b)", re.IGNORECASE)
 # A lone "a" or "g" after a space is as often an article or gravity.
 _DATUM = re.compile(
-    r"[ _-]?[(\[](?:g|a|gauge|gage|abs\.?|absolute)[)\]]|[_-]?[ga]\b|(?:,? |[_-])(?:gauge|gage|abs|absolute)\b"
+    r"[ _-]?[(\[](?:g|a|gauge|gage|abs\.?|absolute)[)\]]|[_-]?[ga]\b"
+    r"|(?:,? |[_-])(?:gauge|gage|abs|absolute)\b"
     r"| [ga](?= ?$|[,;.)])| (?:above|over) (?:atmospheric|ambient|atmosphere)(?: pressure)?\b",
     re.IGNORECASE,
 )

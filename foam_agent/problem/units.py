@@ -89,7 +89,8 @@ _LIST_MARK = re.compile(
 # In round brackets a letter or two is as often a symbol, so only plain units count there.
 _UNIT_AHEAD = re.compile(
     r"(?:\[(?P<square>[^\[\]\n]{1,14})\]"
-    r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C|(?:[kM]?Pa|bar|psi)[ga]?|[mc]m|in|inch(?:es)?|ft|cSt|rpm|Pa[ ·.]s)\))"
+    r"|\((?:in )?(?P<round>[^()\n/]{1,5}/[^()\n]{1,7}|m?s|K|°C"
+    r"|(?:[kM]?Pa|bar|psi)[ga]?|[mc]m|in|inch(?:es)?|ft|cSt|rpm|Pa[ ·.]s)\))"
     r" *[:=|][ |]*$"
 )
 _OF_AN_INTERVAL = re.compile(r"(?:\b[xyzt] (?:∈|in)|\btime(?: interval| range| span)?:?) $", re.IGNORECASE)
