@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from foam_agent.geometry.shadows import covered_length, shadow_area
 from foam_agent.problem.model import Dimensions
 
 Floats = NDArray[np.float64]
@@ -38,6 +39,11 @@ class Face(BaseModel, frozen=True):
     def corners(self) -> Floats:
         """For each facet, its two or three points."""
         return np.asarray(np.array(self.points)[np.array(self.facets)], dtype=np.float64)
+
+    def flipped(self, **changes: object) -> "Face":
+        """The same face, as seen from its other side."""
+        facets = tuple(facet[::-1] for facet in self.facets[::-1])
+        return Face(**(self.model_dump() | {"facets": facets} | changes))
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,29 @@ class Surface:
 
     def extent(self, direction: Iterable[float]) -> float:
         return float(np.ptp(self.corners @ np.array(list(direction))))
+
+    def distance(self, point: Iterable[float]) -> float:
+        """From a point to the nearest facet."""
+        corners = self.corners - np.array(list(point))
+        edges = np.roll(corners, -1, axis=1) - corners
+        share = np.clip(-(corners * edges).sum(axis=2) / ((edges**2).sum(axis=2) + 1e-300), 0, 1)
+        nearest = np.linalg.norm(corners + share[:, :, None] * edges, axis=2).min()
+        if self.dimensions == "3d":
+            normals = self.area_vectors
+            over = ((np.cross(corners, edges) * normals[:, None]).sum(axis=2) > 0).all(axis=1)
+            heights = (corners[over, 0] * normals[over]).sum(axis=1) / np.linalg.norm(normals[over], axis=1)
+            nearest = np.abs(heights).min(initial=nearest)
+        return float(nearest)
+
+    def silhouette(self, direction: Iterable[float]) -> float:
+        """The area of its shadow along a direction, with holes left out and overlaps counted once."""
+        along = np.array(list(direction), dtype=np.float64)
+        along /= np.linalg.norm(along)
+        if self.dimensions == "axisymmetric":
+            return math.pi * covered_length(self.corners[:, :, 1] ** 2)
+        if self.dimensions == "2d":
+            return covered_length(self.corners @ np.array([-along[1], along[0], 0]))
+        return shadow_area(self.corners, along)
 
 
 class Geometry(BaseModel, frozen=True):

@@ -1,0 +1,157 @@
+"""Build a problem's regions and zones, and describe each piece of boundary between them."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import gmsh
+import numpy as np
+
+from foam_agent.geometry.kernel.facets import Facets, Floats, facets_of, form_of, sample
+from foam_agent.geometry.kernel.session import Entity, Json, RefusalError, serve
+from foam_agent.geometry.kernel.solids import TOUCHING, Labels, above, block, boundary, bounds, build, occ
+
+Label = TypeVar("Label")
+
+
+class Finder:
+    """Tells which of some labelled entities hold a point."""
+
+    def __init__(self, labelled: Sequence[tuple[Label, Entity]]) -> None:
+        self.labelled: Sequence[tuple[object, Entity]] = labelled
+        self.boxes = np.array([occ.getBoundingBox(*entity) for _, entity in labelled]).reshape(-1, 6)
+
+    def at(self, point: Floats) -> list[object]:
+        inside = ((self.boxes[:, :3] - TOUCHING <= point) & (point <= self.boxes[:, 3:] + TOUCHING)).all(
+            axis=1
+        )
+        mark = occ.addPoint(*point)
+        near = (self.labelled[index] for index in np.flatnonzero(inside))
+        found = [label for label, entity in near if 0 <= occ.getDistance(0, mark, *entity)[0] < TOUCHING]
+        return list(dict.fromkeys(found))
+
+
+def describe(job: Json) -> Json:
+    labels: Labels = []
+    zones = {name: build(shape, []) for name, shape in job["zones"].items()}
+    regions = {name: _region(name, job, labels, zones) for name in job["regions"]}
+    wholes = occ.copy([face for solids in regions.values() for face in boundary(solids)])
+    windows = [(index, solid) for index, shape in enumerate(job["windows"]) for solid in build(shape, [])]
+    owners = _fragments(regions, zones, _imprints(wholes, [solid for _, solid in windows]))
+    sides: dict[Entity, list[Entity]] = {}
+    for solid in owners:
+        for face in boundary([solid]):
+            sides.setdefault(face, []).append(solid)
+    _check_connected(list(regions), owners, sides)
+    finders = {"names": Finder(labels), "windows": Finder(windows), "wholes": Finder(list(enumerate(wholes)))}
+    pieces = [
+        _piece(face, facets, [(solid, owners[solid]) for solid in sides[face]], finders)
+        for face, facets in facets_of(list(sides)).items()
+    ]
+    domain = Finder([(True, solid) for solid in owners])
+    return {"pieces": pieces, "holds": [bool(domain.at(np.array(point))) for point in job["points"]]}
+
+
+def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]) -> list[Entity]:
+    region = job["regions"][name]
+    holes = [build(shape, labels) for shape in region["minus"]]
+    if region["shape"]["type"] == "open":
+        solids = _surroundings([solid for each in (*holes, *zones.values()) for solid in each])
+    else:
+        solids = build(region["shape"], labels)
+    # Faces that lie flush are merged, unless that would lose a name or a polygon's corner.
+    gmsh.option.setNumber("Geometry.OCCUnionUnify", region["merges_faces"])
+    if added := [solid for shape in region["plus"] for solid in build(shape, labels)]:
+        solids = occ.fuse(solids, added)[0]
+    if solids and region["floor"] is not None:
+        solids = above(solids, region["floor"])
+    if solids and holes:
+        solids = occ.cut(solids, [solid for hole in holes for solid in hole])[0]
+    if not solids:
+        below = ", since what lies below the axis is dropped" if region["floor"] and not holes else ""
+        raise RefusalError(f"nothing is left of this region{below}", "regions", name)
+    return solids
+
+
+def _surroundings(bodies: list[Entity]) -> list[Entity]:
+    """A stand-in for all space, which reaches the ground and the axis too."""
+    low, high = np.array(bounds(bodies))
+    margin = (high - low).max()
+    return block(
+        (np.minimum(low, 0) - margin).tolist(), (np.maximum(high, 0) + margin).tolist(), bodies[0][0]
+    )
+
+
+def _imprints(faces: list[Entity], windows: list[Entity]) -> list[Entity]:
+    return [
+        piece
+        for window in windows
+        for piece in occ.intersect(occ.copy(faces), occ.copy([window]))[0]
+        if piece[0] == faces[0][0]
+    ]
+
+
+def _fragments(
+    regions: dict[str, list[Entity]], zones: dict[str, list[Entity]], imprints: list[Entity]
+) -> dict[Entity, Json]:
+    """Solids that share their faces, each with the region and the zones that it is part of."""
+    given = [
+        (kind, name, solid)
+        for kind, parts in (("regions", regions), ("zones", zones))
+        for name, solids in parts.items()
+        for solid in solids
+    ]
+    solids = [solid for *_, solid in given]
+    made = occ.fragment(solids + imprints, [])[1] if len(solids + imprints) > 1 else [solids]
+    owners: dict[Entity, Json] = {}
+    for (kind, name, _), parts in zip(given, made, strict=False):
+        for part in parts:
+            if kind == "zones":
+                owners.get(part, {"zones": []})["zones"].append(name)
+            elif (other := owners.setdefault(part, {"region": name, "zones": []})["region"]) != name:
+                raise RefusalError(
+                    f"it overlaps the region '{other}'. Put its shape in the other's minus", kind, name
+                )
+    for name in zones:
+        if not any(name in owner["zones"] for owner in owners.values()):
+            raise RefusalError("this zone lies outside the domain", "zones", name, "shape")
+    return owners
+
+
+def _check_connected(names: list[str], owners: dict[Entity, Json], sides: dict[Entity, list[Entity]]) -> None:
+    """One region may be in several parts, such as chips on a board, so long as the domain is in one."""
+    groups = {solid: {solid} for solid in owners}
+    for first, *others in sides.values():
+        joined = groups[first].union(*(groups[other] for other in others))
+        groups.update(dict.fromkeys(joined, joined))
+    main = max(groups.values(), key=lambda group: sum(occ.getMass(*solid) for solid in group))
+    if apart := [solid for solid in owners if solid not in main]:
+        cause = (
+            "a part of it is cut off from the rest"
+            if len(names) == 1
+            else "it does not touch the other regions"
+        )
+        raise RefusalError(
+            f"{cause}. Shapes must overlap or share a face", "regions", owners[apart[0]]["region"]
+        )
+
+
+def _piece(
+    face: Entity, facets: Facets, sides: list[tuple[Entity, Json]], finders: dict[str, Finder]
+) -> Json:
+    """Its facets point out of the solid `behind` it."""
+    points, rows = facets
+    point, normal = sample(face, facets)
+    if gmsh.model.isInside(*sides[0][0], point + 20 * TOUCHING * normal):
+        points, rows = (points[::-1], rows) if face[0] == 1 else (points, rows[:, ::-1])
+    return {
+        "form": form_of(face),
+        "points": points.tolist(),
+        "facets": rows.tolist(),
+        "behind": sides[0][1],
+        "ahead": sides[1][1] if len(sides) > 1 else None,
+        **{key: finder.at(point) for key, finder in finders.items()},
+    }
+
+
+if __name__ == "__main__":
+    serve(describe)
