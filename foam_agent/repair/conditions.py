@@ -2,8 +2,7 @@
 
 import re
 
-from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, spelling
-from foam_agent.build.tutorial.adaptation.closures import CLOSURES, DIMENSIONS
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase
 from foam_agent.build.tutorial.adaptation.fields import provide_fields
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.checks.boundary_faults import is_shut
@@ -12,6 +11,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.setup_faults import default_values
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile, header
+from foam_agent.openfoam.closures import CLOSURES, DIMENSIONS, spelling
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.mesh import Patch

@@ -18,6 +18,7 @@ from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, header
+from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import built_mesh, is_steady
 from foam_agent.openfoam.mesh import MeshFacts
@@ -28,11 +29,6 @@ from foam_agent.problem.requirements import Model, Role
 SCHEMES, SOLUTION = "system/fvSchemes", "system/fvSolution"
 MAX_DONORS = 12
 SURVEY_SECONDS = 60
-
-
-def spelling(name: str) -> str:
-    """`k-omega SST` and `kOmegaSST` are one name."""
-    return re.sub(r"[^a-z0-9]", "", name.lower()).replace("ised", "ized")
 
 
 def commonest(votes: Iterable[str | None]) -> str | None:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Donor, commonest
-from foam_agent.build.tutorial.adaptation.closures import DIMENSIONS, Closure
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED, NewFile, header
+from foam_agent.openfoam.closures import DIMENSIONS, Closure
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 
 C_MU = 0.09

@@ -12,7 +12,7 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     commonest,
     learnt,
 )
-from foam_agent.build.tutorial.adaptation.closures import Closure, is_about_turbulence
+from foam_agent.openfoam.closures import Closure, is_about_turbulence
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import is_steady
 

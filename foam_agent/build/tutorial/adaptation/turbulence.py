@@ -1,10 +1,10 @@
 """A change of turbulence model."""
 
-from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commonest, names_of, spelling
-from foam_agent.build.tutorial.adaptation.closures import CLOSURES, Closure
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commonest, names_of
 from foam_agent.build.tutorial.adaptation.fields import provide_fields
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_turbulence
 from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.closures import CLOSURES, Closure, spelling
 from foam_agent.openfoam.physics import fluid_regions, solver_has, turbulence, turbulence_files
 
 _FAMILIES = {"ras": "RAS", "rans": "RAS", "les": "LES", "des": "LES"}

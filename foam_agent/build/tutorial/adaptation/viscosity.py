@@ -2,11 +2,12 @@
 
 import re
 
-from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, spelling
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase
 from foam_agent.build.tutorial.adaptation.turbulence import turbulence_file
 from foam_agent.build.tutorial.editor import requested
 from foam_agent.build.tutorial.materials import Material, materials_for
 from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.physics import solver_has, turbulence, turbulence_files, viscosity_models
 from foam_agent.problem.requirements import CaseKind, FlowNumber, Fluid, MaterialProperty, Model
 

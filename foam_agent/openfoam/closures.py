@@ -3,7 +3,10 @@
 import re
 from typing import NamedTuple
 
-from foam_agent.build.tutorial.adaptation.adapted_case import spelling
+
+def spelling(name: str) -> str:
+    """`k-omega SST` and `kOmegaSST` are one name."""
+    return re.sub(r"[^a-z0-9]", "", name.lower()).replace("ised", "ized")
 
 
 class Closure(NamedTuple):
