@@ -93,6 +93,16 @@ class Surface:
     def is_flat(self) -> bool:
         return bool(np.linalg.norm(self.normal) > 1 - 1e-9)
 
+    @cached_property
+    def border(self) -> Floats:
+        """Where the surface ends: pairs of points in 3D, and else single points."""
+        corners = self.corners
+        ends = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2) if corners.shape[1] == 3 else corners
+        ends = ends.reshape(-1, corners.shape[1] - 1, 3)
+        middles = (ends.mean(axis=1) / np.ptp(corners.reshape(-1, 3), axis=0).max()).round(8) + 0.0
+        _, first, uses = np.unique(middles, axis=0, return_index=True, return_counts=True)
+        return np.asarray(ends[first[uses == 1]])
+
     def extent(self, direction: Iterable[float]) -> float:
         return float(np.ptp(self.corners @ np.array(list(direction))))
 
