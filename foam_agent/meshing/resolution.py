@@ -1,12 +1,16 @@
 """How fine a compiled case's mesh is to be, and the recipe that a mesher gives for it."""
 
+import math
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from foam_agent.geometry.faces import Vector
 from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Step
+from foam_agent.problem.model import Dimensions
 
 WEDGE_ANGLE = 1.0
 """In degrees. A point at radius r lies at y = r and z = +-r tan(angle / 2), so the middle plane is exact."""
@@ -48,3 +52,10 @@ class MeshRecipe(BaseModel, frozen=True):
     steps: tuple[Step, ...]
     cells: int
     """Exact, or else a close estimate."""
+
+
+def mesh_share(dimensions: Dimensions, mesh: PolyMesh) -> float:
+    """How much of the problem a mesh holds: of a metre's depth, of the full circle, or all of it."""
+    if dimensions == "2d":
+        return float(np.ptp(mesh.points[:, 2]))
+    return math.tan(math.radians(WEDGE_ANGLE / 2)) / math.pi if dimensions == "axisymmetric" else 1.0
