@@ -77,6 +77,8 @@ class Log:
     continuity: Series = field(default_factory=Series)
     converged: bool = False
     stopped_by_condition: bool = False
+    aborted: bool = False
+    """Whether an `abort` function object found its file, and ended the run."""
     ended: bool = False
     not_finite: str = ""
     """The first line in which a residual, Courant number or continuity error is NaN or infinite."""
@@ -196,6 +198,8 @@ class LogReader:
             log.converged = True
         elif "Stopping calculation" in line:
             log.stopped_by_condition = True
+        elif line.startswith("USER REQUESTED ABORT"):
+            log.aborted = True
 
     def _continue_warning(self, warning: list[str], line: str) -> None:
         """A warning has no end mark. It runs until the next warning, step or solve, within a bound."""

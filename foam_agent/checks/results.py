@@ -38,7 +38,7 @@ def progress_faults(
         yield _incomplete("no_steps", "The solver took no time step.", name, log)
         return
     slack = max(log.step_size if log else controls.step or 0, 0) * 1.001 + 1e-6 * abs(reached)
-    stopped_itself = log.converged or log.stopped_by_condition if log else controls.steady
+    stopped_itself = log.converged or log.stopped_by_condition or log.aborted if log else controls.steady
     if controls.end is not None and reached < controls.end - slack and not stopped_itself:
         yield _incomplete(
             "ended_early", f"The run stopped at {reached:g}, before its end at {controls.end:g}.", name, log

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from foam_agent.checks.balances import Balance, balance_faults, balances
 from foam_agent.checks.causes import explained
 from foam_agent.checks.controls import Controls, algorithm_of, regions_of
 from foam_agent.checks.convergence import Outcome, State, last_change, steady_outcome, transient_outcome
 from foam_agent.checks.divergence import divergence
+from foam_agent.checks.eddy_viscosity import eddy_faults, eddy_viscosities
 from foam_agent.checks.findings import Finding, errors
-from foam_agent.checks.functions import missing_outputs
+from foam_agent.checks.functions import function_objects, missing_outputs
 from foam_agent.checks.logs import Log
 from foam_agent.checks.messages import warning_findings
 from foam_agent.checks.reading import UNREADABLE, distinct, gather, unreadable
@@ -41,6 +43,20 @@ class Verdict(BaseModel, frozen=True):
     steps: int = 0
     solver_log: str | None = None
     """`logs.read_log` gives its residuals and Courant numbers, thinned for plotting."""
+    balances: tuple[Balance, ...] = ()
+    """Of mass and energy at the final time, where all their terms are on disk."""
+    viscosity_ratio: float | None = None
+    """The largest turbulent viscosity, over the fluid's own."""
+
+    def with_settled_answers(self) -> "Verdict":
+        """For a caller that has seen the answers stop moving: residuals that level off are then no doubt."""
+        if self.state != "plateaued":
+            return self
+        kept = tuple(finding for finding in self.findings if finding.code != "plateaued")
+        summary = (
+            f"The answers have settled after {self.steps} iterations, though the residuals levelled off."
+        )
+        return self.model_copy(update={"findings": kept, "state": "converged", "summary": summary})
 
     @property
     def exit_code(self) -> int:
@@ -71,13 +87,20 @@ def _judge(case: Case, execution: Execution | None) -> Verdict:
     else:
         outcome = _examine(case, log, name, times, final_time, own_run=execution is not None)
     warnings = warning_findings(case, log, name) if log and name else ()
+    results = {time: folders for time, folders in times.items() if time > Controls.of(case).start}
+    is_sound = bool(results) and not errors(outcome.findings)
+    accounts = balances(case, results) if is_sound else []
+    eddies = eddy_viscosities(case, results[max(results)]) if is_sound else []
+    physical = [*balance_faults(case, accounts), *eddy_faults(eddies)]
     return Verdict(
-        findings=tuple(distinct([*outcome.findings, *warnings])),
+        findings=tuple(distinct([*outcome.findings, *physical, *warnings])),
         state=outcome.state,
         summary=outcome.summary,
         final_time=final_time,
         steps=log.steps if log else 0,
         solver_log=name,
+        balances=tuple(accounts),
+        viscosity_ratio=max((each.ratio for each in eddies), default=None),
     )
 
 
@@ -156,11 +179,20 @@ def _examine(
         *(partial(reversed_inlets, start, last[0]) for start in whole if controls.steady),
     )
     change = last_change(case, times)
-    if controls.steady:
+    if log and log.aborted and (own_run or _stops_when_settled(case)):
+        summary = f"The run was stopped at {final_time:g}, when its answers had settled."
+        outcome = Outcome("converged" if controls.steady else "settled", summary)
+    elif controls.steady:
         outcome = steady_outcome(log, change, has_criteria=_has_criteria(case))
     else:
         outcome = transient_outcome(log, change, final_time)
     return outcome._replace(findings=(*outcome.findings, *findings))
+
+
+def _stops_when_settled(case: Case) -> bool:
+    """A user's own `abort` says nothing about convergence. Ours has "settled" in its name or its file's."""
+    stops = ((name, each) for name, each in function_objects(case).items() if each.get("type") == "abort")
+    return any("settled" in f"{name} {each.get('file')}".lower() for name, each in stops)
 
 
 def _has_criteria(case: Case) -> bool:
