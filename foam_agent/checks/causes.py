@@ -13,6 +13,7 @@ from foam_agent.checks.reading import UNREADABLE, distinct, gather
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dialect import thermo_file, transport_file
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.script import Script
 
@@ -29,6 +30,20 @@ def explained(case: Case, failure: Finding) -> list[Finding]:
     causes = _slips(case, failure) or _field_causes(case, failure) or _other_solver(case, failure)
     evidence = {"log": failure.log, "excerpt": failure.excerpt}
     return distinct(cause.model_copy(update=evidence) for cause in causes) or [failure]
+
+
+def evident_faults(case: Case) -> list[Finding]:
+    """What would stop a solver that reads all the fields, for a case whose solver cannot be tried."""
+    checks = (
+        _missing_conditions,
+        _constraint_clashes,
+        _wall_functions_off_walls,
+        _wrong_dimensions,
+        _zero_values,
+    )
+    return gather(
+        case, lambda: (found for start in Start.all_of(case) for check in checks for found in check(start))
+    )
 
 
 def _slips(case: Case, failure: Finding) -> list[Finding]:
@@ -126,8 +141,9 @@ def _wrong_patch_type(start: Start, patch: Patch, wanted: str, why: str) -> Find
 
 def usual_dimensions(start: Start) -> dict[str, str]:
     """Those that this kind of solver gives the common fields."""
-    properties = start.case.tree(start.constant("transportProperties"))
-    has_density = "phases" in properties or any(
+    properties = start.case.tree(transport_file(start.case, start.region))
+    has_density = "phases" in properties or start.case.has(thermo_file(start.case, start.region))
+    has_density |= any(
         file.rpartition("/")[2].startswith(("thermo", "phaseProp")) for file in start.case.files("constant")
     )
     pressure = _PASCAL if has_density else "[0 2 -2 0 0 0 0]"
@@ -157,7 +173,7 @@ def _wrong_dimensions(start: Start) -> Iterator[Finding]:
 
 def _unknown_thermo_parts(start: Start, failure: Finding) -> Iterator[Finding]:
     """OpenFOAM lists the valid combinations, and does not say which of the seven words is in none."""
-    file = start.constant("thermophysicalProperties")
+    file = thermo_file(start.case, start.region)
     known = sorted(set(re.findall(r"\w+", " ".join(failure.choices))))
     parts = start.case.tree(file).get("thermoType") if failure.file == file else None
     for key, word in parts.items() if known and isinstance(parts, dict) else ():
@@ -175,7 +191,7 @@ def _unknown_thermo_parts(start: Start, failure: Finding) -> Iterator[Finding]:
 
 def _zero_values(start: Start) -> Iterator[Finding]:
     """Values that a model divides by."""
-    thermo = start.case.get(start.constant("thermophysicalProperties"), "thermoType") or ""
+    thermo = start.case.get(thermo_file(start.case, start.region), "thermoType") or ""
     model = "".join(
         start.case.get(start.constant(file), entry) or ""
         for file in ("turbulenceProperties", "momentumTransport")

@@ -5,9 +5,17 @@ from collections.abc import Iterator
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dialect import (
+    function_entries,
+    functions_file,
+    functions_path,
+    named_patch,
+    transport_file,
+)
 from foam_agent.openfoam.dictionary import matching_key
 from foam_agent.openfoam.expansion import Tree
+from foam_agent.openfoam.mesh import Patch
 
 _WRITE_FILES = (
     "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue",
@@ -18,11 +26,10 @@ WATER_VISCOSITY = (2.9e-7, 1.8e-6)
 
 
 def function_objects(case: Case) -> dict[str, Tree]:
-    listed = case.tree(CONTROL_DICT).get("functions")
     return {
         name: entries
-        for name, entries in (listed.items() if isinstance(listed, dict) else ())
-        if isinstance(entries, dict) and values.is_on(str(entries.get("enabled", "on")))
+        for name, entries in function_entries(case).items()
+        if values.is_on(str(entries.get("enabled", "on")))
     }
 
 
@@ -34,11 +41,26 @@ def function_faults(start: Start) -> Iterator[Finding]:
             yield from _drag_against_flow(start, name, entries)
 
 
-def _unknown_patches(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
-    key = "name" if entries.get("regionType") == "patch" and "name" in entries else "patches"
+def _listed_patches(entries: Tree) -> tuple[str, list[str]]:
+    """The entry that names a function object's patches, and its names and patterns."""
+    key = named_patch(entries) or "patches"
     listed = str(entries.get(key, ""))
-    known = [label for patch in start.patches for label in (patch.name, *patch.groups)]
     words = [] if "$" in listed or "#" in listed else listed[listed.find("(") + 1 :].removesuffix(")").split()
+    return key, words
+
+
+def named_patches(start: Start, entries: Tree) -> list[Patch]:
+    _, words = _listed_patches(entries)
+    return [
+        patch
+        for patch in start.patches
+        if any(matching_key(words, label) for label in (patch.name, *patch.groups))
+    ]
+
+
+def _unknown_patches(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
+    key, words = _listed_patches(entries)
+    known = [label for patch in start.patches for label in (patch.name, *patch.groups)]
     unknown = [word for word in words if not any(matching_key([word], label) for label in known)]
     for word in unknown:
         if not word.startswith('"') or unknown == words:
@@ -46,8 +68,8 @@ def _unknown_patches(start: Start, name: str, entries: Tree) -> Iterator[Finding
                 code="function_patch",
                 symptom="patch_name",
                 message=f"The function object '{name}' names the patch {word}, which the mesh does not have.",
-                file=CONTROL_DICT,
-                entry=f"functions/{name}/{key}",
+                file=functions_file(start.case),
+                entry=f"{functions_path(start.case)}{name}/{key}",
                 subject=word,
                 choices=tuple(patch.name for patch in start.patches),
             )
@@ -60,7 +82,7 @@ def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
         return
     if "perUnitDensity" in entries:
         return
-    properties = start.constant("transportProperties")
+    properties = transport_file(start.case, start.region)
     density, viscosity = (start.case.number(properties, key) for key in ("rho", "nu"))
     if density and not 0.8 < given / density < 1.25:
         evidence = f"{properties} gives {density:g}"
@@ -73,8 +95,8 @@ def _wrong_density(start: Start, name: str, entries: Tree) -> Iterator[Finding]:
         symptom="physics",
         severity="doubt",
         message=f"The forces of '{name}' are scaled by a density of {given:g} kg/m³, but {evidence}.",
-        file=CONTROL_DICT,
-        entry=f"functions/{name}/rhoInf",
+        file=functions_file(start.case),
+        entry=f"{functions_path(start.case)}{name}/rhoInf",
     )
 
 
@@ -90,8 +112,8 @@ def _drag_against_flow(start: Start, name: str, entries: Tree) -> Iterator[Findi
             severity="doubt",
             message=f"The flow enters against the dragDir {values.to_text(drag)} of '{name}': "
             "move the inlet if it lies behind the body, or else reverse dragDir.",
-            file=CONTROL_DICT,
-            entry=f"functions/{name}/dragDir",
+            file=functions_file(start.case),
+            entry=f"{functions_path(start.case)}{name}/dragDir",
         )
 
 
@@ -113,6 +135,6 @@ def missing_outputs(case: Case, final_time: float) -> Iterator[Finding]:
                 symptom="incomplete",
                 severity="doubt",
                 message=f"The function object '{name}' wrote nothing to postProcessing.",
-                file=CONTROL_DICT,
-                entry=f"functions/{name}",
+                file=functions_file(case),
+                entry=f"{functions_path(case)}{name}",
             )

@@ -14,7 +14,9 @@ from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner, without_comments
 
 _MAX_BYTES = 200_000
-_INPUT = re.compile(r"system/(.+/)?(\w+Dict|fv\w+)|constant/(.+/)?(\w+Properties(\.\w+)?|g|fv\w+)|0/.+")
+_INPUT = re.compile(
+    r"system/(.+/)?(\w+Dict|fv\w+)|constant/(.+/)?(\w+Properties(\.\w+)?|momentumTransport|g|fv\w+)|0/.+"
+)
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])[-+]?\d+(,)\d+(?:[eE][-+]?\d+)?(?![\w.,])")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NEXT_KEY = re.compile(r'(?:[A-Za-z_"]|\$\w+;|#include)')

@@ -13,6 +13,7 @@ from foam_agent.checks.stored import Start, cell_values, field_names
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import in_region
@@ -105,7 +106,7 @@ def _unphysical(case: Case, region: str, name: str, cells: Floats) -> str | None
         return f"reaches {max(-low, high):.3g}"
     if _PHASE_FRACTION.fullmatch(name) and (low < -0.1 or high > 1.1):
         return f"runs from {low:.3g} to {high:.3g}, outside 0 to 1"
-    if name == "T" and low <= 0 and case.has(in_region("constant", region, "thermophysicalProperties")):
+    if name == "T" and low <= 0 and case.has(thermo_file(case, region)):
         return f"falls to {low:.3g} K"
     return None
 

@@ -8,6 +8,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.steps import missing_application
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.script import BUILT_IN, Script
 
 DECOMPOSITION = "system/decomposeParDict"
@@ -63,7 +64,7 @@ def own_script_faults(case: Case) -> Iterator[Finding]:
         and not re.search(rf"{helper[1]}\s*\(\)", commands)
     ):
         yield _script_fault("script_functions", f"Allrun calls {helper[1]} but does not source RunFunctions.")
-    for called in _CALLED.findall(commands) if "wmake" not in commands else ():
+    for called in _CALLED.findall(commands) if "wmake" not in commands and not foreign_dialect(case) else ():
         name = "".join(called)
         is_own = re.search(rf"{name}\s*\(\)", commands) or case.has(name)
         if not is_own and not case.installation.which(name):

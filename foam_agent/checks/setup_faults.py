@@ -13,7 +13,9 @@ from foam_agent.checks.keywords import is_near
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.stored import CONSTRAINTS, Start, cell_values, stored_times
 from foam_agent.openfoam import values
+from foam_agent.openfoam.dialect import thermo_file, transport_file
 from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.materials import materials
 
 _SET_FIELD = re.compile(r"vol(?:Scalar|Vector)FieldValue\s+(\S+)\s+(\([^()]*\)|[^\s()]+)")
 _NEVER_NEGATIVE = ("nu", "nu0", "mu", "rho", "Cp", "Cv", "Pr", "Prt", "kappa", "molWeight", "DT")
@@ -29,8 +31,9 @@ def setup_faults(start: Start) -> Iterator[Finding]:
 
 def _impossible_values(start: Start) -> Iterator[Finding]:
     """The sign may be the slip or the whole number, so no value is offered in its place."""
-    for file in map(
-        start.constant, ("transportProperties", "thermophysicalProperties", "physicalProperties")
+    named = map(start.constant, ("transportProperties", "thermophysicalProperties", "physicalProperties"))
+    for file in dict.fromkeys(
+        [*named, *(each.file for each in materials(start.case, start.region) if each.name)]
     ):
         for entry, text in live_entries(start.case.tree(file)):
             if entry.rpartition("/")[2] in _NEVER_NEGATIVE and (values.number(text) or 0) < 0:
@@ -96,9 +99,10 @@ def _unset_fields(start: Start) -> Iterator[Finding]:
 
 def _needs_both_phases(start: Start, name: str) -> bool:
     """True of a free surface that no inlet, source or change of phase can create."""
-    properties = start.case.tree(start.constant("transportProperties"))
+    properties = start.case.tree(transport_file(start.case, start.region))
     sources = any(
-        re.search("fvOptions|[pP]haseChange", file) for file in start.case.files("constant", "system")
+        re.search("fv(Options|Models)|[pP]haseChange", file)
+        for file in start.case.files("constant", "system")
     )
     if "sigma" not in properties or "phaseChangeTwoPhaseMixture" in properties or sources or not start.mesh:
         return False
@@ -121,7 +125,7 @@ def _needs_both_phases(start: Start, name: str) -> bool:
 
 def _celsius(start: Start) -> Iterator[Finding]:
     """A normalised gas has a pressure near 1 as well, and is left alone."""
-    thermo = start.case.get(start.constant("thermophysicalProperties"), "thermoType") or ""
+    thermo = start.case.get(thermo_file(start.case, start.region), "thermoType") or ""
     if "erfectGas" not in thermo or not {"T", "p"} <= start.fields.keys():
         return
     pressure = start.fields["p"].internal

@@ -12,6 +12,7 @@ import numpy as np
 from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case, existing, time_folders
+from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import built_mesh, in_region
@@ -48,6 +49,18 @@ def stored_times(case: Case) -> dict[float, list[Path]]:
     # A utility run in parallel sets the first fields on the processors alone.
     first = {time: times[time] for time in list(times)[:1] if time <= min(whole, default=time)}
     return dict(sorted((times | whole | first).items()))
+
+
+def times_with_fields(case: Case) -> dict[float, list[Path]]:
+    """A function object may write a time folder of its own, which holds none of the solved fields."""
+    region = regions_of(case)[0]
+    inputs = set(field_names(case.path("0") / region))
+
+    def holds_results(folder: Path) -> bool:
+        names = {path.name.removesuffix(".gz") for path in (folder / region).glob("*")}
+        return bool(names & inputs if inputs else names)
+
+    return {time: folders for time, folders in stored_times(case).items() if holds_results(folders[0])}
 
 
 def field_names(folder: Path) -> list[str]:
@@ -101,7 +114,7 @@ class Start:
     def is_incompressible(self) -> bool:
         """Then the volume that enters must leave, and only differences of pressure matter."""
         has_thermo = any("thermo" in file for file in self.case.files("constant"))
-        return self.case.has(self.constant("transportProperties")) and not has_thermo
+        return self.case.has(transport_file(self.case, self.region)) and not has_thermo
 
     def file(self, name: str) -> str:
         return in_region("0", self.region, name)

@@ -9,6 +9,7 @@ from foam_agent.checks.controls import Controls
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.dialect import transport_file
 
 
 def estimate_courant(case: Case, starts: list[Start]) -> float | None:
@@ -63,7 +64,7 @@ def _stands_still(start: Start, cells: float, controls: Controls) -> bool:
     """A plain viscous flow that neither convection nor diffusion takes across a cell, in many steps."""
     if cells < 0.02:
         return True
-    viscosity = start.case.number(start.constant("transportProperties"), "nu")
+    viscosity = start.case.number(transport_file(start.case, start.region), "nu")
     duration, step = controls.duration or 0, controls.step or 0
     if cells > 0.5 or duration < 50 * step or not viscosity or not start.mesh or "p_rgh" in start.fields:
         return False

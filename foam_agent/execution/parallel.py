@@ -3,6 +3,7 @@
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, apply_changes, header
+from foam_agent.openfoam.dialect import FIRST_MODULAR
 from foam_agent.openfoam.script import Script, Step
 
 DECOMPOSITION = "system/decomposeParDict"
@@ -49,7 +50,9 @@ def _parallel(case: Case, serial: Script) -> Script:
     regions = _region_options(case)
     decompose = [Step(application="decomposePar", arguments=options) for options in regions]
     reconstruct = [Step(application="reconstructPar", arguments=options) for options in regions]
-    if _changes_topology(case):
+    # The Foundation's later reconstructPar does the mesh too, and leaves only a notice under this name.
+    is_merged = case.installation.fork == "foundation" and case.installation.release >= FIRST_MODULAR
+    if _changes_topology(case) and not is_merged:
         reconstruct.insert(0, Step(application="reconstructParMesh"))
     return Script(
         mesh=serial.mesh,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from foam_agent.execution.local import execute
 from foam_agent.execution.outcome import Execution
+from foam_agent.files import write_atomically
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.script import PREPARATION, RESTORE_FIELDS, Script
@@ -19,7 +20,7 @@ STAMP = ".mesh-inputs"
 _BUILT = {"polyMesh", "faMesh"}
 # What only a solver reads. Anything else in the case may matter to a mesher.
 _SOLVER_INPUT = re.compile(
-    r"controlDict|fv(Schemes|Solution|Options|Models|Constraints)|fa(Schemes|Solution|Options)|g"
+    r"controlDict|functions|fv(Schemes|Solution|Options|Models|Constraints)|fa(Schemes|Solution|Options)|g"
     r"|(decomposePar|set(Expr|Alpha)?Fields?|dynamicMesh)Dict|momentumTransport|(?!region)\w+Properties(\.\w+)?"
 )
 _INCLUDE = re.compile(rb'^\s*#s?include(?:IfPresent)?\s+"([^"]+)"', re.MULTILINE)
@@ -36,7 +37,7 @@ def ensure_mesh(case: Case, time_limit: float) -> Execution:
     _refuse_huge_blocks(case)
     execution = execute(case, ("mesh",), time_limit=time_limit)
     if execution.exit_code == 0:
-        stamp.write_text(_fingerprint(case))
+        _stamp(case)
     return execution
 
 
@@ -47,7 +48,7 @@ def prepare(case: Case, time_limit: float) -> Execution:
         return meshing
     fields = execute(case, ("initialise",), time_limit=time_limit - meshing.seconds)
     # Initialising may retype patches or add files beside the mesh, which calls for no new one.
-    (case.root / STAMP).write_text(_fingerprint(case))
+    _stamp(case)
     return fields.model_copy(
         update={
             "stages": PREPARATION,
@@ -56,6 +57,11 @@ def prepare(case: Case, time_limit: float) -> Execution:
             "output": meshing.output + fields.output,
         }
     )
+
+
+def _stamp(case: Case) -> None:
+    """By replacing the file, so that a link which a step has left in its place is not followed."""
+    write_atomically(case.root / STAMP, _fingerprint(case).encode())
 
 
 def _refuse_huge_blocks(case: Case) -> None:

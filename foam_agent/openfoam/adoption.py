@@ -11,7 +11,10 @@ from foam_agent.files import write_atomically
 from foam_agent.openfoam.borrowing import outside_references
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing, time_folders
 from foam_agent.openfoam.changes import apply_changes
+from foam_agent.openfoam.conversion import convert
+from foam_agent.openfoam.conversion.preparation import is_alike
 from foam_agent.openfoam.copying import copy, copy_inputs, set_up
+from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.planning import ORIGINAL, Plan, has_mesh, plan_own_case
 from foam_agent.openfoam.recording import is_shell, script_text
@@ -26,13 +29,22 @@ _SOURCES_FUNCTIONS = re.compile(r"^[ \t]*(?:\.|source)\s.*RunFunctions.*$", re.M
 
 
 def adopt(source: Path, case: Case) -> list[str]:
-    """Make `case` a copy of a user's case. Returns notes on what differs."""
+    """Make `case` a copy of a user's case that its installation can run. Returns notes on what differs."""
+    notes = copy_case(source, case)
+    dialect = foreign_dialect(Case(source, case.installation))
+    return [*notes, convert(case, dialect)] if dialect else notes
+
+
+def copy_case(source: Path, case: Case) -> list[str]:
+    """`adopt`, but a case of another fork stays in its own dialect."""
     original = Case(source.resolve(), case.installation)
     if not original.has(CONTROL_DICT):
         raise RefusedError(f"{source} is not an OpenFOAM case: it has no {CONTROL_DICT}.")
     plan = plan_own_case(original)
     if plan.obstacle and not any(step.is_verbatim for step in plan.solve):
         raise RefusedError(f"{source} cannot be run as a copy, since {plan.obstacle}.")
+    if foreign_dialect(original):
+        _keep_finished_mesh(plan)
     steps = [*plan.translation.steps, *plan.solve]
     if (source / "processor0").is_dir() and not has_mesh(original) and not any(map(concerns_mesh, steps)):
         raise RefusedError(f"{source} has its mesh only in processor folders. Run reconstructParMesh first.")
@@ -64,6 +76,18 @@ def build(plan: Plan, case: Case) -> list[str]:
     _mend_scripts(source, case)
     apply_changes(case, [script.as_change("Run the case in stages")])
     return list(plan.notes)
+
+
+def _keep_finished_mesh(plan: Plan) -> None:
+    """The forks share the mesh's format, and few of the meshers' dictionaries."""
+    source, steps = plan.translation.source, plan.translation.steps
+    meshing = [step for step in steps if concerns_mesh(step)]
+    is_finished = has_mesh(source) and all(
+        (source.root / f"log.{step.application}").is_file() for step in meshing
+    )
+    if is_finished and not all(is_alike(step.application) and not step.arguments for step in meshing):
+        steps[:] = [step for step in steps if step not in meshing]
+        plan.notes.append("Its mesh is kept as it is.")
 
 
 def _start(source: Case) -> str:

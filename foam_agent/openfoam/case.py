@@ -12,6 +12,7 @@ from foam_agent.openfoam.installation import Installation
 
 CONTROL_DICT = "system/controlDict"
 
+_MODULE_RUNNERS = {"solver": "foamRun", "regionSolvers": "foamMultiRun"}
 _GENERATED = {"polyMesh", "polyMesh.orig", "faMesh", "extendedFeatureEdgeMesh"}
 _TIME_NAME = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
 
@@ -86,13 +87,28 @@ class Case:
 
     @property
     def solver(self) -> str | None:
-        return self.get(CONTROL_DICT, "application")
+        """The program. Since its version 13, the Foundation's cases name only the modules that it loads."""
+        implied = (program for key, program in _MODULE_RUNNERS.items() if self.get(CONTROL_DICT, key))
+        return self.get(CONTROL_DICT, "application") or next(implied, None)
 
     @property
     def regions(self) -> list[str]:
         """The mesh regions of a multi-region case; empty for any other."""
-        groups = self.get("constant/regionProperties", "regions") or ""
-        return [name for names in re.findall(r"\w+\s*\(([^()]*)\)", groups) for name in names.split()]
+        return list(self.region_kinds)
+
+    @property
+    def region_kinds(self) -> dict[str, str]:
+        """Whether each region is a `fluid`, a `solid` or another kind."""
+        groups = re.findall(r"(\w+)\s*\(([^()]*)\)", self.get("constant/regionProperties", "regions") or "")
+        if groups or not isinstance(modules := self._region_solvers(), dict):
+            return {name: kind for kind, names in groups for name in names.split()}
+        kinds = {name: re.search("solid|film", str(module).lower()) for name, module in modules.items()}
+        return {name: kind[0] if kind else "fluid" for name, kind in kinds.items()}
+
+    def _region_solvers(self) -> "str | Tree | None":
+        """By pattern first, so that a single-region case with a syntax error still has no regions."""
+        is_named = self.has(CONTROL_DICT) and "regionSolvers" in self.text(CONTROL_DICT)
+        return self.tree(CONTROL_DICT).get("regionSolvers") if is_named else None
 
     def find_include(self, directive: str, name: str, including: Path) -> Path | None:
         if directive.endswith("Etc"):

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -14,11 +14,17 @@ from pydantic import BaseModel
 
 from foam_agent.errors import InstallationError, RefusedError
 
+Fork = Literal["com", "foundation"]
+
 # Children get only what is listed here, so that a key under any name stays out of them.
 _PASSED_ON = re.compile(
-    r"PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|CONDA_PREFIX|LOADEDMODULES"
-    r"|(WM|FOAM(?!_AGENT_)|MPI|MPICH|OMPI|OPAL|PMI|PMIX|I_MPI|HYDRA|UCX|FI|OMP|OPENBLAS|SLURM|MODULE|LMOD)_?\w*"
+    r"PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|CONDA_PREFIX"
+    r"|(WM|FOAM(?!_AGENT_)|MPI|MPICH|OMPI|OPAL|PMI|PMIX|I_MPI|HYDRA|UCX|FI|OMP|OPENBLAS|SLURM)_?\w*"
 )
+MODULE_STATE = re.compile(
+    r"LOADEDMODULES|_LMFILES_|_ModuleTable\w+|(MODULE|LMOD|__MODULES_|__LMOD_)\w*|\w+_modshare"
+)
+"""What Environment Modules and Lmod keep in the environment. A part of it is worse than none."""
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|JWT")
 _SOURCED_FOLDERS = ("WM_PROJECT_DIR", "WM_PROJECT_USER_DIR", "WM_THIRD_PARTY_DIR")
 ALLOW_SPACES = "InfoSwitches { allowSpaceInFileName 1; }"
@@ -29,7 +35,7 @@ def keyless(environment: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environment.items()
-        if _PASSED_ON.fullmatch(name) and not _SECRET.search(name)
+        if (_PASSED_ON.fullmatch(name) or MODULE_STATE.fullmatch(name)) and not _SECRET.search(name)
     }
 
 
@@ -65,7 +71,7 @@ class Installation(BaseModel, frozen=True):
     """What activating the installation adds to the environment."""
 
     @property
-    def fork(self) -> Literal["com", "foundation"]:
+    def fork(self) -> Fork:
         return "com" if re.search(r"\d{4}", self.version) else "foundation"
 
     @property
@@ -119,13 +125,17 @@ class Installation(BaseModel, frozen=True):
         found = shutil.which(application, path=self.environment().get("PATH"))
         return Path(found) if found else None
 
+    def command(self, words: Sequence[str], folder: Path | None) -> list[str]:
+        """How to start a program that writes in the folder. `sandbox.confined` puts bubblewrap in front."""
+        return list(words)
+
     def run(
         self, *command: str, cwd: Path | None = None, timeout: float = 60
     ) -> subprocess.CompletedProcess[str]:
         """Run a short command to its end, with stderr folded into stdout. Cases run through `execution`."""
         try:
             return subprocess.run(
-                command,
+                self.command(command, cwd),
                 cwd=cwd,
                 env=self.environment_in(cwd) if cwd else self.environment() | {"PWD": str(Path.cwd())},
                 stdin=subprocess.DEVNULL,

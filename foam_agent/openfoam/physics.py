@@ -102,5 +102,4 @@ def is_adaptive(case: Case) -> bool:
 
 
 def fluid_regions(case: Case) -> list[str]:
-    listed = re.search(r"fluid\s*\(([^()]*)\)", case.get("constant/regionProperties", "regions") or "")
-    return (listed[1].split() if listed else []) or [""]
+    return [name for name, kind in case.region_kinds.items() if kind == "fluid"] or [""]

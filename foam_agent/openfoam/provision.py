@@ -6,17 +6,19 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.files import write_atomically
+from foam_agent.openfoam.dialect import dialect_of
 from foam_agent.openfoam.installation import Installation, keyless, without_openfoam
 
 MANAGED_VERSION = "2412"
 OLDEST_FOR_COMPILER = 2206
+FOUNDATION_RELEASE = 10
 
 _OWN_VARIABLES = {"HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG"}
 _DEBIAN_ROOT = Path("/usr/share/openfoam")
@@ -39,8 +41,34 @@ def provide_installation(
     configured: Path | None = None,
     tutorials: Path | None = None,
     progress: Callable[[str], None] = print,
+    obstacle: Callable[[Installation], str] | None = None,
 ) -> Installation:
-    return find_installation(home, configured, tutorials) or managed_installation(home, progress, tutorials)
+    """The user's installation or, where it cannot serve, the managed one, with a word on why.
+
+    `obstacle` says why an installation cannot serve, and nothing if it can. By default it is asked whether
+    cases can be built from the installation's tutorials.
+    """
+    try:
+        found = find_installation(home, configured, tutorials)
+    except InstallationError as error:
+        # A setting that is wrong is for its user to mend. What a shell happens to have sourced is not.
+        if configured or tutorials:
+            raise
+        why = str(error)
+    else:
+        if found is None:
+            return managed_installation(home, progress, tutorials)
+        if is_managed(found, home) or not (why := (obstacle or tutorial_obstacle)(found)):
+            return found
+    progress(f"{why} Using Foam-Agent's own OpenFOAM v{MANAGED_VERSION}.")
+    return managed_installation(home, progress)
+
+
+def tutorial_obstacle(installation: Installation) -> str:
+    """The Foundation renames files, keywords and solvers with each release, and one of them is known here."""
+    if installation.fork == "com" or installation.release == FOUNDATION_RELEASE:
+        return ""
+    return f"You have {installation.name}, and cases are built only for its version {FOUNDATION_RELEASE}."
 
 
 def compiler_installation(
@@ -50,14 +78,62 @@ def compiler_installation(
     progress: Callable[[str], None] = print,
 ) -> Installation:
     """Where a compiled case runs: on the user's OpenFOAM if that reads what the compiler writes."""
-    found = provide_installation(home, configured, tutorials, progress)
-    if found.fork == "com" and found.release >= OLDEST_FOR_COMPILER:
-        return found
-    progress(
-        f"Using Foam-Agent's own OpenFOAM v{MANAGED_VERSION}: this case needs openfoam.com's "
-        f"v{OLDEST_FOR_COMPILER} or newer, and yours is {found.name}"
-    )
-    return managed_installation(home, progress)
+
+    def obstacle(found: Installation) -> str:
+        if _is_recent_com(found):
+            return ""
+        return f"This case needs openfoam.com's v{OLDEST_FOR_COMPILER} or newer, and yours is {found.name}."
+
+    return provide_installation(home, configured, tutorials, progress, obstacle)
+
+
+def case_installation(
+    folder: Path,
+    home: Path,
+    configured: Path | None = None,
+    tutorials: Path | None = None,
+    progress: Callable[[str], None] = print,
+) -> Installation:
+    """Where a user's own case is checked and run: on the user's OpenFOAM unless it is written for another."""
+
+    def obstacle(found: Installation) -> str:
+        dialect = dialect_of(folder)
+        if dialect is None or dialect.is_read_by(found) or _is_recent_com(found):
+            return ""
+        return f"The case is written for {dialect.name}, since {dialect.evidence}, and yours is {found.name}."
+
+    return provide_installation(home, configured, tutorials, progress, obstacle)
+
+
+def recorded_installation(
+    version: str,
+    root: Path | None,
+    home: Path,
+    configured: Path | None = None,
+    tutorials: Path | None = None,
+    progress: Callable[[str], None] = print,
+) -> Installation:
+    """The installation that a run began on, whatever is sourced now, or else another of the same version."""
+    same = []
+    for location in dict.fromkeys([configured, None if root == _managed_prefix(home) else root]):
+        with suppress(InstallationError):
+            found = find_installation(home, location, tutorials)
+            same += [found] if found and found.version == version else []
+    is_ours = version == f"v{MANAGED_VERSION}" and (not same or root == _managed_prefix(home))
+    if own := [found for found in same if found.root == root]:
+        return own[0]
+    if is_ours:
+        return managed_installation(home, progress)
+    if not same:
+        raise InstallationError(
+            f"This run's case is written for OpenFOAM {version}, which is not found. "
+            "Source that version, or name it in FOAM_AGENT_OPENFOAM."
+        )
+    return same[0]
+
+
+def is_managed(installation: Installation, home: Path) -> bool:
+    return installation.root == _managed_prefix(home)
 
 
 def managed_installation(
@@ -114,6 +190,11 @@ def install_packages(prefix: Path, packages: list[str]) -> None:
         raise InstallationError(
             f"Could not install {', '.join(packages)} from conda-forge: {cause}"
         ) from error
+
+
+def _is_recent_com(installation: Installation) -> bool:
+    """Whether it reads what the compiler and the conversion write."""
+    return installation.fork == "com" and installation.release >= OLDEST_FOR_COMPILER
 
 
 def _managed_prefix(home: Path) -> Path:

@@ -11,6 +11,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.repair.conditions import supply_condition
@@ -141,7 +142,7 @@ def absolute_pressure(situation: Situation, finding: Finding) -> Fixes:
     if finding.subject != "p" or not finding.file:
         return
     stated = [value for _, value in _uniform_values(situation, finding.file)]
-    thermo = situation.start_of(finding.file).constant("thermophysicalProperties")
+    thermo = thermo_file(situation.case, situation.start_of(finding.file).region)
     # A gas constant under 1 J/(kg K) is that of a normalised gas, whose pressures are near 1.
     normalised = (situation.case.number(thermo, "mixture/specie/molWeight") or 0) > 8000
     level = max(stated, default=0)

@@ -8,6 +8,7 @@ from foam_agent.checks.named_entries import live_entries
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import GUESSED, Edit
+from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.repair.situation import Fixes, Situation
 
@@ -88,7 +89,7 @@ def _constant_dimensions(situation: Situation, file: str, entry: str, wanted: st
 
 def _known_density(situation: Situation) -> tuple[float, str] | None:
     """The density and the start of a reason: the case's own, or else that of the fluid with its viscosity."""
-    density, viscosity = (situation.case.number("constant/transportProperties", key) for key in ("rho", "nu"))
+    density, viscosity = (situation.case.number(transport_file(situation.case), key) for key in ("rho", "nu"))
     if density:
         return density, ""
     for fluid, usual, (least, most) in _FLUIDS:

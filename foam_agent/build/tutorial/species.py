@@ -3,9 +3,9 @@
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.field_files import FieldFile, uniform
 from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.problem.requirements import BoundaryValue
 
-_THERMO = "constant/thermophysicalProperties"
 _ROUNDING = 1e-9
 
 
@@ -14,7 +14,7 @@ def balance_shares(editor: Editor) -> None:
     for stated in editor.stated(BoundaryValue):
         fields = {field.name: field for field in _shares_beside(editor, stated.field)}
         others = [name for name in fields if name != stated.field]
-        name = others[0] if len(others) == 1 else editor.get(_THERMO, "inertSpecie")
+        name = others[0] if len(others) == 1 else editor.get(thermo_file(editor.case), "inertSpecie")
         if stated.field in fields and name in others:
             _make_up(fields.pop(name), list(fields.values()), stated)
 
@@ -23,7 +23,7 @@ def _shares_beside(editor: Editor, name: str) -> list[FieldFile]:
     """The phases' volume fractions, or the species' mass fractions."""
     if name.startswith("alpha."):
         return FieldFile.called(editor, "alpha")
-    if not editor.get(_THERMO, "inertSpecie"):
+    if not editor.get(thermo_file(editor.case), "inertSpecie"):
         return []
     fields = (FieldFile.of(editor, each) for each in FieldFile.names(editor) if each[0].isupper())
     return [field for field in fields if field and not any(field.dimensions or (1,))]

@@ -15,15 +15,14 @@ if TYPE_CHECKING:
     from foam_agent.openfoam.installation import Installation
 
 
-def local_installation() -> "Installation":
-    """The installation that the variables select, for commands that need no Prefect server."""
-    from foam_agent.openfoam.provision import provide_installation
+def local_installation(case: Path | None = None) -> "Installation":
+    """The installation for a user's case or else for requests, in commands that need no Prefect server."""
+    from foam_agent.openfoam.provision import case_installation, provide_installation
     from foam_agent.settings import settings_from
 
     settings = settings_from()
-    return provide_installation(
-        settings.home, settings.openfoam, settings.tutorials, partial(print, file=sys.stderr)
-    )
+    provide = partial(case_installation, case) if case else provide_installation
+    return provide(settings.home, settings.openfoam, settings.tutorials, partial(print, file=sys.stderr))
 
 
 def setup() -> None:
@@ -64,9 +63,12 @@ def index(
 
 def execute(command: Annotated[list[str], Argument(help="A program and its arguments.")]) -> None:
     """Run a command in the OpenFOAM environment."""
+    from foam_agent.openfoam.installation import keyless
+
     # This is the user's own command in the user's own shell, so it keeps the whole environment.
-    installation = local_installation()
-    environment = os.environ | installation.variables | installation.allowing_spaces(Path.cwd())
+    installation = local_installation(Path.cwd())
+    others = {name: os.environ[name] for name in os.environ.keys() - keyless(os.environ).keys()}
+    environment = others | installation.environment() | installation.allowing_spaces(Path.cwd())
     environment["PATH"] += os.pathsep + os.path.dirname(sys.executable)  # noqa: PTH120
     try:
         os.execvpe(command[0], command, environment)

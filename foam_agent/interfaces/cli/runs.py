@@ -92,7 +92,7 @@ def check(case: CaseFolder, json: Json = False) -> None:
     from foam_agent.interfaces.cli.summary import print_verdict
     from foam_agent.openfoam.case import Case, require_case
 
-    verdict = inspect_case(Case(require_case(case), local_installation()))
+    verdict = inspect_case(Case(require_case(case), local_installation(case)))
     print(verdict.model_dump_json(indent=1)) if json else print_verdict(verdict)
     in_doubt = any(finding.severity == "doubt" for finding in verdict.findings)
     raise typer.Exit(1 if errors(verdict.findings) else 3 if in_doubt else 0)

@@ -13,6 +13,7 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     learnt,
 )
 from foam_agent.openfoam.closures import Closure, is_about_turbulence
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import is_steady
 
@@ -30,7 +31,7 @@ def complete_schemes(adapted: AdaptedCase, donors: Sequence[Donor], reason: str)
         if usual and editor.get(SCHEMES, entry) in (None, "none"):
             editor.set(SCHEMES, entry, usual, reason)
     # Which energy is solved for decides the names of several terms.
-    energy = ("constant/thermophysicalProperties", "thermoType/energy")
+    energy = (thermo_file(adapted.case), "thermoType/energy")
     alike = [donor for donor in donors if donor.get(*energy) == editor.get(*energy)] or donors
     terms = Counter(key for donor in alike for key in donor.tree(SCHEMES, "divSchemes") if "div" in key)
     for term in (term for term, count in terms.items() if 3 * count >= len(alike)):

@@ -22,6 +22,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import gravity, is_steady, starting_fields
 from foam_agent.openfoam.physics import solver_has, turbulence
@@ -173,7 +174,7 @@ def _change(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor]) -
     complete_schemes(adapted, donors, needed)
     closure = CLOSURES.get(spelling(turbulence(case).name))
     stored = [name for name in starting_fields(case) if not is_about_turbulence(name)]
-    unstored = _UNSTORED_EQUATIONS if case.has("constant/thermophysicalProperties") else ()
+    unstored = _UNSTORED_EQUATIONS if case.has(thermo_file(case)) else ()
     complete_solvers(adapted, [*stored, *unstored, *(closure.fields if closure else ())], donors, needed)
 
 
