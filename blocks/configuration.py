@@ -9,6 +9,7 @@ from pydantic import Field, SecretStr, ValidationError
 from foam_agent.blocks.slurm import SlurmCluster
 from foam_agent.errors import RefusedError
 from foam_agent.settings import Settings, settings_from
+from foam_agent.settings.addresses import without_secrets
 from foam_agent.settings.cluster import Cluster
 
 
@@ -19,13 +20,18 @@ class LanguageModel(Block):
     _block_type_slug = "foam-agent-language-model"
 
     model: str = Field(description="A litellm model name, such as openai/NAME or ollama/NAME.")
-    api_base: str | None = Field(default=None, description="The URL of a self-hosted or compatible endpoint.")
+    api_base: SecretStr | None = Field(
+        default=None, description="The URL of a self-hosted or compatible endpoint. It may hold a login."
+    )
     api_key: SecretStr | None = Field(
-        default=None, description="Leave empty to use the provider's own variable."
+        default=None, description="With no URL, leave empty to use the provider's own variable."
     )
     max_tokens: int | None = Field(default=None, description="A run stops once it has used this many tokens.")
     max_cost: float | None = Field(
         default=None, description="A run stops once it has cost this many US dollars."
+    )
+    model_price: float | None = Field(
+        default=None, description="US dollars for a million tokens, if the model has no listed price."
     )
 
 
@@ -51,6 +57,7 @@ class TutorialKnowledge(Block):
 
 
 _SETTINGS: tuple[type[Block], ...] = (LanguageModel, OpenFoamInstallation, TutorialKnowledge)
+_OF_ONE_MODEL = ("api_key", "api_base", "model_price")
 BLOCKS: tuple[type[Block], ...] = (*_SETTINGS, SlurmCluster)
 
 
@@ -60,10 +67,15 @@ def resolve_settings(**flags: Any) -> Settings:
     saved: dict[str, Any] = {}
     for block_class in _SETTINGS:
         saved |= _saved_values(block_class, given.blocks)
-    # A saved key and URL belong to the saved model, and must not be sent anywhere else.
+    if "api_base" in saved:
+        saved["api_base"] = saved["api_base"].get_secret_value()
+    # A record holds a URL without its login, which the variable or the block for that same URL supplies.
+    for url in filter(None, (settings_from().api_base, saved.get("api_base"))):
+        if given.api_base == without_secrets(url):
+            given = given.model_copy(update={"api_base": url})
+    # A saved key, URL and price belong to the saved model, and must not be sent anywhere else.
     if any(getattr(given, name) not in (None, saved.get(name)) for name in ("model", "api_base")):
-        saved.pop("api_key", None)
-        saved.pop("api_base", None)
+        saved = {name: value for name, value in saved.items() if name not in _OF_ONE_MODEL}
     return settings_from(**(saved | {name: getattr(given, name) for name in given.model_fields_set}))
 
 

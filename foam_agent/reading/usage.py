@@ -17,9 +17,16 @@ class Exchange(BaseModel, frozen=True):
     messages: tuple[Message, ...]
     reply: str
     cut_off: bool
+    reasoned: bool = False
+    refusal: str = ""
+    """Why the model or its provider declined to answer."""
     prompt_tokens: int
     completion_tokens: int
     cost: float | None
+
+
+def saved_exchanges(folder: Path) -> list[Exchange]:
+    return [Exchange.model_validate_json(path.read_bytes()) for path in sorted(folder.glob("*.json"))]
 
 
 class Usage(BaseModel, frozen=True):
@@ -31,7 +38,7 @@ class Usage(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, exchanges: Path) -> "Usage":
-        saved = [Exchange.model_validate_json(path.read_bytes()) for path in sorted(exchanges.glob("*.json"))]
+        saved = saved_exchanges(exchanges)
         costs = [exchange.cost for exchange in saved if exchange.cost is not None]
         return cls(
             calls=len(saved),

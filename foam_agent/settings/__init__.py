@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_serializer, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foam_agent.errors import RefusedError
+from foam_agent.settings.addresses import without_secrets
 from foam_agent.settings.cluster import Name
 from foam_agent.settings.durations import seconds_of
 
@@ -29,12 +30,15 @@ class Settings(BaseSettings):
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
 
     model: str | None = None
-    api_base: str | None = None
+    api_base: str | None = Field(default=None, repr=False)
     api_key: SecretStr | None = Field(default=None, exclude=True)
     model_timeout: float = Field(default=600, gt=0)
     max_tokens: int = Field(default=500_000, gt=0)
     max_cost: float = Field(default=5, gt=0)
+    model_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """US dollars for a million tokens, in place of litellm's price."""
     allow_code: bool = False
+    allow_unconfined: bool = Field(default=False, exclude=True)
 
     max_iterations: int = Field(default=10, ge=0)
     time_limit: float = Field(default=4 * 3600, gt=0)
@@ -43,6 +47,7 @@ class Settings(BaseSettings):
     renderer: Literal["pyvista", "paraview"] = "pyvista"
     max_picture_repairs: int = Field(default=3, ge=0)
     registry: Path | None = Field(default=None, exclude=True)
+    dashboard_token: SecretStr | None = Field(default=None, min_length=16, exclude=True)
     ablations: tuple[Ablation, ...] = ()
 
     slurm: bool | None = None
@@ -65,6 +70,11 @@ class Settings(BaseSettings):
         if text is not None:
             seconds_of(text)
         return text
+
+    @field_serializer("api_base", when_used="json-unless-none")
+    def _without_secrets(self, url: str) -> str:
+        """Records and Prefect's parameters are JSON."""
+        return without_secrets(url)
 
     def recorded(self) -> dict[str, Any]:
         """As a run or a study keeps them, to go on with on any machine."""

@@ -4,14 +4,14 @@
         client = ModelClient(model.settings(), folder)
 
 Replies are chosen by the name of the reply's schema. A list is used up in order, and its last item repeats.
-An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, a `Garbled`, or a function from the
-prompt to one.
+An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, a `Garbled`, a `Choice`, or a function
+from the prompt to one.
 """
 
 import json
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pydantic import BaseModel
@@ -23,6 +23,15 @@ from foam_agent.settings import Settings
 class Failure:
     status: int
     message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Choice:
+    """A message with more than text in it, such as a refusal or reasoning."""
+
+    message: dict
+    finish_reason: str = "stop"
 
 
 @dataclass
@@ -49,8 +58,12 @@ class Call:
 class ScriptedModel:
     name = "openai/scripted"
 
-    def __init__(self, replies=None, *, structured=True, **named):
-        """Without `structured`, the server rejects any request that carries a schema."""
+    def __init__(self, replies=None, *, structured=True, serves=None, **named):
+        """Without `structured`, the server rejects any request that carries a schema.
+
+        With `serves`, it knows no model of another name. `requests` has the path, headers and body of each.
+        """
+        self.serves, self.requests = serves, []
         self.replies = {**(replies or {}), **named}
         self.structured = structured
         self.calls = []
@@ -74,6 +87,8 @@ class ScriptedModel:
         return [call.prompt for call in self.calls if call.schema == schema]
 
     def answer(self, body, authorization):
+        if self.serves and body.get("model") != self.serves:
+            return Failure(404, f"The model `{body.get('model')}` does not exist.")
         if "response_format" in body and not self.structured:
             return Failure(400, "this server does not take that parameter")
         prompt = "\n".join(message["content"] for message in body["messages"])
@@ -93,16 +108,19 @@ class ScriptedModel:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if "messages" not in body:
+        self.server.model.requests.append((self.path, self.headers, body))
+        if "messages" not in body or not re.search(r"/chat(/completions|$)", self.path):
             return self._send(404, {"error": "only chat is served"})
         reply = self.server.model.answer(body, self.headers["Authorization"])
         if isinstance(reply, Failure):
-            return self._send(reply.status, {"error": {"message": reply.message}})
+            return self._send(reply.status, {"error": {"message": reply.message}}, reply.headers)
         if isinstance(reply, Garbled):
             return self._send_bytes(200, reply.body, reply.missing)
-        text, ending = (reply.text, "length") if isinstance(reply, CutOff) else (reply, "stop")
-        sent, received = len(json.dumps(body)) // 4, len(text) // 4
-        message = {"role": "assistant", "content": text}
+        if isinstance(reply, CutOff):
+            reply = Choice({"content": reply.text}, "length")
+        choice = reply if isinstance(reply, Choice) else Choice({"content": reply})
+        message, ending = {"role": "assistant", "content": None} | choice.message, choice.finish_reason
+        sent, received = len(json.dumps(body)) // 4, len(message["content"] or "") // 4
         if self.path == "/api/chat":
             counts = {"prompt_eval_count": sent, "eval_count": received}
             return self._send(200, {"message": message, "done": True, "done_reason": ending} | counts)
@@ -116,11 +134,13 @@ class _Handler(BaseHTTPRequestHandler):
         }
         return self._send(200, completion)
 
-    def _send(self, status, content):
-        self._send_bytes(status, json.dumps(content).encode())
+    def _send(self, status, content, headers=None):
+        self._send_bytes(status, json.dumps(content).encode(), headers=headers)
 
-    def _send_bytes(self, status, data, missing=0):
+    def _send_bytes(self, status, data, missing=0, headers=None):
         self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data) + missing))
         self.end_headers()

@@ -3,32 +3,32 @@
 import hashlib
 import json
 import re
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
-from foam_agent.errors import FoamAgentError
+from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.files import write_atomically
+from foam_agent.reading.model.budget import tokens_left
 from foam_agent.reading.model.endpoint import Endpoint, estimated_tokens
+from foam_agent.reading.model.failures import MAX_WAIT_SECONDS, BusyError, quotable
 from foam_agent.reading.model.schemas import outline
-from foam_agent.reading.usage import Exchange, Message, Usage
+from foam_agent.reading.usage import Exchange, Message, Usage, saved_exchanges
 from foam_agent.settings import Settings
 
 ATTEMPTS = 3
 _ECHOED_CHARACTERS = 12_000
+_NOT_BEFORE = "not-before"
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class InvalidReplyError(FoamAgentError):
     """The model did not answer in the form asked for."""
-
-
-class BudgetError(FoamAgentError):
-    """The run has spent the tokens or the money that it was allowed."""
 
 
 class ModelClient:
@@ -90,7 +90,8 @@ class ModelClient:
             )
             messages = [*opening, echo, self._message("user", "retry", name=schema.__name__, problem=problem)]
         raise InvalidReplyError(
-            f"The model gave no valid {schema.__name__} in {ATTEMPTS} attempts ({problem[:200]}). "
+            f"The model gave no valid {schema.__name__} in {ATTEMPTS} attempts "
+            f"({quotable(problem, self.settings)}). "
             "Try a stronger model."
         )
 
@@ -102,41 +103,60 @@ class ModelClient:
     def _exchange(self, path: Path, messages: Sequence[Message], schema: type[BaseModel]) -> Exchange:
         if path.is_file():
             return Exchange.model_validate_json(path.read_bytes())
-        self._require_budget(estimated_tokens(messages))
+        earlier = saved_exchanges(self.exchanges)
+        left = tokens_left(earlier, estimated_tokens(messages), self.settings)
+        self._wait_as_asked()
         if self._before_call:
             self._before_call()
-        exchange = self._endpoint.complete(messages, schema)
+        try:
+            reasons = any(each.reasoned for each in earlier)
+            exchange = self._endpoint.complete(messages, schema, tokens_left=left, reasons=reasons)
+        except BusyError as busy:
+            write_atomically(self.exchanges / _NOT_BEFORE, str(time.time() + busy.seconds).encode())
+            raise
         write_atomically(path, exchange.model_dump_json(indent=1).encode())
+        if exchange.refusal:
+            raise RefusedError(f"The model declined to answer: {exchange.refusal}")
         return exchange
 
-    def _require_budget(self, prompt_tokens: int) -> None:
-        usage, settings = self.usage, self.settings
-        if usage.tokens + prompt_tokens > settings.max_tokens:
-            raise BudgetError(
-                f"The next call would pass the budget of {settings.max_tokens:,} tokens "
-                f"({usage.tokens:,} are used). Raise FOAM_AGENT_MAX_TOKENS and resume the run."
-            )
-        if (usage.cost or 0) >= settings.max_cost:
-            raise BudgetError(
-                f"The budget of ${settings.max_cost:g} is spent. "
-                "Raise FOAM_AGENT_MAX_COST and resume the run."
-            )
+    def _wait_as_asked(self) -> None:
+        """The time is kept on disk, because a retried task or a resumed run has a new client."""
+        if (note := self.exchanges / _NOT_BEFORE).is_file():
+            time.sleep(min(max(float(note.read_text()) - time.time(), 0), MAX_WAIT_SECONDS))
+            note.unlink(missing_ok=True)
 
 
 def _parsed(exchange: Exchange, schema: type[Reply]) -> Reply:
+    if exchange.refusal:
+        raise InvalidReplyError("it declined to answer")
+    if exchange.cut_off and exchange.reasoned:
+        raise InvalidReplyError(
+            "its reasoning used up the size limit, so it must reason less and then answer"
+        )
     if exchange.cut_off:
         raise InvalidReplyError("it was cut off at the size limit, so it must be much shorter")
     # Without structured output, the object may come after reasoning, in a code fence or before a remark.
     text = exchange.reply.rpartition("</think>")[2]
     start = re.search(r'\{\s*["}]', text)
+    if not start:
+        raise InvalidReplyError(f"it is not a JSON object, but says: {text.strip()[:300] or 'nothing'}")
     try:
-        found, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start() if start else 0)
+        found, _ = json.JSONDecoder(strict=False, object_pairs_hook=_object).raw_decode(text, start.start())
     except (ValueError, RecursionError) as error:
         raise InvalidReplyError(f"it is not a JSON object: {error}") from error
-    if isinstance(found, dict) and found and not found.keys() & schema.model_fields.keys():
+    if found and not found.keys() & schema.model_fields.keys():
         raise InvalidReplyError(f"it has none of the fields {', '.join(schema.model_fields)}")
     try:
-        return schema.model_validate_json(json.dumps(found))
+        # Where no server enforces the type, a misnamed field would otherwise be lost in silence.
+        return schema.model_validate_json(json.dumps(found), extra="forbid")
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg'][:200]}" for fault in error.errors()[:8])
         raise InvalidReplyError("; ".join(faults)) from error
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise InvalidReplyError(f"it has two values for the key '{key[:70]}' in one object")
+    return found

@@ -1,69 +1,72 @@
-"""One call to a model through litellm, with each way of failing turned into one clear line."""
+"""One call to a model through litellm, doing without whatever the server turns down."""
 
-import logging
-import os
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from foam_agent.errors import FoamAgentError, PassingError, RefusedError
-from foam_agent.reading.model.schemas import strict_schema
+from foam_agent.errors import PassingError
+from foam_agent.reading.model.failures import explained, is_unknown_model, quotable, status_of
+from foam_agent.reading.model.routes import OLLAMA, Route, litellm, routes_of
+from foam_agent.reading.model.schemas import grammar_schema, strict_schema
 from foam_agent.reading.usage import Exchange, Message
 from foam_agent.settings import Settings
 
-MAX_REPLY_TOKENS = 16_000
+REPLY_TOKENS = 16_000
+# Providers count a model's reasoning against the same limit as its reply.
+REASONING_TOKENS = 64_000
 MAX_REPLY_CHARACTERS = 100_000
-# Ollama's default window is a few thousand tokens, and it drops the rest of a prompt without a word.
-OLLAMA_CONTEXT_TOKENS = 32_768
 
+# Names of servers that compile any schema to a grammar.
+_GRAMMAR_SERVERS = ("ollama/", OLLAMA, "hosted_vllm/", "llamafile/", "lm_studio/")
 _ABOUT_FORMAT = re.compile(r"response_format|json_schema|structured output|grammar", re.IGNORECASE)
-_NO_SUCH_MODEL = re.compile(
-    r"model_not_found|(invalid|unknown) model|model \S+ (not found|does not exist)", re.I
-)
-_NO_KEY = re.compile(r"missing.{0,30}(key|credentials)|api.?key.{0,40}(must be set|not valid)", re.IGNORECASE)
+_ABOUT_LENGTH = re.compile(r"max\w*.?(tokens|gen_len)|context", re.IGNORECASE)
 
 
 def estimated_tokens(messages: Sequence[Message]) -> int:
     return sum(len(message.content) for message in messages) // 4
 
 
-@cache
-def _litellm() -> Any:
-    # Otherwise the import fetches a price list and reads any `.env` that it finds.
-    os.environ["LITELLM_MODE"] = "PRODUCTION"
-    for table in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS"):
-        os.environ.setdefault(f"LITELLM_LOCAL_{table}", "True")
-    import litellm
-
-    litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-    return litellm
-
-
 class Endpoint:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._unsupported: set[str] = set()
+        self._route: Route | None = None
+        self._refused: dict[str, set[str]] = {}
 
-    def complete(self, messages: Sequence[Message], reply: type[BaseModel]) -> Exchange:
-        route = self._route()
+    def complete(
+        self, messages: Sequence[Message], reply: type[BaseModel], *, tokens_left: int, reasons: bool = False
+    ) -> Exchange:
+        """`reasons` says that the model has been seen to reason, whatever litellm knows of it."""
+        routes = [self._route] if self._route else routes_of(self.settings)
         from openai import OpenAIError  # The base of every exception of litellm.
 
-        schema = {"name": reply.__name__, "strict": True, "schema": strict_schema(reply)}
-        wishes = {
-            "response_format": {"type": "json_schema", "json_schema": schema}
-            if schema["schema"]
-            else {"type": "json_object"},
-            "max_tokens": MAX_REPLY_TOKENS,
-        }
-        while True:
-            options = {name: value for name, value in wishes.items() if name not in self._unsupported}
+        failures: list[Exception] = []
+        for route in routes:
+            options = {"max_tokens": min(_reply_tokens(route["model"], reasons), tokens_left)}
             try:
-                response = _litellm().completion(
+                response = self._response(
+                    route, messages, reply.__name__, options | self._format(route, reply)
+                )
+            except OpenAIError as error:
+                failures.append(error)
+                if not is_unknown_model(error):
+                    break
+            else:
+                self._route = route
+                return self._exchange(route["model"], messages, response)
+        telling = failures[0] if is_unknown_model(failures[-1]) else failures[-1]
+        # The cause may quote the key, and Prefect logs a whole traceback.
+        raise explained(telling, self.settings) from None
+
+    def _response(self, route: Route, messages: Sequence[Message], name: str, wanted: dict[str, Any]) -> Any:
+        from openai import OpenAIError
+
+        refused = set(self._refused.get(name, ()))
+        while True:
+            options = {option: value for option, value in wanted.items() if option not in refused}
+            try:
+                response = litellm().completion(
                     messages=[message.model_dump() for message in messages],
                     timeout=self.settings.model_timeout,
                     max_retries=0,
@@ -72,110 +75,90 @@ class Endpoint:
                 )
             except OpenAIError as error:
                 if not (option := _option_at_fault(error, list(options))):
-                    # The cause may quote the key, and Prefect logs a whole traceback.
-                    raise self._explained(error) from None
-                self._unsupported.add(option)
+                    raise
+                refused.add(option)
             else:
-                return _exchange(route["model"], messages, response)
+                self._refused[name] = refused
+                return response
 
-    def _route(self) -> dict[str, Any]:
-        model, base = (self.settings.model or "").strip(), self.settings.api_base
-        if not model:
-            raise RefusedError("No model is configured. Give --model, or set FOAM_AGENT_MODEL.")
-        if base and not re.match(r"https?://[^\s/]", base):
-            raise RefusedError("The model's address (--api-base) must start with http:// or https://.")
-        key = self.settings.api_key.get_secret_value().strip() if self.settings.api_key else None
-        provider, _, name = model.partition("/")
-        if provider in ("ollama", "ollama_chat"):
-            base = base and base.rstrip("/").removesuffix("/v1")
-            route = {"model": f"ollama_chat/{name}", "api_base": base, "api_key": key}
-            return route | {"num_ctx": OLLAMA_CONTEXT_TOKENS}
-        if not base:
-            _require_provider_and_key(model, key)
-            return {"model": model, "api_key": key}
-        if not name or provider not in _litellm().provider_list:
-            model = f"openai/{model}"
-        if model.startswith("openai/"):
-            # A local server wants no key, but the client library will not go without one.
-            key = key or os.environ.get("OPENAI_API_KEY") or "no-key"
-        return {
-            "model": model,
-            "api_base": base.rstrip("/").removesuffix("/chat/completions"),
-            "api_key": key,
-        }
+    def _format(self, route: Route, reply: type[BaseModel]) -> dict[str, Any]:
+        strict = strict_schema(reply)
+        if strict or (self.settings.model or "").startswith(_GRAMMAR_SERVERS):
+            schema = {
+                "name": reply.__name__,
+                "strict": bool(strict),
+                "schema": strict or grammar_schema(reply),
+            }
+            return {"response_format": {"type": "json_schema", "json_schema": schema}}
+        # These have no JSON mode. litellm would stand in a tool with no fields, which invites an empty reply.
+        if re.search("claude|anthropic|bedrock", route["model"]) or "bedrock" in _provider(route["model"]):
+            return {}
+        return {"response_format": {"type": "json_object"}}
 
-    def _explained(self, error: Exception) -> FoamAgentError:
-        model, status = self.settings.model, getattr(error, "status_code", 500)
-        host = urlsplit(self.settings.api_base or "").netloc.rpartition("@")[2]
-        where = f"the model endpoint at {host}" if host else f"the provider of {model}"
-        if {type(cause).__name__ for cause in _causes(error)} & {"ConnectError", "ConnectTimeout"}:
-            return FoamAgentError(f"Cannot connect to {where}. Check that it is up, and --api-base.")
-        if status in (401, 403) or _NO_KEY.search(str(error)):
-            return RefusedError(f"The key is missing or was refused by {where}. Set FOAM_AGENT_API_KEY.")
-        if status == 404 or _NO_SUCH_MODEL.search(str(error)):
-            return RefusedError(f"The model '{model}' is unknown to {where}. Check --model and --api-base.")
-        if status == 408:
-            return PassingError(f"No reply from {where} within {self.settings.model_timeout:g} s.")
-        passing = (status in (409, 429) or status >= 500) and "insufficient_quota" not in str(error)
-        fault = PassingError if passing else FoamAgentError
-        return fault(f"Error {status} from {where}: {self._without_keys(str(error))}")
+    def _exchange(self, model: str, messages: Sequence[Message], response: Any) -> Exchange:
+        if not response.choices:
+            raise PassingError(f"The model '{self.settings.model}' sent a response that holds no reply.")
+        choice, usage = response.choices[0], getattr(response, "usage", None)
+        # JSON can carry half of a surrogate pair, which UTF-8 cannot.
+        text = (choice.message.content or "").encode(errors="replace").decode()
+        reasoning = getattr(choice.message, "reasoning_content", None) or ""
+        # A server that counts nothing must still meet the budget.
+        sent = getattr(usage, "prompt_tokens", 0) or estimated_tokens(messages)
+        received = getattr(usage, "completion_tokens", 0) or (len(text) + len(reasoning)) // 4
+        counted = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", 0)
+        is_at_limit = choice.finish_reason == "length"
+        answer = text.rpartition("</think>")[2]
+        return Exchange(
+            model=model,
+            messages=tuple(messages),
+            reply=answer[:MAX_REPLY_CHARACTERS],
+            cut_off=is_at_limit or len(answer) > MAX_REPLY_CHARACTERS,
+            reasoned=bool(reasoning or counted or "think>" in text or (is_at_limit and not text.strip())),
+            refusal=quotable(_refusal(choice), self.settings),
+            prompt_tokens=sent,
+            completion_tokens=received,
+            cost=self._cost(model, sent, received, response._hidden_params.get("response_cost")),
+        )
 
-    def _without_keys(self, text: str) -> str:
-        keys = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET", name)]
-        keys = [key for key in keys if len(key) >= 8]
-        if self.settings.api_key:
-            keys.append(self.settings.api_key.get_secret_value().strip())
-        for key in filter(None, keys):
-            text = text.replace(key, "***")
-        return " ".join(re.sub(r"litellm\.\w+: |\w+(Exception|Error)( -|:) ", "", text).split())[:300]
+    def _cost(self, model: str, sent: int, received: int, listed: float | None) -> float | None:
+        if (price := self.settings.model_price) is not None:
+            return price * (sent + received) / 1e6
+        # litellm gives 0 for a model that its list names without a price.
+        return 0.0 if model.startswith(OLLAMA) else listed or None
 
 
-def _require_provider_and_key(model: str, key: str | None) -> None:
-    litellm = _litellm()
-    try:
-        litellm.get_llm_provider(model)
-    except litellm.BadRequestError:
-        raise RefusedError(
-            f"The model '{model}' is unknown. Name it as provider/model, or give its address with --api-base."
-        ) from None
-    needs = litellm.validate_environment(model)
-    missing = [name for name in needs["missing_keys"] if name.endswith("API_KEY")]
-    if missing and not key and not needs["keys_in_environment"]:
-        raise RefusedError(f"The model '{model}' needs a key. Set {missing[0]} or FOAM_AGENT_API_KEY.")
+def _provider(model: str) -> str:
+    return model.partition("/")[0] if "/" in model else str(_listing(model).get("litellm_provider"))
+
+
+def _listing(model: str) -> dict[str, Any]:
+    """From litellm's own table: its `get_model_info` asks some servers."""
+    parts = model.split("/")
+    names = (model, f"{parts[0]}/{parts[-1]}", "/".join(parts[1:]), parts[-1])
+    return next((litellm().model_cost[name] for name in names if name in litellm().model_cost), {})
+
+
+def _reply_tokens(model: str, reasons: bool) -> int:
+    listing = _listing(model)
+    wanted = REASONING_TOKENS if reasons or listing.get("supports_reasoning") else REPLY_TOKENS
+    return min(wanted, int(listing.get("max_output_tokens") or wanted))
+
+
+def _refusal(choice: Any) -> str:
+    message = choice.message
+    if choice.finish_reason == "content_filter":
+        return str(
+            getattr(message, "refusal", None) or message.content or "its content filter stopped the reply"
+        )
+    return str(getattr(message, "refusal", None) or "")
 
 
 def _option_at_fault(error: Exception, sent: Sequence[str]) -> str | None:
-    """The option to do without. Servers word their refusal of a schema in too many ways to list."""
+    """The option to do without. Servers word their refusals in too many ways to list, so each gets a turn."""
     text = str(error)
-    malformed = getattr(error, "status_code", 500) in (400, 422) and not _NO_SUCH_MODEL.search(text)
-    if malformed and "max_tokens" in sent and re.search(r"max_\w*tokens|context", text):
-        return "max_tokens"
-    if "response_format" in sent and (malformed or _ABOUT_FORMAT.search(text)):
+    if "response_format" in sent and _ABOUT_FORMAT.search(text) and status_of(error) != 429:
         return "response_format"
-    return None
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def _exchange(model: str, messages: Sequence[Message], response: Any) -> Exchange:
-    if not response.choices:
-        raise PassingError(f"The model '{model}' sent a response that holds no reply.")
-    choice, usage = response.choices[0], getattr(response, "usage", None)
-    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
-    text = (choice.message.content or "").encode(errors="replace").decode()
-    return Exchange(
-        model=model,
-        messages=tuple(messages),
-        reply=text[:MAX_REPLY_CHARACTERS],
-        cut_off=choice.finish_reason == "length" or len(text) > MAX_REPLY_CHARACTERS,
-        # A server that counts nothing must still meet the budget.
-        prompt_tokens=getattr(usage, "prompt_tokens", 0) or estimated_tokens(messages),
-        completion_tokens=getattr(usage, "completion_tokens", 0) or len(text) // 4,
-        cost=response._hidden_params.get("response_cost"),
-    )
+    if status_of(error) not in (400, 422) or is_unknown_model(error):
+        return None
+    suspects = ["max_tokens"] if _ABOUT_LENGTH.search(text) else []
+    return next((option for option in (*suspects, "response_format", "max_tokens") if option in sent), None)

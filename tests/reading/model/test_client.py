@@ -6,10 +6,9 @@ import threading
 import pytest
 
 from foam_agent.errors import FoamAgentError, PassingError, RefusedError
-from foam_agent.protocols import Reading
-from foam_agent.reading.model.client import BudgetError, InvalidReplyError, ModelClient
-from foam_agent.reading.model.replies import Diagnosis, Rewrite
-from foam_agent.reading.model.schemas import strict_schema
+from foam_agent.reading.model.budget import BudgetError
+from foam_agent.reading.model.client import InvalidReplyError, ModelClient
+from foam_agent.reading.model.replies import Diagnosis
 from foam_agent.reading.usage import Usage
 from foam_agent.settings import Settings
 from support.scripted_model import CutOff, Failure, Garbled, ScriptedModel
@@ -42,6 +41,8 @@ def test_a_finished_call_is_saved_without_the_key_and_never_repeated(tmp_path, c
         ("", "not a JSON object"),
         ({"repairable": True}, "diagnosis: Field required"),
         ({"answer": GOOD}, "none of the fields"),
+        (GOOD | {"repairible": False}, "repairible: Extra inputs"),
+        ('{"diagnosis": "one", "diagnosis": "another"}', "two values"),
         (CutOff(json.dumps(GOOD)), "cut off"),
         ('{"diagnosis": "half an emoji \ud83d', "not a JSON object"),
         ('{"diagnosis": ' + "[" * 50_000, "not a JSON object"),
@@ -160,13 +161,26 @@ def test_the_budget_stops_the_run(tmp_path, limit):
     assert len(model.calls) == 1
 
 
-@pytest.mark.parametrize("reply", [Reading, Rewrite])
-def test_schemas_suit_strict_providers(reply):
-    schema = strict_schema(reply)
-    assert not any(f'"{word}"' in json.dumps(schema) for word in ("oneOf", "default", "discriminator"))
-    for definition in (schema, *schema["$defs"].values()):
-        assert definition["additionalProperties"] is False
-        assert definition["required"] == list(definition["properties"])
+def test_a_model_with_no_known_price_is_not_free(tmp_path):
+    with ScriptedModel(Diagnosis=GOOD) as model:
+        ask(ModelClient(model.settings(max_cost=0.001), tmp_path))
+        with pytest.raises(BudgetError, match="FOAM_AGENT_MODEL_PRICE"):
+            ask(ModelClient(model.settings(max_cost=0.001), tmp_path), "another flow")
+        assert ask(ModelClient(model.settings(max_cost=0.001, model_price=0), tmp_path), "another flow")
+
+
+def test_an_unpriced_call_does_not_hide_the_priced_ones(tmp_path):
+    with ScriptedModel(Diagnosis=GOOD) as model:
+        ask(ModelClient(model.settings(), tmp_path))
+        ask(ModelClient(model.settings(model="gpt-4o"), tmp_path), "a priced flow")
+        with pytest.raises(BudgetError, match="is spent"):
+            ask(ModelClient(model.settings(model_price=0, max_cost=1e-6), tmp_path), "another flow")
+
+
+def test_a_stated_price_gives_the_cost(tmp_path):
+    with ScriptedModel(Diagnosis=GOOD) as model:
+        ask(client := ModelClient(model.settings(model_price=2), tmp_path))
+    assert client.usage.cost == pytest.approx(client.usage.tokens * 2e-6)
 
 
 def test_litellm_is_not_imported_until_a_call():
