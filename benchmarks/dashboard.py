@@ -44,13 +44,13 @@ def fill(root, source):
     return registry, key, time.process_time() - started
 
 
-def page_times(url, paths, server):
+def page_times(url, token, paths, server):
     """Seconds from the request to Chromium's load event, and the server's processor time for each."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page, found = browser.new_page(), {}
+        page, found = browser.new_page(extra_http_headers={"Authorization": f"Bearer {token}"}), {}
         for name, path in paths.items():
             times, spent = [], sum(server.cpu_times()[:2])
             for _ in range(REPEATS):
@@ -79,16 +79,16 @@ def main(source):
         variables = os.environ | {"FOAM_AGENT_REGISTRY": str(registry.folder)}
         server = psutil.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
         try:
-            url = re.search(r"http://[\d.]+:\d+", server.stdout.readline())[0]
+            url, token = re.search(r"(http://[\d.]+:\d+)/\?token=(\w+)", server.stdout.readline()).groups()
             pages = {
                 "list": "/",
                 "search": "/?search=flow",
                 "run": f"/runs/{key}",
                 "log": f"/runs/{key}/logs/case/log.long",
             }
-            seconds = page_times(url, pages, server)
+            seconds = page_times(url, token, pages, server)
             before = server.memory_info().rss
-            received, peak = download(f"{url}/runs/{key}/files/case/log.long", server)
+            received, peak = download(f"{url}/runs/{key}/files/case/log.long?token={token}", server)
         finally:
             server.terminate()
     figures = {

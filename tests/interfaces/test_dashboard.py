@@ -46,9 +46,20 @@ def site(tmp_path_factory):
         [FOAM_AGENT, "dashboard", "--port", "0"], env=variables, stdout=subprocess.PIPE
     ) as server:
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline().decode())[0]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                yield SimpleNamespace(url=url, client=client, add=add, registry=registry, variables=variables)
+            link = re.search(
+                r"(http://127\.0\.0\.1:\d+)/\?token=(\w{32,})$", server.stdout.readline().decode()
+            )
+            url, login = link[1], {"Authorization": f"Bearer {link[2]}"}
+            with httpx.Client(base_url=url, headers=login, trust_env=False, timeout=60) as client:
+                yield SimpleNamespace(
+                    url=url,
+                    link=link[0],
+                    token=link[2],
+                    client=client,
+                    add=add,
+                    registry=registry,
+                    variables=variables,
+                )
         finally:
             server.terminate()
 
@@ -68,9 +79,49 @@ def page(browser, site):
     page.set_default_timeout(PATIENCE)
     requested = []
     page.on("request", lambda request: requested.append(request.url))
+    page.goto(site.link)
     yield page
     page.close()
     assert all(url.startswith((site.url, "data:")) for url in requested)
+
+
+def test_only_the_printed_link_lets_a_browser_in(site, browser):
+    _, address = site.add("own", "a confidential valve", state="done")
+    page = browser.new_page(base_url=site.url)
+    assert page.goto(address).status == 401
+    expect(page.get_by_text("Open the link")).to_be_visible()
+    page.goto(f"{site.link}&search=confidential")
+    assert page.url == f"{site.url}/?search=confidential" and page.evaluate("document.cookie") == ""
+    page.get_by_role("link", name="a confidential valve").click()
+    assert page.reload().ok and site.token not in page.content()
+    page.close()
+
+
+def test_nothing_is_served_without_the_token(site):
+    _, address = site.add("guarded", "a private run", state="done")
+    paths = ("/", "/benchmarks", "/live.js", address, f"{address}/files/run.json", f"{address}/logs/run.json")
+    with httpx.Client(base_url=site.url, trust_env=False, timeout=60) as stranger:
+        for query in ("", "?token=", f"?token={site.token[:-1]}", "?token=%C3%A9%FF"):
+            assert {stranger.get(path + query).status_code for path in paths} == {401}
+        assert {stranger.get(f"{path}?token={site.token}").status_code for path in paths} == {200}
+        moved = stranger.get(f"{site.url}//other.invalid?token={site.token}", headers={"Accept": "text/html"})
+    assert moved.headers["Location"] == "/other.invalid"
+
+
+def test_a_token_of_ones_own_is_used_and_not_printed(site):
+    token = "one-that-outlasts-a-restart"
+    variables = site.variables | {"FOAM_AGENT_DASHBOARD_TOKEN": token}
+    command = [FOAM_AGENT, "dashboard", "--port", "0"]
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://[\d.:]+/", printed := server.stdout.readline())[0]
+            tried = [
+                httpx.get(url, params={"token": each}, trust_env=False, timeout=60)
+                for each in (token, site.token)
+            ]
+        finally:
+            server.terminate()
+    assert [response.status_code for response in tried] == [200, 401] and token not in printed
 
 
 def test_search_and_filter_narrow_the_list(site, page):

@@ -1,5 +1,6 @@
 """`foam-agent dashboard`."""
 
+import secrets
 import socket
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from foam_agent.errors import RefusedError
 
 def dashboard(
     port: Annotated[int, Option(min=0, max=65535, help="With 0, any free port.")] = 4300,
-    host: Annotated[str, Option(help="The address to listen on. There is no login.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     name: Annotated[list[str] | None, Option(help="Another host name to answer to. Repeatable.")] = None,
 ) -> None:
     """Serve a read-only page of all runs, their progress and reports, and benchmark scores."""
@@ -20,7 +21,9 @@ def dashboard(
     from foam_agent.runs.registry import Registry
     from foam_agent.settings import settings_from
 
-    pages = app.dashboard(Registry.of(settings_from()), [*app.LOOPBACK, host, *(name or ())])
+    settings = settings_from()
+    token = settings.dashboard_token.get_secret_value() if settings.dashboard_token else secrets.token_hex(24)
+    pages = app.dashboard(Registry.of(settings), token, [*app.LOOPBACK, host, *(name or ())])
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
@@ -28,7 +31,13 @@ def dashboard(
             f"Cannot listen on {host}:{port}: {error.strerror}. Give another --port."
         ) from error
     with listener:
-        print(f"The dashboard is at http://{host}:{listener.getsockname()[1]}. Ctrl-C stops it.", flush=True)
+        # A token of the user's own lasts, and so must stay out of a service's log.
+        query = "token=$FOAM_AGENT_DASHBOARD_TOKEN" if settings.dashboard_token else f"token={token}"
+        link = f"http://{host}:{listener.getsockname()[1]}/?{query}"
+        print(
+            f"The dashboard is at {link}\nWhoever has this link can read your runs. Ctrl-C stops it.",
+            flush=True,
+        )
         if host not in app.LOOPBACK:
-            print("Anyone who can reach this address can read every run's files.", flush=True)
+            print("The link and the pages cross the network unencrypted. An SSH tunnel is safer.", flush=True)
         uvicorn.Server(uvicorn.Config(pages, log_level="warning", ws="none")).run([listener])

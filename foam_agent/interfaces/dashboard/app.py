@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from foam_agent.errors import RefusedError
 from foam_agent.interfaces.dashboard import views
+from foam_agent.interfaces.dashboard.login import TokenLogin
 from foam_agent.report.templating import templates
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.registry import ListedRun, Registry
@@ -30,7 +31,7 @@ _PAGE_HEADERS = {
 _PICTURES = {".png": "image/png", ".gif": "image/gif"}
 
 
-def dashboard(registry: Registry, hosts: Sequence[str] = LOOPBACK) -> Starlette:
+def dashboard(registry: Registry, token: str, hosts: Sequence[str] = LOOPBACK) -> Starlette:
     """`hosts` are the names that it answers to, so that no other site can point its own name at it."""
     app = Starlette(
         routes=[
@@ -41,7 +42,10 @@ def dashboard(registry: Registry, hosts: Sequence[str] = LOOPBACK) -> Starlette:
             Route("/runs/{key}/logs/{name:path}", _log),
             Route("/runs/{key}/files/{name:path}", _file),
         ],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
+        middleware=[
+            Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
+            Middleware(TokenLogin, token=token),
+        ],
         exception_handlers={RefusedError: _unreadable},
     )
     app.state.registry = registry
