@@ -150,3 +150,26 @@ def test_solids_named_inlet_and_outlet_mean_flow_through(template, tmp_path):
     mesh(case, Cells(quote="budget", count=2500, bound="at_most"), file=file)
     assert types(case) == {"inlet": "patch", "tube": "wall", "outlet": "patch"}
     assert PolyMesh.of(case).cell_volumes.sum() == pytest.approx(np.pi * 0.01 * 0.3, rel=0.06)
+
+
+@pytest.mark.parametrize("elementary", ["0", "1", None])
+def test_groups_that_share_an_elementary_tag_stay_apart(template, tmp_path, elementary):
+    """As meshio and other exporters write format 2.2. The inlet is in a group of all faces too."""
+    corners = [(x, y, z) for z in (0, 1) for x, y in ((0, 0), (2, 0), (2, 1), (0, 1))]
+    faces = {"1 4 8 5": 1, "2 3 7 6": 2, "1 2 6 5": 3, "4 3 7 8": 3, "1 2 3 4": 3, "5 6 7 8": 3}
+    elements = [*((3, 4, face) for face in faces), *((3, tag, face) for face, tag in faces.items())]
+    elements += [(5, tag, "1 2 3 4 5 6 7 8") for tag in (5, 6)]
+    tags = "1 {}" if elementary is None else f"2 {{}} {elementary}"
+    lines = [
+        '$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n4\n2 1 "inlet"\n2 2 "outlet"\n2 3 "walls"',
+        '2 4 "all"\n$EndPhysicalNames\n$Nodes\n8',
+        *(f"{number} {x} {y} {z}" for number, (x, y, z) in enumerate(corners, 1)),
+        f"$EndNodes\n$Elements\n{len(elements)}",
+        *(f"{n} {kind} {tags.format(tag)} {nodes}" for n, (kind, tag, nodes) in enumerate(elements, 1)),
+        "$EndElements\n",
+    ]
+    case = template(CAVITY)
+    mesh(case, file=written(tmp_path / "box.msh", "\n".join(lines).encode()))
+    facts = PolyMesh.of(case).facts
+    assert {patch.name: patch.faces for patch in facts.patches} == {"inlet": 1, "outlet": 1, "walls": 4}
+    assert (facts.cells, facts.patch("inlet").normal[0]) == (1, pytest.approx(-1))

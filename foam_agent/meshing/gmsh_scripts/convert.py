@@ -6,6 +6,7 @@ Arguments: the mesh, the file to write, and the thickness of the one layer that 
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import gmsh
@@ -25,20 +26,38 @@ def as_word(name: str) -> str:
     return word if re.match(r"[A-Za-z]", word) else f"patch_{word}"
 
 
-def groups_of(dimension: int, rows_of: Rows, *, unnamed: str | None) -> list[Group]:
-    """An entity in several physical groups goes to the smallest, which is the most telling."""
-    groups = []
+def groups_of(dimension: int, rows_of: Rows, *, unnamed: str | None, by_group: bool) -> list[Group]:
+    """An element in several physical groups goes to the smallest, which is the most telling."""
+    members: dict[int, list[tuple[int, Rows]]] = {}
     for _, entity in gmsh.model.getEntities(dimension):
-        tags = gmsh.model.getPhysicalGroupsForEntity(dimension, entity)
-        tag = min(
-            tags, key=lambda own: len(gmsh.model.getEntitiesForPhysicalGroup(dimension, own)), default=None
-        )
-        name = unnamed if tag is None else as_word(gmsh.model.getPhysicalName(dimension, tag) or str(tag))
+        tags = [entity] if by_group else list(gmsh.model.getPhysicalGroupsForEntity(dimension, entity))
         for kind, elements, nodes in zip(*gmsh.model.mesh.getElements(dimension, entity), strict=True):
             corners = gmsh.model.mesh.getElementProperties(kind)[5]
             rows = rows_of[nodes.astype(np.int64)].reshape(len(elements), -1)[:, :corners]
-            groups += [(dimension, name, FIRST_ORDER[dimension, corners], rows)] if name else []
-    return groups
+            for tag in tags or [0]:
+                members.setdefault(abs(int(tag)), []).append((FIRST_ORDER[dimension, corners], rows))
+    ranked = sorted(members, key=lambda tag: (not tag, sum(len(rows) for _, rows in members[tag])))
+    groups = []
+    for kind in sorted({kind for parts in members.values() for kind, _ in parts}):
+        parts = [(tag, rows) for tag in ranked for own, rows in members[tag] if own == kind]
+        rows = np.vstack([rows for _, rows in parts])
+        owners = np.concatenate([np.full(len(rows), tag) for tag, rows in parts])
+        first = np.sort(np.unique(np.sort(rows, axis=1), axis=0, return_index=True)[1])
+        groups += [
+            (tag, kind, rows[first[owners[first] == tag]]) for tag in np.unique(owners[first]).tolist()
+        ]
+    names = {
+        tag: as_word(gmsh.model.getPhysicalName(dimension, tag) or str(tag)) if tag else unnamed
+        for tag in members
+    }
+    order = list(members)
+    groups.sort(key=lambda group: order.index(group[0]))
+    return [(dimension, name, kind, rows) for tag, kind, rows in groups if (name := names[tag])]
+
+
+def is_format_2(source: str) -> bool:
+    with Path(source).open("rb") as file:
+        return re.match(rb"\$MeshFormat\s+2", file.read(40)) is not None
 
 
 def swept(points: NDArray[np.float64], cells: list[Group], edges: list[Group]) -> list[Group]:
@@ -77,15 +96,20 @@ def write(path: Path, points: NDArray[np.float64], groups: list[Group]) -> None:
 def main(source: str, target: str, thickness: str) -> None:
     gmsh.initialize(readConfigFiles=False)
     gmsh.option.setNumber("General.Terminal", 0)
+    # In format 2 each element names its group, but Gmsh keeps groups only for whole entities, and many
+    # exporters put all elements in one entity. With the tags switched, each group is an entity.
+    by_group = is_format_2(source)
+    gmsh.option.setNumber("Mesh.SwitchElementTags", by_group)
     gmsh.open(source)
     tags, coordinates, _ = gmsh.model.mesh.getNodes()
     points = coordinates.reshape(-1, 3)
     rows_of = np.zeros(int(tags.max(initial=0)) + 1, dtype=np.int64)
     rows_of[tags.astype(np.int64)] = np.arange(len(tags))
-    if cells := groups_of(3, rows_of, unnamed="fluid"):
-        groups = groups_of(2, rows_of, unnamed=None) + cells
+    named = partial(groups_of, rows_of=rows_of, by_group=by_group)
+    if cells := named(3, unnamed="fluid"):
+        groups = named(2, unnamed=None) + cells
     else:
-        cells = groups_of(2, rows_of, unnamed="fluid")
+        cells = named(2, unnamed="fluid")
         if thickness == "none" or not cells or np.ptp(points[:, 2]) > 1e-6 * np.ptp(points):
             sys.exit(
                 "it has no volume cells. Mesh in 3D (extrude a 2D mesh by one layer), and put the volume "
@@ -93,7 +117,7 @@ def main(source: str, target: str, thickness: str) -> None:
             )
         depth = float(thickness) or 10 ** np.floor(np.log10(np.ptp(points[:, :2], axis=0).max() / 100))
         points = np.vstack([points, points + np.array([0, 0, depth])])
-        groups = swept(points, cells, groups_of(1, rows_of, unnamed=None))
+        groups = swept(points, cells, named(1, unnamed=None))
     if not any(dimension == 2 and name != "front_and_back" for dimension, name, *_ in groups):
         sys.exit("it has no named boundaries. Put the inlet, the outlet and the walls in physical groups")
     write(Path(target), points, groups)
