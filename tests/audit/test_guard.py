@@ -1,3 +1,5 @@
+import re
+
 from foam_agent.audit.guard import rejection
 from foam_agent.problem.requirements import Boundary, BoundaryValue, Extent, TimeControl
 from support.auditing import CAVITY, CONTROL, STEP, TRANSPORT, edit, prepared
@@ -23,8 +25,15 @@ def test_a_repair_may_relax_the_step_but_not_undo_the_request(template):
 
 def test_a_users_own_case_keeps_its_physics(template):
     case = prepared(template(CAVITY))
-    for change in (SLOWER, LARGER, SHORTER, edit(TRANSPORT, "nu", "1")):
-        assert rejection(case, [change], [], own_case=True)
+    for change, cause in (
+        (SLOWER, "movingWall"),
+        (LARGER, "scale from 0.1 to 1"),
+        (SHORTER, "shorten"),
+        (edit(TRANSPORT, "nu", "1"), r"\bnu\b"),
+    ):
+        assert re.search(cause, rejection(case, [change], [], own_case=True))
+    assert rejection(case, [edit(CONTROL, "deltaT", "0.001")], [], own_case=True) == ""
+    assert (case.number(TRANSPORT, "nu"), case.number(CONTROL, "endTime")) == (0.01, 0.5)
 
 
 def test_standard_remedies_pass_on_a_users_own_case(template):

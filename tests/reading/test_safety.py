@@ -69,30 +69,30 @@ def test_ordinary_dictionaries_pass(case, text):
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("change", "cause"),
     [
-        new("a 1;", "../outside"),
-        new("a 1;", "system/../../outside"),
-        new("a 1;", "Allrun.pre"),
-        new("a 1;", "./Allrun"),
-        new("a 1;", "system/blockMeshDict.m4"),
-        new("#!/bin/sh\n"),
-        new("#!/bin/sh\nicoFoam\n", "Allrun"),
-        new(Script().render() + "true\n", "Allrun"),
-        CopiedFile(file="constant/x", source=Path("x"), reason=""),
-        running("sh", "-c", "true"),
-        running("mpirun", "icoFoam"),
-        running("foamJob", "icoFoam"),
-        running("./icoFoam"),
-        running("foamDictionary", "system/controlDict"),
-        running("blockMesh", "-case", ".."),
-        running("blockMesh", "-dict", "/other"),
-        running("icoFoam", "-lib", "mine"),
-        running("postProcess", "-func", "a\nb"),
+        (new("a 1;", "../outside"), "not a file under"),
+        (new("a 1;", "system/../../outside"), "not a file inside the case"),
+        (new("a 1;", "Allrun.pre"), "not a file under"),
+        (new("a 1;", "./Allrun"), "not a file under"),
+        (new("a 1;", "system/blockMeshDict.m4"), "is a script"),
+        (new("#!/bin/sh\n"), "would be a program"),
+        (new("#!/bin/sh\nicoFoam\n", "Allrun"), "never as shell text"),
+        (new(Script().render() + "true\n", "Allrun"), "never as shell text"),
+        (CopiedFile(file="constant/x", source=Path("x"), reason=""), "may not copy"),
+        (running("sh", "-c", "true"), "may not run 'sh'"),
+        (running("mpirun", "icoFoam"), "may not run 'mpirun'"),
+        (running("foamJob", "icoFoam"), "may not run 'foamJob'"),
+        (running("./icoFoam"), "may not run './icoFoam'"),
+        (running("foamDictionary", "system/controlDict"), "may not run 'foamDictionary'"),
+        (running("blockMesh", "-case", ".."), "argument '..'"),
+        (running("blockMesh", "-dict", "/other"), "argument '/other'"),
+        (running("icoFoam", "-lib", "mine"), "argument '-lib'"),
+        (running("postProcess", "-func", "a\nb"), "never as shell text"),
     ],
 )
-def test_scripts_and_ways_out_are_never_allowed(case, change):
-    assert reason(case, change, allow_code=True)
+def test_scripts_and_ways_out_are_never_allowed(case, change, cause):
+    assert cause in reason(case, change, allow_code=True)
 
 
 def test_a_link_does_not_lead_out(case, tmp_path):
