@@ -27,6 +27,7 @@ from foam_agent.problem.requirements import (
     Refinement,
     Requirement,
     TimeControl,
+    on_datum,
 )
 
 # People round: R = 287 beside 28.96 kg/kmol, and far more so a Reynolds number.
@@ -92,7 +93,7 @@ def _impossibility(stated: Requirement) -> str:
     if isinstance(stated, BoundaryValue | InitialValue) and stated.value:
         return _impossible_field(stated)
     if isinstance(stated, Fluid) and any(
-        v is not None and v <= 0 for v in (stated.temperature, stated.pressure)
+        v is not None and v <= 0 for v in (stated.temperature, stated.absolute_pressure)
     ):
         return "a fluid's absolute temperature and pressure must be above zero"
     if isinstance(stated, FlowNumber) and (stated.value < 0 or (stated.length or 0) < 0):
@@ -131,8 +132,10 @@ def _impossible_here(stated: Requirement, case: Case) -> str:
         return ""
     if _is_species(stated.field, case) and not 0 <= stated.value[0] <= 1:
         return "a mass fraction lies between 0 and 1"
+    if stated.datum and on_datum(stated, absolute=True)[0] < 0:
+        return "no pressure is lower than a vacuum"
     is_gas = case.get(_THERMO, "thermoType/equationOfState") == "perfectGas" and not case.has("0/p_rgh")
-    if stated.field == "p" and is_gas and stated.value[0] < 0:
+    if stated.field == "p" and is_gas and not stated.datum and stated.value[0] < 0:
         return "a gas's absolute pressure cannot be negative"
     return ""
 
@@ -182,11 +185,11 @@ def _subject(stated: Requirement) -> tuple[Hashable, Sequence[float] | str] | No
     match stated:
         case BoundaryValue():
             about = (stated.boundary, stated.field, stated.measure, stated.profile)
-            return about, stated.value
+            return about, on_datum(stated, absolute=True)
         case BoundaryCondition() if stated.field and stated.condition != "wallFunction":
             return (stated.boundary, stated.field), stated.condition
         case InitialValue():
-            return (stated.field, repr(stated.region)), stated.value
+            return (stated.field, repr(stated.region)), on_datum(stated, absolute=True)
         case MaterialProperty():
             return (stated.name, stated.phase), [in_openfoam_units(stated)] if len(
                 stated.value

@@ -63,7 +63,7 @@ class Subject:
             if isinstance(stated, MaterialProperty) and stated.name == "rho" and stated.value:
                 return stated.value[0]
         for named in (each for each in self.requirements if isinstance(each, Fluid)):
-            if properties := fluid_properties(named.name, named.temperature, named.pressure):
+            if properties := fluid_properties(named.name, named.temperature, named.absolute_pressure):
                 return properties.density
         return self.scales.density
 

@@ -167,7 +167,7 @@ def _stated_viscosity(meshed: MeshingCase) -> float | None:
     if "nu" in given or ("mu" in given and given.get("rho")):
         return given["nu"] if "nu" in given else given["mu"] / given["rho"]
     named = (
-        fluid_properties(each.name, each.temperature, each.pressure)
+        fluid_properties(each.name, each.temperature, each.absolute_pressure)
         for each in of_kind(Fluid, meshed.requirements)
     )
     return next((fluid.kinematic_viscosity for fluid in named if fluid), None)

@@ -133,6 +133,12 @@ def fluid_properties(
     )
 
 
+def expected_phase(name: str) -> Phase | None:
+    """The phase that the name states, or else the fluid's phase in a room. None for an unknown fluid."""
+    substance = _substance(name)
+    return substance.phase if substance else None
+
+
 def boiling_temperature(name: str, pressure: float | None = None) -> float | None:
     """At that absolute pressure. None if it is not known, or above the critical pressure."""
     substance = _substance(name)
@@ -247,7 +253,7 @@ def _refuse_if_past_boiling(substance: _Substance, temperature: float, pressure:
     ]
     raise PhaseError(
         f"Is the {noun} a liquid or a gas? At {pressure:,.0f} Pa absolute it is liquid below "
-        f"{_shown(limit)}, and it is at {_shown(temperature)}. Either {', or '.join(filter(None, ways))}."
+        f"{_shown(limit)}, and it is at {_shown(temperature)}. Please {', or '.join(filter(None, ways))}."
     )
 
 

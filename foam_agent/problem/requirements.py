@@ -9,6 +9,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from foam_agent.problem.fluids import ATMOSPHERE
+from foam_agent.problem.unit_names import Datum
+
 Role = Literal["inlet", "outlet", "wall", "moving_wall", "obstacle", "far_field", "symmetry"]
 Side = Literal["left", "right", "bottom", "top", "back", "front", "sides", "front_and_back"]
 
@@ -52,6 +55,8 @@ class BoundaryValue(Quoted):
     """One number, or three for a vector. One number for U is a speed; a negative one points down its axis."""
     unit: str = ""
     """The SI unit, such as Pa or m^2/s^2; empty if the request gave a bare number."""
+    datum: Datum | None = None
+    """Of a pressure in Pa, where the request says (psig, bar abs). Do not add or subtract an atmosphere."""
     measure: Literal[
         "value", "volume_flow_rate", "mass_flow_rate", "angular_speed", "heat_flux", "turbulence_intensity"
     ] = "value"
@@ -78,7 +83,18 @@ class InitialValue(Quoted):
     field: str
     value: list[float]
     unit: str = ""
+    datum: Datum | None = None
     region: Region | None = None
+
+
+FieldValue = BoundaryValue | InitialValue
+
+
+def on_datum(stated: FieldValue, *, absolute: bool) -> list[float]:
+    """The value as an absolute or a gauge pressure. One with no datum is taken as it stands."""
+    if stated.datum is None or stated.unit != "Pa" or (stated.datum == "absolute") == absolute:
+        return stated.value
+    return [part + (ATMOSPHERE if absolute else -ATMOSPHERE) for part in stated.value]
 
 
 class MaterialProperty(Quoted):
@@ -99,9 +115,17 @@ class Fluid(Quoted):
 
     kind: Literal["fluid"] = "fluid"
     name: str
+    """With its state of matter where the request gives one: `liquid water`, `steam`, `ethanol vapour`."""
     temperature: float | None = None
     pressure: float | None = None
+    datum: Datum | None = None
+    """Of the pressure, which is absolute by default."""
     phase: str | None = None
+
+    @property
+    def absolute_pressure(self) -> float | None:
+        is_gauge = self.datum == "gauge" and self.pressure is not None
+        return (self.pressure or 0) + ATMOSPHERE if is_gauge else self.pressure
 
 
 class FlowNumber(Quoted):

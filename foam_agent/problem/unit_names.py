@@ -137,10 +137,10 @@ _INCHES = re.compile(
     r"|in|per|at|to|with|from|above|below|downstream|upstream|and(?! out)|is)\b)",
     re.IGNORECASE,
 )
+# "30 cm of water" is a depth.
 _COLUMN = re.compile(
     r"(?P<height>in|inch(?:es)?|ft|mm|cm|m)\.? ?"
-    r"(?:(?:of )?(?P<mercury>Hg|mercury)|(?:of )?H[2₂]O|w\.?[cg]|water (?:column|gauge)"
-    r"|(?<=\s)of water(?: column| gauge|$))\b",
+    r"(?:(?:of )?(?P<mercury>Hg)|(?:of )?(?:H[2₂]O|w\.?[cg]|water gauge))\b",
     re.IGNORECASE,
 )
 _PASCALS_PER_METRE = {"water": 9806.65, "mercury": 133322.387415}

@@ -94,6 +94,12 @@ _UNIT_AHEAD = re.compile(
     r" *[:=|][ |]*$"
 )
 _OF_AN_INTERVAL = re.compile(r"(?:\b[xyzt] (?:∈|in)|\btime(?: interval| range| span)?:?) $", re.IGNORECASE)
+_SPECIFIC_GRAVITY = re.compile(
+    r"(?:\b(?-i:SG|S\.G\.|sg|s\.g\.)|\bspecific gravity(?: \(SG\))?|\brelative density) ?(?:of|is|[=:])? ?$",
+    re.IGNORECASE,
+)
+_OF_A_GAS = re.compile(r"\b(?:gas|vapou?r|methane|propane|LPG)\b[^.;\d]*$", re.IGNORECASE)
+_DENSITY_OF_WATER = 1000
 _LONGEST_LABEL = 40
 
 
@@ -318,7 +324,10 @@ def _with_unit(text: str, bare: Quantity) -> Quantity:
 
 def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
     """In "time step [ms]: 2" the bracket is a part of the quantity."""
-    label = _UNIT_AHEAD.search(text, max(earliest, bare.start - _LONGEST_LABEL), bare.start)
+    ahead = (max(earliest, bare.start - _LONGEST_LABEL), bare.start)
+    if not bare.unit and (label := _SPECIFIC_GRAVITY.search(text, *ahead)):
+        return _as_density(text, replace(bare, start=label.start()))
+    label = _UNIT_AHEAD.search(text, *ahead)
     name = label and (label["square"] or label["round"])
     found = unit_at(name, 0) if name and not bare.unit else None
     if not (label and name and found) or found[1] != len(name):
@@ -327,6 +336,16 @@ def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
     values = tuple(_in_si(value, unit) for value in bare.values)
     return replace(
         bare, start=label.start(), values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum
+    )
+
+
+def _as_density(text: str, gravity: Quantity) -> Quantity:
+    is_gas = _OF_A_GAS.search(text, max(gravity.start - _LONGEST_LABEL, 0), gravity.start)
+    doubt = "A gas's specific gravity is relative to air, not water: give its density" if is_gas else ""
+    unit = Unit(_DENSITY_OF_WATER, 0, (1, -3, 0, 0, 0), "kg/m^3")
+    values = tuple(_in_si(value, unit) for value in gravity.values)
+    return replace(
+        gravity, values=values, unit=unit.si, dimensions=unit.dimensions, doubt=doubt or gravity.doubt
     )
 
 

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from foam_agent.problem.requirements import Requirement, Statement
+from foam_agent.problem.fluids import ATMOSPHERE
+from foam_agent.problem.requirements import FieldValue, Fluid, Requirement, Statement
 from foam_agent.problem.units import Quantity, find_quantities
 from foam_agent.reading.former_values import without_former_values
+from foam_agent.reading.rules.relative_sizes import with_relative_sizes
 
 Span = tuple[int, int]
 
@@ -34,10 +36,11 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
 
     A requirement whose quote is not in the request was made up, and becomes a `Statement` too.
     """
-    quoted = [(requirement, spans_of(request, requirement.quote)) for requirement in requirements]
+    quoted = [(_with_quoted_datum(each), spans_of(request, each.quote)) for each in requirements]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
     uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), without_former_values(request))
     quantities = [quantity for quantity in find_quantities(uncited) if not quantity.spelled]
+    quantities = with_relative_sizes(uncited, quantities)
     for earlier, quantity in zip([None, *quantities], quantities, strict=False):
         if earlier and REPLACING.fullmatch(request[earlier.end : quantity.start].strip()):
             continue
@@ -50,6 +53,20 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
         if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
     return kept
+
+
+def _with_quoted_datum(stated: Requirement) -> Requirement:
+    """A reader may leave out the datum of "50 psig", or have added the atmosphere itself."""
+    if not isinstance(stated, FieldValue | Fluid):
+        return stated
+    held = [stated.pressure or 0] if isinstance(stated, Fluid) else stated.value
+    quoted = [each for each in find_quantities(stated.quote) if each.unit == "Pa"]
+    if same := [each for each in quoted if _has(held, each.value)]:
+        datum = stated.datum or (same[0].datum if len(same) == 1 else None)
+    else:
+        is_added = any(each.datum == "gauge" and _has(held, each.value + ATMOSPHERE) for each in quoted)
+        datum = "absolute" if is_added else stated.datum
+    return stated if datum == stated.datum else stated.model_copy(update={"datum": datum})
 
 
 def _in_unit_of_list(quantity: Quantity, request: str) -> list[Quantity]:
@@ -146,7 +163,7 @@ def _forms(quantity: Quantity, value: float, written: float) -> Iterator[float]:
     if quantity.unit == "1/s":
         yield 2 * math.pi * value
     if quantity.unit == "Pa":
-        yield value + 101325
+        yield value + ATMOSPHERE
     if quantity.unit == "rad" or math.isclose(value, math.radians(written), rel_tol=1e-6):
         yield from (math.degrees(value), math.cos(value), math.sin(value), math.tan(value))
 

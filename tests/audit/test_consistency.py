@@ -32,29 +32,53 @@ def test_the_impossible_and_the_contradictory_are_refused(template, stated, caus
 
 
 @pytest.mark.parametrize(
-    "stated",
+    ("stated", "off", "cause"),
     [
-        [
-            on(INLET, "T", 1, unit="K"),
-            material("mu", 0),
-            material("molWeight", 11640.3),
-            material("R", 0.7143),
-        ],
-        [
-            *AIR,
-            material("Cp", 1005),
-            material("molWeight", 0.029, unit="kg/mol"),
-            on(INLET, "U", 700),
-            flow_number("Ma", 2),
-        ],
-        [on(LID, "U", 1), on(LID, "U", 1, 0, 0)],
-        [material("rho", 1, phase="air"), material("rho", 1000, phase="water")],
-        [on(LID, "U", 1), material("nu", 1.5e-5), flow_number("Re", 7000, length=0.1)],
-        [on(INLET, "T", -500, measure="heat_flux")],
+        (
+            [
+                on(INLET, "T", 1, unit="K"),
+                material("mu", 0),
+                material("molWeight", 11640.3),
+                material("R", 0.7143),
+            ],
+            material("R", 0.8),
+            "R is 0.714",
+        ),
+        (
+            [
+                *AIR,
+                material("Cp", 1005),
+                material("molWeight", 0.029, unit="kg/mol"),
+                on(INLET, "U", 700),
+                flow_number("Ma", 2),
+            ],
+            flow_number("Ma", 2.5),
+            "Ma = 2.0",
+        ),
+        ([on(LID, "U", 1), on(LID, "U", 1, 0, 0)], on(LID, "U", 1.1, 0, 0), "two values"),
+        (
+            [material("rho", 1, phase="air"), material("rho", 1000, phase="water")],
+            material("rho", 1000, phase="air"),
+            "two values",
+        ),
+        (
+            [on(LID, "U", 1), material("nu", 1.5e-5), flow_number("Re", 7000, length=0.1)],
+            flow_number("Re", 8000, length=0.1),
+            "Re = 666",
+        ),
+        ([on(INLET, "T", -500, measure="heat_flux")], on(INLET, "T", -500, unit="K"), "absolute zero"),
+        (
+            [on(INLET, "p", -9e4, unit="Pa", datum="gauge")],
+            on(INLET, "p", -2e5, unit="Pa", datum="gauge"),
+            "vacuum",
+        ),
     ],
 )
-def test_the_unusual_and_the_rounded_pass(template, stated):
-    assert refuse_impossible(template(CAVITY), stated) is None
+def test_the_unusual_and_the_rounded_pass_until_a_value_is_really_off(template, stated, off, cause):
+    case = template(CAVITY)
+    refuse_impossible(case, stated)
+    with pytest.raises(RefusedError, match=cause):
+        refuse_impossible(case, [*stated[:-1], off])
 
 
 def test_a_mesh_tells_which_length_the_reynolds_number_has(template):

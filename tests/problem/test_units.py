@@ -30,6 +30,25 @@ from foam_agent.problem.units import find_quantities
         ("870 kg m-3", [870], "kg/m^3"),
         ("3e-3 1/K", [3e-3], "1/K"),
         ("5%", [0.05], "1"),
+        ("2 in", [0.0508], "m"),
+        ('2"', [0.0508], "m"),
+        ("1/2 inch", [0.0127], "m"),
+        ('1 1/2"', [0.0381], "m"),
+        ("1-1/4 in", [0.03175], "m"),
+        ("¾ in", [0.01905], "m"),
+        ('2" x 4"', [0.0508, 0.1016], "m"),
+        ("6 ft 2 in", [1.8796], "m"),
+        ("3 in/s", [0.0762], "m/s"),
+        ("2 sq in", [0.00129032], "m^2"),
+        ("1/200 s", [0.005], "s"),
+        ("SG 0.9", [900], "kg/m^3"),
+        ("specific gravity of 1.26", [1260], "kg/m^3"),
+        ("5 mW", [0.005], "W"),
+        ("100 BTU/h", [29.307107], "W"),
+        ("1 Btu/(h ft2 F)", [5.678263], "W/m^2/K"),
+        ("1 lb/(ft s)", [1.488164], "Pa*s"),
+        ("2 inH2O", [498.1778], "Pa"),
+        ("6 uL/min", [1e-10], "m^3/s"),
         ("10,000", [1e4], ""),
         ("1 000 000", [1e6], ""),
         ("twenty-five", [25], ""),
@@ -55,9 +74,52 @@ def test_digits_in_names_and_list_marks_are_no_quantities(text):
     assert find_quantities(text) == []
 
 
-@pytest.mark.parametrize("text", ["60 in x", "1 at the top", "10 m=0.4"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "60 in x",
+        "Re 100 in a pipe",
+        "Re 100 in pipe flow",
+        'the patch "inlet 2" is',
+        "1 at the top",
+        "10 m=0.4",
+    ],
+)
 def test_short_words_are_not_taken_for_units(text):
     assert find_quantities(text)[0].unit == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["a 2 in pipe", "2 in diameter", "D = 2 in for now", "a 2-in tube", "2 in OD"]
+)
+def test_inches_are_told_from_the_preposition_by_the_words_round_them(text):
+    assert find_quantities(text)[0].value == 0.0508
+
+
+@pytest.mark.parametrize(
+    ("text", "pascals", "datum"),
+    [
+        ("50 psig", 344737.9, "gauge"),
+        ("14.7 psia", 101352.9, "absolute"),
+        ("-0.5 barg", -5e4, "gauge"),
+        ("5 kPa(g)", 5e3, "gauge"),
+        ("5 kPa (a)", 5e3, "absolute"),
+        ("2 bar abs", 2e5, "absolute"),
+        ("1 MPag", 1e6, "gauge"),
+        ("20 Pa above ambient", 20, "gauge"),
+        ("2 bar", 2e5, None),
+    ],
+)
+def test_a_pressure_keeps_its_datum_and_is_not_shifted(text, pascals, datum):
+    (found,) = find_quantities(text)
+    assert (found.value, found.datum, found.end) == (pytest.approx(pascals), datum, len(text))
+
+
+def test_look_alikes_stay_what_they_are():
+    assert [each.written for each in find_quantities("300/350 K")] == [(300,), (350,)]
+    assert find_quantities("at 2 bar a jet forms")[0].datum is None
+    assert find_quantities("a 30 cm water column")[0].unit == "m"
+    assert "relative to air" in find_quantities("natural gas, SG 0.6")[0].doubt
 
 
 def test_a_comma_before_three_digits_is_settled_by_the_other_numbers_or_doubted():

@@ -18,6 +18,7 @@ from foam_agent.openfoam.conditions import constant, imposed, imposing_entry, me
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import common_name
 from foam_agent.openfoam.patches import WALL_ROLES, words
+from foam_agent.openfoam.pressure import as_case_counts
 from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import BoundaryValue
@@ -38,7 +39,8 @@ _PEAK_OVER_MEAN = {"channel": 1.5, "pipe": 2.0}
 
 def check_boundary_value(requirement: BoundaryValue, subject: Subject) -> LedgerEntry:
     name = requirement.field if requirement.measure == "value" else requirement.measure.replace("_", " ")
-    wanted = f"{name} = {shown(requirement.value, requirement.unit)} on the {described(requirement.boundary)}"
+    value = f"{shown(requirement.value, requirement.unit)} {requirement.datum or ''}".rstrip()
+    wanted = f"{name} = {value} on the {described(requirement.boundary)}"
     check = Check(requirement, wanted)
     if not requirement.value:
         return check.unconfirmed("no value was read")
@@ -60,7 +62,10 @@ def _on_patch(
     requirement: BoundaryValue, check: Check, subject: Subject, place: Place, field: Field
 ) -> LedgerEntry:
     kind, where = place.kind(field), place.where(field)
-    wanted = subject.in_units_of(field, requirement.value, requirement.unit)
+    counted = as_case_counts(subject.case, requirement)
+    if requirement.datum and field.name == "p_rgh":
+        counted = [part - (subject.case.number("constant/pRef", "value") or 0) for part in counted]
+    wanted = subject.in_units_of(field, counted, requirement.unit)
     held = _held(place, field, subject)
     if held is None:
         if _IMPOSES_NO_VALUE.fullmatch(kind) and not (kind == "movingWallVelocity" and not any(wanted)):
@@ -71,7 +76,7 @@ def _on_patch(
     if entry := imposing_entry(field, place.patch):
         where += f"/{entry}"
     found = f"{kind} {shown(held)}"
-    if wanted != requirement.value:
+    if wanted != counted:
         found += f", with a density of {subject.density:.6g} kg/m^3"
     if kind == "inletOutlet" and not _takes_inflow_value(place, field):
         return check.compared(False, where, f"{found}, which holds only where fluid flows in")
@@ -119,7 +124,7 @@ def _takes_inflow_value(place: Place, field: Field) -> bool:
 
 def _is_gauge(requirement: BoundaryValue, field: Field, held: Floats) -> bool:
     absolute = (field.dimensions or ())[:5] == PASCAL
-    gauge = requirement.value[0] <= 0 or "gauge" in requirement.quote.lower()
+    gauge = requirement.value[0] <= 0 and requirement.datum is None
     return absolute and gauge and any(same(held, requirement.value[0] + base) for base in (ATMOSPHERE, 1e5))
 
 

@@ -12,6 +12,7 @@ from foam_agent.openfoam.materials import materials
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.molecules import MOLECULAR_START, START_ENTRIES
 from foam_agent.openfoam.patches import directions
+from foam_agent.openfoam.pressure import as_case_counts
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import InitialValue, Region
 
@@ -23,7 +24,8 @@ _EDGE = 0.1
 
 def check_initial_value(requirement: InitialValue, subject: Subject) -> LedgerEntry:
     extent = _described(requirement.region) if requirement.region else "at the start"
-    check = Check(requirement, f"{requirement.field} = {shown(requirement.value, requirement.unit)} {extent}")
+    value = f"{shown(requirement.value, requirement.unit)} {requirement.datum or ''}".rstrip()
+    check = Check(requirement, f"{requirement.field} = {value} {extent}")
     if subject.case.has(MOLECULAR_START):
         return _of_molecules(requirement, check, subject)
     answers = [
@@ -62,7 +64,8 @@ def _in_mesh(
     if field.internal is None or len(field.internal) not in (1, mesh.cell_count):
         raise CannotTellError(f"the cells' values of {field.name} cannot be read")
     cells = np.broadcast_to(field.internal, (mesh.cell_count, field.internal.shape[1]))
-    holds = _holding(cells, subject.in_units_of(field, requirement.value, requirement.unit))
+    counted = as_case_counts(subject.case, requirement)
+    holds = _holding(cells, subject.in_units_of(field, counted, requirement.unit))
     others = [
         other
         for other in subject.requirements

@@ -15,7 +15,7 @@ from foam_agent.openfoam.materials import (
     State,
     materials,
 )
-from foam_agent.problem.fluids import FluidProperties, fluid_properties
+from foam_agent.problem.fluids import FluidProperties, PhaseError, fluid_properties
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model
 from foam_agent.problem.unit_names import dimensions_of
@@ -215,7 +215,12 @@ def check_fluid(requirement: Fluid, subject: Subject) -> LedgerEntry:
     temperatures = (
         [requirement.temperature] if requirement.temperature else [None, _state(subject).temperature]
     )
-    states = [fluid_properties(requirement.name, each, requirement.pressure) for each in temperatures]
+    states, question = [], ""
+    for temperature in temperatures:
+        try:
+            states.append(fluid_properties(requirement.name, temperature, requirement.absolute_pressure))
+        except PhaseError as error:
+            question = str(error)
     known = [state for state in states if state]
     names = {
         material.name.lower()
@@ -237,7 +242,9 @@ def check_fluid(requirement: Fluid, subject: Subject) -> LedgerEntry:
             return check.compared(
                 True, chosen[0].file, "known only by the properties that the request states"
             )
-        return check.unconfirmed(f"CoolProp has no {requirement.name}{at}: state its viscosity and density")
+        return check.unconfirmed(
+            question or f"CoolProp has no {requirement.name}{at}: state its viscosity and density"
+        )
     answers = [
         check.all_of(_as_fluid(check, material, state, stated, _state(subject)) for material in chosen)
         for state in known

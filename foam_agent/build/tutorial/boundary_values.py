@@ -11,6 +11,7 @@ from foam_agent.build.tutorial.velocities import AT_REST, apply_velocity, speed_
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.pressure import as_case_counts
 from foam_agent.problem.requirements import BoundaryValue, InitialValue
 
 _OF_VELOCITY = ("volume_flow_rate", "mass_flow_rate", "angular_speed")
@@ -26,7 +27,7 @@ def apply_boundary_value(editor: Editor, stated: BoundaryValue) -> None:
     elif stated.measure in _OF_VELOCITY or stated.field.partition(".")[0] in ("U", "Urel"):
         _set_velocity(editor, stated)
     elif not _load_solid(editor, stated):
-        for field, value in fields_meant(editor, stated.field, stated.value):
+        for field, value in fields_meant(editor, stated.field, as_case_counts(editor.case, stated)):
             # Beside p_rgh, the solver works out p for itself.
             target = (field.name == "p" and field.sibling("p_rgh")) or field
             if (converted := in_units_of(target, value, stated.unit)) is not None:

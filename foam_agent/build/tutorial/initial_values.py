@@ -14,6 +14,7 @@ from foam_agent.openfoam.inputs import common_name
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.molecules import MOLECULAR_START, START_ENTRIES
 from foam_agent.openfoam.patches import directions
+from foam_agent.openfoam.pressure import as_case_counts
 from foam_agent.problem.requirements import InitialValue, Region
 
 # A premixed flame starts from the temperature of its unburnt gas.
@@ -35,7 +36,7 @@ def apply_initial_value(editor: Editor, stated: InitialValue) -> None:
 
 
 def _targets(editor: Editor, stated: InitialValue) -> list[tuple[FieldFile, list[float]]]:
-    meant = fields_meant(editor, stated.field, stated.value) if stated.value else []
+    meant = fields_meant(editor, stated.field, as_case_counts(editor.case, stated)) if stated.value else []
     meant += [
         (twin, value)
         for field, value in meant

@@ -8,20 +8,42 @@ from foam_agent.build.tutorial.properties import set_property
 from foam_agent.build.tutorial.state import materials_named_by, stated_property
 from foam_agent.openfoam import values
 from foam_agent.problem.fluids import FluidProperties, fluid_properties
-from foam_agent.problem.requirements import Fluid, MaterialProperty
+from foam_agent.problem.requirements import BoundaryValue, Fluid, InitialValue, MaterialProperty, on_datum
 
-# Enough to tell, without loading CoolProp, that a case holds the fluid already.
-_MOLAR_MASSES = {"air": 28.96, "water": 18.02}
+_MOLAR_MASS_OF_AIR = 28.96
 
 
 def apply_fluid(editor: Editor, fluid: Fluid) -> None:
     for material in materials_named_by(editor, fluid):
+        _refuse_other_phase(material, fluid)
         if _needs_nothing(material, fluid):
             continue
-        found = fluid_properties(fluid.name, fluid.temperature, fluid.pressure)
+        found = fluid_properties(fluid.name, fluid.temperature, fluid.absolute_pressure)
         if found and _give_equation_of_state(material, found, requested(fluid)):
             reason = f"{requested(fluid)} (CoolProp, at {found.temperature:g} K and {found.pressure:g} Pa)"
             _give_properties(material, found, reason)
+
+
+def _refuse_other_phase(material: Material, fluid: Fluid) -> None:
+    """A case's only fluid must keep its phase where it comes in and at the start."""
+    editor = material.editor
+    if len(materials_of(editor)) > 1 or material.thermo("mixture") not in ("", "pureMixture"):
+        return
+    inflows = [
+        each
+        for each in editor.stated(BoundaryValue)
+        if each.boundary.role == "inlet" or each.boundary.name == "inlet"
+    ]
+    states = [each for each in (*inflows, *editor.stated(InitialValue)) if each.value]
+    pressures = [
+        on_datum(each, absolute=True)[0]
+        for each in (*editor.stated(BoundaryValue), *editor.stated(InitialValue))
+        if each.field == "p" and each.unit == "Pa" and each.value and (each.datum or material.thermo_file)
+    ]
+    pressure = fluid.absolute_pressure or min((each for each in pressures if each > 0), default=None)
+    for each in states:
+        if (each.field, each.unit) == ("T", "K") and not stated_property(material, "nu", "mu"):
+            fluid_properties(fluid.name, each.value[0], pressure)
 
 
 def _needs_nothing(material: Material, fluid: Fluid) -> bool:
@@ -30,11 +52,14 @@ def _needs_nothing(material: Material, fluid: Fluid) -> bool:
     if not material.thermo_file and not material.find("rho", "Pr") and stated_property(material, "nu"):
         return True
     # Such a gas's density does not follow from its molar mass.
-    if fluid.temperature or fluid.pressure or material.thermo("equationOfState") == "Boussinesq":
+    if fluid.temperature or fluid.absolute_pressure or material.thermo("equationOfState") == "Boussinesq":
         return False
-    name, weight = fluid.name.lower(), material.number("molWeight")
-    by_weight = weight and math.isclose(weight, _MOLAR_MASSES.get(name, 0), rel_tol=0.01)
-    return name == material.name.lower() or bool(by_weight and material.is_liquid == (name == "water"))
+    # A liquid's viscosity in a tutorial may be that of any temperature.
+    if material.thermo_file and material.is_liquid:
+        return False
+    name, weight = fluid.name.lower(), material.number("molWeight") or 0
+    is_air = name == "air" and math.isclose(weight, _MOLAR_MASS_OF_AIR, rel_tol=0.01)
+    return is_air or name == material.name.lower()
 
 
 def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: str) -> bool:

@@ -4,9 +4,9 @@ import math
 
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.field_files import FieldFile
-from foam_agent.build.tutorial.materials import Material, materials_for
+from foam_agent.build.tutorial.materials import Material, materials_for, materials_of
 from foam_agent.openfoam.materials import BAROTROPIC_LAW, KEYWORDS
-from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.fluids import expected_phase, fluid_properties
 from foam_agent.problem.requirements import Fluid, MaterialProperty
 from foam_agent.problem.unit_names import dimensions_of
 
@@ -30,9 +30,11 @@ def named_fluid(material: Material) -> Fluid | None:
 
 
 def materials_named_by(editor: Editor, fluid: Fluid) -> list[Material]:
-    return [
-        material for material in materials_for(editor, fluid.phase or fluid.name) if not material.is_solid
-    ]
+    word = (fluid.phase or fluid.name).lower()
+    names = [material.name.lower() for material in materials_of(editor)]
+    if not fluid.phase and len(names) > 1 and not any(word in name for name in names):
+        word = expected_phase(fluid.name) or word
+    return [material for material in materials_for(editor, word) if not material.is_solid]
 
 
 def typical(editor: Editor, name: str, material: Material) -> float | None:
@@ -62,7 +64,7 @@ def density_of(material: Material) -> float | None:
     if dynamic and kinematic and kinematic.value[0]:
         return dynamic.value[0] / kinematic.value[0]
     fluid = named_fluid(material)
-    properties = fluid and fluid_properties(fluid.name, fluid.temperature, fluid.pressure)
+    properties = fluid and fluid_properties(fluid.name, fluid.temperature, fluid.absolute_pressure)
     return properties.density if properties else None
 
 
@@ -92,7 +94,7 @@ def conductivity_of(material: Material) -> float | None:
     if written := material.number(*KEYWORDS["kappa"]):
         return written
     fluid = named_fluid(material)
-    if properties := fluid and fluid_properties(fluid.name, fluid.temperature, fluid.pressure):
+    if properties := fluid and fluid_properties(fluid.name, fluid.temperature, fluid.absolute_pressure):
         return properties.conductivity
     capacity = stated_property(material, "Cp")
     factors = (

@@ -3,6 +3,7 @@
 import math
 import re
 
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.requirements import (
     Boundary,
     BoundaryValue,
@@ -12,7 +13,6 @@ from foam_agent.problem.requirements import (
 )
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.draft import Draft, Fact
-from foam_agent.reading.rules.measures import STANDARD_ATMOSPHERE
 from foam_agent.reading.rules.places import (
     AmbiguousError,
     is_phase,
@@ -24,8 +24,10 @@ from foam_agent.reading.rules.tokens import use
 def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
     clause, name = fact.clause, fact.subject.name
     values, unit = stated_values(fact), fact.quantity.unit
-    if fact.value.meaning.constant and values == [STANDARD_ATMOSPHERE] and draft.template.is_kinematic():
-        values, unit = [0.0], "m^2/s^2"
+    datum = fact.quantity.datum
+    if fact.value.meaning.constant and values == [ATMOSPHERE]:
+        is_kinematic = draft.template.is_kinematic()
+        values, unit, datum = ([0.0], "m^2/s^2", None) if is_kinematic else (values, "Pa", "absolute")
     if fact.subject.kind == "field" and _may_not_be_by_mass(fact, draft):
         raise AmbiguousError
     if name == "U" and values == [0] and _explains_no_slip(clause, clauses):
@@ -44,6 +46,7 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
             stated = {
                 "value": values,
                 "unit": unit,
+                "datum": datum,
                 "direction": direction,
                 "profile": _profile(clause, clauses),
             }
@@ -58,7 +61,9 @@ def field_values(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requir
         else:
             vector = [values[0] * part + 0 for part in direction] if direction else values
             region = place if isinstance(place, Region) else None
-            found.append(InitialValue(quote=quote, field=name, value=vector, unit=unit, region=region))
+            found.append(
+                InitialValue(quote=quote, field=name, value=vector, unit=unit, datum=datum, region=region)
+            )
     clause.take(
         "moves", "turns" if fact.subject.key == "angular_speed" else "", "heats" if name == "T" else ""
     )

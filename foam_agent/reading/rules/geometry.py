@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from foam_agent.errors import RefusedError
 from foam_agent.problem.requirements import (
     Body,
     Boundary,
@@ -86,6 +87,20 @@ _CELL_SIZE = re.compile(
     rf"|\bcells of {LENGTH}(?= ?(?:[,.;\n]|$))",
     re.IGNORECASE,
 )
+_OUTSIDE = (
+    r"(?:(?:outer|outside|external|nominal) (?:diameter|dia\b|radius|size|bore)|(?-i:O\.?D\b\.?|NPS|NB\b))"
+)
+_NOT_THE_BORE = re.compile(
+    rf"\b{_OUTSIDE} ?(?:of|is|[=:])? ?{LENGTH}|{LENGTH}[- ](?:in )?{_OUTSIDE}|\b(?-i:DN) ?(?:\d+|{LENGTH})"
+    rf"|{LENGTH},? (?:schedule|sch\.?) ?(?:\d+|{LENGTH})",
+    re.IGNORECASE,
+)
+_HAS_A_BORE = re.compile(
+    r"\b(?:inner|inside|internal) (?:diameter|dia|radius)\b|(?<!nominal )\bbore\b|\b(?-i:I\.?D)\b"
+    r"|\b(?:past|around|over|across|outside of) (?:\S+ ){0,6}(?:pipe|tub)|\b(?:annul|concentric)",
+    re.IGNORECASE,
+)
+_RELATIVE_LENGTH = re.compile(rf"\b(?:L|[Ll]ength(?: L)?) ?(?:of|is|[=:])? ?{LENGTH}")
 _COUNTS = {"two": 2, "three": 3, "four": 4}
 _AXES: tuple[Literal["x", "y", "z"], ...] = ("x", "y", "z")
 _LOOK_BACK = 40
@@ -100,6 +115,7 @@ class RulesMesher:
 def read_geometry(request: str) -> list[Requirement]:
     """Each quote is exactly the words that were read. A `BoundaryRole`'s may be another clause's too."""
     masked = MaskedRequest(request)
+    _refuse_outside_diameter(masked)
     bodies = _bodies(masked)
     domains = list(_domains(masked, has_bodies=bool(bodies)))
     return [
@@ -111,6 +127,16 @@ def read_geometry(request: str) -> list[Requirement]:
         *read_roles(request),
         *read_mesh_file(request),
     ]
+
+
+def _refuse_outside_diameter(masked: MaskedRequest) -> None:
+    """A pressure drop goes with the fourth power of the bore, so the wall's thickness cannot be left out."""
+    is_pipe = re.search(r"\b(?:pipe|tube|tubing|hose|capillary)", masked.text, re.IGNORECASE)
+    if is_pipe and not _HAS_A_BORE.search(masked.text) and (size := _NOT_THE_BORE.search(masked.text)):
+        raise RefusedError(
+            f'What is the pipe\'s inside diameter? "{masked.request[size.start() : size.end()]}" is an '
+            "outside or nominal size, and the flow sees only the bore. Write, say, 'inside diameter 50 mm'."
+        )
 
 
 def _positions_in_words(request: str, bodies: Sequence[Requirement]) -> Iterator[Statement]:
@@ -221,6 +247,10 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
         elif shape in ("channel", "pipe"):
             sizes = zip(_AXES, _extents(shape, said), strict=False)
             yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
+            if not said.first("length") and (length := _RELATIVE_LENGTH.search(masked.text, said.end)):
+                words = masked.request[length.start() : length.end()]
+                if re.search(r"[\d ][DRH]$|diameters$|^L ?/", words):
+                    yield Extent(quote=words, axis="x", size=masked.within(*length.span())[0].value)
 
 
 def _between_plates(masked: MaskedRequest, domains: list[Requirement]) -> Iterator[Requirement]:
@@ -252,7 +282,9 @@ def _size(shape: str, said: Description) -> float | None:
 
 def _size_elsewhere(masked: MaskedRequest, shape: str) -> Domain | None:
     if shape == "pipe":
-        pattern = rf"\b(?:diameter|radius) ?(?:of|is|[=:])? ?{LENGTH}|{LENGTH} (?:in )?(?:diameter|radius)"
+        inner = r"(?<!outer )(?<!outside )(?<!external )(?<!nominal )(?:inner |inside |internal )?"
+        inner += r"(?:diameter|radius|bore|(?-i:ID))"
+        pattern = rf"\b{inner} ?(?:of|is|[=:])? ?{LENGTH}|{LENGTH} (?:in )?{inner}"
     else:
         pattern = rf"\bstep(?: height ?(?:of|is|[=:])? ?{LENGTH}| is {LENGTH} high)"
     match = re.search(pattern, masked.text, re.IGNORECASE)

@@ -3,13 +3,17 @@
 import re
 
 from foam_agent.openfoam.materials import GASES, LIGHTEST_LIQUID
+from foam_agent.openfoam.pressure import has_absolute_pressure
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.requirements import (
     BoundaryValue,
+    FieldValue,
     FlowNumber,
     Fluid,
     InitialValue,
     MaterialProperty,
     Requirement,
+    on_datum,
 )
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.draft import Draft, Fact
@@ -22,6 +26,15 @@ _SHARED_BY_PHASES = ("sigma", "g")
 _OF_PARTICLES_TOO = ("rho", "Cp")
 _CARRIERS = ("air", "gas", "fluid", "carrier")
 _STATES = ("liquid", "gas")
+_LOWEST_AMBIENT = 5e4
+_STATE_BEFORE = re.compile(
+    r"\b(liquid|liquefied|gaseous|saturated|superheated)(?:[- ]phase)? $", re.IGNORECASE
+)
+_STATE_AFTER = re.compile(
+    r"(?: (?=vapou?r|gas\b)| \(|,? (?:as an?|in (?:the |its )?|still|kept) ?)(liquid|vapou?r|gas)\b"
+    r"(?: (?:state|phase|form)\b)?",
+    re.IGNORECASE,
+)
 
 
 def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
@@ -126,14 +139,18 @@ def fluid_state(facts: list[Fact], clauses: list[Clause], draft: Draft) -> list[
         if fact.subject.key in ("T", "p")
         and fact.quantity.unit in ("K", "Pa")
         and fact.quantity.shape == "scalar"
-        and (fact.subject.key == "T" or fact.quantity.value > 0)
+        and (fact.subject.key == "T" or fact.quantity.value > 0 or fact.quantity.datum)
         and (
             not any(token.is_place for token in fact.clause.tokens)
             or (is_isothermal and fact.subject.key == "T")
         )
         and (is_isothermal or any(map(_is_named_fluid, fact.clause.tokens)))
-        and not (fact.subject.key == "p" and fact.name)
+        and not (fact.subject.key == "p" and fact.name and not _is_ambient(fact))
     ]
+
+
+def _is_ambient(fact: Fact) -> bool:
+    return bool(fact.quantity.datum) or fact.quantity.value >= _LOWEST_AMBIENT
 
 
 def _is_named_fluid(token: Token) -> bool:
@@ -143,20 +160,58 @@ def _is_named_fluid(token: Token) -> bool:
 def fluids(clauses: list[Clause], state: list[Fact], draft: Draft) -> list[Requirement]:
     found: list[Requirement] = []
     given = {fact.subject.key: fact.quantity.value for fact in state}
+    datum = next((fact.quantity.datum for fact in state[::-1] if fact.subject.key == "p"), None)
     for clause in (clause for clause in clauses if not clause.doubt):
         for token in filter(is_phase, clause.tokens):
             token.used = True
             if _is_named_fluid(token) and (state or not token.has("own_phase")):
+                name, phase = _with_state_of_matter(token, clauses, draft.request)
                 found.append(
                     Fluid(
                         quote=draft.quote(clause, *(fact.clause for fact in state)),
-                        name=token.meaning.fluid,
+                        name=name,
                         temperature=given.get("T"),
                         pressure=given.get("p"),
-                        phase=token.meaning.phase if draft.template.phases else None,
+                        datum=datum,
+                        phase=phase if draft.template.phases else None,
                     )
                 )
     return found
+
+
+def _with_state_of_matter(token: Token, clauses: list[Clause], request: str) -> tuple[str, str]:
+    """The name and phase of "liquid nitrogen" or "water vapour"."""
+    name, phase = token.meaning.fluid, token.meaning.phase
+    before = _STATE_BEFORE.search(request, max(token.start - 20, 0), token.start)
+    said = before or _STATE_AFTER.match(request, token.end)
+    if not said or (name != "steam" and said[1].lower() in ("saturated", "superheated")):
+        return name, phase
+    use(each for clause in clauses for each in clause.tokens if said.start() <= each.start < said.end())
+    stated = "liquid" if said[1].lower().startswith("liq") else "gas"
+    if stated == "liquid":
+        return f"liquid {name}", phase if token.has("own_phase") else stated
+    return (name, phase) if phase == "gas" or token.has("own_phase") else (f"{name} vapour", stated)
+
+
+def with_pressure_level(found: list[Requirement], template: Template) -> list[Requirement]:
+    """A pressure with a datum tells what the others are counted from, and at which level the fluid is."""
+    pressures = [
+        each for each in found if isinstance(each, FieldValue) and each.field == "p" and each.unit == "Pa"
+    ]
+    data = {each.datum for each in pressures} - {None}
+    is_absolute = bool(pressures) and has_absolute_pressure(template.case)
+    levels = [on_datum(each, absolute=True)[0] for each in pressures if each.datum or is_absolute]
+    level = min(levels, default=ATMOSPHERE)
+
+    def settled(each: Requirement) -> Requirement:
+        if isinstance(each, Fluid) and each.pressure is None and (each.temperature or not is_absolute):
+            return each.model_copy(update={"pressure": level}) if 0 < level != ATMOSPHERE else each
+        if isinstance(each, FieldValue) and each in pressures and not (each.datum or is_absolute):
+            follows = data == {"absolute"} and each.value[0] >= _LOWEST_AMBIENT
+            return each.model_copy(update={"datum": "absolute"}) if follows else each
+        return each
+
+    return [settled(each) for each in found]
 
 
 def without_mere_labels(found: list[Requirement], template: Template) -> list[Requirement]:

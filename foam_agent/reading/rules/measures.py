@@ -3,14 +3,13 @@
 import math
 from dataclasses import replace
 
+from foam_agent.openfoam.pressure import has_absolute_pressure
 from foam_agent.reading.rules.glossary import cue
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token
 
-STANDARD_ATMOSPHERE = 101325
-
 _GAUGE, _ABSOLUTE = ("gauge", "gage"), ("abs", "absolute")
-_LOWEST_AMBIENT = 1e4
+_SCALED_PRESSURE = 100
 
 
 def mark_measures(sentence: list[Token], template: Template) -> None:
@@ -30,24 +29,25 @@ def mark_measures(sentence: list[Token], template: Template) -> None:
 
 
 def _mark_datum(value: Token, earlier: list[Token], later: list[Token], template: Template) -> None:
-    """A gauge pressure gains one atmosphere where the template's pressures are absolute."""
+    """The datum may stand apart from the number, as in "a gauge pressure of 5 psi"."""
     following = [each for each in later[:2] if not each.has("open")][:1]
     leading = [each for each in earlier[:4] if not each.is_glue and not each.subjects][:1]
     words = [each for each in (*following, *leading) if each.text.lower() in (*_GAUGE, *_ABSOLUTE)][:1]
-    if [each.text for each in later[:3]] == ["(", "g", ")"]:
-        words = [later[1]]
     for word in words:
         word.meaning = cue("filler")
-    is_gauge = (value.quantity and value.quantity.datum == "gauge") or any(
-        each.text.lower() not in _ABSOLUTE for each in words
-    )
-    if not is_gauge or not value.quantity:
+    if not value.quantity:
         return
-    level = [] if template.is_kinematic() else template.start_of("p") or template.start_of("p_rgh") or [1]
-    if level and level[0] >= _LOWEST_AMBIENT:
-        absolute = tuple(each + STANDARD_ATMOSPHERE for each in value.quantity.values)
-        value.quantity = replace(value.quantity, values=absolute)
-    elif any(level):
+    named = [word.text.lower() for word in (*words, *earlier[:3]) if word in words or word.subjects]
+    datum = value.quantity.datum
+    if not datum and any(word.startswith(_ABSOLUTE) for word in named):
+        datum = "absolute"
+    elif not datum and words:
+        datum = "gauge"
+    if datum:
+        value.quantity = replace(value.quantity, datum=datum, unit="Pa")
+    level = template.start_of("p") or [0]
+    # An atmosphere means nothing to a gas whose pressure is scaled to about one.
+    if datum == "gauge" and 0 < level[0] < _SCALED_PRESSURE and has_absolute_pressure(template.case):
         value.meaning = cue("blocker")
 
 

@@ -116,7 +116,10 @@ class RulesReasoner:
         found = fills.with_levels_spanning(found, draft.template)
         found = with_dependents(with_multiples(found, multiples), dependents, draft.template)
         found = without_doubtful_rivals(found, draft.inferred)
-        return Reading(requirements=tuple(_distinct(materials.without_mere_labels(found, draft.template))))
+        found = materials.with_pressure_level(
+            materials.without_mere_labels(found, draft.template), draft.template
+        )
+        return Reading(requirements=tuple(_distinct(found)))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
         """All that the rules can read, the shared appliers write."""

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from foam_agent.problem.units import Quantity, find_quantities
+from foam_agent.reading.rules.relative_sizes import with_relative_sizes
 
 # Each quantity is masked by a run of one private character, so that a pattern can ask for a kind of quantity.
 LENGTH, PRODUCT, POINT, ANGLE, RANGE, OTHER = (f"{chr(0xE000 + index)}+" for index in range(6))
@@ -19,7 +20,7 @@ CORNERS = (
 
 _UNITS = r"(?: units?\b)?"
 _MEASURES = {
-    "diameter": r"(?:inner |internal )?diameter|bore|dia\b\.?|across|(?-i:D)\b|Ø",
+    "diameter": r"(?:inner |inside |internal )?diameter|bore|dia\b\.?|across|(?-i:I\.?D\b\.?|D\b|d(?= ?=))|Ø",
     "radius": r"radius|(?-i:R)\b",
     "diagonal": r"diagonal(?: length)?",
     "side": r"(?:side|edge)s?(?: length)?|on a side|size|dimensions",
@@ -73,9 +74,8 @@ class Description:
 class MaskedRequest:
     def __init__(self, request: str) -> None:
         self.request = request
-        self.quantities = [
-            each for each in find_quantities(request) if not each.doubt and (each.unit or not each.spelled)
-        ]
+        found = with_relative_sizes(request, find_quantities(request))
+        self.quantities = [each for each in found if not each.doubt and (each.unit or not each.spelled)]
         characters = list(re.sub(r"[\ue000-\ue005]", " ", request))
         for each in self.quantities:
             characters[each.start : each.end] = _mask(each) * (each.end - each.start)
@@ -128,7 +128,9 @@ class MaskedRequest:
                 or ("angle" if _is_angle(quantities[0]) else "side")
             )
             key = next(
-                name for name, pattern in _MEASURES.items() if re.fullmatch(pattern, word, re.IGNORECASE)
+                name
+                for name, pattern in _MEASURES.items()
+                if re.fullmatch(pattern, "D" if word == "d" else word, re.IGNORECASE)
             )
         numbers = [
             degrees(each) if _is_angle(each) else value for each in quantities for value in each.values
