@@ -1,4 +1,4 @@
-"""Run a script that is not trusted: no keys, bounded time and memory and, under bubblewrap, no way out."""
+"""Run a script or a case with no keys and, under bubblewrap, no network and no way to the user's files."""
 
 import contextlib
 import os
@@ -10,9 +10,13 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
+from foam_agent.errors import RefusedError
 from foam_agent.openfoam.graphics import Graphics
+from foam_agent.openfoam.installation import Installation
+from foam_agent.settings import settings_from
 
 MEMORY_LIMIT = 8 * 2**30
 
@@ -23,6 +27,9 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _SYSTEM = (
     "/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache",
     "/etc/python3", "/sys/devices/system/cpu",
+)  # fmt: skip
+_FOR_OPENFOAM = (
+    "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", "/etc/openfoam", "/etc/openmpi", "/opt",
 )  # fmt: skip
 # ulimit counts memory in KiB and file sizes in blocks of 512 bytes.
 _LIMITED = 'ulimit -d "$1"; ulimit -f "$(($1 * 2))"; ulimit -c 0; shift; exec "$@"'
@@ -55,10 +62,13 @@ def run_script(
     readable: Sequence[Path] = (),
     variables: dict[str, str] | None = None,
 ) -> ScriptRun:
-    """Run `command` in `folder`, the only place that it may write to. `variables` add to its environment."""
+    """Run `command` in `folder`, the only place that it may write to. `variables` add to its environment.
+
+    Where bubblewrap is forbidden it runs unconfined. For code that is not ours, call `require_sandbox` first.
+    """
     folder = folder.resolve()
     confined = can_confine(graphics)
-    jail = _jail(graphics, readable, folder) if confined else []
+    jail = [*_python_jail(graphics, readable, folder), "--chdir", str(folder)] if confined else []
     with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as scratch:
         home = "/tmp" if confined else scratch
         process = subprocess.Popen(
@@ -82,6 +92,47 @@ def run_script(
         return ScriptRun(exit_code, output.read().decode(errors="replace"), confined)
 
 
+def require_sandbox(graphics: Graphics, what: str) -> None:
+    """Refuse code that is not ours where it cannot be confined, unless the user has allowed that."""
+    # Read afresh: the settings in a run's folder may be somebody else's.
+    if not can_confine(graphics) and not settings_from().allow_unconfined:
+        raise RefusedError(
+            f"bubblewrap does not work on this machine, so {what} would run with your rights and could reach "
+            "your files and the network. If you trust it, set FOAM_AGENT_ALLOW_UNCONFINED=true."
+        )
+
+
+class _Confined(Installation, frozen=True):
+    graphics: Graphics
+    readable: tuple[Path, ...]
+    writable: tuple[Path, ...]
+
+    def command(self, words: Sequence[str], folder: Path | None) -> list[str]:
+        writable = [*self.writable, *([folder.resolve()] if folder else [])]
+        return [*_jail(self.graphics, self.readable, writable), "--", *words]
+
+
+def confined(
+    installation: Installation,
+    graphics: Graphics,
+    *,
+    readable: Sequence[Path] = (),
+    writable: Sequence[Path] = (),
+) -> Installation:
+    """The same OpenFOAM, with every program started in the sandbox if there is one.
+
+    A program may write to its working folder and to `writable`, but never to `readable`.
+    """
+    if not can_confine(graphics):
+        return installation
+    return _Confined(
+        **dict(installation),
+        graphics=graphics,
+        readable=(*_software(installation), *(path.resolve() for path in readable)),
+        writable=tuple(path.resolve() for path in writable),
+    )
+
+
 def python_command(script: str | Path, *arguments: str | Path) -> list[str | Path]:
     """This Python, kept from importing whatever else lies beside the script."""
     return [sys.executable, "-P", "-B", script, *arguments]
@@ -92,20 +143,42 @@ def can_confine(graphics: Graphics) -> bool:
     """Containers and some clusters forbid the namespaces that bubblewrap needs."""
     if not graphics.bubblewrap.is_file():
         return False
-    command = [*_jail(graphics, (), None), sys.executable, "-S", "-c", ""]
+    command = [*_python_jail(graphics, (), None), sys.executable, "-S", "-c", ""]
     return (
         subprocess.run(command, env=graphics.environment(), capture_output=True, check=False).returncode == 0
     )
 
 
-def _jail(graphics: Graphics, readable: Sequence[Path], writable: Path | None) -> list[str]:
+def _software(installation: Installation) -> list[Path]:
+    """OpenFOAM, and the MPI, compiler and libraries that it finds along its search paths."""
+    environment, home = installation.environment(), Path.home()
+    names = ("PATH", "LD_LIBRARY_PATH", "WM_THIRD_PARTY_DIR", "MPI_ARCH_PATH")
+    searched = [Path(part) for name in names for part in environment.get(name, "").split(os.pathsep)]
+    prefixes = [path.parent for path in searched if path.name == "bin" and not path.is_relative_to(home)]
+    own = (installation.root, installation.tutorials, Path(str(files("foam_agent.openfoam"))))
+    private = (home, Path(tempfile.gettempdir()))
+    places = (path for path in (*own, *map(Path, _FOR_OPENFOAM), *prefixes, *searched) if path.is_absolute())
+    return [path for path in places if not any(each.is_relative_to(path) for each in private)]
+
+
+def _python_jail(graphics: Graphics, readable: Sequence[Path], writable: Path | None) -> list[str]:
     interpreter = Path(sys.executable)
     linked = interpreter.parent / interpreter.readlink() if interpreter.is_symlink() else interpreter
     python = (sys.prefix, sys.base_prefix, linked.parent, *site.getsitepackages(), site.getusersitepackages())
-    arguments = [str(graphics.bubblewrap), "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    arguments += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-    for path in map(str, (*_SYSTEM, *python, graphics.prefix, *(each.resolve() for each in readable))):
-        arguments += ["--ro-bind-try", path, path]
-    if writable:
-        arguments += ["--bind", str(writable), str(writable), "--chdir", str(writable)]
+    places = (*map(Path, python), graphics.prefix, *(each.resolve() for each in readable))
+    own = [writable] if writable else []
+    return _jail(graphics, [path for path in places if path not in own], own)
+
+
+def _jail(graphics: Graphics, readable: Sequence[Path], writable: Sequence[Path]) -> list[str]:
+    arguments = [str(graphics.bubblewrap), "--unshare-all", "--die-with-parent", "--new-session"]
+    arguments += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    mounts = dict.fromkeys(writable, "--bind") | dict.fromkeys(
+        (*map(Path, _SYSTEM), *readable), "--ro-bind-try"
+    )
+    # Outer folders come first, so that none hides a mount inside it.
+    for path in sorted(mounts):
+        # bubblewrap cannot mount on a link, which the outer folder shows as it is.
+        outer = next((mounts[parent] for parent in path.parents if parent in mounts), None)
+        arguments += [] if outer == mounts[path] else [mounts[path], str(path), str(path)]
     return [*arguments, "--remount-ro", "/"]

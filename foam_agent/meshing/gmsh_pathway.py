@@ -7,6 +7,7 @@ import numpy as np
 
 from foam_agent.checks.findings import UNCONFINED
 from foam_agent.errors import FoamAgentError, RefusedError
+from foam_agent.execution.sandbox import require_sandbox
 from foam_agent.meshing.cell_counts import is_met, total_wanted
 from foam_agent.meshing.geometry import Geometry, patches_meant
 from foam_agent.meshing.gmsh_runs import (
@@ -24,6 +25,7 @@ from foam_agent.meshing.resize import extents
 from foam_agent.meshing.specification import of_kind, region_box
 from foam_agent.openfoam.blocks import refuse_too_many
 from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.problem.requirements import Cells, FreeShape, Refinement, Region
 from foam_agent.protocols import Context, FailedScript, Mesher
@@ -71,6 +73,7 @@ def mesh_scripted(meshed: MeshingCase, context: Context, mesher: Mesher) -> Poly
 
 
 def _script_fault(meshed: MeshingCase, script: str, request: str) -> str:
+    require_sandbox(provide_graphics(meshed.settings.home), "a model's Gmsh script")
     folder = fresh_folder(meshed, "gmsh")
     run = run_gmsh(meshed, folder, script)
     if not run.confined and UNCONFINED not in meshed.findings:

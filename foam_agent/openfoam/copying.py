@@ -86,7 +86,7 @@ def _run(call: Call, case: Case) -> None:
         raise InstallationError(f"The case's script needs {call.name}, which is not installed.")
     precision = ("-precision", "15") if call.name == "foamDictionary" else ()
     process = subprocess.run(
-        [*call.words, *precision],
+        case.installation.command([*call.words, *precision], case.root),
         cwd=case.root,
         env=case.installation.environment_in(case.root),
         stdin=subprocess.DEVNULL,
@@ -97,5 +97,8 @@ def _run(call: Call, case: Case) -> None:
     if process.returncode:
         said = " ".join(process.stderr.decode(errors="replace").split())[:300]
         raise RefusedError(f"The case's script fails at `{' '.join(call.words)}`: {said}")
+    # m4 and sed can start programs. What is written next, outside any sandbox, must not follow their links.
+    if link := next((path for path in case.root.rglob("*") if path.is_symlink()), None):
+        raise RefusedError(f"The case's script makes the link {link.name} at `{' '.join(call.words)}`.")
     if call.output:
         (case.root / call.output).write_bytes(process.stdout)

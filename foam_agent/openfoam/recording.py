@@ -84,7 +84,8 @@ def record_calls(script: Path, installation: Installation) -> list[Call]:
             "RECORD_MIRROR": str(mirror),
             "RECORD_SOURCE": str(script.parent),
         }
-        ended = _run([bash, f"./{script.name.removesuffix('.gz')}"], mirror, environment)
+        command = installation.command([bash, f"./{script.name.removesuffix('.gz')}"], home)
+        ended = _run(command, mirror, environment)
         recorded = os.fsdecode(record.read_bytes()).replace(str(mirror), str(script.parent))
         recorded = recorded.replace(str(mirror.parent), str(script.parent.parent))
     calls = list(_calls(recorded.split("\0")))
@@ -107,7 +108,8 @@ def _run(command: list[str], folder: Path, environment: dict[str, str]) -> bool:
         )
     except subprocess.TimeoutExpired:
         return False
-    return process.returncode >= 0 and not re.search(rb": line \d+: ", process.stderr)
+    # bubblewrap reports a signal as a shell does, by a code above 128.
+    return 0 <= process.returncode <= 128 and not re.search(rb": line \d+: ", process.stderr)
 
 
 def _calls(fields: list[str]) -> Iterator[Call]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.execution.sandbox import python_command, run_script
+from foam_agent.execution.sandbox import python_command, require_sandbox, run_script
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.graphics import Graphics
 from foam_agent.pictures.description import DrawnPicture, Picture, Renderer
@@ -38,6 +38,7 @@ def draw_scripted(
     while len(failures) <= repairs:
         if (script := visualizer.picture_script(wanted, survey, renderer, failures)) is None:
             raise NotDrawableError("this picture needs a script, which a language model can write (--model)")
+        require_sandbox(graphics, "a model's script")
         if not (fault := _fault(script, interpreter, survey.case.root, path, graphics)):
             write_atomically(survey.case.root / SCRIPTS / f"{path.stem}.py", script.encode(errors="replace"))
             return DrawnPicture(

@@ -7,12 +7,12 @@ from foam_agent.errors import RefusedError
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import ASSUMED, Change, NewFile
+from foam_agent.openfoam.hazards import hazards
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Statement
 from foam_agent.protocols import Context, Repair
 from foam_agent.reading.briefing import Amendment
 from foam_agent.reading.claims import spans_of, with_unclaimed_numbers
-from foam_agent.reading.hazards import hazards
 from foam_agent.reading.model.reasoner import with_headers
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.reading.safety import unsafe_reason

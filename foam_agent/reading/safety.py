@@ -8,16 +8,10 @@ from pathlib import PurePosixPath
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, CopiedFile, Edit, edited
+from foam_agent.openfoam.hazards import INPUT_FOLDERS, MAX_SCANNED_BYTES, Hazard, hazards, step_fault
 from foam_agent.openfoam.script import Script, Step
-from foam_agent.reading.hazards import INPUT_FOLDERS, Hazard, code_in, hazards, is_own_application
-
-MAX_SCANNED_BYTES = 2_000_000
 
 _SCRIPT_SUFFIXES = {".sh", ".bash", ".py", ".pl", ".awk", ".m4", ".geo", ".gp", ".gplt", ".so"}
-# These are OpenFOAM's own, but rewrite dictionaries unseen, load libraries or start a browser.
-_BARRED_APPLICATIONS = {"foamDictionary", "foamHasLibrary", "foamHelp"}
-_BARRED_OPTIONS = {"lib", "libs", "roots", "hostRoots", "doc", "doc-source", "srcDoc"}
-_OUTSIDE = re.compile(r"""(?:^|[\s"'(=,{])(?:/|~|<etc)|\.\.(?![\w.])|[$`\x00-\x1f]""")
 
 
 def unsafe_reason(case: Case, changes: Sequence[Change], *, allow_code: bool) -> str:
@@ -97,18 +91,4 @@ def _script_fault(case: Case, text: str | None) -> str:
     serial = {step.model_copy(update={"parallel": False}) for step in held}
     steps = (step for _, step, _ in script.logged_steps())
     new = (step for step in steps if step.model_copy(update={"parallel": False}) not in serial)
-    return next(filter(None, (_step_fault(case, step) for step in new)), "")
-
-
-def _step_fault(case: Case, step: Step) -> str:
-    if step.application in _BARRED_APPLICATIONS or not is_own_application(
-        case.installation, step.application
-    ):
-        return f"Allrun may not run {step.application[:60]!r}: only installed OpenFOAM solvers and utilities"
-    if step.folder and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", step.folder):
-        return f"the folder {step.folder[:60]!r} of {step.application} leads out of the case"
-    for argument in step.arguments:
-        barred = argument.startswith("-") and argument.lstrip("-") in _BARRED_OPTIONS
-        if barred or _OUTSIDE.search(argument) or code_in(argument) or re.search(r"#|\blibs\b", argument):
-            return f"the argument {argument[:60]!r} of {step.application} leads out of the case or to code"
-    return ""
+    return next(filter(None, (step_fault(case, step) for step in new)), "")

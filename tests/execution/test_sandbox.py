@@ -1,10 +1,20 @@
+import shutil
 import socket
 
 import pytest
 
-from foam_agent.execution.sandbox import python_command, run_script
+from foam_agent.checks.inspection import inspect_case
+from foam_agent.errors import RefusedError
+from foam_agent.execution.local import execute
+from foam_agent.execution.parallel import run_on_cores
+from foam_agent.execution.sandbox import confined, python_command, require_sandbox, run_script
+from foam_agent.foambench.references import solved_reference
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.graphics import Graphics, provide_graphics
+from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.settings import Settings
+from support.running import CAVITY, control, edit, times
 
 
 @pytest.fixture
@@ -43,3 +53,88 @@ def test_without_bubblewrap_it_says_so_and_still_passes_no_keys(run, tmp_path, m
 def test_time_and_memory_are_bounded(run):
     assert "ran out of time" in run("import time; time.sleep(600)", time_limit=0.3).fault
     assert "MemoryError" in run("bytearray(2**29)", memory_limit=2**28).fault
+
+
+def test_code_that_is_not_ours_needs_the_sandbox_or_consent(tmp_path, monkeypatch):
+    require_sandbox(provide_graphics(Settings().home), "a script")
+    with pytest.raises(RefusedError, match=r"a script would run with your rights.*ALLOW_UNCONFINED"):
+        require_sandbox(Graphics(tmp_path), "a script")
+    monkeypatch.setenv("FOAM_AGENT_ALLOW_UNCONFINED", "true")
+    require_sandbox(Graphics(tmp_path), "a script")
+    assert "allow_unconfined" not in Settings().recorded()
+
+
+def test_a_confined_case_solves_on_two_ranks(template):
+    case = template(CAVITY, "my case")
+    control(case, endTime=0.01, writeInterval=2)
+    run_on_cores(case, 2)
+    case = Case(case.root, confined(case.installation, provide_graphics(Settings().home)))
+    assert execute(case, STAGES, time_limit=120).exit_code == 0
+    assert times(case) == [0, 0.01]
+
+
+@pytest.fixture
+def no_bubblewrap(tmp_path, monkeypatch):
+    """A data folder whose bubblewrap fails, as it does where the kernel forbids it."""
+    real, prefix = provide_graphics(Settings().home).prefix, tmp_path / "home" / "graphics"
+    (prefix / "bin").mkdir(parents=True)
+    (prefix / "bin" / "bwrap").symlink_to("/bin/false")
+    shutil.copy(real / "packages.txt", prefix)
+    monkeypatch.setenv("FOAM_AGENT_HOME", str(prefix.parent))
+    return prefix.parent
+
+
+def with_script(case, lines):
+    case.path("Allrun").write_text(f"#!/bin/sh\n{lines}\nblockMesh\nicoFoam\n")
+    return case
+
+
+def with_step(case, *words):
+    steps = (Step(application=words[0], arguments=words[1:]), Step(application="blockMesh"))
+    apply_changes(case, [Script(mesh=steps, solve=(Step(application="icoFoam"),)).as_change("")])
+
+
+def with_macro(case, marker):
+    case.path("system/note.m4").write_text(f"syscmd(touch {marker})")
+    with_script(case, "m4 system/note.m4 > system/note")
+
+
+WRITING_OUTSIDE = {
+    "while its script is read": lambda case, marker: with_script(case, f"PATH=/usr/bin:/bin touch {marker}"),
+    "in a step": lambda case, marker: with_step(case, "touch", str(marker)),
+    "in a macro": with_macro,
+}
+
+
+@pytest.mark.parametrize("plant", WRITING_OUTSIDE.values(), ids=WRITING_OUTSIDE)
+def test_a_checked_case_writes_outside_its_copy_only_with_consent(copy_tutorial, tmp_path, plant, request):
+    case, marker = copy_tutorial(CAVITY), tmp_path / "marker"
+    plant(case, marker)
+    inspect_case(case)
+    request.getfixturevalue("no_bubblewrap")
+    (doubt,) = inspect_case(case).findings
+    assert (doubt.code, marker.exists()) == ("not_tried", False)
+    assert "FOAM_AGENT_ALLOW_UNCONFINED" in doubt.message
+    request.getfixturevalue("monkeypatch").setenv("FOAM_AGENT_ALLOW_UNCONFINED", "true")
+    inspect_case(case)
+    assert marker.exists()
+
+
+@pytest.mark.usefixtures("no_bubblewrap")
+def test_without_bubblewrap_a_plain_case_is_tried_and_a_coded_one_is_not(copy_tutorial):
+    case = copy_tutorial(CAVITY)
+    control(case, writeFormat="binary")
+    case.installation.run("blockMesh", cwd=case.root)
+    assert inspect_case(case).findings == ()
+    edit(case, "0/U", **{"boundaryField/movingWall/type": "codedFixedValue"})
+    assert "code in 0/U" in inspect_case(case).findings[0].message
+
+
+def test_a_reference_is_confined_or_refused(installation, tmp_path, request):
+    files = {"Allrun": f"touch inside {tmp_path}/outside"}
+    reference = solved_reference(files, installation, tmp_path / "kept", 60)
+    assert ((reference.case / "inside").exists(), (tmp_path / "outside").exists()) == (True, False)
+    request.getfixturevalue("no_bubblewrap")
+    with pytest.raises(RefusedError, match="ALLOW_UNCONFINED"):
+        solved_reference(files, installation, tmp_path / "kept", 60)
+    assert not (tmp_path / "outside").exists()

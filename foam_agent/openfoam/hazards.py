@@ -11,12 +11,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.dictionary import matching_key
+from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
+from foam_agent.openfoam.dictionary import matching_key, read_text
 from foam_agent.openfoam.installation import Installation, links_to_openfoam
+from foam_agent.openfoam.script import BUILT_IN, Script, Step
 from foam_agent.openfoam.syntax import without_comments
 
 INPUT_FOLDERS = ("system", "constant", "0", "0.orig")
+MAX_SCANNED_BYTES = 2_000_000
 
 _CODE = re.compile(
     r"""\#\{.*?(?:\#\}|\Z)
@@ -26,12 +28,18 @@ _CODE = re.compile(
     | \b(?:coded\w*|[a-z]\w*Coded\w*|systemCall)\b""",
     re.DOTALL | re.VERBOSE,
 )
+# For large and binary files, whose bytes would match any shorter sign by chance.
+_CODE_WORD = re.compile(r"#\s*(?:code|calc|s?include|word|stream)|[Cc]oded|systemCall|[Ll]ibs\s*[(\"]")
 _ASSEMBLY = re.compile(r"\w*[\w}#]\$[\w{][^\s;]*|\$\{[^{}]*\}\w+|\$\{(?!\{)[^{}]*\$[^\s;]*")
 _INCLUDE = re.compile(r'#\s*(s?include\w*)\s*("[^"]*"|[^\s;]+)')
 _PATH = re.compile(r'"([^"]*)"|(?<![^\s(])((?:/\w+/|~|<\w+>|\.\./|\$\{?[A-Z_]+\}?/|\w[\w./]*/\.\.)[^\s;)]*)')
 _ENTRY = re.compile(r'(?<![^\s;{}])(?=("[^"\s]*"|[\w.]+)[\s]*+((?<=\s)[^;{}]{1,2000}|[("$][^;]{1,2000});)')
 _MACRO_NAME = re.compile(r"\$[{(\[]*(?:\w+\))?([\w.:/!]+)")
 _NUMERIC = re.compile(r"(?:uniform)?[-+*/.\deE\s()\[\]]*")
+# These are OpenFOAM's own, but rewrite dictionaries unseen, load libraries or start a browser.
+_BARRED_APPLICATIONS = {"foamDictionary", "foamHasLibrary", "foamHelp"}
+_BARRED_OPTIONS = {"lib", "libs", "roots", "hostRoots", "doc", "doc-source", "srcDoc"}
+_OUTSIDE = re.compile(r"""(?:^|[\s"'(=,{])(?:/|~|<etc)|\.\.(?![\w.])|[$`\x00-\x1f]""")
 _CASE_FOLDERS = {
     "<case>": ".",
     "$FOAM_CASE": ".",
@@ -69,6 +77,48 @@ def is_own_application(installation: Installation, name: str) -> bool:
     """Scripts and other programs share OpenFOAM's folder, but only its applications link to its library."""
     path = installation.which(name) if re.fullmatch(r"\w+", name) else None
     return path is not None and links_to_openfoam(path)
+
+
+def step_fault(case: Case, step: Step) -> str:
+    if step.application in _BARRED_APPLICATIONS or not is_own_application(
+        case.installation, step.application
+    ):
+        return f"Allrun may not run {step.application[:60]!r}: only installed OpenFOAM solvers and utilities"
+    if step.folder and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", step.folder):
+        return f"the folder {step.folder[:60]!r} of {step.application} leads out of the case"
+    for argument in step.arguments:
+        barred = argument.startswith("-") and argument.lstrip("-") in _BARRED_OPTIONS
+        if barred or _OUTSIDE.search(argument) or code_in(argument) or re.search(r"#|\blibs\b", argument):
+            return f"the argument {argument[:60]!r} of {step.application} leads out of the case or to code"
+    return ""
+
+
+def foreign_code(case: Case) -> str:
+    """Something that running the case would run beside OpenFOAM's own programs; empty if there is nothing."""
+    if (script := Script.of(case)) is None and case.has("Allrun"):
+        return "its Allrun"
+    for _, step, _ in (script or Script()).logged_steps():
+        is_built_in = step.application in BUILT_IN and not _OUTSIDE.search(" ".join(step.arguments))
+        if (step.folder or not is_built_in) and step_fault(case, step):
+            return f"the step {step.application[:60]} of its Allrun"
+    texts = {}
+    for path in _inputs(case):
+        file, text = str(path.relative_to(case.root)).removesuffix(".gz"), read_text(path)
+        is_data = len(text) > MAX_SCANNED_BYTES or "\0" in text
+        if file.endswith(".m4") or (is_data and _CODE_WORD.search(text)):
+            return f"code in {file}"
+        if not is_data:
+            texts[file] = text
+    return next((f"{hazard.what} in {hazard.file}" for hazard in hazards(case, texts)), "")
+
+
+def _inputs(case: Case) -> Iterator[Path]:
+    """Every file that OpenFOAM may read as a dictionary when it starts the case."""
+    start = time_folders(case.root).get(case.number(CONTROL_DICT, "startTime") or 0)
+    for folder in (*(case.root / name for name in (*INPUT_FOLDERS, "parts")), *filter(None, [start])):
+        for parent, _, names in os.walk(folder, followlinks=True):
+            paths = (Path(parent, name) for name in sorted(names))
+            yield from (path for path in paths if path.is_file())
 
 
 def _is_own_library(installation: Installation, name: str) -> bool:
