@@ -11,10 +11,11 @@ from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.outcome import Ending, Execution, StepResult
+from foam_agent.execution.pace import OutOfTime, Pace
 from foam_agent.execution.processes import process_group
 from foam_agent.execution.restart import drop_unfinished_time, start_as_written
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.script import CONTINUE, STAGES, Script, Stage
+from foam_agent.openfoam.script import CONTINUE, OVERWRITE, STAGES, Script, Stage
 
 Watch = Callable[[str, str], str | None]
 """Is given a log's name and its new lines. A string that it returns stops the run, and says why."""
@@ -38,6 +39,7 @@ def execute(
     """Run the stages, after the script has removed the logs and results that they make stale.
 
     With `restart`, the solve keeps its results and its log, and goes on from the last written time.
+    A solver whose pace cannot reach its end within `time_limit` is stopped long before that.
     """
     ordered = tuple(stage for stage in STAGES if stage in stages)
     if not ordered or (restart and ordered[0] != "solve"):
@@ -47,11 +49,11 @@ def execute(
     if restart:
         drop_unfinished_time(case)
     command = ["sh", "./Allrun", *(CONTINUE if restart and stage == "solve" else stage for stage in ordered)]
-    progress = StepFollower(case, ordered, watch, restart=restart)
-    environment = case.installation.environment_in(case.root)
+    progress = StepFollower(case, ordered, watch, time_limit, restart=restart)
+    environment = case.installation.environment_in(case.root) | OVERWRITE
     started = time.monotonic()
     try:
-        with process_group(command, case.root, environment) as process:
+        with process_group(case.installation.command(command, case.root), case.root, environment) as process:
             ending = _follow(process, progress, started + time_limit)
     finally:
         if restart:
@@ -59,7 +61,7 @@ def execute(
     return Execution(
         stages=ordered,
         steps=progress.results(),
-        ending=ending,
+        ending=progress.stop_ending if ending == "stopped" else ending,
         exit_code=process.returncode if ending == "finished" else None,
         seconds=time.monotonic() - started,
         output=progress.output,
@@ -134,12 +136,15 @@ class _RunningStep:
 class StepFollower:
     """The steps so far, from the line that the script prints before and after each."""
 
-    def __init__(self, case: Case, stages: tuple[Stage, ...], watch: Watch | None, *, restart: bool) -> None:
+    def __init__(
+        self, case: Case, stages: tuple[Stage, ...], watch: Watch | None, time_limit: float, *, restart: bool
+    ) -> None:
         steps = (Script.of(case) or Script()).logged_steps()
         self.planned = {log: (stage, step.application) for stage, step, log in steps if stage in stages}
         kept = (case.root / log for stage, _, log in steps if restart and stage == "solve")
         self.already_read = {log.name: log.stat().st_size for log in kept if log.is_file()}
-        self.root, self.watch = case.root, watch
+        self.case, self.watch, self.time_limit = case, watch, time_limit
+        self.pace: Pace | None = None
         self.lines = _Lines()
         self.finished: list[StepResult] = []
         self.running: _RunningStep | None = None
@@ -150,11 +155,13 @@ class StepFollower:
         self.output = (self.output + text)[-OUTPUT_CHARACTERS:]
         for line in text.splitlines():
             if (started := _STARTED.fullmatch(line)) and (log := started[1]) in self.planned:
-                self.running = _RunningStep(
-                    *self.planned[log], self.root / log, self.already_read.get(log, 0)
-                )
+                stage, application = self.planned[log]
+                position = self.already_read.get(log, 0)
+                self.running = _RunningStep(stage, application, self.case.root / log, position)
+                self.pace = Pace.of(self.case, application, self.time_limit) if stage == "solve" else None
             elif (ended := _ENDED.fullmatch(line)) and self.running:
                 self.finished.append(self.running.result(int(ended[1])))
+                self.pace = None
                 self.feed_watch(chunks=64)
                 self.already_read[self.running.log.name] = self.running.position
                 self.running = None
@@ -165,10 +172,16 @@ class StepFollower:
     def feed_watch(self, chunks: int) -> None:
         """Bounded, so that a log which grows faster than it is read cannot hold up the time limit."""
         for _ in range(chunks):
-            if self.stop_reason or not (self.watch and self.running and (content := self.running.read())):
+            is_wanted = (self.watch or self.pace) and not self.stop_reason
+            if not (is_wanted and self.running and (content := self.running.read())):
                 return
             if text := self.running.lines.add(content):
-                self.stop_reason = self.watch(self.running.log.name, text) or ""
+                seen = self.watch(self.running.log.name, text) if self.watch else None
+                self.stop_reason = seen or (self.pace(text) if self.pace else None) or ""
+
+    @property
+    def stop_ending(self) -> Ending:
+        return "timed_out" if isinstance(self.stop_reason, OutOfTime) else "stopped"
 
     def results(self) -> tuple[StepResult, ...]:
         return (*self.finished, *([self.running.result(None)] if self.running else []))

@@ -21,6 +21,8 @@ PREPARATION: tuple[Stage, ...] = ("mesh", "initialise")
 CONTINUE = "continue"
 """Stands in place of `solve` to go on from the last written time."""
 CONTINUED = "\nstartFrom latestTime; // only while Allrun continues a solve\n"
+OVERWRITE = {"FOAM_OVERWRITE": "1"}
+"""Does what `-overwrite` does, and means nothing to the scripts of earlier releases."""
 RESTORE_FIELDS = "restore0Dir"
 RESTORE_MESH = "restoreMesh"
 BUILT_IN = frozenset({RESTORE_FIELDS, RESTORE_MESH})
@@ -29,8 +31,8 @@ BUILT_IN = frozenset({RESTORE_FIELDS, RESTORE_MESH})
 _PREAMBLE = """\
 #!/bin/sh
 # Runs the whole case, or only the stages named: ./Allrun [mesh] [initialise] [solve] [post]
-# A stage first removes the results that it makes stale. "./Allrun continue post" keeps them,
-# and goes on from the last written time.
+# Where the case has results, "./Allrun -overwrite" deletes them and runs it again, and
+# "./Allrun continue post" keeps them and goes on from the last written time.
 cd "$(dirname "$0")" || exit 1
 """
 _ENDING = f"""
@@ -65,8 +67,8 @@ control() {{
     foamDictionary -entry "$1" -value system/controlDict 2>/dev/null
 }}
 
-clear_results() {{
-    rm -rf postProcessing
+results() {{
+    [ ! -e postProcessing ] || echo postProcessing
     start=
     for folder in [-0-9]* processor*/[-0-9]*; do
         time=${{folder##*/}}
@@ -74,8 +76,20 @@ clear_results() {{
         [ -d "$folder" ] || continue
         [ -n "$start" ] || {{ [ "$(control startFrom)" = startTime ] && start=$(control startTime); }}
         start=${{start:-0}}
-        [ "$time" = "$start" ] || rm -rf "./$folder"
+        [ "$time" = "$start" ] || echo "$folder"
     done
+}}
+
+clear_results() {{
+    results | while read -r folder; do rm -rf "./$folder"; done
+}}
+
+protect_results() {{
+    [ -z "$FOAM_OVERWRITE" ] && [ -n "$(results)" ] || return 0
+    echo "This case holds results, which running it again would delete. Nothing was changed." >&2
+    echo "  ./Allrun -overwrite $*    deletes them and runs" >&2
+    echo "  ./Allrun continue post    keeps them and goes on from the last written time" >&2
+    exit 2
 }}
 
 clear_logs() {{
@@ -99,6 +113,8 @@ case $PWD in *" "*)
     {ALLOW_SPACES}"
 esac
 start_as_written
+[ "$1" != -overwrite ] || {{ FOAM_OVERWRITE=1; shift; }}
+case " $* " in "  " | *" mesh "* | *" initialise "* | *" solve "*) protect_results "$@" ;; esac
 [ "$#" -gt 0 ] || set -- mesh initialise solve post
 for stage do
     case $stage in

@@ -1,7 +1,9 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -10,6 +12,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.execution.local import execute
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.execution.preparation import ensure_mesh, prepare
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.script import STAGES, Script, Step
 from support.running import CAVITY, applications, contents, control, edit, times
@@ -59,9 +62,37 @@ def test_a_missing_program_ends_the_script_with_its_code(cavity):
 def test_a_failed_run_by_hand_leaves_none_of_the_old_results(cavity):
     execute(cavity, STAGES, time_limit=LIMIT)
     edit(cavity, "system/blockMeshDict", blocks="nonsense")
-    assert cavity.installation.run("./Allrun", cwd=cavity.root).returncode == 1
+    assert cavity.installation.run("./Allrun", "-overwrite", cwd=cavity.root).returncode == 1
     assert times(cavity) == []
     assert [path.name for path in cavity.root.glob("log.*")] == ["log.blockMesh"]
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_a_run_by_hand_deletes_no_results_unless_it_is_told_to(cavity, cores):
+    run_on_cores(cavity, cores)
+    for stages in (["mesh", "initialise"], ["solve"]):
+        assert cavity.installation.run("./Allrun", *stages, cwd=cavity.root).returncode == 0
+    before = contents(cavity.root)
+    for stages in ([], ["mesh"], ["initialise"], ["solve", "post"]):
+        refused = cavity.installation.run("./Allrun", *stages, cwd=cavity.root)
+        assert (refused.returncode, contents(cavity.root)) == (2, before)
+        assert " ".join(["./Allrun -overwrite", *stages]) in refused.stdout
+    assert cavity.installation.run("./Allrun", "post", cwd=cavity.root).returncode == 0
+    assert times(cavity) == [0, 0.01, 0.02]
+
+
+def test_the_allrun_of_the_first_release_is_read_and_run(installation, tmp_path):
+    stored = Path(__file__).parents[1] / "fixtures" / "run-format-1" / "case"
+    case = Case(shutil.copytree(stored, tmp_path / "case"), installation)
+    assert applications(case)[0] == ["blockMesh"]
+    assert execute(case, STAGES, time_limit=LIMIT).exit_code == 0
+
+
+def test_a_solve_that_cannot_reach_its_end_is_stopped_long_before_the_limit(cavity):
+    control(cavity, deltaT=1e-12, endTime=0.5, writeInterval=10**9)
+    execution = execute(cavity, STAGES, time_limit=30)
+    assert execution.ending == "timed_out"
+    assert "time step is 1e-12 s" in execution.stop_reason
 
 
 def test_a_shorter_solve_removes_the_later_times_and_keeps_the_mesh_log(cavity):
