@@ -9,7 +9,9 @@ from foam_agent.checks.findings import Finding, Symptom
 from foam_agent.checks.logs import Log, read_log
 from foam_agent.checks.messages import error_finding
 from foam_agent.execution.outcome import Ending, Execution
+from foam_agent.execution.parallel import DECOMPOSITION
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.script import Script
 
 _BROKEN_INSTALLATION = re.compile(
     r".*(?:dummy Pstream library|error while loading shared libraries|symbol lookup error"
@@ -17,6 +19,7 @@ _BROKEN_INSTALLATION = re.compile(
     r"|someone with administrator rights|Illegal instruction|MPI_Init.* failed|an attempt to run as root).*"
 )
 _NOT_FOUND = re.compile(r"([^\s:]+): (?:command )?not found|execvp error on file (\S+)")
+_ALONE = "attempt to run parallel on 1 processor"
 _ALWAYS_INSTALLED = ("blockMesh", "checkMesh", "decomposePar", "foamDictionary", "mpirun", "mpiexec", "srun")
 _LOG_NAME = re.compile(r"log([._-].*)?|.*[._-]log|.*\.out|log\w+", re.IGNORECASE)
 _ENDINGS: dict[Ending, tuple[str, Symptom, str]] = {
@@ -72,8 +75,15 @@ def _failures(case: Case, execution: Execution | None, logs: dict[str, Log]) -> 
 
 
 def _step_failures(case: Case, name: str, log: Log, exit_code: int | None) -> Iterator[Finding]:
-    if exit_code or not log.ended:
-        yield from _shell_failures(case, "\n".join([*log.error, *log.tail]), name)
+    text = "\n".join([*log.error, *log.tail])
+    shell = list(_shell_failures(case, text, name)) if exit_code or not log.ended else []
+    if exit_code and (not log.command or _ALONE in text) and _is_launched(case, name):
+        # Too many ranks and a missing solver are the case's own faults. A missing launcher is not.
+        yield from (
+            each for each in shell if each.code != "missing_application" or each.subject == case.solver
+        )
+        yield _launcher_fault(name, log)
+    yield from shell
     if log.error:
         yield error_finding(case, log, name)
     if log.copies > 1 and "-parallel" not in log.command:
@@ -86,6 +96,28 @@ def _step_failures(case: Case, name: str, log: Log, exit_code: int | None) -> It
         )
     if exit_code:
         yield _exit_finding(log.application or name.removeprefix("log."), exit_code, name, log)
+
+
+def _is_launched(case: Case, log: str) -> bool:
+    """Whether Allrun starts that step on several ranks."""
+    steps = (Script.of(case) or Script()).logged_steps()
+    is_parallel = any(step.parallel and name == log for _, step, name in steps)
+    return is_parallel and (case.number(DECOMPOSITION, "numberOfSubdomains") or 1) > 1
+
+
+def _launcher_fault(name: str, log: Log) -> Finding:
+    """OpenFOAM prints its banner once the ranks have found each other, and reads the case only after that."""
+    lines = [line.strip() for line in (*log.error, *log.tail) if line.strip()]
+    said = next((line for line in lines if _ALONE in line), "") or next(iter(lines), "it printed nothing")
+    return Finding(
+        code="broken_installation",
+        symptom="installation",
+        message=f"The launcher could not start OpenFOAM's MPI ranks ({said[:200]}). "
+        "The case is not at fault. Use the mpirun of the MPI that OpenFOAM was built with, "
+        "or srun with an --mpi type that fits it.",
+        log=name,
+        excerpt=log.excerpt,
+    )
 
 
 def _shell_failures(case: Case, text: str, log: str | None) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.dialect import dialect_of
-from foam_agent.openfoam.installation import Installation, keyless, without_openfoam
+from foam_agent.openfoam.installation import MODULE_STATE, Installation, keyless, without_openfoam
 
 MANAGED_VERSION = "2412"
 OLDEST_FOR_COMPILER = 2206
@@ -207,7 +207,13 @@ def _read_managed(home: Path, tutorials: Path | None) -> Installation | None:
     managed = Installation.model_validate_json(marker.read_bytes())
     # The saved PATH is that of the day of the set-up.
     path = f"{managed.root / 'bin'}{os.pathsep}{without_openfoam(os.environ).get('PATH', os.defpath)}"
-    return _describe(managed.variables | {"PATH": path}, tutorials)
+    # So are the saved modules, and the job that the set-up may have run in.
+    own = {
+        name: value
+        for name, value in managed.variables.items()
+        if not (MODULE_STATE.fullmatch(name) or name.startswith("SLURM_"))
+    }
+    return _describe(own | {"PATH": path}, tutorials)
 
 
 def _install_openfoam(prefix: Path) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from foam_agent.answers.quantity import Quantity
 from foam_agent.build.tutorial import Baseline
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.mesh_quality import MeshQuality
 from foam_agent.checks.verdict import Verdict
 from foam_agent.execution.outcome import Execution
@@ -162,8 +162,10 @@ class RunRecord(BaseModel):
         self.state, self.message, self.waits_for = "interrupted", WAITING, "assistant"
 
     def reopen_unfinished_solve(self) -> None:
-        """A solver that was ended from outside can go on from its last written time."""
-        if self.execution and self.execution.ending not in ("finished", "stopped"):
+        """A solver that was ended from outside, or by its machine, can go on from its last written time."""
+        faults = errors(self.verdict.findings) if self.verdict else []
+        is_blameless = any(fault.symptom == "installation" for fault in faults)
+        if self.execution and (is_blameless or self.execution.ending not in ("finished", "stopped")):
             ended = {finding.code for finding in self.verdict.findings} if self.verdict else set()
             self.findings = [finding for finding in self.findings if finding.code not in ended]
             self.finished_stages = [stage for stage in self.finished_stages if stage != "review"]

@@ -25,8 +25,11 @@ def seconds_of(text: str) -> float:
     return seconds
 
 
-def printed_limit(text: str) -> float | None:
-    """A time limit as sinfo prints it, or None where there is none."""
-    if not text[:1].isdigit():
+def slurm_seconds(text: str) -> float | None:
+    """A time limit as sbatch reads it and sinfo prints it, or None where there is none."""
+    if not re.fullmatch(r"(\d+-)?\d+(:\d+){0,2}", text):
         return None
-    return seconds_of(text if text.count(":") == 2 else f"0:{text:0>5}")
+    days, _, clock = text.rpartition("-")
+    parts = [int(part) for part in clock.split(":")]
+    units = (3600, 60, 1) if days or len(parts) == 3 else (60, 1)
+    return int(days or 0) * 86400 + sum(part * unit for part, unit in zip(parts, units, strict=False)) or None

@@ -38,7 +38,7 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=2
 MinJobAge=3600
-NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000
+NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000 Features=fast,wide
 PartitionName=usual Nodes=ALL Default=YES MaxTime=INFINITE
 PartitionName=brief Nodes=ALL MaxTime=5
 """

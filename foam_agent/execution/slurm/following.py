@@ -10,7 +10,6 @@ from foam_agent.execution.local import StepFollower
 from foam_agent.execution.slurm import scheduler
 from foam_agent.execution.slurm.job import JobEnding, JobFolder
 from foam_agent.execution.slurm.scheduler import Listing, NoAnswerError
-from foam_agent.execution.slurm.submission import finish_submission
 
 _TICK_SECONDS = 0.25
 _LONGEST_PAUSE = 30
@@ -18,6 +17,8 @@ _LONGEST_PAUSE = 30
 _SILENCE_SECONDS = 1800
 _FILE_LAG_SECONDS = 60
 _LEAVING_SECONDS = 120
+_STARVED_SECONDS = 600
+"""A pending job keeps its old reason until the scheduler next gets to it."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Follower:
         self.job, self.observer, self.name = job, observer, job.ticket.name
         self.announced = ""
         self.heard = 0
+        self.last_hope = time.monotonic()
 
     def look(self) -> Listing | None:
         """Slurm's word on the job. A controller that is restarting is waited for."""
@@ -50,7 +52,6 @@ class Follower:
                 self._pause(_interval(began))
             else:
                 if listing:
-                    finish_submission(self.job, listing.id)
                     return listing
                 return scheduler.accounted(self.name, self.job.id) if self.job.id else None
 
@@ -58,11 +59,13 @@ class Follower:
         began = time.monotonic()
         while (listing := self.look()) and not listing.ended:
             self._announce(str(listing))
-            if listing.hopeless:
+            if not listing.starved:
+                self.last_hope = time.monotonic()
+            if listing.hopeless or time.monotonic() - self.last_hope > _STARVED_SECONDS:
                 self.withdraw()
                 raise RefusedError(
                     f"Slurm would never start the job: {listing.reason}. "
-                    "Check its account, and its size and wall time against the partition's limits."
+                    "Check its account, size, memory and wall time against the partition's and QOS's limits."
                 )
             if steps.stop_reason:
                 self.withdraw()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.installation import keyless
-from foam_agent.settings.durations import printed_limit
+from foam_agent.settings.durations import slurm_seconds
 
 _ANSWER_SECONDS = 120
 _ENDED = {
@@ -17,8 +17,14 @@ _ENDED = {
 }  # fmt: skip
 # Slurm accepts such a job, and then keeps it waiting for ever.
 _HOPELESS = re.compile(
-    r"Partition(TimeLimit|NodeLimit|Config)|BadConstraints|\w*NotAllowed|Invalid\w+|\w+PerJob\w*"
+    r"Partition(TimeLimit|NodeLimit|Config)|BadConstraints|\w*NotAllowed|Invalid\w+|\w+Per(Job|Node)\w*"
+    r"|QOSMin\w+|MaxMemPerLimit|DeadLine|DependencyNeverSatisfied|ReservationDeleted|JobHoldMaxRequeue"
+    # For some reasons squeue prints a sentence in place of the code.
+    r"|.*permitted to use this partition.*|Reservation .* was deleted|.*requeued held"
 )
+# Limits on a sum of jobs. Those on a user's own lift only when another of the user's jobs ends.
+_USER_LIMIT = re.compile(r"QOSMax\w+PerUser(Limit)?")
+_USED_UP = re.compile(r"(Assoc|QOS)Grp(Wall|(?!\w*RunMinutes)\w+Minutes)(Limit)?")
 
 
 class NoAnswerError(Exception):
@@ -38,6 +44,15 @@ class Listing:
     @property
     def hopeless(self) -> bool:
         return self.state == "PENDING" and bool(_HOPELESS.fullmatch(self.reason))
+
+    @property
+    def starved(self) -> bool:
+        """Whether it waits on a limit that the end of no running job would lift."""
+        if self.state != "PENDING":
+            return False
+        if _USER_LIMIT.fullmatch(self.reason):
+            return not _has_running_jobs()
+        return bool(_USED_UP.fullmatch(self.reason))
 
     def __str__(self) -> str:
         waiting = f" ({self.reason})" if self.state == "PENDING" and self.reason != "None" else ""
@@ -90,8 +105,16 @@ def longest_wall_time(partition: str | None) -> float | None:
         return None
     for name, limit in rows:
         if name.removesuffix("*") == partition or (partition is None and name.endswith("*")):
-            return printed_limit(limit)
+            return slurm_seconds(limit)
     return None
+
+
+def _has_running_jobs() -> bool:
+    states = "--states=RUNNING,SUSPENDED,CONFIGURING,COMPLETING"
+    try:
+        return bool(_ask("squeue", "--noheader", "--all", states, f"--user={os.getuid()}").strip())
+    except NoAnswerError:
+        return True
 
 
 def _ask(*command: str) -> str:

@@ -1,5 +1,6 @@
 """One solve as a chain of jobs, each going on from the state that the last one wrote."""
 
+import os
 import signal
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import Script, Stage
 from foam_agent.settings.cluster import Cluster
+from foam_agent.settings.durations import slurm_seconds
 
 _STAGES: tuple[Stage, ...] = ("solve", "post")
 
@@ -40,7 +42,7 @@ class ClusterSolve:
         try:
             job = self._earlier_job() or self._submit(continuation=0, spent=0)
             while True:
-                steps = StepFollower(self.case, _STAGES, self.watch, restart=job.ticket.restart)
+                steps = self._steps(self.watch, restart=job.ticket.restart)
                 ending = Follower(job, self.observer).to_its_end(steps)
                 facts = self._close(job, ending)
                 if ending not in ("paused", "timed_out") or self._obstacle(job, facts):
@@ -55,19 +57,25 @@ class ClusterSolve:
                 self._restore_controls(live)
             raise
 
+    def _steps(self, watch: Watch | None, *, restart: bool) -> StepFollower:
+        return StepFollower(self.case, _STAGES, watch, self.time_limit, restart=restart)
+
     def _earlier_job(self) -> JobFolder | None:
         """The job that is still going, or that got to its end while nobody followed it."""
         if not (jobs := JobFolder.all_in(self.folder)):
             return None
         job, follower = jobs[-1], Follower(jobs[-1], self.observer)
         if (listing := follower.look()) and listing.state == "COMPLETING" and not job.last_word:
-            follower.to_its_end(StepFollower(self.case, _STAGES, None, restart=True))
+            follower.to_its_end(self._steps(None, restart=True))
             listing = follower.look()
         ending = job.ending(listing.state if listing else None)
-        if (listing and not listing.ended) or (ending == "finished" and job.last_word):
+        # A failure that has been reported is tried again, since its cause may have been mended.
+        is_reported = (job.root / "facts.json").exists()
+        has_result = ending == "finished" and (job.last_word == "0" or (job.last_word and not is_reported))
+        if (listing and not listing.ended) or has_result:
             self.observer.announce(f"Found job {listing.id if listing else job.id} again")
             return job
-        if not (job.root / "facts.json").exists():
+        if not is_reported:
             self._keep_facts(job, ending)
             self._restore_controls(job)
         return None
@@ -91,13 +99,14 @@ class ClusterSolve:
 
     def _wall_time(self, left: float, restart: bool) -> float:
         """An estimate that has proved too short gives way to all the time that is left."""
-        if self.wishes.wall_time:
-            return self.wishes.wall_time
+        if stated := self.wishes.wall_time or slurm_seconds(os.environ.get("SBATCH_TIMELIMIT", "")):
+            return min(stated, self.cluster.max_wall_time or stated)
+        partition = self.wishes.partition or self.cluster.partition or os.environ.get("SBATCH_PARTITION")
         limits = (
             left + max(left / 3, 60),
             None if restart else estimated_seconds(self.case),
             self.cluster.max_wall_time,
-            scheduler.longest_wall_time(self.wishes.partition or self.cluster.partition),
+            scheduler.longest_wall_time(partition),
         )
         return min(limit for limit in limits if limit)
 
@@ -151,7 +160,11 @@ class ClusterSolve:
         return Execution(
             stages=_STAGES,
             steps=self._timed(steps.results(), job.started_at or 0),
-            ending="timed_out" if ending == "paused" else ending,
+            ending="timed_out"
+            if ending == "paused"
+            else steps.stop_ending
+            if ending == "stopped"
+            else ending,
             exit_code=int(job.last_word or 128 + signal.SIGKILL) if ending == "finished" else None,
             seconds=sum(each.seconds for each in jobs),
             output="\n".join([steps.output, *said])[-OUTPUT_CHARACTERS:],

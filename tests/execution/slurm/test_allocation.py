@@ -7,7 +7,7 @@ from foam_agent.execution.slurm.allocation import Wishes, ranks_for, wishes_of
 from foam_agent.problem.requirements import Resources
 from foam_agent.settings import Settings, settings_from
 from foam_agent.settings.cluster import Cluster
-from foam_agent.settings.durations import printed_limit, seconds_of
+from foam_agent.settings.durations import seconds_of, slurm_seconds
 
 
 def test_flags_come_before_the_request_and_no_account_is_made_up():
@@ -73,4 +73,4 @@ def test_an_ambiguous_wall_time_is_refused(text):
 def test_every_limit_that_sinfo_prints_is_read(seconds):
     days, hours, minutes, rest = seconds // 86400, seconds // 3600 % 24, seconds // 60 % 60, seconds % 60
     short = f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
-    assert printed_limit(f"{days}-{hours:02}:{minutes:02}:{rest:02}" if days else short) == seconds
+    assert slurm_seconds(f"{days}-{hours:02}:{minutes:02}:{rest:02}" if days else short) == seconds

@@ -3,6 +3,7 @@ import math
 import os
 import re
 import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.script import Script, Step
 from foam_agent.settings.cluster import Cluster
 from support.running import CAVITY, control, edit, times
+from support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("slurm")
 
@@ -91,6 +93,8 @@ def test_two_ranks_agree_with_a_local_solve_and_see_no_key(cavity, monkeypatch):
     assert np.allclose(velocity(cavity, "0.05"), expected, atol=1e-3)
     assert cavity.text("system/controlDict") == controls
     assert "sk-not" not in seen.read_text()
+    (script,) = seen.parent.glob(f"its jobs/1/{job.id}_submission.sh")
+    assert "--nodes" not in script.read_text()
 
 
 def test_a_failed_solver_gives_the_findings_of_a_local_one(cavity):
@@ -203,3 +207,100 @@ def test_a_job_that_slurm_will_not_run_gives_its_reason(cavity, slurm, wishes, r
 def test_a_python_that_the_nodes_lack_is_named(cavity):
     with pytest.raises(InstallationError, match="/absent/python: No such file"):
         solve(cavity, python="/absent/python")
+
+
+@pytest.fixture
+def on_two_ranks(cavity):
+    run_on_cores(cavity, 2)
+    prepare(cavity, 600)
+    return cavity
+
+
+def test_srun_starts_the_managed_openfoam_with_no_further_setting(on_two_ranks):
+    assert solve(on_two_ranks, launcher="srun -n").exit_code == 0
+    assert "nProcs : 2" in on_two_ranks.text("log.icoFoam")
+
+
+@pytest.mark.parametrize("launcher", ["srun --mpi=none -n", "srun --mpi=absent -n", "absentrun -n"])
+def test_a_launcher_that_does_not_fit_the_mpi_is_no_fault_of_the_case(on_two_ranks, launcher):
+    (fault,) = errors(judge(on_two_ranks, solve(on_two_ranks, launcher=launcher)).findings)
+    assert fault.symptom == "installation"
+    assert "launcher" in fault.message
+    assert not errors(judge(on_two_ranks, solve(on_two_ranks)).findings)
+
+
+def test_a_solver_that_fails_on_two_ranks_is_the_fault_of_the_case(on_two_ranks):
+    edit(on_two_ranks, "system/fvSchemes", **{"ddtSchemes/default": "Oiler"})
+    assert "Oiler" in errors(judge(on_two_ranks, solve(on_two_ranks)).findings)[0].message
+
+
+def test_a_job_that_cannot_reach_its_end_is_cancelled_and_not_continued(cavity):
+    control(cavity, deltaT=1e-12, endTime=0.5)
+    execution = solve(cavity, time_limit=30)
+    assert (execution.ending, [job.ending for job in execution.jobs]) == ("timed_out", ["stopped"])
+
+
+@pytest.fixture
+def reservation(slurm):
+    name = "ReservationName=course"
+    slurm.ask("scontrol", "create", name, "StartTime=now", "Duration=60", "Nodes=ALL", f"Users={os.getuid()}")
+    yield "course"
+    slurm.ask("scancel", f"--user={os.getuid()}")
+    eventually(lambda: not slurm.jobs("PENDING,RUNNING,COMPLETING"))
+    slurm.ask("scontrol", "delete", name)
+
+
+@pytest.mark.parametrize("in_block", [False, True])
+def test_sbatch_variables_fill_in_what_the_block_leaves_open(
+    cavity, slurm, reservation, monkeypatch, in_block
+):
+    given = {"account": "wind", "partition": "brief", "constraint": "fast&wide", "reservation": reservation}
+    for name, value in given.items():
+        monkeypatch.setenv(f"SBATCH_{name.upper()}", "absent" if in_block else value)
+    for name, value in {
+        "JOB_NAME": "mine",
+        "EXPORT": "NONE",
+        "OUTPUT": "/dev/null",
+        "TIMELIMIT": "4",
+    }.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
+    execution = solve(cavity, **(given if in_block else {}))
+    listed = slurm.ask("squeue", "-h", "--states=all", "-j", execution.jobs[0].id, "--format=%a %P %f %v %l")
+    assert (execution.exit_code, listed.split()) == (0, [*given.values(), "4:00"])
+
+
+@pytest.mark.parametrize(
+    ("limit", "lifted", "reason"),
+    [("MaxMemPerNode=500", "MaxMemPerNode=0", "MaxMemPerLimit"), ("MinNodes=2", "MinNodes=0", "Partition")],
+)
+def test_a_limit_that_a_waiting_job_can_never_meet_ends_the_wait(cavity, slurm, limit, lifted, reason):
+    def tighten():
+        slurm.ask("scontrol", "update", "PartitionName=usual", limit, "State=UP")
+
+    slurm.close_partition()
+    try:
+        with pytest.raises(RefusedError, match=f"never start the job: {reason}"):
+            solve(cavity, memory_per_core=1000, tick=once(lambda: True, tighten))
+    finally:
+        slurm.ask("scontrol", "update", "PartitionName=usual", lifted)
+    assert not slurm.jobs("PENDING,RUNNING")
+
+
+def test_a_job_has_the_modules_of_the_shell_and_of_the_block(cavity, tmp_path, monkeypatch):
+    (modules := tmp_path / "modules").mkdir()
+    for name, needs in {"compiler": "", "tool": "prereq compiler"}.items():
+        lines = ["#%Module", needs, f"setenv {name.upper()}_ROOT /{name}", f"prepend-path PATH /{name}/bin"]
+        (modules / name).write_text("\n".join(lines))
+    login = f". /etc/profile.d/modules.sh; module use {modules}; module load compiler; env -0"
+    for variable in subprocess.check_output(["bash", "-c", login], text=True).split("\0")[:-1]:
+        monkeypatch.setenv(*variable.split("=", 1))
+    seen = tmp_path / "seen"
+    report = f"echo $COMPILER_ROOT $TOOL_ROOT $LOADEDMODULES $(command -v icoFoam) >{seen}"
+    assert solve(cavity, modules=["compiler", "tool"], setup=[report]).exit_code == 0
+    solver = str(cavity.installation.which("icoFoam"))
+    assert seen.read_text().split() == ["/compiler", "/tool", "compiler:tool", solver]
+
+
+def test_a_module_that_does_not_exist_is_named(cavity):
+    with pytest.raises(InstallationError, match="absent/1"):
+        solve(cavity, modules=["absent/1"])
