@@ -31,7 +31,6 @@ from foam_agent.openfoam.provision import provide_installation
 from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.donors import choose_donor
-from foam_agent.reading.rules.choice import best_fitting
 from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.settings import Settings
@@ -45,7 +44,7 @@ def build(request, case, knowledge, settings):
     classification = reasoner.classify(request, knowledge.statistics, knowledge.search(request, k=8))
     retrieved = knowledge.search(request, classification)[0].tutorial
     tutorial = choose_donor(request, retrieved, knowledge, has_mesh=False)
-    tutorial = best_fitting(request, classification, tutorial, knowledge)
+    tutorial = reasoner.choose(request, classification, tutorial, knowledge)
     materialise(tutorial.path, case)
     wanted = with_unclaimed_numbers(request, reasoner.read(Context(request, case, tutorial)).requirements)
     refuse_impossible(case, wanted)

@@ -1,9 +1,10 @@
 """Flows that bring their own Prefect server where none is configured."""
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar
 
 import httpx
 from prefect import Flow
@@ -78,10 +79,10 @@ class ConnectedFlow(Flow[P, R]):
                 return lost.result
 
     def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":
-        changed = super().with_options(**options)
-        # Prefect builds a plain Flow here, whatever the class of the original.
-        changed.__class__ = ConnectedFlow
-        return cast("ConnectedFlow[P, R]", changed)
+        # Prefect returns a plain Flow, whatever the class of the original.
+        changed = copy.copy(self)
+        vars(changed).update(vars(super().with_options(**options)))
+        return changed
 
 
 def entry_flow(function: Callable[P, R]) -> Flow[P, R]:

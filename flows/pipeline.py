@@ -1,4 +1,4 @@
-"""The stages of a run, from wherever its record stands. Every way to start a run shares this."""
+"""Entering a run, taking it through its stages and closing it. Every way to start a run shares this."""
 
 import errno
 from contextlib import suppress
@@ -7,24 +7,18 @@ from prefect.runtime import flow_run
 
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.flows.connection import UnsuccessfulError
-from foam_agent.flows.review import review
+from foam_agent.flows.stages import run_stages
 from foam_agent.reading.usage import Usage
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import WAITING, Awaited, State
 from foam_agent.runs.registry import Registry
-from foam_agent.runs.result import SimulationResult, blocking, conclusion
+from foam_agent.runs.result import SimulationResult, conclusion
 from foam_agent.runs.revision import Goal
-from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.artifacts import publish_outcome
-from foam_agent.tasks.follow_up import follow, remesher
-from foam_agent.tasks.input_writer import input_writer
-from foam_agent.tasks.mesher import mesher
 from foam_agent.tasks.outage import ServerLost, leaving_on_outage
 from foam_agent.tasks.progress import announce
-from foam_agent.tasks.reviewer import amend_case
 from foam_agent.tasks.run import Run
-from foam_agent.tasks.runner import preflight_case
-from foam_agent.tasks.visualizer import render_process, report, visualize
+from foam_agent.tasks.visualizer import report
 
 _INTERRUPTED = "The run was interrupted. `foam-agent resume` goes on with it."
 
@@ -48,7 +42,7 @@ def _run_and_close(run: Run, goal: Goal) -> SimulationResult:
     try:
         with leaving_on_outage():
             _enter(run)
-            _remaining_stages(run, goal)
+            run_stages(run, goal)
         return _close_as_it_stands(run, goal)
     except FoamAgentError as error:
         return _close(run, "refused" if isinstance(error, RefusedError) else "failed", str(error))
@@ -77,51 +71,6 @@ def _enter(run: Run) -> None:
         record.openfoam_version = run.installation.version
     if needs_rebuilding:
         rebuild_case(run.folder, run.case, record.edits)
-
-
-def _remaining_stages(run: Run, goal: Goal) -> None:
-    _plan(run)
-    if goal == "plan":
-        return
-    _set_up(run)
-    if goal != "set_up":
-        _review_and_draw(run)
-    elif not run.folder.load().has_run:
-        preflight_case(run)
-
-
-def _plan(run: Run) -> None:
-    record = run.folder.load()
-    if "architect" in record.finished_stages:
-        return
-    if record.follows:
-        follow(run)
-    elif record.source_case:
-        adopt_case(run, record.source_case)
-    else:
-        architect(run)
-
-
-def _set_up(run: Run) -> None:
-    record = run.folder.load()
-    stays_as_it_is = not record.follows and (record.source_case or run.settings.ablated("tutorial_only"))
-    if not stays_as_it_is:
-        if "mesher" not in record.finished_stages:
-            remesher(run) if record.follows else mesher(run)
-        if "input_writer" not in record.finished_stages:
-            input_writer(run)
-    for _ in record.briefing.pending if record.briefing else ():
-        amend_case(run)
-
-
-def _review_and_draw(run: Run) -> None:
-    with render_process(run) as process:
-        if "review" not in run.folder.load().finished_stages:
-            review(run)
-        record = run.folder.load()
-        is_solved = record.verdict is not None and not blocking(record.findings)
-        if run.settings.pictures and is_solved and "visualizer" not in record.finished_stages:
-            visualize(run, process)
 
 
 def _close_as_it_stands(run: Run, goal: Goal) -> SimulationResult:

@@ -10,6 +10,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding
+from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
@@ -62,6 +63,11 @@ class Context:
 class Architect(Protocol):
     def classify(self, request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
         """Raises `RefusedError` for what is no simulation, or names a solver that is not installed."""
+
+    def choose(
+        self, request: str, classification: Classification, best: Tutorial, knowledge: KnowledgeBase
+    ) -> Tutorial:
+        """The tutorial to start from: the best that was retrieved, or one that this reader reads better."""
 
     def read(self, context: Context) -> Reading:
         """`context.case` is the tutorial, made self-contained and not yet changed or meshed."""

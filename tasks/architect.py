@@ -16,10 +16,9 @@ from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.donors import choose_donor, donor_for_free_shape
-from foam_agent.reading.rules.choice import best_fitting
-from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.history import rebuild_case
-from foam_agent.runs.record import Plan, RunRecord
+from foam_agent.runs.record import Plan
+from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.tasks.artifacts import publish_plan
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
@@ -28,63 +27,67 @@ _CANDIDATES = 8
 
 
 @agent_step
-def architect(run: Run) -> Plan:
-    with run.stage("architect") as record:
-        classification, retrieved, tutorial = _choice(run, record)
-        tutorial, notes, reading = _read_with_donor(run, record, tutorial)
-        record.requirements = list(reading.requirements)
-        refuse_impossible(run.case, record.requirements)
-        if run.settings.edits_by_code:
-            record.edits += adapt_models(run.case, record.requirements, run.knowledge)
-        record.plan = Plan(
-            classification=classification,
-            retrieved=retrieved,
-            tutorial=tutorial,
-            notes=tuple(notes),
-            manifest=_manifest(run.case, reading.files),
-        )
-    announce("Plan", f"{run.case.solver} from {tutorial.path}, with {len(record.requirements)} requirements")
-    publish_plan(record.plan)
-    return record.plan
+def architect(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
+    classification, retrieved, tutorial = _choice(run, submission)
+    tutorial, notes, reading = _read_with_donor(run, submission, tutorial)
+    requirements = reading.requirements
+    refuse_impossible(run.case, requirements)
+    edits = adapt_models(run.case, requirements, run.knowledge) if run.settings.edits_by_code else []
+    plan = Plan(
+        classification=classification,
+        retrieved=retrieved,
+        tutorial=tutorial,
+        notes=tuple(notes),
+        manifest=_manifest(run.case, reading.files),
+    )
+    announce("Plan", f"{run.case.solver} from {tutorial.path}, with {len(requirements)} requirements")
+    publish_plan(plan)
+    return Specification.of(submission).replace(plan=plan, requirements=requirements), Recipe().plus(edits)
 
 
 @agent_step
-def adopt_case(run: Run, source: Path) -> list[str]:
+def adopt_case(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     """In place of a plan, for a user's own case."""
-    with run.stage("architect"):
-        notes = adopt(source, _fresh_template(run))
-        rebuild_case(run.folder, run.case, [])
+    assert submission.source_case
+    copy_own_case(run, submission.source_case)
+    return Specification.of(submission), Recipe()
+
+
+def copy_own_case(run: Run, source: Path) -> None:
+    notes = adopt(source, _fresh_template(run))
+    rebuild_case(run.folder, run.case, [])
     announce("Copy", " ".join([f"{source} stays as it is.", *notes]))
-    return notes
 
 
-def _choice(run: Run, record: RunRecord) -> tuple[Classification, tuple[str, ...], Tutorial]:
+def _choice(run: Run, submission: Submission) -> tuple[Classification, tuple[str, ...], Tutorial]:
     """The classification, the paths of the tutorials that were retrieved, and the one to start from."""
-    knowledge, request, flat = run.knowledge, record.request, run.settings.ablated("flat_index")
-    if record.briefing:
-        chosen = knowledge.tutorial(record.briefing.tutorial)
+    knowledge, request, flat = run.knowledge, submission.request, run.settings.ablated("flat_index")
+    if submission.briefing:
+        chosen = knowledge.tutorial(submission.briefing.tutorial)
         fields = {f"case_{key}": getattr(chosen, key) for key in ("name", "domain", "category", "solver")}
         return Classification(**fields), (), chosen
     candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
     classification = run.reasoner.classify(request, knowledge.statistics, candidates)
     matches = knowledge.search(request, classification, flat=flat)
-    tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(record.mesh_file))
-    if isinstance(run.reasoner, RulesReasoner) and not (flat or record.mesh_file):
-        tutorial = best_fitting(request, classification, tutorial, knowledge)
+    tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(submission.mesh_file))
+    if not (flat or submission.mesh_file):
+        tutorial = run.reasoner.choose(request, classification, tutorial, knowledge)
     return classification, tuple(match.tutorial.path for match in matches), tutorial
 
 
-def _read_with_donor(run: Run, record: RunRecord, chosen: Tutorial) -> tuple[Tutorial, list[str], Reading]:
+def _read_with_donor(
+    run: Run, submission: Submission, chosen: Tutorial
+) -> tuple[Tutorial, list[str], Reading]:
     """The tutorial that serves, the notes on its copy, and the request as read against it."""
     notes = _start_from(run, chosen)
-    reading = _reading(run, record, Context(record.request, run.case, chosen))
+    reading = _reading(run, submission, Context(submission.request, run.case, chosen))
     shapes = of_kind(FreeShape, reading.requirements)
-    if record.briefing or not shapes:
+    if submission.briefing or not shapes:
         return chosen, notes, reading
-    if (donor := donor_for_free_shape(record.request, chosen, run.knowledge)) == chosen:
+    if (donor := donor_for_free_shape(submission.request, chosen, run.knowledge)) == chosen:
         return chosen, notes, reading
     notes = _start_from(run, donor)
-    reading = _reading(run, record, Context(record.request, run.case, donor))
+    reading = _reading(run, submission, Context(submission.request, run.case, donor))
     if not of_kind(FreeShape, reading.requirements):
         # Without the shape, the donor's own geometry would be solved.
         reading = Reading(requirements=(*reading.requirements, *shapes), files=reading.files)
@@ -97,12 +100,12 @@ def _start_from(run: Run, tutorial: Tutorial) -> list[str]:
     return notes
 
 
-def _reading(run: Run, record: RunRecord, context: Context) -> Reading:
+def _reading(run: Run, submission: Submission, context: Context) -> Reading:
     """With a statement for whatever the reader has passed over."""
-    if record.briefing:
-        return Reading(requirements=tuple(all_requirements(context, record.briefing.requirements)))
+    if submission.briefing:
+        return Reading(requirements=tuple(all_requirements(context, submission.briefing.requirements)))
     reading = run.reasoner.read(context)
-    claimed = with_unclaimed_numbers(record.request, reading.requirements)
+    claimed = with_unclaimed_numbers(submission.request, reading.requirements)
     return Reading(requirements=tuple(claimed), files=reading.files)
 
 

@@ -1,6 +1,7 @@
 """Where a run solves, and on how many cores: on this machine, or as a Slurm job."""
 
 import os
+from pathlib import Path
 
 from foam_agent.blocks.configuration import resolve_cluster
 from foam_agent.execution.local import Watch, execute
@@ -9,7 +10,7 @@ from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, r
 from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
 from foam_agent.problem.requirements import Resources
 from foam_agent.runs.live import LiveFile
-from foam_agent.runs.record import RunRecord
+from foam_agent.runs.values import Specification
 from foam_agent.settings import Settings
 from foam_agent.settings.cluster import Cluster
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -18,20 +19,20 @@ from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run
 
 
-def cores_for(run: Run, record: RunRecord) -> int | None:
+def cores_for(run: Run, specification: Specification) -> int | None:
     """None if nothing is said about it."""
-    if (wishes := wishes_of(run.settings, record.requirements)) is not None:
-        if not record.dry_run:
+    if (wishes := wishes_of(run.settings, specification.requirements)) is not None:
+        if not specification.dry_run:
             require_slurm()
         return ranks_for(wishes, resolve_cluster(run.settings), cells_of(run.case))
-    stated = (wish.cores for wish in record.requirements if isinstance(wish, Resources) and wish.cores)
+    stated = (wish.cores for wish in specification.requirements if isinstance(wish, Resources) and wish.cores)
     return run.settings.cores or next(stated, None)
 
 
 def solve_where_asked(
-    run: Run, record: RunRecord, watch: Watch, live: LiveFile, *, restart: bool
+    run: Run, specification: Specification, job_folder: Path, watch: Watch, live: LiveFile, *, restart: bool
 ) -> Execution:
-    if (wishes := wishes_of(run.settings, record.requirements)) is None:
+    if (wishes := wishes_of(run.settings, specification.requirements)) is None:
         ranks = ranks_of(run.case)
         warn_of_shared_cores(ranks)
         with holding_cores(ranks):
@@ -52,7 +53,7 @@ def solve_where_asked(
     cluster = resolve_cluster(run.settings)
     return ClusterSolve(
         case=run.case,
-        folder=run.folder.jobs / f"attempt-{len(record.repairs) + 1}",
+        folder=job_folder,
         wishes=wishes,
         cluster=cluster,
         time_limit=_time_limit(run.settings, wishes, cluster),

@@ -25,11 +25,7 @@ def asking(asker: Asker) -> Iterator[None]:
         _asker.reset(token)
 
 
-def may_solve(run: Run) -> bool:
-    """One yes holds for the solves that follow a repair too."""
-    record = run.folder.load()
-    if not run.confirm or "confirmation" in record.finished_stages:
-        return True
+def ask_to_solve(run: Run, record: RunRecord) -> bool:
     estimate = estimate_solve(run.case) or "The solve time cannot be estimated: no trial step could be timed."
     queued = (
         " It goes to Slurm, and may wait in the queue."
@@ -37,8 +33,5 @@ def may_solve(run: Run) -> bool:
         else ""
     )
     announce("Estimate", f"{estimate}{queued}")
-    if not ((asker := _asker.get()) and asker(record)):
-        return False
-    with run.folder.updating() as record:
-        record.finished_stages.append("confirmation")
-    return True
+    asker = _asker.get()
+    return asker is not None and asker(record)

@@ -1,7 +1,6 @@
 """In place of the Architect and the Meshing Agent, for a run that changes an earlier one or a user's case."""
 
 import re
-import shutil
 from dataclasses import replace
 
 from foam_agent.build.tutorial import Baseline
@@ -11,21 +10,19 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
-from foam_agent.openfoam.adoption import adopt
-from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, apply_changes
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import Alteration
-from foam_agent.runs.history import rebuild_case
-from foam_agent.runs.record import MeshChoice, RunRecord
+from foam_agent.runs.record import MeshChoice
+from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.studies import carrying
 from foam_agent.studies.inheritance import earlier_run, inherit
 from foam_agent.studies.precedence import merge
 from foam_agent.studies.reading import read_change, refuse_if_empty
 from foam_agent.studies.scaling import cell_count, scale_cells, use_blocks
+from foam_agent.tasks.architect import copy_own_case
 from foam_agent.tasks.input_writer import is_mesh_input, write_files
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
@@ -36,94 +33,92 @@ _TIED_TO_THE_MESH = re.compile(r"fvOptions|MRFProperties|porosityProperties|dyna
 
 
 @agent_step
-def follow(run: Run) -> Alteration:
+def follow(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     """Take the earlier case and ledger, and read what is to change."""
-    with run.stage("architect") as record:
-        assert record.follows
-        follows, case, ledger = record.follows, run.case, _start_from_origin(run, record)
-        ensure_mesh(case, run.settings.time_limit)
-        model = run.reasoner if run.settings.model else None
-        change = follows.given or read_change(
-            record.request, case, record.tutorial, record.requirements, model
-        )
-        refuse_if_empty(change)
-        merged = merge(case, record.requirements, ledger, change.requirements, record.request)
-        record.requirements = merged.requirements
-        follows.change = change.model_copy(update={"requirements": tuple(merged.stated)})
-        follows.superseded, follows.reshapes = merged.superseded, merged.reshapes
-        record.edits += apply_changes(case, change.edits)
-        _adapt(run, record)
-    announce("Plan", f"{case.solver} from {follows.origin}, with {len(record.requirements)} requirements")
-    return follows.change
+    earlier, recipe, ledger = _start_from_origin(run, submission)
+    case, request, follows = run.case, submission.request, earlier.follows
+    assert follows
+    ensure_mesh(case, run.settings.time_limit)
+    change = follows.given or read_change(request, case, earlier.tutorial, earlier.requirements, run.model)
+    refuse_if_empty(change)
+    merged = merge(case, earlier.requirements, ledger, change.requirements, request)
+    read = {
+        "change": change.model_copy(update={"requirements": tuple(merged.stated)}),
+        "superseded": tuple(merged.superseded),
+        "reshapes": merged.reshapes,
+    }
+    specification = earlier.replace(requirements=merged.requirements, follows=follows.model_copy(update=read))
+    specification, recipe = _adapted(run, specification, recipe.plus(apply_changes(case, change.edits)))
+    announce(
+        "Plan", f"{case.solver} from {follows.origin}, with {len(specification.requirements)} requirements"
+    )
+    return specification, recipe
 
 
-def _start_from_origin(run: Run, record: RunRecord) -> Ledger:
-    assert record.follows
-    origin = record.follows.origin
+def _start_from_origin(run: Run, submission: Submission) -> tuple[Specification, Recipe, Ledger]:
+    assert submission.follows
+    origin = submission.follows.origin
     if earlier := earlier_run(origin):
-        record.edits = inherit(RunFolder(root=origin), earlier, run.folder, run.case)
-        carrying.carry_over(earlier, record)
-        return earlier.ledger
-    shutil.rmtree(run.folder.template, ignore_errors=True)
-    notes = adopt(origin, Case(run.folder.template, run.installation))
-    rebuild_case(run.folder, run.case, [])
-    record.source_case = origin
-    announce("Copy", " ".join([f"{origin} stays as it is.", *notes]))
-    return Ledger()
+        edits = inherit(RunFolder(root=origin), earlier, run.folder, run.case)
+        recipe = Recipe.of(earlier).replace(edits=edits, baseline=None)
+        return carrying.carried_over(earlier, submission), recipe, earlier.ledger
+    copy_own_case(run, origin)
+    return Specification.of(submission).replace(source_case=origin), Recipe(), Ledger()
 
 
-def _adapt(run: Run, record: RunRecord) -> None:
-    assert record.follows
-    was_steady, stated = is_steady(run.case), record.follows.change.requirements
+def _adapted(run: Run, specification: Specification, recipe: Recipe) -> tuple[Specification, Recipe]:
+    assert specification.follows
+    was_steady, stated = is_steady(run.case), specification.follows.change.requirements
     if of_kind(Model, stated):
-        current = [each for each in record.requirements if each.kind != "time_control" or each in stated]
-        record.edits += adapt_models(run.case, current, run.knowledge)
+        current = [
+            each for each in specification.requirements if each.kind != "time_control" or each in stated
+        ]
+        recipe = recipe.plus(adapt_models(run.case, current, run.knowledge))
     if is_steady(run.case) == was_steady:
-        carrying.hold_end_time(record, run.case)
-    else:
-        carrying.drop_time_controls(record)
+        return carrying.hold_end_time(specification, run.case), recipe
+    return carrying.drop_time_controls(specification), recipe
 
 
 @agent_step
-def remesher(run: Run) -> None:
+def remesher(run: Run, specification: Specification, recipe: Recipe) -> tuple[Specification, Recipe]:
     """The earlier mesh stays, unless the change bears on it."""
-    with run.stage("mesher") as record:
-        assert record.follows
-        factor, earlier_edits = record.follows.change.refinement, len(record.edits)
-        meshed = MeshingCase(run.case, record.requirements, run.settings)
-        meshed.build()
-        record.baseline = Baseline.of(run.case)
-        write_files(run, record, is_mesh_input)
-        if record.source_case and (record.follows.reshapes or factor != 1):
-            use_blocks(meshed)
-            record.edits += meshed.changes
-            record.baseline = Baseline.of(run.case)
-        if record.follows.reshapes:
-            _reshape(run, record)
-        if factor != 1:
-            _scale(run, record, factor)
-        is_new = len(record.edits) > earlier_edits
-        if is_new and record.meshing and record.meshing.pathway == "gmsh":
-            # The same commands now build another mesh, which the time step has to be fitted to afresh.
-            record.baseline = record.baseline.model_copy(update={"mesh_steps": 0})
-        meshed.build()
+    run.undo_failed_try(recipe)
+    follows = specification.follows
+    assert follows
+    factor, earlier_edits = follows.change.refinement, len(recipe.edits)
+    meshed = MeshingCase(run.case, specification.requirements, run.settings)
+    meshed.build()
+    baseline = Baseline.of(run.case)
+    recipe = write_files(run, specification, recipe, is_mesh_input)
+    if specification.source_case and (follows.reshapes or factor != 1):
+        use_blocks(meshed)
+        recipe, baseline = recipe.plus(meshed.changes), Baseline.of(run.case)
+    if follows.reshapes:
+        recipe = _reshaped(run, specification, recipe)
+    if factor != 1:
+        specification, recipe = _scaled(run, specification, recipe, factor)
+    is_new = len(recipe.edits) > earlier_edits
+    if is_new and recipe.meshing and recipe.meshing.pathway == "gmsh":
+        # The same commands now build another mesh, which the time step has to be fitted to afresh.
+        baseline = baseline.model_copy(update={"mesh_steps": 0})
+    meshed.build()
     announce("Mesh", f"{cell_count(run.case):,} cells{'' if is_new else ', as before'}")
+    return specification, recipe.replace(baseline=baseline)
 
 
-def _reshape(run: Run, record: RunRecord) -> None:
-    context = run.context(record)
-    if record.source_case:
+def _reshaped(run: Run, specification: Specification, recipe: Recipe) -> Recipe:
+    context = run.context(specification)
+    if specification.source_case:
         context = replace(
-            context, requirements=[each for each in record.requirements if each.kind in _FITTING]
+            context, requirements=[each for each in specification.requirements if each.kind in _FITTING]
         )
     meshing = mesh_case(
         context,
         run.mesher,
-        mesh_file=run.folder.root / record.mesh_file if record.mesh_file else None,
+        mesh_file=run.folder.root / specification.mesh_file if specification.mesh_file else None,
         settings=run.settings,
-        anew=record.meshing is not None and record.meshing.pathway == "gmsh",
+        anew=recipe.meshing is not None and recipe.meshing.pathway == "gmsh",
     )
-    record.edits += meshing.changes
     lost = [
         Finding(
             code="lost_with_mesh",
@@ -135,18 +130,19 @@ def _reshape(run: Run, record: RunRecord) -> None:
         if isinstance(change, NewFile) and change.text is None and _TIED_TO_THE_MESH.search(change.file)
     ]
     reason = meshing.reason.replace("The tutorial's mesh", "The earlier mesh")
-    record.meshing = MeshChoice(pathway=meshing.pathway, reason=reason, findings=(*meshing.findings, *lost))
+    choice = MeshChoice(pathway=meshing.pathway, reason=reason, findings=(*meshing.findings, *lost))
+    return recipe.plus(meshing.changes).replace(meshing=choice)
 
 
-def _scale(run: Run, record: RunRecord, factor: float) -> None:
-    meshed = MeshingCase(run.case, record.requirements, run.settings)
+def _scaled(
+    run: Run, specification: Specification, recipe: Recipe, factor: float
+) -> tuple[Specification, Recipe]:
+    meshed = MeshingCase(run.case, specification.requirements, run.settings)
     quote = f"cells {factor:.3g} times as fine" if factor > 1 else f"cells {1 / factor:.3g} times as coarse"
     scale_cells(meshed, factor, f"Requested: {quote}")
-    record.edits += meshed.changes
     if cells := cell_count(run.case):
-        carrying.restate_cells(record, cells, quote)
-    earlier = record.meshing or MeshChoice(pathway="blockMesh", reason="")
+        specification = carrying.restate_cells(specification, cells, quote)
+    earlier = recipe.meshing or MeshChoice(pathway="blockMesh", reason="")
     findings = (*earlier.findings, *meshed.findings)
-    record.meshing = earlier.model_copy(
-        update={"reason": f"The earlier mesh, with {quote}.", "findings": findings}
-    )
+    choice = MeshChoice(pathway=earlier.pathway, reason=f"The earlier mesh, with {quote}.", findings=findings)
+    return specification, recipe.plus(meshed.changes).replace(meshing=choice)

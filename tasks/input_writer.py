@@ -14,7 +14,7 @@ from foam_agent.openfoam.changes import Change, apply_changes
 from foam_agent.openfoam.script import Script
 from foam_agent.protocols import FileTask
 from foam_agent.reading.safety import unsafe_reason
-from foam_agent.runs.record import RunRecord
+from foam_agent.runs.values import Recipe, Specification
 from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
@@ -23,49 +23,53 @@ _MESH_INPUTS = ("blockMeshDict", "snappyHexMeshDict", "extrudeMeshDict", "topoSe
 
 
 @agent_step
-def input_writer(run: Run) -> list[Change]:
-    with run.stage("input_writer") as record:
-        earlier = len(record.edits)
-        refuse_impossible(run.case, record.requirements)
-        if run.settings.edits_by_code:
-            record.edits += apply_requirements(run.case, record.requirements, before=record.baseline)
-        write_files(run, record, lambda task: not is_mesh_input(task))
-        # A dictionary that cannot be read is for preflight to report.
-        with suppress(FoamAgentError):
-            record.edits += apply_changes(run.case, cached_gradients(run.case))
-        record.edits += set_up_quantities(run.case, record.requirements)
-        if cores := cores_for(run, record):
-            record.edits += run_on_cores(run.case, cores)
-    changes = record.edits[earlier:]
-    announce("Write", ", ".join(dict.fromkeys(change.file for change in changes)) or "Nothing more to change")
-    return changes
+def input_writer(run: Run, specification: Specification, recipe: Recipe) -> Recipe:
+    run.undo_failed_try(recipe)
+    case, requirements, earlier = run.case, specification.requirements, len(recipe.edits)
+    refuse_impossible(case, requirements)
+    if run.settings.edits_by_code:
+        recipe = recipe.plus(apply_requirements(case, requirements, before=recipe.baseline))
+    recipe = write_files(run, specification, recipe, lambda task: not is_mesh_input(task))
+    # A dictionary that cannot be read is for preflight to report.
+    with suppress(FoamAgentError):
+        recipe = recipe.plus(apply_changes(case, cached_gradients(case)))
+    recipe = recipe.plus(set_up_quantities(case, requirements))
+    if cores := cores_for(run, specification):
+        recipe = recipe.plus(run_on_cores(case, cores))
+    files = dict.fromkeys(change.file for change in recipe.edits[earlier:])
+    announce("Write", ", ".join(files) or "Nothing more to change")
+    return recipe
 
 
 def is_mesh_input(task: FileTask) -> bool:
     return task.file.rpartition("/")[2].startswith(_MESH_INPUTS)
 
 
-def write_files(run: Run, record: RunRecord, wanted: Callable[[FileTask], bool]) -> None:
+def write_files(
+    run: Run, specification: Specification, recipe: Recipe, wanted: Callable[[FileTask], bool]
+) -> Recipe:
     """Have the reasoner write those files of the manifest that carry an instruction."""
-    manifest = record.manifest
+    manifest = specification.manifest
     for position, task in enumerate(manifest):
         if not (task.instruction and wanted(task)):
             continue
-        changes = _proposed(run, record, task, [earlier.file for earlier in manifest[:position]])
+        changes = _proposed(run, specification, task, [earlier.file for earlier in manifest[:position]])
         try:
             if not (problem := unsafe_reason(run.case, changes, allow_code=run.settings.allow_code)):
-                record.edits += apply_changes(run.case, changes)
+                recipe = recipe.plus(apply_changes(run.case, changes))
         except FoamAgentError as error:
             problem = str(error)
         if problem:
             message = f"{task.file} was not changed as planned ({task.instruction}): {problem}"
-            record.unwritten.append(
-                Finding(code="unwritten_file", symptom="other", message=message, file=task.file)
-            )
+            unwritten = Finding(code="unwritten_file", symptom="other", message=message, file=task.file)
+            recipe = recipe.replace(unwritten=(*recipe.unwritten, unwritten))
+    return recipe
 
 
-def _proposed(run: Run, record: RunRecord, task: FileTask, predecessors: list[str]) -> list[Change]:
-    context = run.context(record)
+def _proposed(
+    run: Run, specification: Specification, task: FileTask, predecessors: list[str]
+) -> list[Change]:
+    context = run.context(specification)
     if task.file != "Allrun":
         return run.reasoner.write(context, task, predecessors)
     query = f"{run.case.solver} {task.instruction}"

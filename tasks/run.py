@@ -2,14 +2,12 @@
 
 import functools
 import gc
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
+from prefect.runtime import task_run
 from pydantic import BaseModel
 
 from foam_agent.errors import PassingError
@@ -17,17 +15,19 @@ from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.provision import provide_installation
+from foam_agent.pictures.visualizer import Visualizer
 from foam_agent.protocols import Context, Mesher
 from foam_agent.reading.model.client import ModelClient
 from foam_agent.reading.model.mesher import ModelMesher
 from foam_agent.reading.model.reasoner import ModelReasoner
+from foam_agent.reading.model.visualizer import ModelVisualizer
 from foam_agent.reading.rules.geometry import RulesMesher
+from foam_agent.reading.rules.pictures import RulesVisualizer
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
-from foam_agent.runs.record import RunRecord
+from foam_agent.runs.values import Recipe, Specification
 from foam_agent.settings import Settings
-from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.limits import wait_for_model_call
 from foam_agent.tasks.progress import announce
 
@@ -58,6 +58,7 @@ class Run(BaseModel, frozen=True):
 
     @property
     def knowledge(self) -> KnowledgeBase:
+        """Opened, and built if need be, at the first use. Ask for it only to search it."""
         settings = self.settings
         return _knowledge(settings.home, settings.openfoam, settings.tutorials, settings.embedding_model)
 
@@ -66,47 +67,39 @@ class Run(BaseModel, frozen=True):
         return Case(self.folder.case, self.installation)
 
     @property
-    def reasoner(self) -> ModelReasoner | RulesReasoner:
+    def model(self) -> ModelReasoner | None:
         if not self.settings.model:
-            return RulesReasoner()
+            return None
         return ModelReasoner(
-            ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call),
+            self._client(),
             predecessors=not self.settings.ablated("no_predecessors"),
             whole_files=self.settings.ablated("whole_files"),
             references=not self.settings.ablated("zero_shot"),
         )
 
     @property
+    def reasoner(self) -> ModelReasoner | RulesReasoner:
+        return self.model or RulesReasoner()
+
+    @property
     def mesher(self) -> Mesher:
-        return (
-            ModelMesher(ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call))
-            if self.settings.model
-            else RulesMesher()
-        )
+        return ModelMesher(self._client()) if self.settings.model else RulesMesher()
 
-    def context(self, record: RunRecord) -> Context:
-        request = "\n\nThen, overruling what it contradicts: ".join(record.requests)
-        return Context(request, self.case, record.tutorial, record.requirements)
+    @property
+    def visualizer(self) -> Visualizer:
+        return ModelVisualizer(self._client()) if self.settings.model else RulesVisualizer()
 
-    @contextmanager
-    def stage(self, name: str) -> Iterator[RunRecord]:
-        """The record, for a stage that changes the case. Entered again after a fault, it starts clean."""
-        with self.folder.updating() as record:
-            if record.stage == name and self.folder.template.is_dir():
-                rebuild_case(self.folder, self.case, record.edits)
-            record.stage = name
-        with self.timed(name) as record:
-            yield record
-            record.stage = ""
-            record.finished_stages.append(name)
+    def context(self, specification: Specification) -> Context:
+        request = "\n\nThen, overruling what it contradicts: ".join(specification.requests)
+        return Context(request, self.case, specification.tutorial, specification.requirements)
 
-    @contextmanager
-    def timed(self, name: str) -> Iterator[RunRecord]:
-        stop_if_interrupted()
-        started = time.monotonic()
-        with self.folder.updating() as record:
-            yield record
-            record.timings[name] = round(record.timings.get(name, 0) + time.monotonic() - started, 3)
+    def undo_failed_try(self, recipe: Recipe) -> None:
+        """A task that Prefect retries starts from the case that it was given, not its own half-done one."""
+        if task_run.run_count > 1:
+            rebuild_case(self.folder, self.case, recipe.edits)
+
+    def _client(self) -> ModelClient:
+        return ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call)
 
 
 def installation_for(settings: Settings) -> Installation:

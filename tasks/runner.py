@@ -1,6 +1,7 @@
 """The Runner: preflight and the solve, each ending in findings. A failed solver is a result, not a fault."""
 
 import time
+from pathlib import Path
 
 from foam_agent.answers.measuring import collect_quantities
 from foam_agent.audit.audit import audit, unmet_findings
@@ -10,8 +11,10 @@ from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
+from foam_agent.execution.outcome import Execution
+from foam_agent.problem.ledger import Ledger
 from foam_agent.runs.live import LiveFile
-from foam_agent.runs.record import RunRecord
+from foam_agent.runs.values import Assessment, Recipe, Specification
 from foam_agent.studies.carrying import reinstate
 from foam_agent.tasks.cluster import solve_where_asked
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -22,55 +25,56 @@ _LIVE_SECONDS = 0.25
 
 
 @agent_step
-def preflight_case(run: Run) -> list[Finding]:
-    with run.timed("preflight") as record:
-        checked = preflight(run.case, run.settings.time_limit)
-        record.mesh = checked.mesh
-        record.findings = [
-            *checked.findings,
-            *(record.meshing.findings if record.meshing else ()),
-            *record.unwritten,
-        ]
-        _audit(run, record)
-        # Requirements cannot be judged on a case that does not even start.
-        if not errors(checked.findings):
-            record.findings += build_faults(run.case)
-            record.findings += unmet_findings(record.ledger) + suitability(
-                run.case, record.requirements, solved=False
-            )
-    announce("Preflight", _outcome(record.findings, "Passed"))
-    return record.findings
+def preflight_case(
+    run: Run, specification: Specification, recipe: Recipe
+) -> tuple[Specification, Assessment]:
+    checked = preflight(run.case, run.settings.time_limit)
+    findings = [*checked.findings, *(recipe.meshing.findings if recipe.meshing else ()), *recipe.unwritten]
+    specification, ledger = _audit(run, specification, recipe, None)
+    # Requirements cannot be judged on a case that does not even start.
+    if not errors(checked.findings):
+        findings += build_faults(run.case) + unmet_findings(ledger)
+        findings += suitability(run.case, specification.requirements, solved=False)
+    announce("Preflight", _outcome(findings, "Passed"))
+    return specification, Assessment(findings=tuple(findings), ledger=ledger, mesh=checked.mesh)
 
 
 @agent_step
-def solve_case(run: Run) -> list[Finding]:
-    with run.folder.updating() as record:
-        restart, record.stage = record.stage == "solve", "solve"
+def solve_case(
+    run: Run,
+    specification: Specification,
+    recipe: Recipe,
+    checked: Assessment,
+    job_folder: Path,
+    *,
+    restart: bool,
+) -> tuple[Specification, Assessment]:
     announce("Solve", f"{'Going on with' if restart else 'Running'} {run.case.solver}")
-    watch = _LiveWatch(run)
-    with run.timed("solve") as record:
-        record.execution = solve_where_asked(run, record, watch, watch.file, restart=restart)
-        watch.file.update(final=True)
-        record.stage = ""
-        record.verdict = judge(run.case, record.execution)
-        found = list(record.verdict.findings)
-        if not errors(found):
-            _audit(run, record)
-            found += suitability(run.case, record.requirements, solved=True)
-            answers = collect_quantities(run.case, record.requirements, run.folder.root)
-            record.quantities = answers.quantities
-            found += answers.findings
-        superseded = {finding.code for finding in found}
-        record.findings = found + [earlier for earlier in record.findings if earlier.code not in superseded]
-    announce("Verdict", _outcome(found, record.verdict.summary))
-    return record.findings
+    watch = _LiveWatch(run, SolverWatch(run.case))
+    execution = solve_where_asked(run, specification, job_folder, watch, watch.file, restart=restart)
+    watch.file.update(final=True)
+    verdict = judge(run.case, execution)
+    found, solved = list(verdict.findings), checked.replace(execution=execution, verdict=verdict)
+    if not errors(found):
+        specification, ledger = _audit(run, specification, recipe, execution)
+        found += suitability(run.case, specification.requirements, solved=True)
+        answers = collect_quantities(run.case, specification.requirements, run.folder.root)
+        found += answers.findings
+        solved = solved.replace(ledger=ledger, quantities=answers.quantities)
+    announce("Verdict", _outcome(found, verdict.summary))
+    superseded = {finding.code for finding in found}
+    standing = [earlier for earlier in checked.findings if earlier.code not in superseded]
+    return specification, solved.replace(findings=found + standing)
 
 
-def _audit(run: Run, record: RunRecord) -> None:
-    job = record.execution.jobs[-1] if record.execution and record.execution.jobs else None
-    overruled = reinstate(record, run.case)
-    ledger = audit(run.case, record.requirements, record.tutorial, record.edits, job)
-    record.ledger = ledger.model_copy(update={"assumptions": (*overruled, *ledger.assumptions)})
+def _audit(
+    run: Run, specification: Specification, recipe: Recipe, execution: Execution | None
+) -> tuple[Specification, Ledger]:
+    """A follow-up's specification regains the earlier statements that its case still meets."""
+    job = execution.jobs[-1] if execution and execution.jobs else None
+    specification, overruled = reinstate(specification, run.case)
+    ledger = audit(run.case, specification.requirements, specification.tutorial, recipe.edits, job)
+    return specification, ledger.model_copy(update={"assumptions": (*overruled, *ledger.assumptions)})
 
 
 def _outcome(findings: list[Finding], otherwise: str) -> str:
@@ -81,8 +85,8 @@ def _outcome(findings: list[Finding], otherwise: str) -> str:
 
 
 class _LiveWatch:
-    def __init__(self, run: Run) -> None:
-        self.watch = SolverWatch(run.case)
+    def __init__(self, run: Run, watch: SolverWatch) -> None:
+        self.watch = watch
         self.file = LiveFile(run.folder, self.watch)
         self.shown_at = 0.0
 

@@ -36,7 +36,12 @@ _TIME_SETTINGS = {
 class Situation:
     context: Context
     history: Sequence[EarlierRepair]
-    knowledge: "KnowledgeBase"
+    open_knowledge: Callable[[], "KnowledgeBase"]
+
+    @cached_property
+    def knowledge(self) -> "KnowledgeBase":
+        """Most repairs need no tutorial, and opening it may mean building it."""
+        return self.open_knowledge()
 
     @property
     def case(self) -> Case:

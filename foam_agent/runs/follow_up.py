@@ -36,13 +36,13 @@ class Alteration(BaseModel, frozen=True):
     files: tuple[FileTask, ...] = ()
 
 
-class FollowUp(BaseModel):
+class FollowUp(BaseModel, frozen=True):
     origin: Path
     given: Alteration | None = None
     """The change as data, where a study gives it and no words need reading."""
-    earlier: list[str] = []
+    earlier: tuple[str, ...] = ()
     """The requests that led up to this one, oldest first."""
     change: Alteration = Alteration()
     reshapes: bool = False
     """Whether the change bears on the geometry or the cells."""
-    superseded: list[Superseded] = []
+    superseded: tuple[Superseded, ...] = ()

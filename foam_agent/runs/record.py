@@ -139,24 +139,25 @@ class RunRecord(BaseModel):
         return self.is_cut_short or not is_at_rest
 
     @property
-    def requests(self) -> list[str]:
-        """A follow-up's request comes after those that it builds on."""
-        return [*(self.follows.earlier if self.follows else ()), self.request]
-
-    @property
-    def manifest(self) -> tuple[FileTask, ...]:
-        """In a follow-up, the plan's instructions have been carried out already."""
-        planned = self.plan.manifest if self.plan else ()
-        if not self.follows:
-            return planned
-        tasks = {task.file: FileTask(file=task.file) for task in planned}
-        tasks |= {task.file: task for task in self.follows.change.files}
-        return tuple(sorted(tasks.values(), key=lambda task: task.layer))
-
-    @property
     def repairs(self) -> list[Repair]:
         """Those that were applied."""
         return [iteration.repair for iteration in self.iterations if not iteration.rejection]
+
+    def add_iteration(self, iteration: Iteration) -> None:
+        self.iterations.append(iteration)
+        if not iteration.rejection:
+            self._forget_solve()
+
+    def reopen_review(self) -> None:
+        """For a case that has changed, so that it is checked, solved and drawn again."""
+        self._forget_solve()
+        self.stage = ""
+        self.finished_stages = [
+            stage for stage in self.finished_stages if stage not in ("review", "visualizer")
+        ]
+
+    def _forget_solve(self) -> None:
+        self.execution, self.verdict, self.quantities = None, None, {}
 
     def wait_for_assistant(self) -> None:
         self.state, self.message, self.waits_for = "interrupted", WAITING, "assistant"

@@ -1,4 +1,6 @@
-"""What a follow-up's record takes over from the earlier one, and what it says of that in the ledger."""
+"""What a follow-up takes over from the earlier run, and what it says of that in the ledger."""
+
+from collections.abc import Sequence
 
 from foam_agent.audit.checkers import check
 from foam_agent.checks.controls import Controls
@@ -6,68 +8,79 @@ from foam_agent.checks.subject import Subject
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.case import Case
 from foam_agent.problem.ledger import Assumption
-from foam_agent.problem.requirements import Cells, Refinement, TimeControl
+from foam_agent.problem.requirements import Cells, Refinement, Requirement, TimeControl
 from foam_agent.runs.follow_up import Superseded
 from foam_agent.runs.record import RunRecord
+from foam_agent.runs.values import Specification, Submission
 
 
-def carry_over(earlier: RunRecord, record: RunRecord) -> None:
-    assert record.follows
-    record.source_case, record.mesh_file = earlier.source_case, earlier.mesh_file
-    record.plan, record.meshing, record.unwritten = earlier.plan, earlier.meshing, earlier.unwritten
-    record.requirements = list(earlier.requirements)
-    record.follows.earlier = earlier.requests
+def carried_over(earlier: RunRecord, submission: Submission) -> Specification:
+    assert submission.follows
+    specification, requirements = Specification.of(earlier), list(earlier.requirements)
     # One that no preflight has ruled on is still owed.
     if earlier.follows and not earlier.ledger.entries:
-        record.requirements += [each.requirement for each in earlier.follows.superseded if each.may_hold]
+        requirements += [each.requirement for each in earlier.follows.superseded if each.may_hold]
+    return Specification.of(submission).replace(
+        source_case=earlier.source_case,
+        mesh_file=earlier.mesh_file,
+        plan=earlier.plan,
+        requirements=requirements,
+        follows=submission.follows.model_copy(update={"earlier": tuple(specification.requests)}),
+    )
 
 
-def hold_end_time(record: RunRecord, case: Case) -> None:
+def hold_end_time(specification: Specification, case: Case) -> Specification:
     """A tutorial's end time follows the flow's time scale. A user's own is their choice."""
     controls = Controls.of(case)
-    is_stated = any(each.setting == "end" for each in of_kind(TimeControl, record.requirements))
-    if record.source_case and controls.end and not (controls.steady or is_stated):
-        quote = f"the case's own end time, {controls.end:g} s"
-        record.requirements.append(TimeControl(quote=quote, setting="end", value=controls.end))
+    is_stated = any(each.setting == "end" for each in of_kind(TimeControl, specification.requirements))
+    if not (specification.source_case and controls.end) or controls.steady or is_stated:
+        return specification
+    end = TimeControl(quote=f"the case's own end time, {controls.end:g} s", setting="end", value=controls.end)
+    return specification.replace(requirements=(*specification.requirements, end))
 
 
-def drop_time_controls(record: RunRecord) -> None:
+def drop_time_controls(specification: Specification) -> Specification:
     """For a change between steady and transient, after which seconds would count as iterations."""
-    assert record.follows
+    assert specification.follows
+    stated = specification.follows.change.requirements
+    stale = [each for each in of_kind(TimeControl, specification.requirements) if each not in stated]
     rule = "gives way, as a steady run counts iterations and a transient one seconds"
-    stale = [
-        each
-        for each in of_kind(TimeControl, record.requirements)
-        if each not in record.follows.change.requirements
-    ]
-    record.requirements = [each for each in record.requirements if each not in stale]
-    record.follows.superseded += [Superseded(requirement=each, rule=rule) for each in stale]
+    return _superseding(specification, stale, rule)
 
 
-def restate_cells(record: RunRecord, cells: int, quote: str) -> None:
+def restate_cells(specification: Specification, cells: int, quote: str) -> Specification:
     """After all cells were scaled, their new number is what later follow-ups have to keep."""
-    assert record.follows
     stale = [
         each
-        for each in record.requirements
+        for each in specification.requirements
         if isinstance(each, Cells) or (isinstance(each, Refinement) and each.cell_size)
     ]
-    record.requirements = [each for each in record.requirements if each not in stale]
-    record.requirements.append(Cells(quote=quote, count=cells, bound="about"))
-    rule = f'is replaced by "{quote}"'
-    record.follows.superseded += [Superseded(requirement=each, rule=rule) for each in stale]
+    rest = _superseding(specification, stale, f'is replaced by "{quote}"')
+    return rest.replace(requirements=(*rest.requirements, Cells(quote=quote, count=cells, bound="about")))
 
 
-def reinstate(record: RunRecord, case: Case) -> list[Assumption]:
+def reinstate(specification: Specification, case: Case) -> tuple[Specification, list[Assumption]]:
     """Puts back the earlier statements that the prepared case still meets, and accounts for the others."""
-    if not record.follows:
-        return []
-    subject, notes = Subject(case, list(record.requirements)), []
-    for fate in list(record.follows.superseded):
+    if not (follows := specification.follows):
+        return specification, []
+    requirements = list(specification.requirements)
+    subject, superseded, notes = Subject(case, list(requirements)), [], []
+    for fate in follows.superseded:
         entry = check(fate.requirement, subject) if fate.may_hold else None
         if entry and entry.status == "confirmed":
-            record.follows.superseded.remove(fate)
-            record.requirements.append(fate.requirement)
+            requirements.append(fate.requirement)
         else:
+            superseded.append(fate)
             notes.append(fate.as_assumption(entry.found if entry else ""))
-    return list(dict.fromkeys(notes))
+    follows = follows.model_copy(update={"superseded": tuple(superseded)})
+    return specification.replace(requirements=requirements, follows=follows), list(dict.fromkeys(notes))
+
+
+def _superseding(specification: Specification, stale: Sequence[Requirement], rule: str) -> Specification:
+    follows = specification.follows
+    assert follows
+    superseded = (*follows.superseded, *(Superseded(requirement=each, rule=rule) for each in stale))
+    return specification.replace(
+        requirements=[each for each in specification.requirements if each not in stale],
+        follows=follows.model_copy(update={"superseded": superseded}),
+    )

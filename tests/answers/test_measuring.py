@@ -221,7 +221,7 @@ def test_a_flow_that_the_faulty_build_would_get_wrong_is_in_doubt(channel, set_u
     case = set_up(STEP, *laminar_duct(Domain(quote="", shape="pipe", size=0.1))).case
     apply_changes(case, [Edit(file="system/fvSolution", entry="cache", value=None, reason="")])
     [doubt] = build_faults(case)
-    apply_changes(case, known_repair(Context("", case, None), [doubt], [], knowledge).changes)
+    apply_changes(case, known_repair(Context("", case, None), [doubt], [], lambda: knowledge).changes)
     assert (doubt.severity, build_faults(case)) == ("doubt", [])
     case.path("constant/dynamicMeshDict").write_text("dynamicFvMesh dynamicMotionSolverFvMesh;\n")
     assert [finding.code for finding in build_faults(case)] == ["faulty_build"]
@@ -253,7 +253,7 @@ def test_a_force_that_still_drifts_is_a_doubt_that_a_longer_run_clears(set_up, k
     assert trial.quantities["force_x"].unit == "m^4/s^2/m"
     assert "kinematic" in trial.quantities["force_x"].note
     context = Context("", trial.case, knowledge.tutorial(CAVITY), trial.requirements)
-    apply_changes(trial.case, known_repair(context, [doubt], [], knowledge).changes)
+    apply_changes(trial.case, known_repair(context, [doubt], [], lambda: knowledge).changes)
     assert trial.solve().answers.findings == []
     timed = collect_quantities(trial.case, [*trial.requirements, until(0.08)], trial.case.root.parent)
     assert timed.quantities["force_x"].window == pytest.approx((0.08, 0.08))

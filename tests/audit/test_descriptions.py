@@ -4,7 +4,6 @@ from foam_agent.audit.descriptions import unshown_terms
 from foam_agent.problem.requirements import CaseKind, Extent
 from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.rules.choice import best_fitting
 from foam_agent.reading.rules.reasoner import RulesReasoner
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
@@ -86,4 +85,4 @@ def test_a_true_phrase_fails_if_denied_or_resized(knowledge, path, words, others
 def test_the_tutorial_that_bears_out_the_words_is_chosen(knowledge, request_, name):
     classification = RulesReasoner().classify(request_, knowledge.statistics, knowledge.search(request_, k=8))
     first = knowledge.search(request_, classification)[0].tutorial
-    assert best_fitting(request_, classification, first, knowledge).name == name
+    assert RulesReasoner().choose(request_, classification, first, knowledge).name == name

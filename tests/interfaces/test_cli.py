@@ -105,4 +105,4 @@ def test_the_wheel_installs_one_package(tmp_path):
     )
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.partition("/")[0] for name in names if ".dist-info" not in name} == {"foam_agent"}
-    assert {"foam_agent/flows/simulate.py", "foam_agent/reasoning/prompts/read.jinja"} <= set(names)
+    assert {"foam_agent/flows/simulate.py", "foam_agent/reading/prompts/read.jinja"} <= set(names)

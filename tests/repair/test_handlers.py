@@ -250,7 +250,7 @@ def test_a_steady_run_that_diverges_gets_relaxation_and_keeps_its_length(templat
 def test_the_final_time_is_written_without_touching_a_stated_interval(template, knowledge):
     case = broken(template(CAVITY), edit(CONTROL, "writeInterval", "30"))
     wish = TimeControl(quote="every 30 steps", setting="write_every_steps", value=30)
-    repair = known_repair(own(case, wish), run(case).findings, [], knowledge)
+    repair = known_repair(own(case, wish), run(case).findings, [], lambda: knowledge)
     assert rejection(case, repair.changes, [wish], own_case=True) == ""
     apply_changes(case, repair.changes)
     assert (run(case).final_time, case.number(CONTROL, "writeInterval")) == (0.5, 30)
@@ -260,14 +260,16 @@ def test_only_a_tutorials_own_count_of_iterations_is_extended(template, knowledg
     case = broken(template(STEP), edit(CONTROL, "endTime", "20"), edit(CONTROL, "writeInterval", "20"))
     findings = run(case).findings
     context = Context(request="", case=case, tutorial=knowledge.tutorial(STEP))
-    assert known_repair(own(case), findings, [], knowledge) is None
-    assert [change.value for change in known_repair(context, findings, [], knowledge).changes] == ["80"]
+    assert known_repair(own(case), findings, [], lambda: knowledge) is None
+    assert [change.value for change in known_repair(context, findings, [], lambda: knowledge).changes] == [
+        "80"
+    ]
 
 
 def test_fixes_escalate_and_none_is_offered_twice(template, knowledge):
     case, history = template(STEP), []
     findings = (Finding(code="diverged", symptom="divergence", message="It diverged."),)
-    while repair := known_repair(own(case), findings, history, knowledge):
+    while repair := known_repair(own(case), findings, history, lambda: knowledge):
         history.append(EarlierRepair(findings=findings, repair=repair, rejection="Refused."))
     assert len({earlier.repair.changes for earlier in history}) == len(history) == 4
     assert history[2].repair.changes[0].value == "bounded Gauss upwind"
@@ -277,7 +279,7 @@ def test_an_unmet_requirement_is_applied_again_on_a_copy(template, knowledge):
     case = template(CAVITY)
     findings = [Finding(code="unmet_requirement", symptom="requirement", message="The end is wrong.")]
     repair = known_repair(
-        own(case, TimeControl(quote="to 2 s", setting="end", value=2)), findings, [], knowledge
+        own(case, TimeControl(quote="to 2 s", setting="end", value=2)), findings, [], lambda: knowledge
     )
     assert case.number(CONTROL, "endTime") == 0.5
     apply_changes(case, repair.changes)

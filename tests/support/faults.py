@@ -66,7 +66,7 @@ def review(context, knowledge, *, solve=False):
         if solve and not errors(findings):
             execution = execute(case, ("solve", "post"), time_limit=LIMIT, watch=SolverWatch(case))
             findings = judge(case, execution).findings
-        if not codes(findings) or not (repair := known_repair(context, findings, history, knowledge)):
+        if not codes(findings) or not (repair := known_repair(context, findings, history, lambda: knowledge)):
             break
         assert rejection(case, repair.changes, context.requirements, own_case=context.tutorial is None) == ""
         apply_changes(case, repair.changes)

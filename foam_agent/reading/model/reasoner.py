@@ -8,7 +8,8 @@ from typing import Any
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.knowledge.tutorial import Classification, Match, Statistics
+from foam_agent.knowledge.base import KnowledgeBase
+from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, header
 from foam_agent.openfoam.dictionary import Dictionary
@@ -65,6 +66,12 @@ class ModelReasoner:
             raise RefusedError(" ".join(reply.refusal.split()))
         fields = reply.model_dump(exclude={"refusal"})
         return Classification(**fields | {"case_name": re.sub(r"\W", "", fields["case_name"])[:60] or "case"})
+
+    def choose(
+        self, request: str, classification: Classification, best: Tutorial, knowledge: KnowledgeBase
+    ) -> Tutorial:
+        """A model can read a request against any tutorial."""
+        return best
 
     def read(self, context: Context) -> Reading:
         case = context.case

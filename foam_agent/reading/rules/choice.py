@@ -10,10 +10,9 @@ from foam_agent.knowledge.kinds import evidence
 from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.knowledge.vocabulary import glossary, telling, terms, with_implied
-from foam_agent.protocols import Context
+from foam_agent.protocols import Architect, Context
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.donors import choose_donor
-from foam_agent.reading.rules.reasoner import RulesReasoner
 
 _RUNNERS_UP = 6
 _MOST_NAMED = 4
@@ -23,12 +22,16 @@ _DIMENSIONS = frozenset(("2d", "3d"))
 
 
 def best_fitting(
-    request: str, classification: Classification, chosen: Tutorial, knowledge: KnowledgeBase
+    request: str,
+    classification: Classification,
+    chosen: Tutorial,
+    knowledge: KnowledgeBase,
+    reader: Architect,
 ) -> Tutorial:
     """`chosen`, unless it leaves something unread or brings physics unasked, and another does neither."""
     wanted = wanted_part(request)
     unasked = _unasked_physics(wanted, chosen)
-    left = _left_open(request, chosen, knowledge)
+    left = _left_open(request, chosen, knowledge, reader)
     fits = not left
     if fits and not unasked:
         return chosen
@@ -46,7 +49,7 @@ def best_fitting(
         )
         is_no_richer = extra <= unasked or (extra - {"heat"} <= unasked and _has_words(left, request, rival))
         is_better = is_plainer_twin if fits else is_no_richer or _is_named(wanted, rival)
-        if is_better and not _left_open(request, rival, knowledge):
+        if is_better and not _left_open(request, rival, knowledge, reader):
             return rival
     return chosen
 
@@ -89,11 +92,11 @@ def _unasked_physics(request: str, tutorial: Tutorial) -> set[str]:
     )
 
 
-def _left_open(request: str, tutorial: Tutorial, knowledge: KnowledgeBase) -> list[str]:
+def _left_open(request: str, tutorial: Tutorial, knowledge: KnowledgeBase, reader: Architect) -> list[str]:
     """The clauses that are not read, and the words that the tutorial does not bear out."""
     case = knowledge.case(tutorial)
     try:
-        read = RulesReasoner().read(Context(request, case, tutorial)).requirements
+        read = reader.read(Context(request, case, tutorial)).requirements
     except FoamAgentError:
         return [request]
     found = with_unclaimed_numbers(request, read)

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import RefusedError
-from foam_agent.knowledge.tutorial import Classification, Match, Statistics
+from foam_agent.knowledge.base import KnowledgeBase
+from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import BoundaryRole, Requirement
@@ -23,6 +24,7 @@ from foam_agent.reading.rules.ambiguous_words import (
 )
 from foam_agent.reading.rules.axis_labels import mark_axis_labels
 from foam_agent.reading.rules.binding import account_for, bind
+from foam_agent.reading.rules.choice import best_fitting
 from foam_agent.reading.rules.clauses import Clause, clauses_of
 from foam_agent.reading.rules.conditions import conditions
 from foam_agent.reading.rules.counts import cells, mark_counts, with_counted_sides
@@ -86,6 +88,11 @@ class RulesReasoner:
     def classify(self, request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
         _refuse_if_long(request)
         return classifier.classify(request, statistics, candidates)
+
+    def choose(
+        self, request: str, classification: Classification, best: Tutorial, knowledge: KnowledgeBase
+    ) -> Tutorial:
+        return best_fitting(request, classification, best, knowledge, self)
 
     def read(self, context: Context) -> Reading:
         _refuse_if_long(context.request)

@@ -4,7 +4,6 @@ from foam_agent.audit.descriptions import unshown_terms
 from foam_agent.knowledge.tutorial import Classification
 from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.rules.choice import best_fitting
 from foam_agent.reading.rules.reasoner import RulesReasoner
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
@@ -102,7 +101,9 @@ def test_a_sibling_that_can_take_the_whole_request_is_chosen(knowledge):
     kind = Classification(
         case_name=first.name, case_domain=first.domain, case_category=first.category, case_solver=first.solver
     )
-    assert best_fitting(
-        "pitzDaily with a relaxation factor of 0.7 for U, 300 iterations", kind, first, knowledge
-    ).steady
-    assert best_fitting("pitzDaily, inlet 5 m/s", kind, first, knowledge) == first
+    assert (
+        RulesReasoner()
+        .choose("pitzDaily with a relaxation factor of 0.7 for U, 300 iterations", kind, first, knowledge)
+        .steady
+    )
+    assert RulesReasoner().choose("pitzDaily, inlet 5 m/s", kind, first, knowledge) == first

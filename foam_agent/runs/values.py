@@ -1,0 +1,126 @@
+"""What the tasks of a run take and return. The record holds each field under the same name."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from foam_agent.answers.quantity import Quantity
+from foam_agent.build.tutorial import Baseline
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.mesh_quality import MeshQuality
+from foam_agent.checks.verdict import Verdict
+from foam_agent.execution.outcome import Execution
+from foam_agent.knowledge.tutorial import Tutorial
+from foam_agent.openfoam.changes import Change
+from foam_agent.pictures.description import DrawnPicture
+from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.requirements import Requirement
+from foam_agent.protocols import FileTask
+from foam_agent.reading.briefing import Briefing
+from foam_agent.runs.follow_up import FollowUp
+from foam_agent.runs.record import Iteration, MeshChoice, Plan, RunRecord
+
+
+class Value(BaseModel, frozen=True, extra="forbid"):
+    @classmethod
+    def of(cls, source: BaseModel) -> Self:
+        """As a record holds it. This is how a resumed run gets the results of its finished tasks."""
+        return cls(**{name: value for name, value in source if name in cls.model_fields})
+
+    def replace(self, **changed: Any) -> Self:
+        return type(self)(**dict(self) | changed)
+
+
+def keep(record: RunRecord, *values: Value) -> None:
+    for value in values:
+        for name, part in value:
+            setattr(record, name, list(part) if isinstance(part, tuple) else part)
+
+
+class Submission(Value, frozen=True):
+    """What the user handed in."""
+
+    request: str
+    source_case: Path | None = None
+    mesh_file: Path | None = None
+    briefing: Briefing | None = None
+    follows: FollowUp | None = None
+    dry_run: bool = False
+
+
+class Specification(Submission, frozen=True):
+    """What the case is to be: the submission as the Architect has read it."""
+
+    plan: Plan | None = None
+    requirements: tuple[Requirement, ...] = ()
+
+    @property
+    def tutorial(self) -> Tutorial | None:
+        return self.plan.tutorial if self.plan else None
+
+    @property
+    def requests(self) -> list[str]:
+        """A follow-up's request comes after those that it builds on."""
+        return [*(self.follows.earlier if self.follows else ()), self.request]
+
+    @property
+    def manifest(self) -> tuple[FileTask, ...]:
+        """In a follow-up, the plan's instructions have been carried out already."""
+        planned = self.plan.manifest if self.plan else ()
+        if not self.follows:
+            return planned
+        tasks = {task.file: FileTask(file=task.file) for task in planned}
+        tasks |= {task.file: task for task in self.follows.change.files}
+        return tuple(sorted(tasks.values(), key=lambda task: task.layer))
+
+
+class Recipe(Value, frozen=True):
+    """How the case, as it stands, is made from `template/`."""
+
+    edits: tuple[Change, ...] = ()
+    unwritten: tuple[Finding, ...] = ()
+    baseline: Baseline | None = None
+    meshing: MeshChoice | None = None
+
+    def plus(self, changes: Iterable[Change]) -> Self:
+        """With changes that have just been applied to the case."""
+        return self.replace(edits=(*self.edits, *changes))
+
+
+class Assessment(Value, frozen=True):
+    """What preflight found in the case, and then the solve."""
+
+    findings: tuple[Finding, ...] = ()
+    ledger: Ledger = Ledger()
+    mesh: MeshQuality | None = None
+    execution: Execution | None = None
+    verdict: Verdict | None = None
+    quantities: dict[str, Quantity] = {}
+
+
+class Illustration(Value, frozen=True):
+    """The pictures, and the ledger and findings with what drawing adds to them."""
+
+    pictures: tuple[DrawnPicture, ...]
+    ledger: Ledger
+    findings: tuple[Finding, ...]
+
+
+class Repaired(BaseModel, frozen=True):
+    iteration: Iteration
+    recipe: Recipe
+    """As it was before, if the repair was rejected."""
+
+
+class Reviewed(BaseModel, frozen=True):
+    specification: Specification
+    recipe: Recipe
+    assessment: Assessment
+
+    @classmethod
+    def of(cls, record: RunRecord) -> Self:
+        return cls(
+            specification=Specification.of(record), recipe=Recipe.of(record), assessment=Assessment.of(record)
+        )
