@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from foam_agent.checks.determinacy import ATMOSPHERE
 from foam_agent.checks.keywords import is_near
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import shown
@@ -82,11 +83,26 @@ def _was_misspelt(old: Field, new: Field, patch: Patch) -> bool:
     )
 
 
+def _is_only_levelled(old: Field, new: Field, patches: tuple[Patch, ...]) -> bool:
+    """Whether a pressure now starts at the one level of its boundaries, or has lost a stray atmosphere."""
+    before, after = (
+        {patch: float(held.mean()) for patch in patches if (held := imposed(field, patch)) is not None}
+        for field in (old, new)
+    )
+    if before.keys() != after.keys() or new.internal is None or {*after.values()} != {*new.internal.ravel()}:
+        return False
+    others = {level for level in before.values() if not ATMOSPHERE[0] < level < ATMOSPHERE[1]}
+    is_one_level = len({*before.values()}) == 1 or (others == {0} and len({*before.values()}) == 2)
+    return is_one_level and (before == after or not (old.dimensions or (0,))[0])
+
+
 def _altered_field(case: Case, region: str, old: Field, new: Field) -> str:
     """New dimensions bring new values, as when a pressure in Pa becomes kinematic."""
     if old.dimensions != new.dimensions:
         return ""
     mesh = built_mesh(case, region)
+    if mesh and old.name in ("p", "p_rgh") and _is_only_levelled(old, new, mesh.facts.patches):
+        return ""
     fits = old.internal is None or not mesh or len(old.internal) in (1, mesh.cell_count)
     pairs = [("inside", old.internal, new.internal)] if fits else []
     for patch in mesh.facts.patches if mesh else ():

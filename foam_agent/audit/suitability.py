@@ -1,29 +1,27 @@
 """Whether the case's models suit its numbers: a warning where the user chose them, a doubt where we did."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from foam_agent.checks.findings import Finding
+from foam_agent.checks.review import last_snapshot
+from foam_agent.checks.wall_treatment import wall_treatment
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.conditions import condition_type, imposed
+from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.inputs import built_mesh, is_steady, source_field
 from foam_agent.openfoam.materials import materials
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.physics import fluid_regions, is_compressible, turbulence
 from foam_agent.openfoam.scales import Scales, scales
-from foam_agent.openfoam.wall_units import mean_y_plus
+from foam_agent.openfoam.snapshot import MissingValuesError
 from foam_agent.problem.requirements import BoundaryValue, Fluid, InitialValue, Model, Requirement
 
 _TURBULENT_REYNOLDS = {"duct": 4000.0, "body": 1000.0, "moving_wall": 10000.0}
 _TURBULENT_RAYLEIGH = 1e9
 _COMPRESSIBLE_MACH = 0.3
 _SOUND_IN_AIR, _SOUND_IN_WATER = 343.0, 1480.0
-_LOG_LAW = (11.0, 300.0)
-"""The sublayer ends at about 11. The log law's usual start, 30, would flag many a sound mesh."""
-_RESOLVED = 5.0
-_ANY_Y_PLUS = re.compile(r"Spalding|Blended|Tabulated")
 _TEMPERATURES = (150.0, 4000.0)
 _HEAVIEST_GAS = 1000.0
 _DENSITIES = (0.01, 23000.0)
@@ -51,7 +49,7 @@ def suitability(case: Case, requirements: Sequence[Requirement], *, solved: bool
                 or "allFunction" in getattr(each, "condition", "")
                 for each in requirements
             )
-            found += _wall_treatment(case, region, mesh, chose=chose)
+            found += _wall_treatment(case, region, chose=chose)
     return found
 
 
@@ -137,23 +135,7 @@ def _plausibility(
         yield _finding("implausible_density", message, chose=bool(said & {"rho", "p", "T", "molWeight", "R"}))
 
 
-def _wall_treatment(case: Case, region: str, mesh: PolyMesh, *, chose: bool) -> Iterator[Finding]:
-    """Judged by the mean over all walls, since y+ falls to zero at every stagnation point."""
-    eddy = source_field(case, "nut", region)
-    if eddy is None or turbulence(case, region).family == "laminar":
-        return
-    walls = [patch for patch in mesh.facts.patches if patch.type == "wall" and patch.faces]
-    for kind in dict.fromkeys(condition_type(eddy, patch) for patch in walls):
-        treated = [patch for patch in walls if condition_type(eddy, patch) == kind]
-        if kind.startswith("atm") or (mean := mean_y_plus(case, region, mesh, treated)) is None:
-            continue
-        low, high = _LOG_LAW if "WallFunction" in kind and "LowRe" not in kind else (0.0, _RESOLVED)
-        low = 0.0 if _ANY_Y_PLUS.search(kind) or "Omega" in turbulence(case, region).name else low
-        if not low <= mean <= high:
-            names = ", ".join(patch.name for patch in treated[:4])
-            message = (
-                f"The mean y+ on {names} is {mean:.3g}, outside the range of {kind} "
-                f"({low:g} to {high:g}), so wall friction and heat transfer are unreliable: "
-                f"{'refine' if mean > high else 'coarsen'} the cells at the wall."
-            )
-            yield _finding("y_plus_out_of_range", message, chose=chose)
+def _wall_treatment(case: Case, region: str, *, chose: bool) -> Iterator[Finding]:
+    with suppress(MissingValuesError):
+        for finding in wall_treatment(now) if (now := last_snapshot(case, region)) else ():
+            yield _finding(finding.code, finding.message, chose=chose)

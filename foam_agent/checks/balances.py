@@ -113,7 +113,7 @@ def outflows(now: Snapshot) -> Floats:
         raise MissingValuesError("the results have no flux")
     shut = {patch.name for _, patch in now.patches if "slip" in str(now.field("U").condition(patch)).lower()}
     flux = now.faces("rho")[:, 0] * (now.faces("U") * now.areas).sum(axis=1)
-    return np.where(now.on(lambda patch: patch.name in shut), 0, flux)
+    return np.where(now.named(shut), 0, flux)
 
 
 def is_volumetric(now: Snapshot) -> bool:
@@ -249,7 +249,7 @@ def _conduction(now: Snapshot, thermal: Thermal) -> tuple[Floats, Floats]:
     share = np.where(is_mixed, share, np.isnan(stated) & (temperature != inside))
     gradient = share * (np.where(is_mixed, target, temperature) - inside) / now.heights
     gradient += (1 - share) * np.nan_to_num(np.where(is_mixed, mixed, stated))
-    joins = now.on(lambda patch: bool(now.region) and patch.type.startswith("mapped"))
+    joins = now.named({patch.name for _, patch in now.patches if now.region and patch.type == "mappedWall"})
     weights = np.where(joins, 0, conductivity * now.sizes)
     return weights * gradient, weights * share / now.heights
 

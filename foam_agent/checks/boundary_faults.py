@@ -18,6 +18,7 @@ def boundary_faults(start: Start) -> Iterator[Finding]:
     for check in (_unplanned_faces, _misspelt_patches, _backwards, _unsolved_velocity, _no_way_out):
         yield from check(start)
     yield from _other_wall_function(start)
+    yield from _wall_function_at_inlet(start)
 
 
 def _unplanned_faces(start: Start) -> Iterator[Finding]:
@@ -66,11 +67,11 @@ def _misspelt_patches(start: Start) -> Iterator[Finding]:
 def _backwards(start: Start) -> Iterator[Finding]:
     """Suction at an inlet is possible, so the sign is not turned round for the user."""
     flows = dict(start.fixed_outflows())
-    has_inlet = any(_is_named(patch, "in") for patch in start.inflows())
+    has_inlet = any(is_named(patch, "in") for patch in start.inflows())
     for patch, outward in flows.items():
-        if outward > 0 and _is_named(patch, "in"):
+        if outward > 0 and is_named(patch, "in"):
             code, way = "outflow_at_inlet", "out of"
-        elif outward < 0 and _is_named(patch, "out") and not has_inlet:
+        elif outward < 0 and is_named(patch, "out") and not has_inlet:
             code, way = "inflow_at_outlet", "into"
         else:
             continue
@@ -85,7 +86,7 @@ def _backwards(start: Start) -> Iterator[Finding]:
         )
 
 
-def _is_named(patch: Patch, way: str) -> bool:
+def is_named(patch: Patch, way: str) -> bool:
     return re.search(f"{way}let|{way}flow", patch.name, re.IGNORECASE) is not None
 
 
@@ -127,6 +128,23 @@ def _no_way_out(start: Start) -> Iterator[Finding]:
             message=f"An incompressible flow enters through '{inflows[0].name}' and no patch lets it out.",
             file=start.file("U"),
         )
+
+
+def _wall_function_at_inlet(start: Start) -> Iterator[Finding]:
+    """That of k is a zero gradient, which OpenFOAM accepts on any patch."""
+    for patch in start.inflows() if turbulence(start.case, start.region).family != "laminar" else ():
+        if start.condition("k", patch) == "kqRWallFunction" and patch.type == "patch":
+            yield Finding(
+                code="under_determined",
+                symptom="boundary_type",
+                severity="doubt",
+                message=f"Fluid enters through '{patch.name}', but k has a wall function there, so the "
+                "turbulence that comes in is not fixed and can grow without bound: give k a fixedValue.",
+                file=start.file("k"),
+                entry=f"boundaryField/{patch.name}/type",
+                subject=patch.name,
+                choices=("fixedValue",),
+            )
 
 
 def _other_wall_function(start: Start) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ _USUAL_DIMENSIONS = {
     "U": "[0 1 -1 0 0 0 0]", "T": "[0 0 0 1 0 0 0]", "k": "[0 2 -2 0 0 0 0]", "epsilon": "[0 2 -3 0 0 0 0]",
     "omega": "[0 0 -1 0 0 0 0]", "nut": "[0 2 -1 0 0 0 0]", "nuTilda": "[0 2 -1 0 0 0 0]",
 }  # fmt: skip
+_NEEDS_NO_CONDITION = re.compile(r"empty|internal|nonConformal\w+")
 _UNCOUPLED = ("zeroGradient", "fixedValue", "calculated", "noSlip", "slip", "inletOutlet")
 
 
@@ -90,7 +91,7 @@ def _field_causes(case: Case, failure: Finding) -> list[Finding]:
 def _missing_conditions(start: Start) -> Iterator[Finding]:
     for name, field in start.fields.items():
         for patch in start.patches:
-            if not field.condition(patch) and patch.type != "empty":
+            if not field.condition(patch) and not _NEEDS_NO_CONDITION.fullmatch(patch.type):
                 yield Finding(
                     code="missing_patch_field",
                     symptom="patch_name",

@@ -24,6 +24,7 @@ CONVERGED_RESIDUAL = 1e-3
 UNCHANGED = 1e-3
 """A relative change between two written times at or under which a steady solution stands still."""
 SETTLED = 1e-2
+UNSTEADY = ", as it does when the flow is unsteady"
 _TELLING = re.compile(r"U(\..+)?|T|D|alpha\..+")
 
 
@@ -93,9 +94,7 @@ def steady_outcome(log: Log | None, change: float | None, *, has_criteria: bool)
         return Outcome("diverging", finding.message, (finding,))
     if trend < 0.7 or log.steps < 100:
         return _doubted("converging", "still_converging", f"The run stopped before it converged: {level}.")
-    message = (
-        f"The run has not converged: {level} and has levelled off, as it does when the flow is unsteady."
-    )
+    message = f"The run has not converged: {level} and has levelled off{UNSTEADY}."
     return _doubted("plateaued", "plateaued", message)
 
 

@@ -10,11 +10,11 @@ from foam_agent.checks.reading import gather
 from foam_agent.checks.review import review
 from foam_agent.openfoam.adoption import adopt, copy_case
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import apply_changes
+from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.conversion import what_is_needed, written_for
 from foam_agent.openfoam.conversion.obstacles import obstacles
 from foam_agent.openfoam.conversion.preparation import convert_preparation, preparation_obstacles
-from foam_agent.openfoam.conversion.solver import counterpart
+from foam_agent.openfoam.conversion.solver import counterpart, own_solver
 from foam_agent.openfoam.dialect import Dialect
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script
 
@@ -56,11 +56,14 @@ def once_run(finding: Finding) -> Finding:
 def _without_solver(copy: Case, time_limit: float) -> tuple[str, list[Finding]]:
     """What could be checked, and what was found."""
     script = Script.of(copy) or Script()
+    solver = copy.solver or own_solver(copy) or None
     stopped: list[Finding] = []
     can_prepare = not any(preparation_obstacles(copy)) and not any(step.is_verbatim for step in script.solve)
     convert_preparation(copy)
+    # With no solve in its script, a case is asked to name its solver in `controlDict`.
+    apply_changes(copy, [Edit(file=CONTROL_DICT, entry="application", value=solver, reason="Check")])
     if can_prepare:
-        apply_changes(copy, [script.model_copy(update={"solve": (), "post": ()}).as_change("Check")])
+        apply_changes(copy, [Script(mesh=script.mesh, initialise=script.initialise).as_change("Check")])
         result = preflight(copy, time_limit)
         findings = [finding for finding in result.findings if finding.code != "no_trial"]
         if result.execution and result.execution.exit_code == 0:

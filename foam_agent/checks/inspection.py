@@ -1,4 +1,4 @@
-"""Judging a user's own case, and its results if it has run. Whatever must run, runs on a copy."""
+"""Judging a user's own case, and its results if it has run. Whatever must run, runs on a confined copy."""
 
 import tempfile
 from collections.abc import Iterator
@@ -6,16 +6,25 @@ from functools import partial
 from pathlib import Path
 
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.checks.foreign import foreign_findings, once_run
 from foam_agent.checks.preflight import preflight, unreadable_inputs
 from foam_agent.checks.punctuation import dictionary_files
 from foam_agent.checks.reading import distinct, gather
+from foam_agent.checks.review import review, with_causes
 from foam_agent.checks.scripts import own_script_faults
 from foam_agent.checks.setup_faults import setup_faults
 from foam_agent.checks.stored import Start
 from foam_agent.checks.verdict import Verdict, judge
 from foam_agent.errors import RefusedError
+from foam_agent.execution.sandbox import can_confine, confined, require_sandbox
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.conversion import written_for
+from foam_agent.openfoam.dialect import foreign_dialect
+from foam_agent.openfoam.graphics import find_graphics, provide_graphics
+from foam_agent.openfoam.hazards import foreign_code
+from foam_agent.openfoam.installation import Installation
+from foam_agent.settings import settings_from
 
 _COPYING_SECONDS = 1.0
 """Copying a case renews every file's time, one right after another. An edit comes later than that."""
@@ -34,10 +43,13 @@ def inspect_case(case: Case, time_limit: float = 3600) -> Verdict:
     if verdict.state == "not_run":
         findings += ahead
     else:
-        findings += [finding for finding in ahead if finding.code not in _OF_A_RUN]
+        findings += [once_run(finding) for finding in ahead if finding.code not in _OF_A_RUN]
         as_run = gather(case, *(partial(setup_faults, start) for start in Start.all_of(case)))
         findings += [finding for finding in as_run if finding.symptom != "syntax"]
+        findings += review(case, solved=verdict.final_time is not None and not errors(verdict.findings))
         findings += _edits_since_run(case) if verdict.final_time is not None else []
+        verdict = with_causes(verdict, findings)
+        findings = list(verdict.findings)
     ranked = sorted(
         distinct(findings), key=lambda finding: ("error", "doubt", "warning").index(finding.severity)
     )
@@ -45,14 +57,30 @@ def inspect_case(case: Case, time_limit: float = 3600) -> Verdict:
 
 
 def _preflight_on_copy(case: Case, time_limit: float) -> list[Finding]:
+    dialect = foreign_dialect(case)
     with tempfile.TemporaryDirectory(prefix="foam-agent-check-") as folder:
-        copy = Case(Path(folder, "case").resolve(), case.installation)
         try:
+            copy = Case(Path(folder, "case").resolve(), _installation_for(case, Path(folder)))
+            if dialect:
+                return foreign_findings(case.root, copy, dialect, time_limit)
             adopt(case.root, copy)
         except RefusedError as error:
             message = f"Its mesh and first step were not tried: {error}"
+            message = f"{written_for(case, dialect)} {message}" if dialect else message
             return [Finding(code="not_tried", symptom="other", severity="doubt", message=message)]
-        return [finding.model_copy(update={"log": None}) for finding in preflight(copy, time_limit).findings]
+        found = [*preflight(copy, time_limit).findings, *review(copy, solved=False)]
+        return [finding.model_copy(update={"log": None}) for finding in found]
+
+
+def _installation_for(case: Case, scratch: Path) -> Installation:
+    """A case may come from anybody. One with no code of its own needs neither the sandbox nor consent."""
+    home = settings_from().home
+    graphics = find_graphics(home)
+    if not (graphics and can_confine(graphics)) and (code := foreign_code(case)):
+        require_sandbox(graphics := provide_graphics(home), code)
+    if graphics is None:
+        return case.installation
+    return confined(case.installation, graphics, readable=[case.root], writable=[scratch])
 
 
 def _edits_since_run(case: Case) -> Iterator[Finding]:
@@ -74,12 +102,16 @@ def _edits_since_run(case: Case) -> Iterator[Finding]:
 
 def _summary(verdict: Verdict, findings: list[Finding]) -> str:
     faults = errors(findings)
+    if verdict.state == "not_run" and not faults and any(each.code == "other_fork" for each in findings):
+        return "The case has not been run, and is written for another OpenFOAM than the one here."
     if verdict.state == "not_run":
         return (
             f"The case has not been run. {faults[0].message if faults else 'Nothing stops it from starting.'}"
         )
+    if verdict.state in ("converged", "settled") and verdict.exit_code == 3:
+        return f"{verdict.summary} But the result is in doubt."
     return (
         verdict.summary
-        if errors(verdict.findings) or not faults
+        if verdict.state in ("failed", "diverging") or not faults
         else f"{verdict.summary} But: {faults[0].message}"
     )

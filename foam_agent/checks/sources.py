@@ -3,10 +3,11 @@
 import re
 
 from foam_agent.openfoam import values
-from foam_agent.openfoam.arrays import ArrayFile
+from foam_agent.openfoam.arrays import ArrayFile, Labels
 from foam_agent.openfoam.case import Case, existing
 from foam_agent.openfoam.expansion import Tree, lookup
 from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.snapshot import MissingValuesError, Snapshot
 
 _NO_HEAT_OR_MASS = re.compile(
@@ -86,12 +87,20 @@ def _constant(rate: str | Tree) -> float:
 def _volume(now: Snapshot, option: Tree) -> float:
     if option.get("selectionMode") == "all":
         return float(now.volumes.sum())
-    name = re.escape(str(option.get("cellZone"))).encode()
     total = 0.0
     for mesh in now.meshes.values():
-        zones = ArrayFile.read(path) if (path := existing(mesh.folder / "cellZones")) else None
-        start = zones and re.search(rb"\s%s\s*\{[^}]*?cellLabels\s+(List<label>)?" % name, zones.content)
-        if not zones or not start:
+        if (cells := zone_cells(mesh, str(option.get("cellZone")))) is None:
             raise MissingValuesError("a source's cells are not those of a zone")
-        total += float(mesh.cell_volumes[zones.labels(start.end())[0]].sum())
+        total += float(mesh.cell_volumes[cells].sum())
     return total
+
+
+def zone_cells(mesh: PolyMesh, name: str) -> Labels | None:
+    """None if the mesh has no such zone."""
+    if not (path := existing(mesh.folder / "cellZones")):
+        return None
+    zones = ArrayFile.read(path)
+    start = re.search(
+        rb"[\s(]%s\s*\{[^}]*?cellLabels\s+(List<label>)?" % re.escape(name).encode(), zones.content
+    )
+    return zones.labels(start.end())[0] if start else None

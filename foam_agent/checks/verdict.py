@@ -27,7 +27,7 @@ from foam_agent.checks.results import (
     reversed_inlets,
 )
 from foam_agent.checks.steps import first_failure, read_logs
-from foam_agent.checks.stored import Start, field_names, stored_times
+from foam_agent.checks.stored import Start, times_with_fields
 from foam_agent.execution.outcome import Execution
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.inputs import in_region
@@ -78,7 +78,7 @@ def _judge(case: Case, execution: Execution | None) -> Verdict:
     logs = read_logs(case, execution)
     name = _solver_log(case, logs)
     log = logs[name] if name else None
-    times = _times_with_fields(case)
+    times = times_with_fields(case)
     final_time = max((time for time in times if time > Controls.of(case).start), default=None)
     if failure := _failure(case, execution, logs, name):
         outcome = _failed(explained(case, failure))
@@ -110,18 +110,6 @@ def _solver_log(case: Case, logs: dict[str, Log]) -> str | None:
     own = [name for name, log in solving.items() if log.application == case.solver]
     others = [name for name, log in solving.items() if log.steps and log.residuals]
     return next(reversed(own or others), None)
-
-
-def _times_with_fields(case: Case) -> dict[float, list[Path]]:
-    """A function object may write a time folder of its own, which holds none of the solved fields."""
-    region = regions_of(case)[0]
-    inputs = set(field_names(case.path("0") / region))
-
-    def holds_results(folder: Path) -> bool:
-        names = {path.name.removesuffix(".gz") for path in (folder / region).glob("*")}
-        return bool(names & inputs if inputs else names)
-
-    return {time: folders for time, folders in stored_times(case).items() if holds_results(folders[0])}
 
 
 def _failure(

@@ -1,6 +1,6 @@
 """One region's fields at one written time, in its cells and on its boundary, whole or decomposed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -89,8 +89,10 @@ class Snapshot:
 
         return self._over_faces(on)[:, 0]
 
-    def on(self, chosen: Callable[[Patch], bool]) -> NDArray[np.bool_]:
-        return self._over_faces(lambda _, patch: np.full((patch.faces, 1), float(chosen(patch))))[:, 0] > 0
+    def named(self, names: Container[str]) -> NDArray[np.bool_]:
+        """Which boundary faces are on these patches."""
+        chosen = [patch.name in names for _, patch in self.patches]
+        return np.repeat(np.array(chosen, dtype=bool), [patch.faces for _, patch in self.patches])
 
     @cached_property
     def areas(self) -> Floats:

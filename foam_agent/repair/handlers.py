@@ -12,7 +12,17 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.protocols import Context, EarlierRepair, Repair
-from foam_agent.repair import boundaries, conditions, dimensions, entries, methods, numerics, spelling, steps
+from foam_agent.repair import (
+    boundaries,
+    conditions,
+    cures,
+    dimensions,
+    entries,
+    methods,
+    numerics,
+    spelling,
+    steps,
+)
 from foam_agent.repair.situation import Fixes, Handler, Situation
 
 if TYPE_CHECKING:
@@ -77,6 +87,14 @@ HANDLERS: dict[str, Handler] = {
     "final_time_unwritten": numerics.write_final_time,
     "ended_early": numerics.run_to_end,
     "still_converging": numerics.more_iterations,
+    "energy_imbalance": numerics.let_settle,
+    "mass_imbalance": numerics.let_settle,
+    "wrong_reference_value": cures.set_entry,
+    "over_determined": cures.set_entry,
+    "under_determined": cures.set_entry,
+    "pressure_start": cures.one_pressure_level,
+    "pressure_levels": cures.one_pressure_level,
+    "y_plus_out_of_range": cures.wall_function,
     "uncached_gradient": _cache_gradients,
     "quantity_drifting": numerics.let_settle,
     "unmet_requirement": _apply_again,

@@ -160,10 +160,11 @@ def start_at_zero(situation: Situation, finding: Finding) -> Fixes:
 
 
 def let_settle(situation: Situation, finding: Finding) -> Fixes:
-    """A quantity can still move when the residuals meet a tutorial's loose criteria, or its time is up."""
+    """A quantity or a balance can still move when the residuals meet loose criteria, or its time is up."""
     case, file = situation.case, "system/fvSolution"
     controls = Controls.of(case)
-    if not controls.duration or situation.context.tutorial is None:
+    is_ours = situation.context.tutorial is not None
+    if not controls.duration or not (controls.steady if finding.code.endswith("imbalance") else is_ours):
         return
     if max(time_folders(case.root), default=0.0) < controls.start + 0.999 * controls.duration:
         reason = f"{ASSUMED}tighter criteria, since {finding.subject} was still drifting when they were met"
@@ -175,7 +176,8 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
             and not situation.stated(file, entry)
         ]
     elif (
-        not situation.stated(CONTROL_DICT, "endTime")
+        is_ours
+        and not situation.stated(CONTROL_DICT, "endTime")
         and _times_changed(situation, "endTime") < MAX_EXTENSIONS
     ):
         end = values.to_text(controls.start + 4 * controls.duration)

@@ -1,0 +1,178 @@
+"""Sizes and properties that look like a slip of units, and the regime that they give against the models."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from foam_agent.checks.findings import Finding, Severity
+from foam_agent.checks.inflow import meshed_share
+from foam_agent.checks.stored import Start
+from foam_agent.openfoam.inputs import gravity
+from foam_agent.openfoam.materials import Material, materials
+from foam_agent.openfoam.physics import turbulence
+from foam_agent.openfoam.scales import Scales
+from foam_agent.openfoam.snapshot import Snapshot
+
+_LAMINAR_UNDER = {"duct": 1500.0, "body": 500.0, "moving_wall": 1000.0, "open": 1000.0}
+_TURBULENT_OVER = {"duct": 4000.0, "body": 10000.0, "moving_wall": 10000.0, "open": 5e5}
+_LARGEST_REYNOLDS = 1e9
+_TRANSONIC = 0.8
+_WIDEST_DUCT = 15.0
+_TURBULENT_RAYLEIGH = 1e10
+_THINNEST = 1e-4
+"""In m²/s. A more viscous fluid is an oil, or was made up to give a Reynolds number."""
+_FAST_AIR, _FAST_WATER = 0.3 * 343, 0.3 * 1480
+_DYNAMIC_VISCOSITIES = {"water": (8.8e-4, 1.01e-3), "air": (1.78e-5, 1.86e-5)}
+
+
+def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
+    yield from _regime(start, own)
+    if own.speed and own.drive in ("inlet", "moving_wall"):
+        yield from _too_fast(start, own, own.speed, "is driven at")
+    for material in materials(start.case, start.region):
+        yield from _properties(material, own)
+    pull, tension = (
+        float(np.linalg.norm(gravity(start.case, start.region))),
+        start.constant("transportProperties"),
+    )
+    for value, unit in ((981, "cm/s²"), (9810, "mm/s²"), (32.2, "ft/s²")):
+        if math.isclose(pull, value, rel_tol=0.005):
+            yield _slip("constant/g", f"Gravity is {pull:g} m/s², which is its value in {unit}: write 9.81.")
+    if (sigma := start.case.number(tension, "sigma") or 0) > 10 and start.case.get(tension, "phases"):
+        yield _slip(
+            tension,
+            f"sigma is {sigma:g} N/m, more than any liquid has: if it is in mN/m, write {sigma / 1e3:g}.",
+        )
+
+
+def _slip(file: str, message: str, severity: Severity = "doubt") -> Finding:
+    subject = message.split(maxsplit=1)[0]
+    return Finding(
+        code="unit_slip", symptom="physics", severity=severity, message=message, file=file, subject=subject
+    )
+
+
+def _doubt(code: str, message: str) -> Finding:
+    return Finding(code=code, symptom="physics", severity="doubt", message=message)
+
+
+def _kind_of_flow(start: Start, own: Scales) -> str:
+    if "body" in own.length_basis:
+        return "body"
+    if own.drive == "moving_wall":
+        return "moving_wall"
+    kinds = [start.condition("U", patch) for patch in start.patches if patch.faces]
+    has_walls = any(patch.type in ("wall", "mappedWall") for patch in start.patches)
+    is_open = any(kind == "slip" or "freestream" in kind.lower() or kind.startswith("atm") for kind in kinds)
+    return "duct" if has_walls and not is_open else "open"
+
+
+def _regime(start: Start, own: Scales) -> Iterator[Finding]:
+    model, flow, reynolds = turbulence(start.case, start.region), _kind_of_flow(start, own), own.reynolds
+    rayleigh = own.rayleigh_over(own.heated_gap or own.length) or 0
+    if model.family == "laminar" and rayleigh > _TURBULENT_RAYLEIGH:
+        message = f"The case is laminar, but at Ra = {rayleigh:.3g} buoyant flow is turbulent"
+        yield _doubt("laminar_at_turbulent_reynolds", f"{message}: choose a turbulence model.{_in_mm(own)}")
+    # A supersonic flow is often solved for its shocks alone.
+    if not reynolds or not own.viscosity or (own.mach or 0) > _TRANSONIC:
+        return
+    evidence = (
+        f"the Reynolds number is {reynolds:.3g} ({own.speed:.4g} m/s, {own.length:.4g} m as "
+        f"{own.length_basis}, nu {own.viscosity:.3g} m²/s)"
+    )
+    is_huge = reynolds > _LARGEST_REYNOLDS or (flow == "duct" and own.length > _WIDEST_DUCT)
+    if model.family == "laminar" and reynolds > _TURBULENT_OVER[flow] * 1.001:
+        message = (
+            f"The case is laminar, but {evidence}, where the flow is turbulent: choose a turbulence model."
+        )
+        yield _doubt("laminar_at_turbulent_reynolds", message + _in_mm(own) + _of_rate(start, own))
+    elif (
+        model.family == "RAS"
+        and reynolds < _LAMINAR_UNDER[flow]
+        and not gravity(start.case, start.region).any()
+    ):
+        message = (
+            f"The case uses {model.name}, but {evidence}, where the flow is laminar: solve it as laminar"
+        )
+        cure = ", or check that nu is the kinematic viscosity, mu over rho, and the mesh's scale."
+        yield _doubt("turbulent_at_laminar_reynolds", message + cure)
+    elif is_huge and own.viscosity < _THINNEST and not _is_outdoors(start):
+        yield _slip("constant/polyMesh", f"The flow is unusually large: {evidence}.{_in_mm(own)}")
+
+
+def _is_outdoors(start: Start) -> bool:
+    kinds = (start.condition(name, patch) for name in ("U", "nut") for patch in start.patches)
+    return "p_rgh" in start.fields or any("atm" in kind.lower() or "Rough" in kind for kind in kinds)
+
+
+def _in_mm(own: Scales) -> str:
+    if own.length < 2:
+        return ""
+    then = f", which gives Re = {own.reynolds / 1e3:.3g}" if own.reynolds else ""
+    return f" The mesh is {own.domain_length:.4g} m long: if that is in millimetres, scale it by 0.001{then}."
+
+
+def _of_rate(start: Start, own: Scales) -> str:
+    if not own.patch or start.condition("U", own.patch) != "flowRateInletVelocity":
+        return ""
+    part = f", and for the mesh alone, which is {share[1]}" if (share := meshed_share(start)) else ""
+    return f" The speed follows from the flow rate on '{own.patch.name}', which must be in SI units{part}."
+
+
+def _too_fast(start: Start, own: Scales, speed: float, verb: str) -> Iterator[Finding]:
+    """An incompressible case has no speed of sound, so its fluid is taken for water or for air."""
+    if not start.is_incompressible or not own.viscosity or own.viscosity > _THINNEST:
+        return
+    fluid, most = ("water", _FAST_WATER) if own.viscosity < 3e-6 else ("air", _FAST_AIR)
+    if speed > most and len(materials(start.case, start.region)) == 1:
+        message = (
+            f"{start.case.solver} is incompressible, but the flow {verb} {speed:.4g} m/s, which is Mach "
+            f"{0.3 * speed / most:.2f} in {fluid}: above 0.3 use a compressible solver. Check too that "
+            "pressures are divided by the density, and that a rotor's omega is in rad/s."
+        )
+        yield _doubt("incompressible_at_high_mach", message + _of_rate(start, own))
+
+
+def reached_speed_faults(start: Start, own: Scales, now: Snapshot) -> Iterator[Finding]:
+    """A few cells at a corner or a suction peak do not count."""
+    yield from _too_fast(
+        start, own, float(np.percentile(np.linalg.norm(now.cells("U"), axis=1), 90)), "reaches"
+    )
+
+
+def _properties(material: Material, own: Scales) -> Iterator[Finding]:
+    """A gas that is normalised, so that sound travels at about 1, has no real properties."""
+    written = {
+        key: found.value for key in ("molWeight", "Cp", "rho", "nu") if (found := material.written(key))
+    }
+    weight, file, owner = (
+        written.get("molWeight", 0),
+        material.file,
+        f" of {material.name}" * bool(material.name),
+    )
+    is_slow = own.drive == "buoyancy" if own.mach is None else own.mach < _TRANSONIC
+    if material.is_ideal_gas and 0 < weight < 1:
+        yield _slip(
+            file, f"molWeight{owner} is {weight:g} kg/kmol: if it is in kg/mol, write {weight * 1e3:g}."
+        )
+    elif material.is_thermo and 0 < (heat := written.get("Cp", 0)) < 20 and 1 < weight < 1000:
+        yield _slip(file, f"Cp{owner} is {heat:g} J/(kg K): if it is in kJ/(kg K), write {heat * 1e3:g}.")
+    elif material.is_ideal_gas and weight < 1000 and 0 < (own.state.pressure or 0) < 1100 and is_slow:
+        yield _slip(
+            "0/p", f"p is {own.state.pressure:g} Pa, a near vacuum: give the absolute pressure, in Pa."
+        )
+    if material.name == "water" and 0.9 < written.get("rho", 0) < 1.1:
+        yield _slip(
+            file, f"rho of water is {written['rho']:g} kg/m³: if it is in g/cm³, multiply it by 1000."
+        )
+    for fluid, (low, high) in _DYNAMIC_VISCOSITIES.items():
+        is_water = fluid == "water" and (material.name == "water" or 990 < written.get("rho", 0) <= 1000)
+        # A round 0.001 is as often chosen to give a Reynolds number.
+        if low <= (given := written.get("nu", 0)) <= high and (is_water or given != 1e-3):
+            message = f"nu{owner} is {given:g} m²/s, which is the dynamic viscosity of {fluid} in Pa s"
+            yield _slip(
+                file,
+                f"{message}: if that is meant, divide it by the density.",
+                "doubt" if fluid == "water" else "warning",
+            )

@@ -1,0 +1,89 @@
+"""The treatment of each wall, against the y+ that the solution really has there."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from foam_agent.checks.eddy_viscosity import molecular_viscosity
+from foam_agent.checks.findings import Finding, Severity
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.conditions import condition_type
+from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.materials import materials
+from foam_agent.openfoam.physics import turbulence
+from foam_agent.openfoam.snapshot import Snapshot
+
+_SUBLAYER, _LOG_LAW_START, _LOG_LAW_END = 5.0, 11.0, 300.0
+"""The two laws meet at about 11. The log law's usual start, 30, would flag many a sound mesh."""
+_FAR_OUT = 1000.0
+_C_MU = 0.09
+_REACHES_THE_WALL = re.compile("omega|Spalart|kkL", re.IGNORECASE)
+_HIGH_REYNOLDS = re.compile("^kEpsilon$|^realizableKE|^RNG|^LRR|^SSG|^ShihQuadratic|^buoyantKEpsilon")
+ANY_Y_PLUS = "nutUSpaldingWallFunction"
+
+
+def wall_treatment(now: Snapshot) -> Iterator[Finding]:
+    """Judged by the mean over the walls of one kind, since y+ falls to zero at every stagnation point."""
+    model = turbulence(now.case, now.region)
+    if model.family == "laminar" or not now.has("nut"):
+        return
+    kinds: dict[str, set[str]] = {}
+    for _, patch in now.patches:
+        velocity = condition_type(now.field("U"), patch)
+        if velocity == "noSlip" or (patch.type in ("wall", "mappedWall") and velocity != "slip"):
+            kinds.setdefault(condition_type(now.field("nut"), patch), set()).add(patch.name)
+    for kind, names in kinds.items():
+        faces = now.named(names)
+        mean = float(
+            np.average(_y_plus(now, from_k=kind.startswith("nutk"))[faces], weights=now.sizes[faces])
+        )
+        if fault := _fault(now, kind, model.name, mean):
+            severity, why, cure = fault
+            yield Finding(
+                code="y_plus_out_of_range",
+                symptom="physics",
+                severity=severity,
+                message=f"The mean y+ on {', '.join(sorted(names)[:4])} is {mean:.3g}, {why}",
+                file=in_region("0", now.region, "nut"),
+                subject=" ".join(sorted(names)),
+                choices=cure,
+            )
+
+
+def _y_plus(now: Snapshot, *, from_k: bool) -> Floats:
+    """From k where the wall function uses it, and elsewhere from the shear stress."""
+    viscosity = molecular_viscosity(now)
+    if from_k and now.has("k"):
+        friction = _C_MU**0.25 * np.sqrt(np.abs(now.beside("k")[:, 0]))
+    else:
+        slip = np.linalg.norm(now.beside("U") - now.faces("U"), axis=1)
+        friction = np.sqrt((viscosity + np.abs(now.faces("nut")[:, 0])) * slip / now.heights)
+    return np.asarray(friction * now.heights / viscosity)
+
+
+def _fault(now: Snapshot, kind: str, model: str, mean: float) -> tuple[Severity, str, tuple[str, ...]] | None:
+    wrong = "so wall friction and heat transfer are unreliable"
+    if "WallFunction" not in kind or "LowRe" in kind:
+        if mean <= _SUBLAYER:
+            return None
+        why = f"but nut is {kind} there, which needs the sublayer resolved (y+ under {_SUBLAYER:g}), {wrong}"
+        cure = f"make the first cell {mean:.0f} times thinner, or use wall functions such as {ANY_Y_PLUS}"
+        return "doubt", f"{why}: {cure}.", (ANY_Y_PLUS,) if _REACHES_THE_WALL.search(model) else ()
+    if 0 < mean < _LOG_LAW_START and _HIGH_REYNOLDS.match(model) and not _is_corrected(now):
+        why = f"under the log law (from {_LOG_LAW_START:g}) that {model} with {kind} assumes, {wrong}"
+        cure = f"coarsen the first cell {30 / mean:.2g} times, or use kOmegaSST with {ANY_Y_PLUS}"
+        return "doubt", f"{why}: {cure}.", ()
+    if mean > _LOG_LAW_END and not re.search("^atm|Rough|Atm", kind):
+        why = f"past the usual range of {kind} (up to {_LOG_LAW_END:g}), {wrong}"
+        cure = f"refine the cells at the wall {mean / 100:.2g} times, and check the mesh's unit of length"
+        # Of two phases the thinner is taken, which overstates y+ in the other.
+        is_sure = mean > _FAR_OUT and len(materials(now.case, now.region)) == 1
+        return "doubt" if is_sure else "warning", f"{why}: {cure}.", ()
+    return None
+
+
+def _is_corrected(now: Snapshot) -> bool:
+    """With this switch, epsilon's wall function has a branch for the sublayer."""
+    conditions = (now.field("epsilon").condition(patch) for _, patch in now.patches if now.has("epsilon"))
+    return any(str(each.get("lowReCorrection")) in ("1", "on", "true", "yes") for each in conditions)
