@@ -5,7 +5,7 @@
 
 Replies are chosen by the name of the reply's schema. A list is used up in order, and its last item repeats.
 An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, a `Garbled`, a `Choice`, or a function
-from the prompt to one.
+from the prompt to one. Unless a `ProblemReply` is scripted, the model leaves the request to the tutorial builder.
 """
 
 import json
@@ -64,7 +64,7 @@ class ScriptedModel:
         With `serves`, it knows no model of another name. `requests` has the path, headers and body of each.
         """
         self.serves, self.requests = serves, []
-        self.replies = {**(replies or {}), **named}
+        self.replies = {"ProblemReply": {"for_tutorial": "leans on a known case"}, **(replies or {}), **named}
         self.structured = structured
         self.calls = []
         self._lock = threading.Lock()

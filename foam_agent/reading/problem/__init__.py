@@ -1,0 +1,1 @@
+"""Words become a Problem, by rules or by a model, with no tutorial and no knowledge base."""

@@ -1,0 +1,157 @@
+"""The numbers that a request asks for, under the names that `quantities` has for them."""
+
+from collections.abc import Iterator
+
+from foam_agent.problem.requirements import Output, Requirement
+from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.drafts import Data, Value, assumed
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout
+from foam_agent.reading.problem.walls import Walls
+
+_FIELDS = {"pressure": "p", "speed": "U", "temperature": "T", "mach": "Ma", "density": "rho"}
+_WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt")
+_STATISTICS = {"peak": "maximum", "minimum": "minimum"}
+
+Named = Iterator[tuple[str, Data]]
+
+
+class Answers:
+    def __init__(self, facts: Facts, layout: Layout, walls: Walls) -> None:
+        self.facts, self.layout, self.walls = facts, layout, walls
+        self.data: Data = {}
+        self.outputs: list[Requirement] = []
+        for claim in [one for one in facts.left if one.kind == "wanted"]:
+            for name, answer in self._of(claim):
+                facts.accept(claim)
+                self._add(name, answer | {"type": Value(answer["type"], quote=facts.quote(claim))})
+        if any(answer["type"].value not in _WITH_NO_UNIT for answer in self.data.values()):
+            for question in facts.free_scales:
+                facts.ask(question)
+
+    @property
+    def boundaries(self) -> set[str]:
+        return {answer["boundary"] for answer in self.data.values() if answer.get("boundary")}
+
+    def _add(self, name: str, answer: Data) -> None:
+        def same(other: Data) -> bool:
+            return other["type"].value == answer["type"].value and other | {"type": 0} == answer | {"type": 0}
+
+        if not any(map(same, self.data.values())):
+            count = sum(key == name or key.rstrip("0123456789") == f"{name}_" for key in self.data)
+            self.data[f"{name}_{count + 1}" if count else name] = answer
+
+    def _of(self, claim: Claim) -> Named:
+        name, is_fed = claim.name, self.layout.flow == "through"
+        if name in _FIELDS:
+            yield from self._of_field(claim)
+        elif name in ("y_plus", "pressure_gradient", "heat_flux"):
+            what = "wall_heat_flux" if name == "heat_flux" else name
+            if not claim.measure or name == "y_plus":
+                self.outputs.append(Output.model_validate({"quote": self.facts.quote(claim), "what": what}))
+                self.facts.accept(claim)
+        elif claim.measure:
+            return
+        elif name == "pressure_drop":
+            yield from self._pressure_drops(claim)
+        elif name in ("flow_rate", "mass_flow_rate") and is_fed:
+            for outlet in ["inlet"] if claim.owner == "inlet" else self.layout.outlets:
+                ending = f"_{outlet}" if len(self.layout.outlets) > 1 else ""
+                yield f"{name}{ending}", {"type": name, "through": outlet}
+        else:
+            yield from self._on_walls(claim)
+
+    def _pressure_drops(self, claim: Claim) -> Named:
+        if len(claim.points) == 2:
+            start, end = (list(point.values) for point in claim.points)
+            yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
+        elif self.layout.taps and not claim.points:
+            reason = "the tappings are at the wall, a diameter before the plate and half of one after it"
+            start, end = self.layout.taps
+            yield "pressure_drop", {"type": "pressure_drop", "from": assumed(start, reason), "to": end}
+        elif self.layout.flow == "through" and not claim.points:
+            for outlet in self.layout.outlets:
+                ending = f"_{outlet}" if len(self.layout.outlets) > 1 and "pressure_drop" in self.data else ""
+                yield f"pressure_drop{ending}", {"type": "pressure_drop", "from": "inlet", "to": outlet}
+
+    def _of_field(self, claim: Claim) -> Named:
+        field, letter = claim.name, _FIELDS[claim.name]
+        if claim.measure == "total" or (field == "temperature" and not self._has_heat()):
+            return
+        for point in claim.points:
+            axes = "xyz"[: len(point.values)] if field == "speed" else [""]
+            for axis in axes:
+                part = f"velocity_{axis}" if axis else field
+                yield f"probe_{letter}{axis}", {"type": "probe", "field": part, "at": list(point.values)}
+        if claim.points:
+            return
+        statistic = _STATISTICS.get(claim.measure, "mean")
+        name = f"{'average' if statistic == 'mean' else statistic}_{letter}"
+        if claim.owner in ("inlet", "outlet"):
+            places = ["inlet"] if claim.owner == "inlet" else list(self.layout.outlets)
+            places = places if self.layout.flow == "through" else []
+        elif claim.owner in ("wall", "lid", self.layout.body or "wall", *self.layout.walls) or claim.sides:
+            names = self.walls.named_by(claim)
+            names = (
+                [one for one in names if one in self.walls.heated] or names
+                if field == "temperature"
+                else names
+            )
+            places = [place for place in [self.walls.boundary(names)] if place and field != "speed"]
+        elif statistic != "mean":
+            yield name, {"type": statistic, "field": field}
+            return
+        else:
+            places = (
+                ["outlet"] if field == "speed" and self.layout.kind in ("pipe", "duct", "channel") else []
+            )
+        for place in places:
+            yield name, {"type": statistic, "field": field, "boundary": place}
+
+    def _has_heat(self) -> bool:
+        return bool(self.walls.heated or self.facts.find("value", "mach") or self.layout.kind == "nozzle")
+
+    def _on_walls(self, claim: Claim) -> Named:
+        name, layout = claim.name, self.layout
+        if name in ("heat", "nusselt"):
+            yield from self._of_heat(claim)
+        elif name == "reattachment" and layout.kind in ("step", "expansion"):
+            yield name, {"type": name, "boundary": self.walls.boundary([next(iter(layout.walls))])}
+        elif name in ("strouhal", "period") and layout.body:
+            yield name, {"type": name, "boundary": layout.body}
+        elif name in ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient"):
+            is_placed = claim.sides or claim.owner in ("wall", "lid", layout.kind)
+            usual = [layout.body] if layout.body else self.walls.moving or list(layout.walls)
+            if boundary := self.walls.boundary(self.walls.named_by(claim) if is_placed else usual):
+                yield from self._of_force(name, boundary)
+
+    def _of_force(self, name: str, boundary: str) -> Named:
+        layout = self.layout
+        if name == "torque":
+            is_solid = layout.dimensions.value == "3d"
+            if self.walls.moving and not is_solid:
+                yield name, {"type": name, "boundary": boundary}
+        elif name.endswith("coefficient"):
+            if layout.flow != "closed" and (layout.body or layout.area):
+                stated = [self.facts.value_of(one) for one in self.facts.find("value", "area")]
+                yield name, {"type": name, "boundary": boundary, "area": stated[0] if stated else layout.area}
+        elif layout.flow == "closed":
+            yield "force_x", {"type": "force", "boundary": boundary, "direction": "x"}
+        else:
+            if name != "lift":
+                yield "drag", {"type": "force", "boundary": boundary}
+            if name == "lift" or (name == "force" and layout.kind == "airfoil"):
+                yield "lift", {"type": "force", "boundary": boundary, "direction": layout.across}
+
+    def _of_heat(self, claim: Claim) -> Named:
+        heated = self.walls.heated
+        names = [name for name in self.walls.named_by(claim) if name in heated] if claim.sides else heated
+        if self.layout.kind == "cavity" and not claim.sides and heated:
+            names = [
+                max(heated, key=lambda name: self.walls.conditions[name].get("temperature", Value(1e9)).value)
+            ]
+        kind = "heat_flow" if claim.name == "heat" else "nusselt"
+        if whole := self.walls.boundary(names):
+            yield kind, {"type": kind, "boundary": whole}
+        else:
+            yield from ((f"{kind}_{name}", {"type": kind, "boundary": name}) for name in names)

@@ -1,0 +1,71 @@
+"""Which builder makes the case, and the stop before a solve of something that was not understood."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from foam_agent.errors import RefusedError
+from foam_agent.problem.requirements import Requirement, Statement
+from foam_agent.reading.problem.reading import ProblemReading
+
+_MOST_LINES = 12
+
+
+class Choice(BaseModel, frozen=True):
+    builder: Literal["compiler", "tutorial", "none"]
+    reason: str
+    statements: tuple[Requirement, ...] = ()
+    """For a compiled case: the reading's own, and a `Statement` for each doubt that `anyway` passed over."""
+
+
+def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway: bool = False) -> Choice:
+    """`lacks` is what the compiler cannot build of the reading's problem, if anything."""
+    if reading.for_tutorial:
+        return Choice(builder="tutorial", reason=f"the request {reading.for_tutorial}")
+    if not reading.asks_answer and not reading.has_own_shape:
+        return Choice(
+            builder="tutorial", reason="the request asks for no number, and has no shape of its own"
+        )
+    if reading.problem and not lacks and (reading.is_complete or anyway):
+        doubts = tuple(Statement(quote=doubt) for doubt in (*reading.unread, *reading.questions))
+        reason = "the request asks for an answer" if reading.asks_answer else "the request has its own shape"
+        return Choice(builder="compiler", reason=reason, statements=(*reading.statements, *doubts))
+    reason = f"the compiler lacks {lacks}" if lacks else "the request is not a complete problem"
+    # With no number at stake, the tutorial builder's own reading may yet take the whole request.
+    return Choice(builder="tutorial" if anyway or not reading.asks_answer else "none", reason=reason)
+
+
+def with_unread_of(reading: ProblemReading, requirements: Sequence[Requirement]) -> ProblemReading | None:
+    """For after the tutorial builder has read the request: the reading to stop with, if there is cause."""
+    unread = tuple(one.quote for one in requirements if isinstance(one, Statement) and not one.claim)
+    if not unread or not (reading.asks_answer or reading.has_own_shape):
+        return None
+    return (
+        reading
+        if reading.draft and not reading.for_tutorial
+        else reading.model_copy(update={"unread": unread, "questions": ()})
+    )
+
+
+def not_understood(
+    reading: ProblemReading, folder: Path, *, has_model: bool, lacks: str | None = None
+) -> RefusedError:
+    """Leaves the draft in the folder, and gives the error to stop with."""
+    lines = ["Stopped before solving, since a number from a different problem is worse than none."]
+    lines += _section("Understood", reading.understood)
+    lines += _section("Not understood", [f'"{quote}"' for quote in reading.unread])
+    lines += _section("Missing", [*reading.questions, *([f"The compiler lacks {lacks}."] if lacks else [])])
+    ways = ["say it in other words" if reading.unread else "add that to the request"]
+    if reading.draft:
+        (draft := folder / "problem.yaml").write_text(reading.draft, encoding="utf-8")
+        ways.append(f"finish the draft and run it with --problem {draft}")
+    ways += [] if has_model else ["let a language model read it, with --model NAME"]
+    ways.append("or add --anyway to solve it as it was read, in doubt")
+    return RefusedError("\n".join([*lines, *_section("To go on", ways)]))
+
+
+def _section(title: str, lines: Sequence[str]) -> list[str]:
+    more = [f"  and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
+    return [f"{title}:", *(f"  {line[:300]}" for line in lines[:_MOST_LINES]), *more] if lines else []

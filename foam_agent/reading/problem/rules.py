@@ -1,0 +1,160 @@
+"""Read a request into a Problem with no language model."""
+
+import math
+import re
+from pathlib import Path
+
+from foam_agent.errors import RefusedError
+from foam_agent.problem.file import problem_from
+from foam_agent.problem.requirements import Requirement
+from foam_agent.reading.problem import controls, flow
+from foam_agent.reading.problem.answers import Answers
+from foam_agent.reading.problem.buoyancy import gravity_of, heat_enclosure
+from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.drafts import Data, draft_text, noted_values, plain, understood, with_sources
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout
+from foam_agent.reading.problem.materials import Fluid, fluid_of, require_properties
+from foam_agent.reading.problem.reading import ProblemReading
+from foam_agent.reading.problem.shapes import layout_of
+from foam_agent.reading.problem.vocabulary import vocabulary
+from foam_agent.reading.problem.walls import Walls, speed_of
+from foam_agent.reading.rules.pictures import read_pictures
+
+_FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
+_LONGEST_TITLE = 100
+_LONGEST_REQUEST = 4000
+"""In characters. Matching takes time with the square of a sentence's length."""
+
+
+def read_by_rules(request: str, mesh: Path | None = None) -> ProblemReading:
+    if len(request) > _LONGEST_REQUEST:
+        return ProblemReading(for_tutorial="is too long for the rules to read as a problem")
+    pictures = read_pictures(request, _FIELDS)
+    facts = Facts(_without(request, [picture.quote for picture in pictures]))
+    asks_answer = any(claim.name != "y_plus" for claim in facts.find("wanted"))
+    if marks := facts.find("tutorial"):
+        return ProblemReading(
+            asks_answer=asks_answer, for_tutorial=f'{marks[0].name} ("{facts.quote(marks[0])}")'
+        )
+    fluid = fluid_of(facts)
+    layout = None if mesh else layout_of(facts, fluid.kinematic_viscosity)
+    if not layout:
+        reason = "comes with a mesh of its own" if mesh else "names no shape that the rules can describe"
+        return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(mesh), for_tutorial=reason)
+    is_sized = any(
+        one.number and one.number.unit in ("m", "") and _is_length(one) for one in facts.find("value")
+    )
+    data, outputs = _problem_data(facts, layout, fluid)
+    statements = (*controls.statements_of(facts), *outputs, *pictures)
+    data = {"title": _title(request)} | data
+    notes, problem = dict(noted_values(data)), None
+    try:
+        problem = with_sources(problem_from(plain(data)), notes)
+    except RefusedError as error:
+        if not facts.questions:
+            facts.ask(str(error))
+    is_known = layout.kind == "cavity" or (not is_sized and layout.kind in vocabulary().groups["known_cases"])
+    reading = ProblemReading(
+        problem=problem,
+        draft=draft_text(data),
+        understood=understood(notes),
+        statements=statements,
+        unread=_unread(facts),
+        questions=tuple(facts.questions),
+        asks_answer=asks_answer,
+        has_own_shape=is_sized and not is_known,
+    )
+    leans = is_known and not (reading.is_complete and asks_answer)
+    return reading.model_copy(
+        update={"for_tutorial": f"leans on a known case (the {layout.kind})" if leans else ""}
+    )
+
+
+def _is_length(claim: Claim) -> bool:
+    return bool(claim.name) and vocabulary().quantities[claim.name].unit == "m"
+
+
+def _without(request: str, quotes: list[str]) -> str:
+    for quote in quotes:
+        request = request.replace(quote, " " * len(quote))
+    return request
+
+
+def _title(request: str) -> str:
+    first = re.split(r"(?<=[^\d\s][.?!])\s|\n", request.strip())[0].strip("# .")
+    return first if len(first) <= _LONGEST_TITLE else f"{first[:_LONGEST_TITLE].rpartition(' ')[0]} …"
+
+
+def _problem_data(facts: Facts, layout: Layout, fluid: Fluid) -> tuple[Data, list[Requirement]]:
+    walls = Walls(facts, layout)
+    if layout.kind == "cavity":
+        heat_enclosure(facts, layout, fluid, walls)
+    is_heated = bool(walls.heated)
+    walls.account_for_heat()
+    drive = _drive(facts, layout, fluid, walls)
+    require_properties(facts, fluid, is_heated=is_heated)
+    _compressibility(facts, fluid, drive)
+    answers = Answers(facts, layout, walls)
+    region = {"fluid": fluid.data, "shape": layout.shape, "minus": layout.minus}
+    data = {
+        "dimensions": layout.dimensions,
+        "regions": {re.sub(r"^[^a-z]+|\W+", "", fluid.name.lower()) or "fluid": region, **layout.regions},
+        "zones": layout.zones,
+        "boundaries": drive | layout.boundaries | walls.boundaries(answers.boundaries),
+        "physics": controls.physics_of(facts) | {"gravity": gravity_of(facts, layout, is_heated=is_heated)},
+        "answers": answers.data,
+        "accuracy": controls.accuracy_of(facts),
+        "mesh": controls.mesh_of(facts),
+    }
+    return data, answers.outputs
+
+
+def _drive(facts: Facts, layout: Layout, fluid: Fluid, walls: Walls) -> Data:
+    is_heated = bool(walls.heated)
+    if layout.flow == "around":
+        stream = flow.free_stream(facts, layout, fluid, is_heated=is_heated)
+        angle = math.radians(float(plain(stream["far"].get("angle", "0 deg")).split()[0]))
+        layout.across = [-math.sin(angle), math.cos(angle)] if layout.dimensions.value != "3d" else [0, 0, 1]
+        return stream
+    is_fed = facts.values("speed", sides=None) or facts.find(
+        "value", "flow_rate", "mass_flow_rate", "pressure", "pressure_drop", "pressure_gradient"
+    )
+    if layout.flow == "through" and (is_fed or not speed_of(walls)):
+        return flow.ports(facts, layout, fluid, is_heated=is_heated)
+    if layout.kind != "cylinders" and (not is_heated or speed_of(walls)):
+        speed = flow.with_reynolds(facts, layout, fluid, speed_of(walls))
+        if not speed_of(walls):
+            walls.slide("top", speed or facts.ask("How fast does the lid move?"))
+            facts.trait("moving")
+    elif not (walls.moving or is_heated):
+        facts.ask("Which cylinder turns, and how fast?")
+    if layout.flow == "closed":
+        return {}
+    layout.flow = "closed"
+    facts.trait("developed")
+    return {"ends": {"at": ["x_min", "x_max"], "type": "periodic"}}
+
+
+def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
+    """The compiler derives it. The request's word is read if it is what the compiler will find."""
+    is_fast = any(key in boundary for boundary in drive.values() for key in ("mach", "total_pressure"))
+    facts.trait("compressible" if is_fast and (fluid.is_gas or fluid.name == "air") else "incompressible")
+
+
+def _unread(facts: Facts) -> tuple[str, ...]:
+    """Each stretch of words that nothing took, once."""
+    valued = {claim.name for claim in facts.find("value")} | {"profile", "cells", "size", "position"}
+    spans: list[tuple[int, int]] = []
+    for claim in sorted(facts.left, key=lambda one: one.start):
+        if claim.kind == "named" and claim.name in valued | {"speed", "pressure", "length"}:
+            continue
+        if (
+            spans
+            and len(facts.request[spans[-1][1] : claim.start].split()) < 2
+            and "." not in facts.request[spans[-1][1] : claim.start]
+        ):
+            spans[-1] = (spans[-1][0], max(spans[-1][1], claim.end))
+        else:
+            spans.append((claim.start, claim.end))
+    return tuple(dict.fromkeys(" ".join(facts.request[start:end].split()) for start, end in spans))

@@ -1,0 +1,98 @@
+"""Which geometry a request describes, from the things that it names."""
+
+from foam_agent.reading.problem import bodies, enclosures, passages
+from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.drafts import Value
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout
+from foam_agent.reading.problem.vocabulary import vocabulary
+
+_STRAIGHT = ("pipe", "duct", "channel", "domain")
+
+
+def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
+    """None if it names no shape that the rules know."""
+    things = {claim.name: claim for claim in facts.find("thing")[::-1]}
+
+    def named(*names: str) -> tuple[str, ...]:
+        """Takes those things, and gives them as owners together with no owner at all."""
+        facts.said("thing", *names)
+        return (*names, "")
+
+    if "annulus" in things or "cylinders" in things or _are_concentric(facts, things):
+        owners = named("annulus", "cylinders", "cylinder", "pipe", "duct", "channel")
+        is_fed = facts.find(
+            "value", "flow_rate", "mass_flow_rate", "pressure_drop", "pressure", "speed", "reynolds"
+        )
+        is_closed = not is_fed or ("cylinders" in things and facts.find("value", "rotation"))
+        return (
+            enclosures.cylinders(facts, owners) if is_closed else passages.annulus(facts, (*owners, "wall"))
+        )
+    if "step" in things:
+        return passages.step(facts, named("step", "channel", "duct"))
+    if "nozzle" in things:
+        return passages.nozzle(facts)
+    if "expansion" in things or "contraction" in things:
+        return passages.change_of_bore(facts, named("pipe"))
+    if "cavity" in things:
+        return enclosures.cavity(facts, viscosity, named("cavity", "domain"))
+    body, body_owners = _body(facts, things)
+    around = [name for name in _STRAIGHT if name in things and name not in body_owners]
+    if (
+        not around
+        and not body
+        and ("bed" in things or "cylinder" in things or facts.find("trait", "couette"))
+    ):
+        around = [
+            "channel" if facts.find("trait", "couette") else "cylinder" if "cylinder" in things else "bed"
+        ]
+    if not around:
+        return bodies.in_the_open(facts, viscosity, body, named(*body_owners)) if body else None
+    layout = _straight(facts, viscosity, named(*around), has_body=bool(body))
+    if body:
+        bodies.in_passage(facts, layout, body, named(*body_owners)[:-1])
+    passages.with_bed(facts, layout)
+    return layout
+
+
+def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
+    sides = {side for claim in facts.find("thing", "cylinder", "pipe") for side in claim.sides}
+    return sides >= {"inner", "outer"} or (
+        "orifice" not in things and bool(facts.find("trait", "concentric"))
+    )
+
+
+def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]:
+    """The kind of the body in the flow, and the words that stand for it."""
+    if facts.find("naca"):
+        return "airfoil", ("airfoil", "obstacle")
+    is_crossed = bool(facts.find("trait", "open"))
+    if "pipe" in things and (things["pipe"].lead in ("around", "over") or is_crossed):
+        return "cylinder", ("pipe", "cylinder", "obstacle")
+    for name in vocabulary().groups["bodies"]:
+        is_inside = name == "cylinder" and name in things and things[name].lead == "through"
+        is_wall = name == "plate" and ("channel" in things or "orifice" in things)
+        if name not in things or is_inside or is_wall:
+            continue
+        if name == "obstacle":
+            is_round = facts.find("trait", "round") or facts.values("diameter") or facts.values("radius")
+            return ("cylinder" if is_round else "block"), (name,)
+        return name, (name, "obstacle", *(("cylinder",) if name == "square" else ()))
+    return "", ()
+
+
+def _straight(facts: Facts, viscosity: Value | None, owners: tuple[str, ...], *, has_body: bool) -> Layout:
+    if "channel" in owners:
+        facts.said("thing", "plate")
+    has_bore = any(
+        facts.values(name, owners[:-1] if has_body else owners, None) for name in ("diameter", "radius")
+    )
+    is_angular = not has_body and facts.find("trait", "square", "rectangular")
+    is_round = (
+        has_bore
+        or bool({"pipe", "cylinder", "bed"} & set(owners))
+        or ("duct" in owners and facts.find("trait", "round"))
+    )
+    if is_round and not is_angular:
+        return passages.pipe(facts, viscosity, owners[:-1] if has_body else owners)
+    return passages.duct(facts, viscosity, owners)

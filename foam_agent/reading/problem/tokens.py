@@ -1,0 +1,177 @@
+"""A request as sentences of tokens. Every character that is not a space belongs to one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
+from foam_agent.reading.problem.vocabulary import WORD, Sense, vocabulary, words_of
+
+_LONGEST_PHRASE = 6
+_LENGTH_UNIT = r"mm|cm|m|millimet(?:re|er)s|centimet(?:re|er)s|met(?:re|er)s|inch(?:es)?|feet|ft"
+# Names that hold digits or are the user's own. The group is the token's meaning.
+_NAMED = {
+    "naca": re.compile(r"naca[ -]?(\d{4,5})\b", re.IGNORECASE),
+    "fluid": re.compile(
+        r"(liquid (?:water|nitrogen|oxygen|hydrogen|helium|argon|methane|ammonia|propane|CO2)"
+        r"|\d\d ?% (?:(?:ethylene|propylene) glycol|glycerol|glycerine?)(?: by (?:volume|mass))?)\b",
+        re.IGNORECASE,
+    ),
+    "account": re.compile(r"account:? ([\w-]+)", re.IGNORECASE),
+    "partition": re.compile(r"(?:partition|queue):? ([\w-]+)", re.IGNORECASE),
+    "file_unit": re.compile(rf"(?:(?:is|are|drawn) in|units?(?: are| is|:)) ({_LENGTH_UNIT})\b(?!/)", re.I),
+    "face": re.compile(
+        r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b(?: (?:end|face|side))?"
+    ),
+    "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
+    "answer_unit": re.compile(
+        r"in (Pa|kPa|bar|mbar|psi|N|newtons|pascals|L/min|kg/s|m3/s|K|°C|W|watts)\b(?!/)"
+    ),
+}
+_MULTIPLE = re.compile(
+    r"(?<![\w.])(?![23][dD]\b(?! (?:long|downstream|upstream)))(\d+(?:\.\d+)?) ?"
+    r"(D|d|H|(?:pipe |tube )?diameters|step heights)\b(?! ?[=:])"
+)
+_POWER_OF_SECONDS = re.compile(r"(?<=Pa[ .·*]s)(?:\^?[nⁿ]\b|\^\(?\d?\.\d+\)?)", re.IGNORECASE)
+_OPENFOAM_WORD = re.compile(r"\w+(?:Foam|FOAM)|\w{3,}foam|[a-z]{2,}[A-Z][a-z]\w*|[nd][A-Z][a-z]{3,}|deltaT")
+_VALUE_FOLLOWS = re.compile(r" *(?:[=:≈]|is |of )? *[-−(\[]?\.?\d")
+_HEADING = re.compile(r"\W*(?:\w+ ?){1,3}:\W*")
+_ABBREVIATED = re.compile(r"\b(?:approx|dia|diam|temp|vel|visc|kin|ref|avg|max|no|[io]\.d|e\.g|i\.e)$", re.I)
+
+
+@dataclass(eq=False)
+class Token:
+    kind: str
+    """A table of the vocabulary, or `number`, `symbol`, `stop` or `unknown`."""
+    meaning: str
+    start: int
+    end: int
+    number: Quantity | None = None
+    sides: tuple[str, ...] = field(default=())
+    """Of a thing: the words that tell which one, such as `left` or `inner`."""
+
+
+def sentences_of(request: str) -> list[list[Token]]:
+    sentences: list[list[Token]] = [[]]
+    for token in _tokens(request):
+        if token.kind != "filler":
+            sentences[-1].append(token)
+        if token.kind == "stop":
+            sentences.append([])
+    return [sentence for sentence in sentences if sentence]
+
+
+def _tokens(request: str) -> Iterator[Token]:
+    text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), without_list_marks(request))
+    multiples = {found.start(): found for found in _MULTIPLE.finditer(text)}
+    blanked = _MULTIPLE.sub(lambda found: "_" * len(found[0]), text)
+    numbers = {number.start: number for number in find_quantities(blanked)}
+    position, under_heading = 0, False
+    while found := re.compile(r"\S|\n").search(text, position):
+        start = found.start()
+        if found[0] == "\n":
+            under_heading = _continues_heading(text, start, under_heading)
+            tokens = [Token("pause" if under_heading else "stop", "\n", start, start + 1)]
+        elif multiple := multiples.get(start):
+            count = (float(multiple[1]),)
+            basis = "height" if multiple[2].endswith(("H", "heights")) else "diameter"
+            number = Quantity(start, multiple.end(), count, count, unit="m", dimensions=(0, 1, 0, 0, 0))
+            tokens = [Token("number", basis, start, multiple.end(), number)]
+        else:
+            tokens = _tokens_at(text, start, numbers)
+        yield from tokens
+        position = tokens[-1].end
+
+
+def _continues_heading(text: str, newline: int, under_heading: bool) -> bool:
+    """The lines that are listed under `Inlet:` are one sentence with it."""
+    before, after = text[:newline].rpartition("\n")[2], text[newline + 1 :].partition("\n")[0]
+    if _HEADING.fullmatch(after):
+        return False
+    return bool(_HEADING.fullmatch(before)) or (
+        under_heading and after.startswith((" ", "\t", "-", "*", "•"))
+    )
+
+
+def _tokens_at(text: str, start: int, numbers: dict[int, Quantity]) -> list[Token]:
+    for kind, pattern in _NAMED.items():
+        if named := pattern.match(text, start):
+            return [Token(kind, named[1], start, named.end())]
+    senses, end = _longest_phrase(text, start, numbers)
+    number = numbers.get(start)
+    if number and (number.end > end or not senses):
+        return [Token("number", "", start, number.end, number)]
+    word = WORD.match(text, start)
+    assert word
+    if (
+        end <= word.end()
+        and _VALUE_FOLLOWS.match(text, word.end())
+        and (symbol := _symbol(word[0], text[end:]))
+    ):
+        senses, end = symbol, word.end()
+    if not senses:
+        senses, end = (_sense_of_other(word[0], text[max(start - 8, 0) : start]),), word.end()
+    return [Token(kind, meaning, start, end) for kind, meaning in senses]
+
+
+def _longest_phrase(text: str, start: int, numbers: dict[int, Quantity]) -> tuple[tuple[Sense, ...], int]:
+    ends: list[int] = []
+    for word in WORD.finditer(text, start, start + 80):
+        is_value = word.start() in numbers and not numbers[word.start()].spelled
+        if len(ends) > _LONGEST_PHRASE or "\n" in text[start : word.start()] or (ends and is_value):
+            break
+        if word[0] != "-" or not ends:
+            ends.append(word.end())
+    known = vocabulary().senses
+    return next(
+        ((known[key], end) for end in ends[::-1] if (key := words_of(text[start:end])) in known), ((), start)
+    )
+
+
+def _symbol(word: str, rest: str) -> tuple[Sense, ...]:
+    """`D`, `T_in` or `Umax`, before its value."""
+    words = vocabulary()
+    if word in ("a", "A") and not rest.lstrip().startswith("="):
+        return ()
+    if word in words.symbols:
+        return (("symbol", words.symbols[word]),)
+    if re.fullmatch(r"Re_?[DdcL]", word):
+        return (("symbol", "reynolds"),)
+    if word in ("p0", "P0", "T0", "p_0", "P_0", "T_0"):
+        return ("measure", "total"), ("symbol", words.symbols[word[0]])
+    ending = word[1:].removeprefix("_").lower()
+    if word[0] in words.symbols and ending in words.subscripts and (word.lower(),) not in words.senses:
+        return words.subscripts[ending], ("symbol", words.symbols[word[0]])
+    return ()
+
+
+def _sense_of_other(word: str, before: str) -> Sense:
+    if word == "." and _ABBREVIATED.search(before):
+        return "filler", word
+    if word in ".?!;":
+        return "stop", word
+    if word == ",":
+        return "pause", word
+    if _OPENFOAM_WORD.fullmatch(word):
+        return "tutorial", "speaks in OpenFOAM's own terms"
+    return "unknown", word
+
+
+def with_sides_joined(sentence: list[Token]) -> list[Token]:
+    """`the top and bottom walls` is one thing with two sides. A side alone is a thing with no name."""
+    joined: list[Token] = []
+    for token in sentence:
+        if token.kind == "side":
+            token = Token("thing", "", token.start, token.end, sides=(token.meaning,))
+        back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
+        last = joined[-back] if joined else None
+        if token.kind == "fluid" and last and last.sides in (("hot",), ("cold",)) and not last.meaning:
+            joined[-1] = replace(token, start=last.start, sides=last.sides)
+            continue
+        if token.kind == "thing" and last and last.kind == "thing" and not last.meaning:
+            is_predicate = back == 2 and len(joined) > 2 and joined[-3].kind in ("thing", "link")
+            if not is_predicate:
+                joined[-back:] = [replace(token, start=last.start, sides=last.sides + token.sides)]
+                continue
+        joined.append(token)
+    return joined

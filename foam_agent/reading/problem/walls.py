@@ -1,0 +1,230 @@
+"""What holds on each wall: motion, roughness, slip and heat."""
+
+import math
+from collections import defaultdict
+
+from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout
+
+HEATING = ("temperature", "heat_flux", "heat", "convection")
+
+_PAIRS = {"sides": ("left", "right"), "vertical": ("left", "right"), "horizontal": ("bottom", "top")}
+_HEAT_SIDES = ("hot", "cold")
+_SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
+_ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
+"""Of new pipes in metres, as on Moody's chart."""
+
+
+class Walls:
+    def __init__(self, facts: Facts, layout: Layout) -> None:
+        self.facts, self.layout = facts, layout
+        self.selectors = layout.walls | ({layout.body: layout.body} if layout.body else {})
+        self.conditions: dict[str, Data] = defaultdict(dict)
+        self.called: dict[str, list[str]] = {}
+        """The walls that are called hot, and cold."""
+        self._read_heat_sides()
+        self._read_motion()
+        self._read_surface()
+        self._read_heat()
+        facts.accept(*(one for one in facts.find("thing", "", "wall", "lid") if self.named_by(one)))
+
+    @property
+    def heated(self) -> list[str]:
+        return [name for name, given in self.conditions.items() if any(key in given for key in HEATING)]
+
+    @property
+    def moving(self) -> list[str]:
+        return [name for name, given in self.conditions.items() if "velocity" in given or "rotation" in given]
+
+    def named_by(self, claim: Claim) -> list[str]:
+        """The walls that a claim is about. None, if this shape has no such wall."""
+        layout, placed = self.layout, [side for side in claim.sides if side not in _HEAT_SIDES]
+        if claim.owner == "lid" or claim.name == "lid":
+            return ["top"] if "top" in self.selectors else []
+        is_body = claim.owner in (layout.body, "obstacle") or not layout.walls
+        if layout.body and is_body:
+            return [] if placed else [layout.body]
+        if placed:
+            found = [self._on_side(side) for side in placed]
+            return [name for names in found for name in names] if all(found) else []
+        called = [name for side in claim.sides for name in self.called.get(side, [])]
+        return called or list(layout.walls)
+
+    def _on_side(self, side: str) -> list[str]:
+        if side in self.selectors:
+            return [side]
+        if side == "other":
+            return [name for name in self.layout.walls if not self.conditions.get(name)]
+        if side == "either" and self.layout.kind == "channel":
+            return ["top"]
+        if side == "inner" and list(self.layout.walls) == ["wall"]:
+            return ["wall"]
+        return [name for name in _PAIRS.get(side, ()) if name in self.selectors]
+
+    def _set(self, claim: Claim, names: list[str], key: str, value: object) -> None:
+        for name in names:
+            if key in self.conditions[name] and self.conditions[name][key] != value:
+                self.facts.ask(f'"{self.facts.quote(claim)}" is a second {key} for one wall. Whose is it?')
+            self.conditions[name][key] = value
+
+    def _stated(self, *names: str) -> list[tuple[Claim, list[str]]]:
+        """Values that walls have. "The other walls" come last, once the rest are known."""
+        found = [one for name in names for one in self.facts.values(name, None, None)]
+        found = [one for one in found if one.owner not in ("fluid", "inlet", "outlet", "stream", "reference")]
+        return [(one, walls) for one in found if (walls := self.named_by(one))]
+
+    def _read_heat_sides(self) -> None:
+        for claim in self.facts.claims:
+            words = {claim.name, *claim.sides} & set(_HEAT_SIDES) if claim.kind != "fluid" else set()
+            if len(words) == 1 and set(claim.sides) - words and (names := self.named_by(claim)):
+                self.called.setdefault(words.pop(), names)
+        if self.layout.kind == "cavity":
+            across = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
+            hot = self.called.setdefault("hot", [across[self.called.get("cold", ["right"])[0]]])
+            self.called.setdefault("cold", [across[hot[0]]])
+
+    def _read_motion(self) -> None:
+        facts, layout = self.facts, self.layout
+        for claim, names in self._stated("speed"):
+            if layout.kind == "cavity" or (
+                (claim.owner in ("wall", "lid") or claim.sides) and not layout.body
+            ):
+                names = names if len(names) == 1 else ["top"]
+                if names[0] in ("top", "bottom") and layout.kind in ("cavity", "channel", "duct"):
+                    self.slide(names[0], facts.value_of(claim))
+        sense = facts.one_of("clockwise", "anticlockwise") if facts.values("rotation", None, None) else None
+        for claim, names in self._stated("rotation"):
+            if len(names) > 1:
+                facts.ask(f'Which wall turns at "{facts.quote(claim)}"?')
+            if layout.kind in ("cylinders", "annulus", "pipe") or names == ["cylinder"]:
+                speed = facts.value_of(claim)
+                turning = sense or assumed(
+                    "anticlockwise", "the sense is not said, and is taken as anticlockwise"
+                )
+                signed = made_of(
+                    -speed.value if turning.value == "clockwise" else speed.value, speed, turning
+                )
+                centre = layout.minus[0].get("centre") or layout.minus[0].get("move") if layout.body else None
+                axis = "z" if layout.dimensions.value == "3d" else None
+                self._set(claim, names, "rotation", {"speed": signed, "origin": centre, "axis": axis})
+        for claim in facts.find("trait", "moving", "turning", "fixed", "couette"):
+            names = self.named_by(claim)
+            is_still = claim.name == "fixed" and not set(names) <= set(self.moving)
+            if is_still or (claim.name != "fixed" and self.moving):
+                facts.accept(claim)
+
+    def slide(self, name: str, speed: Value) -> None:
+        rest = [0.0] * (2 if self.layout.dimensions.value == "3d" else 1)
+        self.conditions[name]["velocity"] = made_of([speed.value, *rest], speed)
+
+    def _read_surface(self) -> None:
+        facts = self.facts
+        for claim, names in self._stated("roughness", "relative_roughness"):
+            height = facts.value_of(claim)
+            if claim.name == "relative_roughness":
+                height = made_of(height.value * self.layout.hydraulic_diameter, height)
+            self._set(claim, names, "roughness", height)
+        is_rough = any("roughness" in given for given in self.conditions.values())
+        if is_rough:
+            facts.trait("rough")
+            facts.said("solid")
+        elif facts.trait("smooth") or facts.find("trait", "laminar"):
+            facts.said("solid")
+        else:
+            self._read_material()
+        for claim in facts.find("trait", "slip", "no_slip"):
+            if names := self.named_by(claim):
+                facts.accept(claim)
+                if claim.name == "slip":
+                    self._set(claim, names, "slip", Value(True, quote=facts.quote(claim)))
+
+    def _read_material(self) -> None:
+        """What a passage is made of tells its roughness. What a body is made of does not matter."""
+        if self.layout.flow != "through":
+            self.facts.said("solid")
+        self.facts.said("solid", *_SMOOTH_SOLIDS)
+        for claim in self.facts.left:
+            if claim.kind == "solid" and claim.name in _ROUGHNESS:
+                self.facts.trait("rough")
+                self.facts.accept(claim)
+                usual = assumed(_ROUGHNESS[claim.name], f"the usual roughness of new {claim.name}")
+                self._set(claim, list(self.layout.walls), "roughness", usual)
+            elif claim.kind == "solid":
+                self.facts.ask(f'What is the roughness of the "{self.facts.quote(claim)}"?')
+                self.facts.accept(claim)
+
+    def _read_heat(self) -> None:
+        facts = self.facts
+        for claim, names in self._stated("temperature", "heat_flux", "heat"):
+            value = facts.value_of(claim)
+            if claim.name == "heat" and len(names) > 1:
+                facts.ask(f'How is "{value.quote}" shared among the walls? Give a heat flux.')
+            is_taken_out = any(
+                "cold" in (one.name, *one.sides) for one in facts.claims if one.sentence == claim.sentence
+            )
+            if claim.name != "temperature" and is_taken_out and value.value > 0:
+                facts.ask(f'Does "{value.quote}" go in or out? Heat that is taken out has a minus sign.')
+            self._set(claim, names, claim.name, value)
+        for claim in facts.find("trait", "adiabatic"):
+            names = self.named_by(claim)
+            if (
+                names
+                and not set(names) <= set(self.heated)
+                and not (claim.sides and set(names) & set(self.heated))
+            ):
+                facts.accept(claim)
+        if not self.heated:
+            facts.trait("isothermal")
+
+    def account_for_heat(self) -> None:
+        """Words about heat are read if the walls that they describe have some."""
+        if not self.heated:
+            return
+        self.facts.trait("heat_transfer", "isothermal")
+        for claim in self.facts.find("trait", *_HEAT_SIDES):
+            if set(self.named_by(claim)) & set(self.heated):
+                self.facts.accept(claim)
+        hot, cold = (
+            [self.conditions[name].get("temperature") for name in self.called.get(side, [])]
+            for side in _HEAT_SIDES
+        )
+        is_called = any(
+            one.name in _HEAT_SIDES or set(one.sides) & set(_HEAT_SIDES) for one in self.facts.claims
+        )
+        if is_called and hot and cold and hot[0] and cold[0] and hot[0].value < cold[0].value:
+            self.facts.ask("The hot wall is colder than the cold one. Which is which?")
+
+    def boundary(self, names: list[str]) -> str | None:
+        """The one boundary that is made of those walls, which an answer can then name."""
+        if len(names) == 1:
+            self.conditions[names[0]] = self.conditions[names[0]]
+            return names[0]
+        alike = names and all(self.conditions[name] == self.conditions[names[0]] for name in names)
+        if not alike:
+            return None
+        groups = [self.selectors[name] for name in names]
+        self.selectors["walls"] = [
+            one for group in groups for one in (group if isinstance(group, list) else [group])
+        ]
+        self.conditions["walls"] = self.conditions[names[0]]
+        self.layout.walls = {"walls": self.selectors["walls"]} | {
+            name: at for name, at in self.layout.walls.items() if name not in names
+        }
+        for name in names:
+            del self.conditions[name], self.selectors[name]
+        return "walls"
+
+    def boundaries(self, wanted: set[str]) -> Data:
+        return {
+            name: {"at": self.selectors[name], "type": "wall", **given}
+            for name, given in self.conditions.items()
+            if given or (name in wanted and name != self.layout.body)
+        }
+
+
+def speed_of(walls: Walls) -> Value | None:
+    """Of the one wall that slides."""
+    sliding = [given["velocity"] for given in walls.conditions.values() if "velocity" in given]
+    return made_of(math.hypot(*sliding[0].value), sliding[0]) if sliding else None
