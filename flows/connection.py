@@ -20,6 +20,7 @@ from prefect.settings import (
 from foam_agent.errors import FoamAgentError
 from foam_agent.runs.server import LocalServer
 from foam_agent.settings import settings_from
+from foam_agent.settings.addresses import without_secrets
 from foam_agent.tasks.outage import ServerLost, leaving_on_outage
 from foam_agent.tasks.progress import announce
 
@@ -77,6 +78,12 @@ class ConnectedFlow(Flow[P, R]):
                 if lost.result is None:
                     raise FoamAgentError(str(lost)) from lost
                 return lost.result
+
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """What Prefect stores and shows. The flow itself gets the model's URL with its login."""
+        if url := parameters.get("api_base"):
+            parameters = parameters | {"api_base": without_secrets(str(url))}
+        return super().serialize_parameters(parameters)
 
     def with_options(self, **options: Any) -> "ConnectedFlow[P, R]":
         # Prefect returns a plain Flow, whatever the class of the original.

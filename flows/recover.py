@@ -20,7 +20,7 @@ from foam_agent.studies.result import StudyResult
 from foam_agent.tasks.run import Run
 
 _PLANNING = ["architect", "mesher", "input_writer"]
-_LIMITS = {"max_tokens", "max_cost", "model_timeout", "time_limit"}
+_LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
     "iterations", "pictures", "briefing", "follows",
