@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.opening import open_run, run_settings
@@ -99,9 +98,18 @@ def fix(
     *,
     model: str | None = None,
     api_base: str | None = None,
+    cores: int | None = None,
+    slurm: bool | None = None,
+    account: str | None = None,
+    partition: str | None = None,
+    nodes: int | None = None,
+    tasks_per_node: int | None = None,
+    wall_time: str | None = None,
     max_iterations: int | None = None,
     time_limit: float | None = None,
+    pictures: bool | None = None,
     dry_run: bool = False,
+    confirm: bool = False,
 ) -> SimulationResult:
     """Repair and run a copy of an existing case, keeping its physics and end time.
 
@@ -110,13 +118,39 @@ def fix(
         out: A new or empty folder for the run. By default, a new one under `runs`.
         model: A litellm model name, for faults that no handler knows.
         api_base: The URL of the model's endpoint.
+        cores: How many cores to solve on.
+        slurm: Whether to solve as a Slurm job. By default, if a job's value asks for one.
+        account: The job's account.
+        partition: The job's partition.
+        nodes: How many nodes the job gets.
+        tasks_per_node: How many ranks run on each node.
+        wall_time: The job's wall time, such as 30m or 2:00:00.
         max_iterations: How many repairs the Reviewer may try.
         time_limit: How many seconds the solver may take.
+        pictures: Whether to draw the results.
         dry_run: Stop after preflight.
+        confirm: Stop before the solve, with an estimate of its time. `resume` then solves.
     """
-    settings = resolve_settings(
-        model=model, api_base=api_base, max_iterations=max_iterations, time_limit=time_limit
+    settings = run_settings(
+        None,
+        None,
+        model=model,
+        api_base=api_base,
+        cores=cores,
+        slurm=slurm,
+        account=account,
+        partition=partition,
+        nodes=nodes,
+        tasks_per_node=tasks_per_node,
+        wall_time=wall_time,
+        max_iterations=max_iterations,
+        time_limit=time_limit,
+        pictures=pictures,
     )
+    if settings.slurm and not dry_run:
+        require_slurm()
     source = require_case(case)
     record = RunRecord(request=f"Fix {source.name}", source_case=source, dry_run=dry_run)
-    return carry_out(Run(folder=RunFolder.create(out, record, outside=source), settings=settings))
+    record.settings = settings.recorded()
+    folder = RunFolder.create(out, record, outside=source)
+    return carry_out(Run(folder=folder, settings=settings, confirm=confirm))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from foam_agent.audit.consistency import refuse_impossible
 from foam_agent.build.tutorial.models import adapt_models
+from foam_agent.execution.parallel import run_on_cores
 from foam_agent.knowledge.template import materialise
 from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.meshing.specification import of_kind
@@ -20,6 +21,7 @@ from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import Plan
 from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.tasks.artifacts import publish_plan
+from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -50,7 +52,9 @@ def adopt_case(run: Run, submission: Submission) -> tuple[Specification, Recipe]
     """In place of a plan, for a user's own case."""
     assert submission.source_case
     copy_own_case(run, submission.source_case)
-    return Specification.of(submission), Recipe()
+    specification = Specification.of(submission)
+    cores = cores_for(run, specification)
+    return specification, Recipe().plus(run_on_cores(run.case, cores) if cores else ())
 
 
 def copy_own_case(run: Run, source: Path) -> None:

@@ -4,11 +4,14 @@ import time
 from pathlib import Path
 
 from foam_agent.answers.measuring import collect_quantities
+from foam_agent.answers.quantity import Quantity
 from foam_agent.audit.audit import audit, unmet_findings
 from foam_agent.audit.suitability import suitability
 from foam_agent.checks.build_faults import build_faults
+from foam_agent.checks.convergence import UNCHANGED
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.preflight import preflight
+from foam_agent.checks.review import review, with_causes
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.outcome import Execution
@@ -35,6 +38,9 @@ def preflight_case(
     if not errors(checked.findings):
         findings += build_faults(run.case) + unmet_findings(ledger)
         findings += suitability(run.case, specification.requirements, solved=False)
+    # The review needs only a mesh, and may know why the first step failed.
+    if specification.source_case:
+        findings += review(run.case, solved=False)
     announce("Preflight", _outcome(findings, "Passed"))
     return specification, Assessment(findings=tuple(findings), ledger=ledger, mesh=checked.mesh)
 
@@ -54,17 +60,26 @@ def solve_case(
     execution = solve_where_asked(run, specification, job_folder, watch, watch.file, restart=restart)
     watch.file.update(final=True)
     verdict = judge(run.case, execution)
+    if specification.source_case and not errors(verdict.findings):
+        verdict = with_causes(verdict, [*verdict.findings, *review(run.case, solved=True)])
     found, solved = list(verdict.findings), checked.replace(execution=execution, verdict=verdict)
     if not errors(found):
         specification, ledger = _audit(run, specification, recipe, execution)
-        found += suitability(run.case, specification.requirements, solved=True)
         answers = collect_quantities(run.case, specification.requirements, run.folder.root)
-        found += answers.findings
-        solved = solved.replace(ledger=ledger, quantities=answers.quantities)
+        if not answers.findings and _have_settled(answers.quantities):
+            verdict = verdict.with_settled_answers()
+        unsuited = suitability(run.case, specification.requirements, solved=True)
+        found = [*verdict.findings, *unsuited, *answers.findings]
+        solved = solved.replace(verdict=verdict, ledger=ledger, quantities=answers.quantities)
     announce("Verdict", _outcome(found, verdict.summary))
     superseded = {finding.code for finding in found}
     standing = [earlier for earlier in checked.findings if earlier.code not in superseded]
     return specification, solved.replace(findings=found + standing)
+
+
+def _have_settled(quantities: dict[str, Quantity]) -> bool:
+    drifts = [quantity.drift for quantity in quantities.values()]
+    return bool(drifts) and all(drift is not None and abs(drift) <= UNCHANGED for drift in drifts)
 
 
 def _audit(

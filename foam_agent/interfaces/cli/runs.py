@@ -34,6 +34,11 @@ MeshFile = Annotated[
 Cores = Annotated[int | None, Option(min=1, help="Solve in parallel on this many cores.")]
 Account = Annotated[str | None, Option(help="The Slurm job's account.")]
 Partition = Annotated[str | None, Option(help="The Slurm job's partition.")]
+Slurm = Annotated[bool | None, Option(help="Solve as a Slurm job. Default: if the request asks.")]
+Nodes = Annotated[int | None, Option(min=1, help="The Slurm job's nodes.")]
+TasksPerNode = Annotated[int | None, Option(min=1, help="The Slurm job's ranks on each node.")]
+Pictures = Annotated[bool | None, Option(help="Draw the results. Default: yes.")]
+Confirm = Annotated[bool, Option("--confirm", help="Show the plan and ask before solving.")]
 WallTime = Annotated[str | None, Option(help="The Slurm job's wall time: 30m, 2:00:00.")]
 
 
@@ -46,17 +51,17 @@ def run(
     api_base: ApiBase = None,
     mesh: MeshFile = None,
     cores: Cores = None,
-    slurm: Annotated[bool | None, Option(help="Solve as a Slurm job. Default: if the request asks.")] = None,
+    slurm: Slurm = None,
     account: Account = None,
     partition: Partition = None,
-    nodes: Annotated[int | None, Option(min=1, help="The Slurm job's nodes.")] = None,
-    tasks_per_node: Annotated[int | None, Option(min=1, help="The Slurm job's ranks on each node.")] = None,
+    nodes: Nodes = None,
+    tasks_per_node: TasksPerNode = None,
     wall_time: WallTime = None,
     max_iterations: MaxIterations = None,
     time_limit: TimeLimit = None,
-    pictures: Annotated[bool | None, Option(help="Draw the results. Default: yes.")] = None,
+    pictures: Pictures = None,
     dry_run: DryRun = False,
-    confirm: Annotated[bool, Option("--confirm", help="Show the plan and ask before solving.")] = False,
+    confirm: Confirm = False,
     json: Json = False,
 ) -> None:
     """Plan, mesh, run and check a case from a request."""
@@ -103,9 +108,18 @@ def fix(
     out: Out = None,
     model: ModelName = None,
     api_base: ApiBase = None,
+    cores: Cores = None,
+    slurm: Slurm = None,
+    account: Account = None,
+    partition: Partition = None,
+    nodes: Nodes = None,
+    tasks_per_node: TasksPerNode = None,
+    wall_time: WallTime = None,
     max_iterations: MaxIterations = None,
     time_limit: TimeLimit = None,
+    pictures: Pictures = None,
     dry_run: DryRun = False,
+    confirm: Confirm = False,
     json: Json = False,
 ) -> None:
     """Repair and run a copy of an existing case."""
@@ -116,6 +130,15 @@ def fix(
         out=out,
         model=model,
         api_base=api_base,
+        cores=cores,
+        slurm=slurm,
+        account=account,
+        partition=partition,
+        nodes=nodes,
+        tasks_per_node=tasks_per_node,
+        wall_time=wall_time,
+        pictures=pictures,
+        confirm=confirm,
         max_iterations=max_iterations,
         time_limit=time_limit,
         dry_run=dry_run,

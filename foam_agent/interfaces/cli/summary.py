@@ -68,7 +68,8 @@ def print_plan(record: RunRecord, console: Console) -> None:
 def print_verdict(verdict: Verdict) -> None:
     console = Console()
     console.print(Text(verdict.summary), soft_wrap=True)
-    _print_rows(console, _finding_rows(verdict.findings))
+    balances = [(Text("balance", "dim"), f"{each.label}: {each.shown}") for each in verdict.balances]
+    _print_rows(console, [*_finding_rows(verdict.findings), *balances])
 
 
 def _answer_rows(record: RunRecord) -> list[tuple[Text, str]]:
