@@ -92,7 +92,7 @@ FieldValue = BoundaryValue | InitialValue
 
 def on_datum(stated: FieldValue, *, absolute: bool) -> list[float]:
     """The value as an absolute or a gauge pressure. One with no datum is taken as it stands."""
-    if stated.datum is None or stated.unit != "Pa" or (stated.datum == "absolute") == absolute:
+    if stated.datum is None or stated.unit not in ("Pa", "") or (stated.datum == "absolute") == absolute:
         return stated.value
     return [part + (ATMOSPHERE if absolute else -ATMOSPHERE) for part in stated.value]
 

@@ -45,10 +45,16 @@ _FRACTION = re.compile(
 _EVEN_PARTS = (2, 3, 4, 8, 16, 32, 64)
 _INCH_MARK = re.compile(r" ?(?:″|′′)|\"|”|''")
 _INCH_WORD = re.compile(
-    r"-in\b|in\b| in\b(?! (?:an?|the|each|all|both|total|every|[xyz]|[23]-?D)\b)", re.IGNORECASE
+    r"-?in\b| in\b(?! (?:an?|the|this|that|its|my|our|each|all|both|total|every|order|front|[xyz]|[23]-?D|SI"
+    r"|[cm]?m|\w*met(?:re|er)s|inches|feet|(?:[\w-]+ )?units|\w+Dict|constant|system)\b)",
+    re.IGNORECASE,
 )
+_IN_A_MEASURE = re.compile(r" in (?:length|width|height|depth|thickness)\b(?! direction)", re.IGNORECASE)
+_IMPERIAL = re.compile(r"\d(?:\"|[ -]?(?:inch|ft\b|feet|foot|gpm|psi|in/s|in (?:dia|long|wide|high|ID)))")
+_OF_A_MESH = re.compile(r"\b(?:cells?|mesh|grid|divisions|elements|points)\b[^.;]*$", re.IGNORECASE)
 _BEFORE_A_LENGTH = re.compile(
-    r"(?:\b(?:an?|dia|diameter|radius|length|width|height|depth|thickness|chord|bore|gap|[io]d|(?-i:[DLHW]))"
+    r"(?:\b(?:an?|dia|diameter|radius|length|width|height|depth|thickness|chord|bore|gap|side|size|span|spacing"
+    r"|roughness|[io]d|(?-i:[DLHW]))"
     r"(?: of| is| ?[=:])? ?|[Ø⌀] ?)(?:\d+[ -])?[\d./]+$|[¼-¾⅐-⅞]$|\d/(?:2|4|8|16|32|64)$",
     re.IGNORECASE,
 )
@@ -311,11 +317,20 @@ def _inches_after(text: str, position: int) -> re.Match[str] | None:
     if mark := _INCH_MARK.match(text, position):
         return None if re.search(r"""(?:(?:^|[\s(\[=:,])(?:"|'')|“)[^"”\n]*$""", before) else mark
     word = _INCH_WORD.match(text, position)
+    # "20 in length" is also plain English for a bare number, so the text's other units decide.
+    if _IN_A_MEASURE.match(text, position) and _IMPERIAL.search(text) and not _OF_A_MESH.search(before):
+        return word
     return word if word and (word[0][0] != " " or _BEFORE_A_LENGTH.search(before)) else None
 
 
 def _with_unit(text: str, bare: Quantity) -> Quantity:
     if not (found := _unit_after(text, bare.end)):
+        words = None if bare.spelled else _IN_A_MEASURE.match(text, bare.end)
+        if words and not _OF_A_MESH.search(text, max(bare.start - 2 * _LONGEST_LABEL, 0), bare.start):
+            number = text[bare.start : bare.end]
+            return replace(
+                bare, doubt=f"Is '{number}{words[0]}' in inches? Write {number} inch or {number} m"
+            )
         return bare
     unit, end = found
     values = tuple(_in_si(value, unit) for value in bare.values)

@@ -57,7 +57,7 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
 
 def _with_quoted_datum(stated: Requirement) -> Requirement:
     """A reader may leave out the datum of "50 psig", or have added the atmosphere itself."""
-    if not isinstance(stated, FieldValue | Fluid):
+    if not isinstance(stated, FieldValue | Fluid) or getattr(stated, "field", "p") not in ("p", "p_rgh"):
         return stated
     held = [stated.pressure or 0] if isinstance(stated, Fluid) else stated.value
     quoted = [each for each in find_quantities(stated.quote) if each.unit == "Pa"]

@@ -115,6 +115,14 @@ def test_a_pressure_keeps_its_datum_and_is_not_shifted(text, pascals, datum):
     assert (found.value, found.datum, found.end) == (pytest.approx(pascals), datum, len(text))
 
 
+def test_a_number_in_length_follows_the_other_units_or_is_asked_about():
+    assert find_quantities("2 in diameter and 20 in length")[1].value == 0.508
+    assert "20 inch or 20 m" in find_quantities("a duct 20 in length")[0].doubt
+    (count,) = find_quantities("a grid of 20 in length")
+    assert (count.value, count.doubt) == (20, "")
+    assert find_quantities("diameter 1 in non-dimensional units")[0].value == 1
+
+
 def test_look_alikes_stay_what_they_are():
     assert [each.written for each in find_quantities("300/350 K")] == [(300,), (350,)]
     assert find_quantities("at 2 bar a jet forms")[0].datum is None
