@@ -1,5 +1,6 @@
 """One answer, with all that is needed to read it rightly."""
 
+import math
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -10,6 +11,8 @@ class Quantity(BaseModel, frozen=True):
     """For people, such as "Drag coefficient on cylinder"."""
     value: float | None = None
     """None for a profile, whose values are in `csv`."""
+    uncertainty: float | None = None
+    """Numerical, in `unit`: the converged answer should lie within `value` plus or minus this."""
     unit: str = ""
     """Empty for a pure number."""
     window: tuple[float, float] | None = None
@@ -21,6 +24,17 @@ class Quantity(BaseModel, frozen=True):
     """The same in `unit`. Of a value near zero, `drift` is a share of a larger scale."""
     fluctuation: float | None = None
     """The standard deviation within the window, in `unit`."""
+    unsettled: float | None = None
+    """The part of the uncertainty that more iterations, or a longer average, would remove."""
+    scale: float | None = None
+    """What the accuracy is a share of, where that is not the value itself: for a lift, the whole force."""
+    extrapolated: float | None = None
+    order: float | None = None
+    """The value on an endlessly fine mesh and the observed order, where the levels allow both."""
+    band_basis: str = ""
+    """How the uncertainty was found, or why there is none."""
+    cross_check: str = ""
+    """What a standard correlation gives, where one fits. It has no part in the value."""
     reference: dict[str, float] = {}
     """What the value is relative to, in SI units: area, length, speed, density, temperature_difference."""
     note: str = ""
@@ -30,7 +44,13 @@ class Quantity(BaseModel, frozen=True):
 
     @property
     def shown(self) -> str:
-        return f"in {self.csv}" if self.value is None else f"{self.value:.5g} {self.unit}".strip()
+        if self.value is None:
+            return f"in {self.csv}"
+        return f"{with_band(self.value, self.uncertainty)} {self.unit}".strip()
+
+    @property
+    def size(self) -> float:
+        return self.scale or abs(self.value or 0.0)
 
     @property
     def basis(self) -> str:
@@ -42,4 +62,16 @@ class Quantity(BaseModel, frozen=True):
             parts.append(f"{span} {self.window_unit}")
         if self.drift is not None:
             parts.append("drift under 0.01%" if abs(self.drift) < 1e-4 else f"drift {self.drift:+.2%}")
-        return "; ".join(filter(None, [*parts, self.note]))
+        return "; ".join(filter(None, [*parts, self.band_basis, self.note]))
+
+
+def with_band(value: float, band: float | None) -> str:
+    """The band is rounded up to two digits, and the value gets no more places than the band."""
+    if not band:
+        return f"{value:.5g}"
+    last = math.floor(math.log10(band)) - 1
+    band = math.ceil(band / 10.0**last - 1e-9) * 10.0**last
+    power = math.floor(math.log10(max(abs(value), band)))
+    if -4 < power < 6:
+        return f"{round(value, -last) + 0:.{max(-last, 0)}f} ± {band:.{max(-last, 0)}f}"
+    return f"({value / 10.0**power:.{power - last}f} ± {band / 10.0**power:.{power - last}f})e{power}"

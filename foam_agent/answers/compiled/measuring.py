@@ -1,0 +1,137 @@
+"""Sets up the function objects of a problem's answers, and reads each answer when the solve is over."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foam_agent.answers.compiled import loads, samples
+from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
+from foam_agent.answers.compiled.reattachment import reattachment
+from foam_agent.answers.measuring import FOLDER, Answers
+from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.settling import Settling, period_of, settling
+from foam_agent.build.compiler.setup import Setup
+from foam_agent.checks.findings import Finding
+from foam_agent.checks.subject import CannotTellError
+from foam_agent.errors import FoamAgentError
+from foam_agent.files import write_csv
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change, NewFile
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.writing import Entries, entries_text
+
+STOP_FILE = "stop"
+"""The solver writes its fields and ends when a file of this name appears in the case."""
+FLOW, WAKE = "_flow", "_wake"
+"""Meters that no one asked for. They keep a solve going whose answers settle before the flow does."""
+
+_METERS: dict[str, Callable[[str, Any, MeshedProblem], Meter]] = {
+    "pressure_drop": samples.pressure_drop,
+    "flow_rate": samples.flow,
+    "mass_flow_rate": samples.flow,
+    "probe": samples.probe,
+    "mean": samples.statistic,
+    "maximum": samples.statistic,
+    "minimum": samples.statistic,
+    "force": loads.force,
+    "torque": loads.torque,
+    "drag_coefficient": loads.coefficient,
+    "lift_coefficient": loads.coefficient,
+    "strouhal": loads.oscillation,
+    "period": loads.oscillation,
+    "reattachment": reattachment,
+}
+_STILL = 1e-4
+"""A swing under this share of a signal's size is noise, whose period means nothing."""
+
+
+def meshed(setup: Setup, case: Case) -> MeshedProblem:
+    if (mesh := PolyMesh.of(case)) is None:
+        raise FoamAgentError("The case has no mesh to measure on")
+    return MeshedProblem(setup, case, mesh)
+
+
+def meters_of(on: MeshedProblem) -> dict[str, Meter]:
+    return {name: _METERS[answer.type](name, answer, on) for name, answer in on.setup.problem.answers.items()}
+
+
+def guards_of(on: MeshedProblem) -> dict[str, Meter]:
+    def history() -> History:
+        table = on.table(FLOW)
+        return table.times, table.values.sum(axis=1)
+
+    regime = on.setup.regime
+    guards = {FLOW: Meter("The flow", "", {FLOW: over_cells("sumMag", "U")}, history)}
+    return guards | ({WAKE: loads.side_force(WAKE, on)} if regime.drive.body and not regime.steady else {})
+
+
+def measuring_changes(setup: Setup, case: Case) -> list[Change]:
+    on = meshed(setup, case)
+    stop: Entries = {"file": f'"<case>/{STOP_FILE}"', "action": "writeNow"}
+    functions = {"_stop": function("abort", stop, "utilityFunctionObjects")}
+    for meter in (meters_of(on) | guards_of(on)).values():
+        functions |= meter.functions
+    text = f"{case.text(CONTROL_DICT)}\n{entries_text({'functions': functions})}"
+    return [NewFile(file=CONTROL_DICT, text=text, reason="To measure the answers")]
+
+
+def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
+    """The answer as it stands, and the size against which its error counts. Raises CannotTellError."""
+    times, values = meter.history()
+    if not np.isfinite(values).all():
+        raise CannotTellError("it is not finite")
+    regime = setup.regime
+    found = settling(times, values, steady=regime.steady)
+    if meter.from_period:
+        cycle = period_of(times, values, 0.9 if regime.end_time else 0.5)
+        if cycle is None or np.ptp(values[times >= cycle.window[0]]) < _STILL * meter.size():
+            raise CannotTellError("the flow shows no lasting oscillation, or too few cycles of one")
+        value = meter.from_period(cycle.value)
+        return Settling(
+            value, abs(value) * cycle.error / cycle.value, cycle.window, growth=found.growth
+        ), abs(value)
+    if regime.end_time and not found.swing:
+        # The user has named the time at which the answer is wanted.
+        found = Settling(found.value, 0.0, found.window)
+    return found, max(abs(found.value - meter.offset), meter.size())
+
+
+def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
+    """Also writes each one's history."""
+    answers, steady = Answers(), setup.regime.steady
+    for name, meter in meters_of(meshed(setup, case)).items():
+        try:
+            found, size = reading_of(meter, setup)
+        except CannotTellError as error:
+            message = f"{meter.label} could not be measured: {error}."
+            answers.findings.append(
+                Finding(
+                    code="no_answer", symptom="incomplete", severity="doubt", message=message, subject=name
+                )
+            )
+            continue
+        path = Path(FOLDER, f"{name}.csv")
+        columns = (
+            "iteration" if steady else "time [s]",
+            "signal" if meter.from_period else f"{name} [{meter.unit or 1}]",
+        )
+        write_csv(
+            run_folder / path,
+            [dict(zip(columns, row, strict=True)) for row in np.column_stack(meter.history()).tolist()],
+        )
+        answers.quantities[name] = Quantity(
+            label=meter.label,
+            value=found.value,
+            unit=meter.unit,
+            window=found.window,
+            window_unit="iterations" if steady else "s",
+            fluctuation=found.fluctuation,
+            unsettled=min(found.error, size),
+            scale=None if size == abs(found.value) else size,
+            reference=meter.reference,
+            note=meter.note,
+            csv=path,
+        )
+    return answers

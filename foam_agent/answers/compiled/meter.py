@@ -1,0 +1,123 @@
+"""How one answer is measured: function objects to run, and a way to read its history."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from foam_agent.answers.tables import Table, read_history
+from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.setup import Setup
+from foam_agent.meshing.resolution import BACK, FRONT, mesh_share
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.writing import Entries, Value
+from foam_agent.problem.values import in_space
+
+History = tuple[Floats, Floats]
+"""Times, and the value at each in its final unit."""
+
+NEAR_ZERO = 0.05
+"""An answer under this share of its kind's usual size is judged against that share, and not against itself."""
+_KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2"}
+
+
+@dataclass(frozen=True)
+class Meter:
+    label: str
+    unit: str
+    functions: dict[str, Entries]
+    history: Callable[[], History]
+    size: Callable[[], float] = lambda: 0.0
+    """What the accuracy is a share of, where the value itself is smaller."""
+    offset: float = 0.0
+    """The level from which the value counts, such as the outlet's pressure."""
+    from_period: Callable[[float], float] | None = None
+    """For an answer that is not the history's mean, but follows from its period."""
+    reference: dict[str, float] = field(default_factory=dict)
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class MeshedProblem:
+    setup: Setup
+    case: Case
+    mesh: PolyMesh
+
+    @cached_property
+    def share(self) -> float:
+        return mesh_share(self.setup.problem.dimensions, self.mesh)
+
+    @property
+    def density(self) -> float:
+        return self.setup.regime.fluid.density or 1.0
+
+    @property
+    def pressure_level(self) -> float:
+        return reference_pressure(self.setup.problem)[1]
+
+    @property
+    def pressure_scale(self) -> float:
+        regime = self.setup.regime
+        return self.density * regime.drive.speed**2 * (0.5 + 1 / regime.reynolds)
+
+    def unit(self, unit: str, *, is_total: bool = False) -> str:
+        """With no density, pressures and forces are per unit of it. A total in 2D is per metre of depth."""
+        unit = _KINEMATIC.get(unit, unit) if self.setup.regime.fluid.density is None else unit
+        return f"{unit}/m" if is_total and self.setup.problem.dimensions == "2d" else unit
+
+    def note(self, *parts: str, is_total: bool = False) -> str:
+        problem = self.setup.problem
+        is_halved = any(boundary.type == "symmetry" for boundary in problem.boundaries.values())
+        extents = [
+            "for a metre of depth" * (problem.dimensions == "2d"),
+            "for the part on this side of the symmetry plane" * is_halved,
+        ]
+        return "; ".join(filter(None, [*parts, *(extents if is_total else ())]))
+
+    def table(self, function: str, file: str = "*") -> Table:
+        return read_history(self.case, function, file=file)
+
+    def inside(self, point: tuple[float, ...]) -> tuple[float, ...]:
+        """A point on a wall or on the axis is moved a hair into the mesh, where a probe can find it."""
+        place, mesh = np.array(in_space(point)), self.mesh
+        hair = 1e-6 * self.setup.regime.drive.length
+        if self.setup.problem.dimensions == "2d":
+            place[2] = mesh.points[:, 2].mean()
+        elif self.setup.problem.dimensions == "axisymmetric":
+            place[1] = max(place[1], 100 * hair)
+        for patch in (each for each in mesh.facts.patches if each.faces and each.name not in (FRONT, BACK)):
+            centres, areas = mesh.face_centres[patch.span], mesh.face_areas[patch.span]
+            face = int(KDTree(centres).query(place)[1])
+            normal = areas[face] / np.linalg.norm(areas[face])
+            beyond = (place - centres[face]) @ normal
+            surface = self.setup.geometry.surface(patch.name)
+            if surface.faces and beyond > -hair and surface.distance(np.array(in_space(point))) < 1e4 * hair:
+                place -= (beyond + hair) * normal
+        return tuple(place.tolist())
+
+
+def function(kind: str, entries: Mapping[str, Value], library: str = "fieldFunctionObjects") -> Entries:
+    """One that reports at every step."""
+    return {"type": kind, "libs": f"({library})", "log": "false", "writeControl": "timeStep", **entries}
+
+
+def over_patches(patches: list[str], operation: str, field_name: str, **more: Value) -> Entries:
+    place = {"regionType": "patch", "name": patches[0], "names": f"({' '.join(patches)})"}
+    return function(
+        "surfaceFieldValue",
+        {**place, "operation": operation, "fields": f"({field_name})", "writeFields": "false", **more},
+    )
+
+
+def over_cells(operation: str, field_name: str) -> Entries:
+    entries = {
+        "regionType": "all",
+        "operation": operation,
+        "fields": f"({field_name})",
+        "writeFields": "false",
+    }
+    return function("volFieldValue", entries)

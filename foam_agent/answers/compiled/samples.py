@@ -1,0 +1,179 @@
+"""Answers that are a field's value: at a point, over a boundary or over the domain, and what flows through."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from foam_agent.answers.compiled.meter import (
+    NEAR_ZERO,
+    History,
+    MeshedProblem,
+    Meter,
+    function,
+    over_cells,
+    over_patches,
+)
+from foam_agent.build.compiler.drive import head
+from foam_agent.checks.subject import CannotTellError
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.values import to_text
+from foam_agent.openfoam.writing import Entries
+from foam_agent.problem.answers import Flow, PressureDrop, Probe, Statistic
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.values import in_space
+
+_CROSSED = ("inlet", "outlet", "opening", "free_stream")
+_SPEED: dict[str, Entries] = {
+    "speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})
+}
+_NOT_FOUND = 1e100
+
+Place = str | tuple[float, ...]
+
+
+def pressure_drop(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
+    start, end = (
+        _mean_pressure(f"{name}_{key}", place, on)
+        for key, place in (("from", answer.from_), ("to", answer.to))
+    )
+
+    def history() -> History:
+        (times, first), (_, second) = start.history(), end.history()
+        count = min(len(first), len(second))
+        return times[:count], first[:count] - second[:count]
+
+    return Meter(
+        label=f"Pressure drop from {_shown(answer.from_)} to {_shown(answer.to)}",
+        unit=on.unit("Pa"),
+        functions=start.functions | end.functions,
+        history=history,
+        size=start.size,
+        note=on.note(
+            "static, mean by area", "with the fluid's weight" * bool(on.setup.problem.physics.gravity)
+        ),
+    )
+
+
+def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
+    patches = on.setup.geometry.patches_named(answer.through)
+    kinds = {on.setup.boundaries[patch].type for patch in patches}
+    if not kinds <= {*_CROSSED, "periodic"}:
+        raise ProblemRefusedError(f"no fluid crosses all of '{answer.through}'.", "answers", name, "through")
+    is_mass = answer.type == "mass_flow_rate"
+    if is_mass and on.setup.regime.fluid.density is None:
+        raise ProblemRefusedError("a mass flow needs the fluid's density.", "answers", name)
+    factor = (-1 if kinds == {"inlet"} else 1) * (on.density if is_mass else 1) / on.share
+    surface = on.setup.geometry.surface(*patches)
+    usual = (
+        on.setup.regime.drive.speed * (surface.area if surface.faces else 0) * (on.density if is_mass else 1)
+    )
+    return Meter(
+        label=f"{'Mass flow' if is_mass else 'Flow'} rate through {answer.through}",
+        unit=on.unit("kg/s" if is_mass else "m^3/s", is_total=True),
+        functions={name: over_patches(patches, "sum", "phi")},
+        history=_column(on, name, lambda rows: factor * rows[:, 0]),
+        size=lambda: NEAR_ZERO**2 * usual,
+        note=on.note("inward" if kinds == {"inlet"} else "outward", is_total=True),
+    )
+
+
+def probe(name: str, answer: Probe, on: MeshedProblem) -> Meter:
+    entries = {
+        "fields": "(p)" if answer.field == "pressure" else "(U)",
+        "probeLocations": f"({to_text(on.inside(answer.at))})",
+        "interpolationScheme": "cellPoint",
+        "fixedLocations": "true",
+    }
+    functions = {name: function("probes", entries, "sampling")}
+    label = f"{_field_name(answer.field).capitalize()} at {_shown(answer.at)}"
+    return _field_meter(name, label, answer.field, functions, np.array(in_space(answer.at)), on)
+
+
+def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
+    geometry = on.setup.geometry
+    solved = {"pressure": "p", "speed": "speed", "velocity": "speed"}.get(answer.field, "U")
+    extreme = {"maximum": "max", "minimum": "min"}.get(answer.type)
+    if solved == "p" and on.setup.problem.physics.gravity and (extreme or not answer.boundary):
+        cause = "with gravity, ask for the pressure at a point or for its mean on a boundary."
+        raise ProblemRefusedError(cause, "answers", name)
+    patches = geometry.patches_named(answer.boundary) if answer.boundary else []
+    if not patches:
+        measure, note = over_cells(extreme or "volAverage", solved), "" if extreme else "by volume"
+    elif extreme or any(on.setup.boundaries[patch].type not in _CROSSED for patch in patches):
+        measure, note = over_patches(patches, extreme or "areaAverage", solved), "" if extreme else "by area"
+    else:
+        measure, note = (
+            over_patches(patches, "weightedAverage", solved, weightField="phi"),
+            "weighted by the flow",
+        )
+    label = f"{answer.type.capitalize()} {_field_name(answer.field)}" + f" on {answer.boundary}" * bool(
+        patches
+    )
+    surface = geometry.surface(*patches)
+    functions = (_SPEED if solved == "speed" else {}) | {name: measure}
+    return _field_meter(
+        name, label, answer.field, functions, surface.centre if surface.faces else None, on, note
+    )
+
+
+def _mean_pressure(name: str, place: Place, on: MeshedProblem) -> Meter:
+    if not isinstance(place, str):
+        return probe(name, Probe(field="pressure", at=place), on)
+    patches = on.setup.geometry.patches_named(place)
+    surface = on.setup.geometry.surface(*patches)
+    functions = {name: over_patches(patches, "areaAverage", "p")}
+    return _field_meter(name, "", "pressure", functions, surface.centre if surface.faces else None, on)
+
+
+def _field_meter(
+    name: str,
+    label: str,
+    field: str,
+    functions: dict[str, Entries],
+    centre: Floats | None,
+    on: MeshedProblem,
+    note: str = "",
+) -> Meter:
+    setup = on.setup
+    if field == "pressure":
+        weight = 0.0 if centre is None else head(setup.problem, setup.geometry, setup.regime.fluid, centre)
+        return Meter(
+            label=label,
+            unit=on.unit("Pa"),
+            functions=functions,
+            history=_column(on, name, lambda rows: on.density * rows[:, 0] + weight),
+            size=lambda: NEAR_ZERO * on.pressure_scale,
+            offset=on.pressure_level,
+            note=on.note("gauge", note),
+        )
+
+    def part(rows: Floats) -> Floats:
+        is_whole = field in ("speed", "velocity")
+        return np.asarray(np.linalg.norm(rows, axis=1) if is_whole else rows[:, "xyz".index(field[-1])])
+
+    return Meter(
+        label=label,
+        unit="m/s",
+        functions=functions,
+        history=_column(on, name, part),
+        size=lambda: NEAR_ZERO * setup.regime.drive.speed,
+        note=note,
+    )
+
+
+def _column(on: MeshedProblem, name: str, value: Callable[[Floats], Floats]) -> Callable[[], History]:
+    def history() -> History:
+        table = on.table(name)
+        if (np.abs(table.values) > _NOT_FOUND).any():
+            raise CannotTellError("its point does not lie in the mesh")
+        return table.times, value(table.values)
+
+    return history
+
+
+def _field_name(field: str) -> str:
+    return "speed" if field == "velocity" else field.replace("_", " along ")
+
+
+def _shown(place: Place) -> str:
+    return place if isinstance(place, str) else f"({', '.join(f'{part:g}' for part in place)}) m"

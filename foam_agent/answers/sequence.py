@@ -1,0 +1,139 @@
+"""A sequence of meshes: the bands that its levels give, and whether another level is needed."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.uncertainty import LEAST_LEVELS, MeshError, mesh_error, never_converges
+from foam_agent.checks.findings import Finding
+
+_ROUNDING = 1e-4
+"""Of an answer's size: what a facetted wall, a wedge's flat rim and the written digits can be off by."""
+
+
+class Level(BaseModel, frozen=True):
+    """One mesh of the sequence, solved."""
+
+    factor: float
+    """Its cells along each direction, against those of the first level."""
+    cells: int
+    seconds: float
+    quantities: dict[str, Quantity]
+    folder: Path | None = None
+    """Where its case is kept, from the run's folder. None for the level that `case` holds."""
+
+
+def with_bands(levels: Sequence[Level], own: Level | None = None) -> dict[str, Quantity]:
+    """The quantities of the finest level, or of `own`, each with the band that all levels give it."""
+    ordered = sorted(levels, key=lambda level: level.factor)
+    return {name: _with_band(name, ordered, own or ordered[-1]) for name in (own or ordered[-1]).quantities}
+
+
+def _series(name: str, levels: Sequence[Level]) -> tuple[list[float], list[float], list[Level]]:
+    """The cell sizes and values of the levels that have this answer, and those levels."""
+    having = [
+        level for level in levels if name in level.quantities and level.quantities[name].value is not None
+    ]
+    return (
+        [1 / level.factor for level in having],
+        [level.quantities[name].value or 0.0 for level in having],
+        having,
+    )
+
+
+def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
+    quantity = own.quantities[name]
+    sizes, values, having = _series(name, levels)
+    if quantity.value is None:
+        return quantity
+    if len(values) < LEAST_LEVELS:
+        basis = f"no band, since that takes {LEAST_LEVELS} meshes and {len(values)} gave this answer"
+        return quantity.model_copy(update={"uncertainty": None, "band_basis": basis})
+    unsettled = [_unsettled(level.quantities[name]) for level in having[-2:]]
+    error = mesh_error(sizes, values, noise=sum(unsettled) + 1e-6 * quantity.size)
+    band = error.band + abs(quantity.value - values[-1]) + unsettled[-1] + _ROUNDING * quantity.size
+    if _is_endless(name, levels):
+        return quantity.model_copy(
+            update={"uncertainty": None, "band_basis": "it does not converge with the mesh"}
+        )
+    return quantity.model_copy(
+        update={
+            "uncertainty": band,
+            "extrapolated": error.extrapolated,
+            "order": error.order,
+            "band_basis": f"{len(having)} meshes of up to {having[-1].cells:,} cells, {_how(error)}",
+        }
+    )
+
+
+def _unsettled(quantity: Quantity) -> float:
+    return abs(quantity.change or 0.0) if quantity.unsettled is None else quantity.unsettled
+
+
+def _how(error: MeshError) -> str:
+    if error.extrapolated is not None:
+        return f"order {error.order:.1f}"
+    return "which agree" if error.behaviour == "unchanged" else "with no clear order, so a wider band"
+
+
+def _is_endless(name: str, levels: Sequence[Level]) -> bool:
+    """A slight creep, such as a uniform inlet's corner adds to a pressure drop, just widens the band."""
+    sizes, values, having = _series(name, levels)
+    if not never_converges(sizes, values):
+        return False
+    per_doubling = abs(values[-1] - values[-2]) / math.log2(sizes[-2] / sizes[-1])
+    return per_doubling > 0.02 * having[-1].quantities[name].size
+
+
+def open_answers(levels: Sequence[Level], accuracy: float) -> list[str]:
+    """Those that a finer level could still bring within the accuracy."""
+    ordered = sorted(levels, key=lambda level: level.factor)
+    return [
+        name
+        for name, quantity in with_bands(ordered).items()
+        if not _is_within(quantity, accuracy) and not _is_endless(name, ordered)
+    ]
+
+
+def _is_within(quantity: Quantity, accuracy: float) -> bool:
+    if quantity.value is None:
+        return True
+    return quantity.uncertainty is not None and quantity.uncertainty <= accuracy * quantity.size
+
+
+def band_doubts(
+    levels: Sequence[Level], accuracy: float, why_no_finer: str, own: Level | None = None
+) -> list[Finding]:
+    ordered = sorted(levels, key=lambda level: level.factor)
+    doubts = []
+    for name, quantity in with_bands(ordered, own).items():
+        if _is_endless(name, ordered):
+            listed = ", ".join(f"{value:.4g}" for value in _series(name, ordered)[1][-4:])
+            code, message = (
+                "answer_diverges",
+                (
+                    f"{quantity.label} does not converge: finer meshes give {listed} {quantity.unit}".strip()
+                    + ". That is the mark of a singularity, such as the corner between a moving and a still wall. "
+                    "Ask for a value away from it, or model the real gap or radius."
+                ),
+            )
+        elif not _is_within(quantity, accuracy):
+            share = quantity.uncertainty and quantity.size and quantity.uncertainty / quantity.size
+            state = f"is known to {share:.2%}, and {accuracy:.2%} was wanted" if share else "has no band yet"
+            code, message = "band_too_wide", f"{quantity.label} {state}. {why_no_finer}".strip()
+        else:
+            continue
+        doubts.append(
+            Finding(code=code, symptom="incomplete", severity="doubt", message=message, subject=name)
+        )
+    return doubts
+
+
+def next_factor(factor: float, *, doubles: bool) -> float:
+    """1, 2, 4, 8 where a level is cheap, and else 1, 1.5, 2, 3, 4, 6: both keep even cell counts whole."""
+    if doubles:
+        return 2 * factor
+    return factor * (1.5 if math.log2(factor).is_integer() else 4 / 3)

@@ -1,0 +1,81 @@
+"""How far a history still is from its final value, be it a steady solve's or an unsteady flow's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foam_agent.openfoam.arrays import Floats
+
+_SAMPLES = 256
+_SLOWEST_DECAY = 0.9
+"""From one window to the next. A history that shows no decay at all is taken to have this much."""
+_LEAST_CYCLES = 4
+
+
+@dataclass(frozen=True)
+class Settling:
+    value: float
+    error: float
+    """What going on could still change."""
+    window: tuple[float, float]
+    swing: float = 0.0
+    """Half the range of an oscillation in the last window. Zero for a history that only creeps."""
+    growth: float = 1.0
+    """Of that range, from the window before."""
+    fluctuation: float | None = None
+
+
+def settling(times: Floats, values: Floats, *, steady: bool) -> Settling:
+    """Compares the last three windows. What remains of a creep is the sum of a geometric series."""
+    end = float(times[-1])
+    length = (end - float(times[0])) / (6 if steady else 4)
+    if not length:
+        return Settling(float(values[-1]), np.inf, (end, end))
+    windows = [
+        np.interp(np.linspace(end - n * length, end - (n - 1) * length, _SAMPLES), times, values)
+        for n in (1, 2, 3)
+    ]
+    # A tapered mean hardly feels the part of a cycle that a window cuts off.
+    last, before, first = (float(np.average(each, weights=np.hanning(_SAMPLES))) for each in windows)
+    step, earlier_step = last - before, before - first
+    ripple, earlier_ripple = (_ripple(each) for each in windows[:2])
+    growth = float(np.ptp(ripple) / (np.ptp(earlier_ripple) or np.inf))
+    decay = min(abs(step / earlier_step), _SLOWEST_DECAY) if earlier_step else 0.0
+    creep = abs(step) * decay / (1 - decay)
+    rises = len(_rises(np.arange(_SAMPLES, dtype=float), ripple))
+    if rises < 2 or np.ptp(ripple) < abs(windows[0][-1] - windows[0][0]) / 4:
+        error = max(creep, float(np.ptp(windows[0][_SAMPLES // 2 :])))
+        return Settling(float(values[-1]), error, (end, end), growth=growth)
+    swing = float(np.ptp(ripple)) / 2
+    error = max(abs(step), abs(earlier_step) / 2, min(creep, 3 * abs(step)) if step * earlier_step > 0 else 0)
+    # The mean of a steady solver's wandering is no solution of the steady equations.
+    return Settling(last, error + steady * swing, (end - length, end), swing, growth, float(ripple.std()))
+
+
+def period_of(times: Floats, values: Floats, share: float = 0.5) -> Settling | None:
+    """Of the history's last `share`. None until that holds a few cycles."""
+    even = np.linspace(times[-1] - share * (times[-1] - times[0]), times[-1], 4 * len(times))
+    starts = _rises(even, _ripple(np.interp(even, times, values)))
+    if len(starts) < _LEAST_CYCLES:
+        return None
+    periods = np.diff(starts)
+    earlier, later = periods[: len(periods) // 2], periods[len(periods) // 2 :]
+    error = abs(later.mean() - earlier.mean()) + periods.std() / np.sqrt(len(periods))
+    return Settling(float(periods.mean()), float(error), (float(starts[0]), float(starts[-1])))
+
+
+def _ripple(values: Floats) -> Floats:
+    """What is left without the trend. The fit is tapered, so that a part of a cycle does not tilt it."""
+    places = np.linspace(-1, 1, len(values))
+    line = np.polyfit(places, values - values[-1], 1, w=np.sqrt(np.hanning(len(values))))
+    return np.asarray(values - values[-1] - np.polyval(line, places))
+
+
+def _rises(times: Floats, ripple: Floats) -> Floats:
+    """When the signal crosses zero on its way from clearly under it to clearly over it."""
+    clear = np.flatnonzero(np.abs(ripple) > ripple.std() / 2)
+    tops = clear[1:][(ripple[clear[:-1]] < 0) & (ripple[clear[1:]] > 0)]
+    crossings = np.flatnonzero((ripple[:-1] <= 0) & (ripple[1:] > 0))
+    before = crossings[np.searchsorted(crossings, tops) - 1]
+    share = ripple[before] / (ripple[before] - ripple[before + 1])
+    return np.asarray(times[before] + share * (times[before + 1] - times[before]))

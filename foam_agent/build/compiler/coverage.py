@@ -1,0 +1,41 @@
+"""What the compiler cannot build. Such a problem is refused by name, and never solved as something else."""
+
+from collections.abc import Iterator
+
+from foam_agent.problem.file import dotted
+from foam_agent.problem.model import Problem, parts_of
+from foam_agent.problem.parts import Place
+
+_HEAT_KEYS = ("heat", "heat_density", "heat_flux", "convection")
+_GAS_KEYS = ("mach", "ideal_gas", "total_temperature")
+_TYPES = {
+    "fill": "a free surface",
+    "centroid": "a free surface",
+    "rotating": "a rotating zone",
+    "heat_flow": "heat transfer",
+    "nusselt": "heat transfer",
+}
+_FIELDS = {"temperature": "heat transfer", "density": "compressible flow", "mach": "compressible flow"}
+
+
+def lacks(problem: Problem) -> str | None:
+    """The first thing that the problem needs and the compiler does not have."""
+    return next((f"{what} ({dotted(place)})" for what, place in _beyond(problem)), None)
+
+
+def _beyond(problem: Problem) -> Iterator[tuple[str, Place]]:
+    temperatures = set()
+    for place, part in parts_of(problem):
+        given = {key for key, value in part if value is not None}
+        yield from (("heat transfer", (*place, key)) for key in _HEAT_KEYS if key in given)
+        yield from (("compressible flow", (*place, key)) for key in _GAS_KEYS if key in given)
+        if "solid" in given:
+            yield "a solid", (*place, "solid")
+        if what := _TYPES.get(getattr(part, "type", "")) or _FIELDS.get(getattr(part, "field", "")):
+            yield what, place
+        if "temperature" in given:
+            temperatures.add(part.temperature)  # type: ignore[attr-defined]
+            if len(temperatures) > 1:
+                yield "heat transfer", (*place, "temperature")
+    if len(problem.regions) > 1:
+        yield "more than one region", ("regions",)

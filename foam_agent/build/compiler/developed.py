@@ -1,0 +1,157 @@
+"""The fully developed flow in an inlet's cross-section, solved on a layer of cells drawn out from its faces."""
+
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from foam_agent.build.compiler import incompressible, numerics
+from foam_agent.build.compiler.conditions import ZERO_GRADIENT, Conditions, MeshPatch, conditions_on, fixed
+from foam_agent.errors import FoamAgentError
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
+from foam_agent.openfoam.changes import Change, NewFile, apply_changes, header
+from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.values import to_text
+from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
+
+_ENDS = "_ends"
+_LENGTH = 20
+"""Of the layer, in the flow's own lengths."""
+_ROUNDS, _ITERATIONS = 40, 400
+_UNCHANGED = 2e-5
+_REASON = "A developed flow"
+
+Edge = tuple[int, int]
+
+
+def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -> dict[str, Floats]:
+    """Each field's value on each of the inlet's faces, for that mean speed."""
+    regime = inlet.setup.regime.model_copy(update={"steady": True})
+    way = -np.array(inlet.patch.normal)
+    mesh_files, sides = _layer(inlet.mesh, inlet.patch, -way * _LENGTH * regime.drive.length)
+    with tempfile.TemporaryDirectory(prefix="foam-agent-inlet-") as folder:
+        case = Case(Path(folder).resolve(), installation)
+        ends: Conditions = defaultdict(lambda: ZERO_GRADIENT, p=fixed(uniform(0)))
+        patches = {side.name: _beside(inlet, side) for side in sides} | {_ENDS: ends}
+        force: Entries = {"type": "meanVelocityForce", "selectionMode": "all", "fields": "(U)"}
+        controls = numerics.controls(regime, "simpleFoam", 1) | {"startFrom": "latestTime"}
+        solution = numerics.solution(regime, 0, 0) | {
+            "SIMPLE": {"nNonOrthogonalCorrectors": 0},
+            "relaxationFactors": {"equations": {"U": 0.97, '".*"': 0.9}},
+        }
+        apply_changes(
+            case,
+            [
+                *mesh_files,
+                *incompressible.material_files(regime),
+                *incompressible.field_files(regime, patches, tuple((speed * way).tolist()), 0),
+                new_file("constant/fvOptions", {"drive": force | {"Ubar": (speed * way).tolist()}}, _REASON),
+                new_file("system/fvSchemes", numerics.schemes(regime, 0), _REASON),
+                new_file("system/fvSolution", solution, _REASON),
+            ],
+        )
+        fields = _solved(case, controls, ("U", *regime.turbulence_fields), speed)
+    along = fields["U"] @ way
+    areas = np.linalg.norm(inlet.mesh.face_areas[inlet.patch.span], axis=1)
+    return fields | {"U": np.outer(along * speed / np.average(along, weights=areas), way)}
+
+
+def _beside(inlet: MeshPatch, side: Patch) -> Conditions:
+    """Upstream of the inlet its walls go on, and any other neighbour is a free edge."""
+    if side.type in ("patch", "cyclic"):
+        return defaultdict(lambda: ZERO_GRADIENT, U={"type": "slip"})
+    return conditions_on(replace(inlet, patch=side))
+
+
+def _solved(case: Case, controls: Entries, names: tuple[str, ...], speed: float) -> dict[str, Floats]:
+    earlier = None
+    for count in range(1, _ROUNDS + 1):
+        controls |= {"endTime": count * _ITERATIONS, "writeInterval": _ITERATIONS // 2}
+        apply_changes(case, [new_file(CONTROL_DICT, controls, _REASON)])
+        run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
+        if run.returncode:
+            raise FoamAgentError(f"The developed flow of an inlet could not be solved: {run.stdout[-600:]}")
+        *_, before, last = time_folders(case.root).values()
+        earlier, velocity = (Field.read(case, folder / "U").internal for folder in (before, last))
+        assert earlier is not None and velocity is not None
+        if np.abs(velocity - earlier).max() < _UNCHANGED * speed:
+            fields = {name: Field.read(case, last / name).internal for name in names}
+            cells = len(velocity)
+            return {
+                name: np.resize(rows, (cells, rows.shape[1]))
+                for name, rows in fields.items()
+                if rows is not None
+            }
+    raise FoamAgentError(
+        "The developed flow of an inlet did not converge. Give it a uniform profile instead."
+    )
+
+
+def _layer(mesh: PolyMesh, inlet: Patch, upstream: Floats) -> tuple[list[Change], list[Patch]]:
+    """A cell behind each face of the inlet, in the same order, and the patches that lie beside the inlet."""
+    offsets, labels = mesh.faces
+
+    def corners(face: int) -> list[int]:
+        return list(labels[offsets[face] : offsets[face + 1]].tolist())
+
+    faces = [corners(face) for face in range(inlet.first_face, inlet.first_face + inlet.faces)]
+    near = {
+        label: index for index, label in enumerate(dict.fromkeys(each for face in faces for each in face))
+    }
+    cells = {edge: cell for cell, face in enumerate(faces) for edge in _edges(face)}
+
+    def side(edge: Edge) -> list[int]:
+        start, end = near[edge[0]], near[edge[1]]
+        return [start, end, end + len(near), start + len(near)]
+
+    inner = sorted(
+        (cell, cells[edge[::-1]], edge) for edge, cell in cells.items() if cells.get(edge[::-1], -1) > cell
+    )
+    listed = [(side(edge), cell) for cell, _, edge in inner]
+    touching = np.add.reduceat(np.isin(labels, list(near)).astype(int), offsets[:-1]) > 1
+    boundary: Entries = {}
+    sides = []
+    for patch in (each for each in mesh.facts.patches if each.name != inlet.name):
+        beside = patch.first_face + np.flatnonzero(touching[patch.span])
+        # A neighbour runs along a shared edge the other way.
+        edges = [edge[::-1] for face in beside for edge in _edges(corners(face)) if edge[::-1] in cells]
+        if edges:
+            kind = "patch" if patch.type == "cyclic" else patch.type
+            boundary[patch.name] = {"type": kind, "nFaces": len(edges), "startFace": len(listed)}
+            listed += [(side(edge), cells[edge]) for edge in edges]
+            sides.append(patch)
+    boundary[_ENDS] = {"type": "patch", "nFaces": 2 * len(faces), "startFace": len(listed)}
+    for cell, face in enumerate(faces):
+        listed += [
+            ([near[each] for each in face[::-1]], cell),
+            ([near[each] + len(near) for each in face], cell),
+        ]
+    points = mesh.points[list(near)]
+    lists = {
+        "points": (
+            "vectorField",
+            [to_text(point) for point in np.vstack([points, points + upstream]).tolist()],
+        ),
+        "faces": ("faceList", [f"{len(face)}{to_text(face)}" for face, _ in listed]),
+        "owner": ("labelList", [str(cell) for _, cell in listed]),
+        "neighbour": ("labelList", [str(other) for _, other, _ in inner]),
+        "boundary": ("polyBoundaryMesh", [entries_text({name: entry}) for name, entry in boundary.items()]),
+    }
+    files: list[Change] = [
+        NewFile(
+            file=f"constant/polyMesh/{name}",
+            text=f"{header(name, kind)}\n{len(items)}\n(\n" + "\n".join(items) + "\n)\n",
+            reason=_REASON,
+        )
+        for name, (kind, items) in lists.items()
+    ]
+    return files, sides
+
+
+def _edges(face: list[int]) -> list[Edge]:
+    return list(zip(face, [*face[1:], face[0]], strict=True))

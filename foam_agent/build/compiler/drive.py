@@ -1,0 +1,289 @@
+"""What drives a flow, and the speed and length that follow from that."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from fluids.friction import friction_factor
+from pydantic import BaseModel
+from scipy.optimize import brentq
+from scipy.spatial import KDTree
+
+from foam_agent.build.compiler.fluid import Properties
+from foam_agent.build.compiler.porous import resistance
+from foam_agent.geometry.distances import pieces
+from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface, Vector
+from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Rotation, Wall
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.model import Problem
+from foam_agent.problem.regions import Porous
+from foam_agent.problem.shapes import Airfoil
+from foam_agent.problem.values import in_space, unit_vector
+
+Kind = Literal["duct", "bluff_body", "slender_body", "enclosure"]
+
+_SLENDER = 0.3
+"""A body's width across the stream over its length along it, under which it leaves a narrow wake."""
+
+
+class Drive(BaseModel, frozen=True):
+    kind: Kind
+    speed: float
+    length: float
+    about: str
+    """What the length is, in words."""
+    stream: Vector | None = None
+    speeds: dict[str, float] = {}
+    """The mean on each inlet and free stream. Where a pressure drives the flow, an estimate."""
+    body: tuple[str, ...] = ()
+    """The patches of the bodies that stand in the stream."""
+
+
+def boundary_of(problem: Problem, geometry: Geometry, patch: str) -> Boundary:
+    """Faces that nothing picks are walls."""
+    if found := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix("_twin")):
+        return found
+    far = problem.boundaries.get(geometry.far_field or "")
+    # A boundary layer on the ground would grow with the size of the domain, which must not matter.
+    return Wall(at=patch, slip=patch == geometry.ground and not (isinstance(far, FreeStream) and far.wind))
+
+
+def gripping_walls(problem: Problem, geometry: Geometry) -> list[str]:
+    walls = ((patch, boundary_of(problem, geometry, patch)) for patch in geometry.patches)
+    return [patch for patch, boundary in walls if isinstance(boundary, Wall) and not boundary.slip]
+
+
+def stream_direction(stream: FreeStream) -> Vector:
+    angle = stream.angle or 0.0
+    return unit_vector(stream.direction or (math.cos(angle), math.sin(angle)))
+
+
+def rotation_axis(problem: Problem, rotation: Rotation) -> Vector:
+    return unit_vector(rotation.axis or ((1, 0, 0) if problem.dimensions == "axisymmetric" else (0, 0, 1)))
+
+
+def reference_pressure(problem: Problem) -> tuple[str | None, float]:
+    """The boundary that sets the level of pressure, and its gauge pressure."""
+    for kinds in ((Outlet,), (FreeStream, Opening)):
+        for name, boundary in problem.boundaries.items():
+            if isinstance(boundary, kinds):
+                stated = getattr(boundary, "pressure", None)
+                return name, stated.gauge if stated else 0.0
+    return None, 0.0
+
+
+def head(problem: Problem, geometry: Geometry, fluid: Properties, point: Floats) -> float:
+    """The pressure that gravity adds at a point, against the boundary that sets the level."""
+    if not problem.physics.gravity:
+        return 0.0
+    level = geometry.surface(reference_pressure(problem)[0] or "")
+    datum = level.centre if level.faces else np.zeros(3)
+    return (fluid.density or 1.0) * float(np.array(in_space(problem.physics.gravity)) @ (point - datum))
+
+
+def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dict[str, float]) -> Drive:
+    """`flows` are the rates that a coarse solve has found through inlets with a given pressure."""
+    walls = gripping_walls(problem, geometry)
+    entries = {name: one for name, one in problem.boundaries.items() if isinstance(one, Inlet | FreeStream)}
+    if not entries:
+        return _moving_walls(problem, geometry)
+    first = next(iter(entries.values()))
+    if isinstance(first, FreeStream):
+        stream = np.array(stream_direction(first))
+    else:
+        stream = _inward(geometry.surface(next(iter(entries))), first, geometry)
+    body = _body(geometry, walls, stream, is_free=isinstance(first, FreeStream))
+    if body:
+        kind, length, about = body_size(problem, geometry.surface(*body), stream)
+    speeds = {}
+    for name, entry in entries.items():
+        own = hydraulic_diameter(geometry, name, walls) if isinstance(entry, Inlet) or not body else length
+        if entry.reynolds:
+            speeds[name] = _speed_at(entry.reynolds, own, fluid, name)
+        elif isinstance(entry, FreeStream):
+            speeds[name] = entry.speed or 0.0
+        else:
+            speeds[name] = _inlet_speed(problem, geometry, fluid, name, entry, own, flows.get(name))
+    speed = max(*speeds.values(), *_wall_speeds(problem, geometry), 0)
+    if not body:
+        kind, about = "duct", "the hydraulic diameter"
+        speed, length = _fastest_passage(problem, geometry, speeds, walls)
+        speed = max([speed, *_wall_speeds(problem, geometry)])
+    return Drive(
+        kind=kind,
+        speed=speed,
+        length=length,
+        about=about,
+        stream=tuple(stream),
+        speeds=speeds,
+        body=tuple(body),
+    )
+
+
+def hydraulic_diameter(geometry: Geometry, patch: str, walls: list[str]) -> float:
+    """Four times the area over the part of the border that lies on walls."""
+    surface = geometry.surface(patch)
+    border = surface.border
+    if geometry.dimensions == "3d":
+        lengths = np.linalg.norm(border[:, 1] - border[:, 0], axis=1)
+    else:
+        lengths = (
+            2 * math.pi * border[:, 0, 1] if geometry.dimensions == "axisymmetric" else np.ones(len(border))
+        )
+    wetted = np.zeros(len(border), dtype=bool)
+    if (around := geometry.surface(*walls)).faces and len(border):
+        gaps = KDTree(around.corners.reshape(-1, 3)).query(border.reshape(-1, 3))[0].reshape(len(border), -1)
+        wetted = (gaps < 1e-6 * np.linalg.norm(surface.high - surface.low)).all(axis=1)
+    perimeter = lengths[wetted].sum() or lengths.sum()
+    return float(4 * surface.area / perimeter) if perimeter else _gap(geometry)
+
+
+def _gap(geometry: Geometry) -> float:
+    return 4 * abs(geometry.volume()) / geometry.whole.area
+
+
+def _inward(surface: Surface, inlet: Inlet, geometry: Geometry) -> Floats:
+    way = np.array(unit_vector(inlet.direction)) if inlet.direction else -surface.normal
+    size = np.linalg.norm(way)
+    return np.asarray(way / size) if size > 1e-6 else np.array([1.0, 0, 0])
+
+
+def _body(geometry: Geometry, walls: list[str], stream: Floats, *, is_free: bool) -> list[str]:
+    """The walls that the stream passes on all sides, or along which a free boundary layer grows."""
+    if geometry.far_field or is_free:
+        return [patch for patch in walls if patch != geometry.ground] or geometry.patches[:1]
+    groups = pieces([face for face in geometry.faces if face.patch != AXIS])
+    islands = [face.patch for group in groups if all(face.patch in walls for face in group) for face in group]
+    if islands or not walls:
+        return list(dict.fromkeys(islands))
+    surface = geometry.surface(*walls)
+    is_plate = surface.is_flat and abs(surface.normal @ stream) < 1e-6
+    return walls if is_plate and surface.extent(stream) < 10 * geometry.whole.extent(surface.normal) else []
+
+
+def body_size(problem: Problem, body: Surface, stream: Floats) -> tuple[Kind, float, str]:
+    width, along = frontal_width(body, stream), body.extent(stream)
+    shapes = [
+        getattr(shape, "profile", shape) for region in problem.regions.values() for shape in region.minus
+    ]
+    if chords := [shape.chord for shape in shapes if isinstance(shape, Airfoil)]:
+        return "slender_body" if width < _SLENDER * max(chords) else "bluff_body", max(chords), "the chord"
+    largest = max(pieces(body.faces), key=lambda own: Surface(own, body.dimensions).area)
+    if len(largest) < len(body.faces):
+        return body_size(problem, Surface(largest, body.dimensions), stream)
+    if width < _SLENDER * along:
+        return "slender_body", along, "the length along the stream"
+    return "bluff_body", width, "the width across the stream"
+
+
+def frontal_width(body: Surface, stream: Floats) -> float:
+    """In 3D, the smaller of the two widths."""
+    if body.dimensions == "axisymmetric":
+        return float(2 * body.high[1])
+    across = np.cross((0, 0, 1) if abs(stream[2]) < 0.9 else (0, 1, 0), stream)
+    across /= np.linalg.norm(across)
+    ways = [across, np.cross(stream, across)] if body.dimensions == "3d" else [across]
+    return min(map(body.extent, ways))
+
+
+def _speed_at(reynolds: float, length: float, fluid: Properties, name: str) -> float:
+    if not fluid.kinematic_viscosity:
+        cause = "a Reynolds number sets the speed only of a Newtonian, viscous fluid. Give the speed."
+        raise ProblemRefusedError(cause, "boundaries", name, "reynolds")
+    return reynolds * fluid.kinematic_viscosity / length
+
+
+def _inlet_speed(
+    problem: Problem,
+    geometry: Geometry,
+    fluid: Properties,
+    name: str,
+    inlet: Inlet,
+    diameter: float,
+    found: float | None,
+) -> float:
+    surface = geometry.surface(name)
+    if inlet.speed or inlet.flow_rate:
+        return inlet.speed or (inlet.flow_rate or 0) / surface.area
+    if fluid.density is None:
+        raise ProblemRefusedError("a mass flow or a pressure needs the fluid's density.", "boundaries", name)
+    if inlet.mass_flow_rate:
+        return inlet.mass_flow_rate / fluid.density / surface.area
+    stated = inlet.pressure or inlet.total_pressure
+    assert stated
+    drop = stated.gauge - head(problem, geometry, fluid, surface.centre) - reference_pressure(problem)[1]
+    if drop <= 0:
+        cause = f"its pressure is {-drop:.5g} Pa short of driving any flow to the outlet."
+        raise ProblemRefusedError(cause, "boundaries", name)
+    if found:
+        return abs(found) / surface.area
+    return _driven_speed(problem, geometry, fluid, drop / fluid.density, diameter, surface.area, inlet)
+
+
+def _driven_speed(
+    problem: Problem,
+    geometry: Geometry,
+    fluid: Properties,
+    drop: float,
+    diameter: float,
+    area: float,
+    inlet: Inlet,
+) -> float:
+    """A pipe's friction law gives a first guess, which only chooses the regime and the first mesh."""
+    beds = [
+        (resistance(zone), geometry.volume(name) / area)
+        for name, zone in problem.zones.items()
+        if isinstance(zone, Porous)
+    ]
+
+    def excess(speed: float) -> float:
+        viscosity = fluid.viscosity_at(8 * speed / diameter)
+        friction = friction_factor(min(speed * diameter / viscosity, 1e9)) if viscosity else 0
+        losses = friction * geometry.volume() / area / diameter + (
+            inlet.total_pressure is not None or not friction
+        )
+        porous = sum(
+            depth * speed * (viscosity * darcy + inertial * speed / 2) for (darcy, inertial), depth in beds
+        )
+        return float(losses * speed**2 / 2 + porous - drop)
+
+    slowest = 1e-12
+    if excess(slowest) > 0:
+        raise ProblemRefusedError(
+            "the pressure is too low to overcome the fluid's yield stress.", "boundaries"
+        )
+    return math.exp(brentq(lambda power: excess(math.exp(power)), math.log(slowest), math.log(1e6)))
+
+
+def _fastest_passage(
+    problem: Problem, geometry: Geometry, speeds: dict[str, float], walls: list[str]
+) -> tuple[float, float]:
+    """The speed and hydraulic diameter of the port with the highest Reynolds number."""
+    ports = [(speed, hydraulic_diameter(geometry, name, walls)) for name, speed in speeds.items()]
+    outlets = [name for name, boundary in problem.boundaries.items() if isinstance(boundary, Outlet)]
+    flow = sum(speed * geometry.surface(name).area for name, speed in speeds.items())
+    leaving = flow / geometry.surface(*outlets).area if outlets else 0
+    # A step's two ends have the same Reynolds number, and the inlet's is the usual one.
+    others = [(leaving, hydraulic_diameter(geometry, name, walls)) for name in outlets]
+    best = max(ports, key=math.prod)
+    return max([best, *(port for port in others if math.prod(port) > 1.01 * math.prod(best))], key=math.prod)
+
+
+def _wall_speeds(problem: Problem, geometry: Geometry) -> list[float]:
+    speeds = []
+    for name, wall in problem.boundaries.items():
+        if isinstance(wall, Wall) and wall.velocity:
+            speeds.append(math.hypot(*wall.velocity))
+        elif isinstance(wall, Wall) and wall.rotation:
+            arms = geometry.surface(name).corners - in_space(wall.rotation.origin)
+            reach = np.linalg.norm(np.cross(rotation_axis(problem, wall.rotation), arms), axis=-1).max()
+            speeds.append(abs(wall.rotation.speed) * float(reach))
+    return speeds
+
+
+def _moving_walls(problem: Problem, geometry: Geometry) -> Drive:
+    if not (speed := max(_wall_speeds(problem, geometry), default=0)):
+        raise ProblemRefusedError(
+            "nothing drives a flow. Give an inlet, a free stream or a wall that moves.", "boundaries"
+        )
+    return Drive(kind="enclosure", speed=speed, length=_gap(geometry), about="the hydraulic diameter")

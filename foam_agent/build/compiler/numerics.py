@@ -1,0 +1,109 @@
+"""Schemes, linear solvers and time controls. They follow the regime and the quality of the built mesh."""
+
+import numpy as np
+
+from foam_agent.build.compiler.regime import Regime
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.writing import Entries
+
+MOST_ITERATIONS = 20_000
+LONGEST_SETTLING = 1000
+"""In times that the flow takes to pass its own length."""
+
+_TURBULENCE = '"(k|omega|epsilon|nuTilda)'
+_STEPS_PER_PASSAGE = 10
+_LEAST_STEPS = 50
+_FRAMES = 20
+
+
+def non_orthogonality(mesh: PolyMesh) -> float:
+    """The largest angle between a face's normal and the line through its two cells, in degrees."""
+    inner = len(mesh.neighbour)
+    links = mesh.cell_centres[mesh.neighbour] - mesh.cell_centres[mesh.owner[:inner]]
+    areas = mesh.face_areas[:inner]
+    cosines = (links * areas).sum(axis=1) / np.linalg.norm(links, axis=1) / np.linalg.norm(areas, axis=1)
+    return float(np.degrees(np.arccos(np.clip(cosines.min(initial=1), -1, 1))))
+
+
+def schemes(regime: Regime, skew: float) -> Entries:
+    """Second order in space and time. A limiter acts only on what is carried, and not on the stresses."""
+    bounded = "bounded " if regime.steady else ""
+    correction = "corrected" if skew < 60 else "limited corrected 0.5"
+    is_rough = regime.turbulence is not None or skew > 40
+    return {
+        "ddtSchemes": {"default": "steadyState" if regime.steady else "backward"},
+        "gradSchemes": {"default": "Gauss linear", "limited": "cellLimited Gauss linear 1"},
+        "divSchemes": {
+            "default": "none",
+            "div(phi,U)": f"{bounded}Gauss linearUpwind {'limited' if is_rough else 'grad(U)'}",
+            **{
+                f"div(phi,{name})": f"{bounded}Gauss limitedLinear 1"
+                for name in regime.turbulence_fields[:-1]
+            },
+            "div((nuEff*dev2(T(grad(U)))))": "Gauss linear",
+        },
+        "laplacianSchemes": {"default": f"Gauss linear {correction}"},
+        "interpolationSchemes": {"default": "linear"},
+        "snGradSchemes": {"default": correction},
+        "wallDist": {"method": "meshWave"},
+    }
+
+
+def solution(regime: Regime, skew: float, level: float) -> Entries:
+    """`level` is the pressure in one cell, for a domain where no boundary sets it."""
+    pressure: Entries = {"solver": "GAMG", "smoother": "DICGaussSeidel", "tolerance": 1e-11, "relTol": 0.05}
+    pressure |= {"maxIter": 30}
+    carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
+    loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
+    entries: Entries = {
+        "solvers": {
+            '"(p|Phi)"': pressure,
+            "pFinal": pressure | {"tolerance": 1e-7, "relTol": 0.01},
+            f'"(U|k|omega|epsilon|nuTilda)(Final)?"': carried | ({} if regime.steady else {"relTol": 0.001}),
+        },
+        "potentialFlow": {"nNonOrthogonalCorrectors": 5, "PhiRefCell": 0, "PhiRefValue": 0},
+        # conda-forge's v2412 gets the viscous stress along z wrong unless this gradient is kept.
+        "cache": {"grad(U)": "on"},
+    }
+    if not regime.steady:
+        return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
+    # Slow flow converges by diffusion, which relaxation holds back.
+    momentum = 0.97 if regime.reynolds < 50 and skew < 20 else 0.9
+    return entries | {
+        "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
+        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': 0.8}},
+    }
+
+
+def controls(regime: Regime, solver: str, factor: float) -> Entries:
+    """The time step shrinks with the cells, so that one band covers both."""
+    entries: Entries = {
+        "application": solver,
+        "startFrom": "startTime",
+        "startTime": 0,
+        "stopAt": "endTime",
+        "writeFormat": "binary",
+        "writePrecision": 12,
+        "timePrecision": 10,
+        "runTimeModifiable": "yes",
+    }
+    if regime.steady:
+        return entries | {
+            "endTime": MOST_ITERATIONS,
+            "deltaT": 1,
+            "writeControl": "timeStep",
+            "writeInterval": 500,
+            "purgeWrite": 2,
+        }
+    end = regime.end_time or float(f"{LONGEST_SETTLING * regime.time_scale:.1g}")
+    step = min(regime.time_scale / _STEPS_PER_PASSAGE, end / _LEAST_STEPS) / factor
+    return entries | {
+        "endTime": end,
+        "deltaT": step / 100,
+        "adjustTimeStep": "yes",
+        "maxCo": 3,
+        "maxDeltaT": step,
+        "writeControl": "adjustable",
+        "writeInterval": end / (_FRAMES if regime.end_time else 10 * _FRAMES),
+        "purgeWrite": 0 if regime.end_time else 4,
+    }

@@ -1,0 +1,221 @@
+"""From a problem's dimensionless numbers to its turbulence, its treatment of time and its wall cells."""
+
+import math
+from typing import Literal
+
+from fluids.friction import friction_factor
+from pydantic import BaseModel
+
+from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls
+from foam_agent.build.compiler.fluid import Properties, properties_of
+from foam_agent.build.compiler.soundness import refuse_ill_posed
+from foam_agent.geometry.faces import Geometry
+from foam_agent.openfoam.closures import CLOSURES, spelling
+from foam_agent.problem.answers import Oscillation
+from foam_agent.problem.boundaries import Inlet, Wall
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.model import Problem, Unsteady
+from foam_agent.problem.parts import nearest
+from foam_agent.problem.regions import Porous
+from foam_agent.problem.sources import Source, Sources
+
+LAMINAR_LIMITS = {"duct": 2300, "bluff_body": 1000, "slender_body": 2e5, "enclosure": 8000}
+"""Reynolds numbers on the drive's length."""
+SHEDDING_ONSET = 40
+"""A little under that of any flat bluff body. A flow that is steady after all just settles."""
+MODELS = ("kOmegaSST", "kOmega", "SpalartAllmaras", "kEpsilon", "realizableKE", "RNGkEpsilon")
+
+_INVISCID_REYNOLDS = 1e4
+_LEAST_FRICTION_REYNOLDS = 500
+"""Below it, a cell that reaches the logarithmic layer would fill too much of the flow."""
+_RESOLVED_Y_PLUS = 1.0
+
+
+class Observed(BaseModel, frozen=True):
+    """What a coarse solve has shown, where the regime at first rested on an estimate."""
+
+    flows: dict[str, float] = {}
+    friction_speed: float | None = None
+    oscillates: bool = False
+
+
+class Regime(BaseModel, frozen=True):
+    physics: Literal["incompressible"] = "incompressible"
+    fluid: Properties
+    drive: Drive
+    reynolds: float
+    turbulence: str | None
+    """A model's name, or None for laminar flow."""
+    wall_functions: bool
+    wall_cell: float
+    friction_speed: float
+    steady: bool
+    end_time: float | None = None
+    """That which the problem states."""
+    sources: Sources = {}
+
+    @property
+    def time_scale(self) -> float:
+        return self.drive.length / self.drive.speed
+
+    @property
+    def turbulence_fields(self) -> tuple[str, ...]:
+        return (*CLOSURES[spelling(self.turbulence)].fields, "nut") if self.turbulence else ()
+
+
+def regime_of(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+    sources: Sources = {}
+    name, region = next(iter(problem.regions.items()))
+    assert region.fluid
+    temperatures = (getattr(boundary, "temperature", None) for boundary in problem.boundaries.values())
+    fluid = properties_of(
+        region.fluid, ("regions", name, "fluid"), next(filter(None, temperatures), None), sources
+    )
+    refuse_ill_posed(problem, geometry, fluid)
+    drive = drive_of(problem, geometry, fluid, observed.flows)
+    viscosity = fluid.viscosity_at(8 * drive.speed / drive.length)
+    reynolds = drive.speed * drive.length / viscosity if viscosity else _INVISCID_REYNOLDS
+    basis = f"the Reynolds number is {reynolds:.4g}, on {drive.about} of {drive.length:.4g} m"
+    basis = f"{basis} and {drive.speed:.4g} m/s" if viscosity else "the fluid is inviscid"
+    turbulence = _turbulence(problem, geometry, drive, reynolds if viscosity else 0)
+    if spelling(problem.physics.turbulence or "turbulent") == "turbulent":
+        sources["physics.turbulence"] = Source(kind="derived", value=turbulence or "laminar", reason=basis)
+    steady, why = _steadiness(problem, drive, reynolds if viscosity else 0, observed)
+    if problem.physics.time is None:
+        sources["physics.time"] = Source(kind="derived", value="steady" if steady else "unsteady", reason=why)
+    friction_speed = observed.friction_speed or _friction_speed(problem, drive, reynolds)
+    if turbulence:
+        wall_functions, wall_cell = _turbulent_wall(problem, drive, turbulence, viscosity, friction_speed)
+    else:
+        wall_functions, wall_cell = False, _laminar_wall_cell(drive, reynolds)
+    return Regime(
+        fluid=fluid,
+        drive=drive,
+        reynolds=reynolds,
+        turbulence=turbulence,
+        wall_functions=wall_functions,
+        wall_cell=wall_cell,
+        friction_speed=friction_speed,
+        steady=steady,
+        end_time=problem.physics.time.end if isinstance(problem.physics.time, Unsteady) else None,
+        sources=sources | _assumed_boundaries(problem, geometry, drive, turbulence),
+    )
+
+
+def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: float) -> str | None:
+    stated = spelling(problem.physics.turbulence or "")
+    models = {spelling(model): model for model in MODELS} | {"sst": MODELS[0], "sa": "SpalartAllmaras"}
+    if stated in models or stated == "laminar":
+        return models.get(stated)
+    if stated not in ("", "turbulent", "ras", "rans"):
+        choices = nearest(problem.physics.turbulence, ["laminar", "turbulent", *MODELS])
+        raise ProblemRefusedError(f"the compiler has no such model. {choices}", "physics", "turbulence")
+    # The grains of a bed leave no room for eddies.
+    porous = sum(geometry.volume(name) for name, zone in problem.zones.items() if isinstance(zone, Porous))
+    is_packed = porous > 0.95 * geometry.volume() > 0
+    return MODELS[0] if stated or (reynolds > LAMINAR_LIMITS[drive.kind] and not is_packed) else None
+
+
+def _steadiness(problem: Problem, drive: Drive, reynolds: float, observed: Observed) -> tuple[bool, str]:
+    periodic = [name for name, answer in problem.answers.items() if isinstance(answer, Oscillation)]
+    if problem.physics.time == "steady" and periodic:
+        raise ProblemRefusedError("a steady flow has no period.", "answers", periodic[0])
+    if problem.physics.time is not None:
+        return problem.physics.time == "steady", ""
+    if periodic:
+        return False, f"the answer '{periodic[0]}' is that of an oscillation"
+    if sheds(problem, drive, reynolds):
+        return False, f"a bluff body sheds vortices in 2D from a Reynolds number of about {SHEDDING_ONSET}"
+    if observed.oscillates:
+        return False, "a steady solve went on oscillating"
+    return True, "nothing that drives the flow changes with time"
+
+
+def sheds(problem: Problem, drive: Drive, reynolds: float) -> bool:
+    """A steady solver would find the symmetric wake, which is a solution but is never seen."""
+    on_ground = any(getattr(region.shape, "ground", False) for region in problem.regions.values())
+    is_halved = (
+        any(boundary.type == "symmetry" for boundary in problem.boundaries.values()) and not drive.body
+    )
+    is_exposed = problem.dimensions == "2d" and drive.kind == "bluff_body" and not (on_ground or is_halved)
+    return is_exposed and reynolds > SHEDDING_ONSET
+
+
+def roughest(problem: Problem) -> float:
+    return max(
+        (one.roughness or 0.0 for one in problem.boundaries.values() if isinstance(one, Wall)), default=0.0
+    )
+
+
+def _friction_speed(problem: Problem, drive: Drive, reynolds: float) -> float:
+    """An estimate for the first mesh. The coarsest solve then corrects it."""
+    if drive.kind == "duct":
+        friction = friction_factor(max(reynolds, 3000), min(roughest(problem) / drive.length, 0.05)) / 4
+    else:
+        friction = 0.058 * max(reynolds, 1e4) ** -0.2
+    return float(drive.speed * math.sqrt(friction / 2))
+
+
+def _laminar_wall_cell(drive: Drive, reynolds: float) -> float:
+    """A share of the boundary layer's thickness."""
+    if drive.kind == "duct":
+        return drive.length * min(1 / 24, 1 / math.sqrt(reynolds))
+    return drive.length * min(1 / 20, 0.35 / math.sqrt(reynolds))
+
+
+def _turbulent_wall(
+    problem: Problem, drive: Drive, model: str, viscosity: float, friction_speed: float
+) -> tuple[bool, float]:
+    """Whether wall functions hold, and the height of a wall's cell, whose centre is at half of that."""
+    unit = viscosity / friction_speed
+    thickness = drive.length * (0.03 if drive.kind == "slender_body" else 0.5)
+    has_wind = any(getattr(boundary, "wind", None) for boundary in problem.boundaries.values())
+    needs_functions = (
+        "epsilon" in CLOSURES[spelling(model)].fields or roughest(problem) > 3 * unit or has_wind
+    )
+    if y_plus := problem.mesh.y_plus:
+        if y_plus < 20 and needs_functions:
+            cause = "a rough wall or a k-epsilon model needs wall functions, and so a y+ of 30 or more."
+            raise ProblemRefusedError(cause, "mesh", "y_plus")
+        return y_plus >= 20, 2 * y_plus * unit
+    if not needs_functions and thickness / unit < _LEAST_FRICTION_REYNOLDS:
+        return False, 2 * _RESOLVED_Y_PLUS * unit
+    y_plus = min(max(thickness / unit / 100, 40), 200)
+    # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
+    least = drive.length / 100 if drive.kind == "bluff_body" and has_wind else 0
+    return True, max(2 * y_plus * unit, 2 * roughest(problem), least)
+
+
+def _assumed_boundaries(
+    problem: Problem, geometry: Geometry, drive: Drive, turbulence: str | None
+) -> Sources:
+    sources: Sources = {}
+    for patch in geometry.patches:
+        if patch.removesuffix("_twin") not in problem.boundaries:
+            kind = (
+                "a smooth wall at rest" if patch in gripping_walls(problem, geometry) else "a wall with slip"
+            )
+            sources[f"boundaries.{patch}"] = Source(
+                kind="assumed", value=kind, reason="no boundary picks these faces"
+            )
+    for name, speed in drive.speeds.items():
+        entry, key = problem.boundaries[name], f"boundaries.{name}"
+        if getattr(entry, "reynolds", None):
+            sources[f"{key}.speed"] = Source(
+                kind="derived", value=f"{speed:.6g} m/s", reason="from the Reynolds number"
+            )
+        is_uniform = isinstance(entry, Inlet) and entry.profile == "uniform"
+        if (
+            is_uniform
+            and not entry.given("pressure", "total_pressure")
+            and f"{key}.profile" not in problem.sources
+        ):
+            sources[f"{key}.profile"] = Source(kind="assumed", value="uniform", reason="none is stated")
+        if turbulence and getattr(entry, "profile", "") != "developed" and not getattr(entry, "wind", None):
+            value = f"{intensity(drive):.1%} of the speed"
+            sources[f"{key}.turbulence"] = Source(kind="assumed", value=value, reason="usual for such a flow")
+    return sources
+
+
+def intensity(drive: Drive) -> float:
+    return 0.05 if drive.kind in ("duct", "enclosure") else 0.001

@@ -1,0 +1,99 @@
+"""Refuses boundaries with which a problem has no solution, or not the one that was meant."""
+
+import numpy as np
+
+from foam_agent.build.compiler.drive import rotation_axis, stream_direction
+from foam_agent.build.compiler.fluid import Properties
+from foam_agent.geometry.faces import Geometry, Surface
+from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.model import Problem
+from foam_agent.problem.values import in_space, unit_vector
+
+_ALONG = 0.05
+"""The share of a wall's speed that may point through it, as the facets of a curved wall do."""
+
+
+def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) -> None:
+    kinds = [boundary.type for boundary in problem.boundaries.values()]
+    if "inlet" in kinds and not {"outlet", "opening", "free_stream"} & set(kinds):
+        raise ProblemRefusedError(
+            "fluid enters, but cannot leave. Add an outlet or an opening.", "boundaries"
+        )
+    for name, boundary in problem.boundaries.items():
+        if fluid.density is None and getattr(boundary, "pressure", None) and boundary.pressure.gauge:  # type: ignore[union-attr]
+            cause = "a pressure in Pa needs the fluid's density."
+        elif isinstance(boundary, Wall):
+            cause = _wall_fault(problem, boundary, geometry.surface(name))
+        elif isinstance(boundary, Inlet):
+            cause = _inlet_fault(problem, boundary, geometry.surface(name))
+        elif isinstance(boundary, FreeStream):
+            cause = _stream_fault(problem, geometry, boundary)
+        else:
+            cause = "" if name != geometry.far_field or boundary.type == "opening" else _NO_FAR_FIELD
+        if cause:
+            raise ProblemRefusedError(cause, "boundaries", name)
+
+
+_NO_FAR_FIELD = "the outside of an open shape must be a free_stream or an opening."
+_NOT_FLAT = "a 2D problem has nothing along z."
+
+
+def _wall_fault(problem: Problem, wall: Wall, surface: Surface) -> str:
+    if not surface.faces:
+        return ""
+    centres = surface.corners.mean(axis=1)
+    if wall.velocity:
+        velocities = np.tile(in_space(wall.velocity), (len(centres), 1))
+        if problem.dimensions != "3d" and velocities[0, 2]:
+            return f"{_NOT_FLAT} A wall that turns about the axis takes a rotation."
+    elif wall.rotation:
+        axis = np.array(rotation_axis(problem, wall.rotation))
+        origin = in_space(wall.rotation.origin)
+        if problem.dimensions == "2d" and abs(axis[2]) < 1:
+            return "in 2D a wall can turn only about z."
+        if problem.dimensions == "axisymmetric" and (abs(axis[0]) < 1 or any(origin[1:])):
+            return "in an axisymmetric problem a wall can turn only about the x axis."
+        velocities = np.cross(axis, centres - origin)
+    else:
+        return ""
+    through = np.abs((velocities * surface.area_vectors).sum(axis=1)).sum()
+    if through > _ALONG * np.linalg.norm(velocities, axis=1) @ np.linalg.norm(surface.area_vectors, axis=1):
+        hint = (
+            "Check its origin and axis, or put a rotor in a rotating zone."
+            if wall.rotation
+            else "Use an inlet."
+        )
+        return f"a wall can only slide along itself, and this one would move into the fluid. {hint}"
+    return ""
+
+
+def _inlet_fault(problem: Problem, inlet: Inlet, surface: Surface) -> str:
+    if not surface.faces:
+        return _NO_FAR_FIELD
+    if inlet.profile == "developed" and not surface.is_flat:
+        return "a developed profile needs a flat inlet" + (
+            ", square to the axis." if problem.dimensions == "axisymmetric" else "."
+        )
+    if inlet.direction:
+        way = unit_vector(inlet.direction)
+        if problem.dimensions == "2d" and way[2]:
+            return _NOT_FLAT
+        if inlet.pressure or inlet.total_pressure:
+            return "an inlet that is given by its pressure takes no direction: the flow enters square to it."
+        if surface.normal @ way > -1e-6:
+            return "its direction does not point into the domain."
+    return ""
+
+
+def _stream_fault(problem: Problem, geometry: Geometry, stream: FreeStream) -> str:
+    way = stream_direction(stream)
+    if problem.dimensions == "axisymmetric" and abs(way[0]) < 1 - 1e-12:
+        return "in an axisymmetric problem the stream must run along x. Use 3d for a stream at an angle."
+    if problem.dimensions == "2d" and way[2]:
+        return _NOT_FLAT
+    if geometry.ground and abs(way[2 if problem.dimensions == "3d" else 1]) > 1e-9:
+        return "over ground, the stream must be level."
+    if stream.wind and not geometry.ground:
+        return "a wind needs an open shape with ground: true."
+    return ""
