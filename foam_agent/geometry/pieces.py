@@ -45,23 +45,28 @@ def pieces_of(
     problem: Problem, points: list[tuple[float, ...]], folder: Path, settings: Settings
 ) -> tuple[list[Piece], list[bool]]:
     """The pieces, and whether each of the points is in the domain."""
-    windows = {place: part.within for place, part in parts_of(problem) if isinstance(part, Within)}
-    digits = _digits(problem)
-    job = _Job(10.0**digits, problem.dimensions != "3d")
-    reply = run_child(
-        "foam_agent.geometry.kernel.domain",
-        {
-            "regions": {name: job.region(name, region, problem) for name, region in problem.regions.items()},
-            "zones": {
-                name: job.shape(zone.shape, ("zones", name, "shape")) for name, zone in problem.zones.items()
-            },
-            "windows": [job.shape(shape, (*place, "within")) for place, shape in windows.items()],
-            "points": [job.point(point) for point in points],
+    job = domain_job(problem)
+    job["points"] = [[each * job["scale"] for each in in_space(point)] for point in points]
+    reply = run_child("foam_agent.geometry.kernel.domain", job, folder, settings)
+    digits, windows = _digits(problem), list(_windows(problem))
+    return [_piece(found, digits, windows) for found in reply["pieces"]], reply["holds"]
+
+
+def domain_job(problem: Problem) -> dict[str, Any]:
+    """For `kernel.domain.assemble`. Its lengths are in metres times its `scale`."""
+    job = _Job(10.0 ** _digits(problem), problem.dimensions != "3d")
+    return {
+        "scale": job.scale,
+        "regions": {name: job.region(name, region, problem) for name, region in problem.regions.items()},
+        "zones": {
+            name: job.shape(zone.shape, ("zones", name, "shape")) for name, zone in problem.zones.items()
         },
-        folder,
-        settings,
-    )
-    return [_piece(found, digits, list(windows)) for found in reply["pieces"]], reply["holds"]
+        "windows": [job.shape(shape, (*place, "within")) for place, shape in _windows(problem).items()],
+    }
+
+
+def _windows(problem: Problem) -> dict[Place, shapes.Shape]:
+    return {place: part.within for place, part in parts_of(problem) if isinstance(part, Within)}
 
 
 def _digits(problem: Problem) -> int:

@@ -1,7 +1,7 @@
 """Build a problem's regions and zones, and describe each piece of boundary between them."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import dataclass
 
 import gmsh
 import numpy as np
@@ -10,14 +10,12 @@ from foam_agent.geometry.kernel.facets import Facets, Floats, facets_of, form_of
 from foam_agent.geometry.kernel.session import Entity, Json, RefusalError, serve
 from foam_agent.geometry.kernel.solids import TOUCHING, Labels, above, block, boundary, bounds, build, occ
 
-Label = TypeVar("Label")
-
 
 class Finder:
     """Tells which of some labelled entities hold a point."""
 
-    def __init__(self, labelled: Sequence[tuple[Label, Entity]]) -> None:
-        self.labelled: Sequence[tuple[object, Entity]] = labelled
+    def __init__(self, labelled: Sequence[tuple[object, Entity]]) -> None:
+        self.labelled = labelled
         self.boxes = np.array([occ.getBoundingBox(*entity) for _, entity in labelled]).reshape(-1, 6)
 
     def at(self, point: Floats) -> list[object]:
@@ -30,10 +28,19 @@ class Finder:
         return list(dict.fromkeys(found))
 
 
-def describe(job: Json) -> Json:
-    labels: Labels = []
+@dataclass(frozen=True)
+class Domain:
+    owners: dict[Entity, Json]
+    """The region and the zones of each solid."""
+    sides: dict[Entity, list[Entity]]
+    """The one or two solids at each face."""
+    labels: dict[str, Sequence[tuple[object, Entity]]]
+
+
+def assemble(job: Json) -> Domain:
+    names: Labels = []
     zones = {name: build(shape, []) for name, shape in job["zones"].items()}
-    regions = {name: _region(name, job, labels, zones) for name in job["regions"]}
+    regions = {name: _region(name, job, names, zones) for name in job["regions"]}
     wholes = occ.copy([face for solids in regions.values() for face in boundary(solids)])
     windows = [(index, solid) for index, shape in enumerate(job["windows"]) for solid in build(shape, [])]
     owners = _fragments(regions, zones, _imprints(wholes, [solid for _, solid in windows]))
@@ -42,20 +49,24 @@ def describe(job: Json) -> Json:
         for face in boundary([solid]):
             sides.setdefault(face, []).append(solid)
     _check_connected(list(regions), owners, sides)
-    finders = {"names": Finder(labels), "windows": Finder(windows), "wholes": Finder(list(enumerate(wholes)))}
-    pieces = [
-        _piece(face, facets, [(solid, owners[solid]) for solid in sides[face]], finders)
-        for face, facets in facets_of(list(sides)).items()
-    ]
-    domain = Finder([(True, solid) for solid in owners])
-    return {"pieces": pieces, "holds": [bool(domain.at(np.array(point))) for point in job["points"]]}
+    return Domain(owners, sides, {"names": names, "windows": windows, "wholes": list(enumerate(wholes))})
+
+
+def describe(job: Json) -> Json:
+    domain = assemble(job)
+    finders = {key: Finder(labelled) for key, labelled in domain.labels.items()}
+    pieces = [_piece(face, facets, domain, finders) for face, facets in facets_of(list(domain.sides)).items()]
+    solids = Finder([(True, solid) for solid in domain.owners])
+    return {"pieces": pieces, "holds": [bool(solids.at(np.array(point))) for point in job["points"]]}
 
 
 def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]) -> list[Entity]:
     region = job["regions"][name]
     holes = [build(shape, labels) for shape in region["minus"]]
     if region["shape"]["type"] == "open":
-        solids = _surroundings([solid for each in (*holes, *zones.values()) for solid in each])
+        bodies = [solid for each in (*holes, *zones.values()) for solid in each]
+        low, high = job.get("far_box") or _stand_in(bodies)
+        solids = block(low, high, bodies[0][0])
     else:
         solids = build(region["shape"], labels)
     # Faces that lie flush are merged, unless that would lose a name or a polygon's corner.
@@ -72,13 +83,11 @@ def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]
     return solids
 
 
-def _surroundings(bodies: list[Entity]) -> list[Entity]:
-    """A stand-in for all space, which reaches the ground and the axis too."""
+def _stand_in(bodies: list[Entity]) -> tuple[list[float], list[float]]:
+    """A box in place of all space, which reaches the ground and the axis too."""
     low, high = np.array(bounds(bodies))
     margin = (high - low).max()
-    return block(
-        (np.minimum(low, 0) - margin).tolist(), (np.maximum(high, 0) + margin).tolist(), bodies[0][0]
-    )
+    return (np.minimum(low, 0) - margin).tolist(), (np.maximum(high, 0) + margin).tolist()
 
 
 def _imprints(faces: list[Entity], windows: list[Entity]) -> list[Entity]:
@@ -135,20 +144,23 @@ def _check_connected(names: list[str], owners: dict[Entity, Json], sides: dict[E
         )
 
 
-def _piece(
-    face: Entity, facets: Facets, sides: list[tuple[Entity, Json]], finders: dict[str, Finder]
-) -> Json:
+def points_into(solid: Entity, point: Floats, normal: Floats) -> bool:
+    return bool(gmsh.model.isInside(*solid, point + 20 * TOUCHING * normal))
+
+
+def _piece(face: Entity, facets: Facets, domain: Domain, finders: dict[str, Finder]) -> Json:
     """Its facets point out of the solid `behind` it."""
     points, rows = facets
     point, normal = sample(face, facets)
-    if gmsh.model.isInside(*sides[0][0], point + 20 * TOUCHING * normal):
+    behind, *ahead = domain.sides[face]
+    if points_into(behind, point, normal):
         points, rows = (points[::-1], rows) if face[0] == 1 else (points, rows[:, ::-1])
     return {
         "form": form_of(face),
         "points": points.tolist(),
         "facets": rows.tolist(),
-        "behind": sides[0][1],
-        "ahead": sides[1][1] if len(sides) > 1 else None,
+        "behind": domain.owners[behind],
+        "ahead": domain.owners[ahead[0]] if ahead else None,
         **{key: finder.at(point) for key, finder in finders.items()},
     }
 

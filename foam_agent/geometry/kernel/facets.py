@@ -28,14 +28,19 @@ def facets_of(faces: list[Entity]) -> dict[Entity, Facets]:
     gmsh.option.setNumber("Mesh.StlAngularDeflection", _SURFACE_TURN)
     gmsh.option.setNumber("Mesh.StlLinearDeflection", 0.01)
     gmsh.model.mesh.importStl()
-    tags, coordinates, _ = gmsh.model.mesh.getNodes()
-    points = np.zeros((int(tags.max()) + 1, 3))
-    points[tags] = coordinates.reshape(-1, 3)
-    found = {}
+    points, found = nodes(), {}
     for face in faces:
         used, rows = np.unique(gmsh.model.mesh.getElementsByType(2, face[1])[1], return_inverse=True)
         found[face] = points[used], rows.reshape(-1, 3)
     return found
+
+
+def nodes() -> Floats:
+    """The coordinates of the mesh's nodes, by their tags."""
+    tags, coordinates, _ = gmsh.model.mesh.getNodes()
+    points = np.zeros((int(tags.max()) + 1, 3))
+    points[tags] = coordinates.reshape(-1, 3)
+    return points
 
 
 def _segments(edge: Entity) -> Facets:

@@ -1,0 +1,1 @@
+"""The steps that Gmsh takes, each in a child process."""

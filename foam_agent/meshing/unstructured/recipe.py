@@ -1,0 +1,118 @@
+"""The recipe for a mesh of any shape. The mesh is made here, and the case gets a copy to restore it from."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from foam_agent.errors import FoamAgentError
+from foam_agent.geometry.child import run_child
+from foam_agent.geometry.faces import Floats, Geometry
+from foam_agent.geometry.survey import TWIN
+from foam_agent.meshing.resolution import BACK, FRONT, MeshRecipe, Resolution
+from foam_agent.meshing.unstructured.poly_mesh import Draft, write
+from foam_agent.meshing.unstructured.polyhedra import DualSkin
+from foam_agent.meshing.unstructured.regions import Builder
+from foam_agent.meshing.unstructured.sizes import Sizes, sizes_for
+from foam_agent.meshing.unstructured.skin import Skin, periodic_shifts, skin_of
+from foam_agent.openfoam.arrays import Labels
+from foam_agent.openfoam.changes import CopiedFile
+from foam_agent.openfoam.script import RESTORE_MESH, Step
+from foam_agent.problem.model import Problem
+from foam_agent.settings import Settings
+
+_THINNINGS = (1.0, 0.5, 0.15)
+"""Where the layers of two walls run into each other, no core fits, and they are made thinner."""
+
+
+def unstructured_recipe(
+    problem: Problem, geometry: Geometry, resolution: Resolution, folder: Path, settings: Settings
+) -> MeshRecipe:
+    sizes = sizes_for(problem, geometry, resolution)
+    skin = skin_of(problem, geometry, resolution, sizes, folder, settings)
+    target = folder / f"polyMesh-{resolution.factor:g}"
+    for thinning in _THINNINGS:
+        try:
+            draft = _draft(problem, geometry, resolution, skin, sizes, thinning, folder, settings)
+            write(
+                draft,
+                _types(geometry, resolution),
+                periodic_shifts(geometry, resolution),
+                _zones(geometry, skin),
+                target,
+            )
+            break
+        except (ValueError, FoamAgentError) as error:
+            if thinning == _THINNINGS[-1]:
+                raise FoamAgentError(f"The domain could not be meshed: {error}") from error
+    core = "polyhedra" if geometry.dimensions == "3d" else "quadrilaterals"
+    reason = f"The shape does not allow blocks, so it has {core}, with layers on its walls."
+    return MeshRecipe(
+        pathway="gmsh",
+        reason=reason,
+        changes=tuple(
+            CopiedFile(
+                file=f"constant/polyMesh.orig/{path.name}",
+                source=path.relative_to(folder.parents[1]),
+                reason=reason,
+            )
+            for path in sorted(target.iterdir())
+        ),
+        steps=(Step(application=RESTORE_MESH),),
+        cells=sum(map(len, draft.parts)),
+    )
+
+
+def _draft(
+    problem: Problem,
+    geometry: Geometry,
+    resolution: Resolution,
+    skin: Skin,
+    sizes: Sizes,
+    thinning: float,
+    folder: Path,
+    settings: Settings,
+) -> Draft:
+    scale = 1 / resolution.length
+
+    def fill(points: Floats, facets: Labels) -> tuple[Floats, Labels]:
+        links = sparse.coo_array((np.ones(facets.size), (facets.ravel(), np.roll(facets, 1, axis=1).ravel())))
+        job = {
+            "shells": connected_components(links, directed=False)[1].tolist(),
+            "points": (points * scale).tolist(),
+            "facets": facets.tolist(),
+            "sizes": sizes.job(scale, resolution.factor),
+        }
+        reply = run_child("foam_agent.meshing.unstructured.kernel.core", job, folder, settings)
+        if not reply["cells"]:
+            raise ValueError("Gmsh found no cells to fill it with")
+        return np.vstack([points, np.reshape(reply["points"], (-1, 3)) / scale]), np.reshape(
+            reply["cells"], (-1, 4)
+        )
+
+    draft, dual = Draft(), DualSkin(skin) if geometry.dimensions == "3d" else None
+    draft.add_points(dual.points if dual else skin.points)
+    shifts = list(periodic_shifts(geometry, resolution).values())
+    builder = Builder(draft, skin, dual, sizes, resolution, shifts, fill)
+    for name, region in problem.regions.items():
+        builder.add_region(name, is_fluid=region.fluid is not None, thinning=thinning)
+    if not dual:
+        thickness = 10.0 ** math.floor(math.log10(resolution.length))
+        draft.lift(thickness if geometry.dimensions == "2d" else None, 1e-10 * resolution.length)
+    return draft
+
+
+def _types(geometry: Geometry, resolution: Resolution) -> dict[str, str]:
+    types: dict[str, str] = dict(resolution.patch_types)
+    for name in periodic_shifts(geometry, resolution):
+        types |= {name: f"cyclic; neighbourPatch {name}{TWIN}", name + TWIN: f"cyclic; neighbourPatch {name}"}
+    return types | dict.fromkeys((FRONT, BACK), "empty" if geometry.dimensions == "2d" else "wedge")
+
+
+def _zones(geometry: Geometry, skin: Skin) -> dict[str, list[int]]:
+    return {
+        name: [index for index, part in enumerate(skin.parts) if name in (part.region, *part.zones)]
+        for name in geometry.regions | geometry.zones
+    }
