@@ -1,6 +1,6 @@
 """Repairs for known faults: one small function for each kind, and no tokens spent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from foam_agent.answers.measuring import set_up_quantities
@@ -105,12 +105,12 @@ def known_repair(
     context: Context,
     findings: Sequence[Finding],
     history: Sequence[EarlierRepair],
-    knowledge: "KnowledgeBase",
+    open_knowledge: Callable[[], "KnowledgeBase"],
 ) -> Repair | None:
     """One new fix for each fault that has one, not yet applied. Doubts wait until no error is left."""
     if any(finding.symptom == "installation" for finding in findings):
         return None
-    situation = Situation(context, history, knowledge)
+    situation = Situation(context, history, open_knowledge)
     changes: list[Change] = []
     mended: list[str] = []
     for finding in errors(findings) or findings:
