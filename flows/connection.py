@@ -8,7 +8,6 @@ from typing import Any, ParamSpec, TypeVar
 
 import httpx
 from prefect import Flow
-from prefect.client.orchestration import get_client
 from prefect.context import FlowRunContext
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
@@ -21,7 +20,7 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.runs.server import LocalServer
 from foam_agent.settings import settings_from
 from foam_agent.settings.addresses import without_secrets
-from foam_agent.tasks.outage import ServerLost, leaving_on_outage
+from foam_agent.tasks.outage import ServerLost, leaving_on_outage, require_server
 from foam_agent.tasks.progress import announce
 
 P = ParamSpec("P")
@@ -57,9 +56,8 @@ def connected() -> Iterator[None]:
 
 def _require_answer(url: str) -> None:
     try:
-        with get_client(sync_client=True) as client:
-            client.api_version()
-    except (httpx.HTTPError, RuntimeError) as error:
+        require_server()
+    except (httpx.HTTPError, RuntimeError, ValueError) as error:
         raise FoamAgentError(
             f"The Prefect server at {url} does not answer, or refuses the login. "
             "Check PREFECT_API_URL, or unset it to use a local one."

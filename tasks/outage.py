@@ -27,8 +27,9 @@ def leaving_on_outage() -> Iterator[None]:
 
 
 def require_server() -> None:
+    """Asks for something that needs the login, and that Prefect Cloud serves as a self-hosted server does."""
     with get_client(sync_client=True) as client:
-        client.hello()
+        client.read_flows(limit=1)
 
 
 def _is_outage(error: BaseException | None, url: str) -> bool:
