@@ -7,6 +7,7 @@ from prefect.runtime import flow_run
 
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.flows.connection import UnsuccessfulError
+from foam_agent.flows.orphans import crash_orphans
 from foam_agent.flows.stages import run_stages
 from foam_agent.reading.usage import Usage
 from foam_agent.runs.history import rebuild_case
@@ -60,10 +61,12 @@ def _run_and_close(run: Run, goal: Goal) -> SimulationResult:
 
 
 def _enter(run: Run) -> None:
+    crash_orphans(run.folder, run.folder.load())
     with run.folder.updating() as record:
         record.reopen_unfinished_solve()
         needs_rebuilding = record.needs_rebuilding
         record.state, record.message, record.waits_for = "running", "", None
+        record.started_in = run.folder.root
         record.link, record.settings = flow_run.ui_url, run.settings.recorded()
     Registry.of(run.settings).note_run(run.folder, record)
     announce("Run", f"{record.link}")

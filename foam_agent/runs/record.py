@@ -79,6 +79,8 @@ class RunRecord(BaseModel):
     openfoam_version: str = ""
     link: str | None = None
     """The run's page in the Prefect UI."""
+    started_in: Path | None = None
+    """Where the folder lay when that flow run began, which tells a copy from the original."""
 
     state: State = "running"
     message: str = ""

@@ -13,7 +13,7 @@ from foam_agent.runs.record import RunRecord
 
 Goal = Literal["plan", "set_up", "preflight", "solve"]
 
-_LASTING = ("id", "created", "request", "mesh_file", "settings", "link")
+_LASTING = ("id", "created", "request", "mesh_file", "settings", "link", "started_in")
 
 
 def restate(

@@ -11,6 +11,8 @@ import httpx
 import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.filters import FlowRunFilter
 
 from foam_agent.runs.folder import RunFolder
 from support.command import FOAM_AGENT, foam_agent
@@ -93,10 +95,25 @@ def test_an_interrupted_solve_leaves_no_orphan_and_resumes(ending, state, tmp_pa
     assert not psutil.wait_procs(children, timeout=30)[1]
     assert RunFolder(root=tmp_path).load().state == state
 
+    first = RunFolder(root=tmp_path).load().link.rpartition("/")[2]
     first_written = (tmp_path / "case/0.5/U").stat().st_mtime_ns
     assert foam_agent("resume", tmp_path).returncode == 0
     assert (tmp_path / "case/4/U").is_file()
     assert (tmp_path / "case/0.5/U").stat().st_mtime_ns == first_written
+    states = states_under(first)
+    assert {"simulate", "review"} <= states.keys()
+    assert all(each.is_final() for each in states.values()), states
+
+
+def states_under(flow_run):
+    """Of a flow run, and of its tasks and subflows at any depth, by name."""
+    with get_client(sync_client=True) as client:
+        own = client.read_flow_run(flow_run)
+        states = {client.read_flow(own.flow_id).name: own.state}
+        for task in client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run]})):
+            subflow = task.state.state_details.child_flow_run_id
+            states |= {task.name: task.state} | (states_under(subflow) if subflow else {})
+    return states
 
 
 def test_the_wheel_installs_one_package(tmp_path):
