@@ -54,7 +54,7 @@ def types_named(node, tree, names):
 def reply_types():
     found = {}
     for path in PACKAGE.rglob("*.py"):
-        if ".ask(" not in (source := path.read_text()):
+        if "client.ask(" not in (source := path.read_text()):
             continue
         names = vars(import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)))
         for call in ast.walk(tree := ast.parse(source)):
