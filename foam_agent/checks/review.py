@@ -43,6 +43,7 @@ def with_causes(verdict: Verdict, findings: Sequence[Finding]) -> Verdict:
         findings = [
             each.model_copy(update={"message": summary}) if each.code == "plateaued" else each
             for each in (cause, *findings)
+            if each.code != "backflow"
         ]
     return verdict.model_copy(update={"summary": summary, "findings": tuple(distinct(findings))})
 

@@ -50,7 +50,8 @@ class Verdict(BaseModel, frozen=True):
 
     def with_settled_answers(self) -> "Verdict":
         """For a caller that has seen the answers stop moving: residuals that level off are then no doubt."""
-        if self.state != "plateaued":
+        # Answers can stand still while heat or mass is unaccounted for, and are then wrong.
+        if self.state != "plateaued" or any(each.code.endswith("_imbalance") for each in self.findings):
             return self
         kept = tuple(finding for finding in self.findings if finding.code != "plateaued")
         summary = (
