@@ -61,7 +61,7 @@ def in_turns(ours, yardstick, repeats):
 
 def bare_allrun(case):
     environment = provide_installation(Settings().home).environment_in(case)
-    return seconds(["./Allrun"], cwd=case, env=environment)
+    return seconds(["./Allrun", "-overwrite"], cwd=case, env=environment)
 
 
 def cavity(steps, reynolds=400):

@@ -19,7 +19,7 @@ from foam_agent.flows.simulate import simulate
 from foam_agent.foambench.batch import Batch
 from foam_agent.foambench.dataset import BenchTask, read_dataset
 from foam_agent.foambench.listing import note_batch
-from foam_agent.foambench.references import solved_reference
+from foam_agent.foambench.references import reference_sandbox, solved_reference
 from foam_agent.foambench.scores import TaskScore, score_task
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.runs.folder import RunFolder
@@ -77,6 +77,7 @@ def bench(
     if settings.slurm:
         require_slurm()
     tasks = read_dataset(dataset, only or ())
+    reference_sandbox(settings.home)
     conditions = _conditions(dataset, settings)
     batch = Batch.open(own_folder(out, f"bench {dataset.stem}"), conditions)
     waiting = [task for task in tasks if not batch.is_finished(task.name)]

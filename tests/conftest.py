@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.settings import Settings
 
@@ -93,3 +94,14 @@ def slurm(slurm_daemons, monkeypatch):
     monkeypatch.setenv("SLURM_CONF", str(slurm_daemons.configuration))
     yield slurm_daemons
     slurm_daemons.reset()
+
+
+@pytest.fixture
+def no_bubblewrap(tmp_path, monkeypatch):
+    """A data folder whose bubblewrap fails, as it does where the kernel forbids it."""
+    real, prefix = provide_graphics(Settings().home).prefix, tmp_path / "home" / "graphics"
+    (prefix / "bin").mkdir(parents=True)
+    (prefix / "bin" / "bwrap").symlink_to("/bin/false")
+    shutil.copy(real / "packages.txt", prefix)
+    monkeypatch.setenv("FOAM_AGENT_HOME", str(prefix.parent))
+    return prefix.parent

@@ -104,6 +104,8 @@ def _summary(verdict: Verdict, findings: list[Finding]) -> str:
     faults = errors(findings)
     if verdict.state == "not_run" and not faults and any(each.code == "other_fork" for each in findings):
         return "The case has not been run, and is written for another OpenFOAM than the one here."
+    if verdict.state == "not_run" and not faults and any(each.code == "not_tried" for each in findings):
+        return "The case has not been run, and whether it starts was not tried."
     if verdict.state == "not_run":
         return (
             f"The case has not been run. {faults[0].message if faults else 'Nothing stops it from starting.'}"

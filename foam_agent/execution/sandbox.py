@@ -164,8 +164,8 @@ def _software(installation: Installation) -> list[Path]:
 def _python_jail(graphics: Graphics, readable: Sequence[Path], writable: Path | None) -> list[str]:
     interpreter = Path(sys.executable)
     linked = interpreter.parent / interpreter.readlink() if interpreter.is_symlink() else interpreter
-    python = (sys.prefix, sys.base_prefix, linked.parent, *site.getsitepackages(), site.getusersitepackages())
-    places = (*map(Path, python), graphics.prefix, *(each.resolve() for each in readable))
+    python = (sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages())
+    places = (*map(Path, python), linked.parent, graphics.prefix, *(each.resolve() for each in readable))
     own = [writable] if writable else []
     return _jail(graphics, [path for path in places if path not in own], own)
 

@@ -1,4 +1,3 @@
-import shutil
 import socket
 
 import pytest
@@ -73,17 +72,6 @@ def test_a_confined_case_solves_on_two_ranks(template):
     assert times(case) == [0, 0.01]
 
 
-@pytest.fixture
-def no_bubblewrap(tmp_path, monkeypatch):
-    """A data folder whose bubblewrap fails, as it does where the kernel forbids it."""
-    real, prefix = provide_graphics(Settings().home).prefix, tmp_path / "home" / "graphics"
-    (prefix / "bin").mkdir(parents=True)
-    (prefix / "bin" / "bwrap").symlink_to("/bin/false")
-    shutil.copy(real / "packages.txt", prefix)
-    monkeypatch.setenv("FOAM_AGENT_HOME", str(prefix.parent))
-    return prefix.parent
-
-
 def with_script(case, lines):
     case.path("Allrun").write_text(f"#!/bin/sh\n{lines}\nblockMesh\nicoFoam\n")
     return case
@@ -112,7 +100,9 @@ def test_a_checked_case_writes_outside_its_copy_only_with_consent(copy_tutorial,
     plant(case, marker)
     inspect_case(case)
     request.getfixturevalue("no_bubblewrap")
-    (doubt,) = inspect_case(case).findings
+    verdict = inspect_case(case)
+    (doubt,) = verdict.findings
+    assert "not tried" in verdict.summary
     assert (doubt.code, marker.exists()) == ("not_tried", False)
     assert "FOAM_AGENT_ALLOW_UNCONFINED" in doubt.message
     request.getfixturevalue("monkeypatch").setenv("FOAM_AGENT_ALLOW_UNCONFINED", "true")

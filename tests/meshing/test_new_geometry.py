@@ -141,6 +141,16 @@ def test_the_repair_of_scripts_is_bounded(template, tmp_path):
     assert len(model.calls) == SCRIPT_ATTEMPTS
 
 
+@pytest.mark.usefixtures("no_bubblewrap")
+def test_a_models_script_is_not_run_where_it_cannot_be_confined(template, tmp_path):
+    with (
+        ScriptedModel(GmshScript=[{"script": f"open('{tmp_path}/ran', 'w')"}]) as model,
+        pytest.raises(RefusedError, match="ALLOW_UNCONFINED"),
+    ):
+        mesh(template(STEP), FREE, mesher=ModelMesher(ModelClient(model.settings(), tmp_path / "exchanges")))
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_free_shape_needs_a_model(template):
     with pytest.raises(RefusedError, match="--model"):
         mesh(template(STEP), FREE)

@@ -163,3 +163,10 @@ def test_repairs_stop_at_the_limit(cavity, graphics, tmp_path):
     drawn, entry, prompts = scripted(cavity, graphics, tmp_path, ["pass"], max_picture_repairs=1)
     assert (drawn.file, entry.status, len(prompts)) == (None, "unconfirmed", 2)
     assert "wrote no picture.png" in entry.found
+
+
+def test_a_script_is_not_run_where_it_cannot_be_confined(cavity, no_bubblewrap, tmp_path):
+    script = f"open('{tmp_path}/ran', 'w')"
+    drawn, entry, _ = scripted(cavity, provide_graphics(no_bubblewrap), tmp_path, [script])
+    assert (drawn.file, entry.status, (tmp_path / "ran").exists()) == (None, "unconfirmed", False)
+    assert "FOAM_AGENT_ALLOW_UNCONFINED" in entry.found
