@@ -13,10 +13,12 @@ from prefect.exceptions import ObjectNotFound
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.files import write_atomically
 from foam_agent.flows.connection import entry_flow
+from foam_agent.problem.file import paths_of, read_problem
 from foam_agent.runs.request import read_request
 from foam_agent.tasks.progress import announce
 
-_SUFFIXES = (".txt", ".md")
+_PROBLEMS = (".yaml", ".yml")
+_SUFFIXES = (".txt", ".md", *_PROBLEMS)
 _SETTLING_SECONDS = 10
 """A file that changed more recently may still be on its way in."""
 
@@ -26,7 +28,7 @@ def inbox(folder: Path = Path("inbox"), runs: Path = Path("runs")) -> list[Path]
     """Start one run of the `simulate` deployment for each request file. Returns the runs' folders.
 
     Args:
-        folder: Where people put .txt or .md files. Each is moved to `started` or `refused` within it.
+        folder: Where people put requests (.txt, .md) or problems (.yaml). Each moves to `started` or `refused`.
         runs: Where the runs' folders go.
     """
     for name in ("taken", "started", "refused"):
@@ -55,20 +57,31 @@ def _unique_name(file: Path) -> str:
 
 def _hand_on(file: Path, folder: Path, runs: Path) -> Path | None:
     try:
-        request = read_request(file)
+        parameters = _parameters(file, folder)
     except RefusedError as refusal:
         if _move(file, folder / "refused"):
             write_atomically(folder / "refused" / f"{file.name}.why", f"{refusal}\n".encode())
             announce("Inbox", f"{file.name} is refused. {refusal}")
         return None
     out = runs / file.stem
-    _schedule(request, out)
+    _schedule(parameters, out)
     _move(file, folder / "started")
     announce("Inbox", f"{file.name} runs in {out}")
     return out
 
 
-def _schedule(request: str, out: Path) -> None:
+def _parameters(file: Path, folder: Path) -> dict[str, object]:
+    if file.suffix.lower() not in _PROBLEMS:
+        return {"request": read_request(file)}
+    problem = read_problem(file, folder)
+    # Whoever may drop a file here must not have the worker read, and copy out, files from elsewhere.
+    for path in paths_of(problem).values():
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise RefusedError(f"A problem in the inbox may name only files in the inbox, and {path} is not.")
+    return {"problem": problem.model_dump(mode="json")}
+
+
+def _schedule(parameters: dict[str, object], out: Path) -> None:
     """Asked twice with the same key, the server makes one run."""
     with get_client(sync_client=True) as client:
         try:
@@ -79,7 +92,7 @@ def _schedule(request: str, out: Path) -> None:
             ) from error
         client.create_flow_run_from_deployment(
             deployment.id,
-            parameters={"request": request, "out": str(out)},
+            parameters=parameters | {"out": str(out)},
             name=out.name,
             idempotency_key=f"inbox-{out.name}",
         )

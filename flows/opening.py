@@ -4,12 +4,35 @@ from pathlib import Path
 from typing import Any
 
 from foam_agent.blocks.configuration import resolve_settings
+from foam_agent.build.compiler.setup import refuse_uncovered
 from foam_agent.errors import RefusedError
 from foam_agent.meshing.external import mesh_format
+from foam_agent.problem.file import paths_of, read_problem, with_paths_from, with_values
+from foam_agent.problem.model import Problem
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
+from foam_agent.runs.request import clean_request
 from foam_agent.settings import JOB_SETTINGS, Settings, settings_from
 from foam_agent.studies.inheritance import earlier_run
+
+
+def request_or_problem(
+    request: str, problem: Problem | Path | None, *, is_alone: bool
+) -> tuple[str, Problem | None]:
+    """A problem's title stands for its request wherever a run is listed."""
+    if problem is None:
+        return clean_request(request), None
+    if request.strip() or not is_alone:
+        raise RefusedError("A problem says everything itself, so it takes no request, --mesh or --from.")
+    given = (
+        with_paths_from(problem, Path.cwd())
+        if isinstance(problem, Problem)
+        else read_problem(problem.expanduser())
+    )
+    refuse_uncovered(given)
+    return clean_request(
+        given.title or ("A problem" if isinstance(problem, Problem) else problem.name)
+    ), given
 
 
 def run_settings(origin: Path | None, mesh: Path | None, **flags: Any) -> Settings:
@@ -40,4 +63,18 @@ def open_run(out: Path, record: RunRecord, settings: Settings, mesh: Path | None
     if mesh:
         with folder.updating() as record:
             record.mesh_file = folder.keep_input(mesh)
+    if record.problem:
+        with folder.updating() as record:
+            record.problem = _with_own_files(record.problem, folder) if record.problem else None
     return folder
+
+
+def _with_own_files(problem: Problem, folder: RunFolder) -> Problem:
+    """Each file that the problem names is copied in, so that the run can be repeated without it."""
+    paths = paths_of(problem)
+    for path in (each for each in paths.values() if not each.exists()):
+        raise RefusedError(f"The problem names {path}, and there is no such file")
+    if len({path.name for path in paths.values()}) < len(set(paths.values())):
+        raise RefusedError("Two of the problem's files have the same name. Rename one.")
+    kept = {path: folder.keep_input(path) for path in set(paths.values())}
+    return with_values(problem, {place: kept[path] for place, path in paths.items()})

@@ -12,18 +12,22 @@ from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.flows.study_runs import conduct
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.levels import level_folder, load_level, save_level
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
+from foam_agent.runs.values import Reviewed, keep
 from foam_agent.settings import JOB_SETTINGS, Settings, settings_from
 from foam_agent.studies.folder import StudyFolder
 from foam_agent.studies.result import StudyResult
 from foam_agent.tasks.run import Run
 
 _PLANNING = ["architect", "mesher", "input_writer"]
-_LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit"}
+_ROOM = 5
+"""The time limit of a level that is solved past the budget, over its estimated time."""
+_LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit", "max_cells"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
-    "iterations", "pictures", "briefing", "follows",
+    "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed", "factor",
 }  # fmt: skip
 
 
@@ -43,7 +47,13 @@ def resume(run: Path) -> SimulationResult | StudyResult:
 
 def go_on(run: Path, *, confirm: bool = False) -> SimulationResult:
     folder = RunFolder(root=run.resolve())
-    return carry_out(Run(folder=folder, settings=_as_recorded(folder.load().settings), confirm=confirm))
+    settings = _as_recorded((record := folder.load()).settings)
+    if record.declined:
+        with folder.claimed(), folder.updating() as record:
+            record.allow_next_level()
+        needed = _ROOM * record.declined.seconds if record.declined else 0
+        settings = settings.model_copy(update={"time_limit": max(settings.time_limit, needed)})
+    return carry_out(Run(folder=folder, settings=settings, confirm=confirm))
 
 
 def _as_recorded(settings: dict[str, Any]) -> Settings:
@@ -74,8 +84,25 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
     for kept in (source.template, source.inputs):
         if kept.is_dir():
             shutil.copytree(kept, folder.root / kept.name)
+    if original.problem:
+        _lay_out_levels(source, original, folder)
     # The installation is this machine's, and with no iterations nothing can be added to the recorded edits.
     same = {name: original.settings.get(name) for name in ("time_limit", *JOB_SETTINGS)}
     slurm = original.settings.get("slurm") if is_installed() else False
     settings = resolve_settings(**same, slurm=slurm, max_iterations=0)
     return carry_out(Run(folder=folder, settings=settings.model_copy(update={"model": None})))
+
+
+def _lay_out_levels(source: RunFolder, original: RunRecord, folder: RunFolder) -> None:
+    """The replay starts at the coarsest level that the bands rest on, and finds each further one in place."""
+    shutil.copyfile(source.problem_file, folder.problem_file)
+    numbers = [int(level.folder.name) for level in original.levels if level.folder]
+    levels = [*filter(None, (load_level(source, number) for number in numbers)), Reviewed.of(original)]
+    for number, level in enumerate(levels, start=1):
+        start = level_folder(number - 1) / "case" if number > 1 else None
+        save_level(
+            folder, number, level.model_copy(update={"recipe": level.recipe.replace(start_from=start)})
+        )
+    with folder.updating() as record:
+        keep(record, levels[0].recipe.replace(start_from=None))
+        record.is_replay = True

@@ -78,7 +78,7 @@ def _solved(
 ) -> tuple[Specification, Assessment]:
     with run.folder.updating() as record:
         restart, record.stage = record.stage == "solve", "solve"
-    job_folder = run.folder.jobs / f"attempt-{len(record.repairs) + 1}"
+    job_folder = run.folder.jobs / f"attempt-{len(record.repairs) + record.number}"
     with timed(run, "solve") as record:
         specification, assessment = solve_case(
             run, specification, recipe, assessment, job_folder, restart=restart

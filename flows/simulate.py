@@ -4,15 +4,15 @@ from pathlib import Path
 
 from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.connection import entry_flow
-from foam_agent.flows.opening import open_run, run_settings
+from foam_agent.flows.opening import open_run, request_or_problem, run_settings
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.recover import go_on
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.openfoam.case import require_case
+from foam_agent.problem.model import Problem
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
-from foam_agent.runs.request import clean_request
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Ablation
 from foam_agent.tasks.run import Run
@@ -20,9 +20,12 @@ from foam_agent.tasks.run import Run
 
 @entry_flow
 def simulate(
-    request: str,
+    request: str = "",
     out: Path | None = None,
     *,
+    problem: Problem | Path | None = None,
+    accuracy: float | str | None = None,
+    anyway: bool = False,
     model: str | None = None,
     api_base: str | None = None,
     mesh: Path | None = None,
@@ -41,11 +44,14 @@ def simulate(
     from_: Path | None = None,
     confirm: bool = False,
 ) -> SimulationResult:
-    """From a flow described in plain words to a checked OpenFOAM result.
+    """From a flow described in plain words, or as a Problem, to a checked OpenFOAM result.
 
     Args:
         request: The flow, with the numbers that matter.
         out: A new or empty folder for the run. By default, a new one under `runs`.
+        problem: In place of a request, a Problem or the path of its file.
+        accuracy: The numerical uncertainty that each answer may have, such as 0.01 or "1%".
+        anyway: Solve a request that was not understood in full, and end in doubt.
         model: A litellm model name. With none, here or in the settings, rules do the reasoning.
         api_base: The URL of the model's endpoint.
         mesh: A mesh or surface to use: .msh, .stl, .obj or a polyMesh folder.
@@ -64,13 +70,15 @@ def simulate(
         from_: An earlier run's folder, or an OpenFOAM case, that the request changes. It is only read.
         confirm: Stop before the solve, with an estimate of its time. `resume` then solves.
     """
-    record = RunRecord(id=flow_run_id(), request=clean_request(request), dry_run=dry_run)
+    request, given = request_or_problem(request, problem, is_alone=not (mesh or from_))
+    record = RunRecord(id=flow_run_id(), request=request, problem=given, anyway=anyway, dry_run=dry_run)
     if is_retried(out := own_folder(out, record.request)):
         return go_on(out, confirm=confirm)
     origin = from_ and from_.expanduser().resolve()
     settings = run_settings(
         origin,
         mesh,
+        accuracy=accuracy,
         model=model,
         api_base=api_base,
         cores=cores,

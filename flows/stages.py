@@ -1,7 +1,8 @@
-"""Architect, mesher, input writer, review, visualizer. A stage that the record holds is not run again."""
+"""Architect, mesher, input writer, review, converge, visualizer. A recorded stage is not run again."""
 
 from foam_agent.checks.findings import errors
 from foam_agent.errors import FoamAgentError
+from foam_agent.flows.levels import next_step
 from foam_agent.flows.recording import is_finished, stage, timed
 from foam_agent.flows.review import checked, review
 from foam_agent.pictures.rendering import RenderProcess
@@ -9,6 +10,7 @@ from foam_agent.runs.result import blocking
 from foam_agent.runs.revision import Goal
 from foam_agent.runs.values import Recipe, Reviewed, Specification, Submission, keep
 from foam_agent.tasks.architect import adopt_case, architect
+from foam_agent.tasks.compiler import compile_case, mesh_problem
 from foam_agent.tasks.follow_up import follow, remesher
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -24,9 +26,7 @@ def run_stages(run: Run, goal: Goal) -> None:
     specification, recipe = _planned(run)
     if goal == "plan":
         return
-    if not _stays_as_it_is(run, specification):
-        specification, recipe = _meshed(run, specification, recipe)
-        recipe = _written(run, specification, recipe)
+    specification, recipe = _built(run, specification, recipe)
     specification, recipe = _amended(run, specification, recipe)
     if goal == "set_up":
         if not run.folder.load().has_run:
@@ -34,6 +34,9 @@ def run_stages(run: Run, goal: Goal) -> None:
         return
     with render_process(run, specification) as process:
         reviewed = _reviewed(run, recipe)
+        while step := next_step(run, reviewed):
+            _, recipe = _built(run, step.specification, step.recipe)
+            reviewed = _reviewed(run, recipe)
         _draw(run, reviewed, process)
 
 
@@ -49,6 +52,13 @@ def _planned(run: Run) -> tuple[Specification, Recipe]:
     return specification, recipe
 
 
+def _built(run: Run, specification: Specification, recipe: Recipe) -> tuple[Specification, Recipe]:
+    if _stays_as_it_is(run, specification):
+        return specification, recipe
+    specification, recipe = _meshed(run, specification, recipe)
+    return specification, _written(run, specification, recipe)
+
+
 def _stays_as_it_is(run: Run, specification: Specification) -> bool:
     is_given = specification.source_case is not None or run.settings.ablated("tutorial_only")
     return is_given and not specification.follows
@@ -57,7 +67,9 @@ def _stays_as_it_is(run: Run, specification: Specification) -> bool:
 def _meshed(run: Run, specification: Specification, recipe: Recipe) -> tuple[Specification, Recipe]:
     if not is_finished(run, "mesher"):
         with stage(run, "mesher") as record:
-            if specification.follows:
+            if specification.problem:
+                recipe = mesh_problem(run, specification, recipe)
+            elif specification.follows:
                 specification, recipe = remesher(run, specification, recipe)
             else:
                 recipe = mesher(run, specification, recipe)
@@ -68,7 +80,7 @@ def _meshed(run: Run, specification: Specification, recipe: Recipe) -> tuple[Spe
 def _written(run: Run, specification: Specification, recipe: Recipe) -> Recipe:
     if not is_finished(run, "input_writer"):
         with stage(run, "input_writer") as record:
-            recipe = input_writer(run, specification, recipe)
+            recipe = (compile_case if specification.problem else input_writer)(run, specification, recipe)
             keep(record, recipe)
     return recipe
 

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from foam_agent.flows.recover import replay, resume
     from foam_agent.flows.simulate import fix, simulate
     from foam_agent.flows.study import refine, sweep
+    from foam_agent.problem.model import Problem
     from foam_agent.runs.result import SimulationResult
     from foam_agent.studies.result import StudyResult
 
 __all__ = [
     "FoamAgentError",
+    "Problem",
     "RefusedError",
     "SimulationResult",
     "StudyResult",
@@ -31,6 +33,7 @@ __all__ = [
 # Importing Prefect takes seconds, which `foam-agent --help` and the library should not pay.
 _MODULES = {
     "FoamAgentError": "errors",
+    "Problem": "problem.model",
     "RefusedError": "errors",
     "SimulationResult": "runs.result",
     "StudyResult": "studies.result",

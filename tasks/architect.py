@@ -1,10 +1,12 @@
-"""The Architect: from a request to a tutorial, a manifest and requirements."""
+"""The Architect: from a request to a Problem, or to a tutorial with a manifest and requirements."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.build.compiler.coverage import lacks
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.knowledge.template import materialise
@@ -12,16 +14,23 @@ from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dialect import foreign_dialect
+from foam_agent.openfoam.provision import is_managed, provide_installation
+from foam_agent.openfoam.script import BUILT_IN, Script
 from foam_agent.problem.requirements import FreeShape
 from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.donors import choose_donor, donor_for_free_shape
+from foam_agent.reading.donors import choose_donor, donor_for_free_shape, solvers_named
+from foam_agent.reading.problem.choice import choose_builder, not_understood, with_unread_of
+from foam_agent.reading.problem.words import read_words
 from foam_agent.runs.history import rebuild_case
+from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.record import Plan
 from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.tasks.artifacts import publish_plan
 from foam_agent.tasks.cluster import cores_for
+from foam_agent.tasks.compiler import compiled_plan
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -30,7 +39,33 @@ _CANDIDATES = 8
 
 @agent_step
 def architect(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
+    given = Specification.of(submission)
+    if submission.problem:
+        return compiled_plan(run, given.replace(builder_reason="it is given as a problem")), Recipe()
+    if submission.briefing or run.settings.ablations:
+        return _tutorial_plan(run, given)
+    mesh = run.folder.root / submission.mesh_file if submission.mesh_file else None
+    reading = read_words(submission.request, run.client, run.folder.geometry, mesh)
+    lacking = lacks(reading.problem) if reading.problem else None
+    choice = choose_builder(reading, lacking, anyway=submission.anyway)
+    given = given.replace(builder_reason=choice.reason)
+    if choice.builder == "compiler":
+        return compiled_plan(
+            run, given.replace(problem=reading.problem, requirements=choice.statements)
+        ), Recipe()
+    if choice.builder == "tutorial":
+        specification, recipe = _tutorial_plan(run, given)
+        if submission.anyway or not (unread := with_unread_of(reading, specification.requirements)):
+            return specification, recipe
+        reading = unread
+    raise not_understood(reading, run.folder.root, has_model=bool(run.settings.model), lacks=lacking)
+
+
+def _tutorial_plan(run: Run, submission: Specification) -> tuple[Specification, Recipe]:
+    _leave_if_lacking(run, submission, solvers_named(submission.request))
     classification, retrieved, tutorial = _choice(run, submission)
+    if _leave_if_lacking(run, submission, _programs(run, tutorial)):
+        classification, retrieved, tutorial = _choice(run, submission)
     tutorial, notes, reading = _read_with_donor(run, submission, tutorial)
     requirements = reading.requirements
     refuse_impossible(run.case, requirements)
@@ -59,8 +94,28 @@ def adopt_case(run: Run, submission: Submission) -> tuple[Specification, Recipe]
 
 def copy_own_case(run: Run, source: Path) -> None:
     notes = adopt(source, _fresh_template(run))
+    if foreign_dialect(Case(source, run.installation)) and (used := InstallationUsed.of(run.folder)):
+        used.model_copy(update={"notes": (notes[-1],)}).save(run.folder)
     rebuild_case(run.folder, run.case, [])
     announce("Copy", " ".join([f"{source} stays as it is.", *notes]))
+
+
+def _leave_if_lacking(run: Run, submission: Submission, programs: Iterable[str]) -> bool:
+    """Moves the run to the managed installation if the user's lacks one of the programs."""
+    own = run.installation
+    if submission.briefing or is_managed(own, run.settings.home):
+        return False
+    if lacking := ", ".join(dict.fromkeys(name for name in programs if not own.which(name))):
+        why = f"Your {own.name} has no {lacking}."
+        run.choose_installation(partial(provide_installation, obstacle=lambda _: why))
+    return bool(lacking)
+
+
+def _programs(run: Run, tutorial: Tutorial) -> Iterator[str]:
+    _start_from(run, tutorial)
+    for _, step, _ in (Script.of(run.case) or Script()).logged_steps():
+        if not step.is_verbatim and step.application not in BUILT_IN:
+            yield step.application
 
 
 def _choice(run: Run, submission: Submission) -> tuple[Classification, tuple[str, ...], Tutorial]:

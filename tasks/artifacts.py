@@ -9,6 +9,7 @@ from prefect.artifacts import create_image_artifact, create_table_artifact
 from foam_agent.answers.measuring import table_of
 from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.problem.model import Problem
 from foam_agent.runs.record import Plan, RunRecord
 from foam_agent.studies.result import StudyResult
 
@@ -20,6 +21,15 @@ def publish_plan(plan: Plan) -> None:
         {"layer": task.layer, "file": task.file, "instruction": task.instruction} for task in plan.manifest
     ]
     _publish("plan", rows, f"From the tutorial `{plan.tutorial.path}`")
+
+
+def publish_problem(problem: Problem) -> None:
+    rows = [
+        {"part": key, **source.model_dump(include={"kind", "value", "reason", "quote"})}
+        for key, source in problem.sources.items()
+        if source.kind != "stated" or source.quote
+    ]
+    _publish("problem", rows, "Where each part of the problem comes from")
 
 
 def publish_outcome(record: RunRecord) -> None:

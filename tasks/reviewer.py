@@ -106,7 +106,7 @@ def _objection(run: Run, specification: Specification, iteration: Iteration) -> 
         unsafe := unsafe_reason(run.case, changes, allow_code=run.settings.allow_code)
     ):
         return unsafe
-    is_own = specification.source_case is not None
+    is_own = specification.source_case is not None or specification.problem is not None
     return rejection(run.case, changes, specification.requirements, own_case=is_own)
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+from collections.abc import Callable
 from pathlib import Path
 
 from prefect import task
@@ -14,7 +15,14 @@ from foam_agent.errors import PassingError
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
-from foam_agent.openfoam.provision import provide_installation
+from foam_agent.openfoam.provision import (
+    USING_OURS,
+    case_obstacle,
+    path_obstacle,
+    provide_installation,
+    recorded_installation,
+    tutorial_obstacle,
+)
 from foam_agent.pictures.visualizer import Visualizer
 from foam_agent.protocols import Context, Mesher
 from foam_agent.reading.model.client import ModelClient
@@ -26,6 +34,7 @@ from foam_agent.reading.rules.pictures import RulesVisualizer
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
+from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.values import Recipe, Specification
 from foam_agent.settings import Settings
 from foam_agent.tasks.limits import wait_for_model_call
@@ -54,17 +63,52 @@ class Run(BaseModel, frozen=True):
 
     @property
     def installation(self) -> Installation:
-        return installation_for(self.settings)
+        """Chosen at the first use, and then kept, whatever is sourced when the run goes on."""
+        used, settings = InstallationUsed.of(self.folder) or self._first_choice(), self.settings
+        return _recorded(used.version, used.root, settings.home, settings.openfoam, settings.tutorials)
+
+    def choose_installation(self, provide: Callable[..., Installation]) -> InstallationUsed:
+        """For the Architect, before it writes a case. `provide` is a function of `openfoam.provision`."""
+        settings, notes = self.settings, []
+
+        def progress(message: str) -> None:
+            announce("Set-up", message)
+            if message.endswith(USING_OURS):
+                notes.append(message)
+
+        chosen = provide(settings.home, settings.openfoam, settings.tutorials, progress)
+        used = InstallationUsed(version=chosen.version, root=chosen.root, notes=tuple(notes))
+        used.save(self.folder)
+        return used
+
+    def _first_choice(self) -> InstallationUsed:
+        record = self.folder.load()
+        origin = record.follows.origin if record.follows else record.source_case
+        if origin and (earlier := InstallationUsed.of(RunFolder(root=origin))):
+            earlier.save(self.folder)
+            return earlier
+
+        def obstacle(found: Installation) -> str:
+            if origin:
+                return case_obstacle(origin, found)
+            return tutorial_obstacle(found) or path_obstacle(self.folder.root, found)
+
+        return self.choose_installation(functools.partial(provide_installation, obstacle=obstacle))
 
     @property
     def knowledge(self) -> KnowledgeBase:
         """Opened, and built if need be, at the first use. Ask for it only to search it."""
-        settings = self.settings
-        return _knowledge(settings.home, settings.openfoam, settings.tutorials, settings.embedding_model)
+        return _knowledge(
+            self.installation.model_dump_json(), self.settings.home, self.settings.embedding_model
+        )
 
     @property
     def case(self) -> Case:
         return Case(self.folder.case, self.installation)
+
+    @property
+    def client(self) -> ModelClient | None:
+        return self._client() if self.settings.model else None
 
     @property
     def model(self) -> ModelReasoner | None:
@@ -118,8 +162,16 @@ def _installation(home: Path, openfoam: Path | None, tutorials: Path | None) -> 
 
 
 @functools.cache
-def _knowledge(
-    home: Path, openfoam: Path | None, tutorials: Path | None, embedding_model: str
-) -> KnowledgeBase:
+def _recorded(
+    version: str, root: Path | None, home: Path, openfoam: Path | None, tutorials: Path | None
+) -> Installation:
+    return recorded_installation(
+        version, root, home, openfoam, tutorials, functools.partial(announce, "Set-up")
+    )
+
+
+@functools.cache
+def _knowledge(installation: str, home: Path, embedding_model: str) -> KnowledgeBase:
+    """The installation comes as JSON, since the model cannot be hashed."""
     progress = functools.partial(announce, "Set-up")
-    return KnowledgeBase.open(_installation(home, openfoam, tutorials), home, embedding_model, progress)
+    return KnowledgeBase.open(Installation.model_validate_json(installation), home, embedding_model, progress)

@@ -113,16 +113,20 @@ def collect_quantities(case: Case, requirements: Sequence[Requirement], run_fold
                 answers.quantities[name] = quantity
                 if isinstance(reading, Signal) and _expects_steady(output, case, requirements):
                     answers.findings += _doubts(name, reading, quantity, steady=is_steady(case))
-    if answers.quantities:
-        write_csv(run_folder / f"{FOLDER}.csv", table_of(answers.quantities))
+    write_table(answers.quantities, run_folder)
     return answers
+
+
+def write_table(quantities: dict[str, Quantity], run_folder: Path) -> None:
+    if quantities:
+        write_csv(run_folder / f"{FOLDER}.csv", table_of(quantities))
 
 
 def table_of(quantities: dict[str, Quantity]) -> list[dict[str, object]]:
     return [
         {"name": name}
         | quantity.model_dump(include={"label", "value", "unit"})
-        | {"basis": quantity.basis, "file": str(quantity.csv)}
+        | {"basis": quantity.basis, "file": str(quantity.csv), "uncertainty": quantity.uncertainty}
         for name, quantity in quantities.items()
     ]
 

@@ -62,7 +62,7 @@ class Quantity(BaseModel, frozen=True):
             parts.append(f"{span} {self.window_unit}")
         if self.drift is not None:
             parts.append("drift under 0.01%" if abs(self.drift) < 1e-4 else f"drift {self.drift:+.2%}")
-        return "; ".join(filter(None, [*parts, self.band_basis, self.note]))
+        return "; ".join(filter(None, [*parts, self.band_basis, self.note, self.cross_check]))
 
 
 def with_band(value: float, band: float | None) -> str:

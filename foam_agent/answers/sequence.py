@@ -1,7 +1,7 @@
 """A sequence of meshes: the bands that its levels give, and whether another level is needed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -9,7 +9,13 @@ from pydantic import BaseModel
 from foam_agent.answers.quantity import Quantity
 from foam_agent.answers.uncertainty import LEAST_LEVELS, MeshError, mesh_error, never_converges
 from foam_agent.checks.findings import Finding
+from foam_agent.openfoam.blocks import refuse_too_many
+from foam_agent.problem.model import Problem
 
+_FIXED_STEP = 1.5
+_CHEAP_CELLS = 1500
+_CELLS_PER_LENGTH = 12
+"""Across the flow's own length, at factor 1."""
 _ROUNDING = 1e-4
 """Of an answer's size: what a facetted wall, a wedge's flat rim and the written digits can be off by."""
 
@@ -26,10 +32,28 @@ class Level(BaseModel, frozen=True):
     """Where its case is kept, from the run's folder. None for the level that `case` holds."""
 
 
+class NextLevel(BaseModel, frozen=True):
+    """A finer mesh, with estimates of its size and of its solve's time."""
+
+    factor: float
+    cells: int
+    seconds: float
+
+    @property
+    def cost(self) -> str:
+        time = f"{self.seconds / 60:.0f} minutes" if self.seconds > 120 else f"{math.ceil(self.seconds)} s"
+        return f"The next level has about {self.cells:,} cells, and would take about {time}."
+
+
 def with_bands(levels: Sequence[Level], own: Level | None = None) -> dict[str, Quantity]:
     """The quantities of the finest level, or of `own`, each with the band that all levels give it."""
     ordered = sorted(levels, key=lambda level: level.factor)
     return {name: _with_band(name, ordered, own or ordered[-1]) for name in (own or ordered[-1]).quantities}
+
+
+def _takes_band(name: str, quantity: Quantity) -> bool:
+    """A profile has no one value, and y+ is a measure of the mesh itself."""
+    return quantity.value is not None and not name.startswith("y_plus")
 
 
 def _series(name: str, levels: Sequence[Level]) -> tuple[list[float], list[float], list[Level]]:
@@ -47,8 +71,9 @@ def _series(name: str, levels: Sequence[Level]) -> tuple[list[float], list[float
 def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
     quantity = own.quantities[name]
     sizes, values, having = _series(name, levels)
-    if quantity.value is None:
+    if not _takes_band(name, quantity):
         return quantity
+    assert quantity.value is not None
     if len(values) < LEAST_LEVELS:
         basis = f"no band, since that takes {LEAST_LEVELS} meshes and {len(values)} gave this answer"
         return quantity.model_copy(update={"uncertainty": None, "band_basis": basis})
@@ -82,7 +107,7 @@ def _how(error: MeshError) -> str:
 def _is_endless(name: str, levels: Sequence[Level]) -> bool:
     """A slight creep, such as a uniform inlet's corner adds to a pressure drop, just widens the band."""
     sizes, values, having = _series(name, levels)
-    if not never_converges(sizes, values):
+    if not never_converges(sizes, values) or name.startswith("y_plus"):
         return False
     per_doubling = abs(values[-1] - values[-2]) / math.log2(sizes[-2] / sizes[-1])
     return per_doubling > 0.02 * having[-1].quantities[name].size
@@ -94,12 +119,12 @@ def open_answers(levels: Sequence[Level], accuracy: float) -> list[str]:
     return [
         name
         for name, quantity in with_bands(ordered).items()
-        if not _is_within(quantity, accuracy) and not _is_endless(name, ordered)
+        if not _is_within(name, quantity, accuracy) and not _is_endless(name, ordered)
     ]
 
 
-def _is_within(quantity: Quantity, accuracy: float) -> bool:
-    if quantity.value is None:
+def _is_within(name: str, quantity: Quantity, accuracy: float) -> bool:
+    if not _takes_band(name, quantity):
         return True
     return quantity.uncertainty is not None and quantity.uncertainty <= accuracy * quantity.size
 
@@ -120,7 +145,7 @@ def band_doubts(
                     "Ask for a value away from it, or model the real gap or radius."
                 ),
             )
-        elif not _is_within(quantity, accuracy):
+        elif not _is_within(name, quantity, accuracy):
             share = quantity.uncertainty and quantity.size and quantity.uncertainty / quantity.size
             state = f"is known to {share:.2%}, and {accuracy:.2%} was wanted" if share else "has no band yet"
             code, message = "band_too_wide", f"{quantity.label} {state}. {why_no_finer}".strip()
@@ -132,8 +157,33 @@ def band_doubts(
     return doubts
 
 
-def next_factor(factor: float, *, doubles: bool) -> float:
-    """1, 2, 4, 8 where a level is cheap, and else 1, 1.5, 2, 3, 4, 6: both keep even cell counts whole."""
-    if doubles:
-        return 2 * factor
-    return factor * (1.5 if math.log2(factor).is_integer() else 4 / 3)
+def first_factor(problem: Problem, length: float, most_cells: int, cells_at: Callable[[float], int]) -> float:
+    """So that the third level is the mesh that the problem fixes, or at least lies within the budget."""
+    dimensions, mesh = 3 if problem.dimensions == "3d" else 2, problem.mesh
+    below_last = _FIXED_STEP ** (LEAST_LEVELS - 1) if problem.answers else 1
+    if mesh.size:
+        return length / _CELLS_PER_LENGTH / mesh.size / below_last
+    if mesh.cells:
+        refuse_too_many(mesh.cells)
+        factor = (mesh.cells / cells_at(1)) ** (1 / dimensions)
+        return float(factor * (mesh.cells / cells_at(factor)) ** (1 / dimensions) / below_last)
+    # With no answer there is one level, which should be fit to look at.
+    start = 1 if problem.answers else 2
+    room = (0.9 * (mesh.max_cells or most_cells) / cells_at(1)) ** (1 / dimensions) / 2
+    return float(start * min(room, 1))
+
+
+def next_level(
+    levels: Sequence[Level], dimensions: int, most_cells: int, *, steady: bool, is_fixed: bool = False
+) -> NextLevel:
+    """1, 2, 4, 8 where levels are cheap, and else 1, 1.5, 2, 3, 4. Both keep an even count of cells whole."""
+    first, last = levels[0], levels[-1]
+    if is_fixed:
+        step = _FIXED_STEP
+    elif steady and dimensions == 2 and first.cells <= min(_CHEAP_CELLS, most_cells / 17):
+        step = 2
+    else:
+        step = 1.5 if len(levels) % 2 else 4 / 3
+    # Each cell costs the same, and a finer mesh takes more iterations or shorter steps.
+    cells, seconds = last.cells * step**dimensions, last.seconds * step ** (dimensions + 1)
+    return NextLevel(factor=round(last.factor * step, 9), cells=round(cells), seconds=seconds)

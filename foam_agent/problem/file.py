@@ -55,7 +55,8 @@ def dotted(place: Place) -> str:
     return ".".join(map(str, place))
 
 
-def read_problem(path: Path) -> Problem:
+def read_problem(path: Path, folder: Path | None = None) -> Problem:
+    """Paths in it count from `folder`, which is by default its own."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_BYTES + 1)
@@ -63,7 +64,7 @@ def read_problem(path: Path) -> Problem:
         raise RefusedError(f"Cannot read the problem in {path}: {error.strerror}") from error
     except UnicodeError as error:
         raise RefusedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    return parse_problem(text, path.name, path.resolve().parent)
+    return parse_problem(text, path.name, (folder or path.resolve().parent).resolve())
 
 
 def parse_problem(text: str, name: str = "problem.yaml", folder: Path | None = None) -> Problem:
@@ -116,10 +117,14 @@ def stated_values(problem: Problem) -> dict[str, str]:
     return {dotted(place): json.dumps(value).strip('"') for place, value in _leaves(data, ())}
 
 
+def paths_of(problem: Problem) -> dict[Place, Path]:
+    found = {(*place, "path"): getattr(part, "path", None) for place, part in parts_of(problem)}
+    return {place: path for place, path in found.items() if path}
+
+
 def with_paths_from(problem: Problem, folder: Path) -> Problem:
-    paths = {place: part.path for place, part in parts_of(problem) if getattr(part, "path", None)}  # type: ignore[attr-defined]
     return with_values(
-        problem, {(*place, "path"): folder / path.expanduser() for place, path in paths.items()}
+        problem, {place: folder / path.expanduser() for place, path in paths_of(problem).items()}
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     Discriminator,
@@ -95,15 +94,6 @@ class Override(Part):
     value: Annotated[str, BeforeValidator(_as_text)]
 
 
-def _share(accuracy: float) -> float:
-    if not 1e-4 <= accuracy <= 0.5:
-        raise ValueError("the accuracy is a share from 0.01% to 50%. Write 2% or 0.02")
-    return accuracy
-
-
-Accuracy = Annotated[values.Number, AfterValidator(_share)]
-
-
 class Problem(Part):
     """A flow problem. A value is a number in SI units, or text with a unit."""
 
@@ -119,7 +109,7 @@ class Problem(Part):
     """Faces that none of them picks are no-slip, adiabatic walls."""
     physics: Physics = Physics()
     answers: dict[Name, Answer] = Field(default={}, max_length=MAX_PARTS)
-    accuracy: Accuracy = DEFAULT_ACCURACY
+    accuracy: values.Accuracy = DEFAULT_ACCURACY
     """The numerical uncertainty that each answer may have."""
     mesh: MeshOptions = MeshOptions()
     overrides: tuple[Override, ...] = Field(default=(), max_length=MAX_PARTS)

@@ -211,3 +211,12 @@ def in_space(vector: tuple[float, ...]) -> tuple[float, float, float]:
 
 def unit_vector(vector: tuple[float, ...]) -> tuple[float, float, float]:
     return in_space(tuple(part / math.hypot(*vector) for part in vector))
+
+
+def _share(accuracy: float) -> float:
+    if not 1e-4 <= accuracy <= 0.5:
+        raise ValueError("the accuracy is a share from 0.01% to 50%. Write 2% or 0.02")
+    return accuracy
+
+
+Accuracy = Annotated[Number, AfterValidator(_share)]

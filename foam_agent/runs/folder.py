@@ -54,6 +54,19 @@ class RunFolder(BaseModel, frozen=True):
         return self.root / "inputs"
 
     @property
+    def problem_file(self) -> Path:
+        return self.root / "problem.yaml"
+
+    @property
+    def geometry(self) -> Path:
+        """A problem's shapes as the CAD kernel built them, and the meshes made from those."""
+        return self.inputs / "geometry"
+
+    @property
+    def survey_file(self) -> Path:
+        return self.geometry / "faces.json"
+
+    @property
     def exchanges(self) -> Path:
         return self.root / "exchanges"
 

@@ -8,6 +8,8 @@ from uuid import uuid4
 from pydantic import BaseModel, Field
 
 from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.sequence import Level, NextLevel
+from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.tutorial import Baseline
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.mesh_quality import MeshQuality
@@ -17,6 +19,7 @@ from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.openfoam.changes import Change
 from foam_agent.pictures.description import DrawnPicture
 from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.model import Problem
 from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reading.briefing import Briefing
@@ -66,6 +69,10 @@ class RunRecord(BaseModel):
     id: str = Field(default_factory=lambda: uuid4().hex)
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     request: str
+    problem: Problem | None = None
+    """What a compiled run solves. Paths in it count from the run's folder."""
+    anyway: bool = False
+    """Whether to solve, in doubt, a request that was not understood in full."""
     source_case: Path | None = None
     """The user's case, for a run of `fix` and for the follow-ups of one's own case."""
     mesh_file: Path | None = None
@@ -89,6 +96,10 @@ class RunRecord(BaseModel):
     stage: str = ""
     finished_stages: list[str] = []
 
+    builder_reason: str = ""
+    """Why the case is compiled, or why it starts from a tutorial."""
+    regime: Regime | None = None
+    observed: Observed = Observed()
     plan: Plan | None = None
     requirements: list[Requirement] = []
     baseline: Baseline | None = None
@@ -99,6 +110,22 @@ class RunRecord(BaseModel):
     unwritten: list[Finding] = []
     """Planned changes that could not be made. Each counts as an error until a repair touches its file."""
     iterations: list[Iteration] = []
+
+    factor: float | None = None
+    """The cells of the mesh in `case` along each direction, against the coarsest level's usual number."""
+    start_from: Path | None = None
+    """The solved case from which this level starts."""
+    is_last_needed: bool = False
+    """Whether this level can be the one that gives the answers."""
+    levels: list[Level] = []
+    """The other meshes that the bands rest on."""
+    number: int = 1
+    """Of the folder under `levels` that this level would be kept in."""
+    fresh_starts: int = 0
+    declined: NextLevel | None = None
+    """The level that the budget did not allow. `resume` solves it."""
+    may_exceed: bool = False
+    is_replay: bool = False
 
     ledger: Ledger = Ledger()
     mesh: MeshQuality | None = None
@@ -155,8 +182,16 @@ class RunRecord(BaseModel):
         self._forget_solve()
         self.stage = ""
         self.finished_stages = [
-            stage for stage in self.finished_stages if stage not in ("review", "visualizer")
+            stage for stage in self.finished_stages if stage not in ("review", "converge", "visualizer")
         ]
+
+    def allow_next_level(self) -> None:
+        """For a run that stopped at its budget, and that its user now resumes."""
+        if self.declined and "converge" in self.finished_stages:
+            self.finished_stages = [
+                stage for stage in self.finished_stages if stage not in ("converge", "visualizer")
+            ]
+            self.may_exceed, self.pictures = True, []
 
     def _forget_solve(self) -> None:
         self.execution, self.verdict, self.quantities = None, None, {}

@@ -58,6 +58,11 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
         return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
     if record.source_case and (guessed := _guesses(record)):
         return "in_doubt", f"{reached}, but a repair guessed at the physics. Check {guessed[0]}."
+    if record.levels:
+        return (
+            "done",
+            "Solved. Every requirement is confirmed, and each answer is within the accuracy wanted.",
+        )
     if undrawn:
         return "done", f"{reached}, and every requirement is confirmed but the pictures, which need a solve."
     return (

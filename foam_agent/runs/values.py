@@ -1,12 +1,15 @@
 """What the tasks of a run take and return. The record holds each field under the same name."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel
 
 from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.sequence import Level, NextLevel
+from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.tutorial import Baseline
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.mesh_quality import MeshQuality
@@ -16,6 +19,7 @@ from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.changes import Change
 from foam_agent.pictures.description import DrawnPicture
 from foam_agent.problem.ledger import Ledger
+from foam_agent.problem.model import Problem
 from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import FileTask
 from foam_agent.reading.briefing import Briefing
@@ -43,6 +47,8 @@ class Submission(Value, frozen=True):
     """What the user handed in."""
 
     request: str
+    problem: Problem | None = None
+    anyway: bool = False
     source_case: Path | None = None
     mesh_file: Path | None = None
     briefing: Briefing | None = None
@@ -53,6 +59,9 @@ class Submission(Value, frozen=True):
 class Specification(Submission, frozen=True):
     """What the case is to be: the submission as the Architect has read it."""
 
+    builder_reason: str = ""
+    regime: Regime | None = None
+    observed: Observed = Observed()
     plan: Plan | None = None
     requirements: tuple[Requirement, ...] = ()
 
@@ -83,6 +92,9 @@ class Recipe(Value, frozen=True):
     unwritten: tuple[Finding, ...] = ()
     baseline: Baseline | None = None
     meshing: MeshChoice | None = None
+    factor: float | None = None
+    start_from: Path | None = None
+    is_last_needed: bool = False
 
     def plus(self, changes: Iterable[Change]) -> Self:
         """With changes that have just been applied to the case."""
@@ -124,3 +136,37 @@ class Reviewed(BaseModel, frozen=True):
         return cls(
             specification=Specification.of(record), recipe=Recipe.of(record), assessment=Assessment.of(record)
         )
+
+    def level(self, number: int) -> Level:
+        """As a level of the mesh sequence, to be kept under that number."""
+        assessment = self.assessment
+        return Level(
+            factor=self.recipe.factor or 1,
+            cells=assessment.mesh.cells if assessment.mesh else 0,
+            seconds=assessment.execution.seconds if assessment.execution else 0,
+            quantities=assessment.quantities,
+            folder=Path("levels", str(number)),
+        )
+
+
+class Sequenced(Value, frozen=True):
+    """How far the sequence of meshes has come."""
+
+    levels: tuple[Level, ...] = ()
+    number: int = 1
+    fresh_starts: int = 0
+    declined: NextLevel | None = None
+    may_exceed: bool = False
+
+    def moved_on(self) -> Self:
+        return self.replace(number=self.number + 1)
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """What follows a solved level: another to be meshed by `recipe`, or the end, with the bands in `assessment`."""
+
+    specification: Specification
+    recipe: Recipe
+    sequence: Sequenced
+    assessment: Assessment | None = None

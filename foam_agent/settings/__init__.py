@@ -8,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationError, field_serializer, field_
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foam_agent.errors import RefusedError
+from foam_agent.problem.values import Accuracy
 from foam_agent.settings.addresses import without_secrets
 from foam_agent.settings.cluster import Name
 from foam_agent.settings.durations import seconds_of
@@ -40,6 +41,9 @@ class Settings(BaseSettings):
     allow_code: bool = False
     allow_unconfined: bool = Field(default=False, exclude=True)
 
+    accuracy: Accuracy | None = None
+    """None leaves it to the problem or the request, where it is 5% by default."""
+    max_cells: int = Field(default=2_000_000, ge=100)
     max_iterations: int = Field(default=10, ge=0)
     time_limit: float = Field(default=4 * 3600, gt=0)
     cores: int | None = Field(default=None, ge=1)

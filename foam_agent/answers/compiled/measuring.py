@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from foam_agent.answers.compiled import loads, samples
+from foam_agent.answers.compiled.cross_checks import cross_check
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
 from foam_agent.answers.compiled.reattachment import reattachment
 from foam_agent.answers.measuring import FOLDER, Answers
@@ -22,7 +23,7 @@ from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, entries_text
 
-STOP_FILE = "stop"
+STOP_FILE = "settled"
 """The solver writes its fields and ends when a file of this name appears in the case."""
 FLOW, WAKE = "_flow", "_wake"
 """Meters that no one asked for. They keep a solve going whose answers settle before the flow does."""
@@ -70,7 +71,7 @@ def guards_of(on: MeshedProblem) -> dict[str, Meter]:
 def measuring_changes(setup: Setup, case: Case) -> list[Change]:
     on = meshed(setup, case)
     stop: Entries = {"file": f'"<case>/{STOP_FILE}"', "action": "writeNow"}
-    functions = {"_stop": function("abort", stop, "utilityFunctionObjects")}
+    functions = {"_settled": function("abort", stop, "utilityFunctionObjects")}
     for meter in (meters_of(on) | guards_of(on)).values():
         functions |= meter.functions
     text = f"{case.text(CONTROL_DICT)}\n{entries_text({'functions': functions})}"
@@ -132,6 +133,7 @@ def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
             scale=None if size == abs(found.value) else size,
             reference=meter.reference,
             note=meter.note,
+            cross_check=cross_check(setup.problem.answers[name], setup),
             csv=path,
         )
     return answers

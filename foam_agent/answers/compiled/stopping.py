@@ -81,13 +81,13 @@ class Stopper:
         on = meshed(setup, case)
         self.setup, self.file = setup, case.root / STOP_FILE
         self.meters = meters_of(on) | guards_of(on)
-        self.next_look = 0.0
+        self.next_look, self.is_over = 0.0, False
 
     def __call__(self) -> None:
         if self.setup.regime.end_time or (now := time.monotonic()) < self.next_look:
             return
-        if state_of(self.meters, self.setup) != "moving":
+        self.is_over = self.is_over or state_of(self.meters, self.setup) != "moving"
+        self.next_look = now + (time.monotonic() - now) / _SHARE_OF_TIME
+        # Again at each call, since a solver that has just started removes the file.
+        if self.is_over:
             self.file.touch()
-            self.next_look = float("inf")
-        else:
-            self.next_look = now + (time.monotonic() - now) / _SHARE_OF_TIME

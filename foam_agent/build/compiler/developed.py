@@ -22,7 +22,7 @@ from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
 _ENDS = "_ends"
 _LENGTH = 20
 """Of the layer, in the flow's own lengths."""
-_ROUNDS, _ITERATIONS = 40, 400
+_ROUNDS, _ITERATIONS = 60, 200
 _UNCHANGED = 2e-5
 _REASON = "A developed flow"
 
@@ -41,7 +41,7 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
         force: Entries = {"type": "meanVelocityForce", "selectionMode": "all", "fields": "(U)"}
         controls = numerics.controls(regime, "simpleFoam", 1) | {"startFrom": "latestTime"}
         solution = numerics.solution(regime, 0, 0) | {
-            "SIMPLE": {"nNonOrthogonalCorrectors": 0},
+            "SIMPLE": {"consistent": "yes"},
             "relaxationFactors": {"equations": {"U": 0.97, '".*"': 0.9}},
         }
         apply_changes(

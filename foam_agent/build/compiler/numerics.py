@@ -59,7 +59,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
         "solvers": {
             '"(p|Phi)"': pressure,
             "pFinal": pressure | {"tolerance": 1e-7, "relTol": 0.01},
-            f'"(U|k|omega|epsilon|nuTilda)(Final)?"': carried | ({} if regime.steady else {"relTol": 0.001}),
+            '"(U|k|omega|epsilon|nuTilda)(Final)?"': carried | ({} if regime.steady else {"relTol": 0.001}),
         },
         "potentialFlow": {"nNonOrthogonalCorrectors": 5, "PhiRefCell": 0, "PhiRefValue": 0},
         # conda-forge's v2412 gets the viscous stress along z wrong unless this gradient is kept.

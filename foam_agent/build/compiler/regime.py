@@ -59,6 +59,15 @@ class Regime(BaseModel, frozen=True):
         return self.drive.length / self.drive.speed
 
     @property
+    def summary(self) -> str:
+        kind = (
+            "inviscid"
+            if self.fluid.is_inviscid
+            else f"{self.turbulence or 'laminar'}, at Re {self.reynolds:.4g}"
+        )
+        return f"{'Steady' if self.steady else 'Unsteady'} {self.physics} flow: {kind}."
+
+    @property
     def turbulence_fields(self) -> tuple[str, ...]:
         return (*CLOSURES[spelling(self.turbulence)].fields, "nut") if self.turbulence else ()
 
@@ -134,10 +143,7 @@ def _steadiness(problem: Problem, drive: Drive, reynolds: float, observed: Obser
 def sheds(problem: Problem, drive: Drive, reynolds: float) -> bool:
     """A steady solver would find the symmetric wake, which is a solution but is never seen."""
     on_ground = any(getattr(region.shape, "ground", False) for region in problem.regions.values())
-    is_halved = (
-        any(boundary.type == "symmetry" for boundary in problem.boundaries.values()) and not drive.body
-    )
-    is_exposed = problem.dimensions == "2d" and drive.kind == "bluff_body" and not (on_ground or is_halved)
+    is_exposed = problem.dimensions == "2d" and drive.kind == "bluff_body" and not on_ground
     return is_exposed and reynolds > SHEDDING_ONSET
 
 
@@ -183,7 +189,7 @@ def _turbulent_wall(
     y_plus = min(max(thickness / unit / 100, 40), 200)
     # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
     least = drive.length / 100 if drive.kind == "bluff_body" and has_wind else 0
-    return True, max(2 * y_plus * unit, 2 * roughest(problem), least)
+    return True, min(max(2 * y_plus * unit, 2 * roughest(problem), least), drive.length / 8)
 
 
 def _assumed_boundaries(

@@ -23,6 +23,7 @@ def application() -> typer.Typer:
     )
     for command in (
         runs.run,
+        runs.schema,
         runs.check,
         runs.fix,
         runs.resume,

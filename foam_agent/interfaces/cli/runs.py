@@ -25,6 +25,11 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 CaseFolder = Annotated[Path, Argument(help="An OpenFOAM case. It is only read.")]
 EarlierRun = Annotated[Path, Argument(help="A run's folder.")]
 RequestFile = Annotated[Path | None, Option("--file", "--prompt_path", help="Read the request from a file.")]
+ProblemFile = Annotated[Path | None, Option("--problem", help="Solve a problem file in place of a request.")]
+Accuracy = Annotated[str | None, Option(help="The uncertainty that each answer may have. Default: 5%.")]
+Anyway = Annotated[
+    bool, Option("--anyway", help="Solve a request that was not understood in full, in doubt.")
+]
 From = Annotated[
     Path | None, Option("--from", help="Change an earlier run, or your own case. It is only read.")
 ]
@@ -45,6 +50,9 @@ WallTime = Annotated[str | None, Option(help="The Slurm job's wall time: 30m, 2:
 def run(
     request: Annotated[str | None, Argument(help="The flow, in plain words.")] = None,
     file: RequestFile = None,
+    problem: ProblemFile = None,
+    accuracy: Accuracy = None,
+    anyway: Anyway = False,
     out: Out = None,
     from_: From = None,
     model: ModelName = None,
@@ -64,11 +72,19 @@ def run(
     confirm: Confirm = False,
     json: Json = False,
 ) -> None:
-    """Plan, mesh, run and check a case from a request."""
+    """Plan, mesh, run and check a case from a request or a problem file."""
+    if problem:
+        from foam_agent.problem.file import read_problem
+
+        # A mistake in the file is told at once, before Prefect is loaded.
+        read_problem(problem.expanduser())
     conduct(
         "simulate",
         json,
-        request=request_from(request, file),
+        request=request_from(request, file) if request or file or not problem else "",
+        problem=problem,
+        accuracy=accuracy,
+        anyway=anyway,
         from_=from_,
         confirm=confirm,
         out=out,
@@ -87,6 +103,15 @@ def run(
         pictures=pictures,
         dry_run=dry_run,
     )
+
+
+def schema() -> None:
+    """Print the JSON Schema of a problem file, for an editor."""
+    from json import dumps
+
+    from foam_agent.problem.model import Problem
+
+    print(dumps(Problem.model_json_schema(), indent=1))
 
 
 def check(case: CaseFolder, json: Json = False) -> None:

@@ -55,7 +55,9 @@ def print_plan(record: RunRecord, console: Console) -> None:
     start = (
         record.follows.origin
         if record.follows
-        else record.plan and f"the tutorial {record.plan.tutorial.path}"
+        else f"the tutorial {record.plan.tutorial.path}"
+        if record.plan
+        else "the problem"
     )
     rows = [
         (Text("plan", "bold"), f"From {start}" + (f", on {record.mesh.cells:,} cells" if record.mesh else ""))

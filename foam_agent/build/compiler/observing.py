@@ -1,0 +1,51 @@
+"""The regime rests on estimates of speed and wall shear. The coarsest solve shows whether they hold."""
+
+import numpy as np
+
+from foam_agent.build.compiler.regime import Observed
+from foam_agent.build.compiler.setup import Setup, set_up
+from foam_agent.meshing.resolution import mesh_share
+from foam_agent.openfoam.case import Case, time_folders
+from foam_agent.openfoam.snapshot import Snapshot
+from foam_agent.problem.boundaries import Inlet
+
+
+def observe(setup: Setup, case: Case, earlier: Observed) -> Observed:
+    regime = setup.regime
+    now = Snapshot(case, "", [list(time_folders(case.root).values())[-1]])
+    share = mesh_share(setup.problem.dimensions, next(iter(now.meshes.values())))
+    flows = {
+        name: _rounded(-(now.faces("U") * now.areas)[now.named({name})].sum() / share)
+        for name, inlet in setup.problem.boundaries.items()
+        if isinstance(inlet, Inlet) and (inlet.pressure or inlet.total_pressure)
+    }
+    walls = now.named(set(regime.drive.body or setup.walls))
+    if not (regime.turbulence and walls.any()):
+        return earlier.model_copy(update={"flows": flows})
+    viscosity = regime.drive.speed * regime.drive.length / regime.reynolds + now.faces("nut")[walls, 0]
+    slip = np.linalg.norm(now.beside("U") - now.faces("U"), axis=1)[walls]
+    friction = np.average(np.sqrt(viscosity * slip / now.heights[walls]), weights=now.sizes[walls])
+    return earlier.model_copy(update={"flows": flows, "friction_speed": _rounded(friction)})
+
+
+def why_start_again(setup: Setup, observed: Observed) -> str:
+    """Empty if the sequence of meshes can go on as it began."""
+    old, new = setup.regime, set_up(setup.problem, setup.geometry, observed).regime
+    if new.physics != old.physics:
+        return f"The flow turned out to need {new.physics} equations"
+    if new.steady != old.steady:
+        return f"The flow turned out to be {'steady' if new.steady else 'unsteady'}"
+    if new.turbulence != old.turbulence:
+        return f"The Reynolds number turned out to be {new.reynolds:.3g}, so the flow is {'turbulent' if new.turbulence else 'laminar'}"
+    # Under a wall function a cell may be well too high but hardly too low, and without one the other way round.
+    least, most = (0.25, 1.4) if old.wall_functions else (0.5, np.inf)
+    if new.wall_functions != old.wall_functions or not least < new.wall_cell / old.wall_cell < most:
+        return f"The wall shear that was found calls for wall cells of {new.wall_cell:.2g} m, not {old.wall_cell:.2g} m"
+    if new.turbulence and not 0.7 < new.drive.speed / old.drive.speed < 1.4:
+        return f"The speed turned out to be {new.drive.speed:.3g} m/s"
+    return ""
+
+
+def _rounded(value: float) -> float:
+    """So that the iteration at which a solve happened to stop does not change the next mesh."""
+    return float(f"{value:.2g}")

@@ -1,0 +1,121 @@
+"""After each level of the mesh: the bands so far, and whether to stop, to refine or to start again."""
+
+from collections.abc import Sequence
+
+from foam_agent.answers.compiled.stopping import final_state
+from foam_agent.answers.measuring import write_table
+from foam_agent.answers.sequence import Level, NextLevel, band_doubts, next_level, open_answers, with_bands
+from foam_agent.answers.uncertainty import LEAST_LEVELS
+from foam_agent.build.compiler.observing import observe, why_start_again
+from foam_agent.checks.findings import Finding
+from foam_agent.runs.levels import level_folder
+from foam_agent.runs.values import Assessment, Recipe, Refinement, Reviewed, Sequenced
+from foam_agent.tasks.compiler import setup_of, with_regime
+from foam_agent.tasks.progress import announce
+from foam_agent.tasks.run import Run, agent_step
+
+_MOST_FRESH_STARTS = 3
+_RESUME = "`foam-agent resume` solves it."
+_OWN_CODES = ("band_too_wide", "answer_diverges", "order_lowered")
+
+
+@agent_step
+def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
+    specification, recipe = reviewed.specification, reviewed.recipe
+    assert specification.problem
+    if sequence.fresh_starts < _MOST_FRESH_STARTS and (again := _started_again(run, reviewed, sequence)):
+        return again
+    level = reviewed.level(sequence.number)
+    levels, problem = (*sequence.levels, level), specification.problem
+    is_fixed = bool(problem.mesh.cells or problem.mesh.size)
+    # A coarse mesh may miss an oscillation or a bubble that a finer one shows.
+    is_missing = len(levels) < LEAST_LEVELS and any(name not in level.quantities for name in problem.answers)
+    if problem.answers:
+        announce(f"Level {len(levels)}", _so_far(levels))
+    if not (problem.answers and (is_missing or open_answers(levels, problem.accuracy))):
+        return concluded(run, reviewed, sequence, "")
+    if is_fixed and len(levels) == LEAST_LEVELS:
+        return concluded(
+            run, reviewed, sequence, "The problem fixes the mesh. Leave that out, or ask for more cells."
+        )
+    setup = setup_of(run, specification)
+    most_cells, dimensions = (
+        problem.mesh.max_cells or run.settings.max_cells,
+        3 if problem.dimensions == "3d" else 2,
+    )
+    finer = next_level(levels, dimensions, most_cells, steady=setup.regime.steady, is_fixed=is_fixed)
+    if not (is_fixed or sequence.may_exceed) and (limit := _limit_met(run, levels, finer, most_cells)):
+        return concluded(run, reviewed, sequence.replace(declined=finer), f"{limit} {finer.cost} {_RESUME}")
+    following = _following(sequence, finer.factor, is_last_needed=len(levels) >= LEAST_LEVELS - 1)
+    return Refinement(
+        specification, following, sequence.replace(levels=levels, declined=None, may_exceed=False).moved_on()
+    )
+
+
+def concluded(run: Run, reviewed: Reviewed, sequence: Sequenced, why_no_finer: str) -> Refinement:
+    """The level that `case` holds is the last."""
+    specification, recipe, assessment = reviewed.specification, reviewed.recipe, reviewed.assessment
+    assert specification.problem
+    levels = (*sequence.levels, reviewed.level(sequence.number))
+    quantities = with_bands(levels)
+    write_table(quantities, run.folder.root)
+    findings = [finding for finding in assessment.findings if finding.code not in _OWN_CODES]
+    findings += band_doubts(levels, specification.problem.accuracy, why_no_finer) + _lowered_order(recipe)
+    final: Assessment = assessment.replace(quantities=quantities, findings=findings)
+    return Refinement(specification, recipe, sequence.replace(may_exceed=False), final)
+
+
+def _started_again(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement | None:
+    """The level that was just solved then serves only as the start of the next."""
+    specification, recipe = reviewed.specification, reviewed.recipe
+    setup, again = (
+        setup_of(run, specification),
+        sequence.replace(fresh_starts=sequence.fresh_starts + 1).moved_on(),
+    )
+    if _lowered_order(recipe):
+        announce(
+            "Converge", "A repair lowered the order of a scheme, so this level is solved again without it."
+        )
+        return Refinement(specification, _following(sequence, recipe.factor, recipe.is_last_needed), again)
+    observed = specification.observed if sequence.levels else observe(setup, run.case, specification.observed)
+    if setup.regime.steady and final_state(setup, run.case) == "oscillating":
+        observed = observed.model_copy(update={"oscillates": True})
+    if not (why := why_start_again(setup, observed)):
+        return None
+    announce("Converge", f"{why}. Starting again from this solution.")
+    factor = sequence.levels[0].factor if sequence.levels else recipe.factor
+    specification = with_regime(run, specification.replace(observed=observed))
+    return Refinement(specification, _following(sequence, factor, False), again.replace(levels=()))
+
+
+def _following(sequence: Sequenced, factor: float | None, is_last_needed: bool) -> Recipe:
+    start = level_folder(sequence.number) / "case"
+    return Recipe(factor=factor, start_from=start, is_last_needed=is_last_needed)
+
+
+def _lowered_order(recipe: Recipe) -> list[Finding]:
+    for edit in recipe.edits:
+        is_lower = any(word in (getattr(edit, "value", None) or "").split() for word in ("upwind", "Euler"))
+        if (
+            edit.file.endswith("fvSchemes")
+            and is_lower
+            and not edit.reason.startswith(("An override", "Requested"))
+        ):
+            message = (
+                "The solve was stable only with a first-order scheme, which smears the flow. Check the mesh."
+            )
+            return [Finding(code="order_lowered", symptom="physics", severity="doubt", message=message)]
+    return []
+
+
+def _limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: int) -> str:
+    if finer.cells > most_cells:
+        return f"A finer mesh would pass the budget of {most_cells:,} cells."
+    if sum(level.seconds for level in levels) + finer.seconds > run.settings.time_limit:
+        return f"A finer mesh would pass the time limit of {run.settings.time_limit:g} s."
+    return ""
+
+
+def _so_far(levels: Sequence[Level]) -> str:
+    shown = [f"{quantity.label}: {quantity.shown}" for quantity in with_bands(levels).values()]
+    return f"{levels[-1].cells:,} cells. {'; '.join(shown)}"
