@@ -9,8 +9,9 @@ import pytest
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.execution.preparation import ensure_mesh
-from foam_agent.meshing.external import MAX_BYTES, mesh_format
-from foam_agent.meshing.surfaces import MAX_TRIANGLES, Surface
+from foam_agent.geometry.mesh_files import MAX_BYTES
+from foam_agent.geometry.surface_files import MAX_TRIANGLES, Triangulation
+from foam_agent.meshing.external import mesh_format
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.dictionary import MAX_DICTIONARY_BYTES, Dictionary
@@ -62,7 +63,7 @@ def test_a_surface_of_too_many_triangles(tmp_path):
     count = MAX_TRIANGLES + 1
     surface = sparse(tmp_path / "body.stl", 84 + 50 * count, bytes(80) + count.to_bytes(4, "little"))
     with refused_in_little_memory("triangles"):
-        Surface.read(surface)
+        Triangulation.read(surface)
 
 
 def test_a_dictionary_of_too_many_words():

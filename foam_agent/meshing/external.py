@@ -1,17 +1,13 @@
 """The external pathway: a Gmsh or Fluent file, or a polyMesh, that the user brings."""
 
 import codecs
-import gzip
 import re
 import shutil
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Literal
 
-from foam_agent.errors import RefusedError
-from foam_agent.files import is_larger
+from foam_agent.geometry.mesh_files import read_bytes, refuse, refuse_if_large
 from foam_agent.meshing.gmsh_runs import MESH_FILE, bring_in, convert, fresh_folder
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.resize import transform_step
@@ -24,8 +20,6 @@ from foam_agent.problem.requirements import MeshFile
 
 Format = Literal["surface", "gmsh", "fluent", "polyMesh"]
 
-MAX_BYTES = 2 * 2**30
-
 _PEEK = 2**16
 _POLY_MESH_FILES = ("points", "faces", "owner", "neighbour", "boundary")
 _ZONE_FILES = ("cellZones", "faceZones", "pointZones")
@@ -35,11 +29,11 @@ def mesh_format(path: Path) -> Format:
     """What a user's mesh is, from its first bytes. Quick, and refuses what plainly cannot serve."""
     if path.is_dir():
         for file in _poly_mesh_files(_poly_mesh_folder(path)):
-            _refuse_if_large(file)
+            refuse_if_large(file)
         return "polyMesh"
     if not path.is_file():
         refuse(path, "there is no such file")
-    _refuse_if_large(path)
+    refuse_if_large(path)
     head = read_bytes(path, _PEEK).removeprefix(codecs.BOM_UTF8).lstrip()
     if not head:
         refuse(path, "it is empty")
@@ -50,30 +44,6 @@ def mesh_format(path: Path) -> Format:
     if not re.match(rb"\(\s*\d+\s", head):
         refuse(path, "it is not a Gmsh or Fluent mesh, an STL or OBJ surface, or a polyMesh folder")
     return "fluent"
-
-
-def refuse(path: Path, cause: str) -> NoReturn:
-    raise RefusedError(f"The mesh {path.name} cannot be used: {cause.rstrip('.')}.")
-
-
-def read_bytes(path: Path, most: int = -1) -> bytes:
-    """Of a file that `mesh_format` has accepted."""
-    with _reading(path), gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return file.read(most)
-
-
-def _refuse_if_large(path: Path) -> None:
-    with _reading(path):
-        if is_larger(path, MAX_BYTES):
-            refuse(path, f"it is larger than the limit of {MAX_BYTES // 2**30} GB")
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, zlib.error) as error:
-        refuse(path, f"it cannot be read ({error})")
 
 
 def mesh_external(meshed: MeshingCase, path: Path, form: Format) -> PolyMesh:

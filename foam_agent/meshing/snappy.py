@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from foam_agent.geometry.mesh_files import refuse
+from foam_agent.geometry.surface_files import Triangulation
 from foam_agent.meshing.cell_counts import total_wanted
-from foam_agent.meshing.external import refuse
 from foam_agent.meshing.fitting import fit_cells
 from foam_agent.meshing.geometry import Geometry, plan_geometry
 from foam_agent.meshing.gmsh_runs import fresh_folder, quality_fault
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.new_blocks import block_mesh_dict
 from foam_agent.meshing.specification import of_kind, region_box, stated_stream
-from foam_agent.meshing.surfaces import Surface
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, MAX_CELLS, refuse_too_many
 from foam_agent.openfoam.changes import Edit, NewFile, header
@@ -52,7 +52,7 @@ _QUALITY = (
 
 @dataclass(frozen=True)
 class Plan:
-    surface: Surface
+    surface: Triangulation
     background: Geometry
     cell: float
     """The size of the background's cells."""
@@ -65,7 +65,7 @@ class Plan:
 
 
 def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
-    surface = Surface.read(path)
+    surface = Triangulation.read(path)
     if len(gaps := surface.open_edges()):
         where = Box.around(gaps)
         first, low, high = (
@@ -113,7 +113,7 @@ def _unit(meshed: MeshingCase, path: Path, size: float) -> float:
     return 1
 
 
-def _around(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
+def _around(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
     low, high, size = (np.array(each) for each in (surface.box.low, surface.box.high, surface.box.size))
     stand_in = Body(quote=path.name, shape="box", size=size.tolist(), centre=((low + high) / 2).tolist())
     others = [each for each in meshed.requirements if not isinstance(each, Body)]
@@ -133,7 +133,7 @@ def _around(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
     return Plan(surface, background, cell, level, [(wake, min(2, level))], corner, roles)
 
 
-def _through(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
+def _through(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
     roles: dict[str, Role] = {}
     if len(surface.parts) == 1:
         surface = _with_ends(meshed, surface, path)
@@ -160,7 +160,7 @@ def _through(meshed: MeshingCase, surface: Surface, path: Path) -> Plan:
     )
 
 
-def _with_ends(meshed: MeshingCase, surface: Surface, path: Path) -> Surface:
+def _with_ends(meshed: MeshingCase, surface: Triangulation, path: Path) -> Triangulation:
     """A straight duct in one piece: its flat ends are the inlet and the outlet."""
     way = stated_stream(meshed.requirements)[1]
     way = np.eye(3)[np.argmax(surface.box.size)] if way is None else way
@@ -175,7 +175,7 @@ def _with_ends(meshed: MeshingCase, surface: Surface, path: Path) -> Surface:
     return replace(surface, parts={name: np.flatnonzero(mask) for name, mask in masks.items()})
 
 
-def _chords(surface: Surface) -> list[tuple[float, Floats]]:
+def _chords(surface: Triangulation) -> list[tuple[float, Floats]]:
     """The lengths and midpoints of some lines across the inside. An inward ray has odd crossings."""
     areas = surface.areas
     sizes = np.linalg.norm(areas, axis=1)

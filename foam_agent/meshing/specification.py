@@ -1,6 +1,5 @@
 """What a request's requirements say, between them, about a mesh that is yet to be made."""
 
-import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -120,12 +119,6 @@ def patch_type(role: Role) -> str:
     if role in ("inlet", "outlet", "far_field"):
         return "patch"
     return "symmetry" if role == "symmetry" else "wall"
-
-
-def as_word(name: str) -> str:
-    """A name that OpenFOAM takes for a patch."""
-    word = re.sub(r"[^\w-]+", "_", name.strip(), flags=re.ASCII)
-    return word if re.match(r"[A-Za-z]", word) else f"patch_{word}"
 
 
 def _drives(stated: BoundaryValue) -> bool:

@@ -133,6 +133,10 @@ class Revolve(Placed):
     profile: Profile
 
 
+def _one_of(given: Any) -> Any:
+    return f"1 {given}" if isinstance(given, str) and given.strip().isalpha() else given
+
+
 class File(Placed):
     """STEP, IGES, STL, OBJ or a volume mesh."""
 
@@ -140,6 +144,8 @@ class File(Placed):
     path: Path
     use: Literal["solid", "inside"] = "solid"
     """`inside` is the space that a hollow part encloses, with its openings capped."""
+    unit: Annotated[Size, BeforeValidator(_one_of)] = Field(default=1, validate_default=True)
+    """Of an STL or OBJ file, such as mm. By default `length_unit`. STEP and IGES files state their own."""
 
 
 class Open(Placed):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from foam_agent.errors import RefusedError
-from foam_agent.meshing.external import MAX_BYTES
+from foam_agent.geometry.mesh_files import MAX_BYTES
+from foam_agent.geometry.surface_files import Triangulation
 from foam_agent.meshing.solids import find_body
-from foam_agent.meshing.surfaces import Surface
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.problem.requirements import (
     Body,
@@ -120,7 +120,7 @@ def test_unusable_meshes_are_refused_with_the_cause(template, channel, tmp_path)
 
 def test_a_surface_reads_the_same_however_it_was_saved(tmp_path):
     text = ascii_stl(ball=sphere(1))
-    plain = Surface.read(written(tmp_path / "a.stl", text))
+    plain = Triangulation.read(written(tmp_path / "a.stl", text))
     variants = {
         "b.STL": b"\xef\xbb\xbf" + text.upper().replace(b"\n", b"\r\n"),
         "c.stl.gz": gzip.compress(text),
@@ -128,7 +128,7 @@ def test_a_surface_reads_the_same_however_it_was_saved(tmp_path):
         "e.obj": plain.as_obj().encode(),
     }
     for name, content in variants.items():
-        surface = Surface.read(written(tmp_path / name, content))
+        surface = Triangulation.read(written(tmp_path / name, content))
         assert not len(surface.open_edges())
         assert np.linalg.norm(surface.areas, axis=1).sum() == pytest.approx(np.pi, rel=0.01)
 

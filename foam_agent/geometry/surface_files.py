@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.meshing.external import read_bytes, refuse
-from foam_agent.meshing.specification import as_word
+from foam_agent.geometry.mesh_files import as_word, read_bytes, refuse
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.mesh import Box
 
@@ -23,14 +22,14 @@ _WELD = 1e-7
 
 
 @dataclass(frozen=True)
-class Surface:
+class Triangulation:
     points: Floats
     triangles: Labels
     parts: dict[str, Labels]
     """The triangles of each solid or group."""
 
     @classmethod
-    def read(cls, path: Path) -> "Surface":
+    def read(cls, path: Path) -> "Triangulation":
         # A binary file says in its header how many triangles follow, which spares reading them.
         stated = int.from_bytes(read_bytes(path, 84)[80:], "little")
         if path.stat().st_size == 84 + _BINARY_TRIANGLE.itemsize * stated:
