@@ -23,7 +23,7 @@ def stage(run: Run, name: str) -> Iterator[RunRecord]:
         record.stage = name
     with timed(run, name) as record:
         yield record
-        record.stage = ""
+        record.stage, record.openfoam_version = "", run.installation.version
         record.finished_stages.append(name)
 
 

@@ -27,7 +27,7 @@ _ROOM = 5
 _LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit", "max_cells"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
-    "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed", "factor",
+    "iterations", "pictures", "briefing", "follows", "openfoam_version", "problem", "builder_reason", "regime", "observed", "factor",
 }  # fmt: skip
 
 
@@ -86,7 +86,7 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
             shutil.copytree(kept, folder.root / kept.name)
     if original.problem:
         _lay_out_levels(source, original, folder)
-    # The installation is this machine's, and with no iterations nothing can be added to the recorded edits.
+    # With no iterations nothing can be added to the recorded edits.
     same = {name: original.settings.get(name) for name in ("time_limit", *JOB_SETTINGS)}
     slurm = original.settings.get("slurm") if is_installed() else False
     settings = resolve_settings(**same, slurm=slurm, max_iterations=0)

@@ -54,6 +54,10 @@ def without_openfoam(environment: Mapping[str, str]) -> dict[str, str]:
     return kept
 
 
+def fork_of(version: str) -> Fork:
+    return "com" if re.search(r"\d{4}", version) else "foundation"
+
+
 def links_to_openfoam(path: Path) -> bool:
     """Whether the file is a compiled OpenFOAM application or library."""
     if not path.is_file() or not path.stat().st_size:
@@ -72,7 +76,7 @@ class Installation(BaseModel, frozen=True):
 
     @property
     def fork(self) -> Fork:
-        return "com" if re.search(r"\d{4}", self.version) else "foundation"
+        return fork_of(self.version)
 
     @property
     def release(self) -> int:

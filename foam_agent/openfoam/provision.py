@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,12 +15,13 @@ from filelock import FileLock, Timeout
 from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.dialect import dialect_of
-from foam_agent.openfoam.installation import MODULE_STATE, Installation, keyless, without_openfoam
+from foam_agent.openfoam.installation import MODULE_STATE, Installation, fork_of, keyless, without_openfoam
 
 MANAGED_VERSION = "2412"
 OLDEST_FOR_COMPILER = 2206
 FOUNDATION_RELEASE = 10
 
+USING_OURS = f"Using Foam-Agent's own OpenFOAM v{MANAGED_VERSION}."
 _OWN_VARIABLES = {"HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG"}
 _DEBIAN_ROOT = Path("/usr/share/openfoam")
 _DEBIAN_TUTORIALS = Path("/usr/share/doc/openfoam-examples/examples")
@@ -58,9 +60,9 @@ def provide_installation(
     else:
         if found is None:
             return managed_installation(home, progress, tutorials)
-        if is_managed(found, home) or not (why := (obstacle or tutorial_obstacle)(found)):
+        if is_managed(found, home) or not (why := (obstacle or tutorial_obstacle)(found) or _breakage(found)):
             return found
-    progress(f"{why} Using Foam-Agent's own OpenFOAM v{MANAGED_VERSION}.")
+    progress(f"{why} {USING_OURS}")
     return managed_installation(home, progress)
 
 
@@ -82,7 +84,7 @@ def compiler_installation(
     def obstacle(found: Installation) -> str:
         if _is_recent_com(found):
             return ""
-        return f"This case needs openfoam.com's v{OLDEST_FOR_COMPILER} or newer, and yours is {found.name}."
+        return f"This case needs openfoam.com's v{OLDEST_FOR_COMPILER} or newer, and you have {found.name}."
 
     return provide_installation(home, configured, tutorials, progress, obstacle)
 
@@ -95,14 +97,21 @@ def case_installation(
     progress: Callable[[str], None] = print,
 ) -> Installation:
     """Where a user's own case is checked and run: on the user's OpenFOAM unless it is written for another."""
+    return provide_installation(home, configured, tutorials, progress, partial(case_obstacle, folder))
 
-    def obstacle(found: Installation) -> str:
-        dialect = dialect_of(folder)
-        if dialect is None or dialect.is_read_by(found) or _is_recent_com(found):
-            return ""
-        return f"The case is written for {dialect.name}, since {dialect.evidence}, and yours is {found.name}."
 
-    return provide_installation(home, configured, tutorials, progress, obstacle)
+def case_obstacle(folder: Path, installation: Installation) -> str:
+    dialect = dialect_of(folder)
+    if dialect is None or dialect.is_read_by(installation) or _is_recent_com(installation):
+        return ""
+    return (
+        f"The case is written for {dialect.name}, since {dialect.evidence}, and you have {installation.name}."
+    )
+
+
+def path_obstacle(folder: Path, installation: Installation) -> str:
+    is_refused = installation.fork == "foundation" and " " in str(folder)
+    return f"{installation.name} cannot work under a path with a space in it." if is_refused else ""
 
 
 def recorded_installation(
@@ -114,22 +123,22 @@ def recorded_installation(
     progress: Callable[[str], None] = print,
 ) -> Installation:
     """The installation that a run began on, whatever is sourced now, or else another of the same version."""
-    same = []
-    for location in dict.fromkeys([configured, None if root == _managed_prefix(home) else root]):
+    if root == _managed_prefix(home):
+        return managed_installation(home, progress, tutorials if _is_alone(configured) else None)
+    candidates = []
+    for location in dict.fromkeys([configured, root]):
         with suppress(InstallationError):
-            found = find_installation(home, location, tutorials)
-            same += [found] if found and found.version == version else []
-    is_ours = version == f"v{MANAGED_VERSION}" and (not same or root == _managed_prefix(home))
-    if own := [found for found in same if found.root == root]:
-        return own[0]
-    if is_ours:
-        return managed_installation(home, progress)
-    if not same:
+            candidates.append(find_installation(home, location, tutorials))
+    if same := [found for found in candidates if found and found.version == version]:
+        return min(same, key=lambda found: found.root != root)
+    if fork_of(version) == "foundation":
         raise InstallationError(
-            f"This run's case is written for OpenFOAM {version}, which is not found. "
-            "Source that version, or name it in FOAM_AGENT_OPENFOAM."
+            f"This run's case is written for OpenFOAM Foundation {version}, which is not found. "
+            "Source its etc/bashrc, and try again."
         )
-    return same[0]
+    if version != f"v{MANAGED_VERSION}":
+        progress(f"This run began on OpenFOAM {version}, which is not found. {USING_OURS}")
+    return managed_installation(home, progress)
 
 
 def is_managed(installation: Installation, home: Path) -> bool:
@@ -190,6 +199,17 @@ def install_packages(prefix: Path, packages: list[str]) -> None:
         raise InstallationError(
             f"Could not install {', '.join(packages)} from conda-forge: {cause}"
         ) from error
+
+
+def _breakage(installation: Installation) -> str:
+    usage = installation.run("blockMesh", "-help")
+    said = usage.stdout.strip().partition("\n")[0][:200]
+    return f"The programs of your {installation.name} do not start ({said})." if usage.returncode else ""
+
+
+def _is_alone(configured: Path | None) -> bool:
+    """Whether the user has no installation, so that tutorials of the user's are meant for the managed one."""
+    return not configured and "WM_PROJECT_DIR" not in os.environ
 
 
 def _is_recent_com(installation: Installation) -> bool:

@@ -69,3 +69,8 @@ def _distance(tutorial: Tutorial, steady: bool) -> tuple[bool | int | str, ...]:
         sum(not file.startswith("0") for file in tutorial.files),
         tutorial.path,
     )
+
+
+def solvers_named(request: str) -> list[str]:
+    """Those spelt as OpenFOAM spells them, whether or not the installation has them."""
+    return re.findall(r"\b(?!paraFoam|openFoam|pyFoam)[a-z][A-Za-z]+Foam\b", request)

@@ -10,12 +10,13 @@ from pydantic import TypeAdapter
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.graphics import provide_graphics
-from foam_agent.openfoam.provision import provide_installation
+from foam_agent.openfoam.provision import MANAGED_VERSION, recorded_installation
 from foam_agent.pictures.description import DrawnPicture, Picture
 from foam_agent.pictures.rendering import SCRIPTS, RenderProcess
 from foam_agent.pictures.survey import Survey
 from foam_agent.pictures.typed import draw_typed
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.installation import InstallationUsed
 from foam_agent.settings import settings_from
 
 _LIST = "views.json"
@@ -26,7 +27,9 @@ def draw_views(folder: RunFolder, views: Sequence[Picture]) -> None:
     """They take the place of the last views. The run's record and its own pictures stay as they are."""
     record = folder.load()
     settings = settings_from(**{name: record.settings.get(name) for name in ("openfoam", "tutorials")})
-    case = Case(folder.case, provide_installation(settings.home, settings.openfoam, settings.tutorials))
+    used = InstallationUsed.of(folder) or InstallationUsed(version=f"v{MANAGED_VERSION}")
+    places = (settings.home, settings.openfoam, settings.tutorials)
+    case = Case(folder.case, recorded_installation(used.version, used.root, *places))
     recipe = folder.case / SCRIPTS / "pictures.json"
     own = recipe.read_bytes() if recipe.is_file() else None
     shutil.rmtree(folder.views, ignore_errors=True)

@@ -32,11 +32,10 @@ def obstacles(case: Case) -> list[str]:
     """Of an adopted copy. Each completes the sentence "It cannot be converted: ..."."""
     script = Script.of(case) or Script()
     if counterpart(case) not in _CONVERTED_SOLVERS:
-        return [
-            f"only incompressible flow of one or two fluids is, and it runs {own_solver(case) or 'no solver'}"
-        ]
+        return [f"it runs {own_solver(case) or 'no solver'}, and only plain incompressible flow is converted"]
     if len(script.solve) != 1 or script.solve[0].is_verbatim:
-        return ["its Allrun does more than prepare the case and solve it once"]
+        advice = "with a mesh and no Allrun, it would be taken as it stands"
+        return [*_models(case), f"its Allrun needs its own OpenFOAM, or solves more than once ({advice})"]
     return [*_models(case), *preparation_obstacles(case)]
 
 
@@ -63,4 +62,4 @@ def _models(case: Case) -> Iterator[str]:
         yield f"{CONTROL_DICT} does not count time in seconds"
     for name, kind in function_types(case).items():
         if _ACTS_ON_THE_SOLVE.search(kind):
-            yield f"the function object '{name}' takes part in the solve"
+            yield f"the function object '{name}' may take part in the solve"

@@ -26,6 +26,7 @@ _SI_UNIT = re.compile(r"(?:(?:kg|m|s|K|N|Pa|1)(?:\^-?\d)?(?:[ /*]+|$))+")
 _QUANTITIES = {
     "": "1", "dimless": "1", "length": "m", "velocity": "m/s", "acceleration": "m/s^2", "density": "kg/m^3",
     "pressure": "Pa", "kinematicPressure": "m^2/s^2", "kinematicViscosity": "m^2/s", "temperature": "K",
+    "energy/mass": "m^2/s^2", "energy/mass/time": "m^2/s^3",
 }  # fmt: skip
 
 

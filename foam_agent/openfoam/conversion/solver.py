@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, header
-from foam_agent.openfoam.expansion import Tree, as_text
+from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.materials import PHASE_PROPERTIES, listed_phases
 from foam_agent.openfoam.script import Script, Step
@@ -130,6 +130,7 @@ def _interface(case: Case) -> Iterator[Change]:
             entries = {
                 "nAlphaCorr": controls.get("nCorrectors", "1"),
                 "nAlphaSubCycles": controls.get("nSubCycles", "1"),
+                "nLimiterIter": lookup(controls, "MULES/nIter") or "3",
                 "cAlpha": compression[2] if compression else "0",
             }
             for entry in (entry for entry in entries if entry not in controls):
