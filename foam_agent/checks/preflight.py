@@ -15,7 +15,7 @@ from foam_agent.checks.scripts import step_faults
 from foam_agent.checks.setup_faults import setup_faults
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.checks.stored import Start
-from foam_agent.checks.timing import control_faults, courant_faults, estimate_courant
+from foam_agent.checks.timing import control_faults, courant_faults, estimate_courant, too_many_steps
 from foam_agent.checks.trial import trial_step
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.preparation import prepare
@@ -34,7 +34,8 @@ class Preflight(BaseModel, frozen=True):
 
 def preflight(case: Case, time_limit: float) -> Preflight:
     """Leaves the case meshed, with its `0/`. Each stage runs only if the one before it left it a chance."""
-    if broken := errors(unreadable_inputs(case) or gather(case, partial(step_faults, case))):
+    at_once = (partial(step_faults, case), partial(too_many_steps, case))
+    if broken := errors(unreadable_inputs(case) or gather(case, *at_once)):
         return Preflight(findings=tuple(broken))
     execution = None
     try:

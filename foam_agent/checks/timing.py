@@ -11,6 +11,9 @@ from foam_agent.checks.stored import Start
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.dialect import transport_file
 
+_MOST_STEPS = 2**31 - 1
+"""OpenFOAM counts steps in 32 bits. A larger write interval wraps round, and the solver divides by zero."""
+
 
 def estimate_courant(case: Case, starts: list[Start]) -> float | None:
     """The largest Courant number of the first step, were each fixed boundary velocity to fill its cells."""
@@ -74,6 +77,17 @@ def _stands_still(start: Start, cells: float, controls: Controls) -> bool:
 
 def _length(start: Start) -> float:
     return max(start.mesh.facts.box.size) if start.mesh else 0
+
+
+def too_many_steps(case: Case) -> Iterator[Finding]:
+    controls = Controls.of(case)
+    counts_steps = controls.write_control == "timeStep" and not (controls.steady or controls.adaptive)
+    steps = controls.duration / controls.step if controls.duration and controls.step else 0
+    if counts_steps and min(steps, controls.write_interval or 0) > _MOST_STEPS:
+        message = f"A time step of {controls.step:g} s needs {steps:.2g} steps, more than OpenFOAM can count."
+        yield Finding(
+            code="too_many_steps", symptom="other", message=message, file=CONTROL_DICT, entry="deltaT"
+        )
 
 
 def control_faults(case: Case) -> Iterator[Finding]:

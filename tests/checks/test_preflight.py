@@ -16,6 +16,11 @@ FAULTS = {
         "bad_mesh",
     ),
     "face left out": (CAVITY, [replace(MESH, r"\(1 5 4 0\)", "")], "unplanned_default_faces"),
+    "too many steps": (
+        CAVITY,
+        [edit(CONTROL, "deltaT", "1e-12"), edit(CONTROL, "writeInterval", "100000000000")],
+        "too_many_steps",
+    ),
     "no steps": (CAVITY, [edit(CONTROL, "endTime", "0")], "no_steps"),
     "millimetres as metres": (CAVITY, [edit(MESH, "scale", "1000")], "flow_stands_still"),
     "reversed inlet": (
