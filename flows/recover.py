@@ -27,8 +27,8 @@ _ROOM = 5
 _LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit", "max_cells"}
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
-    "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed", "factor",
-    "openfoam_version",
+    "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed",
+    "factor", "openfoam_version",
 }  # fmt: skip
 
 
