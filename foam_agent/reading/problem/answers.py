@@ -1,8 +1,9 @@
 """The numbers that a request asks for, under the names that `quantities` has for them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from foam_agent.problem.requirements import Output, Requirement
+from foam_agent.problem.requirements import Output, Requirement, Statement
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Data, Value, assumed
 from foam_agent.reading.problem.facts import Facts
@@ -11,6 +12,7 @@ from foam_agent.reading.problem.walls import Walls
 
 _FIELDS = {"pressure": "p", "speed": "U", "temperature": "T", "mach": "Ma", "density": "rho"}
 _WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt")
+_RESULTS_TOO = ("y_plus", "heat", "pressure_drop", "flow_rate", "mass_flow_rate")
 _STATISTICS = {"peak": "maximum", "minimum": "minimum"}
 
 Named = Iterator[tuple[str, Data]]
@@ -21,10 +23,18 @@ class Answers:
         self.facts, self.layout, self.walls = facts, layout, walls
         self.data: Data = {}
         self.outputs: list[Requirement] = []
-        for claim in [one for one in facts.left if one.kind == "wanted"]:
+        wanted = [one for one in facts.left if one.kind in ("wanted", "drawn")]
+        for claim in wanted:
+            if self._is_drawn(claim) or self._is_an_input(claim):
+                facts.accept(claim)
+                continue
             for name, answer in self._of(claim):
                 facts.accept(claim)
                 self._add(name, answer | {"type": Value(answer["type"], quote=facts.quote(claim))})
+        # A number that cannot be given changes none of the others, so those are still solved for, in doubt.
+        for claim in [one for one in wanted if self.data and not facts.is_taken(one)]:
+            facts.accept(claim)
+            self.outputs.append(Statement(quote=facts.quote(claim)))
         if any(answer["type"].value not in _WITH_NO_UNIT for answer in self.data.values()):
             for question in facts.free_scales:
                 facts.ask(question)
@@ -32,6 +42,51 @@ class Answers:
     @property
     def boundaries(self) -> set[str]:
         return {answer["boundary"] for answer in self.data.values() if answer.get("boundary")}
+
+    def _is_an_input(self, claim: Claim) -> bool:
+        """As the speed is in `what is the drag at this speed?`. A run always shows its Reynolds number."""
+        if claim.name == "reynolds":
+            return True
+        stated = {one.owner for one in self.facts.find("value", claim.name)}
+        is_plain = not claim.points and claim.measure in ("", "mean") and not claim.sides
+        if claim.name not in _FIELDS:
+            return is_plain and bool(stated) and claim.name not in _RESULTS_TOO
+        return (
+            is_plain
+            and bool(stated)
+            and not claim.measure
+            and claim.owner in ("", "inlet", "stream")
+            and claim.name != "pressure"
+        )
+
+    def _is_drawn(self, claim: Claim) -> bool:
+        """A picture or a profile, which goes on top of the compiled case."""
+        facts, field = self.facts, _FIELDS.get(claim.name)
+        beside = [one for one in facts.claims if one.sentence == claim.sentence]
+        lines = [one for one in beside if one.name == "centreline" and not facts.is_taken(one)]
+        output: dict[str, object] = {"quote": facts.quote(claim), "field": field}
+        if field and claim.lead == "from" and len(claim.points) == 2:
+            output |= {"what": "profile", "points": [[*point.values, 0][:3] for point in claim.points]}
+        elif field and lines and not claim.owner:
+            sides = [
+                one for one in beside if one.sides in (("vertical",), ("horizontal",)) and one.kind == "thing"
+            ]
+            facts.accept(*lines, *sides)
+            output |= {"what": "profile", "centreline": sides[0].sides[0] if sides else "lengthwise"}
+        elif claim.name == "profile":
+            return any(one.name in _FIELDS and one.kind == claim.kind for one in beside) and bool(
+                self.outputs
+            )
+        elif (
+            claim.kind == "drawn"
+            and not (claim.owner or claim.measure or claim.points)
+            and (field or claim.name == "picture")
+        ):
+            output |= {"what": "picture", "field": field or "U"}
+        else:
+            return False
+        self.outputs.append(Output.model_validate(output))
+        return True
 
     def _add(self, name: str, answer: Data) -> None:
         def same(other: Data) -> bool:
@@ -43,14 +98,18 @@ class Answers:
 
     def _of(self, claim: Claim) -> Named:
         name, is_fed = claim.name, self.layout.flow == "through"
-        if name in _FIELDS:
+        if name == "heat_flux" and self.layout.kind == "slab":
+            yield from self._of_heat(replace(claim, name="heat"))
+        elif name == "temperature_difference" and is_fed and self.walls.heated:
+            yield "average_T", {"type": "mean", "field": "temperature", "boundary": "outlet"}
+        elif name in _FIELDS:
             yield from self._of_field(claim)
         elif name in ("y_plus", "pressure_gradient", "heat_flux"):
             what = "wall_heat_flux" if name == "heat_flux" else name
-            if not claim.measure or name == "y_plus":
+            if claim.measure in ("", "mean") or name == "y_plus":
                 self.outputs.append(Output.model_validate({"quote": self.facts.quote(claim), "what": what}))
                 self.facts.accept(claim)
-        elif claim.measure:
+        elif claim.measure not in ("", "mean"):
             return
         elif name == "pressure_drop":
             yield from self._pressure_drops(claim)
@@ -62,6 +121,8 @@ class Answers:
             yield from self._on_walls(claim)
 
     def _pressure_drops(self, claim: Claim) -> Named:
+        if claim.owner == "inlet" and self.layout.flow == "through":
+            yield "average_p", {"type": "mean", "field": "pressure", "boundary": "inlet"}
         if len(claim.points) == 2:
             start, end = (list(point.values) for point in claim.points)
             yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
@@ -89,7 +150,8 @@ class Answers:
         name = f"{'average' if statistic == 'mean' else statistic}_{letter}"
         if claim.owner in ("inlet", "outlet"):
             places = ["inlet"] if claim.owner == "inlet" else list(self.layout.outlets)
-            places = places if self.layout.flow == "through" else []
+            is_given = (field, claim.owner) == ("pressure", "outlet") and not self._is_fast()
+            places = places if self.layout.flow == "through" and not is_given else []
         elif claim.owner in ("wall", "lid", self.layout.body or "wall", *self.layout.walls) or claim.sides:
             names = self.walls.named_by(claim)
             names = (
@@ -98,6 +160,9 @@ class Answers:
                 else names
             )
             places = [place for place in [self.walls.boundary(names)] if place and field != "speed"]
+            if self.layout.flow == "none" and not claim.sides:
+                places = []
+                yield from [(name, {"type": statistic, "field": field})] if statistic != "mean" else []
         elif statistic != "mean":
             yield name, {"type": statistic, "field": field}
             return
@@ -109,7 +174,10 @@ class Answers:
             yield name, {"type": statistic, "field": field, "boundary": place}
 
     def _has_heat(self) -> bool:
-        return bool(self.walls.heated or self.facts.find("value", "mach") or self.layout.kind == "nozzle")
+        return bool(self.walls.heated) or self._is_fast()
+
+    def _is_fast(self) -> bool:
+        return bool(self.facts.find("value", "mach")) or self.layout.kind == "nozzle"
 
     def _on_walls(self, claim: Claim) -> Named:
         name, layout = claim.name, self.layout
@@ -118,7 +186,8 @@ class Answers:
         elif name == "reattachment" and layout.kind in ("step", "expansion"):
             yield name, {"type": name, "boundary": self.walls.boundary([next(iter(layout.walls))])}
         elif name in ("strouhal", "period") and layout.body:
-            yield name, {"type": name, "boundary": layout.body}
+            for kind in dict.fromkeys((name, "strouhal")):
+                yield kind, {"type": kind, "boundary": layout.body}
         elif name in ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient"):
             is_placed = claim.sides or claim.owner in ("wall", "lid", layout.kind)
             usual = [layout.body] if layout.body else self.walls.moving or list(layout.walls)
@@ -146,10 +215,8 @@ class Answers:
     def _of_heat(self, claim: Claim) -> Named:
         heated = self.walls.heated
         names = [name for name in self.walls.named_by(claim) if name in heated] if claim.sides else heated
-        if self.layout.kind == "cavity" and not claim.sides and heated:
-            names = [
-                max(heated, key=lambda name: self.walls.conditions[name].get("temperature", Value(1e9)).value)
-            ]
+        if self.layout.flow in ("closed", "none") and not claim.sides and heated:
+            names = [max(heated, key=self.walls.warmth)]
         kind = "heat_flow" if claim.name == "heat" else "nusselt"
         if whole := self.walls.boundary(names):
             yield kind, {"type": kind, "boundary": whole}

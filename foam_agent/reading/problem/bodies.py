@@ -30,6 +30,8 @@ def in_the_open(facts: Facts, viscosity: Value | None, kind: str, owners: tuple[
 
 def in_passage(facts: Facts, layout: Layout, kind: str, owners: tuple[str, ...]) -> None:
     solved_in, shape, size = _body(facts, None, kind, owners)
+    if "stated" not in (size.kind, layout.size.kind) or "assumed" in (size.kind, layout.size.kind):
+        facts.ask(f"What are the sizes of the {kind} and of the {layout.kind}?")
     if solved_in.value != layout.dimensions.value and not (kind == "sphere" and layout.kind == "duct"):
         facts.ask(f"How does the {kind} lie in the {layout.kind}? Give the shapes in a problem file.")
     if layout.kind == "duct" and kind == "sphere":
@@ -54,6 +56,7 @@ def _body(
     facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]
 ) -> tuple[Value, Data, Value]:
     """How it is solved, its shape about the origin, and its size."""
+    facts.take("density", (kind, "solid"))
     if kind == "airfoil":
         return _airfoil(facts, viscosity, owners)
     if kind == "polygon":
@@ -71,6 +74,7 @@ def _body(
     if kind == "cylinder":
         return _cylinder(facts, diameter, owners)
     if kind == "disc":
+        facts.trait("sudden")
         if not facts.trait("facing"):
             facts.ask("Does the disc face the flow?")
         thickness = facts.take("thickness", owners) or assumed(diameter.value / _THIN, "the disc is thin")
@@ -125,7 +129,7 @@ def _block(
 
 def _block_sizes(facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]) -> list[Value]:
     """Along the flow first, and upward last."""
-    product = facts.take("size", owners, shape="product")
+    product = facts.take("size", owners, shape="product") or facts.take("section", shape="product")
     sizes = [made_of(size, product) for size in product.value] if product else []
     if kind in ("square", "cube", "plate") and not sizes:
         names = ("side", "size", "width", "height", *(("length",) if kind == "cube" else ()))

@@ -23,7 +23,8 @@ def gravity_of(facts: Facts, layout: Layout, *, is_heated: bool) -> Value | None
     if facts.trait("no_gravity") or layout.flow != "closed" or not is_heated:
         return None
     facts.trait("natural_convection")
-    facts.said("named", "gravity")
+    if facts.said("named", "gravity") or facts.values("gravity"):
+        facts.trait("downward")
     size = facts.take("gravity") or assumed(GRAVITY, "gravity acts downward, along -y")
     return made_of([0, -abs(size.value), *([0] if layout.dimensions.value == "3d" else [])], size)
 

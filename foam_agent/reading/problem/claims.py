@@ -11,8 +11,12 @@ from foam_agent.reading.problem.tokens import Token, sentences_of, with_sides_jo
 from foam_agent.reading.problem.vocabulary import vocabulary
 
 _LABELS = ("quantity", "symbol", "adjective")
-_SILENT = ("article", "link", "pause", "stop", "lead", "ask", "plot", "answer_unit")
-_DESCRIBING = ("trait", "solid", "measure", "naca", "fluid")
+_SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
+_DESCRIBING = ("trait", "solid", "measure", "naca", "fluid", "schedule", "grade")
+_TELLING = ("number", "ask", "quantity", "trait")
+_SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
+_NEGLECTED = ("gravity", "heat_transfer", "roughness", "developing", "compressible", "natural_convection")
+_THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
 _HEAT_SIDES = {"hot", "cold"}
 
 
@@ -51,10 +55,9 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "aside":
             aside = list(takewhile(lambda one: one.kind not in ("pause", "stop"), tokens[index + 1 :]))
-            says_something = any(one.kind in ("number", "ask", "quantity", "trait") for one in aside)
-            return tokens[:index] + _without_asides(
-                tokens[index + 1 + (0 if says_something else len(aside)) :]
-            )
+            says_something = any(one.kind in _TELLING or one.meaning == "beyond" for one in aside)
+            kept = [one for one in aside if says_something or one.kind not in ("unknown", "thing", "side")]
+            return tokens[:index] + _without_asides(kept + tokens[index + 1 + len(aside) :])
     return tokens
 
 
@@ -66,21 +69,43 @@ def _without_denied(tokens: list[Token]) -> list[Token]:
             continue
         index = kept.index(token)
         rest = kept[index + 1 :] if token.kind == "negation" else kept[:index][::-1]
-        target = next((one for one in rest if one.kind not in ("article", "link", "lead", "ask")), None)
-        if target is None:
+        rest = [one for one in rest if one.kind not in ("article", "link", "lead", "ask")]
+        if not rest or (rest[0].kind == "quantity" and rest[1:] and rest[1].number):
             continue
-        name, place = target.meaning.partition(" ")[0], kept.index(target)
-        after = [one for one in kept[place + 1 :] if one.kind != "link" and one.meaning != "of"][:1]
-        if name in vocabulary().opposites and not (after and after[0].number):
-            kept[place] = Token("trait", vocabulary().opposites[name], *_span([token, target]))
-        elif target.kind in ("number", "fluid", "quantity") or name in ("2d", "3d"):
-            if target.kind == "quantity" and after and after[0].number:
-                continue
-            kept.remove(target)
+        if opposite := _opposite(token, rest[0]):
+            kept[kept.index(rest[0])] = opposite
+            # "Ignore gravity and heat transfer" denies both, but "no roughness and laminar" does not.
+            while len(rest) > 2 and rest[1].meaning in ("and", "or") and rest[2].meaning in _NEGLECTED:
+                if rest[3:] and rest[3].number:
+                    break
+                kept[kept.index(rest[2])] = _opposite(token, rest[2]) or rest[2]
+                kept.remove(rest[1])
+                rest = rest[2:]
+        elif rest[0].kind in ("number", "fluid", "quantity") or rest[0].meaning in (
+            "3d",
+            "outer",
+            "inner",
+            "peak",
+        ):
+            kept.remove(rest[0])
+            if rest[0].kind in ("side", "measure") and rest[1:] and rest[1].kind == "quantity":
+                kept.remove(rest[1])
         else:
             continue
         kept.remove(token)
-    return kept
+    return _without_empty_brackets(kept)
+
+
+def _opposite(negation: Token, denied: Token) -> Token | None:
+    opposite = vocabulary().opposites.get(denied.meaning.partition(" ")[0])
+    return Token("trait", opposite, *_span([negation, denied])) if opposite else None
+
+
+def _without_empty_brackets(tokens: list[Token]) -> list[Token]:
+    for first, second in pairwise([one for one in tokens if one.kind != "article"]):
+        if (first.meaning, second.meaning) in (("(", ")"), (",", ",")):
+            return tokens[: tokens.index(first)] + tokens[tokens.index(second) + 1 :]
+    return tokens
 
 
 def _span(tokens: Sequence[Token | None]) -> tuple[int, int]:
@@ -103,7 +128,7 @@ def _named_by(label: Token, number: Quantity) -> str | None:
 def _thing(token: Token) -> str | None:
     """The kind of owner that a token is."""
     if token.kind == "thing":
-        return token.meaning
+        return "outlet" if token.meaning == "leaving" else token.meaning
     return {"fluid": "fluid", "solid": "solid", "naca": "airfoil"}.get(token.kind)
 
 
@@ -138,7 +163,8 @@ class _Sentence:
 
     def _has_own_value(self, label: Token) -> bool:
         rest = [one for one in self._after(label) if one.kind != "link" and one.meaning != "of"]
-        return bool(rest and rest[0].number and _named_by(label, rest[0].number))
+        is_described = rest[1:] and rest[1].kind == "adjective"
+        return bool(rest and rest[0].number and _named_by(label, rest[0].number) and not is_described)
 
     def _is_asked(self, label: Token) -> bool:
         """Whether it is the first quantity after a word that asks."""
@@ -148,15 +174,15 @@ class _Sentence:
     def _wanted_points(self) -> Iterator[Claim]:
         """In `the pressure at (1, 2)` the numbers are a place, and no value."""
         for token in self.tokens:
-            if token.kind != "quantity" or token.meaning.split()[0] not in _SAMPLED or token in self.used:
+            if token.kind != "quantity" or token.meaning.split()[0] not in _SAMPLED:
                 continue
             rest = takewhile(_leads_to_points, self._after(token))
             if (points := [one for one in rest if one.number]) and not self._has_own_value(token):
                 self.used |= set(points)
                 claim = self._without_value(token)
-                yield replace(
-                    claim, end=points[-1].end, points=tuple(one.number for one in points if one.number)
-                )
+                leads = [one.meaning for one in self._before(points[0], "quantity") if one.kind == "lead"]
+                places = tuple(one.number for one in points if one.number)
+                yield replace(claim, end=points[-1].end, points=places, lead="".join(leads[:1]))
 
     def _values(self, token: Token) -> Iterator[Claim]:
         """Of one number, or of a list such as `radii 20 and 30 mm`."""
@@ -164,10 +190,14 @@ class _Sentence:
         numbers = [_with_unit_of(one.number, listed[-1].number) for one in listed if one.number]
         label = self._label(listed[0], listed[-1], numbers[0])
         name = _named_by(label, numbers[0]) if label else _bare_name(numbers[0])
+        if name == "size" and self._measures_a_run(listed[-1]):
+            name = "length"
         self.used |= {*listed, *([label] if label else [])}
         owner = self._owner(name, label, listed[0], listed[-1]) if name else None
         measure = self._measure(label, token)
         sides = self._sides(owner, label)
+        if name not in _THERMAL:
+            sides = tuple(side for side in sides if side not in _HEAT_SIDES)
         near = owner if owner and abs(self.tokens.index(owner) - self.tokens.index(token)) <= 3 else None
         leads = [one.meaning for one in self._before(token)[:1] if one.kind == "lead"]
         for index, number in enumerate(numbers):
@@ -175,13 +205,26 @@ class _Sentence:
                 "value",
                 name or "",
                 *_span([label, *listed, near, measure]),
-                owner=(owner and _thing(owner)) or "",
+                owner=self._kind_of(owner),
                 sides=sides[index : index + 1] if len(sides) == len(numbers) > 1 else sides,
                 measure=_measure_of(name or "", measure),
                 number=number,
                 multiple_of=listed[index].meaning,
                 lead="".join(leads),
             )
+
+    def _measures_a_run(self, token: Token) -> bool:
+        """As the first number of `12 m of 25 mm pipe` does."""
+        rest = self._after(token, "pause", "article")
+        return len(rest) > 1 and rest[0].meaning == "of" and any(one.kind == "thing" for one in rest)
+
+    def _kind_of(self, owner: Token | None) -> str:
+        """In `the water is heated to 80 °C` no wall is heated: that is how the water leaves."""
+        if owner and not owner.meaning and set(owner.sides) <= _HEAT_SIDES:
+            earlier = [_thing(one) for one in self._before(owner, "pause") if _thing(one)]
+            if earlier[:1] in (["fluid"], ["inlet"]):
+                return "outlet"
+        return (owner and _thing(owner)) or ""
 
     def _listed_with(self, first: Token) -> list[Token]:
         listed, rest = [first], self._after(first)
@@ -210,6 +253,7 @@ class _Sentence:
         is_cut_off = bool(between) and (
             between[0].kind == "article"
             or (between[0].kind == "lead" and between[0].meaning != "of" and "fluid" in map(_thing, between))
+            or (ahead and self._is_result(ahead) and between[0].meaning == "at")
             or (not number.unit and between[0].kind not in ("link", "lead", "measure", "thing"))
         )
         behind = next(
@@ -228,8 +272,10 @@ class _Sentence:
             and not is_cut_off
             and not self._is_asked(ahead)
         ):
-            is_vague = ahead.meaning in ("size", "position") and behind and not self._has_own_value(behind)
-            return behind if is_vague else ahead
+            is_vague = ahead.meaning in ("size", "position") or (
+                after[:1] == [behind] and any(map(_thing, between))
+            )
+            return behind if behind and is_vague and not self._has_own_value(behind) else ahead
         if behind and self._is_result(behind) and after[0] is not behind and after[0].kind == "lead":
             return behind if after[0].meaning == "of" else None
         # In "a 5 mm pipe length 2 m" the length has a value of its own.
@@ -252,12 +298,16 @@ class _Sentence:
         """In `a pipe of outer diameter 5 mm` the side stands by the quantity, apart from its owner."""
         beside = self._before(label)[:1] if label else []
         own = beside[0].sides if beside and beside[0].kind == "thing" and not beside[0].meaning else ()
-        return own or (owner.sides if owner else ())
+        if own and not _HEAT_SIDES & set(own):
+            self.used.add(beside[0])
+        return own or (owner.sides if owner and owner.kind == "thing" else ())
 
     def _owner(self, name: str, label: Token | None, first: Token, last: Token) -> Token | None:
         quantity = vocabulary().quantities[name]
 
         def can_own(one: Token, things: frozenset[str] = quantity.near) -> bool:
+            if one in self.used:
+                return False
             if name == "speed" and one.kind == "thing" and one.meaning in ("", "wall"):
                 return self._moves(one) or bool({"upstream", "downstream"} & set(one.sides))
             return _thing(one) in things or (_thing(one) == "" and bool(things))
@@ -267,6 +317,7 @@ class _Sentence:
         by_label = self._before(label, "number", "pause", "lead", "article", "link")[:2] if label else []
         if label and label.start < first.start:
             by_label = [*before[: before.index(label)][::-1], *by_label]
+        by_label.sort(key=lambda one: _thing(one) not in ("inlet", "outlet"))
         unspoken = [one for one in before if (one, name) not in self.owning]
         direct = [] if is_attribute else list(takewhile(lambda one: one.kind != "lead", unspoken))
         placed = [one for one in after if one.kind != "article" and one is not label]
@@ -283,7 +334,7 @@ class _Sentence:
             ),
             *self._described(last),
             *by_label,
-            *sorted(before, key=lambda one: one.meaning not in ("inlet", "outlet") or name != "temperature"),
+            *sorted(before, key=lambda one: _thing(one) not in ("inlet", "outlet") or name != "temperature"),
         ]
         owner = next(filter(can_own, choices), None)
         earlier = self._before(first)
@@ -302,18 +353,30 @@ class _Sentence:
         for index, one in enumerate(rest):
             is_of = one.meaning == "of" and index == 0
             is_comma = one.meaning in (",", "and") and is_attribute and not things
-            if one.kind in ("thing", "fluid", "naca"):
+            if (
+                one.kind == "thing"
+                and not one.meaning
+                and rest[index + 1 :]
+                and rest[index + 1].kind == "quantity"
+            ):
+                continue
+            if one.kind in ("thing", "fluid", "naca") and one.meaning != "leaving":
                 things.append(one)
-            elif things or not (one.kind in (*_DESCRIBING, "quantity", "adjective") or is_of or is_comma):
-                if things or not (one.number and (is_attribute or index)):
-                    break
+            elif things or not (
+                one.kind in (*_DESCRIBING, "quantity", "adjective")
+                or is_of
+                or is_comma
+                or (one.number and (is_attribute or index))
+            ):
+                break
         if things and (follows := self._after(things[-1])[:1]):
-            starts_another = (
-                follows[0].number or follows[0].kind == "link" or self._has_label_value(follows[0])
+            is_next = follows[0].start - things[-1].end < len(" is ")
+            starts_another = follows[0].kind == "link" or (
+                is_next and (follows[0].number or self._has_label_value(follows[0]))
             )
             if starts_another and not is_attribute and self._before(token, "pause"):
                 return []
-        return sorted(things, key=lambda one: one.kind != "thing")
+        return sorted(things, key=lambda one: (one.kind != "thing", -one.start))
 
     def _has_label_value(self, token: Token) -> bool:
         return token.kind in _LABELS and self._has_own_value(token)
@@ -328,16 +391,20 @@ class _Sentence:
         name = label.meaning.split()[0]
         verbs = [one.kind for one in self._before(label) if one.kind in ("ask", "plot")]
         is_asked = bool(verbs) or self.tokens[-1].meaning == "?" or self._is_result(label)
+        is_asked = is_asked and not any(one.meaning == "based" for one in self._before(label, "pause"))
         after = [one for one in self._after(label, "pause", "number", "quantity") if one.kind != "article"]
         placed = [one for lead, one in pairwise(after) if lead.kind == "lead"]
         beside = self._before(label, "pause", "number", "quantity", "lead", "article", "ask")
-        near = vocabulary().quantities[name].near - {"fluid"}
+        near = vocabulary().quantities[name].places - {"fluid"}
         things = [
-            one for one in (*beside, *placed, *after) if one.kind == "thing" and one.meaning in {"", *near}
+            one for one in (*beside, *placed, *after) if one.kind == "thing" and _thing(one) in {"", *near}
         ]
         owner = min(things, key=lambda one: one.meaning in vocabulary().groups["passages"], default=None)
         measure = self._measure(label, label)
         self.used.add(label)
+        # "Outlet temperature, please" asks with no verb.
+        is_bare = not any(one.kind in ("number", "trait") for one in self.tokens)
+        is_asked = is_asked or (is_bare and bool(measure or (owner and _thing(owner) == "outlet")))
         return Claim(
             "drawn"
             if verbs[:1] == ["plot"] and not self._is_result(label)
@@ -346,19 +413,21 @@ class _Sentence:
             else "named",
             name,
             *_span([label, measure]),
-            owner=owner.meaning if owner else "",
+            owner=(owner and _thing(owner)) or "",
             sides=owner.sides if owner else (),
             measure=_measure_of(name, measure) or ("mean" if measure else ""),
         )
 
     def _plain(self, token: Token) -> Claim:
         earlier = [one for one in self._before(token) if one.kind in ("lead", "thing", "pause", "quantity")]
-        leads = [one for one in self._before(token, "thing", "pause") if one.kind == "lead"]
+        leads = [one for one in self._before(token, "thing", "pause", "fluid") if one.kind == "lead"]
         # In "the pressure drop across a pipe" the flow is not across it.
         is_of_result = bool(leads) and any(one.kind == "quantity" for one in self._before(leads[0])[:1])
         claim = Claim(token.kind, token.meaning, token.start, token.end, sides=token.sides)
         if token.kind == "thing" and (token.meaning or not _HEAT_SIDES & set(token.sides)):
             return replace(claim, lead=leads[0].meaning if leads and not is_of_result else "")
+        if token.kind not in ("thing", "trait"):
+            return claim
         following = self._after(token, "pause", "lead", "link", "number", "quantity")
         preceding = self._before(token, "pause")
         placed = self._after(token, "pause", "number")
@@ -376,9 +445,6 @@ class _Sentence:
             if len(token.sides) > 1:
                 return claim
         return replace(claim, owner=owner.meaning if owner else "", sides=owner.sides if owner else ())
-
-
-_SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period", "profile")
 
 
 def _leads_to_points(token: Token) -> bool:

@@ -9,7 +9,7 @@ from foam_agent.reading.problem.passages import radii
 
 
 def cavity(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layout:
-    facts.trait("rectangular")
+    facts.trait("rectangular", "closed")
     sizes = _cavity_sizes(facts, viscosity, owners)
     walls: dict[str, object] = {"left": "x_min", "right": "x_max", "bottom": "y_min", "top": "y_max"}
     is_solid = len(sizes) == 3 and not facts.find("trait", "2d")

@@ -10,7 +10,7 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 
 Names = Collection[str] | None
 
-_LOWEST_BARE_KELVIN = 200
+_LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200
 
 
 class Facts:
@@ -103,6 +103,8 @@ class Facts:
 
     def _doubt(self, name: str, number: Quantity, quote: str) -> str:
         """A number with no unit is in SI, unless there is a likelier unit."""
+        if name == "temperature" and number.values == number.written and number.value < _LOWEST_KELVIN:
+            return f'Is "{quote}" a temperature in kelvin, or in another unit, or a difference?'
         if number.unit or not any(number.values):
             return ""
         lengths = [one.number for one in self.claims if one.number and one.number.unit == "m"]
@@ -122,6 +124,9 @@ class Facts:
             return self.ask(f'"{diameter.quote}" and "{radius.quote}" do not agree. Which is meant?')
         found = diameter or (radius and made_of(2 * radius.value, radius))
         return found or (self.take("size", owners and set(owners) - {""}, sides) if or_size else None)
+
+    def is_taken(self, claim: Claim) -> bool:
+        return claim in self._taken
 
     def asks_for(self, *names: str) -> bool:
         return bool(self.find("wanted", *names))

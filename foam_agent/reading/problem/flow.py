@@ -38,8 +38,10 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
 
 
 def ports(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) -> Data:
-    facts.said("thing", "inlet", "outlet", "stream")
-    facts.accept(*(claim for claim in facts.find("trait", "moving") if claim.owner not in ("wall", "lid")))
+    facts.said("thing", "inlet", "outlet", "leaving", "stream")
+    facts.trait("axial")
+    if not layout.body:
+        facts.accept(*(one for one in facts.find("trait", "moving") if one.owner not in ("wall", "lid")))
     inlet = _mach(facts, fluid) or _flow(facts, layout, fluid)
     outlet = _outlet_pressure(facts, fluid, is_driving=not inlet)
     if not inlet:

@@ -29,6 +29,8 @@ class Layout:
     inlet: Any = "x_min"
     outlets: Data = field(default_factory=lambda: {"outlet": "x_max"})
     length: Value = MISSING
+    thickness: Value | None = None
+    """Of a pipe's wall, where that has given its bore."""
     hydraulic_diameter: float = math.nan
     inlet_area: float = math.nan
     peak_over_mean: float = math.nan

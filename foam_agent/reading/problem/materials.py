@@ -68,11 +68,37 @@ def fluid_of(facts: Facts) -> Fluid:
         if not constant and not (data["name"] and data["name"].value == "air"):
             constant = facts.ask("What is the gas constant?")
         data["ideal_gas"] = {"gamma": gamma, "gas_constant": constant or assumed(287.05, "that of air")}
+    if not data["temperature"] and not data["pressure"]:
+        facts.trait("standard")
+    if data["density"] and (data["viscosity"] or data.get("kinematic_viscosity") or data["rheology"]):
+        _accept_any_name(facts)
     fluid = Fluid(data)
     look_up(facts, fluid)
     if any(claim.sides for claim in facts.find("fluid")) and not facts.find("value", "temperature"):
         facts.ask(f"What is the temperature of the {fluid.name or 'fluid'}?")
     return fluid
+
+
+def _accept_any_name(facts: Facts) -> None:
+    """Once its properties are given, a fluid may be called anything: `castor oil`, or `Custard (2 Pa s)`."""
+    facts.said("grade")
+    properties = (
+        "density",
+        "viscosity",
+        "kinematic_viscosity",
+        "specific_gravity",
+        "consistency",
+        "yield_stress",
+    )
+    nouns = [*facts.find("fluid"), *facts.find("thing", "fluid"), *facts.find("grade")]
+    opening = facts.find("value", *properties)[:1] if not nouns else []
+    for noun in [*nouns, *opening]:
+        start = noun.start
+        for word in sorted(facts.find("unknown"), key=lambda one: -one.start):
+            gap = facts.request[word.end : start].strip() if word.end <= start else None
+            if word.name != "beyond" and (gap in ("", "-") or (gap == "(" and noun in opening)):
+                facts.accept(word)
+                start = word.start
 
 
 def look_up(facts: Facts, fluid: Fluid) -> None:
@@ -104,23 +130,35 @@ def _name(facts: Facts) -> Value | None:
 
 
 def _temperature(facts: Facts) -> Value | None:
-    if stated := facts.take("temperature", (*_OWNERS, "inlet", "stream")):
+    # Beside a heat transfer coefficient, the ambient temperature is that outside the wall.
+    outside = () if facts.find("value", "heat_transfer_coefficient") else ("stream",)
+    if stated := facts.take("temperature", (*_OWNERS, "inlet", *outside)):
         facts.trait("room")
         return stated
     if room := facts.trait("room"):
         return made_of(ROOM_TEMPERATURE, room, reason="20 °C")
     # In "water in a pipe at 60 °C" the only temperature is the water's, unless the pipe is called hot.
-    placed = facts.values("temperature", vocabulary().groups["passages"])
+    groups = vocabulary().groups
+    is_about_heat = facts.asks_for("nusselt", "heat", "heat_flux", "temperature")
+    placed = facts.values(
+        "temperature", (*groups["passages"], "cylinders", *(() if is_about_heat else groups["bodies"]))
+    )
     is_only = len(facts.find("value", "temperature")) == 1 or facts.values("temperature", ("wall",), None)
     return facts.value_of(placed[0]) if placed and is_only else None
 
 
+def datum_of(claim: Claim) -> str | None:
+    """A pressure in atmospheres is absolute unless it says otherwise."""
+    assert claim.number
+    is_atmospheres = claim.number.value and math.isclose(
+        claim.number.value, claim.number.written[0] * ATMOSPHERE
+    )
+    return claim.number.datum or ("absolute" if is_atmospheres else None)
+
+
 def pressure_of(facts: Facts, claim: Claim, datum: str | None = None) -> Value:
     """As text, with its datum if the request or the caller gives one."""
-    assert claim.number
-    value, datum = facts.value_of(claim), claim.number.datum or datum
-    is_atmospheres = value.value and math.isclose(value.value, claim.number.written[0] * ATMOSPHERE)
-    datum = claim.number.datum or ("absolute" if is_atmospheres else datum)
+    value, datum = facts.value_of(claim), datum_of(claim) or datum
     return made_of(f"{value.value:.12g} Pa {datum}" if datum else value.value, value)
 
 
@@ -136,9 +174,16 @@ def _state_pressure(facts: Facts) -> Value | None:
         return None
     if not found[0].number.value:
         return pressure_of(facts, found[0], "gauge")
+    is_fast = facts.find("value", "mach")
+    if facts.asks_for("pressure") and not is_fast:
+        facts.ask("The pressures will count from the outlet's. Give that one, or ask for the pressure drop.")
+    if datum_of(found[0]):
+        return pressure_of(facts, found[0])
+    if found[0].number.value < ATMOSPHERE / 2 and not is_fast:
+        facts.ask(f'Is "{facts.quote(found[0])}" the fluid\'s pressure, and is it gauge or absolute?')
+        return None
     pressure = pressure_of(facts, found[0], "absolute")
-    is_plain = found[0].number.datum or "atm" in pressure.quote
-    return pressure if is_plain else made_of(pressure.value, pressure, assumed(0, "the pressure is absolute"))
+    return made_of(pressure.value, pressure, assumed(0, "the pressure is absolute"))
 
 
 def _keep_one_viscosity(facts: Facts, data: Data) -> None:

@@ -12,19 +12,24 @@ _FLAT = "no depth is given, so the flow is taken as plane"
 _DEVELOPED = assumed("developed", "what enters is not said, and is taken as the flow from a long passage")
 _UPSTREAM, _DOWNSTREAM = 5, 30
 """The room left before and after a step or a fitting, in its heights or diameters."""
+_INCH = 0.0254
 _CONVERGING, _DIVERGING = math.radians(15), math.radians(5)
 
 
 def pipe(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layout:
     facts.trait("round")
-    diameter = facts.scales["diameter"] = _bore(facts, owners) or free_size(
-        facts, viscosity, "pipe's diameter"
-    )
+    both = facts.take("size", owners, shape="product") if not facts.values("length") else None
+    if both and len(both.value) != 2:
+        facts.ask(f'Which of "{both.quote}" is the pipe\'s bore, and which its length?')
+    diameter, thickness = (made_of(min(both.value), both), None) if both else _bore(facts, owners)
+    diameter = facts.scales["diameter"] = diameter or free_size(facts, viscosity, "pipe's diameter")
     if facts.said("thing", "orifice"):
         return _orifice(facts, diameter, owners)
-    length = _length(facts, diameter, (*owners, "", "wall"))
+    length = made_of(max(both.value), both) if both else _length(facts, diameter, (*owners, "", "wall"))
+    if length.value < diameter.value and not facts.find("thing", "bed"):
+        facts.ask("The pipe is shorter than it is wide. Which size is which?")
     layout = _round(facts, diameter, box([0, 0], [length.value, diameter.value / 2], length, diameter))
-    layout.length = length
+    layout.length, layout.thickness = length, thickness
     return layout
 
 
@@ -43,25 +48,35 @@ def _round(facts: Facts, diameter: Value, shape: dict[str, object], kind: str = 
     )
 
 
-def _bore(facts: Facts, owners: tuple[str, ...]) -> Value | None:
-    inner = facts.diameter((*owners, "inlet"), _BORE)
+def _scheduled(facts: Facts, size: Value | None) -> Value | None:
+    """A pipe with a schedule is named by its nominal size, which is not its bore."""
+    if not size or not (schedule := facts.said("schedule")):
+        return size
+    if any("inner" in claim.sides for claim in facts.find("value", "diameter")):
+        return size
+    from fluids.piping import nearest_pipe
+
+    facts.trait("nominal")
+    try:
+        bore = nearest_pipe(NPS=round(size.value / _INCH, 3), schedule=schedule.value.upper())[1]
+    except ValueError:
+        return facts.ask(f'"{size.quote}" is no nominal size of "{schedule.quote}". What is the bore?')
+    return made_of(bore, size, schedule, reason="the bore of that nominal size and schedule")
+
+
+def _bore(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value | None]:
+    """And the wall's thickness, if the bore had to be worked out from it."""
+    has_outer = facts.values("diameter", owners, ("outer",))
+    inner = facts.diameter((*owners, "inlet"), _BORE, or_size=not has_outer)
     if inner or not (outer := facts.diameter(owners, ("outer",))):
-        if inner and not facts.find(
-            "value", "heat_flux", "heat", "heat_transfer_coefficient", "conductivity"
-        ):
-            _wall_that_does_not_matter(facts, owners)
-        return inner
-    if thickness := facts.take("thickness", (*owners, "wall")):
-        return made_of(outer.value - 2 * thickness.value, outer, thickness, reason="less twice the wall")
+        return _scheduled(facts, inner), None
+    if thickness := facts.take("thickness", (*owners, "wall")) or facts.take("size", ("wall",)):
+        return made_of(
+            outer.value - 2 * thickness.value, outer, thickness, reason="less twice the wall"
+        ), thickness
     return facts.ask(
         f'"{outer.quote}" is the outside of the pipe. What is its bore, or its wall\'s thickness?'
-    )
-
-
-def _wall_that_does_not_matter(facts: Facts, owners: tuple[str, ...]) -> None:
-    if len(facts.find("value", "temperature")) < 2:
-        facts.diameter(owners, ("outer",))
-        facts.take("thickness", (*owners, "wall"))
+    ), None
 
 
 def _length(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
@@ -69,8 +84,9 @@ def _length(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
         return length
     if ratio := facts.take("slenderness"):
         return made_of(ratio.value * across.value, ratio, across)
-    # "10 m of 50 mm pipe"
-    if (sizes := facts.values("size", owners)) and sizes[0].number and sizes[0].number.value > across.value:
+    # As in "a 2 m tube of 8 mm bore".
+    sizes = facts.values("size", set(owners) - {"wall"})
+    if sizes and sizes[0].number and sizes[0].number.value > across.value:
         return facts.value_of(sizes[0])
     if facts.find("thing", "bed") and (depths := _bed_depths(facts)):
         return depths[0]
@@ -262,10 +278,12 @@ def _length_and_section(
     facts: Facts, owners: tuple[str, ...], is_flat: bool
 ) -> tuple[Value | None, list[Value]]:
     ports = (*owners, "inlet")
+    if section := facts.take("section", shape="product"):
+        return None, [made_of(size, section) for size in section.value[::-1]]
     half = facts.take("half_height")
     height = facts.take("height", ports) or facts.take("gap") or (half and made_of(2 * half.value, half))
     across = [height] if height else []
-    for name in ("width", "depth", "side"):
+    for name in ("width", "depth", "side", "section"):
         if len(across) < (1 if is_flat else 2) and (size := facts.take(name, ports)):
             across.append(size)
     has_length = bool(
@@ -290,13 +308,15 @@ def _least_size(facts: Facts, owners: tuple[str, ...]) -> Value | None:
 
 
 def step(facts: Facts, owners: tuple[str, ...]) -> Layout:
-    drop = (
-        facts.take("height", ("step",)) or facts.take("size", ("step",)) or facts.ask("How high is the step?")
-    )
-    facts.scales["height"] = drop
+    drop = facts.take("height", ("step",)) or facts.take("size", ("step",))
+    if drop:
+        facts.scales["height"] = drop
     before = facts.take("height", ("inlet",)) or facts.take("height", owners, ("upstream",))
     after = facts.take("height", ("outlet",)) or facts.take("height", owners, ("downstream",))
-    if before and after and not math.isclose(before.value + drop.value, after.value, rel_tol=0.01):
+    drop = drop or (before and after and made_of(after.value - before.value, before, after))
+    drop = facts.scales["height"] = drop or facts.ask("How high is the step?")
+    facts.accept(*(one for one in facts.find("thing", "") if one.sides in (("upstream",), ("downstream",))))
+    if before and after and abs(before.value + drop.value - after.value) > 0.01 * after.value:
         facts.ask("The heights of the inlet, the step and the outlet do not add up. Which are meant?")
     if not before and after:
         before = made_of(after.value - drop.value, after, drop)

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from foam_agent.errors import RefusedError
@@ -17,6 +19,8 @@ from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.materials import Fluid, fluid_of, require_properties
 from foam_agent.reading.problem.reading import ProblemReading
 from foam_agent.reading.problem.shapes import layout_of
+from foam_agent.reading.problem.sloshing import sloshing_tank
+from foam_agent.reading.problem.solids import solid_layout, with_pipe_wall
 from foam_agent.reading.problem.vocabulary import vocabulary
 from foam_agent.reading.problem.walls import Walls, speed_of
 from foam_agent.reading.rules.pictures import read_pictures
@@ -27,48 +31,60 @@ _LONGEST_REQUEST = 4000
 """In characters. Matching takes time with the square of a sentence's length."""
 
 
+@dataclass(frozen=True)
+class _Described:
+    kind: str
+    data: Data
+    outputs: Sequence[Requirement] = ()
+
+
 def read_by_rules(request: str, mesh: Path | None = None) -> ProblemReading:
     if len(request) > _LONGEST_REQUEST:
         return ProblemReading(for_tutorial="is too long for the rules to read as a problem")
     pictures = read_pictures(request, _FIELDS)
     facts = Facts(_without(request, [picture.quote for picture in pictures]))
-    asks_answer = any(claim.name != "y_plus" for claim in facts.find("wanted"))
+    asks_answer = any(claim.name not in ("y_plus", "reynolds", "profile") for claim in facts.find("wanted"))
     if marks := facts.find("tutorial"):
-        return ProblemReading(
-            asks_answer=asks_answer, for_tutorial=f'{marks[0].name} ("{facts.quote(marks[0])}")'
-        )
-    fluid = fluid_of(facts)
-    layout = None if mesh else layout_of(facts, fluid.kinematic_viscosity)
-    if not layout:
+        reason = f'{marks[0].name} ("{facts.quote(marks[0])}")'
+        return ProblemReading(asks_answer=asks_answer, for_tutorial=reason)
+    if mesh or not (described := _described(facts)):
         reason = "comes with a mesh of its own" if mesh else "names no shape that the rules can describe"
         return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(mesh), for_tutorial=reason)
-    is_sized = any(
-        one.number and one.number.unit in ("m", "") and _is_length(one) for one in facts.find("value")
-    )
-    data, outputs = _problem_data(facts, layout, fluid)
-    statements = (*controls.statements_of(facts), *outputs, *pictures)
-    data = {"title": _title(request)} | data
-    notes, problem = dict(noted_values(data)), None
+    data = {"title": _title(request), **described.data}
+    data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
+    statements = (*controls.statements_of(facts), *described.outputs, *pictures)
+    notes, problem, unread = dict(noted_values(data)), None, _unread(facts)
     try:
         problem = with_sources(problem_from(plain(data)), notes)
     except RefusedError as error:
         if not facts.questions:
             facts.ask(str(error))
-    is_known = layout.kind == "cavity" or (not is_sized and layout.kind in vocabulary().groups["known_cases"])
-    reading = ProblemReading(
+    is_sized = any(map(_is_length, facts.find("value"))) or bool(facts.find("naca"))
+    is_known = described.kind == "cavity" or (
+        not is_sized and (described.kind in vocabulary().groups["known_cases"] or bool(facts.find("unknown")))
+    )
+    leans = is_known and bool(unread or facts.questions or not asks_answer)
+    return ProblemReading(
         problem=problem,
         draft=draft_text(data),
         understood=understood(notes),
         statements=statements,
-        unread=_unread(facts),
+        unread=unread,
         questions=tuple(facts.questions),
         asks_answer=asks_answer,
         has_own_shape=is_sized and not is_known,
+        for_tutorial=f"leans on a known case (the {described.kind})" if leans else "",
     )
-    leans = is_known and not (reading.is_complete and asks_answer)
-    return reading.model_copy(
-        update={"for_tutorial": f"leans on a known case (the {layout.kind})" if leans else ""}
-    )
+
+
+def _described(facts: Facts) -> _Described | None:
+    if layout := solid_layout(facts):
+        return _conduction(facts, layout)
+    fluid = fluid_of(facts)
+    if facts.find("trait", "sloshing") and facts.find("thing", "tank") and facts.asks_for("period"):
+        return _Described("tank", sloshing_tank(facts, fluid))
+    layout = layout_of(facts, fluid.kinematic_viscosity)
+    return _flow(facts, layout, fluid) if layout else None
 
 
 def _is_length(claim: Claim) -> bool:
@@ -86,7 +102,28 @@ def _title(request: str) -> str:
     return first if len(first) <= _LONGEST_TITLE else f"{first[:_LONGEST_TITLE].rpartition(' ')[0]} …"
 
 
-def _problem_data(facts: Facts, layout: Layout, fluid: Fluid) -> tuple[Data, list[Requirement]]:
+def _conduction(facts: Facts, layout: Layout) -> _Described:
+    walls = Walls(facts, layout)
+    walls.account_for_heat()
+    if not any(math.isfinite(walls.warmth(name)) for name in walls.heated):
+        facts.ask("Which face has a temperature, or loses heat by convection?")
+    if facts.find("value", "heat_transfer_coefficient"):
+        facts.said("fluid")
+        facts.said("thing", "fluid")
+    facts.trait("steady")
+    answers = Answers(facts, layout, walls)
+    walls.account_for_mentions()
+    data = {
+        "regions": layout.regions,
+        "boundaries": walls.boundaries(answers.boundaries),
+        "answers": answers.data,
+    }
+    return _Described(layout.kind, {"dimensions": layout.dimensions, **data}, answers.outputs)
+
+
+def _flow(facts: Facts, layout: Layout, fluid: Fluid) -> _Described:
+    name = re.sub(r"^[^a-z]+|\W+", "", fluid.name.lower()) or "fluid"
+    with_pipe_wall(facts, layout, name)
     walls = Walls(facts, layout)
     if layout.kind == "cavity":
         heat_enclosure(facts, layout, fluid, walls)
@@ -96,18 +133,19 @@ def _problem_data(facts: Facts, layout: Layout, fluid: Fluid) -> tuple[Data, lis
     require_properties(facts, fluid, is_heated=is_heated)
     _compressibility(facts, fluid, drive)
     answers = Answers(facts, layout, walls)
-    region = {"fluid": fluid.data, "shape": layout.shape, "minus": layout.minus}
+    walls.account_for_mentions()
     data = {
         "dimensions": layout.dimensions,
-        "regions": {re.sub(r"^[^a-z]+|\W+", "", fluid.name.lower()) or "fluid": region, **layout.regions},
+        "regions": {
+            name: {"fluid": fluid.data, "shape": layout.shape, "minus": layout.minus},
+            **layout.regions,
+        },
         "zones": layout.zones,
         "boundaries": drive | layout.boundaries | walls.boundaries(answers.boundaries),
         "physics": controls.physics_of(facts) | {"gravity": gravity_of(facts, layout, is_heated=is_heated)},
         "answers": answers.data,
-        "accuracy": controls.accuracy_of(facts),
-        "mesh": controls.mesh_of(facts),
     }
-    return data, answers.outputs
+    return _Described(layout.kind, data, answers.outputs)
 
 
 def _drive(facts: Facts, layout: Layout, fluid: Fluid, walls: Walls) -> Data:
@@ -145,6 +183,9 @@ def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
 def _unread(facts: Facts) -> tuple[str, ...]:
     """Each stretch of words that nothing took, once."""
     valued = {claim.name for claim in facts.find("value")} | {"profile", "cells", "size", "position"}
+    # A question that names nothing known must not pass for a request with no question.
+    told = {claim.sentence for claim in facts.claims if claim.kind != "ask"}
+    facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))
     spans: list[tuple[int, int]] = []
     for claim in sorted(facts.left, key=lambda one: one.start):
         if claim.kind == "named" and claim.name in valued | {"speed", "pressure", "length"}:

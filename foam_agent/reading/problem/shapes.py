@@ -20,6 +20,7 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
         return (*names, "")
 
     if "annulus" in things or "cylinders" in things or _are_concentric(facts, things):
+        facts.said("named", "gap")
         owners = named("annulus", "cylinders", "cylinder", "pipe", "duct", "channel")
         is_fed = facts.find(
             "value", "flow_rate", "mass_flow_rate", "pressure_drop", "pressure", "speed", "reynolds"
@@ -67,13 +68,18 @@ def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]
     if facts.find("naca"):
         return "airfoil", ("airfoil", "obstacle")
     is_crossed = bool(facts.find("trait", "open"))
-    if "pipe" in things and (things["pipe"].lead in ("around", "over") or is_crossed):
+    is_piped = facts.asks_for("pressure_drop", "flow_rate") or facts.find(
+        "value", "pressure_drop", "flow_rate"
+    )
+    if "pipe" in things and (things["pipe"].lead in ("around", "over") or is_crossed) and not is_piped:
         return "cylinder", ("pipe", "cylinder", "obstacle")
     for name in vocabulary().groups["bodies"]:
-        is_inside = name == "cylinder" and name in things and things[name].lead == "through"
+        is_inside = name == "cylinder" and name in things and things[name].lead in ("through", "in")
         is_wall = name == "plate" and ("channel" in things or "orifice" in things)
         if name not in things or is_inside or is_wall:
             continue
+        if things[name].lead in ("through", "in") or (name == "cylinder" and things[name].lead == "along"):
+            facts.ask(f'Does the flow go round the "{facts.quote(things[name])}", and which way does it lie?')
         if name == "obstacle":
             is_round = facts.find("trait", "round") or facts.values("diameter") or facts.values("radius")
             return ("cylinder" if is_round else "block"), (name,)
@@ -83,6 +89,7 @@ def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]
 
 def _straight(facts: Facts, viscosity: Value | None, owners: tuple[str, ...], *, has_body: bool) -> Layout:
     if "channel" in owners:
+        facts.said("named", "gap")
         facts.said("thing", "plate")
     has_bore = any(
         facts.values(name, owners[:-1] if has_body else owners, None) for name in ("diameter", "radius")

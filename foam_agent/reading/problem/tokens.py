@@ -17,6 +17,11 @@ _NAMED = {
         r"|\d\d ?% (?:(?:ethylene|propylene) glycol|glycerol|glycerine?)(?: by (?:volume|mass))?)\b",
         re.IGNORECASE,
     ),
+    "schedule": re.compile(r"(?:schedule|sched|sch)\.? ?-?(\d{1,3}S?)\b", re.IGNORECASE),
+    "grade": re.compile(r"((?:ISO )?VG ?\d+|SAE ?\d+(?:W(?:-?\d+)?)?)\b"),
+    "citation": re.compile(
+        r"([A-Z]\w+ (?:et al\.?|(?:and|&) [A-Z]\w+(?=,? \(?(?:19|20)\d\d\b))(?:,? \(?\d{4}\)?)?)"
+    ),
     "account": re.compile(r"account:? ([\w-]+)", re.IGNORECASE),
     "partition": re.compile(r"(?:partition|queue):? ([\w-]+)", re.IGNORECASE),
     "file_unit": re.compile(rf"(?:(?:is|are|drawn) in|units?(?: are| is|:)) ({_LENGTH_UNIT})\b(?!/)", re.I),
@@ -30,7 +35,8 @@ _NAMED = {
 }
 _MULTIPLE = re.compile(
     r"(?<![\w.])(?![23][dD]\b(?! (?:long|downstream|upstream)))(\d+(?:\.\d+)?) ?"
-    r"(D|d|H|(?:pipe |tube )?diameters|step heights)\b(?! ?[=:])"
+    r"(D|d|H|(?<=\d)h(?= ?(?:[,.;)]|long|high|upstream|downstream))"
+    r"|(?:pipe |tube )?diameters|step heights)\b(?! ?[=:])"
 )
 _POWER_OF_SECONDS = re.compile(r"(?<=Pa[ .·*]s)(?:\^?[nⁿ]\b|\^\(?\d?\.\d+\)?)", re.IGNORECASE)
 _OPENFOAM_WORD = re.compile(r"\w+(?:Foam|FOAM)|\w{3,}foam|[a-z]{2,}[A-Z][a-z]\w*|[nd][A-Z][a-z]{3,}|deltaT")
@@ -74,7 +80,7 @@ def _tokens(request: str) -> Iterator[Token]:
             tokens = [Token("pause" if under_heading else "stop", "\n", start, start + 1)]
         elif multiple := multiples.get(start):
             count = (float(multiple[1]),)
-            basis = "height" if multiple[2].endswith(("H", "heights")) else "diameter"
+            basis = "height" if multiple[2].endswith(("H", "h", "heights")) else "diameter"
             number = Quantity(start, multiple.end(), count, count, unit="m", dimensions=(0, 1, 0, 0, 0))
             tokens = [Token("number", basis, start, multiple.end(), number)]
         else:
@@ -154,7 +160,7 @@ def _sense_of_other(word: str, before: str) -> Sense:
         return "pause", word
     if _OPENFOAM_WORD.fullmatch(word):
         return "tutorial", "speaks in OpenFOAM's own terms"
-    return "unknown", word
+    return "filler" if vocabulary().is_filler(word) else "unknown", word
 
 
 def with_sides_joined(sentence: list[Token]) -> list[Token]:
@@ -163,12 +169,19 @@ def with_sides_joined(sentence: list[Token]) -> list[Token]:
     for token in sentence:
         if token.kind == "side":
             token = Token("thing", "", token.start, token.end, sides=(token.meaning,))
+        if token.meaning == "diameter" and token.kind == "adjective" and not (joined and joined[-1].number):
+            token = replace(token, kind="lead", meaning="over")
         back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
         last = joined[-back] if joined else None
         if token.kind == "fluid" and last and last.sides in (("hot",), ("cold",)) and not last.meaning:
             joined[-1] = replace(token, start=last.start, sides=last.sides)
             continue
-        if token.kind == "thing" and last and last.kind == "thing" and not last.meaning:
+        is_lying = (
+            last and last.sides[-1:] in (("horizontal",), ("vertical",)) and token.meaning not in ("", "wall")
+        )
+        if token.kind == "thing" and last and last.kind == "thing" and not last.meaning and not is_lying:
+            if token.sides == ("sides",) and back == 1:
+                token = replace(token, meaning="wall", sides=())
             is_predicate = back == 2 and len(joined) > 2 and joined[-3].kind in ("thing", "link")
             if not is_predicate:
                 joined[-back:] = [replace(token, start=last.start, sides=last.sides + token.sides)]

@@ -8,6 +8,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from Stemmer import Stemmer
+
 WORD = re.compile(r"(?:[yY][+⁺]|[ie]\.[eg]\b|[io]\.d\b|\w+(?:['’][a-z]{1,2}\b)?∞?|\S)", re.IGNORECASE)
 
 Phrase = tuple[str, ...]
@@ -22,6 +24,7 @@ class Measurable:
     unit: str
     owners: frozenset[str]
     near: frozenset[str]
+    places: frozenset[str]
     is_result: bool
     is_bare: bool
 
@@ -35,6 +38,15 @@ class Vocabulary:
     quantities: dict[str, Measurable]
     opposites: dict[str, str]
     groups: dict[str, tuple[str, ...]]
+    filler_stems: frozenset[str]
+
+    def is_filler(self, word: str) -> bool:
+        """In any of its forms."""
+        return _stem(word) in self.filler_stems
+
+
+def _stem(word: str) -> str:
+    return str(Stemmer("english").stemWord(word.lower()))
 
 
 def words_of(text: str) -> Phrase:
@@ -52,7 +64,7 @@ def vocabulary() -> Vocabulary:
     senses: dict[Phrase, tuple[Sense, ...]] = {}
     for kind, phrases in data["grammar"].items():
         senses |= {words_of(phrase): ((kind, phrase),) for phrase in _listed(phrases)}
-    for kind in ("thing", "side", "fluid", "solid", "trait", "measure", "lead", "tutorial"):
+    for kind in ("thing", "side", "fluid", "solid", "trait", "measure", "lead", "tutorial", "unknown"):
         for meaning, phrases in data[kind].items():
             senses |= {words_of(phrase): ((kind, meaning),) for phrase in _listed(phrases)}
     for kind, key in (("quantity", "words"), ("adjective", "after")):
@@ -77,6 +89,7 @@ def vocabulary() -> Vocabulary:
                 unit=entry["unit"],
                 owners=things(entry.get("owners", "")),
                 near=things(f"{entry.get('owners', '')}, {entry.get('near', '')}"),
+                places=things(", ".join(entry.get(key, "") for key in ("owners", "near", "on"))),
                 is_result=entry.get("result", False),
                 is_bare=entry.get("bare", False),
             )
@@ -84,6 +97,7 @@ def vocabulary() -> Vocabulary:
         },
         opposites=data["opposites"],
         groups=groups,
+        filler_stems=frozenset(_stem(word) for word in _listed(data["grammar"]["filler"]) if len(word) > 3),
     )
 
 

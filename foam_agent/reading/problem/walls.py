@@ -26,9 +26,9 @@ class Walls:
         """The walls that are called hot, and cold."""
         self._read_heat_sides()
         self._read_motion()
-        self._read_surface()
+        if layout.flow != "none":
+            self._read_surface()
         self._read_heat()
-        facts.accept(*(one for one in facts.find("thing", "", "wall", "lid") if self.named_by(one)))
 
     @property
     def heated(self) -> list[str]:
@@ -38,9 +38,18 @@ class Walls:
     def moving(self) -> list[str]:
         return [name for name, given in self.conditions.items() if "velocity" in given or "rotation" in given]
 
+    def warmth(self, name: str) -> float:
+        """For telling the hottest wall. One with a heat flux counts as that."""
+        given = self.conditions[name]
+        given = given.get("convection", given)
+        return float(given["temperature"].value) if "temperature" in given else math.inf
+
     def named_by(self, claim: Claim) -> list[str]:
         """The walls that a claim is about. None, if this shape has no such wall."""
-        layout, placed = self.layout, [side for side in claim.sides if side not in _HEAT_SIDES]
+        layout, placed = (
+            self.layout,
+            [one for one in claim.sides if one not in _HEAT_SIDES or one in self.selectors],
+        )
         if claim.owner == "lid" or claim.name == "lid":
             return ["top"] if "top" in self.selectors else []
         is_body = claim.owner in (layout.body, "obstacle") or not layout.walls
@@ -59,7 +68,7 @@ class Walls:
             return [name for name in self.layout.walls if not self.conditions.get(name)]
         if side == "either" and self.layout.kind == "channel":
             return ["top"]
-        if side == "inner" and list(self.layout.walls) == ["wall"]:
+        if side in ("inner", "outer") and list(self.layout.walls) == ["wall"]:
             return ["wall"]
         return [name for name in _PAIRS.get(side, ()) if name in self.selectors]
 
@@ -88,12 +97,11 @@ class Walls:
     def _read_motion(self) -> None:
         facts, layout = self.facts, self.layout
         for claim, names in self._stated("speed"):
-            if layout.kind == "cavity" or (
-                (claim.owner in ("wall", "lid") or claim.sides) and not layout.body
-            ):
-                names = names if len(names) == 1 else ["top"]
-                if names[0] in ("top", "bottom") and layout.kind in ("cavity", "channel", "duct"):
-                    self.slide(names[0], facts.value_of(claim))
+            is_of_a_wall = layout.kind == "cavity" or claim.owner in ("wall", "lid") or claim.sides
+            name = names[0] if len(names) == 1 else "top"
+            can_slide = name in ("top", "bottom") and layout.kind in ("cavity", "channel", "duct")
+            if is_of_a_wall and can_slide and (len(names) == 1 or not claim.sides):
+                self.slide(name, facts.value_of(claim))
         sense = facts.one_of("clockwise", "anticlockwise") if facts.values("rotation", None, None) else None
         for claim, names in self._stated("rotation"):
             if len(names) > 1:
@@ -142,7 +150,7 @@ class Walls:
 
     def _read_material(self) -> None:
         """What a passage is made of tells its roughness. What a body is made of does not matter."""
-        if self.layout.flow != "through":
+        if self.layout.flow == "around":
             self.facts.said("solid")
         self.facts.said("solid", *_SMOOTH_SOLIDS)
         for claim in self.facts.left:
@@ -158,8 +166,12 @@ class Walls:
     def _read_heat(self) -> None:
         facts = self.facts
         for claim, names in self._stated("temperature", "heat_flux", "heat"):
+            if claim.sides == ("outer",) and names == ["wall"] and not claim.owner:
+                continue
             value = facts.value_of(claim)
-            if claim.name == "heat" and len(names) > 1:
+            if claim.name == "heat" and self.layout.dimensions.value == "2d":
+                facts.ask(f'A 2D wall has no area to spread "{value.quote}" over. What is the heat flux?')
+            elif claim.name == "heat" and len(names) > 1:
                 facts.ask(f'How is "{value.quote}" shared among the walls? Give a heat flux.')
             is_taken_out = any(
                 "cold" in (one.name, *one.sides) for one in facts.claims if one.sentence == claim.sentence
@@ -167,6 +179,11 @@ class Walls:
             if claim.name != "temperature" and is_taken_out and value.value > 0:
                 facts.ask(f'Does "{value.quote}" go in or out? Heat that is taken out has a minus sign.')
             self._set(claim, names, claim.name, value)
+        for claim, names in self._stated("heat_transfer_coefficient"):
+            # With no side named, it acts on the faces that have nothing else.
+            bare = [one for one in names if claim.sides or one not in (*self.heated, *self._insulated())]
+            convection = {"coefficient": facts.value_of(claim), "temperature": self._ambient(claim)}
+            self._set(claim, bare or names, "convection", convection)
         for claim in facts.find("trait", "adiabatic"):
             names = self.named_by(claim)
             if (
@@ -178,13 +195,49 @@ class Walls:
         if not self.heated:
             facts.trait("isothermal")
 
+    def _insulated(self) -> list[str]:
+        return [
+            name for one in self.facts.find("trait", "adiabatic") if one.sides for name in self.named_by(one)
+        ]
+
+    def _ambient(self, coefficient: Claim) -> Value:
+        """The temperature in the coefficient's own sentence, or else the only one."""
+        found = self.facts.values("temperature", ("stream", "fluid"))
+        own = [one for one in found if one.sentence == coefficient.sentence] or found
+        if len(own) != 1:
+            return self.facts.ask(f'What is the ambient temperature for "{self.facts.quote(coefficient)}"?')
+        self.facts.said("thing", "stream")
+        return self.facts.value_of(own[0])
+
+    def account_for_mentions(self) -> None:
+        """A wall is read if it has a condition or an answer. In `a cube on a wall` it has neither."""
+        facts = self.facts
+        told = [
+            one for one in facts.claims if one.kind in ("value", "trait", "wanted") and facts.is_taken(one)
+        ]
+        for wall in facts.find("thing", "", "wall", "lid"):
+            is_told = any(
+                (one.owner, one.sentence) == (wall.name, wall.sentence)
+                and set(one.sides) <= set(wall.sides)
+                and (one.owner or one.sides)
+                for one in told
+            )
+            is_plain = wall.lead in ("", "of", "through") or (wall.lead == "between" and not self.layout.body)
+            if is_told or (is_plain and self.named_by(wall)):
+                facts.accept(wall)
+
     def account_for_heat(self) -> None:
         """Words about heat are read if the walls that they describe have some."""
         if not self.heated:
+            for claim in self.facts.find("thing"):
+                if set(claim.sides) & set(_HEAT_SIDES):
+                    self.facts.ask(
+                        f'What is the temperature or the heat flux of the "{self.facts.quote(claim)}"?'
+                    )
             return
         self.facts.trait("heat_transfer", "isothermal")
         for claim in self.facts.find("trait", *_HEAT_SIDES):
-            if set(self.named_by(claim)) & set(self.heated):
+            if set(self.named_by(claim)) & set(self.heated) or self.layout.flow == "none":
                 self.facts.accept(claim)
         hot, cold = (
             [self.conditions[name].get("temperature") for name in self.called.get(side, [])]

@@ -1,0 +1,133 @@
+"""Conduction in solids: a wall of one or more layers, a pin fin, and the wall of a pipe."""
+
+from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout, box, dimensions
+
+_DRIVES = (
+    "speed",
+    "flow_rate",
+    "mass_flow_rate",
+    "reynolds",
+    "rayleigh",
+    "pressure_drop",
+    "rotation",
+    "mach",
+)
+_OPPOSITE_FACES = (
+    ("left", "right"),
+    ("inner", "outer"),
+    ("bottom", "top"),
+    ("either", "other"),
+    ("hot", "cold"),
+)
+
+
+def solid_layout(facts: Facts) -> Layout | None:
+    """None unless heat passes through a solid, and nothing flows."""
+    if facts.find("value", *_DRIVES) or facts.find("thing", "cavity", "pipe"):
+        return None
+    if not (facts.find("value", "conductivity") or facts.find("solid")):
+        return None
+    if not facts.find("value", "temperature"):
+        return None
+    if facts.find("thing", "cylinder", "fin"):
+        return _fin(facts)
+    return _layers(facts) if facts.values("thickness", sides=None) or facts.find("thing", "slab") else None
+
+
+def _materials(facts: Facts, count: int) -> list[Data]:
+    """In the order of the request. A stated conductivity overrides a name."""
+    stated, named = (
+        facts.values("conductivity", sides=None),
+        list({one.name: one for one in facts.find("solid")}.values()),
+    )
+    if len(stated) == count:
+        facts.said("solid")
+        return [{"conductivity": facts.value_of(one)} for one in stated]
+    if len(named) == count and not stated:
+        return [{"name": facts.said("solid", one.name)} for one in named]
+    return [{"conductivity": facts.ask("What is the conductivity of each solid?")}] * count
+
+
+def _layers(facts: Facts) -> Layout:
+    facts.said("thing", "slab", "plate")
+    facts.trait("composite", "1d")
+    found = facts.values("thickness", sides=None) or facts.values("size", sides=None)
+    thicknesses = [facts.value_of(one) for one in found] or [facts.ask("How thick is it?")]
+    whole = sum(one.value for one in thicknesses)
+    height = assumed(whole, "nothing varies along the wall, so a square piece of it is solved")
+    if facts.asks_for("heat", "heat_flux"):
+        height = assumed(1.0, "the heat flow is for each square metre of the wall")
+    regions, start = {}, 0.0
+    for index, (thickness, solid) in enumerate(
+        zip(thicknesses, _materials(facts, len(thicknesses)), strict=True)
+    ):
+        shape = box([start, 0], [start + thickness.value, height.value], thickness, height)
+        source = _heat_source(facts, found, index)
+        regions[f"layer_{index + 1}" if len(found) > 1 else "slab"] = {
+            "solid": solid,
+            "shape": shape,
+            "heat_density": source,
+        }
+        start += thickness.value
+    words = {side for one in facts.claims for side in one.sides}
+    sides = next((pair for pair in _OPPOSITE_FACES if words & set(pair)), _OPPOSITE_FACES[0])
+    walls = dict(zip(sides, ("x_min", "x_max"), strict=True))
+    return Layout(
+        "slab", dimensions(facts, "2d", "heat flows one way"), {}, "none", walls=walls, regions=regions
+    )
+
+
+def _heat_source(facts: Facts, layers: list[Claim], index: int) -> Value | None:
+    """Of a layer that has a sentence to itself, or of the only one."""
+    sources = facts.values("heat_density")
+    if len(layers) > 1:
+        sentences = [one.sentence for one in layers]
+        sources = [
+            one for one in sources if sentences.count(one.sentence) == 1 and one.sentence == sentences[index]
+        ]
+    return facts.value_of(sources[0]) if sources else None
+
+
+def _fin(facts: Facts) -> Layout:
+    facts.said("thing", "cylinder", "fin")
+    facts.trait("round")
+    owners = ("cylinder", "fin", "")
+    diameter = facts.diameter(owners) or facts.ask("What is the diameter? The rules read only round fins.")
+    length = facts.take("length", owners) or facts.ask("How long is it?")
+    shape = box([0, 0], [length.value, diameter.value / 2], length, diameter)
+    region = {"solid": _materials(facts, 1)[0], "shape": shape, "heat_density": facts.take("heat_density")}
+    walls = {"bottom": "x_min", "sides": "y_max", "tip": "x_max"}
+    solved_in = dimensions(facts, "axisymmetric", "nothing varies round the axis")
+    return Layout("fin", solved_in, {}, "none", walls=walls, regions={"fin": region})
+
+
+def with_pipe_wall(facts: Facts, layout: Layout, region: str) -> None:
+    """A heated pipe whose wall has a thickness conducts through it. It is heated from outside."""
+    if layout.kind != "pipe" or layout.body or facts.asks_for("nusselt"):
+        return
+    owners = ("pipe", "wall", "solid", "")
+    outer = facts.diameter(owners, ("outer",), or_size=False)
+    thickness = facts.take("thickness", owners) or facts.take("size", ("wall",)) or layout.thickness
+    thickness = thickness or (outer and made_of((outer.value - layout.size.value) / 2, outer))
+    is_heated = facts.values("temperature", ("wall", "pipe", ""), None) or facts.find(
+        "value", "heat_flux", "heat", "heat_transfer_coefficient"
+    )
+    if not thickness or not is_heated:
+        return
+    conductivity = facts.take("conductivity", owners[:3], None)
+    name = facts.said("solid", *(one.name for one in facts.find("solid")[:1]))
+    if not (conductivity or name):
+        conductivity = facts.ask("What is the pipe's wall made of, or what is its conductivity?")
+    radius = layout.size.value / 2
+    shape = box([0, radius], [layout.length.value, radius + thickness.value], layout.length, thickness)
+    solid = {"conductivity": conductivity} if conductivity else {"name": name}
+    layout.regions["pipe_wall"] = {"solid": solid, "shape": shape}
+    layout.walls, layout.inlet, layout.outlets = (
+        {"outer": "y_max"},
+        f"{region}.x_min",
+        {"outlet": f"{region}.x_max"},
+    )
+    facts.trait("heat_transfer")
