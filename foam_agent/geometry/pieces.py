@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from foam_agent.geometry.child import run_child
-from foam_agent.geometry.faces import Face
+from foam_agent.geometry.distances import encloses
+from foam_agent.geometry.faces import Face, Surface
+from foam_agent.geometry.file_shapes import is_curved_surface, kernel_shape, size_of, surface_faces
 from foam_agent.geometry.outlines import outline
 from foam_agent.problem import shapes
 from foam_agent.problem.boundaries import Within
@@ -20,6 +22,7 @@ from foam_agent.problem.values import in_space, unit_vector
 from foam_agent.settings import Settings
 
 _POINTS, _SIZES = ("from_", "to", "centre", "move"), ("diameter", "length", "chord")
+_MILLIMETRES = 3
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,72 @@ class Piece:
 
 
 def pieces_of(
-    problem: Problem, points: list[tuple[float, ...]], folder: Path, settings: Settings
+    problem: Problem, points: list[tuple[float, ...]], folder: Path, settings: Settings, *, may_be_apart: bool
 ) -> tuple[list[Piece], list[bool]]:
     """The pieces, and whether each of the points is in the domain."""
-    job = domain_job(problem)
-    job["points"] = [[each * job["scale"] for each in in_space(point)] for point in points]
-    reply = run_child("foam_agent.geometry.kernel.domain", job, folder, settings)
-    digits, windows = _digits(problem), list(_windows(problem))
-    return [_piece(found, digits, windows) for found in reply["pieces"]], reply["holds"]
+    pieces, holds = [], [True] * len(points)
+    if job := domain_job(problem):
+        job["may_be_apart"] = may_be_apart
+        job["points"] = [[each * job["scale"] for each in in_space(point)] for point in points]
+        reply = run_child("foam_agent.geometry.kernel.domain", job, folder, settings, files_of(problem))
+        digits, windows = _digits(problem), list(_windows(problem))
+        pieces, holds = [_piece(found, digits, windows) for found in reply["pieces"]], reply["holds"]
+    for place, faces in curved_surfaces(problem).items():
+        if pieces:
+            _refuse_contact([piece.face for piece in pieces], faces, place)
+        side, first = Side(faces[0].region, []), max((piece.whole for piece in pieces), default=0) + 1
+        pieces += [Piece(face, side, None, first + index, []) for index, face in enumerate(faces)]
+        holds = [
+            held and encloses(faces, np.array(point), is_open="minus" in place[2:])
+            for held, point in zip(holds, points, strict=True)
+        ]
+    return pieces, holds
 
 
-def domain_job(problem: Problem) -> dict[str, Any]:
-    """For `kernel.domain.assemble`. Its lengths are in metres times its `scale`."""
-    job = _Job(10.0 ** _digits(problem), problem.dimensions != "3d")
+def curved_surfaces(problem: Problem) -> dict[Place, list[Face]]:
+    """The shapes that the kernel cannot take, as faces that point out of the domain."""
+    (name, region), *others = problem.regions.items()
+    if others:
+        return {}
+    is_alone = not (region.plus or region.minus or problem.zones or _windows(problem))
+    if (
+        is_alone
+        and isinstance(region.shape, shapes.File)
+        and is_curved_surface(region.shape, own := ("regions", name, "shape"))
+    ):
+        return {own: [face.model_copy(update={"region": name}) for face in surface_faces(region.shape, own)]}
+    bodies = {("regions", name, "minus", index): shape for index, shape in enumerate(region.minus)}
+    return {
+        place: [face.flipped(region=name) for face in surface_faces(shape, place)]
+        for place, shape in bodies.items()
+        if isinstance(shape, shapes.File) and is_curved_surface(shape, place) and not problem.zones
+    }
+
+
+def _refuse_contact(domain: list[Face], body: list[Face], place: Place) -> None:
+    points = np.unique(np.vstack([face.points for face in body]), axis=0)
+    extremes = points[np.r_[points.argmin(axis=0), points.argmax(axis=0)]]
+    margin = 1e-4 * (extremes - points.mean(axis=0))
+    if not all(
+        encloses(domain, point) for point in (*(extremes + margin), *points[:: len(points) // 100 + 1])
+    ):
+        raise ProblemRefusedError(
+            "a curved STL or OBJ body must lie clear of the ground, the walls and other bodies. "
+            "Move it, or export it as STEP",
+            *place,
+        )
+
+
+def files_of(problem: Problem) -> list[Path]:
+    return [part.path for _, part in parts_of(problem) if isinstance(part, shapes.File)]
+
+
+def domain_job(problem: Problem) -> dict[str, Any] | None:
+    """For `kernel.domain.assemble`, unless there is nothing for it. Lengths are in metres times `scale`."""
+    curved = curved_surfaces(problem)
+    if any(place[2] == "shape" for place in curved):
+        return None
+    job = _Job(10.0 ** _digits(problem), problem.dimensions != "3d", curved)
     return {
         "scale": job.scale,
         "regions": {name: job.region(name, region, problem) for name, region in problem.regions.items()},
@@ -71,22 +127,21 @@ def _windows(problem: Problem) -> dict[Place, shapes.Shape]:
 
 def _digits(problem: Problem) -> int:
     """The power of ten that makes the model some hundreds of units large. The kernel's tolerance is fixed."""
-    lengths = [
-        np.abs(value).max()
-        for place, part in parts_of(problem)
-        for key in (*_POINTS, *_SIZES, "points")
-        if (place[:1] == ("regions",) and "minus" not in place[2:3]) or _is_body(problem, place)
-        if isinstance(part, shapes.Placed) and (value := getattr(part, key, None))
-    ]
-    return 2 - math.floor(math.log10(max(lengths, default=0.1)))
-
-
-def _is_body(problem: Problem, place: Place) -> bool:
-    return (
-        len(place) > 2
-        and place[0] == "regions"
-        and isinstance(problem.regions[str(place[1])].shape, shapes.Open)
-    )
+    sizes = {
+        place: size_of(part, place) for place, part in parts_of(problem) if isinstance(part, shapes.File)
+    }
+    if None in sizes.values():
+        return _MILLIMETRES
+    lengths = [size for size in sizes.values() if size]
+    for region in problem.regions.values():
+        bounding = region.minus if isinstance(region.shape, shapes.Open) else (region.shape, *region.plus)
+        values = (
+            getattr(part, key, None)
+            for _, part in parts_of(bounding)
+            for key in (*_POINTS, *_SIZES, "points")
+        )
+        lengths += [np.abs(value).max() for value in values if value]
+    return 2 - math.floor(math.log10(max(lengths)))
 
 
 def _piece(found: dict[str, Any], digits: int, windows: list[Place]) -> Piece:
@@ -112,6 +167,8 @@ class _Job:
 
     scale: float
     is_flat: bool
+    curved: dict[Place, list[Face]]
+    """Bodies that are left out."""
 
     def point(self, point: tuple[float, ...]) -> list[float]:
         return [each * self.scale for each in in_space(point)]
@@ -125,9 +182,14 @@ class _Job:
                 key: [
                     self.shape(shape, ("regions", name, key, at))
                     for at, shape in enumerate(getattr(region, key))
+                    if ("regions", name, key, at) not in self.curved
                 ]
                 for key in ("plus", "minus")
             },
+            "round": [
+                [self.point(tuple(corner)) for corner in (body.low, body.high)]
+                for body in (Surface(faces, "3d") for faces in self.curved.values())
+            ],
             "floor": (1 if self.is_flat else 2)
             if has_ground or problem.dimensions == "axisymmetric"
             else None,
@@ -159,5 +221,5 @@ class _Job:
         if isinstance(shape, shapes.Extrude | shapes.Revolve):
             data["profile"] = self.shape(shape.profile, (*place, "profile"))
         if isinstance(shape, shapes.File):
-            raise ProblemRefusedError("shapes from files cannot be built yet", *place)
+            data |= kernel_shape(shape, place, self.scale)
         return data

@@ -1,8 +1,10 @@
 """Which pieces of the boundary each of a problem's boundaries picks."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from foam_agent.geometry.faces import Surface
+from foam_agent.geometry.faces import Face, Surface
 from foam_agent.geometry.pieces import Piece
 from foam_agent.problem.boundaries import OUTSIDE, SIDES, Near, Within
 from foam_agent.problem.file import ProblemRefusedError
@@ -68,24 +70,34 @@ def _picked(
             for piece in outer + inner
             if region in ("", piece.behind.region, piece.ahead and piece.ahead.region)
         ]
-        found = [piece for piece in _on_side(side, own, problem.dimensions) if piece in outer]
+        found = [
+            own[at]
+            for at in sides_of([piece.face for piece in own], problem.dimensions)[side]
+            if own[at] in outer
+        ]
         cause = f"no flat face of the boundary lies at {selector}"
         if side == "y_min" and problem.dimensions == "axisymmetric":
             cause += ". The axis needs no boundary"
     else:
         found = [piece for piece in outer if selector in piece.face.names]
         names = list(dict.fromkeys(name for piece in outer for name in piece.face.names))
-        cause = f"no face of '{selector}' is on the boundary of the domain. {nearest(selector, names) if names else ''}"
+        choices = nearest(selector, names) if names else ""
+        cause = f"no face of '{selector}' is on the boundary of the domain. {choices}"
     if not found:
         raise ProblemRefusedError(cause.strip(), *place)
     return found
 
 
-def _on_side(side: str, pieces: list[Piece], dimensions: Dimensions) -> list[Piece]:
-    whole, axis = Surface([piece.face for piece in pieces], dimensions), "xyz".index(side[0])
-    level = (whole.low if side.endswith("min") else whole.high)[axis]
-    tolerance = _FLUSH * max(whole.high[axis] - whole.low[axis], abs(level))
-    return [piece for piece in pieces if np.abs(piece.face.corners[:, :, axis] - level).max() <= tolerance]
+def sides_of(faces: Sequence[Face], dimensions: Dimensions) -> dict[str, list[int]]:
+    """Which of the faces lie flat on each side of the box round them all."""
+    whole, sides = Surface(faces, dimensions), {}
+    for side, level in zip(SIDES, np.column_stack([whole.low, whole.high]).ravel(), strict=True):
+        axis = "xyz".index(side[0])
+        tolerance = _FLUSH * max(whole.high[axis] - whole.low[axis], abs(level))
+        sides[side] = [
+            at for at, face in enumerate(faces) if np.abs(face.corners[:, :, axis] - level).max() <= tolerance
+        ]
+    return sides
 
 
 def _nearest(selector: Near, outer: list[Piece], dimensions: Dimensions, place: Place) -> list[Piece]:

@@ -22,9 +22,10 @@ TWIN = "_twin"
 """Ends the name of the second patch of a periodic boundary."""
 
 
-def survey(problem: Problem, folder: Path, settings: Settings) -> Geometry:
+def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: bool = False) -> Geometry:
+    """A domain that is in several separate parts is refused, unless it is only being looked at."""
     points = _answer_points(problem)
-    pieces, holds = pieces_of(problem, list(points.values()), folder, settings)
+    pieces, holds = pieces_of(problem, list(points.values()), folder, settings, may_be_apart=may_be_apart)
     space = next((name for name, region in problem.regions.items() if isinstance(region.shape, Open)), None)
     outer = [piece for piece in pieces if not piece.ahead]
     stand_in = Surface([piece.face for piece in outer], problem.dimensions)
@@ -142,7 +143,7 @@ def _patches(
     groups: dict[tuple[str, ...], list[Piece]] = {}
     for piece in (piece for piece in outer if piece not in chosen):
         names = piece.face.names
-        own = [name for name in names if name in problem.shape_names]
+        own = [name for name in names if name in problem.shape_names or re.fullmatch(r"opening_\d+", name)]
         groups.setdefault(tuple(name for name in names if name in asked) or tuple(own[:1]), []).append(piece)
     for names, group in groups.items():
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", names[-1]) if names else "walls"

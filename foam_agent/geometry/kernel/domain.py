@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import gmsh
 import numpy as np
 
+from foam_agent.geometry.kernel.cad import faces_of
 from foam_agent.geometry.kernel.facets import Facets, Floats, facets_of, form_of, sample
 from foam_agent.geometry.kernel.session import Entity, Json, RefusalError, serve
-from foam_agent.geometry.kernel.solids import TOUCHING, Labels, above, block, boundary, bounds, build, occ
+from foam_agent.geometry.kernel.solids import TOUCHING, Labels, above, block, bounds, build, occ
 
 
 class Finder:
@@ -41,14 +42,13 @@ def assemble(job: Json) -> Domain:
     names: Labels = []
     zones = {name: build(shape, []) for name, shape in job["zones"].items()}
     regions = {name: _region(name, job, names, zones) for name in job["regions"]}
-    wholes = occ.copy([face for solids in regions.values() for face in boundary(solids)])
+    wholes = occ.copy([face for solids in regions.values() for face in faces_of(solids)])
     windows = [(index, solid) for index, shape in enumerate(job["windows"]) for solid in build(shape, [])]
     owners = _fragments(regions, zones, _imprints(wholes, [solid for _, solid in windows]))
     sides: dict[Entity, list[Entity]] = {}
     for solid in owners:
-        for face in boundary([solid]):
+        for face in faces_of([solid]):
             sides.setdefault(face, []).append(solid)
-    _check_connected(list(regions), owners, sides)
     return Domain(owners, sides, {"names": names, "windows": windows, "wholes": list(enumerate(wholes))})
 
 
@@ -57,7 +57,10 @@ def describe(job: Json) -> Json:
     finders = {key: Finder(labelled) for key, labelled in domain.labels.items()}
     pieces = [_piece(face, facets, domain, finders) for face, facets in facets_of(list(domain.sides)).items()]
     solids = Finder([(True, solid) for solid in domain.owners])
-    return {"pieces": pieces, "holds": [bool(solids.at(np.array(point))) for point in job["points"]]}
+    holds = [bool(solids.at(np.array(point))) for point in job["points"]]
+    if not job["may_be_apart"]:
+        _check_connected(list(job["regions"]), domain.owners, domain.sides)
+    return {"pieces": pieces, "holds": holds}
 
 
 def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]) -> list[Entity]:
@@ -65,6 +68,7 @@ def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]
     holes = [build(shape, labels) for shape in region["minus"]]
     if region["shape"]["type"] == "open":
         bodies = [solid for each in (*holes, *zones.values()) for solid in each]
+        bodies += [solid for box in region["round"] for solid in block(*box, 3)]
         low, high = job.get("far_box") or _stand_in(bodies)
         solids = block(low, high, bodies[0][0])
     else:

@@ -7,6 +7,7 @@ import gmsh
 import numpy as np
 from numpy.typing import NDArray
 
+from foam_agent.geometry.kernel.cad import is_flat
 from foam_agent.geometry.kernel.session import Entity
 
 Floats = NDArray[np.float64]
@@ -19,7 +20,7 @@ _SURFACE_TURN = 0.07
 
 
 def form_of(face: Entity) -> str:
-    return _FORMS.get(gmsh.model.getType(*face), "curved")
+    return _FORMS.get(gmsh.model.getType(*face), "flat" if face[0] == 2 and is_flat(face) else "curved")
 
 
 def facets_of(faces: list[Entity]) -> dict[Entity, Facets]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import gmsh
 import numpy as np
 
+from foam_agent.geometry.kernel.cad import faces_of, inside_of, polyhedron, read_cad
 from foam_agent.geometry.kernel.session import Entity, Json
 
 occ = gmsh.model.occ
@@ -17,19 +18,33 @@ Labels = list[tuple[str, Entity]]
 
 
 def build(shape: Json, labels: Labels) -> list[Entity]:
-    solids = _BUILDERS[shape["type"]](shape)
-    _place(solids, shape)
+    solids, named = (
+        _from_file(shape) if shape["type"] in ("cad", "polyhedron") else (_BUILDERS[shape["type"]](shape), [])
+    )
+    _place(solids + [face for _, face in named], shape)
+    labels += named
     if name := shape.get("name"):
-        for face in occ.copy(boundary(solids)):
+        for face in occ.copy(faces_of(solids)):
             labels.append((name, face))
             if shape["type"] == "cylinder":
                 labels.append((f"{name}.{_part_of_cylinder(face, shape)}", face))
     return solids
 
 
-def boundary(solids: Sequence[Entity]) -> list[Entity]:
-    occ.synchronize()
-    return [(dim, abs(tag)) for dim, tag in gmsh.model.getBoundary(solids, combined=True, oriented=False)]
+def _from_file(shape: Json) -> tuple[list[Entity], Labels]:
+    if shape["type"] == "polyhedron":
+        solids = polyhedron(shape)
+        faces = faces_of(solids)
+        marks = [(name, occ.addPoint(*point)) for name, point in shape["marks"]]
+        nearest = [
+            (name, min(faces, key=lambda face: occ.getDistance(0, mark, *face)[0])) for name, mark in marks
+        ]
+        return solids, [(name, occ.copy([face])[0]) for name, face in nearest]
+    solids, named = read_cad(shape)
+    if shape["use"] == "inside":
+        solids, openings = inside_of(solids, shape)
+        named += openings
+    return solids, named
 
 
 def block(low: Sequence[float], high: Sequence[float], dim: int) -> list[Entity]:

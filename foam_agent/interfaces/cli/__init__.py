@@ -9,7 +9,7 @@ import sys
 import typer
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.interfaces.cli import bench, dashboard, deploy, machine, mcp, runs, server, studies
+from foam_agent.interfaces.cli import bench, dashboard, deploy, machine, mcp, parts, runs, server, studies
 
 
 def application() -> typer.Typer:
@@ -24,6 +24,7 @@ def application() -> typer.Typer:
     for command in (
         runs.run,
         runs.schema,
+        parts.inspect,
         runs.check,
         runs.fix,
         runs.resume,

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.interfaces.mcp.building import Building
+from foam_agent.interfaces.mcp.parts import Parts
 from foam_agent.interfaces.mcp.running import Running
 from foam_agent.interfaces.mcp.schemas import compact
 from foam_agent.interfaces.mcp.service import Service
@@ -43,6 +44,7 @@ class Server(MCPServer[Any]):
         tools = [
             _tool(building.search_tutorials, only_reads=True),
             _tool(building.read_file, only_reads=True),
+            _tool(Parts(workspace).inspect, only_reads=True),
             _tool(building.start_case),
             _tool(building.state_requirements),
             _tool(building.mesh),

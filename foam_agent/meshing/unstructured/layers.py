@@ -74,11 +74,13 @@ def grow(shell: Shell, sizes: Floats, resolution: Resolution, thinning: float) -
     first = first if resolution.keeps_wall_cell else np.minimum(first, sizes / 4)
     wanted = np.maximum(sizes * (1.5 if shell.facets.shape[1] == 2 else 1.0), first)
     edges = _edges(shell)
+    rise, free = _directions(shell)
+    # In a corner the columns lean and crowd each other, so they are kept shorter.
+    wanted = np.maximum(wanted / np.maximum((rise**2).sum(axis=1), 1), first)
     thickness = _evened(np.where(on_wall, np.minimum(wanted, _room(shell)) * thinning, np.inf), shell, edges)
     needed = np.log1p((_GROWTH - 1) * thickness[on_wall] / first[on_wall]) / math.log(_GROWTH)
     count = resolution.layers or max(1 if resolution.keeps_wall_cell else 2, round(np.quantile(needed, 0.6)))
     thickness = np.minimum(thickness, first * (_MOST_GROWTH**count - 1) / (_MOST_GROWTH - 1))
-    rise, free = _directions(shell)
     for _ in range(25):
         thickness = _evened(np.where(on_wall, thickness, np.inf), shell, edges)
         shifts = _smoothed(shell, rise, free, np.where(on_wall, thickness, 0), edges, resolution.factor)
@@ -118,7 +120,7 @@ def _room(shell: Shell) -> Floats:
     np.minimum.at(room, shell.facets[walls], _OF_GAP * gaps[:, None])
     if shell.is_inner.any():
         # Layers must not reach a zone's face that runs along the wall.
-        gaps, hit = first_hits(corners[shell.is_inner], corners[walls].mean(axis=1), -shell.normals[walls])
+        gaps, _ = first_hits(corners[shell.is_inner], corners[walls].mean(axis=1), -shell.normals[walls])
         np.minimum.at(room, shell.facets[walls], 0.5 * gaps[:, None])
     return room
 
@@ -214,7 +216,7 @@ def _folded(shell: Shell, shifts: Floats) -> Mask:
     before = np.linalg.norm(facet_normals(shell.points[shell.facets]), axis=1)
     after = facet_normals((shell.points + shifts)[shell.facets])
     facing = (after * shell.normals).sum(axis=1)
-    is_bad = (facing < 0.2 * before) | (facing < 0.5 * np.linalg.norm(after, axis=1))
+    is_bad = (facing < 0.3 * before) | (facing < 0.7 * np.linalg.norm(after, axis=1))
     return np.bincount(shell.facets[is_bad].ravel(), minlength=len(shifts)) > 0
 
 

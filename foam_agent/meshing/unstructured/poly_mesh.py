@@ -14,6 +14,7 @@ from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import BACK, FRONT, WEDGE_ANGLE
 from foam_agent.meshing.unstructured.rows import chains, following, packed, relabelled, stacked, turned_over
 from foam_agent.meshing.unstructured.skin import INSIDE
+from foam_agent.meshing.unstructured.smoothing import smoothed
 from foam_agent.openfoam.arrays import Labels
 from foam_agent.openfoam.changes import header
 
@@ -88,6 +89,10 @@ def write(
             shift,
         )
     is_inner = beyond >= 0
+    if FRONT not in draft.patches:
+        points = smoothed(
+            points, rows, owners, beyond, ~is_inner | (parts[owners] != parts[beyond * is_inner])
+        )
     links = sparse.csr_array(
         (np.ones(is_inner.sum()), (owners[is_inner], beyond[is_inner])), (len(parts),) * 2
     )

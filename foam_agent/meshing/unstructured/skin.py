@@ -9,7 +9,7 @@ import numpy as np
 from foam_agent.geometry.child import run_child
 from foam_agent.geometry.distances import nearest_faces
 from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface
-from foam_agent.geometry.pieces import Side, domain_job
+from foam_agent.geometry.pieces import Side, curved_surfaces, domain_job, files_of
 from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.unstructured.sizes import Sizes
@@ -19,6 +19,7 @@ from foam_agent.settings import Settings
 
 INSIDE = "<inside>"
 """In place of a patch, for a face between two parts."""
+_KERNEL = "foam_agent.meshing.unstructured.kernel"
 
 
 @dataclass(frozen=True)
@@ -45,29 +46,53 @@ def skin_of(
     folder: Path,
     settings: Settings,
 ) -> Skin:
-    job = domain_job(problem)
-    scale, box = job["scale"], far_box(geometry, resolution) if geometry.far_field else None
-    job |= {
-        "far_box": None if box is None else (box * scale).tolist(),
-        "sizes": sizes.job(scale, resolution.factor),
-        "shifts": [(shift * scale).tolist() for shift in periodic_shifts(geometry, resolution).values()],
-    }
-    reply = run_child("foam_agent.meshing.unstructured.kernel.surface", job, folder, settings)
-    faces: list[dict[str, Any]] = reply["faces"]
-    points = np.array(reply["points"]) / scale
+    replies = []
+    box = far_box(geometry, resolution) if geometry.far_field else None
+    if job := domain_job(problem):
+        scale = job["scale"]
+        job |= {
+            "far_box": None if box is None else (box * scale).tolist(),
+            "sizes": sizes.job(scale, resolution.factor),
+            "shifts": [(shift * scale).tolist() for shift in periodic_shifts(geometry, resolution).values()],
+        }
+        replies.append((run_child(f"{_KERNEL}.surface", job, folder, settings, files_of(problem)), scale))
+    if curved := [face for faces in curved_surfaces(problem).values() for face in faces]:
+        scale = 1 / resolution.length
+        points, facets = np.unique(
+            np.vstack([face.corners for face in curved]).reshape(-1, 3), axis=0, return_inverse=True
+        )
+        job = {
+            "points": (points * scale).tolist(),
+            "facets": facets.reshape(-1, 3).tolist(),
+            "faces": np.repeat(np.arange(len(curved)), [len(face.facets) for face in curved]).tolist(),
+            "parts": [{"region": curved[0].region, "zones": []}],
+            "sizes": sizes.job(scale, resolution.factor),
+        }
+        replies.append((run_child(f"{_KERNEL}.remesh", job, folder, settings), scale))
+    return _joined(replies, geometry, box)
+
+
+def _joined(replies: list[tuple[dict[str, Any], float]], geometry: Geometry, box: Floats | None) -> Skin:
+    points, faces = np.empty((0, 3)), []
+    for reply, scale in replies:
+        faces += [
+            face
+            | {key: np.array(face[key]) + len(points) for key in ("corners", "middles")}
+            | {"point": np.array(face["point"]) / scale}
+            for face in reply["faces"]
+        ]
+        points = np.vstack([points, np.array(reply["points"]) / scale])
     used, facets = np.unique(np.vstack([face["corners"] for face in faces]), return_inverse=True)
-    marks = np.array([face["point"] for face in faces]) / scale
     return Skin(
         points=points[used],
         facets=facets,
         middles=points[np.vstack([face["middles"] for face in faces])],
         faces=np.repeat(np.arange(len(faces)), [len(face["corners"]) for face in faces]),
         patches=[
-            INSIDE if len(face["parts"]) > 1 else _patch_at(mark, geometry, box)
-            for face, mark in zip(faces, marks, strict=True)
+            INSIDE if len(face["parts"]) > 1 else _patch_at(face["point"], geometry, box) for face in faces
         ],
         between=np.array([[*face["parts"], -1][:2] for face in faces]),
-        parts=[Side(**part) for part in reply["parts"]],
+        parts=[Side(**part) for part in replies[0][0]["parts"]],
     )
 
 

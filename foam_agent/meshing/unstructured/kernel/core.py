@@ -73,7 +73,7 @@ def _fill_volume(points: Floats, triangles: Rows, shells: Rows, sizes: Json) -> 
         )
     geo.addVolume([geo.addSurfaceLoop(surfaces)])
     set_sizes(sizes)
-    for option, value in {"Algorithm3D": _HXT, "Renumber": 0, "OptimizeThreshold": 0.45}.items():
+    for option, value in {"Algorithm3D": _HXT, "Renumber": 0, "OptimizeThreshold": 0.3}.items():
         gmsh.option.setNumber(f"Mesh.{option}", value)
     gmsh.model.mesh.generate(3)
 

@@ -1,0 +1,115 @@
+"""Shapes from files. CAD and flat-faced surfaces go to the kernel, and curved surfaces stay as triangles."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foam_agent.geometry.faces import Face
+from foam_agent.geometry.faceted import Faceted, LeakError
+from foam_agent.geometry.mesh_files import read_bytes, refuse_if_large
+from foam_agent.geometry.surface_files import Triangulation
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.parts import Place
+from foam_agent.problem.shapes import File
+from foam_agent.problem.values import in_space, unit_vector
+
+Format = Literal["step", "iges", "surface"]
+
+_MOST_FLAT_FACES = 2000
+
+
+def format_of(path: Path, place: Place = ()) -> Format:
+    if not path.is_file():
+        raise ProblemRefusedError(f"{path} is not a file", *place)
+    refuse_if_large(path)
+    if path.name.lower().removesuffix(".gz").endswith((".stl", ".stlb", ".obj")):
+        return "surface"
+    head = read_bytes(path, 2000) if path.suffix.lower() != ".gz" else b""
+    if b"ISO-10303-21" in head:
+        return "step"
+    if head[72:73] == b"S" and head[73:80].strip().isdigit():
+        return "iges"
+    raise ProblemRefusedError(
+        f"{path.name} is not STEP, IGES, STL or OBJ. Export the part as STEP, or give a volume mesh with --mesh",
+        *place,
+    )
+
+
+def _faceted(shape: File, place: Place) -> Faceted:
+    try:
+        found = _read(shape.path, shape.path.stat().st_mtime_ns, shape.use)
+    except LeakError as error:
+        raise ProblemRefusedError(
+            f"{shape.path.name} cannot be used, since {error}", *place, "path"
+        ) from None
+    return replace(found, points=found.points * shape.unit)
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, _modified: int, use: str) -> Faceted:
+    return Faceted.of(Triangulation.read(path), inside=use == "inside")
+
+
+def is_curved_surface(shape: object, place: Place) -> bool:
+    if not isinstance(shape, File) or format_of(shape.path, (*place, "path")) != "surface":
+        return False
+    is_flat = _faceted(shape, place).is_flat
+    return not is_flat.all() or len(is_flat) > _MOST_FLAT_FACES
+
+
+def kernel_shape(shape: File, place: Place, scale: float) -> dict[str, Any]:
+    kind = format_of(shape.path, (*place, "path"))
+    if kind != "surface":
+        return {
+            "type": "cad",
+            "format": kind,
+            "path": str(shape.path.resolve()),
+            "use": shape.use,
+            "place": place,
+        }
+    if is_curved_surface(shape, place):
+        raise ProblemRefusedError(
+            "a curved STL or OBJ surface can only be a whole domain, or a body in the `minus` of its one region. "
+            "For more, export the part as STEP",
+            *place,
+        )
+    faceted = _faceted(shape, place)
+    shells, first = faceted.shells(), np.unique(faceted.face_labels, return_index=True)[1]
+    used = sorted({point for shell in shells for face in shell for loop in face for point in loop})
+    marks = faceted.points[faceted.triangles[first]].mean(axis=1) * scale
+    return {
+        "type": "polyhedron",
+        "corners": [(label, (faceted.points[label] * scale).tolist()) for label in used],
+        "shells": shells,
+        "marks": [
+            (word, mark.tolist())
+            for at, mark in zip(first, marks, strict=True)
+            if (word := faceted.words[faceted.names[at]])
+        ],
+    }
+
+
+def size_of(shape: File, place: Place) -> float | None:
+    """The farthest that a surface reaches from the origin. A CAD file has to be read for that."""
+    is_surface = format_of(shape.path, (*place, "path")) == "surface"
+    return float(np.abs(_faceted(shape, place).points).max()) if is_surface else None
+
+
+def surface_faces(shape: File, place: Place) -> list[Face]:
+    """In their place, and pointing out of the shape."""
+    faceted = _faceted(shape, place)
+    points = faceted.points
+    if turn := shape.turn:
+        origin = np.array(in_space(turn.origin))
+        points = (
+            Rotation.from_rotvec(turn.angle * np.array(unit_vector(turn.axis))).apply(points - origin)
+            + origin
+        )
+    faces = replace(faceted, points=points + in_space(shape.move or (0, 0))).faces()
+    return [
+        face.model_copy(update={"names": (*face.names, shape.name)}) if shape.name else face for face in faces
+    ]
