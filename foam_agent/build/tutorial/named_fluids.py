@@ -8,7 +8,14 @@ from foam_agent.build.tutorial.properties import set_property
 from foam_agent.build.tutorial.state import materials_named_by, stated_property
 from foam_agent.openfoam import values
 from foam_agent.problem.fluids import FluidProperties, fluid_properties
-from foam_agent.problem.requirements import BoundaryValue, Fluid, InitialValue, MaterialProperty, on_datum
+from foam_agent.problem.requirements import (
+    BoundaryValue,
+    FieldValue,
+    Fluid,
+    InitialValue,
+    MaterialProperty,
+    on_datum,
+)
 
 _MOLAR_MASS_OF_AIR = 28.96
 
@@ -29,20 +36,16 @@ def _refuse_other_phase(material: Material, fluid: Fluid) -> None:
     editor = material.editor
     if len(materials_of(editor)) > 1 or material.thermo("mixture") not in ("", "pureMixture"):
         return
-    inflows = [
-        each
-        for each in editor.stated(BoundaryValue)
-        if each.boundary.role == "inlet" or each.boundary.name == "inlet"
-    ]
-    states = [each for each in (*inflows, *editor.stated(InitialValue)) if each.value]
+    stated: list[FieldValue] = [*editor.stated(BoundaryValue), *editor.stated(InitialValue)]
     pressures = [
         on_datum(each, absolute=True)[0]
-        for each in (*editor.stated(BoundaryValue), *editor.stated(InitialValue))
+        for each in stated
         if each.field == "p" and each.unit == "Pa" and each.value and (each.datum or material.thermo_file)
     ]
     pressure = fluid.absolute_pressure or min((each for each in pressures if each > 0), default=None)
-    for each in states:
-        if (each.field, each.unit) == ("T", "K") and not stated_property(material, "nu", "mu"):
+    for each in () if stated_property(material, "nu", "mu") else stated:
+        is_of_fluid = isinstance(each, InitialValue) or "inlet" in (each.boundary.role, each.boundary.name)
+        if is_of_fluid and each.value and (each.field, each.unit) == ("T", "K"):
             fluid_properties(fluid.name, each.value[0], pressure)
 
 
