@@ -80,7 +80,7 @@ def _wide_band(h: Floats, found: Floats, order: float | None) -> float:
     step = abs(found[-1] - found[-2])
     if order is not None and order > ORDERS[1]:
         # The coarsest level was far off. The last step is then judged as if of first order.
-        return float(max(SAFETY * step / (h[-2] - 1), abs(_fit(h[-3:], found[-3:], (2,))[0])))
+        return float(SAFETY * max(step / (h[-2] - 1), abs(_fit(h[-3:], found[-3:], (1, 2))[0])))
     models = [(1,), (2,), *([(1, 2)] if len(h) > 3 else [])]
     error, scatter = min((_fit(h, found, powers) for powers in models), key=lambda fit: fit[1])
     if (found[-2] - found[-3]) * (found[-1] - found[-2]) <= 0:

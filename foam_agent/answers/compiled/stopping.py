@@ -19,12 +19,13 @@ from foam_agent.openfoam.case import Case
 
 State = Literal["moving", "settled", "oscillating"]
 
-_LEAST_ITERATIONS = 30
+_LEAST_ITERATIONS = 24
 _WANDERING_FROM, _OSCILLATING_FROM = 300, 900
 """The iterations after which a small swing is put up with, and after which a large one is the flow's own."""
 _LEAST_PASSAGES = 40
 _NO_OSCILLATION_AFTER = 300
 """In passages of the flow over its own length."""
+_LASTING = 1.15
 _SHARE_OF_TIME = 0.05
 """Of the solver's time, that may go into reading its histories."""
 
@@ -50,7 +51,7 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
         if regime.steady:
             states.add(_steady_state(name, error, swing, found.growth, age, accuracy))
         else:
-            is_building = (swing > 1e-5 or name == WAKE) and found.growth > 1.05
+            is_building = name == WAKE and swing > 1e-7 and found.growth > 1.05
             is_close = error < accuracy / 10 * (5 if name in (FLOW, WAKE) else 1)
             states.add(
                 "settled" if is_close and not (is_building and age < _NO_OSCILLATION_AFTER) else "moving"
@@ -82,12 +83,22 @@ class Stopper:
         self.setup, self.file = setup, case.root / STOP_FILE
         self.meters = meters_of(on) | guards_of(on)
         self.next_look, self.is_over = 0.0, False
+        self.settled_at: float | None = None
 
     def __call__(self) -> None:
         if self.setup.regime.end_time or (now := time.monotonic()) < self.next_look:
             return
-        self.is_over = self.is_over or state_of(self.meters, self.setup) != "moving"
+        self.is_over = self.is_over or self._has_held()
         self.next_look = now + (time.monotonic() - now) / _SHARE_OF_TIME
         # Again at each call, since a solver that has just started removes the file.
         if self.is_over:
             self.file.touch()
+
+    def _has_held(self) -> bool:
+        """A history that turns round looks settled for a moment, so the state has to last."""
+        if state_of(self.meters, self.setup) == "moving":
+            self.settled_at = None
+            return False
+        age = float(self.meters[FLOW].history()[0][-1])
+        self.settled_at = self.settled_at or age
+        return age >= _LASTING * self.settled_at

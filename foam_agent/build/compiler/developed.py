@@ -9,6 +9,7 @@ import numpy as np
 
 from foam_agent.build.compiler import incompressible, numerics
 from foam_agent.build.compiler.conditions import ZERO_GRADIENT, Conditions, MeshPatch, conditions_on, fixed
+from foam_agent.build.compiler.regime import Regime
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
@@ -22,8 +23,9 @@ from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
 _ENDS = "_ends"
 _LENGTH = 20
 """Of the layer, in the flow's own lengths."""
-_ROUNDS, _ITERATIONS = 60, 200
-_UNCHANGED = 2e-5
+_ROUNDS, _ITERATIONS = 60, 150
+_UNCHANGED, _CLOSE = 2e-5, 1e-3
+"""Shares of the mean speed: for the profile over the last iterations, and for the mean itself."""
 _REASON = "A developed flow"
 
 Edge = tuple[int, int]
@@ -34,15 +36,17 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
     regime = inlet.setup.regime.model_copy(update={"steady": True})
     way = -np.array(inlet.patch.normal)
     mesh_files, sides = _layer(inlet.mesh, inlet.patch, -way * _LENGTH * regime.drive.length)
+    areas = np.linalg.norm(inlet.mesh.face_areas[inlet.patch.span], axis=1)
+    if not any(side.name in inlet.setup.walls for side in sides):
+        return {"U": np.tile(speed * way, (len(areas), 1))}
     with tempfile.TemporaryDirectory(prefix="foam-agent-inlet-") as folder:
         case = Case(Path(folder).resolve(), installation)
         ends: Conditions = defaultdict(lambda: ZERO_GRADIENT, p=fixed(uniform(0)))
         patches = {side.name: _beside(inlet, side) for side in sides} | {_ENDS: ends}
-        force: Entries = {"type": "meanVelocityForce", "selectionMode": "all", "fields": "(U)"}
-        controls = numerics.controls(regime, "simpleFoam", 1) | {"startFrom": "latestTime"}
+        # Nothing flows across a developed duct, so the pressure is all but frozen, and U needs no relaxation.
         solution = numerics.solution(regime, 0, 0) | {
-            "SIMPLE": {"consistent": "yes"},
-            "relaxationFactors": {"equations": {"U": 0.97, '".*"': 0.9}},
+            "SIMPLE": {"nNonOrthogonalCorrectors": 0},
+            "relaxationFactors": {"fields": {"p": 1e-6}, "equations": {'"(k|omega|epsilon|nuTilda)"': 0.9}},
         }
         apply_changes(
             case,
@@ -50,14 +54,12 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
                 *mesh_files,
                 *incompressible.material_files(regime),
                 *incompressible.field_files(regime, patches, tuple((speed * way).tolist()), 0),
-                new_file("constant/fvOptions", {"drive": force | {"Ubar": (speed * way).tolist()}}, _REASON),
                 new_file("system/fvSchemes", numerics.schemes(regime, 0), _REASON),
                 new_file("system/fvSolution", solution, _REASON),
             ],
         )
-        fields = _solved(case, controls, ("U", *regime.turbulence_fields), speed)
+        fields = _solved(case, regime, way, areas, speed)
     along = fields["U"] @ way
-    areas = np.linalg.norm(inlet.mesh.face_areas[inlet.patch.span], axis=1)
     return fields | {"U": np.outer(along * speed / np.average(along, weights=areas), way)}
 
 
@@ -68,28 +70,56 @@ def _beside(inlet: MeshPatch, side: Patch) -> Conditions:
     return conditions_on(replace(inlet, patch=side))
 
 
-def _solved(case: Case, controls: Entries, names: tuple[str, ...], speed: float) -> dict[str, Floats]:
-    earlier = None
+def _solved(case: Case, regime: Regime, way: Floats, areas: Floats, speed: float) -> dict[str, Floats]:
+    """The pressure gradient that gives the mean speed is found by the secant method."""
+    rate = 8 * speed / regime.drive.length
+    stress = regime.friction_speed**2 if regime.turbulence else regime.fluid.viscosity_at(rate) * rate
+    gradient, tried = 4 * stress / regime.drive.length, [(0.0, 0.0)]
+    iterations = _ITERATIONS if regime.turbulence or regime.fluid.rheology else 10
     for count in range(1, _ROUNDS + 1):
-        controls |= {"endTime": count * _ITERATIONS, "writeInterval": _ITERATIONS // 2}
-        apply_changes(case, [new_file(CONTROL_DICT, controls, _REASON)])
-        run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
-        if run.returncode:
-            raise FoamAgentError(f"The developed flow of an inlet could not be solved: {run.stdout[-600:]}")
-        *_, before, last = time_folders(case.root).values()
-        earlier, velocity = (Field.read(case, folder / "U").internal for folder in (before, last))
-        assert earlier is not None and velocity is not None
-        if np.abs(velocity - earlier).max() < _UNCHANGED * speed:
-            fields = {name: Field.read(case, last / name).internal for name in names}
-            cells = len(velocity)
-            return {
-                name: np.resize(rows, (cells, rows.shape[1]))
-                for name, rows in fields.items()
-                if rows is not None
-            }
+        before, fields = _driven(case, regime, gradient * way, count * iterations, iterations)
+        mean = float(np.average(fields["U"] @ way, weights=areas))
+        if np.abs(fields["U"] - before).max() > max(_UNCHANGED * speed, abs(mean - speed) / 50):
+            continue
+        if abs(mean - speed) < _CLOSE * speed:
+            return fields
+        last_gradient, last_mean = tried[-1]
+        tried.append((gradient, mean))
+        # A turbulent flow's resistance goes as the square of its speed.
+        reach = 1.8 if regime.turbulence and len(tried) == 2 else 1
+        gradient += reach * (speed - mean) * (gradient - last_gradient) / (mean - last_mean)
     raise FoamAgentError(
         "The developed flow of an inlet did not converge. Give it a uniform profile instead."
     )
+
+
+def _driven(
+    case: Case, regime: Regime, force: Floats, end: int, iterations: int
+) -> tuple[Floats, dict[str, Floats]]:
+    """The velocity some iterations before the end, and each field at the end."""
+    controls = numerics.controls(regime, "simpleFoam", 1)
+    controls |= {"startFrom": "latestTime", "endTime": end, "writeInterval": iterations // 5}
+    source: Entries = {"type": "vectorSemiImplicitSource", "selectionMode": "all", "volumeMode": "specific"}
+    source |= {"sources": {"U": f"({to_text(force.tolist())} 0)"}}
+    files = {CONTROL_DICT: controls, "constant/fvOptions": {"gradient": source}}
+    apply_changes(case, [new_file(name, entries, _REASON) for name, entries in files.items()])
+    run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
+    if run.returncode:
+        raise FoamAgentError(
+            "The developed flow of an inlet could not be solved. Give it a uniform profile instead."
+        )
+    *_, before, last = time_folders(case.root).values()
+
+    def cells(path: Path) -> Floats:
+        rows = Field.read(case, path).internal
+        assert rows is not None
+        return rows
+
+    velocity = cells(last / "U")
+    turbulence = {
+        name: np.resize(cells(last / name), (len(velocity), 1)) for name in regime.turbulence_fields
+    }
+    return cells(before / "U"), {"U": velocity, **turbulence}
 
 
 def _layer(mesh: PolyMesh, inlet: Patch, upstream: Floats) -> tuple[list[Change], list[Patch]]:

@@ -10,6 +10,8 @@ from foam_agent.problem.boundaries import Wall, Wind
 C_MU, KAPPA = 0.09, 0.41
 
 _WALL_FUNCTIONS = {"k": "kqRWallFunction", "omega": "omegaWallFunction", "epsilon": "epsilonWallFunction"}
+_COLEBROOK = 0.3
+"""Makes the log law that of the sand grains behind Moody's chart. The usual 0.5 means grains 60% larger."""
 _MIXING_LENGTH = 0.07
 """In a duct, as a share of its hydraulic diameter."""
 
@@ -68,8 +70,12 @@ def wall_turbulence(regime: Regime, wall: Wall, wind: Wind | None) -> dict[str, 
     if wind:
         viscosity = {"type": "atmNutUWallFunction", "z0": uniform(wind.roughness), "boundNut": "true"}
     elif wall.roughness and "k" in regime.turbulence_fields:
-        viscosity = {"type": "nutkRoughWallFunction", "Ks": uniform(wall.roughness), "Cs": uniform(0.5)}
+        viscosity = {
+            "type": "nutkRoughWallFunction",
+            "Ks": uniform(wall.roughness),
+            "Cs": uniform(_COLEBROOK),
+        }
     elif wall.roughness:
         viscosity = {"type": "nutURoughWallFunction", "roughnessHeight": wall.roughness}
-        viscosity |= {"roughnessConstant": 0.5, "roughnessFactor": 1}
+        viscosity |= {"roughnessConstant": _COLEBROOK, "roughnessFactor": 1}
     return conditions | {"nuTilda": zero, "nut": viscosity | {"value": uniform(0)}}

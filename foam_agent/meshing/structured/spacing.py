@@ -14,6 +14,7 @@ Sizes = Callable[[Floats], Floats]
 WALL_GROWTH = 0.4
 """Of a cell's size with its distance from a wall. Each finer level has less from cell to cell."""
 
+_KEPT_CELLS = (1, 0.9, 0.8, 0.7)
 _MOST_SECTIONS = 16
 
 
@@ -21,8 +22,8 @@ _MOST_SECTIONS = 16
 class Spacing:
     nodes: tuple[float, ...]
     """From 0 to 1."""
-    wall_cells: tuple[bool, bool] = (False, False)
-    """Whether the first and the last cell stand apart from the grading."""
+    wall_cells: tuple[int, int] = (0, 0)
+    """How many cells at each end stand apart from the grading."""
 
     @property
     def cells(self) -> int:
@@ -35,7 +36,7 @@ class Spacing:
     def grading(self) -> str:
         """blockMesh's sections: for each its share of the length, its cells, and its last cell over its first."""
         sizes = np.diff(self.nodes)
-        first, last = int(self.wall_cells[0]), self.cells - int(self.wall_cells[1])
+        first, last = self.wall_cells[0], self.cells - self.wall_cells[1]
         count = min(_MOST_SECTIONS, math.ceil((last - first) / 3))
         cuts = sorted({0, self.cells, *np.linspace(first, last, count + 1).round().astype(int).tolist()})
         sections = [
@@ -55,7 +56,8 @@ def spacing(
 
     `wall_cells` are the heights of cells at the two ends that stay as they are on every level.
     """
-    first, last = (min(height, (end - start) / 4) for height in wall_cells)
+    lower, upper = (_kept_nodes(height, end - start) for height in wall_cells)
+    first, last = lower[-1], upper[-1]
     toward_ends = np.geomspace(1e-9, 0.5, 600)
     shares = np.unique(np.concatenate([toward_ends, 1 - toward_ends, np.linspace(0, 1, 400)]))
     places = start + first + shares * (end - last - start - first)
@@ -64,8 +66,14 @@ def spacing(
     # An even count stays whole when it is multiplied by 1.5.
     cells = max(1, round(2 * max(1, round(counted[-1] / 2)) * factor))
     inner = np.interp(np.linspace(0, counted[-1], cells + 1), counted, places)
-    nodes = np.concatenate([[start] if first else [], inner, [end] if last else []])
-    return Spacing(tuple(((nodes - start) / (end - start)).tolist()), (bool(first), bool(last)))
+    nodes = np.concatenate([start + lower[:-1], inner, end - upper[:-1][::-1]])
+    return Spacing(tuple(((nodes - start) / (end - start)).tolist()), (len(lower) - 1, len(upper) - 1))
+
+
+def _kept_nodes(height: float, length: float) -> Floats:
+    """From a wall. Tiny cells right beside a wall function's would keep the answer creeping with each level."""
+    nodes = min(height, length / 4) * np.cumsum([0, *_KEPT_CELLS])
+    return np.asarray(nodes[(nodes <= length / 6) | (np.arange(len(nodes)) < 2)] if height else nodes[:1])
 
 
 def even(cells: int, factor: float) -> Spacing:
