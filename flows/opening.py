@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from foam_agent.blocks.configuration import resolve_settings
-from foam_agent.build.compiler.setup import refuse_uncovered
+from foam_agent.build.compiler.coverage import refuse_uncovered
 from foam_agent.errors import RefusedError
 from foam_agent.meshing.external import mesh_format
 from foam_agent.problem.file import paths_of, read_problem, with_paths_from, with_values

@@ -10,8 +10,10 @@ from foam_agent.answers.compiled.measuring import measuring_changes
 from foam_agent.answers.measuring import set_up_quantities
 from foam_agent.answers.sequence import first_factor
 from foam_agent.build.compiler.case import input_changes, mesh_changes, override_changes
+from foam_agent.build.compiler.coverage import refuse_uncovered
+from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed
-from foam_agent.build.compiler.setup import Setup, refuse_uncovered, set_up
+from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.tutorial import apply_requirements
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.errors import FoamAgentError

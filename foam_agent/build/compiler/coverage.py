@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from foam_agent.build.compiler.regime import PhysicsName
+from foam_agent.errors import RefusedError
 from foam_agent.problem.file import dotted
 from foam_agent.problem.model import Problem, parts_of
 from foam_agent.problem.parts import Place
@@ -21,6 +23,15 @@ _FIELDS = {"temperature": "heat transfer", "density": "compressible flow", "mach
 def lacks(problem: Problem) -> str | None:
     """The first thing that the problem needs and the compiler does not have."""
     return next((f"{what} ({dotted(place)})" for what, place in _beyond(problem)), None)
+
+
+def refuse_uncovered(problem: Problem) -> None:
+    if lacking := lacks(problem):
+        raise RefusedError(f"This problem needs {lacking}, which the compiler does not build.")
+
+
+def physics_of(problem: Problem) -> PhysicsName:
+    return "incompressible"
 
 
 def _beyond(problem: Problem) -> Iterator[tuple[str, Place]]:

@@ -7,8 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.build.compiler import incompressible, numerics
-from foam_agent.build.compiler.conditions import ZERO_GRADIENT, Conditions, MeshPatch, conditions_on, fixed
+from foam_agent.build.compiler import flow_files, numerics
+from foam_agent.build.compiler.conditions import (
+    ZERO_GRADIENT,
+    Conditions,
+    MeshPatch,
+    conditions_on,
+    fixed,
+    mean_inflow,
+)
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.arrays import Floats
@@ -19,6 +26,7 @@ from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
+from foam_agent.problem.boundaries import Inlet
 
 _ENDS = "_ends"
 _LENGTH = 20
@@ -29,6 +37,14 @@ _UNCHANGED, _CLOSE = 2e-5, 1e-3
 _REASON = "A developed flow"
 
 Edge = tuple[int, int]
+
+
+def with_profile(place: MeshPatch, case: Case) -> MeshPatch:
+    """An inlet with a developed profile gets its values. Any other patch stays as it is."""
+    inlet = place.setup.problem.boundaries.get(place.patch.name)
+    if isinstance(inlet, Inlet) and inlet.profile == "developed":
+        return replace(place, developed=developed_flow(place, mean_inflow(inlet, place), case.installation))
+    return place
 
 
 def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -> dict[str, Floats]:
@@ -52,8 +68,8 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
             case,
             [
                 *mesh_files,
-                *incompressible.material_files(regime),
-                *incompressible.field_files(regime, patches, tuple((speed * way).tolist()), 0),
+                *flow_files.material_files(regime),
+                *flow_files.field_files(regime, patches, tuple((speed * way).tolist()), 0),
                 new_file("system/fvSchemes", numerics.schemes(regime, 0), _REASON),
                 new_file("system/fvSolution", solution, _REASON),
             ],

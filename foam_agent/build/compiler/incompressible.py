@@ -1,83 +1,54 @@
 """Isothermal, incompressible flow: its solver, its material and its fields."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from foam_agent.build.compiler import numerics
-from foam_agent.build.compiler.conditions import Conditions
+from foam_agent.build.compiler.conditions import MeshPatch, conditions_on
+from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.flow_files import field_files, material_files
 from foam_agent.build.compiler.porous import porous_sources
-from foam_agent.build.compiler.regime import Regime
+from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
-from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import Change, NewFile
-from foam_agent.openfoam.closures import DIMENSIONS
-from foam_agent.openfoam.writing import Entries, new_file, uniform
-from foam_agent.problem.materials import Bingham, PowerLaw
+from foam_agent.geometry.faces import Geometry
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+from foam_agent.openfoam.writing import new_file
+from foam_agent.problem.boundaries import Inlet
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.model import Problem
 
-_DIMENSIONS = DIMENSIONS | {"U": "[0 1 -1 0 0 0 0]", "p": "[0 2 -2 0 0 0 0]"}
-STIFFEST = 1000
-"""The largest viscosity of a rheology, over that at the flow's own shear rate. A plug is that stiff."""
+_MOST_MACH = 0.3
 _NUDGE = 0.1
 """The cross-flow with which a wake starts, so that it need not wait for round-off to break its symmetry."""
 
 
-def solver_of(regime: Regime) -> str:
-    return "simpleFoam" if regime.steady else "pimpleFoam"
+def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+    regime = regime_of(problem, geometry, observed)
+    if (sound := regime.fluid.sound_speed) and (mach := regime.drive.speed / sound) > _MOST_MACH:
+        cause = f"the gas reaches Mach {mach:.2g}, and the compiler does not build compressible flow."
+        raise ProblemRefusedError(cause, "boundaries")
+    return regime
 
 
-def transport_properties(regime: Regime) -> Entries:
-    fluid, law = regime.fluid, regime.fluid.rheology
-    usual = fluid.viscosity_at(8 / regime.time_scale)
-    density = fluid.density or 1.0
-    if isinstance(law, PowerLaw):
-        limits = {"nuMin": usual / STIFFEST, "nuMax": usual * STIFFEST}
-        return {
-            "transportModel": "powerLaw",
-            "powerLawCoeffs": {"k": law.consistency / density, "n": law.index} | limits,
-        }
-    if isinstance(law, Bingham):
-        plastic = {"tau0": law.yield_stress / density, "k": law.plastic_viscosity / density, "n": 1}
-        return {
-            "transportModel": "HerschelBulkley",
-            "HerschelBulkleyCoeffs": plastic | {"nu0": usual * STIFFEST},
-        }
-    return {"transportModel": "Newtonian", "nu": usual}
+def script_for(setup: Setup) -> Script:
+    potential = [Step(application="potentialFoam")] if _starts_from_potential(setup) else []
+    return Script(
+        initialise=(Step(application=RESTORE_FIELDS), *potential),
+        solve=(Step(application=_solver(setup.regime)),),
+    )
 
 
-def field_files(
-    regime: Regime, patches: Mapping[str, Conditions], velocity: tuple[float, ...], pressure: float
-) -> list[NewFile]:
-    start = {"U": uniform(velocity), "p": uniform(pressure)}
-    start |= {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
-    return [
-        new_file(
-            f"0/{name}",
-            {
-                "dimensions": _DIMENSIONS[name],
-                "internalField": start[name],
-                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
-            },
-            f"The starting values and the boundaries of {name}",
-            "volVectorField" if name == "U" else "volScalarField",
-        )
-        for name in ("U", "p", *regime.turbulence_fields)
-    ]
-
-
-def material_files(regime: Regime) -> list[NewFile]:
-    return [
-        new_file("constant/transportProperties", transport_properties(regime), "The fluid"),
-        new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
-    ]
-
-
-def case_files(setup: Setup, patches: Mapping[str, Conditions], skew: float, factor: float) -> list[Change]:
-    regime = setup.regime
+def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
+    regime, skew = setup.regime, numerics.non_orthogonality(mesh)
+    patches = {
+        patch.name: conditions_on(with_profile(MeshPatch(setup, mesh, patch), case))
+        for patch in mesh.facts.patches
+    }
     level = reference_pressure(setup.problem)[1] / (regime.fluid.density or 1.0)
-    controls = numerics.controls(regime, solver_of(regime), factor)
+    controls = numerics.controls(regime, _solver(regime), factor)
     if any(getattr(boundary, "wind", None) for boundary in setup.problem.boundaries.values()):
         controls["libs"] = "(atmosphericModels)"
     sources = porous_sources(setup.problem)
@@ -100,3 +71,13 @@ def _starting_velocity(setup: Setup) -> tuple[float, ...]:
         not (regime.steady or regime.end_time or setup.geometry.ground) and setup.problem.dimensions == "2d"
     )
     return tuple((drive.speed * (stream + is_nudged * _NUDGE * np.cross((0, 0, 1), stream))).tolist())
+
+
+def _solver(regime: Regime) -> str:
+    return "simpleFoam" if regime.steady else "pimpleFoam"
+
+
+def _starts_from_potential(setup: Setup) -> bool:
+    inlets = [one for one in setup.problem.boundaries.values() if isinstance(one, Inlet)]
+    is_nudged = setup.regime.drive.body and not setup.regime.steady
+    return bool(inlets) and not is_nudged and not any(one.pressure or one.total_pressure for one in inlets)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed
-from foam_agent.build.compiler.setup import Setup, set_up
+from foam_agent.build.compiler.setup import Setup
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.snapshot import Snapshot

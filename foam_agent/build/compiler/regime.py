@@ -19,6 +19,8 @@ from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Source, Sources
 
+PhysicsName = Literal["incompressible"]
+
 LAMINAR_LIMITS = {"duct": 2300, "bluff_body": 1000, "slender_body": 2e5, "enclosure": 8000}
 """Reynolds numbers on the drive's length."""
 SHEDDING_ONSET = 40
@@ -40,7 +42,7 @@ class Observed(BaseModel, frozen=True):
 
 
 class Regime(BaseModel, frozen=True):
-    physics: Literal["incompressible"] = "incompressible"
+    physics: PhysicsName = "incompressible"
     fluid: Properties
     drive: Drive
     reynolds: float

@@ -2,18 +2,14 @@
 
 from pydantic import BaseModel
 
-from foam_agent.build.compiler.coverage import lacks
 from foam_agent.build.compiler.drive import boundary_of, gripping_walls
-from foam_agent.build.compiler.regime import Observed, Regime, regime_of
-from foam_agent.errors import RefusedError
+from foam_agent.build.compiler.regime import Regime
 from foam_agent.geometry.faces import Geometry
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.problem.boundaries import Boundary
-from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
 
 _PATCH_TYPES = {"wall": "wall", "symmetry": "symmetry", "periodic": "cyclic"}
-_MOST_MACH = 0.3
 
 
 class Setup(BaseModel, frozen=True):
@@ -54,17 +50,3 @@ class Setup(BaseModel, frozen=True):
                 },
             }
         )
-
-
-def refuse_uncovered(problem: Problem) -> None:
-    if lacking := lacks(problem):
-        raise RefusedError(f"This problem needs {lacking}, which the compiler does not build.")
-
-
-def set_up(problem: Problem, geometry: Geometry, observed: Observed | None = None) -> Setup:
-    refuse_uncovered(problem)
-    regime = regime_of(problem, geometry, observed or Observed())
-    if (sound := regime.fluid.sound_speed) and (mach := regime.drive.speed / sound) > _MOST_MACH:
-        cause = f"the gas reaches Mach {mach:.2g}, and the compiler does not build compressible flow."
-        raise ProblemRefusedError(cause, "boundaries")
-    return Setup(problem=problem, geometry=geometry, regime=regime)
