@@ -14,25 +14,28 @@ A file is TOML, with one table for each request:
 
 Give only the keys that the request settles. Numbers are in SI units and must agree within 1%.
 
-    outcome        "compile" (the default); "stop" if it is incomplete, ambiguous, contradictory or beyond both
-                   builders; "tutorial" if it leans on a known case
+    outcome        "compile" (the default); "tutorial" if it leans on a known case; "stop" if it is
+                   incomplete, ambiguous, contradictory or beyond both builders
     dimensions     "2d", "axisymmetric" or "3d"
     length         of the domain, along the flow (x)
-    diameter       of a round passage, at its widest; `inner_diameter` for an annulus or an inner cylinder
+    diameter       of a round passage, at its widest; `inner_diameter` of an annulus or inner cylinder
     height         of a 2D domain, overall; `section` for the two sides of a 3D duct, in any order
     body_size      a body's diameter, an airfoil's chord, or a block's size along y; `naca` as text
-    speed          the mean at the inlet, or of the stream, however it is given; `reynolds`, `mach`, `angle` (degrees)
-    flow_rate, mass_flow_rate, pressure_difference (inlet less outlet), profile ("uniform" or "developed")
-    density, viscosity, kinematic_viscosity, temperature (of the fluid as it arrives), consistency, index, yield_stress
-    wall_temperatures (a list, in any order), heat_flux, heat, roughness, wall_speed, rotation (rad/s, anticlockwise)
-    permeability, porosity, particle_diameter, turbulence, accuracy, end_time
+    the flow       speed (the inlet's mean or the stream's, however it is given), reynolds, mach, angle
+                   (in degrees), flow_rate, mass_flow_rate, pressure_difference (inlet less outlet),
+                   profile ("uniform" or "developed")
+    the fluid      density, viscosity, kinematic_viscosity, temperature (as it arrives), consistency,
+                   index, yield_stress
+    the walls      wall_temperatures (a list, in any order), heat_flux, heat, roughness, wall_speed,
+                   rotation (rad/s, anticlockwise)
+    the rest       permeability, porosity, particle_diameter, turbulence, accuracy, end_time
     answers        names under `quantities` that must be among the problem's
-    values         a table of any other values, by their keys in problem.yaml: values."boundaries.top.slip" = true
+    values         any other value, by its keys in problem.yaml: values."boundaries.top.slip" = true
 
 Each request ends as:
 
     right          the outcome is the one expected and, if it is compiled, every value agrees
-    reported       it was to be compiled, but the reader said what it had not understood, or left it to a tutorial
+    reported       it was to be compiled, but the reader stopped, was in doubt, or chose a tutorial
     WRONG          it is compiled with another value, or is compiled though it was to stop
 
 A request that is to stop is right if it is not compiled. Exits 1 if any is WRONG.
@@ -180,7 +183,7 @@ def score(expected, settings=None):
     """The outcome, and why."""
     with tempfile.TemporaryDirectory() as folder:
         client = ModelClient(settings, Path(folder, "model")) if settings else None
-        reading = read_words(expected["request"], client, Path(folder))
+        reading = read_words(expected["request"], client, settings or Settings(), Path(folder))
     choice, outcome = choose_builder(reading), expected.get("outcome", "compile")
     said = "; ".join([choice.reason, *(f'"{quote}"' for quote in reading.unread), *reading.questions])
     if choice.builder != "compiler":

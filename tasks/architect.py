@@ -22,15 +22,17 @@ from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.donors import choose_donor, donor_for_free_shape, solvers_named
-from foam_agent.reading.problem.choice import choose_builder, not_understood, with_unread_of
+from foam_agent.reading.problem.choice import account_of, choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.words import read_words
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.record import Plan
+from foam_agent.runs.request import clean_request
 from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.tasks.artifacts import publish_plan
 from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.compiler import compiled_plan
+from foam_agent.tasks.confirmation import ask_what_is_meant
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
@@ -44,20 +46,27 @@ def architect(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
         return compiled_plan(run, given.replace(builder_reason="it is given as a problem")), Recipe()
     if submission.briefing or run.settings.ablations:
         return _tutorial_plan(run, given)
-    mesh = run.folder.root / submission.mesh_file if submission.mesh_file else None
-    reading = read_words(submission.request, run.client, run.folder.geometry, mesh)
+    return _from_words(run, given)
+
+
+def _from_words(run: Run, given: Specification) -> tuple[Specification, Recipe]:
+    reading = read_words(given.request, run.client, run.settings, run.folder.root, given.mesh_file)
     lacking = lacks(reading.problem) if reading.problem else None
-    choice = choose_builder(reading, lacking, anyway=submission.anyway)
+    choice = choose_builder(reading, lacking, anyway=given.anyway)
     given = given.replace(builder_reason=choice.reason)
     if choice.builder == "compiler":
-        return compiled_plan(
-            run, given.replace(problem=reading.problem, requirements=choice.statements)
-        ), Recipe()
+        chosen = given.replace(problem=reading.problem, requirements=choice.statements)
+        return compiled_plan(run, chosen), Recipe()
     if choice.builder == "tutorial":
         specification, recipe = _tutorial_plan(run, given)
-        if submission.anyway or not (unread := with_unread_of(reading, specification.requirements)):
+        if given.anyway or not (unread := with_unread_of(reading, specification.requirements)):
             return specification, recipe
         reading = unread
+    reply = "" if given.anyway else ask_what_is_meant(account_of(reading, lacking))
+    if reply.lower() == "anyway":
+        return _from_words(run, given.replace(anyway=True))
+    if reply:
+        return _from_words(run, given.replace(request=clean_request(f"{given.request}\n{reply}")))
     raise not_understood(reading, run.folder.root, has_model=bool(run.settings.model), lacks=lacking)
 
 

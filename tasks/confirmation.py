@@ -1,6 +1,6 @@
-"""Waiting for a yes before a solve. Where nobody is there to ask, the answer is no."""
+"""Asking the user: for a yes before a solve, or for what a request leaves out. Nobody there means no."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -13,16 +13,27 @@ from foam_agent.tasks.run import Run
 Asker = Callable[[RunRecord], bool]
 """Given the record after preflight."""
 
+Clarifier = Callable[[Sequence[str]], str]
+"""Given the lines that say what was understood and what is missing."""
+
 _asker: ContextVar[Asker | None] = ContextVar("asker", default=None)
+_clarifier: ContextVar[Clarifier | None] = ContextVar("clarifier", default=None)
 
 
 @contextmanager
-def asking(asker: Asker) -> Iterator[None]:
-    token = _asker.set(asker)
+def asking(asker: Asker, clarifier: Clarifier | None = None) -> Iterator[None]:
+    tokens = _asker.set(asker), _clarifier.set(clarifier)
     try:
         yield
     finally:
-        _asker.reset(token)
+        _asker.reset(tokens[0])
+        _clarifier.reset(tokens[1])
+
+
+def ask_what_is_meant(account: Sequence[str]) -> str:
+    """Words to add to the request, or `anyway`. Empty to stop."""
+    clarifier = _clarifier.get()
+    return clarifier(account) if clarifier else ""
 
 
 def ask_to_solve(run: Run, record: RunRecord) -> bool:

@@ -189,7 +189,7 @@ def request_from(text: str | None, file: Path | None) -> str:
 
 
 def conduct(flow: str, as_json: bool, *, is_study: bool = False, **parameters: Any) -> NoReturn:
-    from foam_agent.interfaces.cli.question import ask_to_solve
+    from foam_agent.interfaces.cli.question import ask_to_solve, ask_what_is_meant
     from foam_agent.interfaces.cli.stages import showing_batch, showing_stages
     from foam_agent.interfaces.cli.study_summary import print_study
     from foam_agent.interfaces.cli.summary import print_summary
@@ -201,7 +201,10 @@ def conduct(flow: str, as_json: bool, *, is_study: bool = False, **parameters: A
         with showing_batch():
             result = start(**parameters)
     else:
-        with showing_stages() as status, asking(partial(ask_to_solve, status)):
+        with (
+            showing_stages() as status,
+            asking(partial(ask_to_solve, status), partial(ask_what_is_meant, status)),
+        ):
             result = start(**parameters)
     if as_json:
         print(result.model_dump_json(indent=1))

@@ -115,7 +115,7 @@ class Answers:
             yield from self._pressure_drops(claim)
         elif name in ("flow_rate", "mass_flow_rate") and is_fed:
             for outlet in ["inlet"] if claim.owner == "inlet" else self.layout.outlets:
-                ending = f"_{outlet}" if len(self.layout.outlets) > 1 else ""
+                ending = f"_{outlet}" if outlet != "inlet" and len(self.layout.outlets) > 1 else ""
                 yield f"{name}{ending}", {"type": name, "through": outlet}
         else:
             yield from self._on_walls(claim)

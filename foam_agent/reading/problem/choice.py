@@ -10,7 +10,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.problem.requirements import Requirement, Statement
 from foam_agent.reading.problem.reading import ProblemReading
 
-_MOST_LINES = 12
+_MOST_LINES, _LONGEST_LINE = 12, 700
 
 
 class Choice(BaseModel, frozen=True):
@@ -24,7 +24,7 @@ def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway:
     """`lacks` is what the compiler cannot build of the reading's problem, if anything."""
     if reading.for_tutorial:
         return Choice(builder="tutorial", reason=f"the request {reading.for_tutorial}")
-    if not reading.asks_answer and not reading.has_own_shape:
+    if not (reading.asks_answer or reading.has_own_shape or reading.is_cad):
         return Choice(
             builder="tutorial", reason="the request asks for no number, and has no shape of its own"
         )
@@ -34,7 +34,8 @@ def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway:
         return Choice(builder="compiler", reason=reason, statements=(*reading.statements, *doubts))
     reason = f"the compiler lacks {lacks}" if lacks else "the request is not a complete problem"
     # With no number at stake, the tutorial builder's own reading may yet take the whole request.
-    return Choice(builder="tutorial" if anyway or not reading.asks_answer else "none", reason=reason)
+    may_try = (anyway or not reading.asks_answer) and not reading.is_cad
+    return Choice(builder="tutorial" if may_try else "none", reason=reason)
 
 
 def with_unread_of(reading: ProblemReading, requirements: Sequence[Requirement]) -> ProblemReading | None:
@@ -54,18 +55,27 @@ def not_understood(
 ) -> RefusedError:
     """Leaves the draft in the folder, and gives the error to stop with."""
     lines = ["Stopped before solving, since a number from a different problem is worse than none."]
-    lines += _section("Understood", reading.understood)
-    lines += _section("Not understood", [f'"{quote}"' for quote in reading.unread])
-    lines += _section("Missing", [*reading.questions, *([f"The compiler lacks {lacks}."] if lacks else [])])
+    lines += account_of(reading, lacks)
     ways = ["say it in other words" if reading.unread else "add that to the request"]
     if reading.draft:
         (draft := folder / "problem.yaml").write_text(reading.draft, encoding="utf-8")
         ways.append(f"finish the draft and run it with --problem {draft}")
     ways += [] if has_model else ["let a language model read it, with --model NAME"]
-    ways.append("or add --anyway to solve it as it was read, in doubt")
+    if reading.problem or reading.for_tutorial:
+        ways.append("add --anyway to solve it as it was read, in doubt")
     return RefusedError("\n".join([*lines, *_section("To go on", ways)]))
+
+
+def account_of(reading: ProblemReading, lacks: str | None = None) -> list[str]:
+    return [
+        *_section("Understood", reading.understood),
+        *_section("Not understood", [f'"{quote}"' for quote in reading.unread]),
+        *_section("Missing", [*reading.questions, *([f"The compiler lacks {lacks}."] if lacks else [])]),
+    ]
 
 
 def _section(title: str, lines: Sequence[str]) -> list[str]:
     more = [f"  and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
-    return [f"{title}:", *(f"  {line[:300]}" for line in lines[:_MOST_LINES]), *more] if lines else []
+    return (
+        [f"{title}:", *(f"  {line[:_LONGEST_LINE]}" for line in lines[:_MOST_LINES]), *more] if lines else []
+    )

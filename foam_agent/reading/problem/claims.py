@@ -418,6 +418,11 @@ class _Sentence:
             measure=_measure_of(name, measure) or ("mean" if measure else ""),
         )
 
+    def _port_of(self, token: Token) -> str:
+        """Whether `x_min` or `port 2` is said of an inlet or an outlet."""
+        phrase = [*self._before(token, "pause"), *self._after(token, "pause"), *self._before(token)]
+        return next((role for one in phrase if (role := _thing(one)) in ("inlet", "outlet")), "")
+
     def _plain(self, token: Token) -> Claim:
         earlier = [one for one in self._before(token) if one.kind in ("lead", "thing", "pause", "quantity")]
         leads = [one for one in self._before(token, "thing", "pause", "fluid") if one.kind == "lead"]
@@ -426,6 +431,8 @@ class _Sentence:
         claim = Claim(token.kind, token.meaning, token.start, token.end, sides=token.sides)
         if token.kind == "thing" and (token.meaning or not _HEAT_SIDES & set(token.sides)):
             return replace(claim, lead=leads[0].meaning if leads and not is_of_result else "")
+        if token.kind in ("face", "called", "port_numbers") or token.meaning in ("large", "small"):
+            return replace(claim, owner=self._port_of(token), lead=leads[0].meaning if leads else "")
         if token.kind not in ("thing", "trait"):
             return claim
         following = self._after(token, "pause", "lead", "link", "number", "quantity")

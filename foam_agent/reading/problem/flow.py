@@ -32,9 +32,19 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
             "At what height does the wind have that speed?"
         )
         stream["wind"] = {"height": height, "roughness": roughness}
+    if layout.kind == "part":
+        stream["direction"] = _direction(facts)
     if is_heated:
         stream["temperature"] = _entering_temperature(facts, fluid)
     return {"far": {"at": "outside", "type": "free_stream", **stream}}
+
+
+def _direction(facts: Facts) -> Value:
+    axes = [one for one in facts.find("face") if one.name[0] in "+-" and one.lead != "from"]
+    if len(axes) != 1:
+        return assumed("x", 'the stream runs along +x. Write "along -y" or the like for another way')
+    facts.accept(*axes)
+    return Value(axes[0].name, quote=facts.quote(axes[0]))
 
 
 def ports(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) -> Data:

@@ -1,20 +1,20 @@
 """Have a language model read a request into a Problem, in one call, and check its work."""
 
-import json
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Literal
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from foam_agent.errors import RefusedError
+from foam_agent.geometry.part_texts import listing
 from foam_agent.geometry.survey import survey
 from foam_agent.problem import requirements
-from foam_agent.problem.file import problem_text, stated_values
-from foam_agent.problem.model import FORMAT_VERSION, Override, Problem, parts_of
+from foam_agent.problem.file import paths_of, problem_from, problem_text, stated_values, with_paths_from
+from foam_agent.problem.model import FORMAT_VERSION, Override, Problem
 from foam_agent.problem.parts import nearest
 from foam_agent.problem.requirements import NamedEntry, Output, Resources, TimeControl
 from foam_agent.problem.sources import Sources
@@ -23,6 +23,8 @@ from foam_agent.reading.claims import spans_of, with_unclaimed_numbers
 from foam_agent.reading.model.client import ModelClient
 from foam_agent.reading.problem.claims import claims_of
 from foam_agent.reading.problem.drafts import Value, understood, with_sources
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.parts import Part, stated_unit
 from foam_agent.reading.problem.reading import ProblemReading
 
 _MOST_FAULTS = 10
@@ -46,11 +48,10 @@ class Note(requirements.Part):
     """How it was worked out from the quote (not needed to halve a diameter), or why it was assumed."""
 
 
-class Wish(requirements.Quoted):
+class OtherOutput(requirements.Quoted):
     """A picture, or a number that no answer can give."""
 
-    what: Annotated[str, Field(pattern="^(picture|y_plus|profile|pressure_gradient|wall_heat_flux)$")]
-    """picture, y_plus, profile, pressure_gradient or wall_heat_flux."""
+    what: Literal["picture", "y_plus", "profile", "pressure_gradient", "wall_heat_flux"]
     field: str | None = None
     """U, p or T."""
     points: list[list[float]] = Field(default_factory=list)
@@ -63,7 +64,7 @@ class ProblemReply(requirements.Part):
     problem: Description | None = None
     notes: list[Note] = Field(default_factory=list)
     statements: list[Resources | TimeControl | NamedEntry] = Field(default_factory=list)
-    outputs: list[Wish] = Field(default_factory=list)
+    outputs: list[OtherOutput] = Field(default_factory=list)
     irrelevant: list[str] = Field(default_factory=list)
     """Quotes with a number that cannot change the result, such as a date or a value that was withdrawn."""
     unread: list[str] = Field(default_factory=list)
@@ -73,62 +74,56 @@ class ProblemReply(requirements.Part):
 
 
 def read_by_model(
-    request: str, client: ModelClient, folder: Path, mesh: Path | None = None, inspection: str = ""
+    request: str, client: ModelClient, folder: Path, part: Part | None = None
 ) -> ProblemReading:
-    """A fault that the model does not mend when told of it becomes a question. `folder` is for scratch."""
+    """A fault that the model does not mend when told of it becomes a question."""
 
     def faults(reply: ProblemReply) -> list[str]:
         if reply.for_tutorial or not reply.problem:
             return [] if reply.for_tutorial or reply.questions else ["Give a problem, or `for_tutorial`."]
-        problem = _problem(reply.problem, mesh)
-        if strays := [
-            part for _, part in parts_of(problem) if getattr(part, "path", None) not in (None, mesh)
-        ]:
-            return [f"{strays[0].path} is not a file that came with the request."]  # type: ignore[attr-defined]
-        return [*_faults_in_notes(request, reply, problem), *_faults_in_shapes(problem, folder, client, mesh)]
+        problem = _problem(reply.problem)
+        return _faults_in_files(problem, part) or [
+            *_faults_in_notes(request, reply, problem),
+            *_faults_in_shapes(problem, folder, client),
+        ]
 
+    unit = stated_unit(Facts(request)) if part else None
     reply = client.ask(
         "problem",
         ProblemReply,
         objection=lambda reply: " ".join(faults(reply)[:_MOST_FAULTS]),
         request=request,
-        mesh=mesh and mesh.name,
-        inspection=inspection,
+        mesh=part and part.path,
+        inspection=part and listing(part.inspect(unit.value if unit else "m")),
     )
     reading = ProblemReading(
         unread=tuple(reply.unread),
         questions=(*reply.questions, *faults(reply)),
         asks_answer=reply.asks_for_a_number or bool(reply.problem and reply.problem.answers),
-        has_own_shape=not reply.for_tutorial,
+        has_own_shape=bool(part) or not reply.for_tutorial,
         for_tutorial=reply.for_tutorial.removeprefix("The request ").rstrip("."),
     )
-    if reply.for_tutorial or not reply.problem:
-        return reading
-    problem = _problem(reply.problem, mesh)
-    if any(getattr(part, "path", None) not in (None, mesh) for _, part in parts_of(problem)):
+    if reply.for_tutorial or not reply.problem or _faults_in_files(problem := _problem(reply.problem), part):
         return reading
     notes = _notes(request, reply, problem)
     problem = with_sources(problem, notes)
-    return reading.model_copy(
-        update={
-            "problem": problem,
-            "draft": problem_text(problem),
-            "understood": understood(notes),
-            "statements": tuple(_statements(reply)),
-        }
-    )
+    whole = {"problem": problem, "draft": problem_text(problem), "understood": understood(notes)}
+    return reading.model_copy(update=whole | {"statements": tuple(_statements(reply))})
 
 
 def _statements(reply: ProblemReply) -> list[requirements.Requirement]:
-    return [*reply.statements, *(Output.model_validate(wish.model_dump()) for wish in reply.outputs)]
+    return [*reply.statements, *(Output.model_validate(one.model_dump()) for one in reply.outputs)]
 
 
-def _problem(described: Description, mesh: Path | None) -> Problem:
-    """The model knows the user's file only by its name."""
-    text = json.dumps(described.model_dump(mode="json", exclude={"sources"}))
-    if mesh:
-        text = text.replace(f'"path": {json.dumps(mesh.name)}', f'"path": {json.dumps(str(mesh))}')
-    return Problem.model_validate_json(text)
+def _problem(described: Description) -> Problem:
+    return problem_from(described.model_dump(mode="json", exclude={"sources"}))
+
+
+def _faults_in_files(problem: Problem, part: Part | None) -> list[str]:
+    """A model may name only the file that came with the request."""
+    named, given = set(paths_of(problem).values()), {part.path} if part else set()
+    strays = [f"{str(path)[:80]} is not a file that came with the request." for path in named - given]
+    return strays or [f"The problem does not use {path}." for path in given - named]
 
 
 def _key(note: Note) -> str:
@@ -225,11 +220,10 @@ def _diameters_as_radii(request: str, problem: Problem) -> Iterator[str]:
             yield f'y is the radius, but it runs to the diameter "{request[bore.start : bore.end]}".'
 
 
-def _faults_in_shapes(problem: Problem, folder: Path, client: ModelClient, mesh: Path | None) -> list[str]:
-    if mesh and not any(getattr(part, "path", None) for _, part in parts_of(problem)):
-        return [f"The problem does not use {mesh.name}."]
+def _faults_in_shapes(problem: Problem, folder: Path, client: ModelClient) -> list[str]:
+    (scratch := folder / "geometry").mkdir(exist_ok=True)
     try:
-        survey(problem, folder, client.settings)
+        survey(with_paths_from(problem, folder), scratch, client.settings)
     except RefusedError as error:
         return [str(error)]
     return []

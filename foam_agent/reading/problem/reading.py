@@ -21,6 +21,8 @@ class ProblemReading(BaseModel, frozen=True):
     asks_answer: bool = False
     has_own_shape: bool = False
     """Whether it gives a geometry of its own, and does not lean on that of a known case."""
+    is_cad: bool = False
+    """Whether it comes with a CAD file, which only the compiler can mesh."""
     for_tutorial: str = ""
     """Why the request is one for the tutorial builder, if it is, as in "names a known case"."""
 

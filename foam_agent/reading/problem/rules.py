@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.problem.file import problem_from
@@ -17,6 +16,7 @@ from foam_agent.reading.problem.drafts import Data, draft_text, noted_values, pl
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.materials import Fluid, fluid_of, require_properties
+from foam_agent.reading.problem.parts import Part, part_layout
 from foam_agent.reading.problem.reading import ProblemReading
 from foam_agent.reading.problem.shapes import layout_of
 from foam_agent.reading.problem.sloshing import sloshing_tank
@@ -38,18 +38,22 @@ class _Described:
     outputs: Sequence[Requirement] = ()
 
 
-def read_by_rules(request: str, mesh: Path | None = None) -> ProblemReading:
+def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     if len(request) > _LONGEST_REQUEST:
         return ProblemReading(for_tutorial="is too long for the rules to read as a problem")
     pictures = read_pictures(request, _FIELDS)
     facts = Facts(_without(request, [picture.quote for picture in pictures]))
     asks_answer = any(claim.name not in ("y_plus", "reynolds", "profile") for claim in facts.find("wanted"))
-    if marks := facts.find("tutorial"):
+    has_other_way = not part or part.is_surface
+    if (marks := facts.find("tutorial")) and has_other_way:
         reason = f'{marks[0].name} ("{facts.quote(marks[0])}")'
-        return ProblemReading(asks_answer=asks_answer, for_tutorial=reason)
-    if mesh or not (described := _described(facts)):
-        reason = "comes with a mesh of its own" if mesh else "names no shape that the rules can describe"
-        return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(mesh), for_tutorial=reason)
+        return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason)
+    if part and has_other_way and not asks_answer:
+        return ProblemReading(has_own_shape=True, for_tutorial="comes with a surface, and asks for no number")
+    if not (described := _described(facts, part)):
+        return ProblemReading(
+            asks_answer=asks_answer, for_tutorial="names no shape that the rules can describe"
+        )
     data = {"title": _title(request), **described.data}
     data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
@@ -59,7 +63,7 @@ def read_by_rules(request: str, mesh: Path | None = None) -> ProblemReading:
     except RefusedError as error:
         if not facts.questions:
             facts.ask(str(error))
-    is_sized = any(map(_is_length, facts.find("value"))) or bool(facts.find("naca"))
+    is_sized = any(map(_is_length, facts.find("value"))) or bool(part or facts.find("naca"))
     is_known = described.kind == "cavity" or (
         not is_sized and (described.kind in vocabulary().groups["known_cases"] or bool(facts.find("unknown")))
     )
@@ -77,7 +81,9 @@ def read_by_rules(request: str, mesh: Path | None = None) -> ProblemReading:
     )
 
 
-def _described(facts: Facts) -> _Described | None:
+def _described(facts: Facts, part: Part | None) -> _Described | None:
+    if part:
+        return _flow(facts, part_layout(facts, part), fluid_of(facts))
     if layout := solid_layout(facts):
         return _conduction(facts, layout)
     fluid = fluid_of(facts)
@@ -183,6 +189,7 @@ def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
 def _unread(facts: Facts) -> tuple[str, ...]:
     """Each stretch of words that nothing took, once."""
     valued = {claim.name for claim in facts.find("value")} | {"profile", "cells", "size", "position"}
+    facts.trait("large", "small")
     # A question that names nothing known must not pass for a request with no question.
     told = {claim.sentence for claim in facts.claims if claim.kind != "ask"}
     facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))

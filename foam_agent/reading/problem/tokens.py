@@ -26,7 +26,10 @@ _NAMED = {
     "partition": re.compile(r"(?:partition|queue):? ([\w-]+)", re.IGNORECASE),
     "file_unit": re.compile(rf"(?:(?:is|are|drawn) in|units?(?: are| is|:)) ({_LENGTH_UNIT})\b(?!/)", re.I),
     "face": re.compile(
-        r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b(?: (?:end|face|side))?"
+        r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b(?: (?:end|face|side|direction|axis))?"
+    ),
+    "port_numbers": re.compile(
+        r"[Pp]orts? (\d\d?(?:(?:, | and |, and )\d\d?\b(?![.,]?\d| ?[cmkL°]))*)\b(?![.,]\d)"
     ),
     "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
     "answer_unit": re.compile(

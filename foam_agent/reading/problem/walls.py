@@ -52,7 +52,7 @@ class Walls:
         )
         if claim.owner == "lid" or claim.name == "lid":
             return ["top"] if "top" in self.selectors else []
-        is_body = claim.owner in (layout.body, "obstacle") or not layout.walls
+        is_body = claim.owner in (layout.body, "obstacle", "file") or not layout.walls
         if layout.body and is_body:
             return [] if placed else [layout.body]
         if placed:
