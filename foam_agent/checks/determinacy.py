@@ -137,7 +137,7 @@ def _levels(start: Start, own: Scales) -> Iterator[Finding]:
             "that gap drives the flow. If one is absolute and one gauge, give both from the same level."
         )
         yield _doubt("pressure_levels", message, start.file(name), high)
-    elif not np.ptp(field.internal) and _disagree(*sorted((float(field.internal[0, 0]), levels[low])), most):
+    elif not np.ptp(field.internal) and _disagree(float(field.internal[0, 0]), levels[low], most):
         message = (
             f"{name} is {levels[low]:g} on '{low.name}' but starts at {field.internal[0, 0]:g} inside, "
             f"{scale}. The solver must first work off that jump, and may never converge: start from the "
@@ -151,5 +151,6 @@ def _levels(start: Start, own: Scales) -> Iterator[Finding]:
         yield _doubt("pressure_start", message, start.file(name), low)
 
 
-def _disagree(low: float, high: float, most: float) -> bool:
+def _disagree(first: float, second: float, most: float) -> bool:
+    low, high = sorted((first, second))
     return high - low > most or (low == 0 and ATMOSPHERE[0] < high < ATMOSPHERE[1] and high > most / 10)

@@ -80,7 +80,9 @@ def _judge(case: Case, execution: Execution | None) -> Verdict:
     name = _solver_log(case, logs)
     log = logs[name] if name else None
     times = times_with_fields(case)
-    final_time = max((time for time in times if time > Controls.of(case).start), default=None)
+    start = Controls.of(case).start
+    results = {time: folders for time, folders in times.items() if time > start}
+    final_time = max(results, default=None)
     if failure := _failure(case, execution, logs, name):
         outcome = _failed(explained(case, failure))
     elif execution is None and log is None and final_time is None:
@@ -88,7 +90,6 @@ def _judge(case: Case, execution: Execution | None) -> Verdict:
     else:
         outcome = _examine(case, log, name, times, final_time, own_run=execution is not None)
     warnings = warning_findings(case, log, name) if log and name else ()
-    results = {time: folders for time, folders in times.items() if time > Controls.of(case).start}
     is_sound = bool(results) and not errors(outcome.findings)
     accounts = balances(case, results) if is_sound else []
     eddies = eddy_viscosities(case, results[max(results)]) if is_sound else []

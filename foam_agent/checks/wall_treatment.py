@@ -72,11 +72,13 @@ def _fault(now: Snapshot, kind: str, model: str, mean: float) -> tuple[Severity,
         return "doubt", f"{why}: {cure}.", (ANY_Y_PLUS,) if _REACHES_THE_WALL.search(model) else ()
     if 0 < mean < _LOG_LAW_START and _HIGH_REYNOLDS.match(model) and not _is_corrected(now):
         why = f"under the log law (from {_LOG_LAW_START:g}) that {model} with {kind} assumes, {wrong}"
-        cure = f"coarsen the first cell {30 / mean:.2g} times, or use kOmegaSST with {ANY_Y_PLUS}"
-        return "doubt", f"{why}: {cure}.", ()
+        cure = f"coarsen the first cell {30 / mean:.0f} times, or use kOmegaSST with {ANY_Y_PLUS}"
+        # Where the turbulence has died out, the model adds nothing that could be wrong.
+        is_active = now.cells("nut").max() > molecular_viscosity(now)
+        return "doubt" if is_active else "warning", f"{why}: {cure}.", ()
     if mean > _LOG_LAW_END and not re.search("^atm|Rough|Atm", kind):
         why = f"past the usual range of {kind} (up to {_LOG_LAW_END:g}), {wrong}"
-        cure = f"refine the cells at the wall {mean / 100:.2g} times, and check the mesh's unit of length"
+        cure = f"refine the cells at the wall {mean / 100:.0f} times, and check the mesh's unit of length"
         # Of two phases the thinner is taken, which overstates y+ in the other.
         is_sure = mean > _FAR_OUT and len(materials(now.case, now.region)) == 1
         return "doubt" if is_sure else "warning", f"{why}: {cure}.", ()

@@ -11,6 +11,11 @@ from support.faults import CONTROL, LIMIT, SOLUTION, codes, edit, own, replace
 
 FLOOR_HEAT = 50 * 2 * DEPTH
 THERMO = "constant/thermophysicalProperties"
+JOINS = (("air", "air_to_slab"), ("slab", "slab_to_air"))
+SOLID = """thermoType { type heSolidThermo; mixture pureMixture; transport constIso; thermo hConst;
+equationOfState rhoConst; specie specie; energy sensibleEnthalpy; }
+mixture { specie { molWeight 50; } transport { kappa 0.5; } thermodynamics { Cp 500; Hf 0; }
+equationOfState { rho 2000; } }"""
 
 
 def by_kind(verdict):
@@ -128,8 +133,43 @@ def test_only_a_stop_for_settled_answers_counts_as_converged(tmp_path, installat
     assert (verdict.state, verdict.final_time < 15) == (state, True)
 
 
-def test_a_plateau_under_settled_answers_is_no_doubt(tmp_path, installation):
-    verdict = judge(solve(channel(tmp_path, installation), STALLED), None)
+def test_a_plateau_under_settled_answers_is_no_doubt_while_the_balances_close(tmp_path, installation):
+    verdict = judge(solve(channel(tmp_path / "cold", installation), STALLED), None)
     assert (verdict.state, verdict.exit_code) == ("plateaued", 3)
-    assert verdict.with_settled_answers().state == "converged"
-    assert "plateaued" not in codes(verdict.with_settled_answers().findings)
+    assert (verdict.with_settled_answers().state, verdict.with_settled_answers().exit_code) == (
+        "converged",
+        0,
+    )
+    leaking = judge(solve(heated(tmp_path / "hot", installation), STALLED), None)
+    assert "energy_imbalance" in codes(leaking.findings)
+    assert leaking.with_settled_answers().state == "plateaued"
+
+
+def test_heat_is_followed_through_a_solid_into_the_fluid(tmp_path, installation):
+    case = heated(tmp_path, installation)
+    edit(CONTROL, "application", "chtMultiRegionSimpleFoam")(case)
+    box = "type cellZoneSet; action new; source boxToCell; box"
+    zones = f"{{ name slab; {box} (-1 -1 -1) (3 0.04 1); }} {{ name air; {box} (-1 0.04 -1) (3 1 1); }}"
+    write(case, "system/topoSetDict", f"actions ({zones});")
+    write(case, "constant/regionProperties", "regions (fluid (air) solid (slab));")
+    for command in (["blockMesh"], ["topoSet"], ["splitMeshRegions", "-cellZones", "-overwrite"]):
+        assert installation.run(*command, cwd=case.root).returncode == 0
+    for region in ("air", "slab"):
+        for file in ("system/fvSchemes", SOLUTION, THERMO, "constant/turbulenceProperties"):
+            case.path(file.replace("/", f"/{region}/")).write_text(case.text(file))
+    write(case, "constant/slab/thermophysicalProperties", SOLID)
+    edit("system/slab/fvSolution", "solvers/h", "{ solver PCG; preconditioner DIC; tolerance 1e-12; }")(case)
+    edit("system/slab/fvSolution", "relaxationFactors/equations/h", "1")(case)
+    coupled = "type compressible::turbulentTemperatureRadCoupledMixed; Tnbr T; value uniform 300;"
+    for fault in (
+        edit("0/air/T", "boundaryField/air_to_slab", f"{{ {coupled} kappaMethod fluidThermo; }}"),
+        edit("0/slab/T", "boundaryField/slab_to_air", f"{{ {coupled} kappaMethod solidThermo; }}"),
+        edit("0/slab/T", "boundaryField/floor/kappaMethod", "solidThermo"),
+        *(edit(f"0/{region}/p", f"boundaryField/{patch}/value", "uniform 1e5") for region, patch in JOINS),
+        edit("0/air/U", "boundaryField/air_to_slab", "{ type noSlip; }"),
+        edit("0/air/p_rgh", "boundaryField/air_to_slab", "{ type fixedFluxPressure; value uniform 1e5; }"),
+    ):
+        fault(case)
+    case.path("log.solve").write_text(installation.run(case.solver, cwd=case.root).stdout)
+    energy = by_kind(judge(case, None))["energy"]
+    assert (energy.put_in, energy.taken_out) == pytest.approx((FLOOR_HEAT, FLOOR_HEAT), rel=0.005)
