@@ -9,6 +9,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.meshing.external import mesh_format
 from foam_agent.problem.file import paths_of, read_problem, with_paths_from, with_values
 from foam_agent.problem.model import Problem
+from foam_agent.reading.problem.words import part_format
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
@@ -41,7 +42,7 @@ def run_settings(origin: Path | None, mesh: Path | None, **flags: Any) -> Settin
         raise RefusedError(
             "--from keeps the earlier geometry, so it cannot take --mesh. Start a new run for that."
         )
-    if mesh:
+    if mesh and part_format(mesh) not in ("step", "iges"):
         mesh_format(mesh)
     if flags.get("slurm") is None and any(flags.get(name) for name in JOB_SETTINGS):
         flags["slurm"] = True

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
+from foam_agent.geometry.mesh_files import as_word
 from foam_agent.meshing.resize import extents
 from foam_agent.meshing.solids import FLAT_SHAPES, Solid, plane_points
 from foam_agent.meshing.specification import (
     SIDES,
-    as_word,
     boundaries,
     definite_bodies,
     opposite,

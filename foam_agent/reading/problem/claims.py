@@ -17,6 +17,7 @@ _TELLING = ("number", "ask", "quantity", "trait")
 _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
 _NEGLECTED = ("gravity", "heat_transfer", "roughness", "developing", "compressible", "natural_convection")
 _THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
+_POINTING = ("this", "my", "our", "the")
 _HEAT_SIDES = {"hot", "cold"}
 
 
@@ -55,7 +56,7 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "aside":
             aside = list(takewhile(lambda one: one.kind not in ("pause", "stop"), tokens[index + 1 :]))
-            says_something = any(one.kind in _TELLING or one.meaning == "beyond" for one in aside)
+            says_something = any(one.kind in _TELLING or one.meaning in ("shape", "physics") for one in aside)
             kept = [one for one in aside if says_something or one.kind not in ("unknown", "thing", "side")]
             return tokens[:index] + _without_asides(kept + tokens[index + 1 + len(aside) :])
     return tokens
@@ -433,6 +434,10 @@ class _Sentence:
             return replace(claim, lead=leads[0].meaning if leads and not is_of_result else "")
         if token.kind in ("face", "called", "port_numbers") or token.meaning in ("large", "small"):
             return replace(claim, owner=self._port_of(token), lead=leads[0].meaning if leads else "")
+        if token.kind == "unknown":
+            before = [one for one in self._before(token) if one.kind != "unknown"][:2]
+            is_a_noun = [one.kind for one in before] == ["article", "lead"] and before[0].meaning in _POINTING
+            return replace(claim, lead=before[1].meaning if is_a_noun else "")
         if token.kind not in ("thing", "trait"):
             return claim
         following = self._after(token, "pause", "lead", "link", "number", "quantity")

@@ -96,7 +96,7 @@ def _accept_any_name(facts: Facts) -> None:
         start = noun.start
         for word in sorted(facts.find("unknown"), key=lambda one: -one.start):
             gap = facts.request[word.end : start].strip() if word.end <= start else None
-            if word.name != "beyond" and (gap in ("", "-") or (gap == "(" and noun in opening)):
+            if not word.name and (gap in ("", "-") or (gap == "(" and noun in opening)):
                 facts.accept(word)
                 start = word.start
 

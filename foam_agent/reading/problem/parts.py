@@ -9,7 +9,7 @@ from pathlib import Path
 from foam_agent.geometry.inspection import FaceFacts, Inspection
 from foam_agent.problem.unit_names import unit_at
 from foam_agent.reading.problem.claims import Claim
-from foam_agent.reading.problem.drafts import Data, Value, assumed
+from foam_agent.reading.problem.drafts import MISSING, Data, Value, assumed
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, dimensions
 
@@ -17,6 +17,7 @@ _PLAUSIBLE = (1e-3, 15.0)
 """In metres. A surface file of another size is more likely drawn in another unit."""
 _ROLES = {"inlet": ("inlet",), "outlet": ("outlet", "leaving")}
 _NAMES = {"inlet": re.compile(r"inlet|inflow", re.I), "outlet": re.compile(r"outlet|outflow|exit", re.I)}
+_ABOUT_THE_PART = ("through", "around", "over")
 _SAME_SIZE = 0.03
 _MOST_LISTED = 8
 
@@ -48,7 +49,12 @@ def part_layout(facts: Facts, part: Part) -> Layout:
             facts.ask(f'The file is {extent:.4g} units across. What is its unit? Write "The file is in mm."')
     solved_in = dimensions(facts, "3d", "it is a part in space")
     nouns = facts.find("thing", "file", "obstacle", "pipe", "duct", "nozzle", "building", "airfoil", "sphere")
-    facts.accept(*nouns)
+    # The file shows its own shape, so it may be called anything: "through this elbow".
+    nouns += [
+        word for word in facts.find("unknown") if word.lead in _ABOUT_THE_PART and word.name != "physics"
+    ]
+    called = {facts.quote(noun).lower() for noun in nouns}
+    facts.accept(*nouns, *(word for word in facts.find("unknown") if facts.quote(word).lower() in called))
     leads = {claim.lead for claim in nouns}
     is_around = bool(leads & {"around", "over"}) or facts.asks_for(
         "drag", "lift", "drag_coefficient", "lift_coefficient"
@@ -88,7 +94,7 @@ def _with_ports(facts: Facts, layout: Layout, inspection: Inspection) -> None:
         listed = "; ".join(map(_described, inspection.ports[:_MOST_LISTED])) or "none were found"
         example = '"The inlet is port 1. The outlets are ports 2 and 3."'
         facts.ask(f"Which port is the inlet, and which are outlets? Write {example} The ports: {listed}.")
-        layout.inlet, layout.outlets = "?", {"outlet": "?"}
+        layout.inlet, layout.outlets = MISSING, {"outlet": MISSING}
         return
     layout.inlet = Value(inlets[0].selector, "derived", reason=_described(inlets[0]))
     layout.outlets = {

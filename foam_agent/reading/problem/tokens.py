@@ -28,9 +28,7 @@ _NAMED = {
     "face": re.compile(
         r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b(?: (?:end|face|side|direction|axis))?"
     ),
-    "port_numbers": re.compile(
-        r"[Pp]orts? (\d\d?(?:(?:, | and |, and )\d\d?\b(?![.,]?\d| ?[cmkL°]))*)\b(?![.,]\d)"
-    ),
+    "port_numbers": re.compile(r"[Pp]orts? (\d\d?(?:(?:,|,? and) \d\d?\b(?!\.?\d| ?[cmkL°]))*)\b(?!\.\d)"),
     "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
     "answer_unit": re.compile(
         r"in (Pa|kPa|bar|mbar|psi|N|newtons|pascals|L/min|kg/s|m3/s|K|°C|W|watts)\b(?!/)"
@@ -163,7 +161,7 @@ def _sense_of_other(word: str, before: str) -> Sense:
         return "pause", word
     if _OPENFOAM_WORD.fullmatch(word):
         return "tutorial", "speaks in OpenFOAM's own terms"
-    return "filler" if vocabulary().is_filler(word) else "unknown", word
+    return ("filler", word) if vocabulary().is_filler(word) else ("unknown", word if word == "or" else "")
 
 
 def with_sides_joined(sentence: list[Token]) -> list[Token]:

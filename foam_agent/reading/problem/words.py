@@ -29,7 +29,7 @@ def read_words(
         scratch.mkdir(exist_ok=True)
         return inspect_part(folder / mesh, scratch, settings, unit=unit)[0]
 
-    kind = _format(folder / mesh) if mesh else None
+    kind = part_format(folder / mesh) if mesh else None
     if mesh and not kind:
         asks_answer = read_by_rules(request).asks_answer
         return ProblemReading(asks_answer=asks_answer, for_tutorial="comes with a mesh of its own")
@@ -45,7 +45,7 @@ def read_words(
     return reading.model_copy(update={"for_tutorial": "", "is_cad": True}) if is_cad else reading
 
 
-def _format(path: Path) -> Format | None:
+def part_format(path: Path) -> Format | None:
     """None for a volume mesh."""
     try:
         return format_of(path)
