@@ -28,7 +28,7 @@ def inbox(folder: Path = Path("inbox"), runs: Path = Path("runs")) -> list[Path]
     """Start one run of the `simulate` deployment for each request file. Returns the runs' folders.
 
     Args:
-        folder: Where people put requests (.txt, .md) or problems (.yaml). Each moves to `started` or `refused`.
+        folder: For requests (.txt, .md) and problems (.yaml). Each moves to `started` or `refused`.
         runs: Where the runs' folders go.
     """
     for name in ("taken", "started", "refused"):

@@ -13,7 +13,7 @@ from foam_agent.tasks.run import Run
 
 
 def next_step(run: Run, reviewed: Reviewed) -> Refinement | None:
-    """None where there is nothing to converge. Otherwise the record then holds the next level, or the bands."""
+    """None if there is nothing to converge. Else the record then holds the next level, or the bands."""
     record = run.folder.load()
     sequence, assessment = Sequenced.of(record), reviewed.assessment
     if not reviewed.specification.problem or not is_finished(run, "review") or is_finished(run, "converge"):

@@ -21,7 +21,7 @@ _OWN_CODES = ("band_too_wide", "answer_diverges", "order_lowered")
 
 @agent_step
 def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
-    specification, recipe = reviewed.specification, reviewed.recipe
+    specification = reviewed.specification
     assert specification.problem
     if sequence.fresh_starts < _MOST_FRESH_STARTS and (again := _started_again(run, reviewed, sequence)):
         return again
@@ -39,6 +39,8 @@ def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
             run, reviewed, sequence, "The problem fixes the mesh. Leave that out, or ask for more cells."
         )
     setup = setup_of(run, specification)
+    if setup.geometry.is_meshed:
+        return concluded(run, reviewed, sequence, "Your own mesh cannot be refined. Give the part as STEP.")
     most_cells, dimensions = (
         problem.mesh.max_cells or run.settings.max_cells,
         3 if problem.dimensions == "3d" else 2,

@@ -141,7 +141,7 @@ def band_doubts(
                 "answer_diverges",
                 (
                     f"{quantity.label} does not converge: finer meshes give {listed} {quantity.unit}".strip()
-                    + ". That is the mark of a singularity, such as the corner between a moving and a still wall. "
+                    + ". That marks a singularity, such as where a moving wall meets a still one. "
                     "Ask for a value away from it, or model the real gap or radius."
                 ),
             )

@@ -1,4 +1,4 @@
-"""Where points lie against faces: which is nearest, whether they are inside, and which faces hang together."""
+"""Where points lie against faces: which is nearest, what is inside, and which faces touch."""
 
 import math
 from collections.abc import Sequence
@@ -7,26 +7,13 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from foam_agent.geometry.faces import Face, Floats
+from foam_agent.geometry.faces import Face, Floats, Surface
 
 
 def distance(face: Face, point: Floats) -> float:
-    corners = face.corners
-    if corners.shape[1] == 2:
-        return _to_segments(corners[:, 0], corners[:, 1], np.array([point[0], point[1], 0]))
-    following = np.roll(corners, -1, axis=1)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300
-    over = (np.einsum("ijk,ik->ij", np.cross(following - corners, point - corners), normals) > 0).all(axis=1)
-    heights = np.abs(np.einsum("ik,ik->i", point - corners[:, 0], normals))[over]
-    to_edges = _to_segments(corners.reshape(-1, 3), following.reshape(-1, 3), point)
-    return min(float(heights.min(initial=math.inf)), to_edges)
-
-
-def _to_segments(starts: Floats, ends: Floats, point: Floats) -> float:
-    along = ends - starts
-    shares = np.einsum("ij,ij->i", point - starts, along) / (np.einsum("ij,ij->i", along, along) + 1e-300)
-    return float(np.linalg.norm(starts + np.clip(shares, 0, 1)[:, None] * along - point, axis=1).min())
+    if face.corners.shape[1] == 3:
+        return Surface([face], "3d").distance(point)
+    return Surface([face], "2d").distance((point[0], point[1], 0))
 
 
 def nearest_faces(faces: Sequence[Face], points: Sequence[Floats]) -> list[Face]:
@@ -34,7 +21,7 @@ def nearest_faces(faces: Sequence[Face], points: Sequence[Floats]) -> list[Face]
 
 
 def encloses(faces: Sequence[Face], point: Floats, *, is_open: bool = False) -> bool:
-    """By the angle that the faces fill, as seen from the point. An open domain is what its faces leave out."""
+    """By the angle that the faces fill round the point. An open domain is what its faces leave out."""
     rays = np.concatenate([face.corners for face in faces]) - point
     if rays.shape[1] == 2:
         across, along = np.cross(rays[:, 0], rays[:, 1])[:, 2], (rays[:, 0, :2] * rays[:, 1, :2]).sum(axis=1)

@@ -9,6 +9,7 @@ from foam_agent.meshing.structured.columns import column_mesh
 from foam_agent.meshing.structured.rectilinear import rectilinear_mesh
 from foam_agent.meshing.structured.rings import ring_mesh
 from foam_agent.meshing.structured.round_solids import pipe_mesh, sphere_mesh
+from foam_agent.meshing.unstructured.recipe import unstructured_recipe
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, refuse_too_many
 from foam_agent.openfoam.changes import NewFile
 from foam_agent.openfoam.script import Step
@@ -26,9 +27,7 @@ def mesh_recipe(
     problem: Problem, geometry: Geometry, resolution: Resolution, folder: Path, settings: Settings
 ) -> MeshRecipe:
     """`folder` is the one in which the geometry was surveyed."""
-    if (blocks := block_mesh(geometry, resolution)) is None:
-        from foam_agent.meshing.unstructured.recipe import unstructured_recipe
-
+    if geometry.is_meshed or (blocks := block_mesh(geometry, resolution)) is None:
         return unstructured_recipe(problem, geometry, resolution, folder, settings)
     refuse_too_many(blocks.cells)
     reason = f"The shape allows {blocks.about}."

@@ -9,7 +9,8 @@ from foam_agent.problem.boundaries import FaceName
 from foam_agent.problem.parts import MistakeError, Part, PlainType
 
 FieldName = Literal[
-    "pressure", "speed", "velocity", "velocity_x", "velocity_y", "velocity_z", "temperature", "density", "mach",
+    "pressure", "speed", "velocity", "velocity_x", "velocity_y", "velocity_z", "temperature",
+    "density", "mach",
 ]  # fmt: skip
 """`velocity` is the same as `speed`."""
 

@@ -1,4 +1,4 @@
-"""The coarser meshes of a run. Each is kept whole under `levels/`, with all that is needed to solve it again."""
+"""The coarser meshes of a run. Each is kept under `levels/`, with what is needed to solve it again."""
 
 import json
 import shutil

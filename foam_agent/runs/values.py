@@ -164,7 +164,7 @@ class Sequenced(Value, frozen=True):
 
 @dataclass(frozen=True)
 class Refinement:
-    """What follows a solved level: another to be meshed by `recipe`, or the end, with the bands in `assessment`."""
+    """What follows a solved level: another, made by `recipe`, or the bands in `assessment`."""
 
     specification: Specification
     recipe: Recipe

@@ -1,4 +1,4 @@
-"""What a standard correlation gives for the same problem. It is shown beside an answer, and has no part in it."""
+"""What a standard correlation gives. It is shown beside an answer, and has no part in it."""
 
 import math
 
@@ -71,6 +71,7 @@ def _body_drag(answer: Coefficient, setup: Setup) -> str:
         return f"the standard drag curve of a sphere gives {drag_sphere(regime.reynolds):.4g}"
     if geometry.dimensions == "2d" and regime.drive.kind == "slender_body" and body.is_flat:
         if regime.turbulence:
-            return f"Prandtl and Schlichting give {0.455 / math.log10(regime.reynolds) ** 2.58:.4g} for a flat plate"
+            friction = 0.455 / math.log10(regime.reynolds) ** 2.58
+            return f"Prandtl and Schlichting give {friction:.4g} for a flat plate"
         return f"Blasius gives {1.328 / math.sqrt(regime.reynolds):.4g} for a flat plate"
     return ""

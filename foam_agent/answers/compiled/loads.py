@@ -1,4 +1,4 @@
-"""Answers that follow from the fluid's load on walls: forces, torques, their coefficients and their period."""
+"""Answers from the fluid's load on walls: forces, torques, their coefficients and their period."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from foam_agent.answers.compiled.samples import probe
 from foam_agent.build.compiler.drive import body_size, head, rotation_axis
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
+from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Coefficient, Force, Oscillation, Probe, Torque
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
@@ -157,7 +158,7 @@ def _load(
         )
         return max(float(np.linalg.norm(loads[-1])) / 5, NEAR_ZERO**2 * usual / 10)
 
-    entries = {
+    entries: Entries = {
         "patches": f"({' '.join(walls)})",
         "rho": "rhoInf",
         "rhoInf": on.density,

@@ -21,7 +21,7 @@ History = tuple[Floats, Floats]
 """Times, and the value at each in its final unit."""
 
 NEAR_ZERO = 0.05
-"""An answer under this share of its kind's usual size is judged against that share, and not against itself."""
+"""An answer under this share of its kind's usual size is judged against that share."""
 _KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2"}
 
 

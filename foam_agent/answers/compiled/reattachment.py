@@ -9,6 +9,7 @@ from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, fun
 from foam_agent.answers.tables import output_folders
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Reattachment
 from foam_agent.problem.file import ProblemRefusedError
 
@@ -27,7 +28,7 @@ def reattachment(name: str, answer: Reattachment, on: MeshedProblem) -> Meter:
     way /= np.linalg.norm(way) or 1
     sides = surface.area_vectors - np.outer(surface.area_vectors @ way, way)
     if np.linalg.norm(sides.sum(axis=0)) < 0.9 * np.linalg.norm(sides, axis=1).sum() or not way.any():
-        cause = f"'{answer.boundary}' must be one wall that runs along the stream. Give that wall a boundary of its own."
+        cause = f"'{answer.boundary}' must be one wall that runs along the stream. Give it its own boundary."
         raise ProblemRefusedError(cause, "answers", name, "boundary")
     start = float((surface.corners @ way).min())
     samples: dict[Path, Floats] = {}
@@ -58,7 +59,7 @@ def reattachment(name: str, answer: Reattachment, on: MeshedProblem) -> Meter:
         return np.array(times), np.nan_to_num(lengths, nan=float(places.max()))
 
     patches = f"({' '.join(walls)})"
-    sampled = {"fields": "(wallShearStress)", "surfaceFormat": "raw", "writeInterval": _EVERY}
+    sampled: Entries = {"fields": "(wallShearStress)", "surfaceFormat": "raw", "writeInterval": _EVERY}
     return Meter(
         label=f"Reattachment on {answer.boundary}",
         unit="m",
@@ -80,10 +81,10 @@ def reattachment(name: str, answer: Reattachment, on: MeshedProblem) -> Meter:
 
 
 def bubble_end(places: Floats, forward: Floats) -> float:
-    """Faces side by side across the stream are averaged. NaN if the bubble is still open at the wall's end."""
+    """Faces side by side across the stream are averaged. NaN if the bubble never closes."""
     rounded = places.round(9 - int(np.log10(np.ptp(places) or 1)))
     if len(np.unique(rounded)) > _STRIPS * 10:
-        rounded = np.digitize(places, np.quantile(places, np.linspace(0, 1, _STRIPS)))
+        rounded = np.digitize(places, np.quantile(places, np.linspace(0, 1, _STRIPS))).astype(float)
     strips = np.unique(rounded, return_inverse=True)[1]
     x, shear = (np.bincount(strips, each) / np.bincount(strips) for each in (places, forward))
     turns = np.diff(np.concatenate([[0], shear < 0, [0]]).astype(int))

@@ -1,4 +1,4 @@
-"""Answers that are a field's value: at a point, over a boundary or over the domain, and what flows through."""
+"""Answers that are a field's value: at a point, on a boundary or in the domain, and what flows through."""
 
 from collections.abc import Callable
 

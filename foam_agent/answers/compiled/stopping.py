@@ -1,4 +1,4 @@
-"""Ends a solve when its answers have settled. A residual says little about how far an answer still has to go."""
+"""Ends a solve when its answers have settled. A residual says little about an answer's error."""
 
 import time
 from typing import Literal

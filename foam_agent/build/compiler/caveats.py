@@ -1,4 +1,4 @@
-"""What a band leaves out, and the regimes in which the equations that were solved do not describe the flow."""
+"""What a band leaves out, and the regimes in which the solved equations do not describe the flow."""
 
 import math
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ def _finding(code: str, severity: Severity, message: str) -> Finding:
 def _left_out(setup: Setup) -> Iterator[str]:
     regime = setup.regime
     if regime.turbulence:
-        yield f"the error of the turbulence model ({regime.turbulence}{', with wall functions' * regime.wall_functions})"
+        walls = ", with wall functions" if regime.wall_functions else ""
+        yield f"the error of the turbulence model ({regime.turbulence}{walls})"
     if setup.problem.dimensions != "3d":
         yield f"any departure from {'a 2D' if setup.problem.dimensions == '2d' else 'an axisymmetric'} flow"
     low, high = _TRANSITION.get(regime.drive.kind, (0, 0))
@@ -62,18 +63,18 @@ def _doubts(setup: Setup) -> Iterator[str]:
         is_round = any(face.form != "flat" for face in setup.geometry.surface(*drive.body).faces)
         if regime.turbulence and is_round and regime.reynolds < _DRAG_CRISIS:
             yield (
-                f"{at} a rounded body's boundary layer is still laminar where it separates, and its wake is not. "
+                f"{at} a rounded body's boundary layer is laminar where it separates, and its wake is not. "
                 f"{regime.turbulence} takes both as turbulent, which can put the drag out by a third or more."
             )
         elif not regime.turbulence and regime.reynolds > _WAKE_TURNS_3D.get(problem.dimensions, math.inf):
-            yield f"{at} this body's wake is three-dimensional, which a {problem.dimensions} solve cannot show."
+            yield f"{at} this body's wake is three-dimensional, which only a 3d solve can show."
     if (
         problem.dimensions == "2d"
         and not regime.turbulence
         and (taylor := _taylor_number(setup)) > _TAYLOR_ONSET
     ):
         yield (
-            f"The Taylor number is {taylor:.3g}, over {_TAYLOR_ONSET}: vortices form along the turning inner wall, "
+            f"The Taylor number is {taylor:.3g}, over {_TAYLOR_ONSET}: vortices form on the inner wall, "
             "which a 2D solve cannot show. Solve it as axisymmetric, with its length."
         )
 

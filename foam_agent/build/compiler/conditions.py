@@ -76,9 +76,8 @@ def _entering(place: MeshPatch, values: Mapping[str, Floats] | None = None) -> C
     usual = inflow_turbulence(place.setup.regime, place.speed)
     texts = {name: uniform(value) for name, value in usual.items()}
     texts |= {name: nonuniform(rows.reshape(len(rows), -1)) for name, rows in (values or {}).items()}
-    return {name: inlet_outlet(texts[name]) for name in _TURBULENCE} | {
-        "nut": {"type": "calculated", "value": texts["nut"]}
-    }
+    carried = {name: inlet_outlet(texts[name]) for name in _TURBULENCE}
+    return {**carried, "nut": {"type": "calculated", "value": texts["nut"]}}
 
 
 def _inlet(inlet: Inlet, place: MeshPatch) -> Conditions:

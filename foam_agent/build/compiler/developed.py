@@ -1,4 +1,4 @@
-"""The fully developed flow in an inlet's cross-section, solved on a layer of cells drawn out from its faces."""
+"""The fully developed flow in an inlet, solved on one layer of cells drawn out from its faces."""
 
 import tempfile
 from collections import defaultdict
@@ -60,7 +60,8 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
         ends: Conditions = defaultdict(lambda: ZERO_GRADIENT, p=fixed(uniform(0)))
         patches = {side.name: _beside(inlet, side) for side in sides} | {_ENDS: ends}
         # Nothing flows across a developed duct, so the pressure is all but frozen, and U needs no relaxation.
-        solution = numerics.solution(regime, 0, 0) | {
+        solution: Entries = {
+            **numerics.solution(regime, 0, 0),
             "SIMPLE": {"nNonOrthogonalCorrectors": 0},
             "relaxationFactors": {"fields": {"p": 1e-6}, "equations": {'"(k|omega|epsilon|nuTilda)"': 0.9}},
         }
@@ -117,7 +118,7 @@ def _driven(
     controls |= {"startFrom": "latestTime", "endTime": end, "writeInterval": iterations // 5}
     source: Entries = {"type": "vectorSemiImplicitSource", "selectionMode": "all", "volumeMode": "specific"}
     source |= {"sources": {"U": f"({to_text(force.tolist())} 0)"}}
-    files = {CONTROL_DICT: controls, "constant/fvOptions": {"gradient": source}}
+    files: dict[str, Entries] = {CONTROL_DICT: controls, "constant/fvOptions": {"gradient": source}}
     apply_changes(case, [new_file(name, entries, _REASON) for name, entries in files.items()])
     run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
     if run.returncode:
@@ -165,7 +166,9 @@ def _layer(mesh: PolyMesh, inlet: Patch, upstream: Floats) -> tuple[list[Change]
     for patch in (each for each in mesh.facts.patches if each.name != inlet.name):
         beside = patch.first_face + np.flatnonzero(touching[patch.span])
         # A neighbour runs along a shared edge the other way.
-        edges = [edge[::-1] for face in beside for edge in _edges(corners(face)) if edge[::-1] in cells]
+        edges = [
+            edge[::-1] for face in beside.tolist() for edge in _edges(corners(face)) if edge[::-1] in cells
+        ]
         if edges:
             kind = "patch" if patch.type == "cyclic" else patch.type
             boundary[patch.name] = {"type": kind, "nFaces": len(edges), "startFace": len(listed)}

@@ -23,13 +23,13 @@ def transport_properties(regime: Regime) -> Entries:
         limits = {"nuMin": usual / STIFFEST, "nuMax": usual * STIFFEST}
         return {
             "transportModel": "powerLaw",
-            "powerLawCoeffs": {"k": law.consistency / density, "n": law.index} | limits,
+            "powerLawCoeffs": {"k": law.consistency / density, "n": law.index, **limits},
         }
     if isinstance(law, Bingham):
         plastic = {"tau0": law.yield_stress / density, "k": law.plastic_viscosity / density, "n": 1}
         return {
             "transportModel": "HerschelBulkley",
-            "HerschelBulkleyCoeffs": plastic | {"nu0": usual * STIFFEST},
+            "HerschelBulkleyCoeffs": {**plastic, "nu0": usual * STIFFEST},
         }
     return {"transportModel": "Newtonian", "nu": usual}
 

@@ -45,7 +45,8 @@ def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources
         if found is None and not (has_viscosity and (density or fluid.kinematic_viscosity is not None)):
             raise ProblemRefusedError(_unknown(fluid.name), *place, "name")
         if found:
-            state = f"{fluid.name} at {found.temperature - 273.15:.4g} °C and {found.pressure:.6g} Pa, from CoolProp"
+            state = f"{fluid.name} at {found.temperature - 273.15:.4g} °C and {found.pressure:.6g} Pa"
+            state += ", from CoolProp"
             if temperature is None:
                 value = f"{found.temperature:.5g} K"
                 sources[f"{key}.temperature"] = Source(kind="assumed", value=value, reason="none is stated")
@@ -77,4 +78,6 @@ def _unknown(name: str) -> str:
         return (
             f"there are no data for {name} at that temperature and pressure. State its density and viscosity."
         )
-    return f"'{name}' is not a known fluid. State its density and viscosity, or rename it. {nearest(name, names)}"
+    return f"'{name}' is no known fluid. State its density and viscosity, or rename it. " + nearest(
+        name, names
+    )

@@ -37,11 +37,12 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
     if new.steady != old.steady:
         return f"The flow turned out to be {'steady' if new.steady else 'unsteady'}"
     if new.turbulence != old.turbulence:
-        return f"The Reynolds number turned out to be {new.reynolds:.3g}, so the flow is {'turbulent' if new.turbulence else 'laminar'}"
-    # Under a wall function a cell may be well too high but hardly too low, and without one the other way round.
+        kind = "turbulent" if new.turbulence else "laminar"
+        return f"The Reynolds number turned out to be {new.reynolds:.3g}, so the flow is {kind}"
+    # Under a wall function a cell may be too high but hardly too low. Without one it is the reverse.
     least, most = (0.25, 1.4) if old.wall_functions else (0.5, np.inf)
     if new.wall_functions != old.wall_functions or not least < new.wall_cell / old.wall_cell < most:
-        return f"The wall shear that was found calls for wall cells of {new.wall_cell:.2g} m, not {old.wall_cell:.2g} m"
+        return f"The wall shear calls for wall cells of {new.wall_cell:.2g} m, not {old.wall_cell:.2g} m"
     if new.turbulence and not 0.7 < new.drive.speed / old.drive.speed < 1.4:
         return f"The speed turned out to be {new.drive.speed:.3g} m/s"
     return ""

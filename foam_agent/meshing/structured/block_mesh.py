@@ -15,7 +15,7 @@ from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import header
 from foam_agent.openfoam.values import to_text
 
-Points = Sequence[Sequence[float]] | Floats
+Points = Sequence[Sequence[float] | Floats] | Floats
 Label = int
 
 # The corners of each side of a block, so ordered that its normal points outward.
@@ -150,7 +150,8 @@ class BlockMesh:
         kind: str = flat if name in (FRONT, BACK) else self.resolution.patch_types[name]
         if kind == "cyclic":
             twin = f"{name}{_TWIN}"
-            kind += f"; neighbourPatch {twin if twin in self.resolution.patch_types else name.removesuffix(_TWIN)}"
+            twin = twin if twin in self.resolution.patch_types else name.removesuffix(_TWIN)
+            kind += f"; neighbourPatch {twin}"
         return f"{name} {{ type {kind}; faces ({' '.join(map(to_text, faces))}); }}"
 
 

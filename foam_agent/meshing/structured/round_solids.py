@@ -60,7 +60,9 @@ def pipe_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
         ring = ((inner, start), (outer, start), (outer, end), (inner, end))
         marks: dict[int, Floats | str] = {
             side: at(radius, middle, (low + high) / 2) for side, radius in enumerate((inner, outer))
-        } | {side: at((inner + outer) / 2, middle, place) for side, place in ((4, low), (5, high))}
+        }
+        for side, place in ((4, low), (5, high)):
+            marks[side] = at((inner + outer) / 2, middle, place)
         corners = [at(*corner, place) for place in (low, high) for corner in ring]
         mesh.add_hexahedron(corners, (radial, around, along), marks=marks)
         for place in (low, high):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,14 +35,14 @@ class Spacing:
 
     @property
     def grading(self) -> str:
-        """blockMesh's sections: for each its share of the length, its cells, and its last cell over its first."""
+        """blockMesh's sections: each one's share of the length, its cells, and last cell over first."""
         sizes = np.diff(self.nodes)
         first, last = self.wall_cells[0], self.cells - self.wall_cells[1]
         count = min(_MOST_SECTIONS, math.ceil((last - first) / 3))
         cuts = sorted({0, self.cells, *np.linspace(first, last, count + 1).round().astype(int).tolist()})
         sections = [
             f"({sizes[start:end].sum():.9g} {end - start} {sizes[end - 1] / sizes[start]:.6g})"
-            for start, end in zip(cuts, cuts[1:], strict=False)
+            for start, end in pairwise(cuts)
         ]
         return f"({' '.join(sections)})"
 
@@ -71,7 +72,7 @@ def spacing(
 
 
 def _kept_nodes(height: float, length: float) -> Floats:
-    """From a wall. Tiny cells right beside a wall function's would keep the answer creeping with each level."""
+    """From a wall. Tiny cells beside a wall function's would keep the answer creeping on each level."""
     nodes = min(height, length / 4) * np.cumsum([0, *_KEPT_CELLS])
     return np.asarray(nodes[(nodes <= length / 6) | (np.arange(len(nodes)) < 2)] if height else nodes[:1])
 

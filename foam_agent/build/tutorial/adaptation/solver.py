@@ -14,14 +14,13 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     commonest,
     learnt,
     names_of,
-    spelling,
 )
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_solvers
 from foam_agent.build.tutorial.adaptation.turbulence import turbulence_file
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import ASSUMED
-from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence
+from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence, spelling
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import gravity, is_steady, starting_fields
