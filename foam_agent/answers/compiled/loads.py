@@ -6,13 +6,14 @@ import numpy as np
 
 from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, function
 from foam_agent.answers.compiled.samples import probe
-from foam_agent.build.compiler.drive import body_size, head, rotation_axis
+from foam_agent.build.compiler.drive import body_size, rotation_axis
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Coefficient, Force, Oscillation, Probe, Torque
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.values import in_space, unit_vector
 
 
@@ -24,9 +25,7 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
     direction, surface = np.array(unit_vector(way)), setup.geometry.surface(*walls)
     weight = 0.0
     if setup.problem.physics.gravity:
-        heads = [
-            head(setup.problem, setup.geometry, setup.regime.fluid, at) for at in surface.corners.mean(axis=1)
-        ]
+        heads = [on.weight_at(at) for at in surface.corners.mean(axis=1)]
         weight = float(_whole(on, np.array(heads) @ surface.area_vectors) @ direction)
     return replace(
         _load(name, walls, on, "force", direction, added=weight),
@@ -57,7 +56,9 @@ def torque(name: str, answer: Torque, on: MeshedProblem) -> Meter:
         label=f"Torque on {answer.boundary} about {_shown(direction)}",
         unit=on.unit("N m", is_total=True),
         note=on.note(
-            f"about {to_text(origin)} m", "without buoyancy" * bool(problem.physics.gravity), is_total=True
+            f"about {to_text(origin)} m",
+            "without buoyancy" * bool(problem.physics.gravity and on.solved.is_kinematic),
+            is_total=True,
         ),
     )
 
@@ -135,7 +136,7 @@ def _load(
     direction: Floats,
     *,
     origin: tuple[float, float, float] = (0, 0, 0),
-    level: float = 0,
+    level: float | None = None,
     added: float = 0,
     per: float = 1,
 ) -> Meter:
@@ -160,9 +161,9 @@ def _load(
 
     entries: Entries = {
         "patches": f"({' '.join(walls)})",
-        "rho": "rhoInf",
+        "rho": "rhoInf" if on.solved.is_kinematic else "rho",
         "rhoInf": on.density,
-        "pRef": level,
+        "pRef": ATMOSPHERE * on.solved.is_absolute if level is None else level,
         "CofR": origin,
     }
     return Meter("", "", {name: function("forces", entries, "forces")}, history, size)

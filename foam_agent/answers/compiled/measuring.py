@@ -96,7 +96,7 @@ def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
     if regime.end_time and not found.swing:
         # The user has named the time at which the answer is wanted.
         found = Settling(found.value, 0.0, found.window)
-    return found, max(abs(found.value - meter.offset), meter.size())
+    return found, max(0 if meter.offset is None else abs(found.value - meter.offset), meter.size())
 
 
 def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
@@ -132,7 +132,7 @@ def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
             unsettled=min(found.error, size),
             scale=None if size == abs(found.value) else size,
             reference=meter.reference,
-            note=meter.note,
+            note="; ".join(filter(None, [meter.note, meter.found()])),
             cross_check=cross_check(setup.problem.answers[name], setup),
             csv=path,
         )

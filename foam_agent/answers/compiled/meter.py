@@ -8,13 +8,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from foam_agent.answers.tables import Table, read_history
-from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.drive import head, reference_pressure
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.meshing.resolution import BACK, FRONT, mesh_share
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, Value
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.values import in_space
 
 History = tuple[Floats, Floats]
@@ -26,6 +27,22 @@ _KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2"}
 
 
 @dataclass(frozen=True)
+class SolvedFields:
+    """What a physics' solver means by p and phi."""
+
+    is_kinematic: bool = False
+    """Whether p is divided by the density, and leaves out the fluid's weight. Else it is in Pa, and whole."""
+    has_mass_flux: bool = True
+    is_absolute: bool = False
+
+
+_SOLVED_FIELDS: dict[str, SolvedFields] = {
+    "incompressible": SolvedFields(is_kinematic=True, has_mass_flux=False),
+    "thermal": SolvedFields(),
+}
+
+
+@dataclass(frozen=True)
 class Meter:
     label: str
     unit: str
@@ -33,12 +50,14 @@ class Meter:
     history: Callable[[], History]
     size: Callable[[], float] = lambda: 0.0
     """What the accuracy is a share of, where the value itself is smaller."""
-    offset: float = 0.0
-    """The level from which the value counts, such as the outlet's pressure."""
+    offset: float | None = 0.0
+    """The level from which the value counts, such as the outlet's pressure. With None, only `size` counts."""
     from_period: Callable[[float], float] | None = None
     """For an answer that is not the history's mean, but follows from its period."""
     reference: dict[str, float] = field(default_factory=dict)
     note: str = ""
+    found: Callable[[], str] = lambda: ""
+    """What only the finished solve can add to the note, such as where a maximum lies."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +65,17 @@ class MeshedProblem:
     setup: Setup
     case: Case
     mesh: PolyMesh
+    region: str = ""
+    """In a case with several, the one that `setup` and `mesh` describe."""
+
+    @property
+    def place(self) -> Entries:
+        """What a function object needs in order to act on this region."""
+        return {"region": self.region} if self.region else {}
+
+    @property
+    def solved(self) -> SolvedFields:
+        return _SOLVED_FIELDS[self.setup.regime.physics]
 
     @cached_property
     def share(self) -> float:
@@ -57,7 +87,17 @@ class MeshedProblem:
 
     @property
     def pressure_level(self) -> float:
-        return reference_pressure(self.setup.problem)[1]
+        """On the scale of the solver's own pressure."""
+        name, gauge = reference_pressure(self.setup.problem)
+        if not self.solved.is_absolute:
+            return gauge
+        stated = getattr(self.setup.problem.boundaries.get(name or ""), "pressure", None)
+        return stated.absolute if stated else ATMOSPHERE
+
+    def weight_at(self, point: Floats) -> float:
+        """The pressure of the fluid's weight, where the solver leaves that out."""
+        setup = self.setup
+        return head(setup.problem, setup.geometry, setup.regime.fluid, point) * self.solved.is_kinematic
 
     @property
     def pressure_scale(self) -> float:
@@ -79,7 +119,7 @@ class MeshedProblem:
         return "; ".join(filter(None, [*parts, *(extents if is_total else ())]))
 
     def table(self, function: str, file: str = "*") -> Table:
-        return read_history(self.case, function, file=file)
+        return read_history(self.case, function, self.region, file=file)
 
     def inside(self, point: tuple[float, ...]) -> tuple[float, ...]:
         """A point on a wall or on the axis is moved a hair into the mesh, where a probe can find it."""
@@ -111,6 +151,11 @@ def over_patches(patches: list[str], operation: str, field_name: str, **more: Va
         "surfaceFieldValue",
         {**place, "operation": operation, "fields": f"({field_name})", "writeFields": "false", **more},
     )
+
+
+def extremes(field_name: str) -> Entries:
+    """The least and the greatest value, of the cells and the boundary."""
+    return function("fieldMinMax", {"fields": f"({field_name})", "location": "false"})
 
 
 def over_cells(operation: str, field_name: str) -> Entries:

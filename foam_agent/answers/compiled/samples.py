@@ -1,6 +1,7 @@
 """Answers that are a field's value: at a point, on a boundary or in the domain, and what flows through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,24 +10,30 @@ from foam_agent.answers.compiled.meter import (
     History,
     MeshedProblem,
     Meter,
+    extremes,
     function,
     over_cells,
     over_patches,
 )
-from foam_agent.build.compiler.drive import head
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Flow, PressureDrop, Probe, Statistic
 from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import in_space
 
 _CROSSED = ("inlet", "outlet", "opening", "free_stream")
-_SPEED: dict[str, Entries] = {
-    "speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})
+_SCALARS = {"pressure": "p", "temperature": "T", "density": "rho", "mach": "Ma"}
+_DERIVED: dict[str, dict[str, Entries]] = {
+    "speed": {"speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})},
+    "Ma": {"Ma": function("MachNo", {"result": "Ma", "writeControl": "none"})},
 }
+"""The function objects that make a field which the solver does not have."""
+TEMPERATURES = "_temperatures"
 _NOT_FOUND = 1e100
+_LEAST_SPAN = 1e-3
 
 Place = str | tuple[float, ...]
 
@@ -62,7 +69,9 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     is_mass = answer.type == "mass_flow_rate"
     if is_mass and on.setup.regime.fluid.density is None:
         raise ProblemRefusedError("a mass flow needs the fluid's density.", "answers", name)
-    factor = (-1 if kinds == {"inlet"} else 1) * (on.density if is_mass else 1) / on.share
+    density = on.density if is_mass and not on.solved.has_mass_flux else 1
+    factor = (-1 if kinds == {"inlet"} else 1) * density / on.share
+    measure = ("areaNormalIntegrate", "U") if on.solved.has_mass_flux and not is_mass else ("sum", "phi")
     surface = on.setup.geometry.surface(*patches)
     usual = (
         on.setup.regime.drive.speed * (surface.area if surface.faces else 0) * (on.density if is_mass else 1)
@@ -70,7 +79,7 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     return Meter(
         label=f"{'Mass flow' if is_mass else 'Flow'} rate through {answer.through}",
         unit=on.unit("kg/s" if is_mass else "m^3/s", is_total=True),
-        functions={name: over_patches(patches, "sum", "phi")},
+        functions={name: over_patches(patches, *measure)},
         history=_column(on, name, lambda rows: factor * rows[:, 0]),
         size=lambda: NEAR_ZERO**2 * usual,
         note=on.note("inward" if kinds == {"inlet"} else "outward", is_total=True),
@@ -78,22 +87,24 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
 
 
 def probe(name: str, answer: Probe, on: MeshedProblem) -> Meter:
+    solved = _SCALARS.get(answer.field, "U")
     entries = {
-        "fields": "(p)" if answer.field == "pressure" else "(U)",
+        "fields": f"({solved})",
         "probeLocations": f"({to_text(on.inside(answer.at))})",
         "interpolationScheme": "cellPoint",
         "fixedLocations": "true",
     }
-    functions = {name: function("probes", entries, "sampling")}
+    functions = _DERIVED.get(solved, {}) | {name: function("probes", entries, "sampling")}
     label = f"{_field_name(answer.field).capitalize()} at {_shown(answer.at)}"
     return _field_meter(name, label, answer.field, functions, np.array(in_space(answer.at)), on)
 
 
 def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
     geometry = on.setup.geometry
-    solved = {"pressure": "p", "speed": "speed", "velocity": "speed"}.get(answer.field, "U")
+    solved = (_SCALARS | {"speed": "speed", "velocity": "speed"}).get(answer.field, "U")
     extreme = {"maximum": "max", "minimum": "min"}.get(answer.type)
-    if solved == "p" and on.setup.problem.physics.gravity and (extreme or not answer.boundary):
+    lacks_weight = on.setup.problem.physics.gravity and on.solved.is_kinematic
+    if solved == "p" and lacks_weight and (extreme or not answer.boundary):
         cause = "with gravity, ask for the pressure at a point or for its mean on a boundary."
         raise ProblemRefusedError(cause, "answers", name)
     patches = geometry.patches_named(answer.boundary) if answer.boundary else []
@@ -110,10 +121,23 @@ def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
         patches
     )
     surface = geometry.surface(*patches)
-    functions = (_SPEED if solved == "speed" else {}) | {name: measure}
+    functions = _DERIVED.get(solved, {}) | {name: measure}
     return _field_meter(
         name, label, answer.field, functions, surface.centre if surface.faces else None, on, note
     )
+
+
+def against_span(meter: Meter, regions: Sequence[MeshedProblem]) -> Meter:
+    """A temperature's accuracy is a share of the span of those that are stated and those that are found."""
+    stated = stated_temperatures(regions[0].setup.problem)
+    names = {f"{TEMPERATURES}{on.region}": on for on in regions}
+
+    def span() -> float:
+        found = [value for name, on in names.items() for value in on.table(name).values[-1]]
+        return max(float(np.ptp([*stated, *found])), _LEAST_SPAN)
+
+    functions = {name: extremes("T") | on.place for name, on in names.items()}
+    return replace(meter, functions=meter.functions | functions, size=span, offset=None)
 
 
 def _mean_pressure(name: str, place: Place, on: MeshedProblem) -> Meter:
@@ -136,16 +160,21 @@ def _field_meter(
 ) -> Meter:
     setup = on.setup
     if field == "pressure":
-        weight = 0.0 if centre is None else head(setup.problem, setup.geometry, setup.regime.fluid, centre)
+        weight = 0.0 if centre is None else on.weight_at(centre)
+        density = on.density if on.solved.is_kinematic else 1
         return Meter(
             label=label,
             unit=on.unit("Pa"),
             functions=functions,
-            history=_column(on, name, lambda rows: on.density * rows[:, 0] + weight),
+            history=_column(on, name, lambda rows: density * rows[:, 0] + weight),
             size=lambda: NEAR_ZERO * on.pressure_scale,
             offset=on.pressure_level,
-            note=on.note("gauge", note),
+            note=on.note("absolute" if on.solved.is_absolute else "gauge", note),
         )
+    if field in _SCALARS:
+        unit = {"temperature": "K", "density": "kg/m^3"}.get(field, "")
+        meter = Meter(label, unit, functions, _column(on, name, lambda rows: rows[:, 0]), note=note)
+        return against_span(meter, [on]) if field == "temperature" else meter
 
     def part(rows: Floats) -> Floats:
         is_whole = field in ("speed", "velocity")
@@ -172,7 +201,7 @@ def _column(on: MeshedProblem, name: str, value: Callable[[Floats], Floats]) -> 
 
 
 def _field_name(field: str) -> str:
-    return "speed" if field == "velocity" else field.replace("_", " along ")
+    return {"velocity": "speed", "mach": "Mach number"}.get(field) or field.replace("_", " along ")
 
 
 def _shown(place: Place) -> str:
