@@ -13,7 +13,6 @@ from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Coefficient, Force, Oscillation, Probe, Torque
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
-from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.values import in_space, unit_vector
 
 
@@ -23,6 +22,7 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
     if not (way := answer.direction or setup.regime.drive.stream or next(filter(None, moving), None)):
         raise ProblemRefusedError("with no stream, a force needs its direction.", "answers", name)
     direction, surface = np.array(unit_vector(way)), setup.geometry.surface(*walls)
+    pressure = f"the pressure over {on.pressure_level:.6g} Pa" if on.solved.is_absolute else "gauge pressure"
     weight = 0.0
     if setup.problem.physics.gravity:
         heads = [on.weight_at(at) for at in surface.corners.mean(axis=1)]
@@ -31,7 +31,7 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
         _load(name, walls, on, "force", direction, added=weight),
         label=f"Force on {answer.boundary} along {_shown(direction)}",
         unit=on.unit("N", is_total=True),
-        note=on.note("from gauge pressure and shear", "with buoyancy" * bool(weight), is_total=True),
+        note=on.note(f"from {pressure} and shear", "with buoyancy" * bool(weight), is_total=True),
     )
 
 
@@ -163,7 +163,7 @@ def _load(
         "patches": f"({' '.join(walls)})",
         "rho": "rhoInf" if on.solved.is_kinematic else "rho",
         "rhoInf": on.density,
-        "pRef": ATMOSPHERE * on.solved.is_absolute if level is None else level,
+        "pRef": on.pressure_level * on.solved.is_absolute if level is None else level,
         "CofR": origin,
     }
     return Meter("", "", {name: function("forces", entries, "forces")}, history, size)

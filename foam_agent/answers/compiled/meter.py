@@ -15,7 +15,6 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, Value
-from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.values import in_space
 
 History = tuple[Floats, Floats]
@@ -39,6 +38,8 @@ class SolvedFields:
 _SOLVED_FIELDS: dict[str, SolvedFields] = {
     "incompressible": SolvedFields(is_kinematic=True, has_mass_flux=False),
     "thermal": SolvedFields(),
+    "compressible": SolvedFields(is_absolute=True),
+    "free_surface": SolvedFields(has_mass_flux=False),
 }
 
 
@@ -88,11 +89,8 @@ class MeshedProblem:
     @property
     def pressure_level(self) -> float:
         """On the scale of the solver's own pressure."""
-        name, gauge = reference_pressure(self.setup.problem)
-        if not self.solved.is_absolute:
-            return gauge
-        stated = getattr(self.setup.problem.boundaries.get(name or ""), "pressure", None)
-        return stated.absolute if stated else ATMOSPHERE
+        flow = self.setup.regime.gas
+        return flow.back_pressure if flow else reference_pressure(self.setup.problem)[1]
 
     def weight_at(self, point: Floats) -> float:
         """The pressure of the fluid's weight, where the solver leaves that out."""

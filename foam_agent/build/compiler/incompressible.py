@@ -4,9 +4,11 @@ import numpy as np
 
 from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch, conditions_on
+from foam_agent.build.compiler.coverage import refuse_beyond_gas
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
 from foam_agent.build.compiler.flow_files import field_files, material_files
+from foam_agent.build.compiler.gas_regime import gas_regime, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup
@@ -17,19 +19,17 @@ from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.openfoam.writing import new_file
 from foam_agent.problem.boundaries import Inlet
-from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
 
-_MOST_MACH = 0.3
 _NUDGE = 0.1
 """The cross-flow with which a wake starts, so that it need not wait for round-off to break its symmetry."""
 
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     regime = regime_of(problem, geometry, observed)
-    if (sound := regime.fluid.sound_speed) and (mach := regime.drive.speed / sound) > _MOST_MACH:
-        cause = f"the gas reaches Mach {mach:.2g}, and the compiler does not build compressible flow."
-        raise ProblemRefusedError(cause, "boundaries")
+    if why := why_compressible(problem, geometry, regime, observed):
+        refuse_beyond_gas(problem, why)
+        return gas_regime(problem, geometry, observed, why)
     return regime
 
 

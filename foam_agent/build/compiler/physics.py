@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from foam_agent.build.compiler import incompressible
+from foam_agent.build.compiler import gas, incompressible
 from foam_agent.build.compiler.coverage import physics_of, refuse_uncovered
 from foam_agent.build.compiler.regime import Observed, PhysicsName, Regime
 from foam_agent.build.compiler.setup import Setup
@@ -27,6 +27,7 @@ class Physics(Protocol):
 
 PHYSICS: dict[PhysicsName, Physics] = {
     "incompressible": incompressible,
+    "compressible": gas,
 }
 
 

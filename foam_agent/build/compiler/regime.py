@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls
 from foam_agent.build.compiler.fluid import Properties, properties_of
+from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.closures import CLOSURES, spelling
@@ -19,7 +20,7 @@ from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Source, Sources
 
-PhysicsName = Literal["incompressible"]
+PhysicsName = Literal["incompressible", "compressible"]
 
 LAMINAR_LIMITS = {"duct": 2300, "bluff_body": 1000, "slender_body": 2e5, "enclosure": 8000}
 """Reynolds numbers on the drive's length."""
@@ -39,6 +40,10 @@ class Observed(BaseModel, frozen=True):
     flows: dict[str, float] = {}
     friction_speed: float | None = None
     oscillates: bool = False
+    mass_flows: dict[str, float] = {}
+    mach: float | None = None
+    pressure_span: float | None = None
+    """These three are of a gas. The last two are the largest in the domain."""
 
 
 class Regime(BaseModel, frozen=True):
@@ -54,6 +59,7 @@ class Regime(BaseModel, frozen=True):
     steady: bool
     end_time: float | None = None
     """That which the problem states."""
+    gas: GasFlow | None = None
     sources: Sources = {}
 
     @property
@@ -84,6 +90,18 @@ def regime_of(problem: Problem, geometry: Geometry, observed: Observed) -> Regim
     )
     refuse_ill_posed(problem, geometry, fluid)
     drive = drive_of(problem, geometry, fluid, observed.flows)
+    return regime_from(problem, geometry, observed, fluid, drive, sources)
+
+
+def regime_from(
+    problem: Problem,
+    geometry: Geometry,
+    observed: Observed,
+    fluid: Properties,
+    drive: Drive,
+    sources: Sources,
+) -> Regime:
+    """For a physics that works out its own fluid and drive."""
     viscosity = fluid.viscosity_at(8 * drive.speed / drive.length)
     reynolds = drive.speed * drive.length / viscosity if viscosity else _INVISCID_REYNOLDS
     basis = f"the Reynolds number is {reynolds:.4g}, on {drive.about} of {drive.length:.4g} m"

@@ -32,6 +32,13 @@ class Setup(BaseModel, frozen=True):
         """The problem, with the notes on all that was looked up, derived and assumed."""
         return self.problem.model_copy(update={"sources": self.regime.sources | self.problem.sources})
 
+    @property
+    def _refined_walls(self) -> list[str]:
+        """In an inviscid gas, shocks and expansions start at walls with slip."""
+        if self.regime.gas and self.regime.fluid.is_inviscid:
+            return [name for name, one in self.boundaries.items() if one.type == "wall"]
+        return self.walls
+
     def resolution(self, factor: float) -> Resolution:
         regime, drive = self.regime, self.regime.drive
         return Resolution.model_validate(
@@ -41,7 +48,7 @@ class Setup(BaseModel, frozen=True):
                 "reynolds": regime.reynolds,
                 "wall_cell": regime.wall_cell,
                 "keeps_wall_cell": regime.wall_functions,
-                "walls": self.walls,
+                "walls": self._refined_walls,
                 "stream": drive.stream if drive.body else None,
                 "sheds": bool(drive.body) and not regime.steady,
                 "layers": self.problem.mesh.layers,

@@ -1,0 +1,182 @@
+"""A perfect gas, its properties, and its states in a flow with no losses."""
+
+import math
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.constants import R as MOLAR_GAS_CONSTANT
+
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.materials import Fluid
+from foam_agent.problem.parts import Place
+from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.values import StatedPressure
+
+_PRANDTL = 0.71
+_THIN = 1000.0
+"""A pressure at which any gas is ideal, in Pa."""
+
+
+class PerfectGas(BaseModel, frozen=True):
+    gamma: float
+    gas_constant: float
+    viscosity: float
+    """Dynamic. With Sutherland's law, its coefficient."""
+    sutherland_temperature: float | None = None
+    prandtl: float = _PRANDTL
+
+    @property
+    def heat_capacity(self) -> float:
+        return self.gamma * self.gas_constant / (self.gamma - 1)
+
+    def sound_speed(self, temperature: float) -> float:
+        return math.sqrt(self.gamma * self.gas_constant * temperature)
+
+    def viscosity_at(self, temperature: float) -> float:
+        if self.sutherland_temperature is None:
+            return self.viscosity
+        return self.viscosity * math.sqrt(temperature) / (1 + self.sutherland_temperature / temperature)
+
+    def heating(self, mach: float) -> float:
+        """The total temperature over the static one."""
+        return 1 + (self.gamma - 1) / 2 * mach**2
+
+    def compression(self, mach: float) -> float:
+        """The total pressure over the static one."""
+        return float(self.heating(mach) ** (self.gamma / (self.gamma - 1)))
+
+    def mach_after(self, pressure_ratio: float) -> float:
+        """Of a gas that has expanded from rest with no loss."""
+        return math.sqrt(2 / (self.gamma - 1) * (max(pressure_ratio, 1) ** (1 - 1 / self.gamma) - 1))
+
+    def flux_share(self, mach: float) -> float:
+        """The mass flow through an area, over that of a choked throat of the same area."""
+        power = (self.gamma + 1) / (2 * self.gamma - 2)
+        return float(mach * (self.heating(1) / self.heating(mach)) ** power)
+
+    def mach_at(self, flux_share: float, *, is_supersonic: bool = False) -> float:
+        machs = np.geomspace(30 if is_supersonic else 1e-6, 1, 300)
+        return float(np.interp(flux_share, [self.flux_share(mach) for mach in machs], machs))
+
+    def choked_flux(self, total_pressure: float, total_temperature: float) -> float:
+        return self.state(total_pressure, total_temperature, 1).mass_flux
+
+    def state(self, total_pressure: float, total_temperature: float, mach: float) -> "State":
+        return self.static(
+            total_pressure / self.compression(mach), total_temperature / self.heating(mach), mach
+        )
+
+    def static(self, pressure: float, temperature: float, mach: float) -> "State":
+        return State(
+            pressure=pressure,
+            temperature=temperature,
+            mach=mach,
+            density=pressure / self.gas_constant / temperature,
+            speed=mach * self.sound_speed(temperature),
+            total_pressure=pressure * self.compression(mach),
+            total_temperature=temperature * self.heating(mach),
+        )
+
+
+class State(BaseModel, frozen=True):
+    """Its pressures are absolute."""
+
+    pressure: float
+    temperature: float
+    mach: float
+    density: float
+    speed: float
+    total_pressure: float
+    total_temperature: float
+
+    @property
+    def mass_flux(self) -> float:
+        return self.density * self.speed
+
+
+class GasFlow(BaseModel, frozen=True):
+    gas: PerfectGas
+    datum: float
+    """What is added to a pressure that says neither gauge nor absolute."""
+    back_pressure: float
+    inflows: dict[str, State]
+    """What a boundary does not state is an estimate."""
+    fastest: State
+    """In a duct's throat, or in the stream."""
+    peak_mach: float
+
+    @property
+    def inflow(self) -> State:
+        return next(iter(self.inflows.values()))
+
+    @property
+    def has_shocks(self) -> bool:
+        """Or may have."""
+        return self.peak_mach > 0.95
+
+    def absolute(self, stated: StatedPressure) -> float:
+        return absolute(stated, self.datum)
+
+
+def absolute(stated: StatedPressure, datum: float) -> float:
+    return stated.absolute if stated.datum else stated.pascals + datum
+
+
+def perfect_gas(
+    fluid: Fluid, place: Place, temperature: float, pressure: float, sources: Sources
+) -> PerfectGas:
+    """A kinematic viscosity is taken to be at that temperature and pressure. Notes go into `sources`."""
+    key, stated = ".".join(map(str, place)), fluid.ideal_gas
+    found = fluid_properties(fluid.name, temperature, _THIN) if fluid.name else None
+    if stated:
+        gamma, constant = stated.gamma, stated.gas_constant
+    elif found and found.molar_mass:
+        constant, capacity = (
+            1000 * MOLAR_GAS_CONSTANT / found.molar_mass,
+            fluid.heat_capacity or found.heat_capacity,
+        )
+        if capacity <= constant:
+            raise ProblemRefusedError(
+                f"it must be over the gas constant, {constant:.5g} J/(kg K).", *place, "heat_capacity"
+            )
+        gamma = capacity / (capacity - constant)
+        sources[f"{key}.ideal_gas"] = Source(
+            kind="looked_up",
+            value=f"gamma {gamma:.4g}, gas constant {constant:.5g} J/(kg K)",
+            reason=f"{fluid.name} at {temperature:.4g} K, from CoolProp",
+        )
+    else:
+        raise ProblemRefusedError(
+            "a compressible flow needs a gas's name, or ideal_gas: {gamma, gas_constant}.", *place
+        )
+    gas = PerfectGas(gamma=gamma, gas_constant=constant, viscosity=0)
+    if fluid.given("viscosity", "kinematic_viscosity"):
+        viscosity = fluid.viscosity or (fluid.kinematic_viscosity or 0) * pressure / constant / temperature
+        prandtl = found.prandtl if found and found.prandtl else _PRANDTL
+        if fluid.conductivity and viscosity:
+            prandtl = viscosity * gas.heat_capacity / fluid.conductivity
+        elif viscosity:
+            sources[f"{key}.conductivity"] = Source(
+                kind="assumed", value=f"a Prandtl number of {prandtl:.2g}", reason="none is stated"
+            )
+        return gas.model_copy(update={"viscosity": viscosity, "prandtl": prandtl})
+    warmer = fluid_properties(fluid.name, 1.2 * temperature, _THIN) if fluid.name else None
+    if not (found and warmer):
+        raise ProblemRefusedError(
+            "there are no data for this gas at that temperature. State its viscosity.", *place
+        )
+    # Sutherland's law makes T^1.5 / viscosity a straight line.
+    slope, level = np.polyfit(
+        [found.temperature, warmer.temperature],
+        [each.temperature**1.5 / each.dynamic_viscosity for each in (found, warmer)],
+        1,
+    )
+    sources[f"{key}.viscosity"] = Source(
+        kind="looked_up",
+        value=f"{found.dynamic_viscosity:.5g} Pa s at {temperature:.4g} K",
+        reason="from CoolProp, and at other temperatures by Sutherland's law",
+    )
+    return gas.model_copy(
+        update={"viscosity": float(1 / slope), "sutherland_temperature": float(level / slope)}
+    )
