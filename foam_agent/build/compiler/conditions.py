@@ -80,7 +80,7 @@ def _entering(place: MeshPatch, values: Mapping[str, Floats] | None = None) -> C
     return {**carried, "nut": {"type": "calculated", "value": texts["nut"]}}
 
 
-def _inlet(inlet: Inlet, place: MeshPatch) -> Conditions:
+def inlet_conditions(inlet: Inlet, place: MeshPatch) -> Conditions:
     turbulence = _entering(place, place.developed)
     if inlet.pressure or inlet.total_pressure:
         level = place.kinematic(inlet.pressure or inlet.total_pressure)
@@ -150,7 +150,7 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
 
 
 _BY_TYPE: dict[str, Callable[[Any, MeshPatch], Conditions]] = {
-    "inlet": _inlet,
+    "inlet": inlet_conditions,
     "outlet": _outlet,
     "opening": _opening,
     "free_stream": _free_stream,

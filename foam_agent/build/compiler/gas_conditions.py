@@ -8,6 +8,7 @@ from foam_agent.build.compiler.conditions import (
     Conditions,
     MeshPatch,
     conditions_on,
+    inlet_conditions,
     fixed,
     inlet_outlet,
 )
@@ -16,6 +17,7 @@ from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import FreeStream, Inlet, Opening, Outlet, Wall
+from foam_agent.problem.values import unit_vector
 
 _TURBULENT_PRANDTL = 0.85
 
@@ -62,7 +64,8 @@ def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
     state = flow.inflows[place.patch.name]
     static = {"p": fixed(uniform(state.pressure)), "T": fixed(uniform(state.temperature))}
     if state.mach >= 1:
-        return static
+        by_speed = inlet.model_copy(update={"pressure": None, "speed": state.speed})
+        return static | {"U": inlet_conditions(by_speed, place)["U"]}
     is_drawn = bool(inlet.mach and inlet.pressure)
     conditions = {"p": ZERO_GRADIENT, "T": static["T"]}
     inward = uniform((-state.speed * np.array(place.patch.normal)).tolist())
@@ -83,6 +86,9 @@ def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
         }
     elif stated := inlet.total_pressure or inlet.pressure:
         conditions["U"] = {"type": "pressureInletOutletVelocity", "value": inward}
+        if inlet.direction:
+            way = uniform(unit_vector(inlet.direction))
+            conditions["U"] |= {"type": "pressureDirectedInletOutletVelocity", "inletDirection": way}
         if inlet.total_pressure or is_drawn:
             conditions["p"] = _total_pressure(flow, state.total_pressure, state.pressure)
         else:

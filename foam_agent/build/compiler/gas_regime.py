@@ -238,6 +238,8 @@ class _Inflow:
             leaving = passage.exit * gas.flux_share(min(gas.mach_after(total / self.back), 1))
             return gas.choked_flux(total, self.temperature) * min(passage.throat, leaving)
 
+        if self.entry.direction:
+            raise self._refusal("a compressible gas with no given speed enters square to its inlet, with no direction.")
         if stated := _driving(self.entry):
             if (total := absolute(stated, self.datum)) <= self.back:
                 raise self._refusal(f"its pressure is not over the {self.back:.6g} Pa absolute downstream.")

@@ -79,7 +79,7 @@ def _inlet_fault(problem: Problem, inlet: Inlet, surface: Surface) -> str:
         way = unit_vector(inlet.direction)
         if problem.dimensions == "2d" and way[2]:
             return _NOT_FLAT
-        if inlet.pressure or inlet.total_pressure:
+        if (inlet.pressure or inlet.total_pressure) and not inlet.mach:
             return "an inlet that is given by its pressure takes no direction: the flow enters square to it."
         if surface.normal @ way > -1e-6:
             return "its direction does not point into the domain."
