@@ -105,3 +105,11 @@ def no_bubblewrap(tmp_path, monkeypatch):
     shutil.copy(real / "packages.txt", prefix)
     monkeypatch.setenv("FOAM_AGENT_HOME", str(prefix.parent))
     return prefix.parent
+
+
+@pytest.fixture(scope="session")
+def parts(tmp_path_factory):
+    """A folder of small CAD, surface and mesh files."""
+    from support.parts import write_parts
+
+    return write_parts(tmp_path_factory.mktemp("parts"))

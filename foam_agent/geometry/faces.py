@@ -134,6 +134,8 @@ class Geometry(BaseModel, frozen=True):
     dimensions: Dimensions
     faces: tuple[Face, ...]
     """All of the boundary. Of an open domain, only the faces of its bodies."""
+    is_meshed: bool = False
+    """Whether the domain is a user's own volume mesh, which has one level and cannot be refined."""
     far_field: str | None = None
     """The patch round an open domain, which the mesher places."""
     ground: str | None = None

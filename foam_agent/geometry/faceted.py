@@ -107,7 +107,7 @@ class Faceted:
         return faces
 
     def shells(self) -> list[list[list[list[int]]]]:
-        """For each separate body, the loops round each of its flat faces, with only the points where they bend."""
+        """For each body, the loops round each of its flat faces, with only the points where they bend."""
         bodies = self._groups()
         first = np.unique(self.face_labels, return_index=True)[1]
         loops = [self._loops_round(label) for label in range(len(first))]
@@ -202,7 +202,7 @@ class Faceted:
         return Faceted(np.vstack(points), np.vstack(triangles), np.concatenate(names), words)
 
     def _cavity(self) -> "Faceted":
-        """The inner wall of a part with thick walls. It starts at holes in flat faces whose every edge is convex."""
+        """The inner wall of a thick part. It starts at holes in flat faces whose every edge is convex."""
         bends = np.zeros(len(self._edges))
         bends[self._pairs] = self._bends[:, None]
         ends = [
@@ -221,7 +221,8 @@ class Faceted:
         volume, space = min(spaces, key=lambda each: each[0], default=(0, self))
         if volume >= 0:
             raise LeakError(
-                "it encloses no space, even with the holes in its flat faces capped. If the file is the fluid itself, leave `use` out"
+                "it encloses no space, even with the holes in its flat faces capped. "
+                "If the file is the fluid itself, leave `use` out"
             )
         return space
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from foam_agent.geometry.faces import Face
+from foam_agent.geometry.faces import Face, Floats
 from foam_agent.geometry.faceted import Faceted, LeakError
 from foam_agent.geometry.mesh_files import read_bytes, refuse_if_large
 from foam_agent.geometry.surface_files import Triangulation
@@ -17,24 +17,28 @@ from foam_agent.problem.parts import Place
 from foam_agent.problem.shapes import File
 from foam_agent.problem.values import in_space, unit_vector
 
-Format = Literal["step", "iges", "surface"]
+Format = Literal["step", "iges", "surface", "mesh"]
 
 _MOST_FLAT_FACES = 2000
 
 
 def format_of(path: Path, place: Place = ()) -> Format:
+    if path.is_dir():
+        return "mesh"
     if not path.is_file():
         raise ProblemRefusedError(f"{path} is not a file", *place)
     refuse_if_large(path)
     if path.name.lower().removesuffix(".gz").endswith((".stl", ".stlb", ".obj")):
         return "surface"
+    if path.name.lower().removesuffix(".gz").endswith((".msh", ".unv", ".cas")):
+        return "mesh"
     head = read_bytes(path, 2000) if path.suffix.lower() != ".gz" else b""
     if b"ISO-10303-21" in head:
         return "step"
     if head[72:73] == b"S" and head[73:80].strip().isdigit():
         return "iges"
     raise ProblemRefusedError(
-        f"{path.name} is not STEP, IGES, STL or OBJ. Export the part as STEP, or give a volume mesh with --mesh",
+        f"{path.name} is not STEP, IGES, STL, OBJ or a volume mesh. Export the part as STEP",
         *place,
     )
 
@@ -63,6 +67,10 @@ def is_curved_surface(shape: object, place: Place) -> bool:
 
 def kernel_shape(shape: File, place: Place, scale: float) -> dict[str, Any]:
     kind = format_of(shape.path, (*place, "path"))
+    if kind == "mesh":
+        raise ProblemRefusedError(
+            "a volume mesh can only be a whole domain, with no zones or `within`", *place
+        )
     if kind != "surface":
         return {
             "type": "cad",
@@ -73,8 +81,8 @@ def kernel_shape(shape: File, place: Place, scale: float) -> dict[str, Any]:
         }
     if is_curved_surface(shape, place):
         raise ProblemRefusedError(
-            "a curved STL or OBJ surface can only be a whole domain, or a body in the `minus` of its one region. "
-            "For more, export the part as STEP",
+            "a curved STL or OBJ surface can only be a whole domain, or a body in the `minus` "
+            "of its one region. For more, export the part as STEP",
             *place,
         )
     faceted = _faceted(shape, place)
@@ -102,14 +110,14 @@ def size_of(shape: File, place: Place) -> float | None:
 def surface_faces(shape: File, place: Place) -> list[Face]:
     """In their place, and pointing out of the shape."""
     faceted = _faceted(shape, place)
-    points = faceted.points
-    if turn := shape.turn:
-        origin = np.array(in_space(turn.origin))
-        points = (
-            Rotation.from_rotvec(turn.angle * np.array(unit_vector(turn.axis))).apply(points - origin)
-            + origin
-        )
-    faces = replace(faceted, points=points + in_space(shape.move or (0, 0))).faces()
+    faces = replace(faceted, points=placed(faceted.points, shape)).faces()
     return [
         face.model_copy(update={"names": (*face.names, shape.name)}) if shape.name else face for face in faces
     ]
+
+
+def placed(points: Floats, shape: File) -> Floats:
+    if turn := shape.turn:
+        origin, rotation = np.array(in_space(turn.origin)), turn.angle * np.array(unit_vector(turn.axis))
+        points = Rotation.from_rotvec(rotation).apply(points - origin) + origin
+    return points + in_space(shape.move or (0, 0))

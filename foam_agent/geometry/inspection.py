@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from foam_agent.geometry.distances import pieces
+from foam_agent.geometry.distances import distance, pieces
 from foam_agent.geometry.faces import Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.file_shapes import format_of
 from foam_agent.geometry.rays import facet_normals, first_hits, unit
@@ -62,7 +62,7 @@ def inspect_part(
     path: Path, folder: Path, settings: Settings, *, use: Use | None = None, unit: str = "m"
 ) -> tuple[Inspection, list[Face]]:
     """With the faces themselves, in the same order. With no `use`, a hollow part gives its inside."""
-    is_surface = format_of(path) == "surface"
+    is_surface = format_of(path) in ("surface", "mesh")
     use, geometry = _read(path, use, unit, folder, settings)
     diameters = _port_diameters(geometry, use)
     order = sorted(
@@ -87,7 +87,8 @@ def inspect_part(
 def _read(path: Path, use: Use | None, unit: str, folder: Path, settings: Settings) -> tuple[Use, Geometry]:
     found: dict[Use, Geometry] = {}
     refusals = []
-    for way in (use,) if use else ("solid", "inside"):
+    ways: list[Use] = ["solid"] if format_of(path) == "mesh" else [use] if use else ["solid", "inside"]
+    for way in ways:
         shape = {"type": "file", "path": path, "use": way, "unit": unit}
         region = {"shape": shape, "solid": {"conductivity": 1}}
         try:
@@ -130,7 +131,7 @@ def _port_diameters(geometry: Geometry, use: Use) -> list[float | None]:
 
 def point_on(face: Face) -> Floats:
     surface = Surface([face], "3d")
-    if surface.distance(surface.centre) < 1e-6 * math.sqrt(surface.area):
+    if distance(face, surface.centre) < 1e-6 * math.sqrt(surface.area):
         return surface.centre
     return np.asarray(face.corners[np.linalg.norm(facet_normals(face.corners), axis=1).argmax()].mean(axis=0))
 

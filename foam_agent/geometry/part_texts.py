@@ -11,9 +11,8 @@ _MOST_FACES = 60
 
 
 def listing(part: Inspection) -> str:
-    lines = [
-        f"{part.path.name}: {'the space inside it, with its openings capped' if part.use == 'inside' else 'the solid itself'}."
-    ]
+    taken = "the space inside it, with its openings capped" if part.use == "inside" else "the solid itself"
+    lines = [f"{part.path.name}: {taken}."]
     lines += [f"The file states no unit, and was read in {part.unit}."] if part.unit else []
     for solid in part.solids:
         noun = "Solid" if solid.volume > 0 else "Hollow"
@@ -30,7 +29,8 @@ def listing(part: Inspection) -> str:
 
 def starting_problem(part: Inspection, folder: Path) -> str:
     """It is refused until each port has a type, because only the user knows which way the fluid goes."""
-    shape = f"type: file, path: {json.dumps(os.path.relpath(part.path.resolve(), folder.resolve()), ensure_ascii=False)}, use: {part.use}"
+    path = json.dumps(os.path.relpath(part.path.resolve(), folder.resolve()), ensure_ascii=False)
+    shape = f"type: file, path: {path}, use: {part.use}"
     shape += f", unit: {json.dumps(part.unit)}" if part.unit else ""
     lines = [
         "# Replace each CHOOSE, then solve with: foam-agent run --problem FILE",

@@ -10,8 +10,9 @@ import numpy as np
 from foam_agent.geometry.child import run_child
 from foam_agent.geometry.distances import encloses
 from foam_agent.geometry.faces import Face, Surface
-from foam_agent.geometry.file_shapes import is_curved_surface, kernel_shape, size_of, surface_faces
+from foam_agent.geometry.file_shapes import format_of, is_curved_surface, kernel_shape, size_of, surface_faces
 from foam_agent.geometry.outlines import outline
+from foam_agent.geometry.volume_meshes import mesh_faces
 from foam_agent.problem import shapes
 from foam_agent.problem.boundaries import Within
 from foam_agent.problem.file import ProblemRefusedError
@@ -48,6 +49,12 @@ def pieces_of(
     problem: Problem, points: list[tuple[float, ...]], folder: Path, settings: Settings, *, may_be_apart: bool
 ) -> tuple[list[Piece], list[bool]]:
     """The pieces, and whether each of the points is in the domain."""
+    if mesh := volume_mesh(problem):
+        side, faces = Side(next(iter(problem.regions)), []), mesh_faces(mesh, folder, settings)
+        return [
+            Piece(face.model_copy(update={"region": side.region}), side, None, index, [])
+            for index, face in enumerate(faces)
+        ], [encloses(faces, np.array(point)) for point in points]
     pieces, holds = [], [True] * len(points)
     if job := domain_job(problem):
         job["may_be_apart"] = may_be_apart
@@ -67,18 +74,29 @@ def pieces_of(
     return pieces, holds
 
 
+def _lone_file(problem: Problem) -> shapes.File | None:
+    region, *others = problem.regions.values()
+    is_alone = not (others or region.plus or region.minus or problem.zones or _windows(problem))
+    return region.shape if is_alone and isinstance(region.shape, shapes.File) else None
+
+
+def volume_mesh(problem: Problem) -> shapes.File | None:
+    """The user's own mesh, if that is the domain."""
+    shape = _lone_file(problem)
+    return (
+        shape
+        if shape and format_of(shape.path, ("regions", *problem.regions, "shape", "path")) == "mesh"
+        else None
+    )
+
+
 def curved_surfaces(problem: Problem) -> dict[Place, list[Face]]:
     """The shapes that the kernel cannot take, as faces that point out of the domain."""
     (name, region), *others = problem.regions.items()
     if others:
         return {}
-    is_alone = not (region.plus or region.minus or problem.zones or _windows(problem))
-    if (
-        is_alone
-        and isinstance(region.shape, shapes.File)
-        and is_curved_surface(region.shape, own := ("regions", name, "shape"))
-    ):
-        return {own: [face.model_copy(update={"region": name}) for face in surface_faces(region.shape, own)]}
+    if (lone := _lone_file(problem)) and is_curved_surface(lone, own := ("regions", name, "shape")):
+        return {own: [face.model_copy(update={"region": name}) for face in surface_faces(lone, own)]}
     bodies = {("regions", name, "minus", index): shape for index, shape in enumerate(region.minus)}
     return {
         place: [face.flipped(region=name) for face in surface_faces(shape, place)]
@@ -205,7 +223,8 @@ class _Job:
         data |= {key: size * self.scale for key in _SIZES if (size := getattr(shape, key, None))}
         if turn := shape.turn:
             data["turn"] = {
-                "angle": turn.angle,
+                # A right angle must be exact, or faces that should lie flush are a hair apart.
+                "angle": math.radians(round(math.degrees(turn.angle), 7)),
                 "axis": unit_vector(turn.axis),
                 "origin": self.point(turn.origin),
             }

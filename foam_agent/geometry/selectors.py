@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from foam_agent.geometry.distances import distance
 from foam_agent.geometry.faces import Face, Surface
 from foam_agent.geometry.pieces import Piece
 from foam_agent.problem.boundaries import OUTSIDE, SIDES, Near, Within
@@ -101,9 +102,7 @@ def sides_of(faces: Sequence[Face], dimensions: Dimensions) -> dict[str, list[in
 
 
 def _nearest(selector: Near, outer: list[Piece], dimensions: Dimensions, place: Place) -> list[Piece]:
-    distances = np.array(
-        [Surface([piece.face], dimensions).distance(in_space(selector.near)) for piece in outer]
-    )
+    distances = np.array([distance(piece.face, np.array(in_space(selector.near))) for piece in outer])
     best = outer[int(distances.argmin())]
     whole = Surface([piece.face for piece in outer], dimensions)
     found = [piece for piece in outer if (piece.whole, piece.windows) == (best.whole, best.windows)]

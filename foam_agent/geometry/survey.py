@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from foam_agent.geometry.distances import distance
 from foam_agent.geometry.faces import AXIS, Face, Geometry, Surface
-from foam_agent.geometry.pieces import Piece, Side, pieces_of
+from foam_agent.geometry.pieces import Piece, Side, pieces_of, volume_mesh
 from foam_agent.geometry.selectors import picks
 from foam_agent.problem.answers import faces_named
 from foam_agent.problem.boundaries import OUTSIDE, Periodic
@@ -47,6 +48,7 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
         faces=tuple(
             piece.face.model_copy(update={"patch": patches[piece]}) for piece in pieces if piece in patches
         ),
+        is_meshed=bool(volume_mesh(problem)),
         far_field=far_field,
         ground=ground,
         regions={
@@ -79,13 +81,14 @@ def _is_at_hand(point: tuple[float, ...], geometry: Geometry, stand_in: Surface)
         has_floor = geometry.ground or geometry.dimensions == "axisymmetric"
         return not (has_floor and at[2 if geometry.dimensions == "3d" else 1] < 0)
     sizes = stand_in.high - stand_in.low
-    return stand_in.distance(at) < 1e-4 * sizes[sizes > 0].min()
+    return bool(min(distance(face, at) for face in stand_in.faces) < 1e-4 * sizes[sizes > 0].min())
 
 
 def _bounds(piece: Piece, stand_in: Surface) -> bool:
     """Whether it is a side of the box that stood in for all space. The ground and the axis are such sides."""
     points = np.array(piece.face.points)
-    flush = (points == stand_in.low).all(axis=0) | (points == stand_in.high).all(axis=0)
+    gaps = np.minimum(np.abs(points - stand_in.low).max(axis=0), np.abs(points - stand_in.high).max(axis=0))
+    flush = gaps < 1e-8 * (stand_in.high - stand_in.low).max()
     return bool(flush[: 3 if stand_in.dimensions == "3d" else 2].any())
 
 
@@ -140,10 +143,15 @@ def _patches(
             patches |= dict.fromkeys(twins, name + TWIN)
     asked = {name for answer in problem.answers.values() for name in faces_named(answer).values()}
     asked -= set(problem.boundaries)
+    keeps_names = bool(volume_mesh(problem))
     groups: dict[tuple[str, ...], list[Piece]] = {}
     for piece in (piece for piece in outer if piece not in chosen):
         names = piece.face.names
-        own = [name for name in names if name in problem.shape_names or re.fullmatch(r"opening_\d+", name)]
+        own = [
+            name
+            for name in names
+            if keeps_names or name in problem.shape_names or re.fullmatch(r"opening_\d+", name)
+        ]
         groups.setdefault(tuple(name for name in names if name in asked) or tuple(own[:1]), []).append(piece)
     for names, group in groups.items():
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", names[-1]) if names else "walls"

@@ -46,7 +46,7 @@ class Resolution(BaseModel, frozen=True):
 class MeshRecipe(BaseModel, frozen=True):
     """Applied to a case, its steps build the mesh, with a cell zone for each zone and for each region."""
 
-    pathway: Literal["blockMesh", "gmsh", "snappyHexMesh"]
+    pathway: Literal["blockMesh", "gmsh", "external"]
     reason: str
     changes: tuple[Change, ...]
     steps: tuple[Step, ...]

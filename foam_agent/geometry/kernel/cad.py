@@ -1,19 +1,24 @@
 """Solids from STEP and IGES files, and the space inside a hollow one."""
 
+from pathlib import Path
+
 import gmsh
 import numpy as np
 
 from foam_agent.geometry.kernel.session import Entity, Json, RefusalError
+from foam_agent.geometry.kernel.step_names import coloured_copy, name_of
 
 occ = gmsh.model.occ
 Named = list[tuple[str, Entity]]
 
-_UNNAMED = ("Open CASCADE", "NONE")
+_UNNAMED = ("Open CASCADE", "NONE", "COMPOUND", "SOLID")
 
 
 def read_cad(shape: Json) -> tuple[list[Entity], Named]:
     """In millimetres, whatever the file's own unit."""
-    gmsh.option.setString("Geometry.OCCTargetUnit", "MM")
+    colours = {}
+    if shape["format"] == "step":
+        colours, shape = coloured_copy(Path(shape["path"]), Path("part.step")), shape | {"path": "part.step"}
     found = _imported(shape, sews=False)
     if not any(dim == 3 for dim, _ in found):
         occ.remove(found, recursive=True)
@@ -23,9 +28,14 @@ def read_cad(shape: Json) -> tuple[list[Entity], Named]:
         edges = _loose_edges(solids or [entity for entity in found if entity[0] == 2])
         where = f": its surfaces leave a gap at {_place(edges[0])}" if edges else ""
         raise RefusalError(f"it holds no closed solid{where}", *shape["place"], "path")
-    names = [(name, face) for solid in solids for face in faces_of([solid]) for name in _names(solid, face)]
-    names = [(name, occ.copy([face])[0]) for name, face in names]
-    return (occ.fuse(solids[:1], solids[1:])[0] if len(solids) > 1 else solids), names
+    names = [
+        (name, face)
+        for solid in solids
+        for face in faces_of([solid])
+        for name in dict.fromkeys(filter(None, [*_names(solid, face), name_of(face, colours)]))
+    ]
+    copies = [(name, occ.copy([face])[0]) for name, face in names]
+    return (occ.fuse(solids[:1], solids[1:])[0] if len(solids) > 1 else solids), copies
 
 
 def _imported(shape: Json, *, sews: bool) -> list[Entity]:
@@ -95,6 +105,7 @@ def inside_of(solids: list[Entity], shape: Json) -> tuple[list[Entity], Named]:
     boxes = np.array([occ.getBoundingBox(*solid) for solid in solids])
     low, size = boxes[:, :3].min(axis=0), np.ptp(boxes.reshape(-1, 3), axis=0)
     made = occ.fragment([(3, occ.addBox(*(low - size), *(3 * size))), *solids, *caps], [])[1]
+    occ.synchronize()
     metal = {part for parts in made[1 : 1 + len(solids)] for part in parts}
     voids = sorted(set(made[0]) - metal, key=lambda void: occ.getMass(*void))
     outside, rims = voids.pop(), {void: set(faces_of([void])) for void in voids}
@@ -116,7 +127,8 @@ def inside_of(solids: list[Entity], shape: Json) -> tuple[list[Entity], Named]:
             else ""
         )
         raise RefusalError(
-            f"it encloses no space, even with the holes in its flat faces capped. {where or 'If the file is the fluid itself, leave `use` out'}",
+            "it encloses no space, even with the holes in its flat faces capped. "
+            + (where or "If the file is the fluid itself, leave `use` out"),
             *(*shape["place"], "use"),
         )
     names = [(f"opening_{number}", occ.copy([cap])[0]) for number, cap in enumerate(openings, 1)]

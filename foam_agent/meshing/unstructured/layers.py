@@ -1,4 +1,4 @@
-"""Wall layers: a region's boundary is moved inward, and the room that it leaves is stacked with thin cells."""
+"""Wall layers: a region's boundary is moved inward, and the room that it leaves gets thin cells."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 _GROWTH, _MOST_GROWTH = 1.4, 1.7
 """From layer to layer on the coarsest level."""
 _OF_GAP = 0.17
-_SLOPE = 0.3
+_SLOPE = 0.15
 """The most that the layers' thickness changes along the wall."""
 
 
@@ -76,7 +76,7 @@ def grow(shell: Shell, sizes: Floats, resolution: Resolution, thinning: float) -
     edges = _edges(shell)
     rise, free = _directions(shell)
     # In a corner the columns lean and crowd each other, so they are kept shorter.
-    wanted = np.maximum(wanted / np.maximum((rise**2).sum(axis=1), 1), first)
+    wanted = np.maximum(wanted / np.maximum(np.linalg.norm(rise, axis=1), 1) ** 3, first)
     thickness = _evened(np.where(on_wall, np.minimum(wanted, _room(shell)) * thinning, np.inf), shell, edges)
     needed = np.log1p((_GROWTH - 1) * thickness[on_wall] / first[on_wall]) / math.log(_GROWTH)
     count = resolution.layers or max(1 if resolution.keeps_wall_cell else 2, round(np.quantile(needed, 0.6)))
@@ -141,7 +141,7 @@ def _evened(thickness: Floats, shell: Shell, edges: Labels) -> Floats:
 
 
 def _directions(shell: Shell) -> tuple[Floats, Floats]:
-    """For each point: the shift that clears all its walls by one, and the projection onto where it may slide."""
+    """For each point: the shift that clears its walls by one, and the projection onto where it may slide."""
     rise, free = _constrained(shell, ~shell.is_layered)
     if shell.is_inner.any():
         # A zone's face gives way where it meets the wall at too shallow an angle.
@@ -190,7 +190,7 @@ def _constrained(shell: Shell, guides: Mask) -> tuple[Floats, Floats]:
 def _smoothed(
     shell: Shell, rise: Floats, free: Floats, thickness: Floats, edges: Labels, factor: float
 ) -> Floats:
-    """Columns lean with their neighbours near a corner, over a distance like the layers' thickness."""
+    """Columns lean with their neighbours near a corner, over some times the layers' thickness."""
     count = len(shell.points)
     lengths = np.linalg.norm(np.diff(shell.points[edges], axis=1)[:, 0], axis=1)
     edges, lengths = edges[lengths > 0], lengths[lengths > 0]
@@ -198,7 +198,7 @@ def _smoothed(
         (np.tile(1 / lengths, 2), (edges.T.ravel(), edges[:, ::-1].T.ravel())), (count, count)
     )
     spans = np.bincount(edges.ravel(), np.repeat(lengths, 2), count)
-    reach = 1.5 * thickness * math.sqrt(shell.facets.shape[1] - 1)
+    reach = thickness * (2 if shell.facets.shape[1] == 2 else 5.5)
     upright = np.where(thickness > 0, spans / 2 / (reach**2 + 1e-300), 0)
     mean = sparse.diags_array(1 / (links.sum(axis=1) + upright + 1e-300)) @ links
     # The columns of a fan keep their directions.

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial import KDTree
 
+from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.faces import AXIS, Floats
 from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import BACK, FRONT, WEDGE_ANGLE
@@ -50,6 +51,17 @@ class Draft:
         blocks, owners, beyond = zip(*self.faces, strict=True)
         return stacked(blocks), np.concatenate(owners), np.concatenate(beyond)
 
+    def stitch(self) -> None:
+        """Once all faces are there."""
+        self.faces = [_matched(*self.joined())]
+        if np.isin(self.faces[0][2], [self.code(INSIDE), self.code(AXIS)]).any():
+            raise ValueError("the parts of the mesh do not fit together")
+
+    def smooth(self) -> None:
+        (rows, owners, beyond), parts = self.joined(), np.concatenate(self.parts)
+        is_fixed = (beyond < 0) | (parts[owners] != parts[np.maximum(beyond, 0)])
+        self.points = [smoothed(np.vstack(self.points), rows, owners, beyond, is_fixed)]
+
     def lift(self, thickness: float | None, least_radius: float) -> None:
         """From a flat mesh to a slab of that thickness, or else to a wedge."""
         points, (edges, owners, beyond) = np.vstack(self.points), self.joined()
@@ -76,9 +88,7 @@ def write(
 ) -> None:
     """`shifts` lead from periodic patches to their twins. Each zone is made of some parts."""
     points, parts = np.vstack(draft.points), np.concatenate(draft.parts)
-    rows, owners, beyond = _matched(*draft.joined())
-    if (beyond == draft.code(INSIDE)).any() or (beyond == draft.code(AXIS)).any():
-        raise ValueError("the parts of the mesh do not fit together")
+    rows, owners, beyond = draft.joined()
     for name, shift in shifts.items():
         _pair(
             points,
@@ -89,10 +99,6 @@ def write(
             shift,
         )
     is_inner = beyond >= 0
-    if FRONT not in draft.patches:
-        points = smoothed(
-            points, rows, owners, beyond, ~is_inner | (parts[owners] != parts[beyond * is_inner])
-        )
     links = sparse.csr_array(
         (np.ones(is_inner.sum()), (owners[is_inner], beyond[is_inner])), (len(parts),) * 2
     )
@@ -142,7 +148,7 @@ def _pair(points: Floats, rows: Labels, owners: Labels, own: Labels, twins: Labe
     copies = turned_over(np.where(rows[own] < 0, -1, nearest))
     order, wanted = (np.lexsort(np.sort(each, axis=1).T) for each in (rows[twins], copies))
     if len(own) != len(twins) or (np.sort(rows[twins[order]]) != np.sort(copies[wanted])).any():
-        raise ValueError("the two sides of a periodic boundary do not match")
+        raise FoamAgentError("The meshes on the two sides of a periodic boundary do not match.")
     owners[twins[wanted]] = owners[twins[order]]
     rows[twins] = copies
 

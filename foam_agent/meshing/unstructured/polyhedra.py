@@ -124,8 +124,8 @@ class DualSkin:
     ) -> tuple[Labels, Labels, Labels]:
         """The face across each edge of the tetrahedra, and the nodes at its two ends.
 
-        The first of the `points` are the skin's `nodes`. Of those, `rim` makes the skin's `facets`, pointing out.
-        `labels` are those of our own points in the mesh, where the tetrahedra's centres start at `first`.
+        The `points` start with the skin's `nodes`, of which `rim` makes the skin's `facets`, pointing out.
+        `labels` are those of our own points in the mesh. The tetrahedra's centres start at `first`.
         """
         sides = points[tetrahedra[:, 1:]] - points[tetrahedra[:, :1]]
         tetrahedra = np.where(np.linalg.det(sides)[:, None] < 0, tetrahedra[:, [1, 0, 2, 3]], tetrahedra)

@@ -10,8 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.child import run_child
 from foam_agent.geometry.faces import Floats, Geometry
+from foam_agent.geometry.pieces import volume_mesh
 from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import BACK, FRONT, MeshRecipe, Resolution
+from foam_agent.meshing.unstructured.given import given_draft
 from foam_agent.meshing.unstructured.poly_mesh import Draft, write
 from foam_agent.meshing.unstructured.polyhedra import DualSkin
 from foam_agent.meshing.unstructured.regions import Builder
@@ -30,38 +32,41 @@ _THINNINGS = (1.0, 0.5, 0.15)
 def unstructured_recipe(
     problem: Problem, geometry: Geometry, resolution: Resolution, folder: Path, settings: Settings
 ) -> MeshRecipe:
-    sizes = sizes_for(problem, geometry, resolution)
-    skin = skin_of(problem, geometry, resolution, sizes, folder, settings)
+    if given := volume_mesh(problem):
+        draft, zones, reason = given_draft(given, geometry, folder), {}, f"Your mesh, {given.path.name}."
+    else:
+        draft, zones = _meshed(problem, geometry, resolution, folder, settings)
+        core = "polyhedra" if geometry.dimensions == "3d" else "quadrilaterals"
+        reason = f"The shape does not allow blocks, so it has {core}, with layers on its walls."
     target = folder / f"polyMesh-{resolution.factor:g}"
-    for thinning in _THINNINGS:
-        try:
-            draft = _draft(problem, geometry, resolution, skin, sizes, thinning, folder, settings)
-            write(
-                draft,
-                _types(geometry, resolution),
-                periodic_shifts(geometry, resolution),
-                _zones(geometry, skin),
-                target,
-            )
-            break
-        except (ValueError, FoamAgentError) as error:
-            if thinning == _THINNINGS[-1]:
-                raise FoamAgentError(f"The domain could not be meshed: {error}") from error
-    core = "polyhedra" if geometry.dimensions == "3d" else "quadrilaterals"
-    reason = f"The shape does not allow blocks, so it has {core}, with layers on its walls."
+    write(draft, _types(geometry, resolution), periodic_shifts(geometry, resolution), zones, target)
+    copies = {path.name: path.relative_to(folder.parents[1]) for path in sorted(target.iterdir())}
     return MeshRecipe(
-        pathway="gmsh",
+        pathway="external" if given else "gmsh",
         reason=reason,
         changes=tuple(
-            CopiedFile(
-                file=f"constant/polyMesh.orig/{path.name}",
-                source=path.relative_to(folder.parents[1]),
-                reason=reason,
-            )
-            for path in sorted(target.iterdir())
+            CopiedFile(file=f"constant/polyMesh.orig/{name}", source=source, reason=reason)
+            for name, source in copies.items()
         ),
         steps=(Step(application=RESTORE_MESH),),
         cells=sum(map(len, draft.parts)),
+    )
+
+
+def _meshed(
+    problem: Problem, geometry: Geometry, resolution: Resolution, folder: Path, settings: Settings
+) -> tuple[Draft, dict[str, list[int]]]:
+    sizes = sizes_for(problem, geometry, resolution)
+    skin = skin_of(problem, geometry, resolution, sizes, folder, settings)
+    for thinning in _THINNINGS:
+        try:
+            return _draft(problem, geometry, resolution, skin, sizes, thinning, folder, settings), _zones(
+                geometry, skin
+            )
+        except (ValueError, FoamAgentError) as error:
+            cause = str(error)
+    raise FoamAgentError(
+        f"The domain could not be meshed. Look for faces that touch or nearly touch: {cause}"
     )
 
 
@@ -101,6 +106,9 @@ def _draft(
     if not dual:
         thickness = 10.0 ** math.floor(math.log10(resolution.length))
         draft.lift(thickness if geometry.dimensions == "2d" else None, 1e-10 * resolution.length)
+    draft.stitch()
+    if dual:
+        draft.smooth()
     return draft
 
 

@@ -48,7 +48,7 @@ def positions(keys: Labels, wanted: Labels) -> Labels:
 
 
 def chains(groups: Labels, starts: Labels, ends: Labels) -> tuple[Labels, Labels]:
-    """Joins the links of each group end to start. Gives each chain's links, and its last link or -1 for a ring."""
+    """Joins each group's links end to start. Gives each chain's links, and its last one (-1 in a ring)."""
     groups, span = np.unique(groups, return_inverse=True)[1], max(starts.max(), ends.max()) + 1
     onward = positions(groups * span + starts, groups * span + ends)
     heads = np.flatnonzero(np.bincount(onward + 1, minlength=len(groups) + 1)[1:] == 0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foam_agent.geometry.child import run_child
-from foam_agent.geometry.distances import nearest_faces
+from foam_agent.geometry.distances import distance, nearest_faces
 from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface
 from foam_agent.geometry.pieces import Side, curved_surfaces, domain_job, files_of
 from foam_agent.geometry.survey import TWIN
@@ -131,6 +131,6 @@ def _patch_at(point: Floats, geometry: Geometry, box: Floats | None) -> str:
             return geometry.far_field
         is_floor = abs(point[up]) < tolerance and (geometry.ground or geometry.dimensions == "axisymmetric")
         # A solid region may stand on the ground, and its base is then a face of its own.
-        if is_floor and not (geometry.faces and geometry.whole.distance(point) < tolerance):
+        if is_floor and all(distance(face, point) > tolerance for face in geometry.faces):
             return geometry.ground or AXIS
     return nearest_faces(geometry.faces, [point])[0].patch

@@ -15,7 +15,7 @@ from foam_agent.openfoam.arrays import Labels
 _ANGLE, _SKEWNESS = math.radians(70), 4
 """Where checkMesh starts to complain. A face's fault is 1 there."""
 _AIM = 0.93
-_TRIALS = 400
+_TRIALS = 1500
 _WORK = 6_000_000
 """The most faces to be measured over all trials."""
 
@@ -129,7 +129,7 @@ def _searched(
     free: Labels,
     reach: sparse.csr_array,
 ) -> Floats:
-    """Each trial moves points that affect no face in common, each along one of its edges, and keeps the gains."""
+    """A trial moves points that affect no face in common, each along an edge, and keeps the gains."""
 
     def costs() -> Floats:
         middles, areas = part.faces(points)

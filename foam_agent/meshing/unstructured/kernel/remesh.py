@@ -1,4 +1,4 @@
-"""Mesh a closed surface of triangles afresh, and keep the edges between its faces. It answers as `surface` does."""
+"""Mesh a closed surface of triangles afresh, keeping its faces apart. The reply is like `surface`'s."""
 
 import math
 
