@@ -149,15 +149,16 @@ def _load(
         return times, loads @ direction + added
 
     def size() -> float:
-        # A lift near zero is judged against the drag, and a load that cancels out against its parts.
-        loads = totals()[1]
+        # A lift near zero is judged against the drag, and a load that cancels out against its usual size.
+        stream = on.setup.regime.drive.stream if kind == "force" else None
+        drag = abs(float(totals()[1][-1] @ stream)) if stream else 0.0
         length = on.setup.regime.drive.length
         usual = (
             on.pressure_scale
             * length ** (1 + (on.setup.problem.dimensions != "2d") + (kind == "moment"))
             / per
         )
-        return max(float(np.linalg.norm(loads[-1])) / 5, NEAR_ZERO**2 * usual / 10)
+        return max(drag / 5, NEAR_ZERO**2 * usual / 10)
 
     entries: Entries = {
         "patches": f"({' '.join(walls)})",

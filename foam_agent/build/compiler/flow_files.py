@@ -11,8 +11,8 @@ from foam_agent.openfoam.writing import Entries, new_file, uniform
 from foam_agent.problem.materials import Bingham, PowerLaw
 
 _DIMENSIONS = DIMENSIONS | {"U": "[0 1 -1 0 0 0 0]", "p": "[0 2 -2 0 0 0 0]"}
-STIFFEST = 1000
-"""The largest viscosity of a rheology, over that at the flow's own shear rate. A plug is that stiff."""
+_RANGE, _PLUG = 1000, 100
+"""A rheology's largest viscosity, over that at the flow's own shear rate. A stiffer plug hardly converges."""
 
 
 def transport_properties(regime: Regime) -> Entries:
@@ -20,7 +20,7 @@ def transport_properties(regime: Regime) -> Entries:
     usual = fluid.viscosity_at(8 / regime.time_scale)
     density = fluid.density or 1.0
     if isinstance(law, PowerLaw):
-        limits = {"nuMin": usual / STIFFEST, "nuMax": usual * STIFFEST}
+        limits = {"nuMin": usual / _RANGE, "nuMax": usual * _RANGE}
         return {
             "transportModel": "powerLaw",
             "powerLawCoeffs": {"k": law.consistency / density, "n": law.index, **limits},
@@ -29,7 +29,7 @@ def transport_properties(regime: Regime) -> Entries:
         plastic = {"tau0": law.yield_stress / density, "k": law.plastic_viscosity / density, "n": 1}
         return {
             "transportModel": "HerschelBulkley",
-            "HerschelBulkleyCoeffs": {**plastic, "nu0": usual * STIFFEST},
+            "HerschelBulkleyCoeffs": {**plastic, "nu0": usual * _PLUG},
         }
     return {"transportModel": "Newtonian", "nu": usual}
 

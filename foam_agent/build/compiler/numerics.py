@@ -69,6 +69,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
     # Slow flow converges by diffusion, which relaxation holds back.
     momentum = 0.97 if regime.reynolds < 50 and skew < 20 else 0.9
+    momentum = 0.99 if regime.fluid.rheology and momentum > 0.9 else momentum
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
         "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': 0.8}},
