@@ -23,7 +23,9 @@ _TURBULENT_RAYLEIGH = 1e10
 _THINNEST = 1e-4
 """In m²/s. A more viscous fluid is an oil, or was made up to give a Reynolds number."""
 _FAST_AIR, _FAST_WATER = 0.3 * 343, 0.3 * 1480
-_DYNAMIC_VISCOSITIES = {"water": (8.8e-4, 1.01e-3), "air": (1.78e-5, 1.86e-5)}
+_WATER_MU = (8.9e-4, 1.002e-3, 1.003e-3)
+"""In Pa s, as tables give it. A round 0.001 is as often chosen to give a Reynolds number."""
+_AIR_MU = (1.78e-5, 1.86e-5)
 
 
 def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
@@ -166,13 +168,15 @@ def _properties(material: Material, own: Scales) -> Iterator[Finding]:
         yield _slip(
             file, f"rho of water is {written['rho']:g} kg/m³: if it is in g/cm³, multiply it by 1000."
         )
-    for fluid, (low, high) in _DYNAMIC_VISCOSITIES.items():
-        is_water = fluid == "water" and (material.name == "water" or 990 < written.get("rho", 0) <= 1000)
-        # A round 0.001 is as often chosen to give a Reynolds number.
-        if low <= (given := written.get("nu", 0)) <= high and (is_water or given != 1e-3):
-            message = f"nu{owner} is {given:g} m²/s, which is the dynamic viscosity of {fluid} in Pa s"
-            yield _slip(
-                file,
-                f"{message}: if that is meant, divide it by the density.",
-                "doubt" if fluid == "water" else "warning",
-            )
+    yield from _dynamic_viscosity(material, written.get("nu", 0), written.get("rho", 0))
+
+
+def _dynamic_viscosity(material: Material, given: float, density: float) -> Iterator[Finding]:
+    """Air's is also the kinematic viscosity of air at 50 °C, so that is only a warning."""
+    is_water = material.name == "water" or 990 < density < 1000
+    text = f"nu is {given:g} m²/s, which is the dynamic viscosity of {{}} in Pa s"
+    cure = ": if that is meant, divide it by the density."
+    if any(math.isclose(given, usual, rel_tol=0.15 if is_water else 5e-4) for usual in _WATER_MU):
+        yield _slip(material.file, text.format("water") + cure)
+    elif _AIR_MU[0] <= given <= _AIR_MU[1]:
+        yield _slip(material.file, text.format("air") + cure, "warning")

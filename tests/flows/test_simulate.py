@@ -9,6 +9,7 @@ from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterFlowRun
 from foam_agent import RefusedError, fix, replay, simulate
 from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.fields import Field
+from support.channel import channel
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 
@@ -126,6 +127,14 @@ def test_fix_mends_a_copy(misspelt, tmp_path):
     assert result.exit_code == 0, result.message
     assert [iteration.repaired_by for iteration in result.record.iterations] == ["handler"]
     assert {path: path.read_bytes() for path in misspelt.root.rglob("*") if path.is_file()} == before
+
+
+def test_fix_cures_what_the_review_finds_and_takes_the_flags_of_a_run(installation, tmp_path):
+    case = channel(tmp_path / "case", installation)
+    case.path("0/p").write_text(case.text("0/p").replace("value uniform 0", "value uniform 101325"))
+    result = fix(case.root, tmp_path / "fixed", pictures=False, cores=1)
+    assert (result.exit_code, result.record.pictures) == (0, []), result.message
+    assert [each.code for each in result.record.iterations[0].findings] == ["pressure_start"]
 
 
 def test_with_no_iterations_left_a_fault_is_a_failure(misspelt, tmp_path):
