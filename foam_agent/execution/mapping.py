@@ -30,7 +30,11 @@ def start_from(case: Case, solved: Path, time_limit: float) -> bool:
             (copy.root / "0" / region / "phi").unlink(missing_ok=True)
             own = ["-sourceRegion", region, "-targetRegion", region] if region else []
             command = ["mapFields", "source", "-sourceTime", "latestTime", *own]
-            if case.installation.run(*command, cwd=copy.root, timeout=time_limit).returncode:
+            # Its interpolation crashes on some meshes with very thin cells.
+            tries = ([*command, "-mapMethod", method] for method in ("interpolate", "mapNearest"))
+            if all(
+                case.installation.run(*one, cwd=copy.root, timeout=time_limit).returncode for one in tries
+            ):
                 return False
         shutil.rmtree(start)
         shutil.copytree(copy.root / "0", start)

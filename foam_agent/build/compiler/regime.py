@@ -204,7 +204,9 @@ def _turbulent_wall(
             cause = "a rough wall or a k-epsilon model needs wall functions, and so a y+ of 30 or more."
             raise ProblemRefusedError(cause, "mesh", "y_plus")
         return y_plus >= 20, 2 * y_plus * unit
-    if not needs_functions and thickness / unit < _LEAST_FRICTION_REYNOLDS:
+    # An airfoil's lift is set by the very thin layer at its nose, which wall functions get wrong.
+    is_section = drive.kind == "slender_body" and problem.dimensions == "2d"
+    if not needs_functions and (is_section or thickness / unit < _LEAST_FRICTION_REYNOLDS):
         return False, 2 * _RESOLVED_Y_PLUS * unit
     y_plus = min(max(thickness / unit / 100, 40), 200)
     # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
