@@ -9,6 +9,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.meshing.external import mesh_format
 from foam_agent.problem.file import paths_of, read_problem, with_paths_from, with_values
 from foam_agent.problem.model import Problem
+from foam_agent.reading.own_units import units_in
 from foam_agent.reading.problem.words import part_format
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
@@ -58,6 +59,9 @@ def open_run(out: Path, record: RunRecord, settings: Settings, mesh: Path | None
     record.mesh_file = mesh and mesh.resolve()  # until its copy is whole
     # A run that is killed in its first moment is then resumed with its own settings too.
     record.settings = settings.recorded()
+    earlier = earlier_run(record.follows.origin) if record.follows else None
+    written = [*record.units, *units_in(record.request), *(earlier.units if earlier else ())]
+    record.units = list(dict.fromkeys(written))
     folder = RunFolder.create(
         out, record, outside=record.follows.origin if record.follows else record.mesh_file
     )

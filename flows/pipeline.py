@@ -15,6 +15,7 @@ from foam_agent.runs.record import WAITING, Awaited, State
 from foam_agent.runs.registry import Registry
 from foam_agent.runs.result import SimulationResult, conclusion
 from foam_agent.runs.revision import Goal
+from foam_agent.runs.server import flow_run_page
 from foam_agent.tasks.artifacts import publish_outcome
 from foam_agent.tasks.outage import ServerLost, leaving_on_outage
 from foam_agent.tasks.progress import announce
@@ -67,7 +68,7 @@ def _enter(run: Run) -> None:
         needs_rebuilding = record.needs_rebuilding
         record.state, record.message, record.waits_for = "running", "", None
         record.started_in = run.folder.root
-        record.link, record.settings = flow_run.ui_url, run.settings.recorded()
+        record.link, record.settings = flow_run_page(flow_run.ui_url), run.settings.recorded()
     Registry.of(run.settings).note_run(run.folder, record)
     announce("Run", f"{record.link}")
     with run.folder.updating() as record:

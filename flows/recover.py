@@ -28,7 +28,7 @@ _LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
     "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed",
-    "factor", "openfoam_version",
+    "factor", "openfoam_version", "units",
 }  # fmt: skip
 
 

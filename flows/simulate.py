@@ -10,6 +10,7 @@ from foam_agent.flows.recover import go_on
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.openfoam.case import require_case
 from foam_agent.problem.model import Problem
+from foam_agent.reading.own_units import units_in_problem_file
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
@@ -72,6 +73,7 @@ def simulate(
     """
     request, given = request_or_problem(request, problem, is_alone=not (mesh or from_))
     record = RunRecord(id=flow_run_id(), request=request, problem=given, anyway=anyway, dry_run=dry_run)
+    record.units = units_in_problem_file(problem.expanduser()) if isinstance(problem, Path) else []
     if is_retried(out := own_folder(out, record.request)):
         return go_on(out, confirm=confirm)
     origin = from_ and from_.expanduser().resolve()

@@ -28,6 +28,7 @@ from foam_agent.checks.results import (
 )
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.checks.stored import Start, times_with_fields
+from foam_agent.checks.wall_treatment import WallYPlus, y_plus_on_walls
 from foam_agent.execution.outcome import Execution
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.inputs import in_region
@@ -47,6 +48,7 @@ class Verdict(BaseModel, frozen=True):
     """Of mass and energy at the final time, where all their terms are on disk."""
     viscosity_ratio: float | None = None
     """The largest turbulent viscosity, over the fluid's own."""
+    y_plus: tuple[WallYPlus, ...] = ()
 
     def with_settled_answers(self) -> "Verdict":
         """For a caller that has seen the answers stop moving: residuals that level off are then no doubt."""
@@ -103,6 +105,7 @@ def _judge(case: Case, execution: Execution | None) -> Verdict:
         solver_log=name,
         balances=tuple(accounts),
         viscosity_ratio=max((each.ratio for each in eddies), default=None),
+        y_plus=tuple(y_plus_on_walls(case, results[max(results)]) if eddies else ()),
     )
 
 

@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel
 
 from foam_agent.checks.eddy_viscosity import molecular_viscosity
 from foam_agent.checks.findings import Finding, Severity
+from foam_agent.checks.reading import UNREADABLE
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.conditions import condition_type
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
-from foam_agent.openfoam.physics import turbulence
-from foam_agent.openfoam.snapshot import Snapshot
+from foam_agent.openfoam.physics import fluid_regions, turbulence
+from foam_agent.openfoam.snapshot import MissingValuesError, Snapshot
 
 _SUBLAYER, _LOG_LAW_START, _LOG_LAW_END = 5.0, 11.0, 300.0
 """The two laws meet at about 11. The log law's usual start, 30, would flag many a sound mesh."""
@@ -23,17 +28,41 @@ _HIGH_REYNOLDS = re.compile("^kEpsilon$|^realizableKE|^RNG|^LRR|^SSG|^ShihQuadra
 ANY_Y_PLUS = "nutUSpaldingWallFunction"
 
 
-def wall_treatment(now: Snapshot) -> Iterator[Finding]:
-    """Judged by the mean over the walls of one kind, since y+ falls to zero at every stagnation point."""
-    model = turbulence(now.case, now.region)
-    if model.family == "laminar" or not now.has("nut"):
-        return
+class WallYPlus(BaseModel, frozen=True):
+    patch: str
+    mean: float
+    largest: float
+
+
+def y_plus_on_walls(case: Case, folders: list[Path]) -> list[WallYPlus]:
+    """Of turbulent flow only: no laminar solution depends on it."""
+    found = []
+    for now in (Snapshot(case, region, folders) for region in fluid_regions(case)):
+        with suppress(MissingValuesError, *UNREADABLE):
+            for kind, names in _walls_by_treatment(now).items():
+                every = _y_plus(now, from_k=kind.startswith("nutk"))
+                for name in sorted(names):
+                    if len(own := every[faces := now.named({name})]):
+                        mean = float(np.average(own, weights=now.sizes[faces]))
+                        found.append(WallYPlus(patch=name, mean=mean, largest=float(own.max())))
+    return [each for each in found if np.isfinite(each.largest)]
+
+
+def _walls_by_treatment(now: Snapshot) -> dict[str, set[str]]:
     kinds: dict[str, set[str]] = {}
+    if turbulence(now.case, now.region).family == "laminar" or not now.has("nut"):
+        return kinds
     for _, patch in now.patches:
         velocity = condition_type(now.field("U"), patch)
         if velocity == "noSlip" or (patch.type in ("wall", "mappedWall") and velocity != "slip"):
             kinds.setdefault(condition_type(now.field("nut"), patch), set()).add(patch.name)
-    for kind, names in kinds.items():
+    return kinds
+
+
+def wall_treatment(now: Snapshot) -> Iterator[Finding]:
+    """Judged by the mean over the walls of one kind, since y+ falls to zero at every stagnation point."""
+    model = turbulence(now.case, now.region)
+    for kind, names in _walls_by_treatment(now).items():
         faces = now.named(names)
         mean = float(
             np.average(_y_plus(now, from_k=kind.startswith("nutk"))[faces], weights=now.sizes[faces])

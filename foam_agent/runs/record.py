@@ -71,6 +71,8 @@ class RunRecord(BaseModel):
     request: str
     problem: Problem | None = None
     """What a compiled run solves. Paths in it count from the run's folder."""
+    units: list[str] = []
+    """Those that the user wrote, in which answers are shown. Every value in the record is in SI."""
     anyway: bool = False
     """Whether to solve, in doubt, a request that was not understood in full."""
     source_case: Path | None = None

@@ -166,6 +166,12 @@ class LocalServer:
         raise InstallationError(f"The Prefect server did not start: see {self.folder / 'server.log'}")
 
 
+def flow_run_page(link: str) -> str:
+    """In the newer UI, which asks a browser for the login where the older shows a 404. Cloud has one UI."""
+    is_cloud = "/workspace/" in link
+    return link if is_cloud else link.replace("/flow-runs/flow-run/", "/v2/runs/flow-run/")
+
+
 def _free_port(preferred: int) -> int:
     try:
         probe = socket.create_server(("127.0.0.1", preferred))
