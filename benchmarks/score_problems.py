@@ -32,6 +32,8 @@ Give only the keys that the request settles. Numbers are in SI units and must ag
     answers        names under `quantities` that must be among the problem's
     values         any other value, by its keys in problem.yaml: values."boundaries.top.slip" = true
 
+`is_beyond_the_rules = true` tells the test suite that a request is known to end as reported.
+
 Each request ends as:
 
     right          the outcome is the one expected and, if it is compiled, every value agrees
@@ -175,7 +177,7 @@ def differences(reading, expected):
         elif key in IN_ANY_ORDER:
             if not agree(sorted(found.get(key, [])), sorted(wanted)):
                 yield f"{key} is {found.get(key)}, for {wanted}"
-        elif key not in ("request", "outcome") and not agree(found.get(key), wanted):
+        elif key not in ("request", "outcome", "is_beyond_the_rules") and not agree(found.get(key), wanted):
             yield f"{key} is {found.get(key)}, for {wanted}"
 
 

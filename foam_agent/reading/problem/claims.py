@@ -435,9 +435,9 @@ class _Sentence:
         if token.kind in ("face", "called", "port_numbers") or token.meaning in ("large", "small"):
             return replace(claim, owner=self._port_of(token), lead=leads[0].meaning if leads else "")
         if token.kind == "unknown":
-            before = [one for one in self._before(token) if one.kind != "unknown"][:2]
-            is_a_noun = [one.kind for one in before] == ["article", "lead"] and before[0].meaning in _POINTING
-            return replace(claim, lead=before[1].meaning if is_a_noun else "")
+            before = [one.meaning for one in self._before(token) if one.kind != "unknown"] + ["", ""]
+            is_led = before[0] in _POINTING and before[1] in ("through", "around", "over")
+            return replace(claim, lead=before[1] if is_led else "this" if before[0] in _POINTING[:3] else "")
         if token.kind not in ("thing", "trait"):
             return claim
         following = self._after(token, "pause", "lead", "link", "number", "quantity")

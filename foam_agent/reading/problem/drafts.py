@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -49,7 +49,8 @@ def plain(data: Any) -> Any:
     if isinstance(data, Value):
         return plain(data.value)
     if isinstance(data, dict):
-        return {key: plain(item) for key, item in data.items() if item is not None and item not in ({}, [])}
+        items = {key: plain(item) for key, item in data.items()}
+        return {key: item for key, item in items.items() if item is not None and item not in ({}, [])}
     if isinstance(data, list | tuple):
         return [plain(item) for item in data]
     if isinstance(data, float):
@@ -76,12 +77,13 @@ def with_sources(problem: Problem, notes: dict[str, Value]) -> Problem:
     return problem.model_copy(update={"sources": sources})
 
 
-def draft_text(data: Data) -> str:
+def draft_text(data: Data, doubts: Iterable[str]) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.default_flow_style, yaml.width, yaml.allow_unicode = None, 110, True
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(plain(data), text)
-    return _HEADER + text.getvalue()
+    notes = "".join(f"# {' '.join(filter(str.isprintable, doubt.split()))}\n" for doubt in doubts)
+    return _HEADER + notes + text.getvalue()
 
 
 def understood(notes: dict[str, Value]) -> tuple[str, ...]:

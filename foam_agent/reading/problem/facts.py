@@ -10,6 +10,12 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 
 Names = Collection[str] | None
 
+_SMALLEST, _LARGEST = 1e-25, 1e15
+_SIGNED = (
+    "position", "angle", "rotation", "speed", "gravity", "pressure", "pressure_gradient", "roughness", "viscosity",
+    "heat", "heat_flux", "heat_density",
+)  # fmt: skip
+"""What may be zero or negative."""
 _LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200
 
 
@@ -84,7 +90,8 @@ class Facts:
         for other in values[1:]:
             if not _same(other.value, values[0].value):
                 noun = name.replace("_", " ")
-                return self.ask(f'"{values[0].quote}" and "{other.quote}" both give a {noun}. Whose is each?')
+                self.ask(f'"{values[0].quote}" and "{other.quote}" both give a {noun}. Whose is each?')
+                return MISSING if shape == "scalar" else Value((math.nan,) * len(other.value))
         return values[0] if values else None
 
     def value_of(self, claim: Claim) -> Value:
@@ -94,6 +101,13 @@ class Facts:
         number, quote = claim.number, self.quote(claim)
         if doubt := number.doubt or self._doubt(claim.name, number, quote):
             self.ask(doubt)
+        least = -_LARGEST if claim.name in _SIGNED else _SMALLEST
+        values = number.values[-1:] if number.shape == "range" and claim.name == "end" else number.values
+        if not all(least <= one <= _LARGEST and not 0 < abs(one) < _SMALLEST for one in values):
+            self.ask(f'"{quote}" cannot be so. What is meant?')
+            return Value(
+                math.nan if number.shape == "scalar" else (math.nan,) * len(number.values), quote=quote
+            )
         if claim.multiple_of:
             scale = self.scales.get(claim.multiple_of) or self.ask(f'What is "{quote}" a multiple of?')
             return made_of(number.value * scale.value, Value(0, quote=quote), scale)

@@ -213,7 +213,12 @@ def _has_lost_its_unit(number: Quantity, held: list[float]) -> bool:
 
 def _diameters_as_radii(request: str, problem: Problem) -> Iterator[str]:
     radii = [region.shape.to[1] for region in problem.regions.values() if region.shape.type == "box"]
-    bores = [one.number for one in claims_of(request) if one.name == "diameter" and one.number]
+    claims = [
+        one
+        for one in claims_of(request)
+        if one.name == "diameter" or (one.name, one.owner) == ("size", "pipe")
+    ]
+    bores = [one.number for one in claims if one.number]
     for bore in bores if problem.dimensions == "axisymmetric" else ():
         is_a_radius = any(_has([other.value / 2], bore.value) for other in bores)
         if _has(radii, bore.value) and not is_a_radius:

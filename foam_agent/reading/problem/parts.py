@@ -17,7 +17,6 @@ _PLAUSIBLE = (1e-3, 15.0)
 """In metres. A surface file of another size is more likely drawn in another unit."""
 _ROLES = {"inlet": ("inlet",), "outlet": ("outlet", "leaving")}
 _NAMES = {"inlet": re.compile(r"inlet|inflow", re.I), "outlet": re.compile(r"outlet|outflow|exit", re.I)}
-_ABOUT_THE_PART = ("through", "around", "over")
 _SAME_SIZE = 0.03
 _MOST_LISTED = 8
 
@@ -50,9 +49,7 @@ def part_layout(facts: Facts, part: Part) -> Layout:
     solved_in = dimensions(facts, "3d", "it is a part in space")
     nouns = facts.find("thing", "file", "obstacle", "pipe", "duct", "nozzle", "building", "airfoil", "sphere")
     # The file shows its own shape, so it may be called anything: "through this elbow".
-    nouns += [
-        word for word in facts.find("unknown") if word.lead in _ABOUT_THE_PART and word.name != "physics"
-    ]
+    nouns += [word for word in facts.find("unknown") if word.lead and word.name != "physics"]
     called = {facts.quote(noun).lower() for noun in nouns}
     facts.accept(*nouns, *(word for word in facts.find("unknown") if facts.quote(word).lower() in called))
     leads = {claim.lead for claim in nouns}

@@ -12,7 +12,15 @@ from foam_agent.reading.problem import controls, flow
 from foam_agent.reading.problem.answers import Answers
 from foam_agent.reading.problem.buoyancy import gravity_of, heat_enclosure
 from foam_agent.reading.problem.claims import Claim
-from foam_agent.reading.problem.drafts import Data, draft_text, noted_values, plain, understood, with_sources
+from foam_agent.reading.problem.drafts import (
+    MISSING,
+    Data,
+    draft_text,
+    noted_values,
+    plain,
+    understood,
+    with_sources,
+)
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.materials import Fluid, fluid_of, require_properties
@@ -59,7 +67,8 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
     notes, problem, unread = dict(noted_values(data)), None, _unread(facts)
     try:
-        problem = with_sources(problem_from(plain(data)), notes)
+        is_whole = not any(note is MISSING for note in notes.values())
+        problem = with_sources(problem_from(plain(data)), notes) if is_whole else None
     except RefusedError as error:
         if not facts.questions:
             facts.ask(str(error))
@@ -70,7 +79,7 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     leans = is_known and bool(unread or facts.questions or not asks_answer)
     return ProblemReading(
         problem=problem,
-        draft=draft_text(data),
+        draft=draft_text(data, [*(f'Not read: "{quote}"' for quote in unread), *facts.questions]),
         understood=understood(notes),
         statements=statements,
         unread=unread,

@@ -26,7 +26,8 @@ _NAMED = {
     "partition": re.compile(r"(?:partition|queue):? ([\w-]+)", re.IGNORECASE),
     "file_unit": re.compile(rf"(?:(?:is|are|drawn) in|units?(?: are| is|:)) ({_LENGTH_UNIT})\b(?!/)", re.I),
     "face": re.compile(
-        r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b(?: (?:end|face|side|direction|axis))?"
+        r"(?:the )?([xyz][ _-]?(?:min|max)|(?:min|max)[ _-]?[xyz]|[-+][xyz])\b"
+        r"(?: (?:end|face|side|direction|axis))?"
     ),
     "port_numbers": re.compile(r"[Pp]orts? (\d\d?(?:(?:,|,? and) \d\d?\b(?!\.?\d| ?[cmkL°]))*)\b(?!\.\d)"),
     "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
@@ -170,7 +171,8 @@ def with_sides_joined(sentence: list[Token]) -> list[Token]:
     for token in sentence:
         if token.kind == "side":
             token = Token("thing", "", token.start, token.end, sides=(token.meaning,))
-        if token.meaning == "diameter" and token.kind == "adjective" and not (joined and joined[-1].number):
+        follows_a_length = joined and joined[-1].number and joined[-1].number.unit in ("m", "")
+        if token.meaning == "diameter" and token.kind == "adjective" and not follows_a_length:
             token = replace(token, kind="lead", meaning="over")
         back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
         last = joined[-back] if joined else None

@@ -30,7 +30,7 @@ def read_words(
         return inspect_part(folder / mesh, scratch, settings, unit=unit)[0]
 
     kind = part_format(folder / mesh) if mesh else None
-    if mesh and not kind:
+    if mesh and kind in (None, "mesh"):
         asks_answer = read_by_rules(request).asks_answer
         return ProblemReading(asks_answer=asks_answer, for_tutorial="comes with a mesh of its own")
     part = Part(mesh, kind == "surface", inspect) if mesh else None
@@ -46,7 +46,7 @@ def read_words(
 
 
 def part_format(path: Path) -> Format | None:
-    """None for a volume mesh."""
+    """None for a file that only the tutorial builder may know."""
     try:
         return format_of(path)
     except ProblemRefusedError:
