@@ -89,6 +89,7 @@ def _body(
 
 
 def _cylinder(facts: Facts, diameter: Value, owners: tuple[str, ...]) -> tuple[Value, Data, Value]:
+    facts.trait("facing")
     length = facts.take("length", owners) or facts.take("height", owners)
     wants_total = facts.asks_for("drag", "lift", "force", "torque", "heat") and not facts.find(
         "trait", "per_depth"

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from foam_agent.problem.unit_names import dimensions_of
-from foam_agent.problem.units import Quantity
+from foam_agent.problem.units import Datum, Quantity
 from foam_agent.reading.problem.tokens import Token, sentences_of, with_sides_joined
 from foam_agent.reading.problem.vocabulary import vocabulary
 
 _LABELS = ("quantity", "symbol", "adjective")
 _SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
-_DESCRIBING = ("trait", "solid", "measure", "naca", "fluid", "schedule", "grade")
+_DESCRIBING = ("trait", "solid", "measure", "naca", "fluid", "schedule", "grade", "datum")
+_BEFORE_A_LABEL = ("thing", "link", "article", *_DESCRIBING)
 _TELLING = ("number", "ask", "quantity", "trait")
 _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
 _NEGLECTED = ("gravity", "heat_transfer", "roughness", "developing", "compressible", "natural_convection")
@@ -45,10 +46,28 @@ class Claim:
 
 
 def claims_of(request: str) -> list[Claim]:
-    return [
+    claims = [
         replace(claim, sentence=index)
         for index, tokens in enumerate(sentences_of(request))
         for claim in _Sentence(with_sides_joined(_without_denied(_without_asides(tokens)))).claims()
+    ]
+    for word in [one for one in claims if one.kind == "datum"]:
+        claims = _with_datum(claims, word)
+    return claims
+
+
+def _with_datum(claims: list[Claim], word: Claim) -> list[Claim]:
+    """`Gauge` holds for the next pressure of its sentence, else for those before it, else for all."""
+    pressures = [one for one in claims if one.name == "pressure" and one.number]
+    own = [one for one in pressures if one.sentence == word.sentence]
+    meant = [one for one in own if one.end > word.start][:1] or own or pressures
+    if any(one.number and one.number.datum not in (None, word.name) for one in meant):
+        return claims
+    datum: Datum = "gauge" if word.name == "gauge" else "absolute"
+    return [
+        replace(one, number=replace(one.number, datum=datum)) if one.number and one in meant else one
+        for one in claims
+        if one is not word
     ]
 
 
@@ -248,6 +267,13 @@ class _Sentence:
         before, after = self._before(first, "number", "pause"), self._after(last, "number", "pause")
         if after and after[0].kind == "adjective" and fits(after[0]):
             return after[0]
+        # In "Re based on the chord is 1e6" the chord is not what has the value.
+        if (
+            before
+            and before[0].kind == "link"
+            and (based := [one for one in before if one.meaning == "based"])
+        ):
+            before = [before[0], *before[before.index(based[0]) + 1 :]]
         ahead = next((one for one in before if one.kind in _LABELS), None)
         between = before[: before.index(ahead)] if ahead else []
         # In "the drop of air at 2 bar" and "the length of a 5 mm pipe" the number is another thing's.
@@ -258,11 +284,7 @@ class _Sentence:
             or (not number.unit and between[0].kind not in ("link", "lead", "measure", "thing"))
         )
         behind = next(
-            (
-                one
-                for one in after
-                if one.kind not in ("thing", *_DESCRIBING) and one.meaning not in ("in", "of")
-            ),
+            (one for one in after if one.kind not in _BEFORE_A_LABEL and one.meaning not in ("in", "of")),
             None,
         )
         behind = behind if behind and behind.kind == "quantity" and fits(behind) else None
@@ -280,6 +302,9 @@ class _Sentence:
         if behind and self._is_result(behind) and after[0] is not behind and after[0].kind == "lead":
             return behind if after[0].meaning == "of" else None
         # In "a 5 mm pipe length 2 m" the length has a value of its own.
+        is_apart = behind and any(one.kind in ("link", "article") for one in after[: after.index(behind)])
+        if is_apart and (not number.unit or any(one.kind == "thing" and one.meaning for one in after)):
+            return None
         if behind and after[0] is not behind and self._has_own_value(behind):
             return None
         return behind

@@ -12,8 +12,8 @@ Names = Collection[str] | None
 
 _SMALLEST, _LARGEST = 1e-25, 1e15
 _SIGNED = (
-    "position", "angle", "rotation", "speed", "gravity", "pressure", "pressure_gradient", "roughness", "viscosity",
-    "heat", "heat_flux", "heat_density",
+    "position", "angle", "rotation", "speed", "gravity", "pressure", "pressure_gradient",
+    "roughness", "viscosity", "heat", "heat_flux", "heat_density",
 )  # fmt: skip
 """What may be zero or negative."""
 _LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200

@@ -133,8 +133,8 @@ def _mean_of_peak(facts: Facts, layout: Layout, fluid: Fluid) -> Value | None:
 
 def _speed(facts: Facts, layout: Layout, fluid: Fluid, speed: Value | None) -> Data:
     reynolds = facts.values("reynolds")
-    if not speed and reynolds and layout.flow == "around" and fluid.kinematic_viscosity:
-        _reynolds_length(facts, layout)
+    is_open = not speed and reynolds and layout.flow == "around" and fluid.kinematic_viscosity
+    if is_open and _reynolds_length(facts, layout).value == layout.size.value:
         return {"reynolds": facts.take("reynolds")}
     speed = with_reynolds(facts, layout, fluid, speed)
     return {"speed": speed} if speed else {}
@@ -170,6 +170,8 @@ def with_reynolds(facts: Facts, layout: Layout, fluid: Fluid, speed: Value | Non
 
 
 def _reynolds_length(facts: Facts, layout: Layout) -> Value:
+    if layout.kind == "part" and layout.flow == "around":
+        return facts.ask("How fast is the flow, and what is the fluid? A part has no one length for Re.")
     if not facts.find("trait", "based"):
         if layout.kind == "step":
             return facts.ask(
@@ -188,6 +190,7 @@ def _reynolds_length(facts: Facts, layout: Layout) -> Value:
         return layout.size
     lengths = {"hydraulic_diameter": layout.hydraulic_diameter, "half_height": layout.size.value / 2}
     lengths |= dict.fromkeys(("diameter", "chord", "side", "gap"), layout.size.value)
+    lengths |= {"radius": layout.size.value / 2}
     if layout.kind in ("step", "channel", "square"):
         lengths["height"] = layout.hydraulic_diameter / 2 if basis.owner == "inlet" else layout.size.value
     if layout.kind in ("plate", "cavity", "square"):

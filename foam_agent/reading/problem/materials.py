@@ -132,6 +132,13 @@ def _name(facts: Facts) -> Value | None:
 def _temperature(facts: Facts) -> Value | None:
     # Beside a heat transfer coefficient, the ambient temperature is that outside the wall.
     outside = () if facts.find("value", "heat_transfer_coefficient") else ("stream",)
+    is_enclosed = facts.find("thing", "pipe", "duct", "annulus") and facts.asks_for(
+        "pressure_drop", "flow_rate"
+    )
+    is_about_heat = facts.asks_for("nusselt", "heat", "heat_flux", "temperature", "temperature_difference")
+    if outside and is_enclosed and not is_about_heat and len(facts.find("value", "temperature")) == 2:
+        # The air round an unheated pipe does not bear on the flow in it.
+        facts.accept(*facts.values("temperature", outside)[:1])
     if stated := facts.take("temperature", (*_OWNERS, "inlet", *outside)):
         facts.trait("room")
         return stated
@@ -139,11 +146,11 @@ def _temperature(facts: Facts) -> Value | None:
         return made_of(ROOM_TEMPERATURE, room, reason="20 °C")
     # In "water in a pipe at 60 °C" the only temperature is the water's, unless the pipe is called hot.
     groups = vocabulary().groups
-    is_about_heat = facts.asks_for("nusselt", "heat", "heat_flux", "temperature")
     placed = facts.values(
         "temperature", (*groups["passages"], "cylinders", *(() if is_about_heat else groups["bodies"]))
     )
-    is_only = len(facts.find("value", "temperature")) == 1 or facts.values("temperature", ("wall",), None)
+    others = [one for one in facts.left if one.name == "temperature" and one.number and one not in placed]
+    is_only = (len(placed) == 1 and not others) or facts.values("temperature", ("wall",), None)
     return facts.value_of(placed[0]) if placed and is_only else None
 
 

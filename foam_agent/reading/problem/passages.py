@@ -66,8 +66,20 @@ def _scheduled(facts: Facts, size: Value | None) -> Value | None:
 
 def _bore(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value | None]:
     """And the wall's thickness, if the bore had to be worked out from it."""
+    # Of "a 20 mm pipe, 3 m" the smaller size is the bore.
+    sizes = sorted(facts.values("size", owners), key=lambda one: one.number.value if one.number else 0)
+    is_told = facts.find("value", "diameter", "radius", "length")
+    if len(sizes) == 2 and not is_told and sizes[0].owner and sizes[0].number:
+        return _scheduled(facts, facts.value_of(sizes[0])), None
     has_outer = facts.values("diameter", owners, ("outer",))
     inner = facts.diameter((*owners, "inlet"), _BORE, or_size=not has_outer)
+    facts.accept(
+        *(
+            one
+            for one in sizes
+            if inner and one.number and one.number.value in (inner.value, inner.value / 2) and is_told
+        )
+    )
     if inner or not (outer := facts.diameter(owners, ("outer",))):
         return _scheduled(facts, inner), None
     if thickness := facts.take("thickness", (*owners, "wall")) or facts.take("size", ("wall",)):
@@ -215,10 +227,11 @@ def radii(facts: Facts, owners: tuple[str, ...]) -> tuple[Value, Value]:
     """The diameters of two cylinders on one axis, the inner first."""
     facts.trait("concentric", "round")
     inner, outer = (facts.diameter(owners, (side,)) for side in ("inner", "outer"))
-    for name, factor in (("diameter", 1), ("radius", 2)):
-        if not (inner or outer) and len(pair := facts.values(name, owners)) == 2:
-            values = sorted(map(facts.value_of, pair), key=lambda one: one.value)
-            inner, outer = (made_of(factor * one.value, one) for one in values)
+    unsided = [one for name in ("diameter", "radius", "size") for one in facts.values(name, owners)]
+    if len(unsided) == 2 - bool(inner) - bool(outer):
+        found = [(facts.value_of(one), 2 if one.name == "radius" else 1) for one in unsided]
+        both = [*(made_of(factor * one.value, one) for one, factor in found), *filter(None, (inner, outer))]
+        inner, outer = sorted(both, key=lambda one: one.value) if found else both
     if bool(inner) != bool(outer) and (gap := facts.take("gap")):
         inner = inner or (outer and made_of(outer.value - 2 * gap.value, outer, gap))
         outer = outer or (inner and made_of(inner.value + 2 * gap.value, inner, gap))

@@ -32,7 +32,9 @@ _NAMED = {
     "port_numbers": re.compile(r"[Pp]orts? (\d\d?(?:(?:,|,? and) \d\d?\b(?!\.?\d| ?[cmkL°]))*)\b(?!\.\d)"),
     "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
     "answer_unit": re.compile(
-        r"in (Pa|kPa|bar|mbar|psi|N|newtons|pascals|L/min|kg/s|m3/s|K|°C|W|watts)\b(?!/)"
+        r"\(?in ((?:[kMm]?Pa|m?bar|psi|[mkµ]?[NWK]|°[CF]|gpm|cfm|lbf|newton|pascal|watt|kelvin|celsius|fahrenheit"
+        r"|\w+\^?[3³]?(?:/| per )(?:s|second|min|minute|h|hour|m)|N[ ·.]m"
+        r"|(?:inches|m|mm|met(?:re|er)s|feet) of (?:water|head|mercury))s?)\b\)?(?![^.?\n]*\d)"
     ),
 }
 _MULTIPLE = re.compile(
@@ -168,12 +170,17 @@ def _sense_of_other(word: str, before: str) -> Sense:
 def with_sides_joined(sentence: list[Token]) -> list[Token]:
     """`the top and bottom walls` is one thing with two sides. A side alone is a thing with no name."""
     joined: list[Token] = []
-    for token in sentence:
+    for index, token in enumerate(sentence):
         if token.kind == "side":
             token = Token("thing", "", token.start, token.end, sides=(token.meaning,))
         follows_a_length = joined and joined[-1].number and joined[-1].number.unit in ("m", "")
         if token.meaning == "diameter" and token.kind == "adjective" and not follows_a_length:
             token = replace(token, kind="lead", meaning="over")
+        is_sized = follows_a_length or any(
+            one.number and one.number.unit == "m" for one in sentence[index + 1 : index + 2]
+        )
+        if token.sides == ("sides",) and is_sized:
+            token = Token("quantity", "side", token.start, token.end)
         back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
         last = joined[-back] if joined else None
         if token.kind == "fluid" and last and last.sides in (("hot",), ("cold",)) and not last.meaning:

@@ -64,7 +64,18 @@ def vocabulary() -> Vocabulary:
     senses: dict[Phrase, tuple[Sense, ...]] = {}
     for kind, phrases in data["grammar"].items():
         senses |= {words_of(phrase): ((kind, phrase),) for phrase in _listed(phrases)}
-    for kind in ("thing", "side", "fluid", "solid", "trait", "measure", "lead", "tutorial", "unknown"):
+    for kind in (
+        "thing",
+        "side",
+        "fluid",
+        "solid",
+        "trait",
+        "measure",
+        "lead",
+        "datum",
+        "tutorial",
+        "unknown",
+    ):
         for meaning, phrases in data[kind].items():
             senses |= {words_of(phrase): ((kind, meaning),) for phrase in _listed(phrases)}
     for kind, key in (("quantity", "words"), ("adjective", "after")):
