@@ -44,6 +44,12 @@ def propose(folder: RunFolder, amendment: Amendment) -> None:
         record.briefing = briefing.model_copy(update={"pending": (*briefing.pending, amendment)})
 
 
+def withdraw(folder: RunFolder, amendment: Amendment) -> None:
+    with folder.updating() as record:
+        if record.briefing and record.briefing.pending[-1:] == (amendment,):
+            record.briefing = record.briefing.model_copy(update={"pending": record.briefing.pending[:-1]})
+
+
 def aim(folder: RunFolder, goal: Goal) -> None:
     with folder.updating() as record:
         if goal == "preflight" and record.has_run:
@@ -85,7 +91,9 @@ def _refuse_free_shape(briefing: Briefing) -> None:
 def _start_over(folder: RunFolder, keep_edits: bool, **changed: object) -> None:
     record = folder.load()
     if not (briefing := _briefing(record)).tutorial:
-        raise RefusedError("This run did not start from a tutorial, so it can only be edited")
+        raise RefusedError(
+            "This run did not start from a tutorial. Use `edit`, or give a problem to `run_problem`."
+        )
     _keep_solved(folder)
     pending = (*briefing.amendments, *briefing.pending) if keep_edits else ()
     briefing = briefing.model_copy(update=changed | {"amendments": (), "pending": pending})

@@ -11,6 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from foam_agent.openfoam.case import Case
+from foam_agent.problem.file import parse_problem
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.registry import Registry
@@ -101,7 +102,7 @@ def solvers_in(folder):
 def test_the_tools_are_few_described_and_small(assistant):
     tools = assistant.portal.call(assistant.client.list_tools).tools
 
-    assert len(tools) < 16
+    assert len(tools) < 18
     assert all(tool.description for tool in tools)
     assert sum(len(json.dumps(tool.input_schema)) for tool in tools) < 25_000
 
@@ -219,3 +220,37 @@ def test_a_whole_request_is_run_and_taken_over_with_own_blocks(assistant, worksp
     assert (account["state"], account["mesh"]["cells"]) == ("set_up", 30)
     assert "walls" in assistant.text("read_file", case="whole", path="0/U")
     assert assistant.ask("verdict", case="whole")["earlier_attempts"][0]["path"] == "earlier/1"
+
+
+def test_a_problem_is_handed_over_and_answered(assistant, tmp_path):
+    example = assistant.text("problem_schema").partition("For example:\n")[2]
+    assert parse_problem(example).answers
+    problem = """
+        dimensions: 2d
+        regions:
+          oil: {fluid: {density: 900, viscosity: 0.1}, shape: {type: box, from: [0, 0], to: [0.03, 0.01]}}
+        boundaries:
+          inlet: {at: x_min, type: inlet, speed: 2 cm/s, profile: developed}
+          outlet: {at: x_max, type: outlet}
+        answers: {loss: {type: pressure_drop, from: inlet, to: outlet}}
+    """
+    assert "line 6" in assistant.error("run_problem", problem=problem.replace("speed", "sped"))
+    (outside := tmp_path / "foil.dat").write_text("1 0\n0 0.1\n0 0\n")
+    foil = f"minus: [{{type: airfoil, chord: 1, path: {outside}}}], shape:"
+    assert "leads out of" in assistant.error("run_problem", problem=problem.replace("shape:", foil))
+    account = assistant.finish("run_problem", problem=problem)
+    loss = assistant.ask("quantities", case=account["case"])["quantities"]["loss"]
+    assert (account["state"], loss["value"]) == (
+        "done",
+        pytest.approx(12 * 0.1 * 0.02 * 0.03 / 0.01**2, rel=0.02),
+    )
+
+
+def test_an_edit_that_ends_in_an_error_is_not_left_pending(assistant):
+    case = assistant.finish("start_case", request="A star in a cavity", tutorial=CAVITY)["case"]
+    assistant.finish(
+        "state_requirements", case=case, requirements=[{"kind": "free_shape", "quote": "A star"}]
+    )
+    edit = {"file": "system/controlDict", "entry": "writePrecision", "value": "9", "reason": "digits"}
+    assert "needs a mesh" in assistant.error("edit", case=case, purpose="More digits", edits=[edit])
+    assert "pending_edits" not in assistant.ask("status", case=case)

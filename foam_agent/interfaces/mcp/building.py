@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from foam_agent.errors import RefusedError
+from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.interfaces.mcp import reading
 from foam_agent.interfaces.mcp.parameters import CaseId, CaseName, MeshPath, Request
 from foam_agent.interfaces.mcp.service import Service, as_json
@@ -19,7 +19,7 @@ from foam_agent.reading.model.replies import EntryEdit, WholeFile
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
-from foam_agent.runs.revision import propose, remesh, restate
+from foam_agent.runs.revision import propose, remesh, restate, withdraw
 
 KeepEdits = Annotated[bool, Field(description="Whether your earlier `edit`s are made again on the new case.")]
 
@@ -194,9 +194,16 @@ class Building:
         amendment = Amendment(purpose=purpose, edits=edits, files=files, steps=steps or {})
         if len(amendment.model_dump_json()) > _MOST_CHARACTERS:
             raise RefusedError(f"An edit may hold {_MOST_CHARACTERS:,} characters at most")
-        with self.service.step(case, "set_up") as folder:
-            propose(folder, amendment)
-        return self.service.outcome(case)
+        proposed = None
+        try:
+            with self.service.step(case, "set_up") as folder:
+                propose(proposed := folder, amendment)
+            return self.service.outcome(case)
+        except FoamAgentError:
+            # An assistant takes an error to mean that nothing was done, so the edit must not come back later.
+            if proposed:
+                withdraw(proposed, amendment)
+            raise
 
 
 def _described(tutorial: Tutorial) -> dict[str, object]:

@@ -17,6 +17,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.execution.processes import GRACE_SECONDS
 from foam_agent.files import write_atomically
 from foam_agent.pictures.description import Picture
+from foam_agent.problem.model import Problem
 from foam_agent.runs.processes import ProcessGroup
 from foam_agent.runs.revision import Goal
 
@@ -26,12 +27,13 @@ _CANCEL_SECONDS = 20
 
 
 class Order(BaseModel, frozen=True):
-    """A whole `request`, or `views` to draw, or else the next step of a case towards `goal`."""
+    """A whole `request` or `problem`, or `views` to draw, or else the next step of a case towards `goal`."""
 
     run: Path
     goal: Goal = "solve"
     time_limit: float | None = None
     request: str = ""
+    problem: Problem | None = None
     mesh: Path | None = None
     views: tuple[Picture, ...] = ()
     known_iterations: int = 0

@@ -30,14 +30,15 @@ class Running:
         name: CaseName = None,
         time_limit: TimeLimit = None,
     ) -> str:
-        """Do a whole request: choose a tutorial, mesh, solve, repair and check. Returns an id at once.
+        """Do a whole request: read it, mesh, solve, repair and check. Returns an id at once.
 
         Foam-Agent reads the request itself: by rules, unless the user has given it a model. That suits a
-        plain request with its numbers stated. What it cannot read is reported as unconfirmed; you can then
-        take the case over with `state_requirements` or `edit`. Follow it with `status`.
+        plain request with its numbers stated. If it stops on words that it cannot read, finish the case's
+        problem.yaml and give that to `run_problem`. A case made from a tutorial can be taken over with
+        `state_requirements`, and any with `edit`. `mesh_file` may be STEP or IGES. Follow it with `status`.
         """
         request, workspace = clean_request(request), self.service.workspace
-        mesh = workspace.mesh(mesh_file) if mesh_file else None
+        mesh = workspace.mesh(mesh_file, or_cad=True) if mesh_file else None
         job = self.service.job(case := workspace.new_case(name, request))
         with job.idle():
             order = Order(run=workspace.folder(case).root, request=request, mesh=mesh, time_limit=time_limit)

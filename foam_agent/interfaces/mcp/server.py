@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from foam_agent.errors import FoamAgentError
 from foam_agent.interfaces.mcp.building import Building
 from foam_agent.interfaces.mcp.parts import Parts
+from foam_agent.interfaces.mcp.problems import Problems
 from foam_agent.interfaces.mcp.running import Running
 from foam_agent.interfaces.mcp.schemas import compact
 from foam_agent.interfaces.mcp.service import Service
@@ -24,9 +25,11 @@ _INSTRUCTIONS = """\
 Foam-Agent builds, runs and checks OpenFOAM simulations. You reason; its code writes the case and judges
 it.
 
-The usual way: search_tutorials, start_case, state_requirements, mesh, edit (only for what requirements
-cannot say), start_run, status, then verdict, quantities and pictures. Each step first does any earlier
-one that is due. For a plain request with its numbers stated, run_request does it all.
+For a user's own geometry, or to get a number: problem_schema, inspect (for a CAD file), run_problem, status.
+For a known case or physics that a problem cannot hold: search_tutorials, start_case, state_requirements,
+mesh, edit (only for what requirements cannot say), start_run, status. Each step first does any earlier one
+that is due. Then verdict, quantities and pictures. For a plain request with its numbers stated, run_request
+does it all.
 
 Work that takes long answers with the state `working`: call status until it ends. A case does one thing
 at a time.
@@ -40,11 +43,13 @@ _MOST_PROBLEMS = 10
 class Server(MCPServer[Any]):
     def __init__(self, workspace: Path) -> None:
         service = Service(Workspace(workspace))
-        building, running = Building(service), Running(service)
+        building, running, problems = Building(service), Running(service), Problems(service)
         tools = [
             _tool(building.search_tutorials, only_reads=True),
             _tool(building.read_file, only_reads=True),
             _tool(Parts(workspace).inspect, only_reads=True),
+            _tool(problems.problem_schema, only_reads=True),
+            _tool(problems.run_problem),
             _tool(building.start_case),
             _tool(building.state_requirements),
             _tool(building.mesh),

@@ -40,8 +40,10 @@ def _run_flow(order: Order, job: Job) -> None:
     stages.setFormatter(logging.Formatter("%(stage)s: %(message)s", defaults={"stage": "Progress"}))
     logger.setLevel(logging.INFO)
     logger.addHandler(stages)
-    if order.request:
-        simulate(order.request, order.run, mesh=order.mesh, time_limit=order.time_limit)
+    if order.request or order.problem:
+        simulate(
+            order.request, order.run, problem=order.problem, mesh=order.mesh, time_limit=order.time_limit
+        )
     else:
         assist(order.run, order.goal, order.time_limit)
 

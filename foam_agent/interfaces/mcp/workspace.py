@@ -5,6 +5,7 @@ from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.meshing.external import mesh_format
+from foam_agent.reading.problem.words import part_format
 from foam_agent.runs.folder import RunFolder, fresh_folder
 
 
@@ -54,9 +55,15 @@ class Workspace:
         """Apart from the run's own, which has to be empty when a run starts."""
         return inside(self.root, Path(".foam-agent", self.folder(case).root.name))
 
-    def mesh(self, name: str) -> Path:
+    def confined(self, name: Path | str) -> Path:
+        """A file or a whole folder of the workspace."""
         path = inside(self.root, name)
         for part in path.rglob("*") if path.is_dir() else ():
             inside(self.root, part)
-        mesh_format(path)
+        return path
+
+    def mesh(self, name: str, *, or_cad: bool = False) -> Path:
+        path = self.confined(name)
+        if not (or_cad and part_format(path) in ("step", "iges")):
+            mesh_format(path)
         return path

@@ -32,7 +32,8 @@ _NAMED = {
     "port_numbers": re.compile(r"[Pp]orts? (\d\d?(?:(?:,|,? and) \d\d?\b(?!\.?\d| ?[cmkL°]))*)\b(?!\.\d)"),
     "called": re.compile(r"(?:called|named) ['\"]?([\w-]+)['\"]?"),
     "answer_unit": re.compile(
-        r"\(?in ((?:[kMm]?Pa|m?bar|psi|[mkµ]?[NWK]|°[CF]|gpm|cfm|lbf|newton|pascal|watt|kelvin|celsius|fahrenheit"
+        r"\(?in ((?:[kMm]?Pa|m?bar|psi|[mkµ]?[NWK]|°[CF]|gpm|cfm|lbf"
+        r"|newton|pascal|watt|kelvin|celsius|fahrenheit"
         r"|\w+\^?[3³]?(?:/| per )(?:s|second|min|minute|h|hour|m)|N[ ·.]m"
         r"|(?:inches|m|mm|met(?:re|er)s|feet) of (?:water|head|mercury))s?)\b\)?(?![^.?\n]*\d)"
     ),
