@@ -11,7 +11,7 @@ from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.snapshot import MissingValuesError, Snapshot
 
 _NO_HEAT_OR_MASS = re.compile(
-    r"limit.*|velocityDamping.*|vector.*|.*PorositySource|.*[mM]eanVelocityForce|.*DiskSource|rotorDisk"
+    r"limit.*|(velocity|acoustic)Damping.*|vector.*|.*PorositySource|.*[mM]eanVelocityForce|.*DiskSource|rotorDisk"
     r"|buoyancy(Force|TurbSource)|atm(?!PlantCanopyT).*"
 )
 _OTHER_MATTER = re.compile(r"[cC]loud|[fF]ilm|pyrolysis|[pP]haseChange|phaseProperties")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import Polynomial
+from scipy.interpolate import make_interp_spline
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
@@ -71,6 +72,11 @@ def _number(material: Material, entry: str) -> float:
     return _numbers(material, entry)[0]
 
 
+def _table(material: Material, entry: str) -> Floats:
+    """A row of temperatures, and a row of values."""
+    return np.array(_numbers(material, entry)).reshape(-1, 2).T
+
+
 def _gas_constant(material: Material) -> float:
     return GAS_CONSTANT / _number(material, "specie/molWeight")
 
@@ -88,6 +94,10 @@ def _capacity(material: Material) -> tuple[OfTemperature, OfTemperature]:
             lambda at: np.where(at < joint, low(at), high(at)),
             lambda at: np.where(at < joint, low.integ(lbnd=joint)(at), high.integ(lbnd=joint)(at)),
         )
+    if model == "hTabulated":
+        knots, capacities = _table(material, "thermodynamics/Cp")
+        line = make_interp_spline(knots, capacities, k=1)
+        return line, line.antiderivative()
     entry = {"hConst": "Cp", "eConst": "Cv", "hPolynomial": "CpCoeffs<8>"}.get(model, model)
     capacity = Polynomial(_numbers(material, f"thermodynamics/{entry}"))
     if model == "eConst" and material.model("equationOfState") == "perfectGas":
@@ -105,5 +115,8 @@ def _conductivity(material: Material, capacity: OfTemperature) -> OfTemperature:
         gas = _gas_constant(material)
         # The modified Eucken relation, as in OpenFOAM's sutherlandTransport.
         return lambda at: scale * np.sqrt(at) / (1 + offset / at) * (1.32 * (capacity(at) - gas) + 1.77 * gas)
+    if model == "tabulated":
+        knots, conductivities = _table(material, "transport/kappa")
+        return lambda at: np.interp(at, knots, conductivities)
     entry = {"const": "kappa", "constIso": "kappa", "polynomial": "kappaCoeffs<8>"}.get(model, model)
     return Polynomial(_numbers(material, f"transport/{entry}"))

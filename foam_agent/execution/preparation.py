@@ -20,7 +20,7 @@ STAMP = ".mesh-inputs"
 _BUILT = {"polyMesh", "faMesh"}
 # What only a solver reads. Anything else in the case may matter to a mesher.
 _SOLVER_INPUT = re.compile(
-    r"controlDict|functions|fv(Schemes|Solution|Options|Models|Constraints)|fa(Schemes|Solution|Options)|g"
+    r"controlDict|functions|fv(Schemes|Solution|Options|Models|Constraints)|fa(Schemes|Solution|Options)|g|hRef"
     r"|(decomposePar|set(Expr|Alpha)?Fields?|dynamicMesh)Dict|momentumTransport|(?!region)\w+Properties(\.\w+)?"
 )
 _INCLUDE = re.compile(rb'^\s*#s?include(?:IfPresent)?\s+"([^"]+)"', re.MULTILINE)

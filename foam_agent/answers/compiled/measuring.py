@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from foam_agent.answers.compiled import loads, samples
+from foam_agent.answers.compiled import heat, loads, samples
 from foam_agent.answers.compiled.cross_checks import cross_check
+from foam_agent.answers.compiled.heat_doubts import heat_doubts
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
 from foam_agent.answers.compiled.reattachment import reattachment
+from foam_agent.answers.compiled.regions import thermal_meter
 from foam_agent.answers.measuring import FOLDER, Answers
 from foam_agent.answers.quantity import Quantity
 from foam_agent.answers.settling import Settling, period_of, settling
@@ -55,10 +57,20 @@ def meshed(setup: Setup, case: Case) -> MeshedProblem:
 
 
 def meters_of(on: MeshedProblem) -> dict[str, Meter]:
-    return {name: _METERS[answer.type](name, answer, on) for name, answer in on.setup.problem.answers.items()}
+    answers = on.setup.problem.answers
+    if on.parts:
+        return {name: thermal_meter(name, one, on, _METERS.get(one.type)) for name, one in answers.items()}
+    return {name: _METERS[answer.type](name, answer, on) for name, answer in answers.items()}
 
 
 def guards_of(on: MeshedProblem) -> dict[str, Meter]:
+    if on.parts:
+        of_heat = heat.guards(on)
+        fluids = [part for part in on.parts if part.setup.heat.material.is_fluid]
+        of_flow = {name: meter.within(part) for part in fluids[:1] for name, meter in guards_of(part).items()}
+        flow = of_flow.get(FLOW, next(iter(of_heat.values())))
+        return of_flow | of_heat | {FLOW: heat.with_rest(flow, fluids[0]) if fluids else flow}
+
     def history() -> History:
         table = on.table(FLOW)
         return table.times, table.values.sum(axis=1)
@@ -102,7 +114,9 @@ def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
 def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
     """Also writes each one's history."""
     answers, steady = Answers(), setup.regime.steady
-    for name, meter in meters_of(meshed(setup, case)).items():
+    on = meshed(setup, case)
+    answers.findings.extend(heat_doubts(on))
+    for name, meter in meters_of(on).items():
         try:
             found, size = reading_of(meter, setup)
         except CannotTellError as error:

@@ -1,7 +1,7 @@
 """How one answer is measured: function objects to run, and a way to read its history."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,12 @@ from scipy.spatial import KDTree
 from foam_agent.answers.tables import Table, read_history
 from foam_agent.build.compiler.drive import head, reference_pressure
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.errors import FoamAgentError
 from foam_agent.meshing.resolution import BACK, FRONT, mesh_share
 from foam_agent.openfoam.arrays import Floats
-from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.snapshot import Snapshot
 from foam_agent.openfoam.writing import Entries, Value
 from foam_agent.problem.values import in_space
 
@@ -60,6 +62,14 @@ class Meter:
     found: Callable[[], str] = lambda: ""
     """What only the finished solve can add to the note, such as where a maximum lies."""
 
+    def within(self, on: "MeshedProblem") -> "Meter":
+        """Its function objects act on that region. One that only makes a field is needed in each region."""
+        functions = {
+            name + on.region * (entries["writeControl"] == "none"): entries | on.place
+            for name, entries in self.functions.items()
+        }
+        return replace(self, functions=functions)
+
 
 @dataclass(frozen=True)
 class MeshedProblem:
@@ -68,6 +78,19 @@ class MeshedProblem:
     mesh: PolyMesh
     region: str = ""
     """In a case with several, the one that `setup` and `mesh` describe."""
+
+    @cached_property
+    def parts(self) -> list["MeshedProblem"]:
+        """With heat, each region by itself."""
+        parts = []
+        for region, setup in self.setup.parts.items():
+            if (mesh := PolyMesh.of(self.case, region) if region else self.mesh) is None:
+                raise FoamAgentError(f"The region '{region}' has no mesh to measure on")
+            parts.append(MeshedProblem(setup, self.case, mesh, region))
+        return parts
+
+    def last_fields(self) -> Snapshot:
+        return Snapshot(self.case, self.region, [list(time_folders(self.case.root).values())[-1]])
 
     @property
     def place(self) -> Entries:

@@ -129,7 +129,7 @@ def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
 
 def against_span(meter: Meter, regions: Sequence[MeshedProblem]) -> Meter:
     """A temperature's accuracy is a share of the span of those that are stated and those that are found."""
-    stated = stated_temperatures(regions[0].setup.problem)
+    stated = [each for on in regions for each in stated_temperatures(on.setup.problem)]
     names = {f"{TEMPERATURES}{on.region}": on for on in regions}
 
     def span() -> float:

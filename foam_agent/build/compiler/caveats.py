@@ -7,6 +7,7 @@ import numpy as np
 
 from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.thermal.caveats import thermal_doubts, thermal_omissions
 from foam_agent.checks.findings import Finding, Severity
 from foam_agent.geometry.distances import pieces
 from foam_agent.geometry.faces import Surface
@@ -21,7 +22,12 @@ _TAYLOR_ONSET = 41.2
 
 
 def caveats(setup: Setup) -> list[Finding]:
-    doubts = [_finding("regime_beyond_model", "doubt", message) for message in _doubts(setup)]
+    doubts = [
+        _finding("regime_beyond_model", "doubt", message)
+        for part in setup.parts.values() or [setup]
+        for message in _doubts(part)
+    ]
+    doubts += thermal_doubts(setup)
     if not setup.problem.answers or not (left_out := list(_left_out(setup))):
         return doubts
     return [*doubts, _finding("band_leaves_out", "warning", f"The band leaves out {'; '.join(left_out)}.")]
@@ -43,13 +49,14 @@ def _left_out(setup: Setup) -> Iterator[str]:
         yield f"transition, which is near at a Reynolds number of {regime.reynolds:.3g}"
     if isinstance(regime.fluid.rheology, Bingham):
         yield "the creep of the plug, which is solved as a very viscous fluid"
+    yield from thermal_omissions(setup)
     yield "any error in the stated sizes and properties"
 
 
 def _doubts(setup: Setup) -> Iterator[str]:
     problem, regime, drive = setup.problem, setup.regime, setup.regime.drive
     at = f"At a Reynolds number of {regime.reynolds:.3g}"
-    if regime.fluid.is_inviscid:
+    if regime.fluid.is_inviscid or (regime.heat and regime.heat.is_natural):
         return
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."

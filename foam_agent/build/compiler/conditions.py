@@ -56,7 +56,7 @@ def inlet_outlet(value: str) -> Entries:
 
 
 def conditions_on(place: MeshPatch) -> Conditions:
-    if place.patch.type not in ("patch", "wall"):
+    if place.patch.type not in ("patch", "wall", "mappedWall"):
         return {name: {"type": place.patch.type} for name in ("U", "p", "nut", *_TURBULENCE)}
     boundary = place.setup.boundaries[place.patch.name]
     return _BY_TYPE[boundary.type](boundary, place)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from foam_agent.build.compiler.limits import beyond_gas, is_gas_dynamics
 from foam_agent.build.compiler.regime import PhysicsName
+from foam_agent.build.compiler.thermal.limits import beyond_heat, has_heat
 from foam_agent.errors import RefusedError
 from foam_agent.problem.file import ProblemRefusedError, dotted
 from foam_agent.problem.model import Problem, parts_of
@@ -18,7 +19,7 @@ _TYPES = {
     "nusselt": "heat transfer",
 }
 _FIELDS = {"temperature": "heat transfer"}
-_BEYOND = {"compressible": beyond_gas}
+_BEYOND = {"compressible": beyond_gas, "thermal": beyond_heat}
 
 
 def lacks(problem: Problem) -> str | None:
@@ -41,7 +42,7 @@ def refuse_beyond_gas(problem: Problem, why: str) -> None:
 def physics_of(problem: Problem) -> PhysicsName:
     if is_gas_dynamics(problem):
         return "compressible"
-    return "incompressible"
+    return "thermal" if has_heat(problem) else "incompressible"
 
 
 def _beyond(problem: Problem) -> Iterator[tuple[str, Place]]:

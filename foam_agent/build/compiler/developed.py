@@ -170,7 +170,7 @@ def _layer(mesh: PolyMesh, inlet: Patch, upstream: Floats) -> tuple[list[Change]
             edge[::-1] for face in beside.tolist() for edge in _edges(corners(face)) if edge[::-1] in cells
         ]
         if edges:
-            kind = "patch" if patch.type == "cyclic" else patch.type
+            kind = {"cyclic": "patch", "mappedWall": "wall"}.get(patch.type, patch.type)
             boundary[patch.name] = {"type": kind, "nFaces": len(edges), "startFace": len(listed)}
             listed += [(side(edge), cells[edge]) for edge in edges]
             sides.append(patch)

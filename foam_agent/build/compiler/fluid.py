@@ -43,7 +43,7 @@ def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources
         temperature = fluid.temperature or temperature
         found = fluid_properties(fluid.name, temperature, fluid.pressure and fluid.pressure.absolute)
         if found is None and not (has_viscosity and (density or fluid.kinematic_viscosity is not None)):
-            raise ProblemRefusedError(_unknown(fluid.name), *place, "name")
+            raise ProblemRefusedError(unknown_fluid(fluid.name, "density and viscosity"), *place, "name")
         if found:
             state = f"{fluid.name} at {found.temperature - 273.15:.4g} °C and {found.pressure:.6g} Pa"
             state += ", from CoolProp"
@@ -72,12 +72,8 @@ def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources
     )
 
 
-def _unknown(name: str) -> str:
+def unknown_fluid(name: str, needed: str) -> str:
     names = fluid_names()
     if name.lower() in map(str.lower, names):
-        return (
-            f"there are no data for {name} at that temperature and pressure. State its density and viscosity."
-        )
-    return f"'{name}' is no known fluid. State its density and viscosity, or rename it. " + nearest(
-        name, names
-    )
+        return f"there are no data for {name} at that temperature and pressure. State its {needed}."
+    return f"'{name}' is no known fluid. State its {needed}, or rename it. " + nearest(name, names)

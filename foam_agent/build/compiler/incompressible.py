@@ -34,7 +34,7 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 
 def script_for(setup: Setup) -> Script:
-    potential = [Step(application="potentialFoam")] if _starts_from_potential(setup) else []
+    potential = [Step(application="potentialFoam")] if starts_from_potential(setup) else []
     return Script(
         initialise=(Step(application=RESTORE_FIELDS), *potential),
         solve=(Step(application=_solver(setup.regime)),),
@@ -58,11 +58,11 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         new_file("system/fvSolution", numerics.solution(regime, skew, level), "The linear solvers"),
         *material_files(regime),
         *([new_file("constant/fvOptions", sources, "The porous zones")] if sources else []),
-        *field_files(regime, patches, _starting_velocity(setup), level),
+        *field_files(regime, patches, starting_velocity(setup), level),
     ]
 
 
-def _starting_velocity(setup: Setup) -> tuple[float, ...]:
+def starting_velocity(setup: Setup) -> tuple[float, ...]:
     regime, drive = setup.regime, setup.regime.drive
     if not (drive.body and drive.stream):
         return 0, 0, 0
@@ -77,7 +77,7 @@ def _solver(regime: Regime) -> str:
     return "simpleFoam" if regime.steady else "pimpleFoam"
 
 
-def _starts_from_potential(setup: Setup) -> bool:
+def starts_from_potential(setup: Setup) -> bool:
     inlets = [one for one in setup.problem.boundaries.values() if isinstance(one, Inlet)]
     is_nudged = setup.regime.drive.body and not setup.regime.steady
     return bool(inlets) and not is_nudged and not any(one.pressure or one.total_pressure for one in inlets)

@@ -12,8 +12,25 @@ from foam_agent.problem.boundaries import Inlet
 
 
 def observe(setup: Setup, case: Case, earlier: Observed) -> Observed:
+    last = [list(time_folders(case.root).values())[-1]]
+    if not setup.parts:
+        return _observed(setup, Snapshot(case, "", last), earlier)
+    regions = {}
+    for region, part in setup.parts.items():
+        if part.heat.material.is_fluid:
+            now = Snapshot(case, region, last)
+            regions[next(iter(part.problem.regions))] = _observed(part, now, _temperatures(part, now))
+    return earlier.model_copy(update={"regions": regions})
+
+
+def _temperatures(part: Setup, now: Snapshot) -> Observed:
+    found, start = np.append(now.faces("T"), now.cells("T")), part.heat.material.temperature
+    low, high = (start + _rounded(end - start) for end in (found.min(), found.max()))
+    return Observed(temperatures=(low, high) if high > low else None)
+
+
+def _observed(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:
     regime = setup.regime
-    now = Snapshot(case, "", [list(time_folders(case.root).values())[-1]])
     share = mesh_share(setup.problem.dimensions, next(iter(now.meshes.values())))
     flows = {
         name: _rounded(-(now.faces("U") * now.areas)[now.named({name})].sum() / share)
@@ -36,6 +53,12 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
         return f"The flow turned out to need {new.physics} equations"
     if new.steady != old.steady:
         return f"The flow turned out to be {'steady' if new.steady else 'unsteady'}"
+    for name, own in new.regions.items():
+        before = old.regions[name].heat
+        if own.heat and before and own.heat.material.is_fluid and before.is_outgrown_by(own.heat):
+            return f"The temperature in '{name}' turned out to reach from {own.heat.low:.4g} to {own.heat.high:.4g} K"
+        if own.turbulence != old.regions[name].turbulence:
+            return f"The flow in '{name}' turned out to be {'turbulent' if own.turbulence else 'laminar'}"
     if new.turbulence != old.turbulence:
         kind = "turbulent" if new.turbulence else "laminar"
         return f"The Reynolds number turned out to be {new.reynolds:.3g}, so the flow is {kind}"

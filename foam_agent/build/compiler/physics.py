@@ -6,6 +6,7 @@ from foam_agent.build.compiler import gas, incompressible
 from foam_agent.build.compiler.coverage import physics_of, refuse_uncovered
 from foam_agent.build.compiler.regime import Observed, PhysicsName, Regime
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.thermal import case as thermal
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
@@ -27,6 +28,7 @@ class Physics(Protocol):
 
 PHYSICS: dict[PhysicsName, Physics] = {
     "incompressible": incompressible,
+    "thermal": thermal,
     "compressible": gas,
 }
 

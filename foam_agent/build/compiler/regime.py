@@ -10,6 +10,7 @@ from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.build.compiler.soundness import refuse_ill_posed
+from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.closures import CLOSURES, spelling
 from foam_agent.problem.answers import Oscillation
@@ -20,7 +21,7 @@ from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Source, Sources
 
-PhysicsName = Literal["incompressible", "compressible"]
+PhysicsName = Literal["incompressible", "thermal", "compressible"]
 
 LAMINAR_LIMITS = {"duct": 2300, "bluff_body": 1000, "slender_body": 2e5, "enclosure": 8000}
 """Reynolds numbers on the drive's length."""
@@ -31,7 +32,8 @@ MODELS = ("kOmegaSST", "kOmega", "SpalartAllmaras", "kEpsilon", "realizableKE", 
 _INVISCID_REYNOLDS = 1e4
 _LEAST_FRICTION_REYNOLDS = 500
 """Below it, a cell that reaches the logarithmic layer would fill too much of the flow."""
-_RESOLVED_Y_PLUS = 1.0
+_RESOLVED_Y_PLUS = 0.2
+"""On the coarsest level. With omega, the wall shear creeps by several percent as y+ falls from 1."""
 
 
 class Observed(BaseModel, frozen=True):
@@ -40,6 +42,9 @@ class Observed(BaseModel, frozen=True):
     flows: dict[str, float] = {}
     friction_speed: float | None = None
     oscillates: bool = False
+    temperatures: tuple[float, float] | None = None
+    regions: dict[str, "Observed"] = {}
+    """With heat, what has been seen in each region."""
     mass_flows: dict[str, float] = {}
     mach: float | None = None
     pressure_span: float | None = None
@@ -60,6 +65,9 @@ class Regime(BaseModel, frozen=True):
     end_time: float | None = None
     """That which the problem states."""
     gas: GasFlow | None = None
+    heat: Heat | None = None
+    regions: dict[str, "Regime"] = {}
+    """With heat, each region's own regime."""
     sources: Sources = {}
 
     @property
@@ -73,6 +81,8 @@ class Regime(BaseModel, frozen=True):
             if self.fluid.is_inviscid
             else f"{self.turbulence or 'laminar'}, at Re {self.reynolds:.4g}"
         )
+        if self.heat:
+            return f"{'Steady' if self.steady else 'Unsteady'} {self.heat.summary(kind, len(self.regions))}."
         return f"{'Steady' if self.steady else 'Unsteady'} {self.physics} flow: {kind}."
 
     @property

@@ -4,7 +4,10 @@ from pydantic import BaseModel
 
 from foam_agent.build.compiler.drive import boundary_of, gripping_walls
 from foam_agent.build.compiler.regime import Regime
+from foam_agent.build.compiler.thermal.heating import is_heated
+from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.regions import region_alone
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.problem.boundaries import Boundary
 from foam_agent.problem.model import Problem
@@ -28,6 +31,22 @@ class Setup(BaseModel, frozen=True):
         return [] if self.regime.fluid.is_inviscid else gripping_walls(self.problem, self.geometry)
 
     @property
+    def heat(self) -> Heat:
+        assert self.regime.heat
+        return self.regime.heat
+
+    @property
+    def parts(self) -> dict[str, "Setup"]:
+        """With heat, each region as a setup of its own, by its name in the case. A lone region has none."""
+        parts = {}
+        for name, regime in self.regime.regions.items():
+            problem, geometry = region_alone(self.problem, self.geometry, name)
+            parts[name if self.geometry.regions else ""] = self.model_copy(
+                update={"problem": problem, "geometry": geometry, "regime": regime}
+            )
+        return parts
+
+    @property
     def annotated(self) -> Problem:
         """The problem, with the notes on all that was looked up, derived and assumed."""
         return self.problem.model_copy(update={"sources": self.regime.sources | self.problem.sources})
@@ -35,6 +54,9 @@ class Setup(BaseModel, frozen=True):
     @property
     def _refined_walls(self) -> list[str]:
         """In an inviscid gas, shocks and expansions start at walls with slip."""
+        if fluids := [part for part in self.parts.values() if part.heat.material.is_fluid]:
+            heated = (name for part in fluids for name, one in part.boundaries.items() if is_heated(one))
+            return list(dict.fromkeys([*(wall for part in fluids for wall in part.walls), *heated]))
         if self.regime.gas and self.regime.fluid.is_inviscid:
             return [name for name, one in self.boundaries.items() if one.type == "wall"]
         return self.walls

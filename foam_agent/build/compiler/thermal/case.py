@@ -1,0 +1,185 @@
+"""Heat transfer: its solver, and each region's material, sources and fields."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from foam_agent.build.compiler import numerics as flow_numerics
+from foam_agent.build.compiler.conditions import Conditions, MeshPatch
+from foam_agent.build.compiler.developed import with_profile
+from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.incompressible import starting_velocity, starts_from_potential
+from foam_agent.build.compiler.porous import porous_sources
+from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.thermal import numerics
+from foam_agent.build.compiler.thermal.conditions import TURBULENT_PRANDTL, Weight, thermal_conditions
+from foam_agent.build.compiler.thermal.properties import fluid_thermo, solid_thermo
+from foam_agent.build.compiler.thermal.regime import regime_for
+from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
+from foam_agent.errors import FoamAgentError
+from foam_agent.meshing.resolution import mesh_share
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change, NewFile
+from foam_agent.openfoam.closures import DIMENSIONS
+from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+from foam_agent.openfoam.writing import Entries, new_file, uniform
+from foam_agent.problem.values import in_space
+
+__all__ = ["input_files", "regime_for", "script_for"]
+
+_PASCALS = "[1 -1 -2 0 0 0 0]"
+_DIMENSIONS = DIMENSIONS | {
+    "U": "[0 1 -1 0 0 0 0]",
+    "T": "[0 0 0 1 0 0 0]",
+    "p": _PASCALS,
+    "p_rgh": _PASCALS,
+    "alphat": "[1 -1 -1 0 0 0 0]",
+}
+_NUDGE = 0.3
+"""A fluid that is heated from below could stay at rest for ever, so it starts with this share of its speed."""
+
+
+def script_for(setup: Setup) -> Script:
+    split = Step(application="splitMeshRegions", arguments=("-cellZonesOnly", "-overwrite"))
+    potential = [
+        Step(
+            application="potentialFoam",
+            arguments=("-pName", "p_rgh", *(("-region", region) if region else ())),
+        )
+        for region, part in setup.parts.items()
+        if starts_from_potential(part)
+    ]
+    return Script(
+        mesh=(split,) if setup.geometry.regions else (),
+        initialise=(Step(application=RESTORE_FIELDS), *potential),
+        solve=(Step(application=_solver(setup)),),
+    )
+
+
+def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
+    controls = flow_numerics.controls(setup.regime, _solver(setup), factor)
+    if any(getattr(boundary, "wind", None) for boundary in setup.problem.boundaries.values()):
+        controls["libs"] = "(atmosphericModels)"
+    files: list[Change] = [new_file(CONTROL_DICT, controls, "The solver and its time controls")]
+    for region, part in setup.parts.items():
+        if (own := PolyMesh.of(case, region)) is None:
+            raise FoamAgentError(f"The region '{region}' has no cells in the mesh")
+        files += [*_dictionaries(setup, part, region, own), *_fields(part, region, case, own, mesh)]
+    if _is_fluid(setup) or setup.geometry.regions:
+        gravity = {
+            "dimensions": "[0 1 -2 0 0 0 0]",
+            "value": in_space(setup.problem.physics.gravity or (0, 0)),
+        }
+        files.append(new_file("constant/g", gravity, "Gravity", "uniformDimensionedVectorField"))
+    return [*files, *(_joined(setup) if setup.geometry.regions else ())]
+
+
+def _solver(setup: Setup) -> str:
+    if setup.geometry.regions:
+        return "chtMultiRegionSimpleFoam" if setup.regime.steady else "chtMultiRegionFoam"
+    if not _is_fluid(setup):
+        return "solidFoam"
+    return "buoyantSimpleFoam" if setup.regime.steady else "buoyantPimpleFoam"
+
+
+def _is_fluid(part: Setup) -> bool:
+    return part.heat.material.is_fluid
+
+
+def _joined(setup: Setup) -> Iterator[NewFile]:
+    fluids, solids = (
+        " ".join(name for name, part in setup.parts.items() if _is_fluid(part) == wanted)
+        for wanted in (True, False)
+    )
+    yield new_file(
+        "constant/regionProperties", {"regions": f"(fluid ({fluids}) solid ({solids}))"}, "The regions"
+    )
+    loop: Entries = {"SIMPLE": {}} if setup.regime.steady else {"PIMPLE": {"nOuterCorrectors": 2}}
+    yield new_file(
+        "system/fvSolution",
+        {"solvers": numerics.energy_solver(setup.regime), **loop},
+        "The regions' shared solver",
+    )
+
+
+def _dictionaries(whole: Setup, part: Setup, region: str, mesh: PolyMesh) -> Iterator[NewFile]:
+    def file(folder: str, name: str, entries: Entries, reason: str, kind: str = "dictionary") -> NewFile:
+        return new_file(in_region(folder, region, name), entries, reason, kind)
+
+    regime, material, skew = part.regime, part.heat.material, flow_numerics.non_orthogonality(mesh)
+    yield file("system", "fvSchemes", numerics.schemes(regime, skew), "The schemes")
+    level = reference_pressure(part.problem)[1]
+    yield file("system", "fvSolution", numerics.solution(regime, skew, level), "The linear solvers")
+    if sources := _sources(part, mesh):
+        yield file("constant", "fvOptions", sources, "The sources")
+    if not material.is_fluid:
+        thermo = solid_thermo(material, whole.heat.material.at("heat_capacity"))
+        yield file("constant", "thermophysicalProperties", thermo, "The solid")
+        return
+    yield file("constant", "thermophysicalProperties", fluid_thermo(part.heat), "The fluid")
+    turbulence = turbulence_properties(regime)
+    if isinstance(model := turbulence.get("RAS"), dict):
+        model[f"{regime.turbulence}Coeffs"] = {"Prt": TURBULENT_PRANDTL}
+    yield file("constant", "turbulenceProperties", turbulence, "The turbulence")
+    height = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
+    yield file(
+        "constant", "hRef", dict(height), "Where the pressure has its level", "uniformDimensionedScalarField"
+    )
+
+
+def _sources(part: Setup, mesh: PolyMesh) -> Entries:
+    region, sources = next(iter(part.problem.regions.values())), porous_sources(part.problem)
+    if rate := region.heat_density or (region.heat or 0) * mesh_share(part.problem.dimensions, mesh):
+        sources["_heat"] = {
+            "type": "scalarSemiImplicitSource",
+            "selectionMode": "all",
+            "volumeMode": "specific" if region.heat_density else "absolute",
+            "sources": {"h": (rate, 0)},
+        }
+    if _is_fluid(part) and part.regime.steady:
+        # Before the flow has formed, only conduction carries the heat away.
+        limits = dict(zip(("min", "max"), part.heat.bounds, strict=True))
+        sources["_bounds"] = {"type": "limitTemperature", "selectionMode": "all", "log": "false", **limits}
+    return sources | numerics.damping(part.regime)
+
+
+def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: PolyMesh) -> Iterator[NewFile]:
+    regime, material = part.regime, part.heat.material
+    stated = next(iter(part.problem.regions.values()))
+    own = (stated.fluid or stated.solid or material).temperature
+    temperature = own if own and regime.end_time else material.temperature
+    patches: dict[str, Conditions] = {
+        patch.name: thermal_conditions(
+            with_profile(MeshPatch(part, mesh, patch), case), material, whole, temperature
+        )
+        for patch in mesh.facts.patches
+    }
+    level = reference_pressure(part.problem)[1]
+    start = {"T": uniform(temperature), "p": uniform(level)}
+    if material.is_fluid:
+        start |= {"U": uniform(_starting_velocity(part)), "p_rgh": uniform(level)}
+    if regime.turbulence:
+        inflow = inflow_turbulence(regime, regime.drive.speed) | {"alphat": 0}
+        start |= {name: uniform(inflow[name]) for name in (*regime.turbulence_fields, "alphat")}
+    for name, value in start.items():
+        entries: Entries = {"dimensions": _DIMENSIONS[name], "internalField": value}
+        entries["boundaryField"] = {patch: conditions[name] for patch, conditions in patches.items()}
+        kind = "volVectorField" if name == "U" else "volScalarField"
+        yield new_file(
+            in_region("0", region, name), entries, f"The starting values and the boundaries of {name}", kind
+        )
+
+
+def _starting_velocity(part: Setup) -> tuple[float, ...]:
+    drive = part.regime.drive
+    if drive.kind == "duct" and drive.stream and part.regime.steady:
+        # The energy is solved first, and with no flow at all it would start far too hot.
+        return tuple(drive.speed * each for each in drive.stream)
+    if not part.heat.is_natural:
+        return starting_velocity(part)
+    if part.regime.end_time or part.geometry.far_field:
+        return 0, 0, 0
+    way = np.array([1, 0.7, 0.4 * (part.problem.dimensions == "3d")])
+    return tuple((_NUDGE * part.regime.drive.speed * way).tolist())

@@ -1,0 +1,75 @@
+"""What the energy equation and a varying density add to a region's schemes and linear solvers."""
+
+from foam_agent.build.compiler import numerics
+from foam_agent.build.compiler.regime import Regime
+from foam_agent.openfoam.writing import Entries, Value
+
+_DAMPING = 10.0
+"""In buoyancy frequencies."""
+_FORCED, _BUOYANT = (0.9, 0.15, 1.0), (0.8, 0.3, 0.9)
+"""The relaxation of momentum, pressure and energy."""
+_ENERGY_TOLERANCE = 0.05
+
+
+def schemes(regime: Regime, skew: float) -> Entries:
+    entries = numerics.schemes(regime, skew)
+    bounded = "bounded " if regime.steady else ""
+    carried = {
+        "div(phi,h)": f"{bounded}Gauss linearUpwind limited",
+        "div(phi,K)": f"{bounded}Gauss linear",
+        "div(((rho*nuEff)*dev2(T(grad(U)))))": "Gauss linear",
+    }
+    return entries | {"divSchemes": _part(entries["divSchemes"]) | carried}
+
+
+def energy_solver(regime: Regime) -> Entries:
+    """Among solids alone the matrix is symmetric, and one solve is all that a steady problem needs."""
+    assert regime.heat
+    if regime.heat.material.is_fluid:
+        share = _ENERGY_TOLERANCE if regime.steady else 1e-4
+        solver: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "relTol": share}
+    else:
+        solver = {"solver": "PCG", "preconditioner": "DIC", "relTol": 1e-3 if regime.steady else 1e-6}
+    return {'"h(Final)?"': solver | {"tolerance": 1e-11}}
+
+
+def solution(regime: Regime, skew: float, level: float) -> Entries:
+    assert regime.heat
+    usual = numerics.solution(regime, skew, level)
+    solvers = _part(usual["solvers"])
+    pressure = _part(next(iter(solvers.values())))
+    own = {"p_rgh": pressure, "p_rghFinal": pressure | {"relTol": 0.005}, '"rho.*"': {"solver": "diagonal"}}
+    entries: Entries = {"solvers": {**solvers, **energy_solver(regime), **own}}
+    entries |= {key: usual[key] for key in ("potentialFlow", "cache")}
+    loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
+    if not regime.steady:
+        return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
+    if not regime.heat.material.is_fluid:
+        return entries | {"SIMPLE": loop}
+    momentum, share, energy = _BUOYANT if regime.heat.is_buoyant else _FORCED
+    equations: Entries = {"U": momentum, '"(k|omega|epsilon|nuTilda)"': 0.8} | (
+        {"h": energy} if energy < 1 else {}
+    )
+    return entries | {
+        "SIMPLE": loop,
+        "relaxationFactors": {"fields": {"p_rgh": share}, "equations": equations},
+    }
+
+
+def damping(regime: Regime) -> Entries:
+    """A step in pseudo-time for the momentum, as a pull toward the last iteration. It vanishes at the end.
+
+    Relaxation alone takes long steps in large, slow cells, where buoyancy then overshoots and diverges.
+    """
+    assert regime.heat
+    if not (regime.steady and regime.heat.is_buoyant):
+        return {}
+    length = regime.drive.length
+    everywhere = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
+    pull = {"URef": "U", "w": 1, "frequency": _DAMPING * regime.heat.frequency}
+    return {"_steps": {"type": "acousticDampingSource", "selectionMode": "all", **everywhere, **pull}}
+
+
+def _part(entries: Value) -> Entries:
+    assert isinstance(entries, dict)
+    return entries

@@ -1,0 +1,273 @@
+"""Each region's regime: what moves its fluid, how hot it will get, and the wall cells that follow."""
+
+import math
+
+import numpy as np
+
+from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls, reference_pressure
+from foam_agent.build.compiler.fluid import Properties
+from foam_agent.build.compiler.regime import Observed, Regime, regime_from
+from foam_agent.build.compiler.soundness import refuse_ill_posed
+from foam_agent.build.compiler.thermal.heating import ENTRIES, is_heated, powers
+from foam_agent.build.compiler.thermal.materials import Material, fluid_material, solid_material
+from foam_agent.build.compiler.thermal.soundness import refuse_no_level, refuse_other_physics
+from foam_agent.build.compiler.thermal.state import Heat
+from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.regions import interfaces, region_alone
+from foam_agent.openfoam.closures import spelling
+from foam_agent.problem.answers import Oscillation
+from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
+from foam_agent.problem.model import Problem, Unsteady
+from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.temperatures import stated_temperatures
+from foam_agent.problem.values import unit_vector
+
+TURBULENT_RAYLEIGH = 1e9
+_SHARE_OF_FREE_FALL = 0.3
+"""Of the speed that buoyancy would give with no friction, which a natural flow reaches."""
+
+
+def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+    """That of the region with the finest wall cells, which sets the mesh. `regions` has every one's."""
+    refuse_no_level(problem, geometry)
+    regimes = {}
+    for name, region in problem.regions.items():
+        seen = observed.regions.get(name, Observed()).model_copy(update={"oscillates": observed.oscillates})
+        regimes[name] = (_flow if region.fluid else _conduction)(problem, geometry, name, seen)
+    flows = [regime for name, regime in regimes.items() if problem.regions[name].fluid]
+    lead = min(flows, key=lambda one: one.wall_cell) if flows else _slowest(geometry, list(regimes.values()))
+    shared = {"physics": "thermal", "steady": all(regime.steady for regime in regimes.values())}
+    sources = {key: source for regime in (*regimes.values(), lead) for key, source in regime.sources.items()}
+    regimes = {name: regime.model_copy(update=shared) for name, regime in regimes.items()}
+    return lead.model_copy(
+        update=shared | {"regions": regimes, "sources": sources | _insulated(problem, geometry)}
+    )
+
+
+def _insulated(problem: Problem, geometry: Geometry) -> Sources:
+    sources = {}
+    for patch in geometry.patches:
+        wall = problem.boundaries.get(patch)
+        if not patch.endswith("_twin") and (wall is None or (isinstance(wall, Wall) and not is_heated(wall))):
+            sources[f"boundaries.{patch}.heat_flux"] = Source(
+                kind="assumed", value="0 W/m2, so insulated", reason="no heat is stated for these faces"
+            )
+    return sources
+
+
+def _start(whole: Problem, own: Problem, name: str, sources: Sources) -> float:
+    """The temperature of what enters, or else the material's own, or else the middle of those stated."""
+    region = own.regions[name]
+    material = region.fluid or region.solid
+    assert material
+    entries = {key: one for key, one in own.boundaries.items() if isinstance(one, ENTRIES)}
+    stated = stated_temperatures(whole)
+    is_timed = isinstance(whole.physics.time, Unsteady) and whole.physics.time.end
+    inflows = [one.temperature for one in whole.boundaries.values() if isinstance(one, ENTRIES)]
+    start = next(filter(None, (one.temperature for one in entries.values())), material.temperature)
+    if not start and (entries or is_timed):
+        named = fluid_properties(region.fluid.name) if region.fluid and region.fluid.name else None
+        shared = None if entries else next(filter(None, inflows), None)
+        start = shared or (named.temperature if named else ROOM_TEMPERATURE)
+    for key in (key for key, one in entries.items() if not one.temperature):
+        reason = "that of the fluid" if material.temperature else "none is stated"
+        value = f"{material.temperature or start:.5g} K"
+        sources[f"boundaries.{key}.temperature"] = Source(kind="assumed", value=value, reason=reason)
+    if is_timed and not material.temperature:
+        key = f"regions.{name}.{'fluid' if region.fluid else 'solid'}.temperature"
+        sources[key] = Source(kind="assumed", value=f"{start:.5g} K at the start", reason="none is stated")
+    return start or ((min(stated) + max(stated)) / 2 if stated else ROOM_TEMPERATURE)
+
+
+def _conduction(whole: Problem, geometry: Geometry, name: str, _: Observed) -> Regime:
+    """The speed is that at which heat diffuses, so that the time scale is the solid's own."""
+    problem, own = region_alone(whole, geometry, name)
+    solid, time = problem.regions[name].solid, problem.physics.time
+    assert solid
+    if len(whole.regions) == 1 and any(isinstance(one, Oscillation) for one in whole.answers.values()):
+        raise ProblemRefusedError("nothing oscillates in a solid.", "answers")
+    for key, boundary in problem.boundaries.items():
+        if boundary.type not in ("wall", "symmetry", "periodic"):
+            cause = f"an {boundary.type} cannot lie on the solid '{name}'. Pick the fluid's faces, as in FLUID.x_min."
+            raise ProblemRefusedError(cause.replace("an free", "a free"), "boundaries", key, "at")
+        if isinstance(boundary, Wall) and (boundary.velocity or boundary.rotation):
+            raise ProblemRefusedError(f"the compiler cannot move the solid '{name}'.", "boundaries", key)
+    sources: Sources = {}
+    end = time.end if isinstance(time, Unsteady) else None
+    start = _start(whole, problem, name, sources)
+    material = solid_material(solid, ("regions", name, "solid"), start, bool(end), sources)
+    length = 4 * own.volume() / own.whole.area
+    stated = [start, *stated_temperatures(whole)]
+    # In a short time the heat reaches only a thin skin.
+    skin = math.sqrt(material.diffusivity * end) if end else math.inf
+    return Regime(
+        fluid=Properties(density=material.at("density"), kinematic_viscosity=material.diffusivity),
+        drive=Drive(
+            kind="enclosure", speed=material.diffusivity / length, length=length, about="the thickness"
+        ),
+        reynolds=1,
+        turbulence=None,
+        wall_functions=False,
+        wall_cell=min(length / 20, skin / 6),
+        friction_speed=material.diffusivity / length,
+        steady=not end,
+        end_time=end,
+        heat=Heat(material=material, low=min(stated), high=max(stated)),
+        sources=sources,
+    )
+
+
+def _slowest(geometry: Geometry, solids: list[Regime]) -> Regime:
+    """Solids alone are meshed by the size of the whole, since a thin layer needs few cells along it."""
+    regime = max(solids, key=lambda one: one.time_scale)
+    length = 4 * geometry.volume() / geometry.whole.area
+    drive = regime.drive.model_copy(update={"length": length, "speed": length / regime.time_scale})
+    wall_cell = min(one.wall_cell for one in solids) if regime.end_time else length / 20
+    return regime.model_copy(update={"drive": drive, "wall_cell": wall_cell})
+
+
+def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> Regime:
+    problem, own = region_alone(whole, geometry, name)
+    stated, sources = problem.regions[name].fluid, Sources()
+    assert stated
+    place, gravity = ("regions", name, "fluid"), problem.physics.gravity
+    pressure = stated.pressure.absolute if stated.pressure else ATMOSPHERE + reference_pressure(problem)[1]
+    start = _start(whole, problem, name, sources)
+    material = fluid_material(stated, place, start, pressure, bool(gravity), sources)
+    density = material.at("density")
+    fluid = Properties(density=density, kinematic_viscosity=material.at("viscosity") / density)
+    refuse_ill_posed(problem, own, fluid)
+    forced = _forced(problem, own, fluid, material, observed)
+    if not forced and not (gravity and len(material.values["density"]) > 1):
+        need = "its expansion" if gravity else "physics.gravity for natural convection"
+        cause = f"nothing moves this fluid. Give an inlet, a wall that moves, or {need}."
+        raise ProblemRefusedError(f"{cause} For conduction alone, make it a solid.", *place)
+    if gravity and len(material.values["density"]) == 1:
+        reason = "none is stated, so there is no buoyancy"
+        sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
+    height = _height(problem, own) if gravity else 0.0
+    low, high = observed.temperatures or _expected(whole, geometry, name, material, forced, height)
+    fall = math.sqrt(math.hypot(*gravity or (0,)) * material.lightening(low, high) * height)
+    viscosity = fluid.kinematic_viscosity
+    heat = Heat(
+        material=material,
+        low=low,
+        high=high,
+        rayleigh=(fall * height) ** 2 / (viscosity * material.diffusivity) if viscosity else 0,
+        richardson=(fall / forced.speed) ** 2 if forced else 0,
+        frequency=fall / height if height else 0,
+        is_natural=not forced,
+    )
+    if not (forced or heat.rayleigh):
+        cause = "nothing moves this fluid: it needs a viscosity, and a difference in temperature."
+        raise ProblemRefusedError(cause, *place)
+    speed = _SHARE_OF_FREE_FALL * fall / math.sqrt(max(material.prandtl, 1))
+    drive = forced or _natural(problem, own, speed, height)
+    refuse_other_physics(whole, geometry, name, heat, drive)
+    regime = regime_from(_as_buoyant(problem, heat), own, observed, fluid, drive, sources)
+    notes = {
+        key: one
+        for key, one in regime.sources.items()
+        if key.partition(".")[2] not in interfaces(geometry, name)
+    }
+    if _as_buoyant(problem, heat).physics.turbulence != problem.physics.turbulence:
+        reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {height:.4g} m and {high - low:.3g} K"
+        notes["physics.turbulence"] = Source(
+            kind="derived", value=regime.turbulence or "laminar", reason=reason
+        )
+    return regime.model_copy(
+        update={"heat": heat, "wall_cell": _wall_cell(regime, heat, height), "sources": notes}
+    )
+
+
+def _forced(
+    problem: Problem, geometry: Geometry, fluid: Properties, material: Material, observed: Observed
+) -> Drive | None:
+    boundaries = dict(problem.boundaries)
+    moving = (isinstance(one, Wall) and (one.velocity or one.rotation) for one in boundaries.values())
+    if not (any(isinstance(one, Inlet | FreeStream) for one in boundaries.values()) or any(moving)):
+        return None
+    for name, inlet in problem.boundaries.items():
+        if isinstance(inlet, Inlet) and inlet.mass_flow_rate:
+            flow = inlet.mass_flow_rate / material.at(
+                "density", entering_temperature(problem, name, material)
+            )
+            boundaries[name] = inlet.model_copy(update={"mass_flow_rate": None, "flow_rate": flow})
+    return drive_of(problem.model_copy(update={"boundaries": boundaries}), geometry, fluid, observed.flows)
+
+
+def entering_temperature(problem: Problem, patch: str, material: Material) -> float:
+    """For a problem of one region."""
+    fluid = next(iter(problem.regions.values())).fluid
+    stated = getattr(problem.boundaries.get(patch), "temperature", None)
+    return stated or (fluid and fluid.temperature) or material.temperature
+
+
+def _height(problem: Problem, geometry: Geometry) -> float:
+    """Over which buoyancy acts freely: a body's height, or a space's unless that is narrow."""
+    whole = geometry.whole
+    height = whole.extent(unit_vector(problem.physics.gravity or (0, 1)))
+    if geometry.far_field:
+        size = float((whole.high - whole.low).max())
+        return height if height > size / 10 else size
+    return min(height, 4 * geometry.volume() / whole.area)
+
+
+def _natural(problem: Problem, geometry: Geometry, speed: float, height: float) -> Drive:
+    if not geometry.far_field:
+        return Drive(kind="enclosure", speed=speed, length=height, about="the height")
+    up = tuple(-part for part in unit_vector(problem.physics.gravity or ()))
+    body = tuple(patch for patch in gripping_walls(problem, geometry) if patch != geometry.ground)
+    return Drive(kind="enclosure", speed=speed, length=height, about="the height", stream=up, body=body)
+
+
+def _expected(
+    problem: Problem, geometry: Geometry, name: str, material: Material, forced: Drive | None, height: float
+) -> tuple[float, float]:
+    """A first guess, which only chooses the regime and the first mesh."""
+    stated = [material.temperature, *stated_temperatures(problem)]
+    own = region_alone(problem, geometry, name)[1]
+    heats = powers(problem, geometry)
+    flux = sum(map(abs, heats)) / own.whole.area
+    rise = 0.0
+    if flux and forced:
+        peclet = forced.speed * forced.length / material.diffusivity
+        rise = flux * forced.length / material.at("conductivity") / (4 + 0.02 * peclet**0.8)
+    elif flux:
+        pull = (
+            math.hypot(*problem.physics.gravity or ()) * material.lightening(stated[0], stated[0] + 10) / 10
+        )
+        conducted = flux * height / material.at("conductivity")
+        diffusion = material.diffusivity * material.at("viscosity") / material.at("density")
+        rise = conducted / max(1, 0.5 * (pull * conducted * height**3 / (diffusion or math.inf)) ** 0.2)
+    return min(stated) - rise * any(each < 0 for each in heats), max(stated) + rise * any(
+        each > 0 for each in heats
+    )
+
+
+def _as_buoyant(problem: Problem, heat: Heat) -> Problem:
+    """Where buoyancy stirs the flow, the Rayleigh number decides, and the law of the wall does not hold."""
+    is_turbulent = heat.rayleigh > TURBULENT_RAYLEIGH
+    if not (heat.is_natural or (heat.richardson > 1 and is_turbulent)):
+        return problem
+    turbulence = problem.physics.turbulence or ("turbulent" if is_turbulent else "laminar")
+    needs_functions = spelling(turbulence).endswith(("epsilon", "ke"))
+    y_plus = problem.mesh.y_plus or (None if needs_functions or not heat.is_natural else 1)
+    return problem.model_copy(
+        update={
+            "physics": problem.physics.model_copy(update={"turbulence": turbulence}),
+            "mesh": problem.mesh.model_copy(update={"y_plus": y_plus}),
+        }
+    )
+
+
+def _wall_cell(regime: Regime, heat: Heat, height: float) -> float:
+    """The thermal layer is thinner than the flow's by the cube root of the Prandtl number."""
+    if regime.wall_functions:
+        return regime.wall_cell
+    thinning = max(heat.material.prandtl / (7 if regime.turbulence else 1), 1) ** (1 / 3)
+    buoyant = height / max(20, 3 * heat.rayleigh**0.25) if heat.is_buoyant else np.inf
+    is_only_buoyant = heat.is_natural and not regime.turbulence
+    return float(buoyant if is_only_buoyant else min(regime.wall_cell / thinning, buoyant))
