@@ -10,6 +10,7 @@ from foam_agent.build.tutorial.properties import in_openfoam_units
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.materials import GAS_CONSTANT
 from foam_agent.openfoam.scales import Scales, case_scales
 from foam_agent.problem.requirements import (
@@ -61,7 +62,6 @@ _POSITIVE_ENTRIES = {
     r":maxDeltaT$|:maxAlphaCo$": "a limit on the time step",
     r":relaxationFactors/": "a relaxation factor",
 }
-_THERMO = "constant/thermophysicalProperties"
 _TURBULENCE = ("k", "epsilon", "omega", "nut")
 
 
@@ -134,14 +134,16 @@ def _impossible_here(stated: Requirement, case: Case) -> str:
         return "a mass fraction lies between 0 and 1"
     if stated.datum and on_datum(stated, absolute=True)[0] < 0:
         return "no pressure is lower than a vacuum"
-    is_gas = case.get(_THERMO, "thermoType/equationOfState") == "perfectGas" and not case.has("0/p_rgh")
+    is_gas = case.get(thermo_file(case), "thermoType/equationOfState") == "perfectGas" and not case.has(
+        "0/p_rgh"
+    )
     if stated.field == "p" and is_gas and not stated.datum and stated.value[0] < 0:
         return "a gas's absolute pressure cannot be negative"
     return ""
 
 
 def _is_species(field: str, case: Case) -> bool:
-    if not re.fullmatch(r"[A-Z]\w*", field) or not case.get(_THERMO, "inertSpecie"):
+    if not re.fullmatch(r"[A-Z]\w*", field) or not case.get(thermo_file(case), "inertSpecie"):
         return False
     return not any(values.dimensions(case.get(f"0/{field}", "dimensions")) or (1,))
 

@@ -8,6 +8,7 @@ import numpy as np
 from foam_agent.checks.findings import Finding, Severity
 from foam_agent.checks.inflow import meshed_share
 from foam_agent.checks.stored import Start
+from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.inputs import gravity
 from foam_agent.openfoam.materials import Material, materials
 from foam_agent.openfoam.physics import turbulence
@@ -36,7 +37,7 @@ def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
         yield from _properties(material, own)
     pull, tension = (
         float(np.linalg.norm(gravity(start.case, start.region))),
-        start.constant("transportProperties"),
+        transport_file(start.case, start.region),
     )
     for value, unit in ((981, "cm/s²"), (9810, "mm/s²"), (32.2, "ft/s²")):
         if math.isclose(pull, value, rel_tol=0.005):

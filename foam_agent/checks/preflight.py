@@ -21,7 +21,13 @@ from foam_agent.execution.outcome import Execution
 from foam_agent.execution.preparation import prepare
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 
-_ALWAYS_READ = (CONTROL_DICT, "system/fvSchemes", "system/fvSolution", "constant/transportProperties")
+_ALWAYS_READ = (
+    CONTROL_DICT,
+    "system/fvSchemes",
+    "system/fvSolution",
+    "constant/transportProperties",
+    "constant/physicalProperties",
+)
 
 
 class Preflight(BaseModel, frozen=True):
