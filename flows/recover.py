@@ -1,5 +1,6 @@
 """The flows that start from an earlier run's record."""
 
+import math
 import shutil
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ _LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
     "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed",
-    "factor", "openfoam_version", "units",
+    "factor", "accuracy", "openfoam_version", "units",
 }  # fmt: skip
 
 
@@ -85,24 +86,30 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
     for kept in (source.template, source.inputs):
         if kept.is_dir():
             shutil.copytree(kept, folder.root / kept.name)
-    if original.problem:
+    if original.problem or original.levels:
         _lay_out_levels(source, original, folder)
     # With no iterations nothing can be added to the recorded edits.
-    same = {name: original.settings.get(name) for name in ("time_limit", *JOB_SETTINGS)}
+    same = {name: original.settings.get(name) for name in ("time_limit", "accuracy", *JOB_SETTINGS)}
     slurm = original.settings.get("slurm") if is_installed() else False
     settings = resolve_settings(**same, slurm=slurm, max_iterations=0)
     return carry_out(Run(folder=folder, settings=settings.model_copy(update={"model": None})))
 
 
 def _lay_out_levels(source: RunFolder, original: RunRecord, folder: RunFolder) -> None:
-    """The replay starts at the coarsest level that the bands rest on, and finds each further one in place."""
-    shutil.copyfile(source.problem_file, folder.problem_file)
-    numbers = [int(level.folder.name) for level in original.levels if level.folder]
-    levels = [*filter(None, (load_level(source, number) for number in numbers)), Reviewed.of(original)]
-    for number, level in enumerate(levels, start=1):
-        start = level_folder(number - 1) / "case" if number > 1 else None
+    """The replay starts at the first level that the bands rest on, and finds each further one in place."""
+    if original.problem:
+        shutil.copyfile(source.problem_file, folder.problem_file)
+    levels = [
+        *filter(None, (load_level(source, each.number) for each in original.levels)),
+        Reviewed.of(original),
+    ]
+    levels.sort(key=lambda level: level.recipe.factor is not None)
+    factors = [math.log(level.recipe.factor or 1) for level in levels]
+    for index, level in enumerate(levels):
+        gaps = [abs(factor - factors[index]) for factor in factors[:index]]
+        start = level_folder(gaps.index(min(gaps)) + 1) / "case" if gaps and level.recipe.start_from else None
         save_level(
-            folder, number, level.model_copy(update={"recipe": level.recipe.replace(start_from=start)})
+            folder, index + 1, level.model_copy(update={"recipe": level.recipe.replace(start_from=start)})
         )
     with folder.updating() as record:
         keep(record, levels[0].recipe.replace(start_from=None))

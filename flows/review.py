@@ -92,7 +92,9 @@ def _repaired(
     run: Run, specification: Specification, recipe: Recipe, troubles: Sequence[Finding]
 ) -> Recipe | None:
     """The recipe with the first repair that was accepted, if there is one."""
-    if not troubles or run.settings.ablated("no_reviewer", "zero_shot", "tutorial_only"):
+    # A copy of a tutorial's mesh has that one's repairs, and with more would differ in more than its cells.
+    is_copy = recipe.factor is not None and not specification.problem
+    if not troubles or is_copy or run.settings.ablated("no_reviewer", "zero_shot", "tutorial_only"):
         return None
     for _ in range(len(run.folder.load().iterations), run.settings.max_iterations):
         with timed(run, "repair") as record:

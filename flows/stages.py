@@ -11,6 +11,7 @@ from foam_agent.runs.revision import Goal
 from foam_agent.runs.values import Recipe, Reviewed, Specification, Submission, keep
 from foam_agent.tasks.architect import adopt_case, architect
 from foam_agent.tasks.compiler import compile_case, mesh_problem
+from foam_agent.tasks.copies import scale_copy
 from foam_agent.tasks.follow_up import follow, remesher
 from foam_agent.tasks.input_writer import input_writer
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -69,6 +70,8 @@ def _meshed(run: Run, specification: Specification, recipe: Recipe) -> tuple[Spe
         with stage(run, "mesher") as record:
             if specification.problem:
                 recipe = mesh_problem(run, specification, recipe)
+            elif recipe.factor:
+                recipe = scale_copy(run, specification, recipe)
             elif specification.follows:
                 specification, recipe = remesher(run, specification, recipe)
             else:
@@ -80,7 +83,10 @@ def _meshed(run: Run, specification: Specification, recipe: Recipe) -> tuple[Spe
 def _written(run: Run, specification: Specification, recipe: Recipe) -> Recipe:
     if not is_finished(run, "input_writer"):
         with stage(run, "input_writer") as record:
-            recipe = (compile_case if specification.problem else input_writer)(run, specification, recipe)
+            if specification.problem:
+                recipe = compile_case(run, specification, recipe)
+            elif not recipe.factor:
+                recipe = input_writer(run, specification, recipe)
             keep(record, recipe)
     return recipe
 

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.flows.connection import entry_flow
-from foam_agent.flows.opening import run_settings
+from foam_agent.flows.opening import request_or_problem, run_settings
 from foam_agent.flows.reentry import own_folder
 from foam_agent.flows.study_runs import conduct
-from foam_agent.runs.request import clean_request
+from foam_agent.problem.file import paths_of
+from foam_agent.problem.model import Problem
+from foam_agent.runs.follow_up import AS_IT_IS
 from foam_agent.studies import levels
 from foam_agent.studies.fingerprint import fingerprint
 from foam_agent.studies.folder import Study
-from foam_agent.studies.planning import AS_IT_IS, request_to_measure
+from foam_agent.studies.planning import request_to_measure
 from foam_agent.studies.point_table import read_points
 from foam_agent.studies.points import combined, grid
 from foam_agent.studies.result import StudyResult
@@ -24,6 +26,8 @@ def sweep(
     *,
     vary: list[str] | None = None,
     points: Path | None = None,
+    problem: Problem | Path | None = None,
+    accuracy: float | str | None = None,
     from_: Path | None = None,
     mesh: Path | None = None,
     jobs: int | None = None,
@@ -42,8 +46,10 @@ def sweep(
     Args:
         request: The flow and its quantities. With `from_`, what to change or add, if anything.
         out: A new folder, or that of an earlier sweep of the same request to go on with.
-        vary: Lists such as "Re=100,400,1000". Several make a grid.
+        vary: Lists such as "Re=100,400,1000" or "boundaries.inlet.speed=1,2 m/s". Several make a grid.
         points: A CSV file with a column for each name and a row for each point.
+        problem: In place of a request, a Problem or the path of its file.
+        accuracy: The numerical uncertainty that each answer may have, such as 0.01 or "1%".
         from_: An earlier run's folder, or an OpenFOAM case, to start from. It is only read.
         mesh: A mesh or surface to use: .msh, .stl, .obj or a polyMesh folder.
         jobs: How many points to run at once. By default, as many as the cores allow.
@@ -63,6 +69,7 @@ def sweep(
     settings = run_settings(
         origin,
         mesh,
+        accuracy=accuracy,
         cores=cores,
         slurm=slurm,
         account=account,
@@ -73,12 +80,17 @@ def sweep(
         max_iterations=max_iterations,
         time_limit=time_limit,
     )
+    request, given = request_or_problem(
+        request or (AS_IT_IS if origin else ""), problem, is_alone=not (origin or mesh)
+    )
+    sources = [*filter(None, (origin, mesh)), *(paths_of(given).values() if given else ())]
     study = Study(
         kind="sweep",
-        request=clean_request(request or (AS_IT_IS if origin else "")),
+        request=request,
+        problem=given,
         origin=origin,
         mesh=mesh,
-        fingerprint=fingerprint(source) if (source := origin or mesh) else "",
+        fingerprint="".join(map(fingerprint, sources)),
         points=tuple(combined(read_points(points) if points else [{}], grid(vary or ()))),
         jobs=jobs,
     )

@@ -16,6 +16,7 @@ from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.opening import open_run
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.meshing.specification import of_kind
+from foam_agent.problem.model import DEFAULT_ACCURACY
 from foam_agent.problem.requirements import Output
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import Alteration, FollowUp
@@ -23,7 +24,7 @@ from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Settings
 from foam_agent.studies.folder import Study, StudyFolder
-from foam_agent.studies.planning import PlannedPoint, planned_points
+from foam_agent.studies.planning import PlannedPoint, planned_points, request_to_plan
 from foam_agent.studies.points import Point, words_of
 from foam_agent.studies.result import PointResult, StudyResult
 from foam_agent.studies.verdict import judge_levels, judge_sweep
@@ -48,7 +49,8 @@ def conduct(out: Path, study: Study, settings: Settings) -> StudyResult:
         if study.kind == "sweep":
             result = judge_sweep(folder, points)
         else:
-            result = judge_levels(folder, points, study.quantity, base.installation)
+            accuracy = settings.accuracy or DEFAULT_ACCURACY
+            result = judge_levels(folder, points, study.quantity, base.installation, accuracy)
         folder.write(result)
     publish_study(result)
     if result.state == "failed":
@@ -58,10 +60,11 @@ def conduct(out: Path, study: Study, settings: Settings) -> StudyResult:
 
 def _planned(study: Study, folder: StudyFolder, base: Run) -> list[PlannedPoint]:
     announce("Study", f"Preparing the case in {base.folder.root}")
-    follows = FollowUp(origin=study.origin) if study.origin else None
+    follows = FollowUp(origin=study.origin, is_level=study.kind == "refine") if study.origin else None
     try:
-        _see_through(base, RunRecord(request=study.request, follows=follows, dry_run=True), study.mesh)
-        return planned_points(study, base.folder, base.case)
+        new = RunRecord(request=request_to_plan(study), problem=study.problem, follows=follows, dry_run=True)
+        _see_through(base, new, study.mesh)
+        return planned_points(study, base.folder, base.case, base.settings)
     except RefusedError:
         folder.discard_if_unused()
         raise
@@ -93,7 +96,8 @@ def study_point(
     run = Run(folder=folder.run_for(name), settings=settings)
     place = run.folder.root.relative_to(folder.root)
     try:
-        new = RunRecord(request=name, follows=FollowUp(origin=folder.base.root, given=given))
+        follows = FollowUp(origin=folder.base.root, given=given, is_level=given is not None)
+        new = RunRecord(request=name, follows=follows)
         return PointResult.of(point, place, _see_through(run, new))
     except Exception as error:  # noqa: BLE001  # one point's crash is its result, and must not stop the others
         stop_if_interrupted()

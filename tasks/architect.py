@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from foam_agent.audit.consistency import refuse_impossible
+from foam_agent.audit.descriptions import unshown_terms
 from foam_agent.build.compiler.coverage import lacks
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.execution.parallel import run_on_cores
@@ -17,13 +18,14 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.provision import is_managed, provide_installation
 from foam_agent.openfoam.script import BUILT_IN, Script
-from foam_agent.problem.requirements import FreeShape
+from foam_agent.problem.requirements import CaseKind, FreeShape
 from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.donors import choose_donor, donor_for_free_shape, solvers_named
 from foam_agent.reading.problem.choice import account_of, choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.words import read_words
+from foam_agent.reading.rules.accuracy import read_accuracy
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.record import Plan
@@ -59,7 +61,8 @@ def _from_words(run: Run, given: Specification) -> tuple[Specification, Recipe]:
         return compiled_plan(run, chosen), Recipe()
     if choice.builder == "tutorial":
         specification, recipe = _tutorial_plan(run, given)
-        if given.anyway or not (unread := with_unread_of(reading, specification.requirements)):
+        unread = with_unread_of(reading, specification.requirements, _unshown(run, specification))
+        if given.anyway or not unread:
             return specification, recipe
         reading = unread
     reply = "" if given.anyway else ask_what_is_meant(account_of(reading, lacking))
@@ -70,7 +73,21 @@ def _from_words(run: Run, given: Specification) -> tuple[Specification, Recipe]:
     raise not_understood(reading, run.folder.root, has_model=bool(run.settings.model), lacks=lacking)
 
 
-def _tutorial_plan(run: Run, submission: Specification) -> tuple[Specification, Recipe]:
+def _unshown(run: Run, specification: Specification) -> list[str]:
+    """The request's words for a shape or physics that the chosen tutorial does not have."""
+    tutorial, requirements = specification.tutorial, specification.requirements
+    # A user's own mesh has whatever shape the request calls it.
+    if not tutorial or specification.mesh_file:
+        return []
+    found = (
+        unshown_terms(kind, requirements, run.case, tutorial) for kind in of_kind(CaseKind, requirements)
+    )
+    return [" ".join(terms) for terms in found if terms]
+
+
+def _tutorial_plan(run: Run, given: Specification) -> tuple[Specification, Recipe]:
+    accuracy, rest = read_accuracy(given.request)
+    submission = given.replace(request=rest)
     _leave_if_lacking(run, submission, solvers_named(submission.request))
     classification, retrieved, tutorial = _choice(run, submission)
     if _leave_if_lacking(run, submission, _programs(run, tutorial)):
@@ -88,7 +105,7 @@ def _tutorial_plan(run: Run, submission: Specification) -> tuple[Specification, 
     )
     announce("Plan", f"{run.case.solver} from {tutorial.path}, with {len(requirements)} requirements")
     publish_plan(plan)
-    return Specification.of(submission).replace(plan=plan, requirements=requirements), Recipe().plus(edits)
+    return given.replace(plan=plan, requirements=requirements, accuracy=accuracy), Recipe().plus(edits)
 
 
 @agent_step

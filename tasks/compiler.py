@@ -97,7 +97,11 @@ def mesh_problem(run: Run, specification: Specification, recipe: Recipe) -> Reci
 
     with _naming_the_line(setup.problem):
         factor = recipe.factor or first_factor(
-            setup.problem, setup.regime.drive.length, run.settings.max_cells, lambda each: mesh_at(each).cells
+            setup.problem,
+            setup.regime.drive.length,
+            run.settings.max_cells,
+            lambda each: mesh_at(each).cells,
+            asks_answer=specification.asks_answer,
         )
         mesh = mesh_at(factor)
     rebuild_case(run.folder, run.case, [])
@@ -124,7 +128,7 @@ def compile_case(run: Run, specification: Specification, recipe: Recipe) -> Reci
         recipe = recipe.plus(apply_requirements(case, on_top))
     recipe = recipe.plus(set_up_quantities(case, statements))
     if cores := cores_for(run, specification):
-        is_last = not setup.problem.answers or recipe.is_last_needed or specification.dry_run
+        is_last = not specification.asks_answer or recipe.is_last_needed or specification.dry_run
         is_placed = is_last or run.settings.slurm
         recipe = recipe.plus(
             run_on_cores(case, cores if is_placed else min(cores, _cells(run) // _LEAST_CELLS_PER_RANK or 1))

@@ -4,19 +4,28 @@ from collections.abc import Sequence
 
 from foam_agent.answers.compiled.stopping import final_state
 from foam_agent.answers.measuring import write_table
-from foam_agent.answers.sequence import Level, NextLevel, band_doubts, next_level, open_answers, with_bands
+from foam_agent.answers.sequence import (
+    Level,
+    NextLevel,
+    band_doubts,
+    next_level,
+    open_answers,
+    with_bands,
+    without_estimate,
+)
 from foam_agent.answers.uncertainty import LEAST_LEVELS
 from foam_agent.build.compiler.observing import observe, why_start_again
 from foam_agent.checks.findings import Finding
-from foam_agent.runs.levels import level_folder
-from foam_agent.runs.values import Assessment, Recipe, Refinement, Reviewed, Sequenced
+from foam_agent.problem.model import DEFAULT_ACCURACY
+from foam_agent.runs.levels import level_folder, solved_level
+from foam_agent.runs.values import Assessment, Recipe, Refinement, Reviewed, Sequenced, Specification
+from foam_agent.studies.copies import fixes_mesh
 from foam_agent.tasks.compiler import setup_of, with_regime
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
 
 _MOST_FRESH_STARTS = 3
-_RESUME = "`foam-agent resume` solves it."
-_OWN_CODES = ("band_too_wide", "answer_diverges", "order_lowered")
+_OWN_CODES = ("band_too_wide", "answer_diverges", "order_lowered", "band_y_plus")
 
 
 @agent_step
@@ -30,9 +39,9 @@ def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
     is_fixed = bool(problem.mesh.cells or problem.mesh.size)
     # A coarse mesh may miss an oscillation or a bubble that a finer one shows.
     is_missing = len(levels) < LEAST_LEVELS and any(name not in level.quantities for name in problem.answers)
-    if problem.answers:
-        announce(f"Level {len(levels)}", _so_far(levels))
-    if not (problem.answers and (is_missing or open_answers(levels, problem.accuracy))):
+    if specification.asks_answer:
+        announce_level(levels)
+    if not (specification.asks_answer and (is_missing or open_answers(levels, problem.accuracy))):
         return concluded(run, reviewed, sequence, "")
     if is_fixed and len(levels) == LEAST_LEVELS:
         return concluded(
@@ -40,31 +49,70 @@ def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
         )
     setup = setup_of(run, specification)
     if setup.geometry.is_meshed:
-        return concluded(run, reviewed, sequence, "Your own mesh cannot be refined. Give the part as STEP.")
+        return without_bands(run, reviewed, sequence, "your own mesh cannot be refined")
     most_cells, dimensions = (
         problem.mesh.max_cells or run.settings.max_cells,
         3 if problem.dimensions == "3d" else 2,
     )
     finer = next_level(levels, dimensions, most_cells, steady=setup.regime.steady, is_fixed=is_fixed)
-    if not (is_fixed or sequence.may_exceed) and (limit := _limit_met(run, levels, finer, most_cells)):
-        return concluded(run, reviewed, sequence.replace(declined=finer), f"{limit} {finer.cost} {_RESUME}")
+    if not (is_fixed or sequence.may_exceed) and (limit := limit_met(run, levels, finer, most_cells)):
+        return concluded(run, reviewed, sequence.replace(declined=finer), f"{limit} {finer.resumption}")
     following = _following(sequence, finer.factor, is_last_needed=len(levels) >= LEAST_LEVELS - 1)
     return Refinement(
         specification, following, sequence.replace(levels=levels, declined=None, may_exceed=False).moved_on()
     )
 
 
+def answered_by(run: Run, last: Reviewed | None, sequence: Sequenced, why_no_finer: str) -> Refinement:
+    """Ends on the finest level, or on a tutorial's own if its user fixed that. A failed `last` is None."""
+    solved = {level.number: solved_level(run.folder, level) for level in sequence.levels}
+    levels = [*sequence.levels, *([last.level(sequence.number)] if last else [])]
+    solved |= {sequence.number: last} if last else {}
+    own = next((level for level in levels if solved[level.number].recipe.factor is None), None)
+    is_fixed = own is not None and fixes_mesh(solved[own.number].specification)
+    answering = own if own and is_fixed else max(levels, key=lambda level: level.factor)
+    others = sequence.replace(levels=[level for level in levels if level is not answering])
+    step = concluded(run, solved[answering.number], others, why_no_finer)
+    return step if answering.number == sequence.number else step.restoring(answering.number)
+
+
 def concluded(run: Run, reviewed: Reviewed, sequence: Sequenced, why_no_finer: str) -> Refinement:
-    """The level that `case` holds is the last."""
+    """`reviewed` gives the answers, and the other levels their bands."""
     specification, recipe, assessment = reviewed.specification, reviewed.recipe, reviewed.assessment
-    assert specification.problem
-    levels = (*sequence.levels, reviewed.level(sequence.number))
-    quantities = with_bands(levels)
-    write_table(quantities, run.folder.root)
+    own, quantities = reviewed.level(sequence.number), assessment.quantities
     findings = [finding for finding in assessment.findings if finding.code not in _OWN_CODES]
-    findings += band_doubts(levels, specification.problem.accuracy, why_no_finer) + _lowered_order(recipe)
+    if specification.asks_answer:
+        levels = (*sequence.levels, own)
+        quantities = with_bands(levels, own)
+        findings += band_doubts(levels, accuracy_of(run, specification), why_no_finer, own)
+    write_table(quantities, run.folder.root)
+    findings += _lowered_order(recipe) if specification.problem else []
     final: Assessment = assessment.replace(quantities=quantities, findings=findings)
     return Refinement(specification, recipe, sequence.replace(may_exceed=False), final)
+
+
+def without_bands(run: Run, reviewed: Reviewed, sequence: Sequenced, why: str) -> Refinement:
+    """Where one mesh is all there can be. That is a doubt only for a user who has asked for an accuracy."""
+    specification, assessment = reviewed.specification, reviewed.assessment
+    quantities = without_estimate(assessment.quantities, why)
+    write_table(quantities, run.folder.root)
+    is_asked = run.settings.accuracy or accuracy_of(run, specification) != DEFAULT_ACCURACY
+    finding = Finding(
+        code="no_mesh_estimate",
+        symptom="incomplete",
+        severity="doubt" if is_asked or specification.accuracy else "warning",
+        message=f"The answers have no mesh estimate, since {why}.",
+    )
+    findings = [each for each in assessment.findings if each.code != finding.code]
+    findings += _lowered_order(reviewed.recipe) if specification.problem else []
+    final: Assessment = assessment.replace(quantities=quantities, findings=[*findings, finding])
+    return Refinement(specification, reviewed.recipe, sequence, final)
+
+
+def accuracy_of(run: Run, specification: Specification) -> float:
+    if specification.problem:
+        return specification.problem.accuracy
+    return run.settings.accuracy or specification.accuracy or DEFAULT_ACCURACY
 
 
 def _started_again(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement | None:
@@ -110,7 +158,7 @@ def _lowered_order(recipe: Recipe) -> list[Finding]:
     return []
 
 
-def _limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: int) -> str:
+def limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: int) -> str:
     if finer.cells > most_cells:
         return f"A finer mesh would pass the budget of {most_cells:,} cells."
     if sum(level.seconds for level in levels) + finer.seconds > run.settings.time_limit:
@@ -118,6 +166,6 @@ def _limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: 
     return ""
 
 
-def _so_far(levels: Sequence[Level]) -> str:
-    shown = [f"{quantity.label}: {quantity.shown}" for quantity in with_bands(levels).values()]
-    return f"{levels[-1].cells:,} cells. {'; '.join(shown)}"
+def announce_level(levels: Sequence[Level]) -> None:
+    shown = [f"{quantity.label}: {quantity.shown}" for quantity in with_bands(levels, levels[-1]).values()]
+    announce(f"Level {len(levels)}", f"{levels[-1].cells:,} cells. {'; '.join(shown)}")

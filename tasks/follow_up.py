@@ -1,28 +1,36 @@
 """In place of the Architect and the Meshing Agent, for a run that changes an earlier one or a user's case."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
+from foam_agent.build.compiler.regime import Observed
 from foam_agent.build.tutorial import Baseline
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.checks.findings import Finding
+from foam_agent.errors import RefusedError
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
-from foam_agent.openfoam.changes import NewFile, apply_changes
+from foam_agent.openfoam.changes import Change, NewFile, apply_changes
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
+from foam_agent.reading.changes.words import read_change as read_problem_change
+from foam_agent.reading.rules.accuracy import read_accuracy
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.record import MeshChoice
+from foam_agent.runs.follow_up import Alteration
+from foam_agent.runs.record import MeshChoice, RunRecord
 from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.studies import carrying
+from foam_agent.studies.compiled import changed_problem, earlier_problem, merged_statements
 from foam_agent.studies.inheritance import earlier_run, inherit
 from foam_agent.studies.precedence import merge
 from foam_agent.studies.reading import read_change, refuse_if_empty
 from foam_agent.studies.scaling import cell_count, scale_cells, use_blocks
 from foam_agent.tasks.architect import copy_own_case
+from foam_agent.tasks.compiler import compiled_plan
 from foam_agent.tasks.input_writer import is_mesh_input, write_files
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step
@@ -35,8 +43,13 @@ _TIED_TO_THE_MESH = re.compile(r"fvOptions|MRFProperties|porosityProperties|dyna
 @agent_step
 def follow(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     """Take the earlier case and ledger, and read what is to change."""
-    earlier, recipe, ledger = _start_from_origin(run, submission)
-    case, request, follows = run.case, submission.request, earlier.follows
+    assert submission.follows
+    record = earlier_run(submission.follows.origin)
+    earlier, recipe, ledger = _start_from_origin(run, submission, record)
+    if record and record.problem:
+        return _follow_problem(run, earlier, record, recipe.edits[len(record.edits) :])
+    accuracy, request = read_accuracy(submission.request)
+    case, follows, earlier = run.case, earlier.follows, earlier.replace(accuracy=accuracy or earlier.accuracy)
     assert follows
     ensure_mesh(case, run.settings.time_limit)
     change = follows.given or read_change(request, case, earlier.tutorial, earlier.requirements, run.model)
@@ -55,12 +68,41 @@ def follow(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     return specification, recipe
 
 
-def _start_from_origin(run: Run, submission: Submission) -> tuple[Specification, Recipe, Ledger]:
+def _follow_problem(
+    run: Run, carried: Specification, earlier: RunRecord, by_hand: Sequence[Change]
+) -> tuple[Specification, Recipe]:
+    follows = carried.follows
+    assert follows
+    if by_hand:
+        raise RefusedError(
+            f"{by_hand[0].file} was changed by hand in {follows.origin / 'case'}, and a compiled case is "
+            "written afresh. Give that case to --from, or put the change under `overrides` in problem.yaml."
+        )
+    words = "" if follows.given else carried.request
+    change = read_problem_change(words, earlier_problem(earlier, run.case, run.settings), run.client)
+    read = follows.given or Alteration(requirements=tuple(change.statements), answers=tuple(change.answers))
+    specification = carried.replace(
+        problem=changed_problem(change, carried.request, is_level=follows.is_level),
+        requirements=merged_statements(carried.requirements, change),
+        observed=earlier.observed if follows.is_level else Observed(),
+        builder_reason="it changes a compiled run",
+        follows=follows.model_copy(update={"change": read}),
+    )
+    is_kept = follows.is_level and earlier.factor
+    recipe = (
+        Recipe(factor=(earlier.factor or 1) * read.refinement, is_last_needed=True) if is_kept else Recipe()
+    )
+    return compiled_plan(run, specification), recipe
+
+
+def _start_from_origin(
+    run: Run, submission: Submission, earlier: RunRecord | None
+) -> tuple[Specification, Recipe, Ledger]:
     assert submission.follows
     origin = submission.follows.origin
-    if earlier := earlier_run(origin):
+    if earlier:
         edits = inherit(RunFolder(root=origin), earlier, run.folder, run.case)
-        recipe = Recipe.of(earlier).replace(edits=edits, baseline=None)
+        recipe = Recipe.of(earlier).replace(edits=edits, baseline=None, factor=None, start_from=None)
         return carrying.carried_over(earlier, submission), recipe, earlier.ledger
     copy_own_case(run, origin)
     return Specification.of(submission).replace(source_case=origin), Recipe(), Ledger()

@@ -10,8 +10,10 @@ import numpy as np
 from foam_agent.answers import forces, passages, samples, walls
 from foam_agent.answers.gauge import Curve, Gauge, Signal
 from foam_agent.answers.quantity import Quantity
-from foam_agent.answers.windows import summarise
+from foam_agent.answers.windows import summarise, unsettled_part
+from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
+from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.subject import CannotTellError, Subject
 from foam_agent.errors import FoamAgentError
 from foam_agent.files import write_csv
@@ -40,6 +42,8 @@ _GAUGES: dict[str, Callable[[Output, Subject, str], Gauge]] = {
 }
 _INSTANTS = ("probe", "profile", "average", "y_plus")
 """What people ask of a transient run without expecting it to stand still."""
+_NEAR_ZERO = 0.1
+"""Of a field's size."""
 _DENSE = 20
 """With fewer samples, the last change spans so much of the run that it says little about the end."""
 
@@ -110,9 +114,15 @@ def collect_quantities(case: Case, requirements: Sequence[Requirement], run_fold
                 path = Path(FOLDER, f"{name}.csv")
                 quantity = quantity_of(reading, case).model_copy(update={"csv": path})
                 write_csv(run_folder / path, _rows(reading, quantity))
+                if isinstance(reading, Signal):
+                    settles = _expects_steady(output, case, requirements)
+                    answers.findings += (
+                        _doubts(name, reading, quantity, steady=is_steady(case)) if settles else []
+                    )
+                    left = unsettled_part(reading, quantity, settles=settles)
+                    scale = _scale(output, reading, quantity, case)
+                    quantity = quantity.model_copy(update={"unsettled": left, "scale": scale})
                 answers.quantities[name] = quantity
-                if isinstance(reading, Signal) and _expects_steady(output, case, requirements):
-                    answers.findings += _doubts(name, reading, quantity, steady=is_steady(case))
     write_table(answers.quantities, run_folder)
     return answers
 
@@ -124,11 +134,28 @@ def write_table(quantities: dict[str, Quantity], run_folder: Path) -> None:
 
 def table_of(quantities: dict[str, Quantity]) -> list[dict[str, object]]:
     return [
-        {"name": name}
-        | quantity.model_dump(include={"label", "value", "unit"})
-        | {"basis": quantity.basis, "file": str(quantity.csv), "uncertainty": quantity.uncertainty}
+        {"name": name, "label": quantity.label}
+        | dict(zip(("value", "uncertainty"), quantity.rounded, strict=True))
+        | {"unit": quantity.unit, "basis": quantity.basis, "file": str(quantity.csv)}
         for name, quantity in quantities.items()
     ]
+
+
+def _scale(output: Output, signal: Signal, quantity: Quantity, case: Case) -> float:
+    """What the accuracy is a share of. A lift or a probe may be near zero, and 0 K is no guide."""
+    if quantity.unit == "K" and (span := _temperature_span(case)):
+        return span
+    is_force = output.what in ("forces", "force_coefficients")
+    return max(abs(quantity.value or 0.0), signal.size * (1 if is_force else _NEAR_ZERO))
+
+
+def _temperature_span(case: Case) -> float:
+    """At least a kelvin, since a flow with one temperature has no span."""
+    found = [np.zeros(0)]
+    for now in filter(None, (last_snapshot(case, region) for region in regions_of(case))):
+        with suppress(FoamAgentError):
+            found += [now.cells("T").ravel(), now.faces("T").ravel()]
+    return max(float(np.ptp(every)), 1.0) if (every := np.concatenate(found)).size else 0.0
 
 
 def _meaning(output: Output) -> str:
@@ -175,13 +202,15 @@ def _doubts(name: str, signal: Signal, quantity: Quantity, *, steady: bool) -> l
     size = max(abs(quantity.value or 0.0), signal.size)
     if len(signal.times) < _DENSE:
         return []
-    if abs(quantity.drift or 0.0) > _MOST_DRIFT:
-        code, fault = "quantity_drifting", f"still drifts, by {quantity.drift:+.1%} at the end of the run"
-    elif steady and size and (swing := (quantity.fluctuation or 0.0) / size) > _MOST_SWING:
+    swing = (quantity.fluctuation or 0.0) / size if steady and size else 0.0
+    # A history that only creeps has a spread of less than half its drift.
+    if swing > max(_MOST_SWING, abs(quantity.drift or 0.0) / 2):
         code, fault = (
             "quantity_swinging",
             f"swings by {swing:.1%} between iterations: the flow may be unsteady",
         )
+    elif abs(quantity.drift or 0.0) > _MOST_DRIFT:
+        code, fault = "quantity_drifting", f"still drifts, by {quantity.drift:+.1%} at the end of the run"
     else:
         return []
     message = f"{quantity.label} {fault}."

@@ -49,6 +49,14 @@ class Quantity(BaseModel, frozen=True):
         return f"{with_band(self.value, self.uncertainty)} {self.unit}".strip()
 
     @property
+    def rounded(self) -> tuple[float | None, float | None]:
+        """The value and its uncertainty, with the digits that `shown` has."""
+        if self.value is None or not self.uncertainty:
+            return self.value, self.uncertainty
+        band, last = _rounded_up(self.uncertainty)
+        return round(self.value, -last) + 0, round(band, -last)
+
+    @property
     def size(self) -> float:
         return self.scale or abs(self.value or 0.0)
 
@@ -69,9 +77,14 @@ def with_band(value: float, band: float | None) -> str:
     """The band is rounded up to two digits, and the value gets no more places than the band."""
     if not band:
         return f"{value:.5g}"
-    last = math.floor(math.log10(band)) - 1
-    band = math.ceil(band / 10.0**last - 1e-9) * 10.0**last
+    band, last = _rounded_up(band)
     power = math.floor(math.log10(max(abs(value), band)))
     if -4 < power < 6:
         return f"{round(value, -last) + 0:.{max(-last, 0)}f} ± {band:.{max(-last, 0)}f}"
     return f"({value / 10.0**power:.{power - last}f} ± {band / 10.0**power:.{power - last}f})e{power}"
+
+
+def _rounded_up(band: float) -> tuple[float, int]:
+    """To two digits, with the power of ten of the second."""
+    last = math.floor(math.log10(band)) - 1
+    return math.ceil(band / 10.0**last - 1e-9) * 10.0**last, last

@@ -31,6 +31,11 @@ class Level(BaseModel, frozen=True):
     folder: Path | None = None
     """Where its case is kept, from the run's folder. None for the level that `case` holds."""
 
+    @property
+    def number(self) -> int:
+        assert self.folder
+        return int(self.folder.name)
+
 
 class NextLevel(BaseModel, frozen=True):
     """A finer mesh, with estimates of its size and of its solve's time."""
@@ -40,15 +45,24 @@ class NextLevel(BaseModel, frozen=True):
     seconds: float
 
     @property
-    def cost(self) -> str:
+    def resumption(self) -> str:
         time = f"{self.seconds / 60:.0f} minutes" if self.seconds > 120 else f"{math.ceil(self.seconds)} s"
-        return f"The next level has about {self.cells:,} cells, and would take about {time}."
+        cost = f"The next level has about {self.cells:,} cells, and would take about {time}."
+        return f"{cost} `foam-agent resume` solves it."
 
 
 def with_bands(levels: Sequence[Level], own: Level | None = None) -> dict[str, Quantity]:
     """The quantities of the finest level, or of `own`, each with the band that all levels give it."""
     ordered = sorted(levels, key=lambda level: level.factor)
     return {name: _with_band(name, ordered, own or ordered[-1]) for name in (own or ordered[-1]).quantities}
+
+
+def without_estimate(quantities: dict[str, Quantity], why: str) -> dict[str, Quantity]:
+    update = {"uncertainty": None, "band_basis": f"no mesh estimate, since {why}"}
+    return {
+        name: quantity.model_copy(update=update) if _takes_band(name, quantity) else quantity
+        for name, quantity in quantities.items()
+    }
 
 
 def _takes_band(name: str, quantity: Quantity) -> bool:
@@ -70,16 +84,15 @@ def _series(name: str, levels: Sequence[Level]) -> tuple[list[float], list[float
 
 def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
     quantity = own.quantities[name]
-    sizes, values, having = _series(name, levels)
+    _, values, having = _series(name, levels)
     if not _takes_band(name, quantity):
         return quantity
     assert quantity.value is not None
     if len(values) < LEAST_LEVELS:
         basis = f"no band, since that takes {LEAST_LEVELS} meshes and {len(values)} gave this answer"
         return quantity.model_copy(update={"uncertainty": None, "band_basis": basis})
-    unsettled = [_unsettled(level.quantities[name]) for level in having[-2:]]
-    error = mesh_error(sizes, values, noise=sum(unsettled) + 1e-6 * quantity.size)
-    band = error.band + abs(quantity.value - values[-1]) + unsettled[-1] + _ROUNDING * quantity.size
+    error, unsettled = error_of(name, levels), _unsettled(having[-1].quantities[name])
+    band = error.band + abs(quantity.value - values[-1]) + unsettled + _ROUNDING * quantity.size
     if _is_endless(name, levels):
         return quantity.model_copy(
             update={"uncertainty": None, "band_basis": "it does not converge with the mesh"}
@@ -92,6 +105,13 @@ def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
             "band_basis": f"{len(having)} meshes of up to {having[-1].cells:,} cells, {_how(error)}",
         }
     )
+
+
+def error_of(name: str, levels: Sequence[Level]) -> MeshError:
+    """The levels come coarsest first, and at least three of them have this answer."""
+    sizes, values, having = _series(name, levels)
+    unsettled = sum(_unsettled(level.quantities[name]) for level in having[-2:])
+    return mesh_error(sizes, values, noise=unsettled + 1e-6 * having[-1].quantities[name].size)
 
 
 def _unsettled(quantity: Quantity) -> float:
@@ -157,10 +177,12 @@ def band_doubts(
     return doubts
 
 
-def first_factor(problem: Problem, length: float, most_cells: int, cells_at: Callable[[float], int]) -> float:
+def first_factor(
+    problem: Problem, length: float, most_cells: int, cells_at: Callable[[float], int], *, asks_answer: bool
+) -> float:
     """So that the third level is the mesh that the problem fixes, or at least lies within the budget."""
     dimensions, mesh = 3 if problem.dimensions == "3d" else 2, problem.mesh
-    below_last = _FIXED_STEP ** (LEAST_LEVELS - 1) if problem.answers else 1
+    below_last = _FIXED_STEP ** (LEAST_LEVELS - 1) if asks_answer else 1
     if mesh.size:
         return length / _CELLS_PER_LENGTH / mesh.size / below_last
     if mesh.cells:
@@ -168,7 +190,7 @@ def first_factor(problem: Problem, length: float, most_cells: int, cells_at: Cal
         factor = (mesh.cells / cells_at(1)) ** (1 / dimensions)
         return float(factor * (mesh.cells / cells_at(factor)) ** (1 / dimensions) / below_last)
     # With no answer there is one level, which should be fit to look at.
-    start = 1 if problem.answers else 2
+    start = 1 if asks_answer else 2
     room = (0.9 * (mesh.max_cells or most_cells) / cells_at(1)) ** (1 / dimensions) / 2
     return float(start * min(room, 1))
 

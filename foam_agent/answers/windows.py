@@ -4,9 +4,11 @@ import numpy as np
 
 from foam_agent.answers.gauge import Signal
 from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.settling import settling
 from foam_agent.openfoam.arrays import Floats
 
 _LAST_SHARE = 0.1
+_LEAST_SAMPLES = 12
 _RIPPLE = 1e-3
 """A swing smaller than this share of the value is no oscillation."""
 
@@ -37,6 +39,17 @@ def summarise(signal: Signal, *, steady: bool) -> Quantity:
         reference=signal.reference,
         note=signal.note,
     )
+
+
+def unsettled_part(signal: Signal, quantity: Quantity, *, settles: bool) -> float | None:
+    """What going on could still change. Nothing, of a value that is wanted at the end time."""
+    is_instant = quantity.window is not None and quantity.window[0] == quantity.window[1]
+    if is_instant and not settles:
+        return 0.0
+    if len(signal.times) < _LEAST_SAMPLES:
+        return None
+    found = settling(signal.times, signal.values, steady=quantity.window_unit == "iterations")
+    return found.error + abs(found.value - (quantity.value or 0.0))
 
 
 def _mean(times: Floats, values: Floats, first: float, last: float) -> float:

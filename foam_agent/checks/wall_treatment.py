@@ -62,11 +62,7 @@ def _walls_by_treatment(now: Snapshot) -> dict[str, set[str]]:
 def wall_treatment(now: Snapshot) -> Iterator[Finding]:
     """Judged by the mean over the walls of one kind, since y+ falls to zero at every stagnation point."""
     model = turbulence(now.case, now.region)
-    for kind, names in _walls_by_treatment(now).items():
-        faces = now.named(names)
-        mean = float(
-            np.average(_y_plus(now, from_k=kind.startswith("nutk"))[faces], weights=now.sizes[faces])
-        )
+    for kind, names, mean in _walls(now):
         if fault := _fault(now, kind, model.name, mean):
             severity, why, cure = fault
             yield Finding(
@@ -78,6 +74,22 @@ def wall_treatment(now: Snapshot) -> Iterator[Finding]:
                 subject=" ".join(sorted(names)),
                 choices=cure,
             )
+
+
+def fault_when_scaled(now: Snapshot, factor: float) -> str:
+    """What cells `factor` times as fine would do to a treatment that is valid now."""
+    model = turbulence(now.case, now.region).name
+    for kind, names, mean in _walls(now):
+        if _fault(now, kind, model, mean / factor) and not _fault(now, kind, model, mean):
+            return f"the mean y+ on {min(names)} is about {mean / factor:.3g}, outside the range of {kind}"
+    return ""
+
+
+def _walls(now: Snapshot) -> Iterator[tuple[str, set[str], float]]:
+    """Each condition of nut, with its walls and their mean y+."""
+    for kind, names in _walls_by_treatment(now).items():
+        faces, y_plus = now.named(names), _y_plus(now, from_k=kind.startswith("nutk"))
+        yield kind, names, float(np.average(y_plus[faces], weights=now.sizes[faces]))
 
 
 def _y_plus(now: Snapshot, *, from_k: bool) -> Floats:

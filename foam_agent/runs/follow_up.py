@@ -9,6 +9,9 @@ from foam_agent.problem.ledger import Assumption
 from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import FileTask
 
+AS_IT_IS = "The same case"
+"""The request of a follow-up that changes nothing."""
+
 
 class Superseded(BaseModel, frozen=True):
     """An earlier statement that gives way to a newer one."""
@@ -34,12 +37,16 @@ class Alteration(BaseModel, frozen=True):
     """How many times smaller every cell becomes."""
     edits: tuple[Change, ...] = ()
     files: tuple[FileTask, ...] = ()
+    answers: tuple[str, ...] = ()
+    """The names of those that it asks of a Problem."""
 
 
 class FollowUp(BaseModel, frozen=True):
     origin: Path
     given: Alteration | None = None
     """The change as data, where a study gives it and no words need reading."""
+    is_level: bool = False
+    """Whether it is one level of a mesh study, and so is solved on that mesh alone."""
     earlier: tuple[str, ...] = ()
     """The requests that led up to this one, oldest first."""
     change: Alteration = Alteration()

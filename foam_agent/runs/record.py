@@ -24,7 +24,7 @@ from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import EarlierRepair, FileTask, Repair
 from foam_agent.reading.briefing import Briefing
 from foam_agent.reading.usage import Usage
-from foam_agent.runs.follow_up import FollowUp
+from foam_agent.runs.follow_up import AS_IT_IS, FollowUp
 
 FORMAT_VERSION = 1
 WAITING = "The case waits for the assistant's next step."
@@ -100,6 +100,8 @@ class RunRecord(BaseModel):
 
     builder_reason: str = ""
     """Why the case is compiled, or why it starts from a tutorial."""
+    accuracy: float | None = None
+    """That which the words of a request for the tutorial builder ask for."""
     regime: Regime | None = None
     observed: Observed = Observed()
     plan: Plan | None = None
@@ -114,7 +116,7 @@ class RunRecord(BaseModel):
     iterations: list[Iteration] = []
 
     factor: float | None = None
-    """The cells of the mesh in `case` along each direction, against the coarsest level's usual number."""
+    """The cells of the mesh in `case` along each direction, against the usual or the tutorial's number."""
     start_from: Path | None = None
     """The solved case from which this level starts."""
     is_last_needed: bool = False
@@ -124,6 +126,8 @@ class RunRecord(BaseModel):
     number: int = 1
     """Of the folder under `levels` that this level would be kept in."""
     fresh_starts: int = 0
+    failed_factors: list[float] = []
+    """Of the copies of a tutorial's mesh that gave no answer."""
     declined: NextLevel | None = None
     """The level that the budget did not allow. `resume` solves it."""
     may_exceed: bool = False
@@ -146,6 +150,16 @@ class RunRecord(BaseModel):
     @property
     def reasoner(self) -> str:
         return "assistant" if self.briefing else self.settings.get("model") or "rules"
+
+    @property
+    def requests(self) -> list[str]:
+        """A follow-up's request comes after those that it builds on."""
+        first, *changes = [*(self.follows.earlier if self.follows else ()), self.request]
+        return [first, *(change for change in changes if change != AS_IT_IS)]
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.timings.values())
 
     @property
     def tutorial(self) -> Tutorial | None:

@@ -1,7 +1,7 @@
 """What the tasks of a run take and return. The record holds each field under the same name."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,6 +60,7 @@ class Specification(Submission, frozen=True):
     """What the case is to be: the submission as the Architect has read it."""
 
     builder_reason: str = ""
+    accuracy: float | None = None
     regime: Regime | None = None
     observed: Observed = Observed()
     plan: Plan | None = None
@@ -68,6 +69,14 @@ class Specification(Submission, frozen=True):
     @property
     def tutorial(self) -> Tutorial | None:
         return self.plan.tutorial if self.plan else None
+
+    @property
+    def asks_answer(self) -> bool:
+        """Whether there is a number to put a band on."""
+        outputs = (each for each in self.requirements if each.kind == "output")
+        has_number = any(each.what not in ("picture", "profile", "y_plus") for each in outputs)
+        is_level = self.follows is not None and self.follows.is_level
+        return bool(has_number or (self.problem and self.problem.answers)) and not is_level
 
     @property
     def requests(self) -> list[str]:
@@ -155,6 +164,7 @@ class Sequenced(Value, frozen=True):
     levels: tuple[Level, ...] = ()
     number: int = 1
     fresh_starts: int = 0
+    failed_factors: tuple[float, ...] = ()
     declined: NextLevel | None = None
     may_exceed: bool = False
 
@@ -170,3 +180,15 @@ class Refinement:
     recipe: Recipe
     sequence: Sequenced
     assessment: Assessment | None = None
+    is_built: bool = False
+    """Whether the recipe's edits already give the next case."""
+    restored: int | None = None
+    """The number of the earlier level that gives the answers, and so goes back into `case`."""
+
+    def restoring(self, number: int) -> "Refinement":
+        return replace(self, sequence=self.sequence.moved_on(), restored=number)
+
+    def noting(self, finding: Finding) -> "Refinement":
+        assert self.assessment
+        findings = (*self.assessment.findings, finding)
+        return replace(self, assessment=self.assessment.replace(findings=findings))

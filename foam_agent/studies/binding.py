@@ -7,6 +7,8 @@ from foam_agent.checks.subject import Subject
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import Case
 from foam_agent.problem.requirements import Requirement
+from foam_agent.reading.changes.change import Earlier
+from foam_agent.reading.changes.words import read_change as read_problem_change
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.points import Point, words_of
 from foam_agent.studies.reading import read_change, unread
@@ -27,6 +29,23 @@ def refuse_unbound(points: Sequence[Point], case: Case, base: RunRecord) -> None
             )
         if lack := _lack_of_place(setting, case, base):
             raise RefusedError(f'"{name}" cannot be varied in this case: {lack}.')
+
+
+def refuse_unread(points: Sequence[Point], earlier: Earlier) -> None:
+    """For a Problem. One bad value costs only its own point, but a name has to work for some value."""
+    for name in points[0]:
+        faults = (_fault(words_of({name: value}), earlier) for value in {point[name]: 0 for point in points})
+        if (first := next(faults)) and all(faults):
+            raise RefusedError(f'"{name}" cannot be varied. {first}')
+
+
+def _fault(words: str, earlier: Earlier) -> str:
+    try:
+        change = read_problem_change(words, earlier)
+        is_idle = not (change.problem and (change.values or change.statements))
+    except RefusedError as error:
+        return str(error).replace(", or use a model (--model)", "")
+    return f'"{words}" sets no value.' if is_idle or change.answers else ""
 
 
 def _lack_of_place(setting: Sequence[Requirement], case: Case, base: RunRecord) -> str:

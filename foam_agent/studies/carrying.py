@@ -24,6 +24,7 @@ def carried_over(earlier: RunRecord, submission: Submission) -> Specification:
         source_case=earlier.source_case,
         mesh_file=earlier.mesh_file,
         plan=earlier.plan,
+        accuracy=earlier.accuracy,
         requirements=requirements,
         follows=submission.follows.model_copy(update={"earlier": tuple(specification.requests)}),
     )

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically, write_csv
+from foam_agent.problem.model import Problem
 from foam_agent.runs.folder import RunFolder
 from foam_agent.studies.points import Point
 from foam_agent.studies.result import FORMAT_VERSION, StudyResult
@@ -25,6 +26,7 @@ class Study(BaseModel, frozen=True):
     request: str
     origin: Path | None = None
     mesh: Path | None = None
+    problem: Problem | None = None
     fingerprint: str = ""
     """Of the origin or the mesh, as it was when the study began."""
     points: tuple[Point, ...] = ()
@@ -54,12 +56,13 @@ class StudyFolder(BaseModel, frozen=True):
 
     def _refuse_other(self, study: Study) -> None:
         earlier = self.load()
-        for name in ("kind", "origin", "mesh", "request"):
+        for name in ("kind", "origin", "mesh", "request", "problem"):
             if getattr(earlier, name) != getattr(study, name):
                 raise RefusedError(f"The study in {self.root} has another {name}. Give --out a new folder.")
         if earlier.fingerprint != study.fingerprint:
+            source = study.origin or study.mesh or "A file of the problem"
             raise RefusedError(
-                f"{study.origin or study.mesh} has changed since the study in {self.root} began. Give --out "
+                f"{source} has changed since the study in {self.root} began. Give --out "
                 "a new folder, or use `foam-agent resume` to go on with it as it was."
             )
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from foam_agent.answers.measuring import gauge_for, readings
-from foam_agent.answers.quantity import Quantity
 from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import CannotTellError, Subject
@@ -15,14 +14,14 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import ASSUMED, Edit
 from foam_agent.openfoam.inputs import in_region
-from foam_agent.problem.requirements import Output, Requirement, TimeControl
+from foam_agent.problem.requirements import Output, TimeControl
 from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import RunRecord
-from foam_agent.studies.convergence import LEAST_RATIO, Level
+from foam_agent.studies.convergence import LEAST_RATIO
 
 DEFAULT_RATIO = 1.5
 _LARGEST_RATIO = 4
-_RESIDUAL, _LINEAR_TOLERANCE, _DIGITS = 1e-7, 1e-10, 10
+_RESIDUAL, _DIGITS = 1e-7, 10
 _STEADY_CRITERION = re.compile(r"SIMPLE/residualControl/[^/]+")
 _SOLVER_TOLERANCE = re.compile(r"solvers/[^/]+/tolerance")
 _ALTERS_THE_ERROR = ("fvSchemes", "MeshDict", "turbulenceProperties", "momentumTransport")
@@ -48,13 +47,13 @@ def factors(ratio: float) -> list[float]:
 def level_change(case: Case, factor: float) -> Alteration:
     """Only the mesh may tell the levels apart, so the other errors shrink with it or are made negligible."""
     return Alteration(
-        requirements=tuple(_time_controls(Controls.of(case), factor)),
+        requirements=tuple(time_controls(Controls.of(case), factor)),
         refinement=factor,
-        edits=tuple(_tighter_tolerances(case)),
+        edits=(*tighter_tolerances(case, _RESIDUAL), *longest_step(case, factor)),
     )
 
 
-def _time_controls(controls: Controls, factor: float) -> Iterator[TimeControl]:
+def time_controls(controls: Controls, factor: float) -> Iterator[TimeControl]:
     if not (controls.duration and controls.step):
         return
     if controls.steady:
@@ -71,13 +70,21 @@ def _time_controls(controls: Controls, factor: float) -> Iterator[TimeControl]:
         )
 
 
-def _tighter_tolerances(case: Case) -> Iterator[Edit]:
+def longest_step(case: Case, factor: float) -> list[Edit]:
+    """An adaptive step follows the cells by its Courant limit, unless it is held at its upper bound."""
+    if factor == 1 or not (Controls.of(case).adaptive and (bound := case.number(CONTROL_DICT, "maxDeltaT"))):
+        return []
+    reason = "The longest time step follows the cells"
+    return [Edit(file=CONTROL_DICT, entry="maxDeltaT", value=values.to_text(bound / factor), reason=reason)]
+
+
+def tighter_tolerances(case: Case, residual: float) -> Iterator[Edit]:
     reason = f"{ASSUMED}tight tolerances, so that the levels differ by their meshes alone"
     if (case.number(CONTROL_DICT, "writePrecision") or 0) < _DIGITS:
         yield Edit(file=CONTROL_DICT, entry="writePrecision", value=str(_DIGITS), reason=reason)
     for file in (in_region("system", region, "fvSolution") for region in regions_of(case)):
         for entry, text in live_entries(case.tree(file)):
-            for pattern, limit in ((_STEADY_CRITERION, _RESIDUAL), (_SOLVER_TOLERANCE, _LINEAR_TOLERANCE)):
+            for pattern, limit in ((_STEADY_CRITERION, residual), (_SOLVER_TOLERANCE, residual / 1000)):
                 is_loose = pattern.fullmatch(entry) and (values.number(text) or 0) > limit
                 if is_loose and case.dictionary(file).find(entry.rpartition("/")[0]):
                     yield Edit(file=file, entry=entry, value=values.to_text(limit), reason=reason)
@@ -98,7 +105,8 @@ def request_for(name: str) -> str:
 def refuse_unmeasured(name: str, base: RunRecord) -> None:
     stated = base.follows.change.requirements if base.follows else ()
     outputs = [each for each in of_kind(Output, stated) if each.what not in ("picture", "profile")]
-    if not outputs or any(each.kind not in ("output", "case_kind") for each in stated):
+    is_asked = outputs or (base.follows and base.follows.change.answers)
+    if not is_asked or any(each.kind not in ("output", "case_kind") for each in stated):
         raise RefusedError(
             f'"{name}" is not a number that can be measured. '
             'Give one such as pressure_drop, drag or "pressure at (0.1, 0.2)".'
@@ -107,10 +115,11 @@ def refuse_unmeasured(name: str, base: RunRecord) -> None:
         raise RefusedError(f'"{name}" cannot be measured in this case: {unmet[0].found}.')
 
 
-def key_of_answer(name: str, asked: Sequence[Requirement], case: Case, record: RunRecord) -> str | None:
+def key_of_answer(name: str, change: Alteration, case: Case, record: RunRecord) -> str | None:
     """Of an output's several numbers, such as a velocity's components: the one named, or else the largest."""
-    labels = set()
-    for output in of_kind(Output, asked):
+    labels = {each.label for key, each in record.quantities.items() if key in change.answers}
+    asked = change.requirements or change.answers
+    for output in of_kind(Output, change.requirements):
         try:
             labels |= {
                 each.label for each in readings(gauge_for(output, Subject(case, record.requirements)), case)
@@ -122,14 +131,6 @@ def key_of_answer(name: str, asked: Sequence[Requirement], case: Case, record: R
     return key_among(name, list(numbers)) or (
         max(numbers, key=numbers.__getitem__) if asked and numbers else None
     )
-
-
-def level_of(cells: int, quantity: Quantity) -> Level:
-    assert quantity.value is not None
-    moving = None if quantity.change is None else abs(quantity.change)
-    if moving is not None and quantity.window_unit == "iterations":
-        moving = max(moving, quantity.fluctuation or 0)
-    return Level(cells=cells, value=quantity.value, unsettled=moving)
 
 
 def altered_by_repair(record: RunRecord) -> str | None:

@@ -4,18 +4,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foam_agent.errors import FoamAgentError, RefusedError
+from foam_agent.geometry.faces import Geometry
+from foam_agent.openfoam.blocks import refuse_too_many
 from foam_agent.openfoam.case import Case
+from foam_agent.problem.editing import is_path
+from foam_agent.reading.problem.rules import read_by_rules
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import Alteration
+from foam_agent.runs.follow_up import AS_IT_IS, Alteration
+from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
+from foam_agent.settings import Settings
 from foam_agent.studies import levels
-from foam_agent.studies.binding import refuse_unbound
+from foam_agent.studies.binding import refuse_unbound, refuse_unread
+from foam_agent.studies.compiled import earlier_problem
 from foam_agent.studies.folder import Study
 from foam_agent.studies.inheritance import earlier_run
-from foam_agent.studies.points import Point
+from foam_agent.studies.points import Point, words_of
 from foam_agent.studies.scaling import refuse_unscalable
-
-AS_IT_IS = "The same case"
 
 
 class PlannedPoint(NamedTuple):
@@ -31,7 +36,19 @@ def request_to_measure(quantity: str, origin: Path) -> str:
     return AS_IT_IS if levels.key_among(quantity, numbers) else clean_request(levels.request_for(quantity))
 
 
-def planned_points(study: Study, base: RunFolder, case: Case) -> list[PlannedPoint]:
+def request_to_plan(study: Study) -> str:
+    """A request may leave out what is varied. The first point then completes it."""
+    named = {name: value for point in study.points[:1] for name, value in point.items() if not is_path(name)}
+    if study.origin or study.problem or study.mesh or not named:
+        return study.request
+    if (alone := read_by_rules(study.request)).is_complete or not alone.questions:
+        return study.request
+    whole = f"{study.request}\n{words_of(named)}"
+    completed = read_by_rules(whole)
+    return whole if completed.is_complete and not completed.for_tutorial else study.request
+
+
+def planned_points(study: Study, base: RunFolder, case: Case, settings: Settings) -> list[PlannedPoint]:
     """Refuses what the planned case cannot give, before anything is solved."""
     record = base.load()
     if record.state not in ("done", "in_doubt", "refused"):
@@ -41,8 +58,23 @@ def planned_points(study: Study, base: RunFolder, case: Case) -> list[PlannedPoi
     if record.state == "refused":
         raise RefusedError(record.message)
     if study.ratio is None:
-        refuse_unbound(study.points, case, record)
+        if record.problem:
+            refuse_unread(study.points, earlier_problem(record, case, settings))
+        else:
+            refuse_unbound(study.points, case, record)
         return [PlannedPoint(point) for point in study.points]
     factors = levels.factors(study.ratio)
+    if record.problem:
+        _refuse_unrefinable(base, record, factors[-1])
+        return [PlannedPoint({"refinement": f"{each:.6g}"}, Alteration(refinement=each)) for each in factors]
     refuse_unscalable(case, factors[-1])
     return [PlannedPoint({"refinement": f"{each:.6g}"}, levels.level_change(case, each)) for each in factors]
+
+
+def _refuse_unrefinable(base: RunFolder, record: RunRecord, factor: float) -> None:
+    geometry = Geometry.model_validate_json(base.survey_file.read_bytes())
+    if geometry.is_meshed:
+        raise RefusedError("Your own mesh cannot be refined. Give the part as a STEP or STL file.")
+    refuse_too_many(
+        (record.mesh.cells if record.mesh else 0) * factor ** (3 if geometry.dimensions == "3d" else 2)
+    )

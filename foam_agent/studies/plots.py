@@ -37,11 +37,12 @@ def plot_convergence(found: Convergence, folder: Path) -> Path:
     axes = _new_axes(found.label + (" (in doubt)" if found.doubts else ""))
     sizes = [(found.levels[-1].cells / level.cells) ** (1 / found.dimensions) for level in found.levels]
     fine = found.levels[-1].value
-    if found.order and found.band and found.extrapolated is not None:
+    if found.order and found.extrapolated is not None:
         fitted = [sizes[0] * part / 50 for part in range(51)]
         curve = [found.extrapolated + (fine - found.extrapolated) * size**found.order for size in fitted]
         axes.plot(fitted, curve, "--", color="grey", label=f"Order {found.order:.2f}")
         axes.plot(0, found.extrapolated, "s", color="grey", label=f"Estimate {found.extrapolated:.6g}")
+    if found.band:
         axes.axhspan(*found.band, alpha=0.15, label="GCI band of the fine mesh")
     axes.plot(sizes, [level.value for level in found.levels], "o", label="Solved")
     axes.set(xlabel="Cell size, over the fine mesh's", ylabel=_text(found.unit))
@@ -50,21 +51,23 @@ def plot_convergence(found: Convergence, folder: Path) -> Path:
 
 def _draw_values(axes: "Axes", points: Sequence[PointResult], name: str, unit: str) -> None:
     along, places, measure = _abscissa(points)
-    lines: dict[str, list[tuple[float, float, bool]]] = {}
+    lines: dict[str, list[tuple[float, float, bool, float]]] = {}
     for point in points:
         quantity = point.quantities.get(name)
         value = quantity.value if quantity and quantity.unit == unit else None
         others = words_of({key: each for key, each in point.values.items() if key != along})
         mark = (places[point.values[along]], float("nan") if value is None else value, point.state != "done")
-        lines.setdefault(others, []).append(mark)
+        lines.setdefault(others, []).append((*mark, (quantity and quantity.uncertainty) or 0.0))
     for label, marks in lines.items():
         marks.sort()
         style = "o" if measure is None else "o-"
         (line,) = axes.plot(
             [mark[0] for mark in marks], [mark[1] for mark in marks], style, label=_text(label)
         )
+        across, up, _, bands = zip(*marks, strict=True)
+        axes.errorbar(across, up, yerr=bands, fmt="none", ecolor=line.get_color(), capsize=3 * any(bands))
         hollow = [mark for mark in marks if mark[2]]
-        across, up = [mark[0] for mark in hollow], [mark[1] for mark in hollow]
+        across, up = tuple(mark[0] for mark in hollow), tuple(mark[1] for mark in hollow)
         axes.plot(across, up, "o", color=line.get_color(), markerfacecolor="white")
     if measure is None:
         axes.set_xticks(list(places.values()), list(map(_text, places)))

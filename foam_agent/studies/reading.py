@@ -10,20 +10,10 @@ from foam_agent.openfoam.inputs import built_mesh, is_steady
 from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import Architect, Context, Reading
 from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.rules.multiples import without_carrying_on
 from foam_agent.reading.rules.reasoner import MAX_REQUEST_CHARACTERS, RulesReasoner
 from foam_agent.runs.follow_up import Alteration
 from foam_agent.studies.relative import read_relative
-
-_THE_RUN = r"(?: (?:case|run|thing|setup|set-up|simulation|flow|one))?"
-_CARRYING_ON = re.compile(
-    r"\b(?:(?:keep(?:ing)? |leave |with )?(?:everything|all) else "
-    r"(?:stays |is )?(?:the same|unchanged|as it is)"
-    rf"|(?:^|(?<=[,.;] )|(?<=\bdo )|(?<=\bnow ))(?:the )?same{_THE_RUN}(?: as before)?"
-    r"(?=,? (?:but|with|at|except|again)\b|[,.;]|$)"
-    r"|as before|this time|what about|how about|(?:re-?run|repeat|redo|try)(?: it| this| that)?"
-    r"|(?:do|run) (?:it |this |that )?again|now|again|but|instead(?! of))\b",
-    re.IGNORECASE,
-)
 
 
 def read_change(
@@ -34,7 +24,7 @@ def read_change(
     model: Architect | None = None,
 ) -> Alteration:
     """The rules read first, and a model is asked only if they leave something unread."""
-    relative, rest = read_relative(_CARRYING_ON.sub(lambda found: " " * len(found[0]), words), case, older)
+    relative, rest = read_relative(without_carrying_on(words), case, older)
     reading = Reading(requirements=())
     if re.search(r"\w", re.sub(r"\b(?:and|with)\b", "", rest)):
         context = Context(rest, case, _as_it_now_is(tutorial, case))

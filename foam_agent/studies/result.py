@@ -67,9 +67,10 @@ class StudyResult(BaseModel, frozen=True):
         """A point whose quantity is in another unit, as a kinematic pressure is, gets another column."""
         answers = [
             {
-                f"{name} [{each.unit}]" if each.unit else name: each.value
+                f"{name}{ending} [{each.unit}]" if each.unit else f"{name}{ending}": number
                 for name, each in point.quantities.items()
-                if each.value is not None
+                for ending, number in zip(("", " uncertainty"), each.rounded, strict=True)
+                if number is not None
             }
             for point in self.points
         ]

@@ -33,11 +33,15 @@ def refined_axes(case: Case) -> list[int]:
     return [axis for axis in solved if not blocks or blocks.cells_along(axis) != 1]
 
 
-def refuse_unscalable(case: Case, factor: float) -> None:
+def is_scalable(case: Case) -> bool:
     applications = {step.application for step in (Script.of(case) or Script()).mesh}
     blocks = Blocks.of(case)
     from_blocks = blocks and ("blockMesh" in applications or blocks.total({}) == cell_count(case))
-    if not from_blocks and not case.has(_GMSH_SIZES):
+    return bool(from_blocks or case.has(_GMSH_SIZES)) and bool(refined_axes(case))
+
+
+def refuse_unscalable(case: Case, factor: float) -> None:
+    if not is_scalable(case):
         raise RefusedError(
             "This mesh comes from a file or a script, with no blocks or cell sizes to scale, and splitting "
             "its cells would leave curved walls as they are. Make each mesh yourself, for --mesh."

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from foam_agent.answers.quantity import with_band
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.convergence import Convergence, convergence_of
 from foam_agent.studies.folder import StudyFolder
-from foam_agent.studies.levels import altered_by_repair, key_of_answer, level_of
+from foam_agent.studies.levels import altered_by_repair, key_of_answer
 from foam_agent.studies.plots import plot_convergence, plot_sweep
 from foam_agent.studies.result import PointResult, StudyResult, outcome
 from foam_agent.studies.scaling import refined_axes
@@ -31,7 +33,11 @@ def judge_sweep(folder: StudyFolder, points: Sequence[PointResult]) -> StudyResu
 
 
 def judge_levels(
-    folder: StudyFolder, points: Sequence[PointResult], quantity: str, installation: Installation
+    folder: StudyFolder,
+    points: Sequence[PointResult],
+    quantity: str,
+    installation: Installation,
+    accuracy: float,
 ) -> StudyResult:
     """Done needs three sound runs, and differences between them that mean something."""
     ended = partial(StudyResult, kind="refine", folder=folder.root, points=tuple(points))
@@ -39,14 +45,14 @@ def judge_levels(
         return ended(state="failed", message=f"{outcome(points, 'meshes')[1]} {unsolved.message}")
     runs = [RunFolder(root=folder.root / point.folder) for point in points]
     records, fine, base = [run.load() for run in runs], Case(runs[-1].case, installation), folder.base.load()
-    key = key_of_answer(quantity, base.follows.change.requirements if base.follows else (), fine, records[-1])
+    key = key_of_answer(quantity, base.follows.change if base.follows else Alteration(), fine, records[-1])
     if key is None or not all(key in point.quantities for point in points):
         return ended(state="failed", message=f'"{quantity}" did not come back from every mesh.')
     if len({point.cells for point in points} - {None}) < len(points):
         return ended(state="failed", message="Two meshes have the same cells. Give a larger --ratio.")
-    answer = points[-1].quantities[key]
-    levels = [level_of(point.cells or 0, point.quantities[key]) for point in points]
-    found = convergence_of(levels, len(refined_axes(fine)), key, answer.label, answer.unit)
+    solved = [(point.cells or 0, point.quantities[key]) for point in points]
+    dimensions = (3 if base.problem.dimensions == "3d" else 2) if base.problem else len(refined_axes(fine))
+    found = convergence_of(key, solved, dimensions, accuracy)
     found = found.model_copy(update={"doubts": (*found.doubts, *_doubts_of_runs(points, records))})
     return ended(
         state="in_doubt" if found.doubts else "done",
@@ -65,5 +71,7 @@ def _doubts_of_runs(points: Sequence[PointResult], records: Sequence[RunRecord])
 
 
 def _statement(found: Convergence) -> str:
-    estimate = f"{found.extrapolated:.6g} {found.unit}"
-    return f"{found.label} converges with order {found.order:.2f}, to {estimate}".strip() + "."
+    value = found.levels[-1].value
+    shown = f"{with_band(value, found.band and found.band[1] - value)} {found.unit}".strip()
+    order = "" if found.extrapolated is None else f", and converges with order {found.order:.2f}"
+    return f"{found.label} is {shown} on the finest mesh{order}."

@@ -48,5 +48,5 @@ def test_only_the_studys_own_outdated_plots_are_removed(tmp_path):
 def test_no_point_starts_from_a_case_whose_preparation_was_interrupted(tmp_path):
     base = RunFolder.create(tmp_path, RunRecord(request="A duct", state="interrupted"))
     with pytest.raises(FoamAgentError, match="could not be prepared") as raised:
-        planned_points(Study(kind="sweep", request="A duct"), base, case=None)
+        planned_points(Study(kind="sweep", request="A duct"), base, case=None, settings=None)
     assert raised.value.exit_code == 1

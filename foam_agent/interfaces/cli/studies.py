@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from foam_agent.interfaces.cli.runs import (
     Account,
+    Accuracy,
     ApiBase,
     Cores,
     From,
@@ -15,6 +16,7 @@ from foam_agent.interfaces.cli.runs import (
     MeshFile,
     ModelName,
     Partition,
+    ProblemFile,
     RequestFile,
     TimeLimit,
     WallTime,
@@ -29,9 +31,13 @@ Slurm = Annotated[bool | None, Option(help="Solve each as a Slurm job, --jobs at
 
 def sweep(
     request: Annotated[str | None, Argument(help="The flow, and the quantities to report.")] = None,
-    vary: Annotated[list[str] | None, Option(help='As in "Re=100,400,1000". Several make a grid.')] = None,
+    vary: Annotated[
+        list[str] | None, Option(help='As in "Re=100,400", or a path of the problem. Several make a grid.')
+    ] = None,
     points: Annotated[Path | None, Option(help="A CSV file: a column for each name, a row a point.")] = None,
     file: RequestFile = None,
+    problem: ProblemFile = None,
+    accuracy: Accuracy = None,
     out: Out = None,
     from_: From = None,
     mesh: MeshFile = None,
@@ -52,7 +58,9 @@ def sweep(
         "sweep",
         json,
         is_study=True,
-        request=request_from(request, file) if request or file or not from_ else "",
+        request=request_from(request, file) if request or file or not (from_ or problem) else "",
+        problem=problem,
+        accuracy=accuracy,
         out=out,
         vary=vary,
         points=points,

@@ -107,7 +107,9 @@ def quantities(record: RunRecord) -> Account:
         "state": state_of(record, is_live=False),
         "message": record.message,
         "quantities": {
-            name: each.model_dump(mode="json", include={"label", "value", "unit", "fluctuation", "csv"})
+            name: {"label": each.label}
+            | dict(zip(("value", "uncertainty"), each.rounded, strict=True))
+            | each.model_dump(mode="json", include={"unit", "fluctuation", "csv"})
             | {"basis": each.basis}
             for name, each in record.quantities.items()
         },

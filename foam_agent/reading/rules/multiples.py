@@ -55,6 +55,22 @@ _END = r"(?= *(?:$|[;!\n]|[,.](?!\d)|(?:and|with)\b))"
 
 MULTIPLES = tuple(f"(?i){_START}{_LEAD}(?:{form}){_END}" for form in _FORMS)
 
+_THE_RUN = r"(?: (?:case|run|thing|setup|set-up|simulation|flow|one))?"
+_CARRYING_ON = re.compile(
+    r"\b(?:(?:keep(?:ing)? |leave |with )?(?:everything|all) else "
+    r"(?:stays |is )?(?:the same|unchanged|as it is)"
+    rf"|(?:^|(?<=[,.;] )|(?<=\bdo )|(?<=\bnow ))(?:the )?same{_THE_RUN}(?: as before)?"
+    r"(?=,? (?:but|with|at|except|again)\b|[,.;]|$)"
+    r"|as before|this time|what about|how about|(?:re-?run|repeat|redo|try)(?: it| this| that)?"
+    r"|(?:do|run) (?:it |this |that )?again|now|again|but|instead(?! of))\b",
+    re.IGNORECASE,
+)
+
+
+def without_carrying_on(words: str) -> str:
+    """Blanks what only says that the rest stays: "now", "the same case, but", "instead"."""
+    return _CARRYING_ON.sub(lambda found: " " * len(found[0]), words)
+
 
 def meaning_of(match: re.Match[str]) -> tuple[str, float]:
     """What one of the `MULTIPLES` changes, and by what factor."""
