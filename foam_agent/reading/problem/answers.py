@@ -1,7 +1,9 @@
 """The numbers that a request asks for, under the names that `quantities` has for them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from foam_agent.problem.requirements import Output, Requirement, Statement
 from foam_agent.reading.problem.claims import Claim
@@ -109,6 +111,11 @@ class Answers:
             if claim.measure in ("", "mean") or name == "y_plus":
                 self.outputs.append(Output.model_validate({"quote": self.facts.quote(claim), "what": what}))
                 self.facts.accept(claim)
+                # Only an answer gets a band, and decides when the solve has settled.
+                if name == "pressure_gradient":
+                    yield from self._pressure_drops(claim)
+                elif name == "heat_flux":
+                    yield from self._of_heat(replace(claim, name="heat"))
         elif claim.measure not in ("", "mean"):
             return
         elif name == "pressure_drop":
@@ -202,8 +209,7 @@ class Answers:
                 yield name, {"type": name, "boundary": boundary}
         elif name.endswith("coefficient"):
             if layout.flow != "closed" and (layout.body or layout.area):
-                stated = [self.facts.value_of(one) for one in self.facts.find("value", "area")]
-                yield name, {"type": name, "boundary": boundary, "area": stated[0] if stated else layout.area}
+                yield name, {"type": name, "boundary": boundary, "area": self._area}
         elif layout.flow == "closed":
             yield "force_x", {"type": "force", "boundary": boundary, "direction": "x"}
         else:
@@ -211,6 +217,17 @@ class Answers:
                 yield "drag", {"type": "force", "boundary": boundary}
             if name == "lift" or (name == "force" and layout.kind == "airfoil"):
                 yield "lift", {"type": "force", "boundary": boundary, "direction": layout.across}
+
+    @cached_property
+    def _area(self) -> Value | None:
+        facts, size = self.facts, self.layout.size.value
+        facts.said("thing", "reference")
+        if self.layout.dimensions.value != "2d":
+            return facts.take("area") or self.layout.area
+        length, area = facts.take("length", ("reference",)), facts.take("area")
+        if area and not math.isclose(area.value, length.value if length else size, rel_tol=0.05):
+            facts.ask(f'For what depth is "{area.quote}"? In 2D, give the reference length.')
+        return length or area or self.layout.area
 
     def _of_heat(self, claim: Claim) -> Named:
         heated = self.walls.heated

@@ -114,6 +114,8 @@ def _block(
     facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]
 ) -> tuple[Value, Data, Value]:
     facts.trait("square", "rectangular")
+    if len(ends := facts.values("position", owners, shape="vector")) == 2:
+        return _between_corners(facts, *map(facts.value_of, ends))
     sizes = _block_sizes(facts, viscosity, kind, owners)
     half = [size.value / 2 for size in sizes]
     low, high = [-one for one in half], list(half)
@@ -126,6 +128,14 @@ def _block(
         shape["turn"] = {"angle": made_of(f"{sign * math.degrees(angle.value):.10g} deg", angle)}
     facts.scales["diameter"] = facts.scales["height"] = sizes[1]
     return dimensions(facts, *(("3d", _SOLID) if len(sizes) == 3 else ("2d", _LONG))), shape, sizes[1]
+
+
+def _between_corners(facts: Facts, first: Value, second: Value) -> tuple[Value, Data, Value]:
+    is_solid = len(first.value) == 3 and not facts.find("trait", "2d")
+    low, high = (list(corner.value[: 3 if is_solid else 2]) for corner in (first, second))
+    shape = box(low, high, first, second) | {"move": [0] * len(low)}
+    size = made_of(abs(high[1] - low[1]), first, second)
+    return dimensions(facts, *(("3d", _SOLID) if is_solid else ("2d", _LONG))), shape, size
 
 
 def _block_sizes(facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]) -> list[Value]:

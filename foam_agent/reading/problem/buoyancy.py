@@ -69,7 +69,7 @@ def _with_rayleigh(
 ) -> Value | None:
     """Gives the temperature difference, and sizes the enclosure if the request does not."""
     require_properties(facts, fluid, is_heated=True)
-    viscosity = fluid.kinematic_viscosity
+    viscosity, is_any_fluid = fluid.kinematic_viscosity, fluid.name and fluid.data["name"].kind == "assumed"
     density, _, conductivity, capacity, expansion = (fluid.property_of(key) for key in _PROPERTIES)
     if not (viscosity and density and conductivity and capacity and expansion and rayleigh.value > 0):
         return facts.ask("What is the fluid's expansion coefficient?")
@@ -92,7 +92,11 @@ def _with_rayleigh(
         layout.shape = box([0, 0], [side, side], rayleigh, layout.size)
         return difference
     needed = rayleigh.value / per_kelvin_and_volume / gap**3
-    if difference and not math.isclose(difference.value, needed, rel_tol=_AGREEMENT):
+    if difference and is_any_fluid:
+        reason = "no fluid is named, so it is one that gives the Rayleigh number"
+        for key in ("viscosity", "conductivity"):
+            fluid.data[key] = assumed(fluid.data[key].value * math.sqrt(difference.value / needed), reason)
+    elif difference and not math.isclose(difference.value, needed, rel_tol=_AGREEMENT):
         found = rayleigh.value * difference.value / needed
         facts.ask(f'"{rayleigh.quote}" does not agree with the rest, which gives {found:.3g}. Which holds?')
     return difference or made_of(needed, rayleigh, reason="the difference that gives Ra across the gap")

@@ -8,8 +8,17 @@ from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
 from foam_agent.problem.requirements import Requirement, Statement
+from foam_agent.reading.problem.drafts import draft_text
 from foam_agent.reading.problem.reading import ProblemReading
 
+_OUTLINE = {
+    "dimensions": "?",
+    "regions": {"fluid": {"fluid": {"name": "?"}, "shape": {"type": "?"}}},
+    "boundaries": {
+        "inlet": {"at": "?", "type": "inlet", "speed": "?"},
+        "outlet": {"at": "?", "type": "outlet"},
+    },
+}
 _MOST_LINES, _LONGEST_LINE = 12, 700
 
 
@@ -34,19 +43,32 @@ def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway:
         return Choice(builder="compiler", reason=reason, statements=(*reading.statements, *doubts))
     reason = f"the compiler lacks {lacks}" if lacks else "the request is not a complete problem"
     # With no number at stake, the tutorial builder's own reading may yet take the whole request.
-    may_try = (anyway or not reading.asks_answer) and not reading.is_cad
+    may_try = (
+        anyway or not reading.asks_answer or (lacks and not reading.has_own_shape)
+    ) and not reading.is_cad
     return Choice(builder="tutorial" if may_try else "none", reason=reason)
 
 
-def with_unread_of(reading: ProblemReading, requirements: Sequence[Requirement]) -> ProblemReading | None:
-    """For after the tutorial builder has read the request: the reading to stop with, if there is cause."""
-    unread = tuple(one.quote for one in requirements if isinstance(one, Statement) and not one.claim)
+def with_unread_of(
+    reading: ProblemReading, requirements: Sequence[Requirement], unshown: Sequence[str] = ()
+) -> ProblemReading | None:
+    """For after the tutorial builder has read the request: the reading to stop with, if there is cause.
+
+    `unshown` are the words for a shape or physics that the chosen tutorial does not have.
+    """
+    unread = (*(one.quote for one in requirements if isinstance(one, Statement) and not one.claim), *unshown)
     if not unread or not (reading.asks_answer or reading.has_own_shape):
         return None
-    return (
-        reading
-        if reading.draft and not reading.for_tutorial
-        else reading.model_copy(update={"unread": unread, "questions": ()})
+    if reading.draft and not reading.for_tutorial:
+        return reading
+    read = (f'"{one.quote}"' for one in requirements if one.kind not in ("statement", "case_kind"))
+    return reading.model_copy(
+        update={
+            "unread": unread,
+            "questions": (),
+            "understood": tuple(dict.fromkeys(read)),
+            "draft": reading.draft or draft_text(_OUTLINE, [f'Not read: "{quote}"' for quote in unread]),
+        }
     )
 
 

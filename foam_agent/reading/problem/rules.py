@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from foam_agent.errors import RefusedError
 from foam_agent.problem.file import problem_from
@@ -62,6 +63,9 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
         return ProblemReading(
             asks_answer=asks_answer, for_tutorial="names no shape that the rules can describe"
         )
+    if has_other_way and (named := _patch_or_reference(facts)):
+        reason = f'names a patch or a reference value of its own ("{facts.quote(named)}")'
+        return ProblemReading(asks_answer=asks_answer, has_own_shape=True, for_tutorial=reason)
     data = {"title": _title(request), **described.data}
     data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
@@ -76,7 +80,7 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     is_known = described.kind == "cavity" or (
         not is_sized and (described.kind in vocabulary().groups["known_cases"] or bool(facts.find("unknown")))
     )
-    leans = is_known and bool(unread or facts.questions or not asks_answer)
+    leans = is_known and bool(unread or facts.questions or not data["answers"])
     return ProblemReading(
         problem=problem,
         draft=draft_text(data, [*(f'Not read: "{quote}"' for quote in unread), *facts.questions]),
@@ -100,6 +104,18 @@ def _described(facts: Facts, part: Part | None) -> _Described | None:
         return _Described("tank", sloshing_tank(facts, fluid))
     layout = layout_of(facts, fluid.kinematic_viscosity)
     return _flow(facts, layout, fluid) if layout else None
+
+
+def _patch_or_reference(facts: Facts) -> Claim | None:
+    """As in "the right side is the inlet" or "a reference speed of 3 m/s", which a problem has no key for."""
+    things = facts.find("thing")
+    placed = [
+        side
+        for side, role in pairwise(things)
+        if role.name in ("inlet", "outlet") and facts.request[side.end : role.start].split() == ["is", "the"]
+    ]
+    left = (one for one in facts.left if one in placed or one.kind == "called" or one.owner == "reference")
+    return next(left, None)
 
 
 def _is_length(claim: Claim) -> bool:
