@@ -34,8 +34,8 @@ def _four_digit_camber(digits: str) -> Floats:
     if not at:
         if most:
             raise ValueError("a cambered section needs the place of its camber as its second digit")
-        return np.zeros_like(x)
-    return most * (1 - ((x - at) / np.where(x < at, at, 1 - at)) ** 2)
+        return np.zeros(len(x))
+    return np.asarray(most * (1 - ((x - at) / np.where(x < at, at, 1 - at)) ** 2))
 
 
 def _five_digit_camber(digits: str) -> Floats:

@@ -74,7 +74,7 @@ class Faceted:
         """At each shared edge. One that is convex counts as positive."""
         one, other = (unit(self.normals)[self._pairs[:, side] // 3] for side in (0, 1))
         along = unit(np.diff(self.points[self._edges[self._pairs[:, 0]]], axis=1)[:, 0])
-        return np.arctan2((np.cross(one, other) * along).sum(axis=1), (one * other).sum(axis=1))
+        return np.asarray(np.arctan2((np.cross(one, other) * along).sum(axis=1), (one * other).sum(axis=1)))
 
     @cached_property
     def face_labels(self) -> Labels:

@@ -60,7 +60,7 @@ def starting_problem(part: Inspection, folder: Path) -> str:
 
 
 def _about(face: FaceFacts) -> str:
-    size = f"{face.diameter * 1000:.4g} mm across" if face.diameter else f"{face.area:.4g} m2"
+    size = f"{round(face.diameter * 1000, 2):.4g} mm across" if face.diameter else f"{face.area:.4g} m2"
     facing = f", facing {_direction(face.normal)}" if face.normal else ""
     return f"{face.form}, {size}, centre {_place(face.centre)}{facing}"
 

@@ -1,5 +1,7 @@
 """Where rays first meet some facets."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -36,11 +38,12 @@ def first_hits(corners: Floats, origins: Floats, directions: Floats) -> tuple[Fl
     cells.SetData(3, numpy_to_vtkIdTypeArray(np.arange(3 * len(corners)), deep=True))
     surface.SetPoints(points)
     surface.SetPolys(cells)
-    locator = vtkCellTreeLocator()
+    locator: Any = vtkCellTreeLocator()
     locator.SetDataSet(surface)
     locator.BuildLocator()
     distances, facets = np.full(len(origins), np.inf), np.full(len(origins), -1)
-    share, part, facet, cell, spare = reference(0.0), reference(0), reference(0), vtkGenericCell(), [0.0] * 3
+    outputs: list[Any] = [reference(0.0), reference(0), reference(0), vtkGenericCell(), [0.0] * 3]
+    share, part, facet, cell, spare = outputs
     starts, ends = (origins + 1e-8 * directions).tolist(), (origins + 2 * directions).tolist()
     for ray, line in enumerate(zip(starts, ends, strict=True)):
         if locator.IntersectWithLine(*line, 1e-12, share, spare, spare, part, facet, cell):

@@ -24,7 +24,7 @@ class Finder:
             axis=1
         )
         mark = occ.addPoint(*point)
-        near = (self.labelled[index] for index in np.flatnonzero(inside))
+        near = (self.labelled[index] for index in np.flatnonzero(inside).tolist())
         found = [label for label, entity in near if 0 <= occ.getDistance(0, mark, *entity)[0] < TOUCHING]
         return list(dict.fromkeys(found))
 
@@ -68,7 +68,7 @@ def _region(name: str, job: Json, labels: Labels, zones: dict[str, list[Entity]]
     holes = [build(shape, labels) for shape in region["minus"]]
     if region["shape"]["type"] == "open":
         bodies = [solid for each in (*holes, *zones.values()) for solid in each]
-        bodies += [solid for box in region["round"] for solid in block(*box, 3)]
+        bodies += [solid for low, high in region["round"] for solid in block(low, high, 3)]
         low, high = job.get("far_box") or _stand_in(bodies)
         solids = block(low, high, bodies[0][0])
     else:

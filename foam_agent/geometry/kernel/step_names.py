@@ -35,7 +35,8 @@ def coloured_copy(source: Path, target: Path) -> Names:
         style = add(f"COLOUR_RGB('',{','.join(f'{part / 255:.6f}' for part in colour)})")
         for wrapper in (
             "FILL_AREA_STYLE_COLOUR('',{})", "FILL_AREA_STYLE('',({}))", "SURFACE_STYLE_FILL_AREA({})",
-            "SURFACE_SIDE_STYLE('',({}))", "SURFACE_STYLE_USAGE(.BOTH.,{})", "PRESENTATION_STYLE_ASSIGNMENT(({}))",
+            "SURFACE_SIDE_STYLE('',({}))", "SURFACE_STYLE_USAGE(.BOTH.,{})",
+            "PRESENTATION_STYLE_ASSIGNMENT(({}))",
         ):  # fmt: skip
             style = add(wrapper.format(style))
         styles[name] = style

@@ -1,25 +1,20 @@
 """`foam-agent inspect`."""
 
 import tempfile
-from enum import StrEnum
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from foam_agent.errors import RefusedError
 
 
-class Use(StrEnum):
-    solid = "solid"
-    inside = "inside"
-
-
 def inspect(
     file: Annotated[Path, Argument(help="A STEP, IGES, STL or OBJ file.")],
     use: Annotated[
-        Use | None, Option(help="The solid itself, or the space inside it. A hollow part gives its inside.")
+        Literal["solid", "inside"] | None,
+        Option(help="The solid itself, or the space inside it. A hollow part gives its inside."),
     ] = None,
     unit: Annotated[str, Option(help="Of an STL or OBJ file, such as mm.")] = "m",
     problem: Annotated[Path | None, Option(help="Write a problem file to start from.")] = None,
@@ -39,8 +34,7 @@ def inspect(
             raise RefusedError(f"{path} exists already. Give another name.")
     settings, picture = settings_from(), picture or _unused(f"{file.name.partition('.')[0]}-faces")
     with tempfile.TemporaryDirectory() as scratch:
-        way = None if use is None else "inside" if use == Use.inside else "solid"
-        part, faces = inspect_part(file, Path(scratch), settings, use=way, unit=unit)
+        part, faces = inspect_part(file, Path(scratch), settings, use=use, unit=unit)
         print(part.model_dump_json(indent=1) if json else listing(part), flush=True)
         if problem:
             problem.write_text(starting_problem(part, problem.parent), encoding="utf-8")

@@ -32,8 +32,9 @@ _THINNINGS = (1.0, 0.5, 0.15)
 def unstructured_recipe(
     problem: Problem, geometry: Geometry, resolution: Resolution, folder: Path, settings: Settings
 ) -> MeshRecipe:
+    zones: dict[str, list[int]] = {}
     if given := volume_mesh(problem):
-        draft, zones, reason = given_draft(given, geometry, folder), {}, f"Your mesh, {given.path.name}."
+        draft, reason = given_draft(given, geometry, folder), f"Your mesh, {given.path.name}."
     else:
         draft, zones = _meshed(problem, geometry, resolution, folder, settings)
         core = "polyhedra" if geometry.dimensions == "3d" else "quadrilaterals"

@@ -48,13 +48,14 @@ class Builder:
         skin = self.skin
         is_own = np.array([part.region == region for part in skin.parts] + [False])[skin.between]
         between = np.where(is_own[:, :1], skin.between, skin.between[:, ::-1])
-        chosen = np.flatnonzero(is_own.any(axis=1)[skin.faces])
+        touches = is_own[:, 0] | is_own[:, 1]
+        chosen = np.flatnonzero(touches[skin.faces])
         faces = skin.faces[chosen]
         facets = np.where(is_own[faces, :1], skin.facets[chosen], skin.facets[chosen, ::-1])
-        shell = self._shell(facets, faces, is_own.all(axis=1), is_fluid=is_fluid)
+        shell = self._shell(facets, faces, is_own[:, 0] & is_own[:, 1], is_fluid=is_fluid)
         origins = np.arange(len(self.dual.points if self.dual else skin.points))
         if self.dual:
-            rows, nodes, on = (each[is_own.any(axis=1)[self.dual.tiles[2]]] for each in self.dual.tiles)
+            rows, nodes, on = (each[touches[self.dual.tiles[2]]] for each in self.dual.tiles)
             tiles = _Tiles(np.where(is_own[on, :1], rows, turned_over(rows)), on, nodes)
         else:
             shell, origins, source = _with_fans(shell, self.resolution.factor)
@@ -204,7 +205,7 @@ def _with_fans(shell: Shell, factor: float) -> tuple[Shell, Labels, Labels]:
         & shell.is_layered[onward]
         & (turns > math.radians(100))
     )
-    for before in np.flatnonzero(is_sharp):
+    for before in np.flatnonzero(is_sharp).tolist():
         count, at = round(round(turns[before] / math.radians(40)) * factor), facets[before][1]
         for angle in angles[before] - turns[before] * (np.arange(count) + 0.5) / count:
             facets.append([at, len(origins)])

@@ -23,6 +23,7 @@ class Fineness:
     across_gap: float
     across_solid: float
     across_body: float
+    across_domain: float
     round_circle: float
     at_corner: float
     """Of the size beside a corner that juts into the flow."""
@@ -33,8 +34,8 @@ class Fineness:
     """A shape that asks for more gets larger cells."""
 
 
-_FLAT = Fineness(10, 3, 28, 40, 0.3, 1 / 1000, 0.18, 700)
-_SOLID = Fineness(6, 0.35, 9, 16, 0.65, 1 / 40, 0.3, 2500)
+_FLAT = Fineness(10, 3, 28, 30, 40, 0.3, 1 / 1000, 0.18, 700)
+_SOLID = Fineness(6, 0.35, 9, 11, 16, 0.65, 1 / 40, 0.3, 2500)
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
         for each in _on_region(faces, geometry, resolution, fine, is_fluid=bool(problem.regions[name].fluid))
     ]
     points, areas, wanted, middles = (np.concatenate(column) for column in zip(*found, strict=True))
+    if not geometry.far_field:
+        wanted = np.minimum(wanted, _mean_span(geometry) / fine.across_domain)
     sizes = Sizes(points, wanted, fine.growth).plus(middles, 1.15 * wanted)
     sizes = replace(
         sizes, largest=1e6 * resolution.length if geometry.far_field else 1.15 * wanted.max()
@@ -116,6 +119,12 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
     excess = ((areas / sizes.at(points) ** power).sum() / fine.boundary_cells) ** (1 / power)
     stretch = float(np.clip(excess, 1, 1.6))
     return replace(sizes, sizes=sizes.sizes * stretch, largest=sizes.largest * stretch).thinned()
+
+
+def _mean_span(geometry: Geometry) -> float:
+    """The side of a square or a cube that is as large as the domain."""
+    corners = geometry.whole.corners
+    return float((corners[:, :, 0].mean(axis=1) @ facet_normals(corners)[:, 0]) ** (1 / corners.shape[1]))
 
 
 def _on_region(
