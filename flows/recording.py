@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from foam_agent.errors import FoamAgentError
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import RunRecord
 from foam_agent.tasks.interruption import stop_if_interrupted
@@ -31,6 +32,15 @@ def stage(run: Run, name: str) -> Iterator[RunRecord]:
 def timed(run: Run, name: str) -> Iterator[RunRecord]:
     stop_if_interrupted()
     started = time.monotonic()
-    with run.folder.updating() as record:
-        yield record
+
+    def add_time(record: RunRecord) -> None:
         record.timings[name] = round(record.timings.get(name, 0) + time.monotonic() - started, 3)
+
+    try:
+        with run.folder.updating() as record:
+            yield record
+            add_time(record)
+    except FoamAgentError:
+        with run.folder.updating() as record:
+            add_time(record)
+        raise

@@ -21,6 +21,7 @@ from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.mapping import start_from
 from foam_agent.execution.outcome import Execution
 from foam_agent.problem.ledger import Ledger
+from foam_agent.report.account import answers_so_far
 from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.values import Assessment, Recipe, Specification
@@ -130,6 +131,9 @@ class _LiveWatch:
         self.watch, self.stopper = watch, stopper
         self.file = LiveFile(run.folder, self.watch)
         self.shown_at = 0.0
+        record = run.folder.load()
+        self.level = f"Level {len(record.levels) + 1}" if record.levels else ""
+        self.so_far = answers_so_far(record)
 
     def __call__(self, log: str, text: str) -> str | None:
         stop_if_interrupted()
@@ -139,5 +143,6 @@ class _LiveWatch:
             self.stopper()
         if time.monotonic() - self.shown_at > _LIVE_SECONDS:
             self.shown_at = time.monotonic()
-            show_live(f"{log}: {self.watch.progress}")
+            parts = (self.level, (left := self.file.time_left) and f"{left} left", str(self.watch.progress))
+            show_live(", ".join(filter(None, parts)) + f"\nSo far: {self.so_far}" * bool(self.so_far))
         return stop_reason

@@ -7,6 +7,7 @@ from functools import partial
 
 from prefect.logging import get_run_logger
 
+from foam_agent.answers.display_units import Units
 from foam_agent.checks.findings import UNCONFINED
 from foam_agent.execution.sandbox import can_confine
 from foam_agent.openfoam.graphics import find_graphics, provide_graphics
@@ -18,12 +19,14 @@ from foam_agent.pictures.agent import (
     with_pictures,
 )
 from foam_agent.pictures.description import DrawnPicture
+from foam_agent.pictures.focus import Focus, focus_of
 from foam_agent.pictures.rendering import RenderProcess
 from foam_agent.pictures.survey import Survey
 from foam_agent.report.page import write_report
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.values import Assessment, Illustration, Specification
 from foam_agent.tasks.artifacts import publish_picture
+from foam_agent.tasks.compiler import setup_of
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run, agent_step, unload_knowledge
 
@@ -56,8 +59,9 @@ def visualizer(
     settings = run.settings
     if scripted := [each for each in recorded if each.script]:
         settings = settings.model_copy(update={"renderer": scripted[0].renderer})
+    focus = focus_of(setup_of(run, specification), solved.quantities) if specification.problem else Focus()
     drawn = draw_pictures(
-        Survey(run.case, specification.requirements),
+        Survey(run.case, specification.requirements, focus, Units(run.folder.load().units)),
         RecordedVisualizer(recorded) if recorded else run.visualizer,
         process,
         graphics,

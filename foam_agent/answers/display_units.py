@@ -103,7 +103,11 @@ def _best(offered: list[DisplayUnit], size: float) -> DisplayUnit:
     if offered[0].si == "K":
         return next((unit for unit in offered if unit.offset), offered[0])
     ordered = sorted(offered, key=lambda unit: unit.factor)
-    return next((unit for unit in ordered[::-1] if (size or 1) >= unit.factor * (1 - 1e-9)), ordered[0])
+    # People say 0.4 m/s and 0.4 Pa, but 400 mm.
+    least = {
+        unit: 0.1 if unit.factor == 1 and unit.si not in ("m", "m^3/s") else unit.factor for unit in ordered
+    }
+    return next((unit for unit in ordered[::-1] if (size or 1) >= least[unit] * (1 - 1e-9)), ordered[0])
 
 
 def banded(quantity: Quantity, unit: DisplayUnit) -> str:

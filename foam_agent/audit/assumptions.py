@@ -36,7 +36,7 @@ def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assump
     if subject.tutorial:
         for part in (_models, _mesh, _properties, _fields, _times, _schemes):
             with suppress(CannotTellError, FoamAgentError):
-                source = f"tutorial {subject.tutorial.path}"
+                source = (part is _mesh and _mesh_maker(subject)) or f"tutorial {subject.tutorial.path}"
                 found += [
                     Assumption(subject=name, value=value, source=source)
                     for name, value in part(subject, entries)
@@ -70,6 +70,17 @@ def _models(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
         yield "Gravity", shown(gravity(case, region), "m/s^2")
 
 
+def _mesh_maker(subject: Subject) -> str:
+    """Empty for the tutorial's own mesh."""
+    if "mesh_file" in _stated(subject.requirements):
+        return "your mesh file"
+    is_new = any(
+        change.kind == "copy" or (change.kind == "file" and change.file == "system/blockMeshDict")
+        for change in subject.changes
+    )
+    return "the mesh made for this request" * is_new
+
+
 def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
     stated = _stated(subject.requirements)
     meshes = [mesh.facts for mesh in subject.meshes.values()]
@@ -78,11 +89,7 @@ def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
         for axis in meshes[0].solved_axes
     ]
     if not stated & {"domain", "free_shape", "mesh_file"}:
-        own_mesh = any(
-            change.kind == "copy" or (change.kind == "file" and change.file == "system/blockMeshDict")
-            for change in subject.changes
-        )
-        shape = "a domain of" if own_mesh else "the tutorial's shape,"
+        shape = "a domain of" if _mesh_maker(subject) else "the tutorial's shape,"
         yield "Geometry", f"{shape} {' x '.join(f'{size:.4g}' for size in sizes)} m"
     if "cells" not in stated:
         yield "Mesh", f"{sum(mesh.cells for mesh in meshes)} cells"

@@ -16,6 +16,8 @@ from foam_agent.problem.unit_names import si_name
 MAX_FRAMES = 20
 _FEWEST_FRAMES = 4
 _MOST_USUAL_FIELDS = 3
+_POWERS = range(7, -5, -1)
+_EXTREMES = {("T", "maximum"): "hottest", ("T", "minimum"): "coldest"}
 _NAMES = {
     "U": "Velocity", "p": "Pressure", "p_rgh": "Pressure less its hydrostatic part", "T": "Temperature",
     "rho": "Density", "k": "Turbulent kinetic energy", "epsilon": "Turbulent dissipation rate",
@@ -31,6 +33,8 @@ def usual_pictures(survey: Survey, *, still_changing: bool) -> list[Picture]:
     pressure = "p_rgh" if "p_rgh" in survey.fields and not survey.phase else "p"
     fields = [name for name in ("U", pressure, "T") if name in survey.fields]
     fields = fields or survey.fields[:_MOST_USUAL_FIELDS]
+    asked = [name for name in survey.focus.extremes if name in survey.fields]
+    fields = list(dict.fromkeys(asked + fields))
     if len(survey.axes) < 2:
         pictures = [Picture(kind="line", field=name) for name in fields]
     else:
@@ -38,8 +42,10 @@ def usual_pictures(survey: Survey, *, still_changing: bool) -> list[Picture]:
         lines = Picture.model_validate({"kind": "streamlines", "normal": flat})
         pictures = [lines if name == "U" and not survey.phase else Picture(field=name) for name in fields]
         pictures = [Picture(kind="free_surface")] * bool(survey.phase) + pictures
-        if len(survey.axes) == 3 and survey.body and "p" in survey.fields:
-            pictures.append(Picture(kind="surface", field="p"))
+        on_walls = [name for name in ("T", pressure) if name in survey.fields]
+        if len(survey.axes) == 3 and on_walls:
+            pictures.append(Picture(kind="surface", field=on_walls[0]))
+        pictures.append(Picture(kind="mesh"))
     if pictures and still_changing and not survey.is_steady and len(survey.times) > _FEWEST_FRAMES:
         first = Picture(field="U") if pictures[0].kind == "streamlines" else pictures[0]
         pictures.append(first.model_copy(update={"animated": True}))
@@ -50,7 +56,8 @@ def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
     """Raises `NotDrawableError` if the results cannot give it."""
     kind = "line" if len(survey.axes) < 2 and picture.kind == "contour" else picture.kind
     values = {"title": "Mesh"} if kind == "mesh" else _values(picture, survey)
-    place = _line(picture, survey) if kind == "line" else _place(picture, survey)
+    place = _line(picture, survey) if kind == "line" else _place(picture, survey, values.get("array", ""))
+    length = survey.units.for_values("m", [max(survey.view.size) / 2])
     notes = [place.pop("note", ""), values.pop("note", "")]
     title = values.pop("title") + _OVERLAYS.get(kind, "")
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
@@ -62,6 +69,8 @@ def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
         clock="iteration {:g}" if survey.is_steady else "t = {:g} s",
         note="  ·  ".join(filter(None, notes)),
         up=survey.up,
+        length_unit=length.name,
+        metres=length.factor,
         **values,
         **place,
     )
@@ -110,6 +119,16 @@ def _values(picture: Picture, survey: Survey) -> dict[str, Any]:
             unit, found["factor"], found["note"] = "Pa", density, f"density {density:.5g} kg/m³"
         else:
             found["note"] = "divided by density"
+    if unit == "K":
+        scale = survey.units.for_values(unit, [1])
+        unit, found["factor"], found["offset"] = scale.name, 1 / scale.factor, scale.of(0)
+    elif unit in ("Pa", "m/s"):
+        # The renderer knows the values, and takes the first of these that suits them.
+        ladder = (survey.units.for_values(unit, [10.0**power]) for power in _POWERS)
+        found["scales"] = [
+            [10.0**power, each.name, each.factor] for power, each in zip(_POWERS, ladder, strict=True)
+        ]
+        unit = "{unit}"
     unit = unit.replace("^2", "²").replace("^3", "³").replace("*", "·")
     symbol = name if not is_vector else f"|{name}|" if component is None else f"{name}, {'xyz'[component]}"
     return found | {
@@ -130,7 +149,7 @@ def _title(name: str) -> str:
     return f"Volume fraction of {name[6:]}" if name.startswith("alpha.") else _NAMES.get(name, name)
 
 
-def _place(picture: Picture, survey: Survey) -> dict[str, Any]:
+def _place(picture: Picture, survey: Survey, field: str) -> dict[str, Any]:
     is_solid = len(survey.axes) == 3
     if picture.kind == "surface" and not is_solid:
         raise NotDrawableError("the walls of a 2D case have no surface to colour")
@@ -143,10 +162,22 @@ def _place(picture: Picture, survey: Survey) -> dict[str, Any]:
         raise NotDrawableError(f"a plane across {picture.normal} cuts this 2D case in a line")
     position = survey.middle[normal] if picture.position is None else picture.position
     position = 0.0 if abs(position) < 1e-6 * survey.box.size[normal] else position
-    note = f"plane {'xyz'[normal]} = {position:.4g} m" if is_solid or picture.position is not None else ""
-    is_close = not np.allclose(survey.view.size, survey.box.size)
-    note = "  ·  ".join(filter(None, (note, "close-up" * is_close)))
-    return {"normal": normal, "position": position, "window": _window(survey.view), "note": note}
+    is_close = picture.kind == "mesh" or (picture.kind == "streamlines" and survey.focus.bubble)
+    view = survey.close_view if is_close else survey.view
+    place = {"normal": normal, "position": position, "window": _window(view)}
+    is_placed = is_solid or picture.position is not None
+    note = f"plane {'xyz'[normal]} = {survey.units.value(position, 'm')}" if is_placed else ""
+    extreme = survey.focus.extremes.get(field, "maximum" if is_solid and field == "T" else "")
+    if extreme and picture.position is None and not (picture.animated or picture.component):
+        place |= {"extreme": extreme, "extreme_name": _EXTREMES.get((field, extreme), extreme)}
+        note = f"through the {place['extreme_name']} point" * is_solid
+    elif picture.kind != "mesh":
+        near = 0.01 * survey.box.size[normal] if is_solid else math.inf
+        place["marks"] = {
+            name: at for name, at in survey.focus.marks.items() if abs(at[normal] - position) <= near
+        }
+    is_part = not np.allclose(view.size, survey.box.size)
+    return place | {"note": "  ·  ".join(filter(None, (note, "close-up" * is_part)))}
 
 
 def _line(picture: Picture, survey: Survey) -> dict[str, Any]:

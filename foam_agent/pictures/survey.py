@@ -1,11 +1,13 @@
 """What a solved case offers to be drawn, and how it is best looked at."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from foam_agent.answers.display_units import Units
 from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.checks.stored import field_names
 from foam_agent.checks.subject import Subject
@@ -15,6 +17,7 @@ from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import built_mesh, gravity
 from foam_agent.openfoam.mesh import Box, MeshFacts, Patch
 from foam_agent.openfoam.patches import roles
+from foam_agent.pictures.focus import Focus
 from foam_agent.problem.requirements import Requirement
 
 _ROOM_BEFORE, _ROOM_BEHIND = 3, 9
@@ -29,6 +32,8 @@ class NotDrawableError(FoamAgentError):
 class Survey:
     case: Case
     requirements: Sequence[Requirement] = ()
+    focus: Focus = dataclasses.field(default_factory=Focus)
+    units: Units = dataclasses.field(default_factory=Units)
 
     @cached_property
     def times(self) -> list[float]:
@@ -60,7 +65,7 @@ class Survey:
 
     @cached_property
     def density(self) -> float | None:
-        return Subject(self.case, self.requirements).density
+        return self.focus.density or Subject(self.case, self.requirements).density
 
     @cached_property
     def meshes(self) -> dict[str, MeshFacts]:
@@ -95,13 +100,19 @@ class Survey:
         """Of the plane that shows most: a 2D case's own, or else the upright one that is longest."""
         if len(self.axes) < 3:
             return max({0, 1, 2} - set(self.axes))
+        # A bend may lie flat, and then no upright plane follows it.
+        is_flat = not self.body and self.box.size[self.up] < 0.5 * sorted(self.box.size)[1]
+        if is_flat and not any(np.any(gravity(self.case, region)) for region in self.meshes):
+            return self.up
         level = [axis for axis in (2, 1, 0) if axis != self.up]
+        if self.body and self.focus.stream:
+            return min(level, key=lambda axis: abs((self.focus.stream or ())[axis]))
         return min(level, key=lambda axis: round(self.box.size[axis] / max(self.box.size), 2))
 
     @cached_property
     def body(self) -> Box | None:
         boxes = [patch.box for patch in self._patches("obstacle") if patch.box]
-        return _around(boxes) if boxes else None
+        return self.focus.body or (_around(boxes) if boxes else None)
 
     @property
     def walls(self) -> list[str]:
@@ -112,23 +123,37 @@ class Survey:
     @property
     def middle(self) -> list[float]:
         box = self.body or self.box
+        if self.focus.marks and len(self.axes) == 3 and not self.body:
+            return list(next(iter(self.focus.marks.values())))
         return [(low + high) / 2 for low, high in zip(box.low, box.high, strict=True)]
 
     @cached_property
     def view(self) -> Box:
         """The domain or, where that dwarfs a body, the body and its wake."""
+        return self._round_body(_ROOM_BEFORE, _ROOM_BEHIND)
+
+    @cached_property
+    def close_view(self) -> Box:
+        """Near enough to make out a separation, or the cells on a body."""
+        return self._within(self.focus.bubble) if self.focus.bubble else self._round_body(0.7, 1.5)
+
+    def _round_body(self, room_before: float, room_behind: float) -> Box:
         if self.body is None or len(self.axes) < 2:
             return self.box
         sizes = sorted(self.body.size[axis] for axis in self.axes)
         size = max(float(np.sqrt(sizes[0] * sizes[-1])), sizes[-1] / 4)
-        before, behind = np.full(3, _ROOM_BEFORE * size), np.full(3, _ROOM_BEFORE * size)
-        inflow = -np.sum([(0, 0, 0), *(patch.normal for patch in self._patches("inlet"))], axis=0)
+        before, behind = np.full(3, room_before * size), np.full(3, room_before * size)
+        inlets = -np.sum([(0, 0, 0), *(patch.normal for patch in self._patches("inlet"))], axis=0)
+        inflow = self.focus.stream or inlets
         axis = int(np.abs(inflow).argmax())
-        (behind if inflow[axis] > -0.1 else before)[axis] = _ROOM_BEHIND * size
-        low, high = np.subtract(self.body.low, before), np.add(self.body.high, behind)
-        low, high = np.maximum(low, self.box.low), np.minimum(high, self.box.high)
+        (behind if inflow[axis] > -0.1 else before)[axis] = room_behind * size
+        return self._within(Box.around(np.array([self.body.low - before, self.body.high + behind])))
+
+    def _within(self, box: Box) -> Box:
+        low, high = np.maximum(box.low, self.box.low), np.minimum(box.high, self.box.high)
         # Cutting off a little would only hide the inlet and the outlet.
         is_most = high - low > 0.6 * np.array(self.box.size)
+        is_most[[axis for axis in range(3) if axis not in self.axes]] = True
         return Box.around(np.where(is_most, [self.box.low, self.box.high], [low, high]))
 
     def _patches(self, *wanted: str) -> list[Patch]:

@@ -1,44 +1,64 @@
-"""Line charts laid out for an SVG template. Importing a plotting library would cost more than the report."""
+"""Charts as SVG images. A page holds each as data, so no label in one can act on the page."""
 
+import base64
+import io
 import math
-from collections.abc import Callable, Mapping, Sequence
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Point = tuple[float, float]
 
-WIDTH, HEIGHT = 520, 260
-LEFT, RIGHT, TOP, BOTTOM = 62, 500, 10, 218
-_MOST_TICKS = 6
-
-
-@dataclass(frozen=True)
-class Tick:
-    at: float
-    label: str
-
-
-@dataclass(frozen=True)
-class Scale:
-    low: float
-    high: float
-    ticks: list[Tick]
-
-    def between(self, start: float, end: float) -> Callable[[float], float]:
-        return lambda value: round(start + (value - self.low) / (self.high - self.low) * (end - start), 1)
+INK, SOFT, ACCENT = "#17212e", "#5b6777", "#0072b2"
+_COLOURS = (ACCENT, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b", "#444444", "#8c510a")
+_STYLE: dict[Any, Any] = {
+    "font.size": 10, "text.color": INK, "text.parse_math": False, "axes.edgecolor": SOFT,
+    "axes.labelcolor": SOFT, "xtick.color": SOFT, "ytick.color": SOFT, "axes.spines.top": False,
+    "axes.spines.right": False, "axes.formatter.useoffset": False, "grid.color": "#e1e6ec",
+    "legend.frameon": False, "legend.fontsize": 9, "svg.fonttype": "none", "svg.hashsalt": "chart",
+}  # fmt: skip
+_LONGEST_LABEL = 60
+_DRAWING = threading.Lock()
+"""Matplotlib's settings belong to the process, and the dashboard and studies draw from several threads."""
 
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    x_label: str
-    x_ticks: list[Tick]
-    y_ticks: list[Tick]
-    lines: dict[str, list[Point]]
-    """In the picture's own coordinates."""
-    marked: bool = False
+    source: str
+    """A `data:` address."""
 
-    size = WIDTH, HEIGHT
-    frame = LEFT, RIGHT, TOP, BOTTOM
+
+@contextmanager
+def new_axes(size: tuple[float, float] = (5.2, 3.0)) -> Iterator["Axes"]:
+    """Call `chart_of` within the block."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with _DRAWING, rc_context(_STYLE), warnings.catch_warnings():
+        # The browser draws the letters, from its own fonts.
+        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
+        axes = Figure(figsize=size, layout="constrained").add_subplot()
+        axes.set_prop_cycle(color=_COLOURS)
+        yield axes
+
+
+def chart_of(title: str, axes: "Axes") -> Chart:
+    figure, svg = axes.get_figure(root=True), io.BytesIO()
+    assert figure
+    figure.savefig(svg, format="svg", dpi=160, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return Chart(title, f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}")
+
+
+def label(text: str) -> str:
+    """One control character would spoil the whole image, and a leading underscore hides a legend's entry."""
+    return "".join(filter(str.isprintable, text))[:_LONGEST_LABEL].lstrip("_")
 
 
 def line_chart(
@@ -47,46 +67,28 @@ def line_chart(
     series: Mapping[str, Sequence[Point]],
     *,
     logarithmic: bool = False,
-    x_scale: Scale | None = None,
-    y_scale: Scale | None = None,
-    marked: bool = False,
+    x_ticks: Mapping[int, str] | None = None,
 ) -> Chart | None:
-    """None if nothing can be plotted. A logarithmic axis leaves out what is not positive."""
+    """None if nothing can be plotted. With `x_ticks` the points are separate things, and each is marked."""
     kept = {name: found for name, points in series.items() if (found := _plottable(points, logarithmic))}
     if not kept:
         return None
-    xs, ys = zip(*(point for points in kept.values() for point in points), strict=True)
-    x_scale = x_scale or linear_scale(min(xs), max(xs), widened=False)
-    y_scale = y_scale or (_decades if logarithmic else linear_scale)(min(ys), max(ys))
-    across, up = x_scale.between(LEFT, RIGHT), y_scale.between(BOTTOM, TOP)
-    return Chart(
-        title,
-        x_label,
-        [Tick(across(tick.at), tick.label) for tick in x_scale.ticks],
-        [Tick(up(tick.at), tick.label) for tick in y_scale.ticks],
-        {name: [(across(x), up(y)) for x, y in points] for name, points in kept.items()},
-        marked or any(len(points) == 1 for points in kept.values()),
-    )
-
-
-def linear_scale(low: float, high: float, *, widened: bool = True) -> Scale:
-    """With ticks at round numbers. `widened` makes the ends round too."""
-    if high - low <= 1e-6 * max(abs(low), abs(high), 1e-200):
-        low, high = (low - 0.1 * abs(low), high + 0.1 * abs(high)) if abs(low) > 1e-200 else (-1, 1)
-    least = (high - low) / _MOST_TICKS
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
-    if widened:
-        low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
-    counts = range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)
-    return Scale(low, high, [Tick(count * step, f"{count * step:.8g}") for count in counts])
-
-
-def _decades(low: float, high: float) -> Scale:
-    top = math.ceil(high)
-    bottom = min(math.floor(low), top - 1)
-    powers = range(top, bottom - 1, -math.ceil((top - bottom) / _MOST_TICKS))
-    return Scale(bottom, top, [Tick(power, f"1e{power}" if power else "1") for power in powers])
+    with new_axes() as axes:
+        for name, points in kept.items():
+            marker = "o" if x_ticks or len(points) == 1 else ""
+            axes.plot(*zip(*points, strict=True), marker=marker, linewidth=1.4, label=label(name))
+        if logarithmic:
+            axes.yaxis.get_major_locator().set_params(integer=True, steps=[1, 2, 5, 10])  # type: ignore[call-arg]
+            axes.yaxis.set_major_formatter(
+                lambda power, _: f"{10.0 ** min(power, 300):.0e}".replace("e-0", "e-")
+            )
+        if x_ticks:
+            axes.set_xticks(list(x_ticks), list(x_ticks.values()))
+        if len(kept) > 1 or x_ticks:
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=1 if x_ticks else 4, borderaxespad=0)
+        axes.set_xlabel(label(x_label))
+        axes.grid()
+        return chart_of(title, axes)
 
 
 def _plottable(points: Sequence[Point], logarithmic: bool) -> list[Point]:

@@ -1,86 +1,129 @@
 """`report.html`: one page that needs no other file and no network."""
 
 import base64
-import csv
+import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
+from foam_agent.answers.display_units import Units
 from foam_agent.answers.quantity import Quantity
 from foam_agent.files import write_atomically
+from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import existing
 from foam_agent.openfoam.dictionary import read_text
-from foam_agent.report.advice import things_to_try
-from foam_agent.report.charts import Chart, line_chart
+from foam_agent.report import account
+from foam_agent.report.advice import next_steps
+from foam_agent.report.answer_charts import history_chart, level_chart, solver_charts
+from foam_agent.report.charts import Chart
+from foam_agent.report.conditions import conditions
+from foam_agent.report.sketch import sketch
 from foam_agent.report.templating import templates
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import diff
 from foam_agent.runs.live import Live
 from foam_agent.runs.record import RunRecord
+from foam_agent.runs.server import flow_run_page
 
 MAX_DIFF_LINES = 300
 MAX_DIFFED_BYTES = 60_000
 """Comparing longer files takes seconds, and nobody reads the result."""
-_MOST_POINTS = 1000
-_COORDINATES = ("x [m]", "y [m]", "z [m]")
-"""A profile's file has these beside its values."""
+_MOST_CHARTED = 8
+
+
+class MeshSeries(NamedTuple):
+    chart: Chart
+    quantity: Quantity
+    levels: list[tuple[int, Quantity]]
 
 
 def write_report(folder: RunFolder, record: RunRecord) -> None:
-    page = templates().get_template("report.html").render(report_contents(folder, record))
+    page = (
+        templates()
+        .get_template("report.html")
+        .render(report_contents(folder, record), files=Files(folder.root))
+    )
     write_atomically(folder.report, page.encode(errors="replace"))
 
 
+class Files(NamedTuple):
+    """Where a page finds the files that it names. A report lies in their folder."""
+
+    root: Path
+    prefix: str = ""
+    log_prefix: str = ""
+
+    def address(self, name: object) -> str | None:
+        """A finding names a file from the case's folder, and a start field may be kept in `0.orig`."""
+        folder, text = RunFolder(root=self.root), str(name)
+        tried = (text, f"case/{text}", f"case/{text.replace('0/', '0.orig/', 1)}")
+        if (path := next(filter(None, map(folder.file_inside, tried)), None)) is None:
+            return None
+        inside = quote(os.fsencode(path.relative_to(self.root.resolve())))
+        return (self.log_prefix if path.name.startswith("log.") else self.prefix) + inside
+
+
 def report_contents(folder: RunFolder, record: RunRecord) -> dict[str, object]:
-    """What the `report` block of the templates is filled with."""
-    live = Live.read(folder) if record.verdict or record.stage == "solve" else None
+    """What the templates of a run that has ended are filled with."""
+    units, live = (
+        Units(record.units),
+        Live.read(folder) if record.verdict or record.stage == "solve" else None,
+    )
     drawn = record.pictures if "visualizer" in record.finished_stages else []
-    plotted = (_quantity_chart(folder, quantity) for quantity in record.quantities.values())
+    histories = (
+        history_chart(folder, each, units) for each in list(record.quantities.values())[:_MOST_CHARTED]
+    )
     return {
         "record": record,
-        "link": record.link if (record.link or "").startswith(("http://", "https://")) else None,
-        "advice": things_to_try(record),
-        "pictures": [(each, _embedded(folder, each.file)) for each in drawn],
-        "answer_charts": [chart for chart in plotted if chart],
+        "units": units,
+        "account": account,
+        "link": prefect_link(record),
+        "steps": next_steps(folder.root, record),
+        "pictures": [(each, embedded(folder.root, each.file)) for each in drawn],
+        "series": list(_mesh_series(record, units)),
+        "answer_charts": [chart for chart in histories if chart],
         "solver_charts": solver_charts(live) if live else [],
-        "diffs": list(_diffs(folder, record)),
+        "diffs": [] if record.problem else list(_diffs(folder, record)),
+        **as_understood(folder, record, units),
     }
 
 
-def solver_charts(live: Live) -> list[Chart]:
-    clock = "Iteration" if live.steady else "Time (s)"
-    charts = (
-        line_chart("Initial residuals", clock, live.residuals, logarithmic=True),
-        line_chart("Largest Courant number", clock, {"Courant number": live.courant}),
+def prefect_link(record: RunRecord) -> str | None:
+    return (
+        flow_run_page(record.link)
+        if record.link and record.link.startswith(("http://", "https://"))
+        else None
     )
-    return [chart for chart in charts if chart]
 
 
-def _embedded(folder: RunFolder, file: Path | None) -> str | None:
-    if file is None or (path := folder.file_inside(file)) is None:
+def embedded(root: Path, file: Path | None) -> str | None:
+    if file is None or (path := RunFolder(root=root).file_inside(file)) is None:
         return None
     kind = "gif" if path.suffix == ".gif" else "png"
     return f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def _quantity_chart(folder: RunFolder, quantity: Quantity) -> Chart | None:
-    if quantity.csv is None or (path := folder.file_inside(quantity.csv)) is None:
-        return None
-    header, *lines = path.read_text(errors="replace").splitlines() or [""]
-    if quantity.value is not None:
-        # The jump at the start would flatten the rest of a history.
-        lines = lines[len(lines) // 20 :]
-    if len(lines) < 3:
-        return None
-    names, *rows = csv.reader([header, *lines[:: -(len(lines) // _MOST_POINTS + 1)][::-1]])
-    try:
-        series = {
-            name: [(float(row[0]), float(row[column])) for row in rows]
-            for column, name in enumerate(names[1:], start=1)
-            if name not in _COORDINATES
-        }
-    except (ValueError, IndexError):
-        return None
-    return line_chart(quantity.label + (f" ({quantity.unit})" if quantity.unit else ""), names[0], series)
+def as_understood(folder: RunFolder, record: RunRecord, units: Units) -> dict[str, object]:
+    if not (record.problem and record.regime and folder.file_inside(folder.survey_file)):
+        return {"sketch": None, "conditions": []}
+    geometry = Geometry.model_validate_json(folder.survey_file.read_bytes())
+    return {
+        "sketch": sketch(record.problem, geometry, record.regime.drive.stream, units)
+        if geometry.faces
+        else None,
+        "conditions": list(conditions(record.problem, geometry, units)),
+    }
+
+
+def _mesh_series(record: RunRecord, units: Units) -> Iterator[MeshSeries]:
+    for name, final in list(record.quantities.items())[:_MOST_CHARTED]:
+        others = [
+            (level.cells, level.quantities[name]) for level in record.levels if name in level.quantities
+        ]
+        if others and record.mesh and final.value is not None and not name.startswith("y_plus"):
+            levels = sorted([*others, (record.mesh.cells, final)], key=lambda level: level[0])
+            yield MeshSeries(level_chart(final, levels, units), final, levels)
 
 
 def _diffs(folder: RunFolder, record: RunRecord) -> Iterator[tuple[str, list[str], list[str]]]:

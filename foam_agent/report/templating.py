@@ -1,9 +1,13 @@
 """The templates of the report and the dashboard. Every value that they are given is escaped."""
 
+import re
 from datetime import datetime
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+_PATH = re.compile(r"(?<![\w./-])(\w[\w-]*(?:[./][\w-]+)+)")
 
 
 @cache
@@ -17,6 +21,7 @@ def templates(*packages: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"duration": duration, "dollars": _dollars, "moment": _moment, "words": _words}
+    environment.filters |= {"around_paths": _PATH.split, "breakable": _breakable}
     return environment
 
 
@@ -33,6 +38,11 @@ def _dollars(cost: float | None) -> str:
 
 def _moment(time: datetime, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.astimezone().strftime(form)
+
+
+def _breakable(text: str) -> Markup:
+    """A long path or key may wrap between its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=[a-z]{2}[./])(?=[A-Za-z])", text))
 
 
 def _words(name: str) -> str:

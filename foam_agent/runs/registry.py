@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from foam_agent.answers.display_units import Units
 from foam_agent.files import write_atomically
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.processes import ProcessGroup
@@ -44,11 +45,20 @@ class ListedRun(Listed, frozen=True):
     cost: float | None
     seconds: float
     process: ProcessGroup
+    answer: str = ""
+    """The first, with its band and in the user's units."""
+    origin: Path | None = None
+    earlier: str = ""
+    """For a follow-up, the request that it all began with."""
 
     @classmethod
     def of(cls, root: Path, record: RunRecord, process: ProcessGroup) -> "ListedRun":
         verdict = record.verdict.state if record.verdict else "dry run" if record.dry_run else ""
+        first = next((each for each in record.quantities.values() if each.value is not None), None)
         return cls(
+            answer=f"{first.label}: {Units(record.units).answer(first)}" if first else "",
+            origin=record.follows.origin if record.follows else None,
+            earlier=record.requests[0][:_REQUEST_CHARACTERS] if record.requests[1:] else "",
             root=root,
             created=record.created,
             request=record.request[:_REQUEST_CHARACTERS],
@@ -59,7 +69,7 @@ class ListedRun(Listed, frozen=True):
             message=record.message,
             iterations=len(record.iterations),
             cost=record.usage.cost,
-            seconds=sum(record.timings.values()),
+            seconds=record.seconds,
             process=process,
         )
 

@@ -19,11 +19,13 @@ def dashboard(
 
     from foam_agent.interfaces.dashboard import app
     from foam_agent.runs.registry import Registry
+    from foam_agent.runs.server import LocalServer
     from foam_agent.settings import settings_from
 
     settings = settings_from()
     token = settings.dashboard_token.get_secret_value() if settings.dashboard_token else secrets.token_hex(24)
-    pages = app.dashboard(Registry.of(settings), token, [*app.LOOPBACK, host, *(name or ())])
+    login = str(LocalServer(settings.home).login_file)
+    pages = app.dashboard(Registry.of(settings), token, [*app.LOOPBACK, host, *(name or ())], login)
     try:
         listener = socket.create_server((host, port))
     except OSError as error:

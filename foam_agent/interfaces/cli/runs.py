@@ -22,6 +22,9 @@ MaxIterations = Annotated[int | None, Option(min=0, help="How many repairs may b
 TimeLimit = Annotated[float | None, Option(help="Seconds that the solver may take. Default: 4 hours.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Stop after preflight, with a meshed case.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="Also list what is confirmed, and every assumption.")
+]
 CaseFolder = Annotated[Path, Argument(help="An OpenFOAM case. It is only read.")]
 EarlierRun = Annotated[Path, Argument(help="A run's folder.")]
 RequestFile = Annotated[Path | None, Option("--file", "--prompt_path", help="Read the request from a file.")]
@@ -71,6 +74,7 @@ def run(
     dry_run: DryRun = False,
     confirm: Confirm = False,
     json: Json = False,
+    verbose: Verbose = False,
 ) -> None:
     """Plan, mesh, run and check a case from a request or a problem file."""
     if problem:
@@ -81,6 +85,7 @@ def run(
     conduct(
         "simulate",
         json,
+        verbose=verbose,
         request=request_from(request, file) if request or file or not problem else "",
         problem=problem,
         accuracy=accuracy,
@@ -146,11 +151,13 @@ def fix(
     dry_run: DryRun = False,
     confirm: Confirm = False,
     json: Json = False,
+    verbose: Verbose = False,
 ) -> None:
     """Repair and run a copy of an existing case."""
     conduct(
         "fix",
         json,
+        verbose=verbose,
         case=case,
         out=out,
         model=model,
@@ -170,16 +177,20 @@ def fix(
     )
 
 
-def resume(run: Annotated[Path, Argument(help="A run's or a study's folder.")], json: Json = False) -> None:
+def resume(
+    run: Annotated[Path, Argument(help="A run's or a study's folder.")],
+    json: Json = False,
+    verbose: Verbose = False,
+) -> None:
     """Go on with a run or a study that was interrupted."""
     from foam_agent.studies.folder import StudyFolder
 
-    conduct("resume", json, is_study=StudyFolder(root=run).exists, run=run)
+    conduct("resume", json, verbose=verbose, is_study=StudyFolder(root=run).exists, run=run)
 
 
-def replay(run: EarlierRun, out: Out = None, json: Json = False) -> None:
+def replay(run: EarlierRun, out: Out = None, json: Json = False, verbose: Verbose = False) -> None:
     """Repeat a run from its record, with no model."""
-    conduct("replay", json, run=run, out=out)
+    conduct("replay", json, verbose=verbose, run=run, out=out)
 
 
 def request_from(text: str | None, file: Path | None) -> str:
@@ -188,7 +199,9 @@ def request_from(text: str | None, file: Path | None) -> str:
     return read_request(file) if file else clean_request(text or "")
 
 
-def conduct(flow: str, as_json: bool, *, is_study: bool = False, **parameters: Any) -> NoReturn:
+def conduct(
+    flow: str, as_json: bool, *, is_study: bool = False, verbose: bool = False, **parameters: Any
+) -> NoReturn:
     from foam_agent.interfaces.cli.question import ask_to_solve, ask_what_is_meant
     from foam_agent.interfaces.cli.stages import showing_batch, showing_stages
     from foam_agent.interfaces.cli.study_summary import print_study
@@ -202,12 +215,14 @@ def conduct(flow: str, as_json: bool, *, is_study: bool = False, **parameters: A
             result = start(**parameters)
     else:
         with (
-            showing_stages() as status,
+            showing_stages(verbose=verbose) as status,
             asking(partial(ask_to_solve, status), partial(ask_what_is_meant, status)),
         ):
             result = start(**parameters)
     if as_json:
         print(result.model_dump_json(indent=1))
     else:
-        print_summary(result) if isinstance(result, SimulationResult) else print_study(result)
+        print_summary(result, verbose=verbose) if isinstance(result, SimulationResult) else print_study(
+            result
+        )
     raise typer.Exit(result.exit_code)

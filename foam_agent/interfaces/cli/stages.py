@@ -12,17 +12,25 @@ from rich.text import Text
 from foam_agent.tasks.progress import LOGGER
 
 _BATCH_STAGES = ("Set-up", "Bench", "Study")
+_OF_EACH_LEVEL = ("Mesh", "Write", "Preflight", "Verdict")
 
 
 @contextmanager
-def showing_stages() -> Iterator[Status]:
+def showing_stages(*, verbose: bool = False) -> Iterator[Status]:
     """Each stage of one run on a line, with the solver's progress live below."""
     with Console(stderr=True).status("") as status:
+        seen: set[str] = set()
 
         def show(record: logging.LogRecord) -> None:
-            if stage := getattr(record, "stage", None):
-                _print_stage(status.console, stage, record.getMessage())
-            status.update(Text("" if stage else record.getMessage(), no_wrap=True))
+            stage, message = getattr(record, "stage", ""), record.getMessage()
+            # Each finer mesh goes through the same stages, and a terminal shows those only in passing.
+            is_routine = stage in _OF_EACH_LEVEL or (stage == "Solve" and message.startswith("Running"))
+            is_passing = status.console.is_terminal and not verbose and "Level 1" in seen and is_routine
+            if stage and not is_passing:
+                _print_stage(status.console, stage, message)
+            seen.add(stage)
+            live = f"{stage}: {message}" if is_passing else "" if stage else message
+            status.update(Text(live, no_wrap=True, overflow="ellipsis"))
 
         with _listening(show):
             yield status

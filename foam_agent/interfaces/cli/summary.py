@@ -1,115 +1,181 @@
 """The short account that ends a command."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from foam_agent.answers.display_units import Units
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.verdict import Verdict
+from foam_agent.report import account
+from foam_agent.report.advice import Step, next_steps
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 
-_COLOURS = {"done": "green", "confirmed": "green", "failed": "red", "error": "red", "unmet": "red"}
-_SHOWN_ASSUMPTIONS = 8
+_STYLES = {
+    "done": "green", "confirmed": "green", "failed": "red", "error": "red", "unmet": "red", "answer": "bold",
+    "plan": "bold", "next": "bold cyan", "assumed": "dim", "balance": "dim", "report": "dim", "model": "dim",
+}  # fmt: skip
+_LABEL_WIDTH = 11
 
 
-def print_summary(result: SimulationResult) -> None:
-    record = result.record
-    # A run that never reached a case has only its one line to say.
+class Row(NamedTuple):
+    label: str
+    text: str | Text
+    is_unbroken: bool = False
+    """A command or a path, which must stay one line to be copied."""
+
+
+class _Room(NamedTuple):
+    """How many of each kind are shown. None is all."""
+
+    assumptions: int | None = None
+    warnings: int | None = None
+    doubts: int | None = None
+    steps: int | None = None
+    answers: int | None = None
+    has_bases: bool = True
+
+
+_EVER_SHORTER = (
+    _Room(6),
+    _Room(3, 2, steps=2),
+    _Room(2, 1, steps=1),
+    _Room(3, 1, steps=1, has_bases=False),
+    _Room(1, 0, steps=1, has_bases=False),
+    _Room(0, 0, 3, 1, 8, has_bases=False),
+    _Room(0, 0, 1, 1, 6, has_bases=False),
+)
+
+
+def print_summary(result: SimulationResult, *, verbose: bool = False) -> None:
+    """In a terminal it fits one screen, and says how much it leaves out."""
+    record, root = result.record, nearby(result.folder)
     if "review" not in record.finished_stages:
-        Console(stderr=True).print(Text(result.message), soft_wrap=True)
+        console = Console(stderr=True)
+        console.print(Text(result.message), soft_wrap=True)
+        if result.state == "failed":
+            print_rows(console, [*step_rows(next_steps(root, record)), _report_row(root)])
         return
     console = Console()
-    console.print()
-    console.print(Text.assemble(_label(result.state, "bold "), " ", result.message), soft_wrap=True)
-    rows = [
-        *_answer_rows(record),
-        *_ledger_rows(record),
-        *_finding_rows(record.findings),
-        *_assumption_rows(record),
-    ]
-    if result.state == "failed":
-        rows += [(_label("tried"), iteration.repair.diagnosis) for iteration in record.iterations]
-    _print_rows(console, rows)
-    if (usage := record.usage).calls:
-        cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
-        console.print(
-            f"Model: {usage.calls} calls, {usage.prompt_tokens + usage.completion_tokens:,} tokens, {cost}"
-        )
-    for drawn in record.pictures if "visualizer" in record.finished_stages else ():
-        shown = (
-            f"Picture: {result.folder / drawn.file}"
-            if drawn.file
-            else f"Not drawn: {drawn.caption}: {drawn.fault}"
-        )
-        console.print(Text(shown), soft_wrap=True)
-    console.print(Text(f"Report: {RunFolder(root=result.folder).report}"), soft_wrap=True)
-    console.print(Text(f"Folder: {result.folder}"), soft_wrap=True)
+    headline = Text.assemble("\n", state_word(result.state), " ", account.verdict_line(record))
+    # What a dry run has confirmed is its result.
+    is_whole = verbose or record.dry_run
+    for room in (_Room(),) if is_whole else _EVER_SHORTER if console.is_terminal else _EVER_SHORTER[:1]:
+        rows = list(_run_rows(root, record, room, is_whole=is_whole))
+        if len(headline.wrap(console, console.width)) + _height(console, rows) < console.height:
+            break
+    console.print(headline, soft_wrap=not console.is_terminal)
+    print_rows(console, rows)
 
 
 def print_plan(record: RunRecord, console: Console) -> None:
     """All that a yes agrees to, so no assumption is left out."""
-    start = (
-        record.follows.origin
-        if record.follows
-        else f"the tutorial {record.plan.tutorial.path}"
-        if record.plan
-        else "the problem"
-    )
-    rows = [
-        (Text("plan", "bold"), f"From {start}" + (f", on {record.mesh.cells:,} cells" if record.mesh else ""))
-    ]
-    rows += [*_ledger_rows(record), *_finding_rows(record.findings)]
-    rows += [(Text("assumed", "dim"), f"{each.subject}: {each.value}") for each in record.ledger.assumptions]
-    _print_rows(console, rows)
+    tutorial = f"the tutorial {record.plan.tutorial.path}" if record.plan else "the problem"
+    cells = f", on {record.mesh.cells:,} cells" if record.mesh else ""
+    plan = Row("plan", f"From {record.follows.origin if record.follows else tutorial}{cells}")
+    entries = [*_ledger_rows(record, confirmed=True), *_ledger_rows(record, confirmed=False)]
+    assumed = (Row("assumed", f"{each.subject}: {each.value}") for each in account.assumptions(record))
+    print_rows(console, [plan, *entries, *map(_finding_row, account.findings_to_show(record)), *assumed])
 
 
 def print_verdict(verdict: Verdict) -> None:
     console = Console()
     console.print(Text(verdict.summary), soft_wrap=True)
-    balances = [(Text("balance", "dim"), f"{each.label}: {each.shown}") for each in verdict.balances]
-    _print_rows(console, [*_finding_rows(verdict.findings), *balances])
+    balances = [Row("balance", f"{each.label}: {each.shown}") for each in verdict.balances]
+    print_rows(console, [*map(_finding_row, verdict.findings), *balances])
 
 
-def _answer_rows(record: RunRecord) -> list[tuple[Text, str]]:
-    return [
-        (Text("answer", "bold"), f"{quantity.label}: {quantity.shown} ({quantity.basis})")
-        for quantity in record.quantities.values()
-    ]
+def state_word(state: str) -> Text:
+    return Text(f"{state.replace('_', ' ').capitalize()}.", f"bold {_STYLES.get(state, 'yellow')}")
 
 
-def _ledger_rows(record: RunRecord) -> list[tuple[Text, str]]:
-    entries = sorted(record.ledger.entries, key=lambda entry: entry.status != "confirmed")
-    return [(_label(entry.status), f'"{entry.requirement.quote}": {entry.found}') for entry in entries]
+def nearby(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path
 
 
-def _finding_rows(findings: Iterable[Finding]) -> list[tuple[Text, str]]:
-    return [
-        (_label(finding.severity), finding.message + (f" See {finding.log}." if finding.log else ""))
-        for finding in findings
-        if finding.code != "unmet_requirement"
-    ]
+def step_rows(steps: Iterable[Step]) -> Iterator[Row]:
+    for step in steps:
+        yield Row("next", step.text)
+        if step.command:
+            yield Row("", Text(step.command, "cyan"), is_unbroken=True)
 
 
-def _assumption_rows(record: RunRecord) -> list[tuple[Text, str]]:
-    lines = [f"{assumption.subject}: {assumption.value}" for assumption in record.ledger.assumptions]
-    if (hidden := len(lines) - _SHOWN_ASSUMPTIONS) > 1:
-        lines[_SHOWN_ASSUMPTIONS:] = [f"{hidden} more, in run.json"]
-    return [(Text("assumed", "dim"), line) for line in lines]
+def print_rows(console: Console, rows: Iterable[Row]) -> None:
+    for row in rows:
+        console.print(Text("\n").join(_lines(console, row)), soft_wrap=True)
 
 
-def _label(word: str, emphasis: str = "") -> Text:
-    shown = word.replace("models_", "model's ").replace("_", " ")
-    return Text(f"{shown.capitalize()}." if emphasis else shown, emphasis + _COLOURS.get(word, "yellow"))
+def _run_rows(root: Path, record: RunRecord, room: _Room, *, is_whole: bool) -> Iterator[Row]:
+    units, findings = Units(record.units), account.findings_to_show(record)
+    for quantity in list(record.quantities.values())[: room.answers]:
+        yield Row("answer", Text.assemble(f"{quantity.label}: ", (units.answer(quantity), "bold")))
+        if room.has_bases and (basis := account.answer_basis(quantity)):
+            yield Row("", Text(basis, "dim"))
+    yield from _left_out("answer", len(record.quantities), room.answers)
+    if is_whole:
+        yield from _ledger_rows(record, confirmed=True)
+    # The headline of a failed run is its first error.
+    faults = [each for each in findings if each.severity != "warning"]
+    doubts = [*_ledger_rows(record, confirmed=False), *(_finding_row(each, record) for each in faults)]
+    yield from _first([row for row in doubts if row.text], room.doubts)
+    yield from _first([_finding_row(each) for each in findings if each not in faults], room.warnings)
+    if record.state == "failed":
+        yield from _first([Row("tried", each.repair.diagnosis) for each in record.iterations], room.warnings)
+    assumed = [each for each in account.assumptions(record) if each.matters or is_whole]
+    yield from _first([Row("assumed", f"{each.subject}: {each.value}") for each in assumed], room.assumptions)
+    yield from step_rows(next_steps(root, record)[: room.steps])
+    if (usage := record.usage).calls:
+        cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
+        yield Row("model", f"{usage.calls} calls, {usage.tokens:,} tokens, {cost}")
+    for drawn in record.pictures if "visualizer" in record.finished_stages else ():
+        if drawn.file and (is_whole or drawn.wanted):
+            yield Row("picture", str(root / drawn.file), is_unbroken=True)
+        elif not drawn.file and not drawn.wanted:
+            yield Row("not drawn", f"{drawn.caption}: {drawn.fault}")
+    yield _report_row(root)
 
 
-def _print_rows(console: Console, rows: Iterable[tuple[Text, str]]) -> None:
-    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, text in rows:
-        table.add_row(label, Text(text))
-    console.print(table)
+def _report_row(root: Path) -> Row:
+    return Row("report", str(RunFolder(root=root).report), is_unbroken=True)
+
+
+def _first(rows: Sequence[Row], most: int | None) -> list[Row]:
+    return [*rows[:most], *_left_out(rows[-1].label, len(rows), most)] if rows else []
+
+
+def _left_out(label: str, count: int, most: int | None) -> Iterator[Row]:
+    if most is not None and count > most:
+        yield Row(
+            label, Text(f"{count - most}{' more' * bool(most)}, in the report or with --verbose", "dim")
+        )
+
+
+def _ledger_rows(record: RunRecord, *, confirmed: bool) -> list[Row]:
+    entries = (entry for entry in record.ledger.entries if (entry.status == "confirmed") == confirmed)
+    return [Row(entry.status, f'"{entry.requirement.quote}": {entry.found}') for entry in entries]
+
+
+def _finding_row(finding: Finding, record: RunRecord | None = None) -> Row:
+    is_headline = record is not None and record.state == "failed" and finding.message in record.message
+    parts = ("" if is_headline else finding.message, f"See {finding.log}." if finding.log else "")
+    return Row(finding.severity, " ".join(filter(None, parts)))
+
+
+def _lines(console: Console, row: Row) -> list[Text]:
+    word = row.label.replace("models_", "model's ").replace("_", " ")
+    margin = Text.assemble("  ", (f"{word:<{_LABEL_WIDTH - 1}} ", _STYLES.get(row.label, "yellow")))
+    text = Text(row.text) if isinstance(row.text, str) else row.text
+    room = max(console.width - len(margin), 20)
+    lines = list(text.wrap(console, room)) if console.is_terminal and not row.is_unbroken else [text]
+    for line in lines:
+        line.rstrip()
+    return [(Text(" " * len(margin)) if number else margin) + line for number, line in enumerate(lines)]
+
+
+def _height(console: Console, rows: Iterable[Row]) -> int:
+    return sum(-(-line.cell_len // console.width) for row in rows for line in _lines(console, row))

@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from foam_agent.errors import RefusedError
 from foam_agent.interfaces.dashboard import views
+from foam_agent.interfaces.dashboard.entries import ListedStudy, entries
 from foam_agent.interfaces.dashboard.login import TokenLogin
 from foam_agent.report.templating import templates
 from foam_agent.runs.folder import RunFolder
@@ -31,7 +32,9 @@ _PAGE_HEADERS = {
 _PICTURES = {".png": "image/png", ".gif": "image/gif"}
 
 
-def dashboard(registry: Registry, token: str, hosts: Sequence[str] = LOOPBACK) -> Starlette:
+def dashboard(
+    registry: Registry, token: str, hosts: Sequence[str] = LOOPBACK, prefect_login: str = ""
+) -> Starlette:
     """`hosts` are the names that it answers to, so that no other site can point its own name at it."""
     app = Starlette(
         routes=[
@@ -41,14 +44,16 @@ def dashboard(registry: Registry, token: str, hosts: Sequence[str] = LOOPBACK) -
             Route("/runs/{key}", _run),
             Route("/runs/{key}/logs/{name:path}", _log),
             Route("/runs/{key}/files/{name:path}", _file),
+            Route("/studies/{key}", _study),
+            Route("/studies/{key}/files/{name:path}", _study_file),
         ],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
             Middleware(TokenLogin, token=token),
         ],
-        exception_handlers={RefusedError: _unreadable},
+        exception_handlers={RefusedError: _unreadable, 404: _missing},
     )
-    app.state.registry = registry
+    app.state.registry, app.state.prefect_login = registry, prefect_login
     return app
 
 
@@ -69,7 +74,23 @@ def _script(_request: Request) -> Response:
 
 
 def _run(request: Request) -> Response:
-    return _page("run", views.run_page(_listed(request)))
+    state = request.app.state
+    return _page("run", views.run_page(state.registry, _listed(request)) | {"login": state.prefect_login})
+
+
+def _study(request: Request) -> Response:
+    return _page("study", views.study_page(_listed_study(request)))
+
+
+def _study_file(request: Request) -> Response:
+    return _served(RunFolder(root=_listed_study(request).root), request.path_params["name"])
+
+
+def _listed_study(request: Request) -> ListedStudy:
+    for entry in entries(request.app.state.registry):
+        if isinstance(entry, ListedStudy) and entry.key == request.path_params["key"]:
+            return entry
+    raise HTTPException(404, "There is no such study, or its folder has been moved.")
 
 
 def _log(request: Request) -> Response:
@@ -82,8 +103,11 @@ def _log(request: Request) -> Response:
 
 
 def _file(request: Request) -> Response:
-    folder = RunFolder(root=_listed(request).root)
-    if (path := folder.file_inside(request.path_params["name"])) is None:
+    return _served(RunFolder(root=_listed(request).root), request.path_params["name"])
+
+
+def _served(folder: RunFolder, name: str) -> Response:
+    if (path := folder.file_inside(name)) is None:
         raise HTTPException(404, "The run has no such file.")
     kind = "text/html" if path == folder.report else _PICTURES.get(path.suffix, "text/plain")
     return FileResponse(path, media_type=kind, headers=_FILE_HEADERS)
@@ -106,9 +130,13 @@ def _number(request: Request, name: str) -> int | None:
 
 
 def _unreadable(_request: Request, error: Exception) -> Response:
-    return Response(str(error).encode(errors="replace"), 422, _FILE_HEADERS, "text/plain")
+    return _page("missing", {"message": str(error)}, 422)
 
 
-def _page(name: str, contents: dict[str, object]) -> Response:
+def _missing(_request: Request, error: Exception) -> Response:
+    return _page("missing", {"message": getattr(error, "detail", "")}, 404)
+
+
+def _page(name: str, contents: dict[str, object], status: int = 200) -> Response:
     text = templates(_PACKAGE).get_template(f"{name}.html").render(contents, page_name=name)
-    return HTMLResponse(text.encode(errors="replace"), headers=_PAGE_HEADERS)
+    return HTMLResponse(text.encode(errors="replace"), status, _PAGE_HEADERS)

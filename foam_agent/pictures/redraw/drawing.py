@@ -17,6 +17,10 @@ class Drawing:
     """The field that gives the colours, or `vorticity`."""
     component: int | None = None
     factor: float = 1.0
+    offset: float = 0.0
+    """What is shown is the stored value times `factor`, plus this."""
+    scales: list[tuple[float, str, float]] = field(default_factory=list)
+    """For `{unit}` in the label: from which size on, largest first, the unit's name, and its worth in SI."""
     label: str = ""
     colours: str = "viridis"
     centred: bool = False
@@ -30,6 +34,13 @@ class Drawing:
     patches: list[str] = field(default_factory=list)
     """The walls that a view in 3D shows."""
     ends: list[list[float]] = field(default_factory=list)
+    length_unit: str = "m"
+    metres: float = 1.0
+    """The unit of the axes, and its worth. Positions here are in metres."""
+    marks: dict[str, list[float]] = field(default_factory=dict)
+    extreme: str = ""
+    """`maximum` or `minimum`: the plane then goes through that cell, and marks it with `extreme_name`."""
+    extreme_name: str = ""
 
     @property
     def axes(self) -> tuple[int, int]:

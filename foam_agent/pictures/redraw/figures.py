@@ -1,6 +1,7 @@
-"""The frame around what PyVista renders: a title, the time, axes in metres and a colour bar."""
+"""The frame around what PyVista renders: a title, the time, axes and a colour bar."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from PIL import Image
 
 from . import scenes
@@ -27,6 +29,7 @@ _INK, _SOFT = "#17212e", "#5b6777"
 
 
 def draw(drawing: Drawing, source: Source, path: Path) -> None:
+    drawing = _through_extreme(_in_fitting_unit(drawing, source), source)
     frames = list((_lines if drawing.kind == "line" else _views)(drawing, source))
     if frames[1:]:
         # Pillow's own choice of palette takes longer than drawing the frame.
@@ -35,6 +38,26 @@ def draw(drawing: Drawing, source: Source, path: Path) -> None:
         first.save(path, save_all=True, append_images=later, duration=pauses, loop=0, optimize=False)
     else:
         frames[0].save(path)
+
+
+def _in_fitting_unit(drawing: Drawing, source: Source) -> Drawing:
+    if not drawing.scales:
+        return drawing
+    size = np.nanpercentile(np.abs(source.cells(drawing, drawing.times[-1]).point_data[SHOWN]), 99)
+    _, name, worth = next((each for each in drawing.scales if (size or 1) >= each[0]), drawing.scales[-1])
+    return replace(drawing, label=drawing.label.replace("{unit}", name), factor=drawing.factor / worth)
+
+
+def _through_extreme(drawing: Drawing, source: Source) -> Drawing:
+    if not drawing.extreme or drawing.normal is None:
+        return drawing
+    cells = source.cells(drawing, drawing.times[-1])
+    values = cells.cell_data[SHOWN] * (1 if drawing.extreme == "maximum" else -1)
+    # Where many cells are alike, as along a wall at one temperature, the most central shows most.
+    alike = cells.cell_centers().points[values >= values.max() - 1e-4 * np.ptp(values)]
+    point = alike[np.linalg.norm(alike - alike.mean(axis=0), axis=1).argmin()]
+    marks = {drawing.extreme_name: point.tolist()} if np.ptp(values) else {}
+    return replace(drawing, position=float(point[drawing.normal]), marks=marks)
 
 
 class _Page:
@@ -85,7 +108,24 @@ class _Page:
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
     def plotted(self) -> list[Any]:
-        return [*self.axes.images, *self.axes.collections, *self.axes.patches, *self.axes.lines]
+        return [
+            *self.axes.images,
+            *self.axes.collections,
+            *self.axes.patches,
+            *self.axes.lines,
+            *self.axes.texts,
+        ]
+
+    def measure(self, axis: Any, name: str, low: float, high: float, pixels: int) -> None:
+        """Ticks at round numbers of the drawing's unit of length."""
+        metres = self.drawing.metres
+        ticks = MaxNLocator(min(max(pixels // 55, 2), 8), steps=[1, 2, 5, 10]).tick_values(
+            low / metres, high / metres
+        )
+        slack = 1e-4 * (high - low)
+        axis.set_ticks([tick * metres for tick in ticks if low - slack <= tick * metres <= high + slack])
+        axis.set_major_formatter(FuncFormatter(lambda at, _: f"{at / metres:.6g}"))
+        axis.set_label_text(f"{name} ({self.drawing.length_unit})")
 
     def _add_axes(self, left: float, bottom: float, width: float, height: float) -> Any:
         axes = self.figure.add_axes(
@@ -193,9 +233,28 @@ def _overlay(page: _Page, source: Source, time: float) -> None:
             width=0.013,
             scale=per_inch,
         )
-    across_name, up_name = ("xyz"[axis] for axis in drawing.axes)
-    axes.set(
-        xlim=drawing.extent[:2], ylim=drawing.extent[2:], xlabel=f"{across_name} (m)", ylabel=f"{up_name} (m)"
+    (across_axis, up_axis), (left, right, bottom, top) = drawing.axes, drawing.extent
+    for name, point in drawing.marks.items():
+        x, y = point[across_axis], point[up_axis]
+        if left <= x <= right and bottom - 1e-3 * (top - bottom) <= y <= top:
+            _mark(axes, name, (x, y), is_right=x > (left + right) / 2, is_high=y > (bottom + top) / 2)
+    page.measure(axes.xaxis, "xyz"[across_axis], left, right, width // 2)
+    page.measure(axes.yaxis, "xyz"[up_axis], bottom, top, height)
+    axes.set(xlim=(left, right), ylim=(bottom, top))
+
+
+def _mark(axes: Any, name: str, at: tuple[float, float], *, is_right: bool, is_high: bool) -> None:
+    axes.plot(*at, "o", color="white", markeredgecolor=_INK, markersize=6, clip_on=False, zorder=5)
+    axes.annotate(
+        name,
+        at,
+        (-7 if is_right else 7, -13 if is_high else 7),
+        textcoords="offset points",
+        ha="right" if is_right else "left",
+        size=8.5,
+        annotation_clip=False,
+        parse_math=False,
+        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5},
     )
 
 
@@ -222,5 +281,9 @@ def _curve(drawing: Drawing, source: Source, time: float) -> tuple[str, Any, Any
         raise NothingToShowError("the line lies outside the mesh")
     values = np.where(inside, line[SHOWN], np.nan)
     if len(moving := np.flatnonzero(np.subtract(drawing.ends[0], drawing.ends[1]))) == 1:
-        return f"{'xyz'[moving[0]]} (m)", line.points[:, moving[0]], values
-    return "Distance (m)", line["Distance"], values
+        return (
+            f"{'xyz'[moving[0]]} ({drawing.length_unit})",
+            line.points[:, moving[0]] / drawing.metres,
+            values,
+        )
+    return f"Distance ({drawing.length_unit})", line["Distance"] / drawing.metres, values

@@ -73,5 +73,5 @@ def _reduced(part: Mesh, drawing: Drawing) -> Mesh:
             if values.ndim > 1:
                 whole = drawing.component is None
                 values = np.linalg.norm(values, axis=1) if whole else values[:, drawing.component]
-            kept[SHOWN] = values * drawing.factor
+            kept[SHOWN] = values * drawing.factor + drawing.offset
     return mesh

@@ -1,0 +1,117 @@
+"""What the terminal, the report and the dashboard all say of a run, in the user's terms."""
+
+import re
+from typing import NamedTuple
+
+from foam_agent.answers.display_units import Units
+from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.sequence import with_bands
+from foam_agent.checks.findings import Finding
+from foam_agent.problem.ledger import Assumption
+from foam_agent.report.conditions import SI_UNITS
+from foam_agent.runs.record import RunRecord
+
+_SUBJECTS = {
+    "physics.turbulence": "Flow regime",
+    "physics.time": "Time",
+    "boundaries.pressures": "Stated pressures",
+    "boundaries.ambient_pressure": "Ambient pressure",
+}
+_SOURCES = {
+    "assumed": "assumed by Foam-Agent",
+    "derived": "derived from the problem",
+    "looked up": "looked up in a property table",
+}
+_TELLING = (
+    "Geometry",
+    "Properties",
+    "Boundary values",
+    "Turbulence",
+    "Inlet",
+    "Reference",
+    "Initial",
+    "Gravity",
+)
+"""What a tutorial may leave to a run, with that first which most often changes an answer."""
+_NUMERICAL = ("Solver", "Iterations", "Time step", "Earlier", "system/", "controlDict", "fv")
+_SEVERITIES = ("error", "doubt", "warning")
+
+
+class Assumed(NamedTuple):
+    subject: str
+    value: str
+    source: str
+    matters: bool
+    """Whether it is likely to change an answer."""
+
+
+def answer_basis(quantity: Quantity) -> str:
+    """At which iteration a settled solve stopped says nothing that its band does not."""
+    is_instant = quantity.window and quantity.window[0] == quantity.window[1]
+    if quantity.uncertainty and is_instant and quantity.window_unit == "iterations":
+        return quantity.model_copy(update={"window": None, "drift": None}).basis
+    return quantity.basis
+
+
+def answers_so_far(record: RunRecord) -> str:
+    """From the coarser meshes, while a finer one is solved."""
+    found = with_bands(record.levels).values() if record.levels else ()
+    units = Units(record.units)
+    return "; ".join(f"{each.label}: {units.answer(each)}" for each in found if each.value is not None)
+
+
+def verdict_line(record: RunRecord) -> str:
+    """The record's message, without the doubt that is listed beneath it anyway."""
+    doubts = (finding.message for finding in record.findings if finding.severity == "doubt")
+    return record.message.removesuffix(next(doubts, "")).strip() or record.message
+
+
+def findings_to_show(record: RunRecord) -> list[Finding]:
+    """The worst first. An unmet requirement is shown as the ledger's entry."""
+    shown = (finding for finding in record.findings if finding.code != "unmet_requirement")
+    return sorted(shown, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+def assumptions(record: RunRecord) -> list[Assumed]:
+    """Those that matter come first."""
+    units, listed = Units(record.units), record.ledger.assumptions
+    plain = (_of_problem(each, units) if each.source in _SOURCES else _of_case(each) for each in listed)
+    return sorted(dict.fromkeys(plain), key=_rank)
+
+
+def _rank(assumed: Assumed) -> tuple[bool, int]:
+    places = (place for place, start in enumerate(_TELLING) if assumed.subject.startswith(start))
+    is_tutorials = assumed.source.startswith("the tutorial")
+    return not assumed.matters, next(places, len(_TELLING)) if is_tutorials else len(_TELLING)
+
+
+def _of_case(assumption: Assumption) -> Assumed:
+    source = re.sub("^tutorial ", "the tutorial ", assumption.source)
+    return Assumed(
+        assumption.subject, assumption.value, source, not assumption.subject.startswith(_NUMERICAL)
+    )
+
+
+def _of_problem(assumption: Assumption, units: Units) -> Assumed:
+    keys = assumption.subject.split(".")
+    value, _, reason = assumption.value.removesuffix(")").partition(" (")
+    si, number = SI_UNITS.get(keys[-1], ""), re.fullmatch(r"(-?[\d.]+(?:e[-+]?\d+)?)(?: (\S+))?", value)
+    if number and si and number[2] in (None, si):
+        value = units.value(float(number[1]), si)
+    # Coordinates mean little without the drawing, and the reason says what they stand for.
+    text = reason if value.startswith("[") and reason else f"{value} ({reason})" if reason else value
+    matters = assumption.source == "assumed" or assumption.subject == "physics.turbulence"
+    subject = _SUBJECTS.get(assumption.subject) or _in_words(keys)
+    return Assumed(subject, text, _SOURCES[assumption.source], matters)
+
+
+def _in_words(keys: list[str]) -> str:
+    """`boundaries.inlet.profile` is "Profile at inlet", and `regions.oil.fluid.density` "Density of oil"."""
+    top, last = keys[0], keys[-1].replace("_", " ").capitalize()
+    if top == "boundaries" and len(keys) > 1:
+        return f"{last} at {keys[1]}" if len(keys) > 2 else f"Boundary “{keys[1]}”"
+    if top in ("regions", "zones", "answers") and len(keys) > 2:
+        is_shape = keys[2] in ("shape", "plus", "minus") and keys[-1] not in SI_UNITS
+        what = "Shape" if is_shape else {"Name": "Material", "At": "Place"}.get(last, last)
+        return f"{what} of {keys[1]}"
+    return last
