@@ -18,6 +18,8 @@ Vector = tuple[float, float, float]
 
 AXIS = "<axis>"
 """In place of a patch, for the edges of an axisymmetric domain that lie on its axis."""
+FREE_SURFACE = "<free surface>"
+"""In place of a patch, for the faces of a fill that lie against the other fluid."""
 
 
 class Face(BaseModel, frozen=True):
@@ -144,6 +146,10 @@ class Geometry(BaseModel, frozen=True):
     """With several regions, the faces round each. Where two touch, a face's patch is `REGION_to_OTHER`."""
     zones: dict[str, tuple[Face, ...]] = {}
     """The faces round the part of each zone that lies in the domain. Their patch is the zone's name."""
+    fill: tuple[Face, ...] = ()
+    """The faces round the second fluid at the start. A fill moves, so it is no zone of the mesh."""
+    turning: dict[str, str] = {}
+    """The walls that turn with a rotating zone, each with that zone."""
 
     @property
     def patches(self) -> list[str]:

@@ -7,14 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.geometry.distances import distance
-from foam_agent.geometry.faces import AXIS, Face, Geometry, Surface
+from foam_agent.geometry.faces import AXIS, FREE_SURFACE, Face, Geometry, Surface
 from foam_agent.geometry.pieces import Piece, Side, pieces_of, volume_mesh
+from foam_agent.geometry.rotors import turning_walls
 from foam_agent.geometry.selectors import picks
 from foam_agent.problem.answers import faces_named
 from foam_agent.problem.boundaries import OUTSIDE, Periodic
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
 from foam_agent.problem.parts import Place
+from foam_agent.problem.regions import Fill
 from foam_agent.problem.shapes import Open
 from foam_agent.problem.values import in_space
 from foam_agent.settings import Settings
@@ -25,7 +27,8 @@ TWIN = "_twin"
 
 def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: bool = False) -> Geometry:
     """A domain that is in several separate parts is refused, unless it is only being looked at."""
-    points = _answer_points(problem)
+    points, fill = _answer_points(problem), _fill(problem, folder, settings)
+    problem = without_fills(problem)
     pieces, holds = pieces_of(problem, list(points.values()), folder, settings, may_be_apart=may_be_apart)
     space = next((name for name, region in problem.regions.items() if isinstance(region.shape, Open)), None)
     outer = [piece for piece in pieces if not piece.ahead]
@@ -55,6 +58,7 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
             name: _region(name, pieces, patches) for name in problem.regions if len(problem.regions) > 1
         },
         zones={name: _zone(name, pieces) for name in problem.zones},
+        fill=fill,
     )
     if not geometry.faces and not geometry.regions.get(space or ""):
         raise ProblemRefusedError("no body lies in the open domain", "regions", space or "", "minus")
@@ -62,7 +66,22 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
     for (place, point), is_held in zip(points.items(), holds, strict=True):
         if not is_held and not _is_at_hand(point, geometry, stand_in):
             raise ProblemRefusedError("this point lies outside the domain", *place)
-    return geometry
+    return geometry.model_copy(update={"turning": turning_walls(problem, geometry)})
+
+
+def without_fills(problem: Problem) -> Problem:
+    zones = {name: zone for name, zone in problem.zones.items() if not isinstance(zone, Fill)}
+    return problem.model_copy(update={"zones": zones})
+
+
+def _fill(problem: Problem, folder: Path, settings: Settings) -> tuple[Face, ...]:
+    if not (names := problem.zones.keys() - without_fills(problem).zones.keys()):
+        return ()
+    pieces = pieces_of(problem, [], folder, settings, may_be_apart=True)[0]
+    faces = _round(pieces, lambda side: bool(names & set(side.zones)))
+    return tuple(
+        face.model_copy(update={"patch": FREE_SURFACE if beyond else ""}) for _, face, beyond in faces
+    )
 
 
 def _answer_points(problem: Problem) -> dict[Place, tuple[float, ...]]:

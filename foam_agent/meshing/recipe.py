@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.survey import without_fills
 from foam_agent.meshing.resolution import MeshRecipe, Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
 from foam_agent.meshing.structured.columns import column_mesh
@@ -20,7 +21,8 @@ _FAMILIES = (rectilinear_mesh, ring_mesh, column_mesh, pipe_mesh, sphere_mesh)
 
 
 def block_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
-    return next((mesh for family in _FAMILIES if (mesh := family(geometry, resolution))), None)
+    families = (rectilinear_mesh, column_mesh) if resolution.even_cell else _FAMILIES
+    return next((mesh for family in families if (mesh := family(geometry, resolution))), None)
 
 
 def mesh_recipe(
@@ -28,7 +30,7 @@ def mesh_recipe(
 ) -> MeshRecipe:
     """`folder` is the one in which the geometry was surveyed."""
     if geometry.is_meshed or (blocks := block_mesh(geometry, resolution)) is None:
-        return unstructured_recipe(problem, geometry, resolution, folder, settings)
+        return unstructured_recipe(without_fills(problem), geometry, resolution, folder, settings)
     refuse_too_many(blocks.cells)
     reason = f"The shape allows {blocks.about}."
     return MeshRecipe(

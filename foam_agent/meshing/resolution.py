@@ -28,6 +28,8 @@ class Resolution(BaseModel, frozen=True):
     """The height of the cells on `walls`, at factor 1."""
     keeps_wall_cell: bool = False
     """With wall functions, those cells keep their height while the rest is refined."""
+    even_cell: float | None = None
+    """The size that all cells are to have at factor 1, where a free surface may go anywhere."""
     walls: tuple[str, ...]
     """The patches on which a boundary layer grows."""
     stream: Vector | None = None

@@ -54,6 +54,13 @@ class Force(Part):
     """By default, along the stream."""
 
 
+class Power(Part):
+    """That a turning wall puts into the fluid."""
+
+    type: Literal["power"] = "power"
+    boundary: FaceName
+
+
 class Torque(Part):
     """By the fluid on the wall."""
 
@@ -133,7 +140,7 @@ class Centroid(Part):
 
 AnyAnswer = (
     PressureDrop | Flow | Force | Torque | Coefficient | Oscillation | Reattachment | Statistic | Probe
-    | HeatAnswer | Centroid
+    | HeatAnswer | Centroid | Power
 )  # fmt: skip
 Answer = Annotated[AnyAnswer, Field(discriminator="type"), PlainType]
 

@@ -184,8 +184,9 @@ class Problem(Part):
                     raise _unknown(face, "boundary or shape", faces, "answers", name, key)
             if isinstance(answer, Statistic) and answer.region not in (None, *self.regions):
                 raise _unknown(answer.region, "region", list(self.regions), "answers", name, "region")
-            if isinstance(answer, Centroid) and answer.zone not in self.zones:
-                raise _unknown(answer.zone, "zone", list(self.zones), "answers", name, "zone")
+            fills = [key for key, zone in self.zones.items() if zone.type == "fill"]
+            if isinstance(answer, Centroid) and answer.zone not in fills:
+                raise _unknown(answer.zone, "zone of type fill", fills, "answers", name, "zone")
 
 
 def _unknown(name: object, noun: str, choices: list[str], *place: str) -> MistakeError:

@@ -6,11 +6,12 @@ import numpy as np
 
 from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, function
 from foam_agent.answers.compiled.samples import probe
-from foam_agent.build.compiler.drive import body_size, rotation_axis
+from foam_agent.build.compiler.drive import body_size
+from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries
-from foam_agent.problem.answers import Coefficient, Force, Oscillation, Probe, Torque
+from foam_agent.problem.answers import Coefficient, Force, Oscillation, Power, Probe, Torque
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.values import in_space, unit_vector
@@ -60,6 +61,28 @@ def torque(name: str, answer: Torque, on: MeshedProblem) -> Meter:
             "without buoyancy" * bool(problem.physics.gravity and on.solved.is_kinematic),
             is_total=True,
         ),
+    )
+
+
+def power(name: str, answer: Power, on: MeshedProblem) -> Meter:
+    rotations = {
+        getattr(on.setup.boundaries[wall], "rotation", None) for wall in walls_of(name, answer.boundary, on)
+    }
+    if len(rotations) > 1 or not (rotation := rotations.pop()):
+        raise ProblemRefusedError(f"'{answer.boundary}' does not turn as one.", "answers", name, "boundary")
+    moment = torque(name, Torque(boundary=answer.boundary), on)
+
+    def history() -> History:
+        times, moments = moment.history()
+        return times, -rotation.speed * moments
+
+    return replace(
+        moment,
+        label=f"Power of {answer.boundary}",
+        unit=on.unit("W", is_total=True),
+        history=history,
+        size=lambda: abs(rotation.speed) * moment.size(),
+        note=on.note("put into the fluid", is_total=True),
     )
 
 

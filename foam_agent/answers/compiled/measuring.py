@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from foam_agent.answers.compiled import heat, loads, samples
+from foam_agent.answers.compiled import fills, heat, loads, samples
 from foam_agent.answers.compiled.cross_checks import cross_check
 from foam_agent.answers.compiled.heat_doubts import heat_doubts
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
@@ -32,8 +32,10 @@ FLOW, WAKE = "_flow", "_wake"
 
 _METERS: dict[str, Callable[[str, Any, MeshedProblem], Meter]] = {
     "pressure_drop": samples.pressure_drop,
-    "flow_rate": samples.flow,
-    "mass_flow_rate": samples.flow,
+    "flow_rate": fills.flow,
+    "mass_flow_rate": fills.flow,
+    "centroid": fills.centroid,
+    "power": loads.power,
     "probe": samples.probe,
     "mean": samples.statistic,
     "maximum": samples.statistic,
@@ -105,7 +107,9 @@ def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
         return Settling(
             value, abs(value) * cycle.error / cycle.value, cycle.window, growth=found.growth
         ), abs(value)
-    if regime.end_time and not found.swing:
+    if meter.is_at_end:
+        found = Settling(float(values[-1]), 0.0, (float(times[-1]),) * 2)
+    elif regime.end_time and not found.swing:
         # The user has named the time at which the answer is wanted.
         found = Settling(found.value, 0.0, found.window)
     return found, max(0 if meter.offset is None else abs(found.value - meter.offset), meter.size())

@@ -24,7 +24,7 @@ History = tuple[Floats, Floats]
 
 NEAR_ZERO = 0.05
 """An answer under this share of its kind's usual size is judged against that share."""
-_KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2"}
+_KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2", "W": "m^5/s^3"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Meter:
     """The level from which the value counts, such as the outlet's pressure. With None, only `size` counts."""
     from_period: Callable[[float], float] | None = None
     """For an answer that is not the history's mean, but follows from its period."""
+    is_at_end: bool = False
+    """Whether the last value is wanted, even of a history that swings."""
     reference: dict[str, float] = field(default_factory=dict)
     note: str = ""
     found: Callable[[], str] = lambda: ""

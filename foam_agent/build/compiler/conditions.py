@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from foam_agent.build.compiler.drive import head, rotation_axis, stream_direction
+from foam_agent.build.compiler.drive import head, stream_direction
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import inflow_turbulence, wall_turbulence, wind_profile
+from foam_agent.geometry.rotors import rotation_axis, velocities
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import Patch, PolyMesh
@@ -137,6 +138,12 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
     velocity: Entries = {"type": "noSlip"}
     if wall.velocity:
         velocity = fixed(uniform(in_space(wall.velocity)))
+    elif wall.rotation and place.patch.name in setup.geometry.turning:
+        # The zone sets the whole velocity of its own faces, which a rotatingWallVelocity would undo.
+        moving = velocities(setup.problem, wall.rotation, place.mesh.face_centres[place.patch.span])
+        areas = place.mesh.face_areas[place.patch.span]
+        through = (moving * areas).sum(axis=1) / (areas**2).sum(axis=1)
+        velocity = fixed(nonuniform(moving - through[:, None] * areas))
     elif wall.rotation:
         velocity = {
             "type": "rotatingWallVelocity",

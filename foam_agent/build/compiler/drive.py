@@ -13,10 +13,11 @@ from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.porous import resistance
 from foam_agent.geometry.distances import pieces
 from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface, Vector
-from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Rotation, Wall
+from foam_agent.geometry.rotors import rotation_axis
+from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
-from foam_agent.problem.regions import Porous
+from foam_agent.problem.regions import Porous, Rotating
 from foam_agent.problem.shapes import Airfoil
 from foam_agent.problem.values import in_space, unit_vector
 
@@ -41,6 +42,8 @@ class Drive(BaseModel, frozen=True):
 
 def boundary_of(problem: Problem, geometry: Geometry, patch: str) -> Boundary:
     """Faces that nothing picks are walls."""
+    if isinstance(zone := problem.zones.get(geometry.turning.get(patch, "")), Rotating):
+        return problem.boundaries.get(patch, Wall(at=patch)).model_copy(update={"rotation": zone.rotation})
     if found := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix("_twin")):
         return found
     far = problem.boundaries.get(geometry.far_field or "")
@@ -56,10 +59,6 @@ def gripping_walls(problem: Problem, geometry: Geometry) -> list[str]:
 def stream_direction(stream: FreeStream) -> Vector:
     angle = stream.angle or 0.0
     return unit_vector(stream.direction or (math.cos(angle), math.sin(angle)))
-
-
-def rotation_axis(problem: Problem, rotation: Rotation) -> Vector:
-    return unit_vector(rotation.axis or ((1, 0, 0) if problem.dimensions == "axisymmetric" else (0, 0, 1)))
 
 
 def reference_pressure(problem: Problem) -> tuple[str | None, float]:
@@ -271,7 +270,8 @@ def _fastest_passage(
 
 def _wall_speeds(problem: Problem, geometry: Geometry) -> list[float]:
     speeds = []
-    for name, wall in problem.boundaries.items():
+    for name in geometry.patches:
+        wall = boundary_of(problem, geometry, name)
         if isinstance(wall, Wall) and wall.velocity:
             speeds.append(math.hypot(*wall.velocity))
         elif isinstance(wall, Wall) and wall.rotation:

@@ -67,7 +67,9 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         new_file("system/fvSchemes", gas_numerics.schemes(regime, flow, skew), "The schemes"),
         new_file("system/fvSolution", gas_numerics.solution(regime, flow, skew), "The linear solvers"),
         new_file(
-            "constant/thermophysicalProperties", _thermo(flow.gas, has_shocks=flow.has_shocks), "The gas"
+            "constant/thermophysicalProperties",
+            _thermo(flow.gas, gas_numerics.solver(regime, flow)),
+            "The gas",
         ),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
         *fields,
@@ -79,7 +81,7 @@ def _flow(setup: Setup) -> GasFlow:
     return setup.regime.gas
 
 
-def _thermo(gas: PerfectGas, *, has_shocks: bool) -> Entries:
+def _thermo(gas: PerfectGas, solver: gas_numerics.Solver) -> Entries:
     is_constant = gas.sutherland_temperature is None
     return {
         "thermoType": {
@@ -89,7 +91,7 @@ def _thermo(gas: PerfectGas, *, has_shocks: bool) -> Entries:
             "thermo": "hConst",
             "equationOfState": "perfectGas",
             "specie": "specie",
-            "energy": "sensibleInternalEnergy" if has_shocks else "sensibleEnthalpy",
+            "energy": "sensibleInternalEnergy" if solver == "rhoCentralFoam" else "sensibleEnthalpy",
         },
         "mixture": {
             "specie": {"molWeight": 1000 * MOLAR_GAS_CONSTANT / gas.gas_constant},

@@ -1,32 +1,38 @@
 """Solver, schemes and time controls for a compressible gas."""
 
+from typing import Literal
+
 from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.openfoam.writing import Entries
 
-CENTRAL = "rhoCentralFoam"
-_COURANT = 0.4
-_CARRIED = "U|e|h|k|omega|epsilon|nuTilda"
+Solver = Literal["rhoSimpleFoam", "rhoPimpleFoam", "rhoCentralFoam"]
+
+_EXPLICIT_COURANT = 0.25
+_TURBULENCE = "k|omega|epsilon|nuTilda"
 
 
-def solver(regime: Regime, flow: GasFlow) -> str:
-    """Shocks need a density-based solver, which is slow and inexact where the gas is slow."""
-    return CENTRAL if flow.has_shocks else "rhoSimpleFoam" if regime.steady else "rhoPimpleFoam"
+def solver(regime: Regime, flow: GasFlow) -> Solver:
+    """SIMPLE does not survive shocks. The explicit solver rings for thousands of steps where gas is slow."""
+    if flow.has_shocks and (flow.inflow.mach >= 1 or not regime.steady):
+        return "rhoCentralFoam"
+    return "rhoSimpleFoam" if regime.steady and not flow.has_shocks else "rhoPimpleFoam"
 
 
 def schemes(regime: Regime, flow: GasFlow, skew: float) -> Entries:
-    entries = numerics.schemes(regime, max(skew, 41))
-    bounded = "bounded " * (regime.steady and not flow.has_shocks)
-    divergence = {
+    entries = numerics.schemes(regime, skew)
+    bounded = "bounded " * (solver(regime, flow) == "rhoSimpleFoam")
+    # Sharper limiters overshoot at a shock, which then never comes to rest.
+    carried = "Gauss Minmod" if flow.has_shocks else f"{bounded}Gauss linearUpwind limited"
+    entries["divSchemes"] = {
         "default": "none",
-        "div(phi,U)": f"{bounded}Gauss linearUpwind limited",
-        '"div\\(phi,(e|h|K|Ekp)\\)"': f"{bounded}Gauss linearUpwind limited",
-        '"div\\(phi,(k|omega|epsilon|nuTilda)\\)"': f"{bounded}Gauss limitedLinear 1",
+        **{f"div(phi,{name})": carried for name in ("U", "h", "K")},
+        **{f"div(phi,{name})": f"{bounded}Gauss limitedLinear 1" for name in regime.turbulence_fields[:-1]},
+        "div(phid,p)": "Gauss Minmod",
         "div(((rho*nuEff)*dev2(T(grad(U)))))": "Gauss linear",
         "div(tauMC)": "Gauss linear",
     }
-    entries["divSchemes"] = divergence
     if not flow.has_shocks:
         return entries
     limiters = {"reconstruct(rho)": "Minmod", "reconstruct(U)": "MinmodV", "reconstruct(T)": "Minmod"}
@@ -39,58 +45,51 @@ def schemes(regime: Regime, flow: GasFlow, skew: float) -> Entries:
 
 
 def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
-    pressure: Entries = {
-        "solver": "GAMG",
-        "smoother": "DICGaussSeidel",
-        "tolerance": 1e-11,
-        "relTol": 0.05,
-        "maxIter": 30,
+    tolerances: Entries = {"tolerance": 1e-12, "relTol": 0.05 if regime.steady else 0.001, "maxIter": 50}
+    carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", **tolerances}
+    pressure: Entries = {"solver": "GAMG", "smoother": "DICGaussSeidel", **tolerances}
+    entries: Entries = {
+        "solvers": {
+            '"rho(U|E|Final)?"': {"solver": "diagonal"},
+            '"p(Final)?"': carried if flow.has_shocks else pressure,
+            f'"(U|e|h|{_TURBULENCE})(Final)?"': carried,
+        },
+        "cache": {"grad(U)": "on"},
     }
-    carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
-    diffused: Entries = {
-        "solver": "smoothSolver",
-        "smoother": "symGaussSeidel",
-        "tolerance": 1e-12,
-        "relTol": 0.01,
-        "maxIter": 20,
-    }
-    solvers = {
-        '"rho(U|E|Final)?"': {"solver": "diagonal"},
-        "p": pressure,
-        "pFinal": pressure | {"tolerance": 1e-9, "relTol": 0.01},
-        f'"({_CARRIED})(Final)?"': diffused
-        if flow.has_shocks
-        else carried | ({} if regime.steady else {"relTol": 0.001}),
-    }
-    entries: Entries = {"solvers": solvers, "cache": {"grad(U)": "on"}}
-    if flow.has_shocks:
+    if (name := solver(regime, flow)) == "rhoCentralFoam":
         return entries
     highest = max(state.total_pressure for state in flow.inflows.values())
     loop: Entries = {
         "nNonOrthogonalCorrectors": int(skew > 60),
-        "pMin": flow.back_pressure / 10,
+        "pMin": flow.back_pressure / 1000,
         "pMax": 100 * highest,
     }
+    if name == "rhoSimpleFoam":
+        relaxed = {"U": 0.9, "h": 0.9, f'"({_TURBULENCE})"': 0.8}
+        return entries | {
+            "SIMPLE": loop | {"consistent": "yes", "pMin": flow.back_pressure / 10},
+            "relaxationFactors": {"fields": {"p": 1, "rho": 0.1}, "equations": relaxed},
+        }
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
+    local: Entries = {"maxCo": 1, "maxDeltaT": 1, "rDeltaTSmoothingCoeff": 1, "rDeltaTDampingCoeff": 1}
     return entries | {
-        "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-8}},
-        "relaxationFactors": {
-            "fields": {"p": 1, "rho": 0.1},
-            "equations": {"U": 0.9, "h": 0.9, '"(k|omega|epsilon|nuTilda)"': 0.8},
-        },
+        "PIMPLE": loop | local | {"transonic": "yes", "nOuterCorrectors": 1, "nCorrectors": 2},
+        "relaxationFactors": {"equations": {'".*"': 1}},
     }
 
 
 def controls(regime: Regime, flow: GasFlow, factor: float) -> Entries:
-    entries = numerics.controls(regime, solver(regime, flow), factor)
-    if not flow.has_shocks:
+    entries = numerics.controls(regime, name := solver(regime, flow), factor)
+    if name != "rhoCentralFoam":
         return entries
+    entries["maxCo"] = _EXPLICIT_COURANT
     if regime.steady:
         return entries | {
-            "maxCo": _COURANT,
             "rDeltaTSmoothingCoeff": 1,
             "endTime": 5 * numerics.MOST_ITERATIONS,
             "writeInterval": 2000,
         }
-    return entries | {"maxCo": _COURANT / 2, "deltaT": regime.wall_cell / factor / flow.fastest.speed / 1000}
+    return entries | {
+        "deltaT": regime.wall_cell / factor / flow.gas.sound_speed(flow.inflow.total_temperature) / 1000
+    }

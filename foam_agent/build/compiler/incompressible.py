@@ -11,6 +11,7 @@ from foam_agent.build.compiler.flow_files import field_files, material_files
 from foam_agent.build.compiler.gas_regime import gas_regime, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
+from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_files
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import CONTROL_DICT, Case
@@ -27,6 +28,7 @@ _NUDGE = 0.1
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     regime = regime_of(problem, geometry, observed)
+    refuse_without_grip(geometry, regime.fluid)
     if why := why_compressible(problem, geometry, regime, observed):
         refuse_beyond_gas(problem, why)
         return gas_regime(problem, geometry, observed, why)
@@ -57,6 +59,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         new_file("system/fvSchemes", numerics.schemes(regime, skew), "The schemes"),
         new_file("system/fvSolution", numerics.solution(regime, skew, level), "The linear solvers"),
         *material_files(regime),
+        *rotor_files(setup.problem, setup.geometry, mesh),
         *([new_file("constant/fvOptions", sources, "The porous zones")] if sources else []),
         *field_files(regime, patches, starting_velocity(setup), level),
     ]

@@ -21,7 +21,6 @@ _WITH_EITHER = _HEAT | {
     "wind": "a wind",
     "rheology": "a rheology",
 }
-_WITH_GAS = _WITH_EITHER | {"centroid": "a centroid"}
 _WITH_SURFACE = _WITH_EITHER | {
     **dict.fromkeys(("mach", "ideal_gas", "total_temperature", "mach field"), "compressible flow"),
     **dict.fromkeys(("free_stream", "open"), "an open domain"),
@@ -44,7 +43,7 @@ def is_gas_dynamics(problem: Problem) -> bool:
 
 
 def beyond_gas(problem: Problem) -> Lacking:
-    return _among(problem, _WITH_GAS, "a compressible gas")
+    return _among(problem, _WITH_EITHER, "a compressible gas")
 
 
 def beyond_free_surface(problem: Problem) -> Lacking:

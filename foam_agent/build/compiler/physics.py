@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from foam_agent.build.compiler import gas, incompressible
+from foam_agent.build.compiler import free_surface, gas, incompressible
 from foam_agent.build.compiler.coverage import physics_of, refuse_uncovered
 from foam_agent.build.compiler.regime import Observed, PhysicsName, Regime
 from foam_agent.build.compiler.setup import Setup
@@ -30,6 +30,7 @@ PHYSICS: dict[PhysicsName, Physics] = {
     "incompressible": incompressible,
     "thermal": thermal,
     "compressible": gas,
+    "free_surface": free_surface,
 }
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.gas_state import GasFlow
+from foam_agent.build.compiler.phases import Phases
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import Geometry
@@ -21,7 +22,7 @@ from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Source, Sources
 
-PhysicsName = Literal["incompressible", "thermal", "compressible"]
+PhysicsName = Literal["incompressible", "thermal", "compressible", "free_surface"]
 
 LAMINAR_LIMITS = {"duct": 2300, "bluff_body": 1000, "slender_body": 2e5, "enclosure": 8000}
 """Reynolds numbers on the drive's length."""
@@ -65,6 +66,7 @@ class Regime(BaseModel, frozen=True):
     end_time: float | None = None
     """That which the problem states."""
     gas: GasFlow | None = None
+    phases: Phases | None = None
     heat: Heat | None = None
     regions: dict[str, "Regime"] = {}
     """With heat, each region's own regime."""
@@ -83,7 +85,7 @@ class Regime(BaseModel, frozen=True):
         )
         if self.heat:
             return f"{'Steady' if self.steady else 'Unsteady'} {self.heat.summary(kind, len(self.regions))}."
-        return f"{'Steady' if self.steady else 'Unsteady'} {self.physics} flow: {kind}."
+        return f"{'Steady' if self.steady else 'Unsteady'} {self.physics.replace('_', '-')} flow: {kind}."
 
     @property
     def turbulence_fields(self) -> tuple[str, ...]:
@@ -232,6 +234,11 @@ def _assumed_boundaries(
         if patch.removesuffix("_twin") not in problem.boundaries:
             kind = (
                 "a smooth wall at rest" if patch in gripping_walls(problem, geometry) else "a wall with slip"
+            )
+            kind = (
+                f"a smooth wall that turns with '{geometry.turning[patch]}'"
+                if patch in geometry.turning
+                else kind
             )
             sources[f"boundaries.{patch}"] = Source(
                 kind="assumed", value=kind, reason="no boundary picks these faces"

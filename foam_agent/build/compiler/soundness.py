@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from foam_agent.build.compiler.drive import rotation_axis, stream_direction
+from foam_agent.build.compiler.drive import stream_direction
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.geometry.faces import Geometry, Surface
+from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
@@ -24,7 +25,7 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
         if fluid.density is None and getattr(boundary, "pressure", None) and boundary.pressure.gauge:  # type: ignore[union-attr]
             cause = "a pressure in Pa needs the fluid's density."
         elif isinstance(boundary, Wall):
-            cause = _wall_fault(problem, boundary, geometry.surface(name))
+            cause = "" if name in geometry.turning else _wall_fault(problem, boundary, geometry.surface(name))
         elif isinstance(boundary, Inlet):
             cause = _inlet_fault(problem, boundary, geometry.surface(name))
         elif isinstance(boundary, FreeStream):

@@ -37,6 +37,8 @@ def column_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
         return np.asarray(np.interp(places, *roof) - np.interp(places, *floor))
 
     def sizes(places: Floats) -> Floats:
+        if resolution.even_cell:
+            return np.full(len(places), resolution.even_cell)
         nearest = np.abs(places[:, None] - np.array(breaks)).min(axis=1)
         return np.asarray(np.minimum(gap(places) / 10 + 0.1 * nearest, (high - low) / 24))
 
@@ -72,6 +74,8 @@ def _across(resolution: Resolution, sides: list[list[Face]], gap: float) -> Spac
     walls = [any(face.patch in resolution.walls for face in side) for side in sides]
 
     def sizes(places: Floats) -> Floats:
+        if resolution.even_cell:
+            return np.full(len(places), resolution.even_cell)
         distances = [each for each, wall in zip((places, gap - places), walls, strict=True) if wall]
         near = [resolution.wall_cell + WALL_GROWTH * distance for distance in distances]
         return np.asarray(np.min([*near, np.full(len(places), gap / 12)], axis=0))

@@ -154,6 +154,8 @@ def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: 
     centre = float(geometry.whole.centre @ axis)
 
     def sizes(places: Floats) -> Floats:
+        if resolution.even_cell:
+            return np.full(len(places), resolution.even_cell)
         wanted = np.full(len(places), span / (8 if solid else 12))
         in_wake = ((places - centre) * downstream > 0) & (abs(places - centre) < 12 * resolution.length)
         rate = np.where(in_wake, growth / (3 if resolution.sheds else 1.5), growth)

@@ -1,0 +1,80 @@
+"""Answers that tell two fluids apart: where a fill has gone, and how much of each fluid crosses a boundary."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foam_agent.answers.compiled import samples
+from foam_agent.answers.compiled.meter import (
+    History,
+    MeshedProblem,
+    Meter,
+    function,
+    over_cells,
+    over_patches,
+)
+from foam_agent.build.compiler.phases import FRACTION
+from foam_agent.openfoam.values import to_text
+from foam_agent.problem.answers import Centroid, Flow
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.regions import Fill
+from foam_agent.problem.values import unit_vector
+
+_POSITION = "_position"
+_LIQUID_OVER_GAS = 50
+
+
+def centroid(name: str, answer: Centroid, on: MeshedProblem) -> Meter:
+    problem = on.setup.problem
+    if [key for key, zone in problem.zones.items() if isinstance(zone, Fill)] != [answer.zone]:
+        raise ProblemRefusedError("a centroid is that of the problem's one fill.", "answers", name, "zone")
+    way = np.array(unit_vector(answer.along))
+    # Round the full circle, all but the axial part cancels.
+    solved = way * {"2d": (1, 1, 0), "axisymmetric": (1, 0, 0), "3d": (1, 1, 1)}[problem.dimensions]
+
+    def history() -> History:
+        table = on.table(name)
+        return table.times, table.values @ solved
+
+    position = {
+        "field": _POSITION,
+        "expression": '"pos()"',
+        "dimensions": "[0 1 0 0 0 0 0]",
+        "writeControl": "none",
+    }
+    return Meter(
+        label=f"Centroid of {answer.zone} along {to_text(way.round(4).tolist())}",
+        unit="m",
+        functions={
+            _POSITION: function("exprField", position),
+            name: over_cells("weightedVolAverage", _POSITION) | {"weightField": FRACTION},
+        },
+        history=history,
+        size=lambda: on.setup.regime.drive.length,
+        offset=None,
+        is_at_end=True,
+        note="at the end; its accuracy is a share of the flow's length",
+    )
+
+
+def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
+    """Where a liquid leaves among gas, the gas that comes and goes with it is not what is asked."""
+    meter, phases = samples.flow(name, answer, on), on.setup.regime.phases
+    if not phases:
+        return meter
+    patches, (light, heavy) = on.setup.geometry.patches_named(answer.through), sorted(phases.densities)
+    is_inlet = all(on.setup.boundaries[patch].type == "inlet" for patch in patches)
+    of_liquid = heavy > _LIQUID_OVER_GAS * light and not is_inlet
+
+    def history() -> History:
+        table = on.table(name)
+        volume, mass = table.values.T * (-1 if is_inlet else 1) / on.share
+        if of_liquid:
+            volume = (mass - light * volume) / (heavy - light)
+            mass = heavy * volume
+        return table.times, mass if answer.type == "mass_flow_rate" else volume
+
+    note = f"{'of the liquid alone' if of_liquid else 'of both fluids'}; {meter.note}"
+    return replace(
+        meter, functions={name: over_patches(patches, "sum", "phi rhoPhi")}, history=history, note=note
+    )

@@ -1,0 +1,189 @@
+"""Two fluids that do not mix, by the volume of each in every cell: the solver, its numerics and its fields."""
+
+import math
+
+import numpy as np
+
+from foam_agent.build.compiler import numerics
+from foam_agent.build.compiler.conditions import (
+    AT_REST,
+    ZERO_GRADIENT,
+    Conditions,
+    MeshPatch,
+    conditions_on,
+    fixed,
+    inlet_outlet,
+)
+from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.phases import AROUND, FILL, FRACTION, Phases
+from foam_agent.build.compiler.regime import Observed, Regime
+from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.surface_regime import surface_regime
+from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
+from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.fractions import cell_fractions
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Change
+from foam_agent.openfoam.closures import DIMENSIONS
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+from foam_agent.openfoam.writing import Entries, new_file, nonuniform, uniform
+from foam_agent.problem.boundaries import Inlet, Opening, Wall
+from foam_agent.problem.model import Problem
+from foam_agent.problem.values import in_space
+
+_SOLVER = "interFoam"
+_DIMENSIONS = DIMENSIONS | {
+    "U": "[0 1 -1 0 0 0 0]",
+    "p_rgh": "[1 -1 -2 0 0 0 0]",
+    FRACTION: "[0 0 0 0 0 0 0]",
+}
+
+
+def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+    return surface_regime(problem, geometry, observed)
+
+
+def script_for(setup: Setup) -> Script:
+    return Script(initialise=(Step(application=RESTORE_FIELDS),), solve=(Step(application=_SOLVER),))
+
+
+def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
+    regime, phases, skew = setup.regime, setup.regime.phases, numerics.non_orthogonality(mesh)
+    assert phases
+    fractions = cell_fractions(setup.geometry, mesh)
+    patches = {
+        patch.name: _conditions(MeshPatch(setup, mesh, patch), phases, fractions)
+        for patch in mesh.facts.patches
+    }
+    start = {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
+    start |= {"U": AT_REST, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
+    fields = [
+        new_file(
+            f"0/{name}",
+            {
+                "dimensions": _DIMENSIONS[name],
+                "internalField": start[name],
+                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
+            },
+            f"The starting values and the boundaries of {name}",
+            "volVectorField" if name == "U" else "volScalarField",
+        )
+        for name in ("U", "p_rgh", FRACTION, *regime.turbulence_fields)
+    ]
+    gravity: Entries = {"dimensions": "[0 1 -2 0 0 0 0]", "value": _gravity(setup).tolist()}
+    return [
+        new_file(CONTROL_DICT, _controls(setup, phases, mesh, factor), "The solver and its time controls"),
+        new_file("system/fvSchemes", _schemes(regime, skew), "The schemes"),
+        new_file("system/fvSolution", _solution(setup, mesh, fractions, skew), "The linear solvers"),
+        new_file("constant/transportProperties", _fluids(phases), "The two fluids"),
+        new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
+        new_file("constant/g", gravity, "Gravity", "uniformDimensionedVectorField"),
+        *fields,
+    ]
+
+
+def _gravity(setup: Setup) -> Floats:
+    return np.array(in_space(setup.problem.physics.gravity or (0, 0)))
+
+
+def _fluids(phases: Phases) -> Entries:
+    entries: Entries = {"phases": f"({FILL} {AROUND})", "sigma": phases.surface_tension}
+    for name, fluid in ((FILL, phases.fill), (AROUND, phases.around)):
+        entries[name] = {
+            "transportModel": "Newtonian",
+            "nu": fluid.kinematic_viscosity,
+            "rho": fluid.density or 0,
+        }
+    return entries
+
+
+def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditions:
+    """What enters is the fluid that lies at that face at the start. An outlet discharges into the lighter one."""
+    conditions, patch, setup = conditions_on(place), place.patch, place.setup
+    if patch.type not in ("patch", "wall"):
+        return conditions | {"p_rgh": conditions["p"], FRACTION: conditions["p"]}
+    boundary, balanced = setup.boundaries[patch.name], {"type": "fixedFluxPressure", "value": uniform(0)}
+    if isinstance(boundary, Wall):
+        return conditions | {"p_rgh": dict(balanced), FRACTION: ZERO_GRADIENT}
+    beside, (fill, around) = fractions[place.mesh.owner[patch.span], None], phases.densities
+    stated = getattr(boundary, "pressure", None) or getattr(boundary, "total_pressure", None)
+    if isinstance(boundary, Inlet) and not stated:
+        return conditions | {"p_rgh": dict(balanced), FRACTION: fixed(nonuniform(beside))}
+    is_fill = bool(beside.min() > 0.5 if fill > around else beside.max() > 0.5)
+    is_fill = is_fill if isinstance(boundary, Inlet | Opening) else fill < around
+    level = setup.geometry.surface(
+        patch.name if stated else reference_pressure(setup.problem)[0] or ""
+    ).centre
+    weights = (place.mesh.face_centres[patch.span] - level) @ _gravity(setup) * (fill if is_fill else around)
+    outside = nonuniform((stated.gauge if stated else 0) + weights[:, None])
+    is_static = isinstance(boundary, Inlet) and boundary.pressure
+    pressure: Entries = (
+        {"type": "prghPressure", "p": outside} if is_static else {"type": "prghTotalPressure", "p0": outside}
+    )
+    return conditions | {
+        "U": {"type": "pressureInletOutletVelocity", "value": AT_REST},
+        "p_rgh": pressure | {"value": uniform(0)},
+        FRACTION: inlet_outlet(nonuniform(beside) if isinstance(boundary, Inlet) else uniform(int(is_fill))),
+    }
+
+
+def _controls(setup: Setup, phases: Phases, mesh: PolyMesh, factor: float) -> Entries:
+    """The step must also follow the shortest wave that the mesh can hold, which no Courant number shows."""
+    entries = numerics.controls(setup.regime, _SOLVER, factor)
+    links = mesh.cell_centres[mesh.neighbour] - mesh.cell_centres[mesh.owner[: len(mesh.neighbour)]]
+    cell = float(np.percentile(np.linalg.norm(links, axis=1), 10))
+    steps = [(setup.regime.end_time or 0) / 100 / factor]
+    if phases.surface_tension:
+        steps.append(math.sqrt(sum(phases.densities) * cell**3 / (4 * math.pi * phases.surface_tension)))
+    if pull := float(np.linalg.norm(_gravity(setup))):
+        steps.append(0.3 * math.sqrt(cell / factor / pull))
+    return entries | {"deltaT": min(steps) / 100, "maxDeltaT": min(steps), "maxCo": 0.8, "maxAlphaCo": 0.4}
+
+
+def _schemes(regime: Regime, skew: float) -> Entries:
+    return numerics.schemes(regime, skew) | {
+        "ddtSchemes": {"default": "Euler"},
+        "divSchemes": {
+            "default": "none",
+            "div(rhoPhi,U)": "Gauss vanLeerV",
+            "div(phi,alpha)": "Gauss vanLeer",
+            "div(phirb,alpha)": "Gauss linear",
+            **{f"div(phi,{name})": "Gauss limitedLinear 1" for name in regime.turbulence_fields[:-1]},
+            "div(((rho*nuEff)*dev2(T(grad(U)))))": "Gauss linear",
+        },
+    }
+
+
+def _solution(setup: Setup, mesh: PolyMesh, fractions: Floats, skew: float) -> Entries:
+    pressure: Entries = {"solver": "PCG", "preconditioner": "DIC", "tolerance": 1e-8, "relTol": 0.02}
+    # In a closed vessel the pressure counts from the highest cell of the region's own fluid.
+    highest = np.lexsort((mesh.cell_centres @ _gravity(setup), fractions > 0))[0]
+    return {
+        "solvers": {
+            f'"{FRACTION}.*"': {
+                "nAlphaCorr": 1,
+                "nAlphaSubCycles": 2,
+                "cAlpha": 1,
+                "nAlphaSmoothCurvature": 2,
+            },
+            '"(pcorr.*|p_rghFinal)"': pressure | {"relTol": 0},
+            "p_rgh": pressure,
+            '"(U|k|omega|epsilon|nuTilda)(Final)?"': {
+                "solver": "PBiCGStab",
+                "preconditioner": "DILU",
+                "tolerance": 1e-9,
+                "relTol": 0,
+            },
+        },
+        "PIMPLE": {
+            "momentumPredictor": "yes",
+            "nOuterCorrectors": 1,
+            "nCorrectors": 3,
+            "nNonOrthogonalCorrectors": int(skew > 30),
+            "pRefPoint": mesh.cell_centres[highest].tolist(),
+            "pRefValue": 0,
+        },
+        "cache": {"grad(U)": "on"},
+    }

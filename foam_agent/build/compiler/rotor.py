@@ -1,0 +1,57 @@
+"""Rotating zones as frozen rotors: each is solved in its own turning frame, in the position in which it is drawn."""
+
+from collections.abc import Iterator
+
+from foam_agent.build.compiler.fluid import Properties
+from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.rotors import rotation_axis
+from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.writing import Entries, new_file
+from foam_agent.problem.answers import Oscillation
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.model import Problem
+from foam_agent.problem.parts import Place
+from foam_agent.problem.regions import Rotating
+from foam_agent.problem.values import in_space
+
+
+def rotating_zones(problem: Problem) -> dict[str, Rotating]:
+    return {name: zone for name, zone in problem.zones.items() if isinstance(zone, Rotating)}
+
+
+def beyond_frozen_rotor(problem: Problem) -> Iterator[tuple[str, Place]]:
+    if not rotating_zones(problem):
+        return
+    moving = "a rotor that moves past its casing, which a frozen rotor does not"
+    if problem.physics.time not in (None, "steady"):
+        yield moving, ("physics", "time")
+    yield from (
+        (moving, ("answers", name)) for name, one in problem.answers.items() if isinstance(one, Oscillation)
+    )
+
+
+def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
+    if geometry.turning and fluid.is_inviscid:
+        raise ProblemRefusedError(
+            "a rotating zone needs a viscous fluid.", "zones", next(iter(geometry.turning.values()))
+        )
+
+
+def rotor_files(problem: Problem, geometry: Geometry, mesh: PolyMesh) -> list[NewFile]:
+    frames: Entries = {}
+    for name, zone in rotating_zones(problem).items():
+        still = [
+            each.name
+            for each in mesh.facts.patches
+            if geometry.turning.get(each.name) != name and each.type != "empty"
+        ]
+        frames[name] = {
+            "cellZone": name,
+            "active": "yes",
+            "nonRotatingPatches": f"({' '.join(still)})",
+            "origin": in_space(zone.rotation.origin),
+            "axis": rotation_axis(problem, zone.rotation),
+            "omega": zone.rotation.speed,
+        }
+    return [new_file("constant/MRFProperties", frames, "The rotating zones")] if frames else []

@@ -1,0 +1,164 @@
+"""The two fluids of a free surface, the waves or the inflow that drive them, and the cells that they need."""
+
+import math
+
+import numpy as np
+
+from foam_agent.build.compiler.drive import Drive, drive_of
+from foam_agent.build.compiler.fluid import Properties, properties_of
+from foam_agent.build.compiler.phases import Phases
+from foam_agent.build.compiler.regime import Observed, Regime, regime_from
+from foam_agent.build.compiler.soundness import refuse_ill_posed
+from foam_agent.geometry.faces import FREE_SURFACE, Geometry, Surface
+from foam_agent.problem.answers import Oscillation
+from foam_agent.problem.boundaries import Inlet
+from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.materials import Fluid
+from foam_agent.problem.model import Problem, Unsteady
+from foam_agent.problem.regions import Fill
+from foam_agent.problem.sources import Source, Sources
+
+_CELLS = {2: (1000, 5000), 3: (4000, 16000)}
+"""The least and the most on the coarsest level."""
+_ACROSS_FILL, _LEAST_ACROSS_FILL = 14, 3
+_PERIODS = 8
+_GAS_DENSITY = 100.0
+
+
+def surface_regime(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+    sources: Sources = {}
+    phases = _phases(problem, geometry, sources)
+    heavy = max(phases.fill, phases.around, key=lambda fluid: fluid.density or 0)
+    refuse_ill_posed(problem, geometry, heavy)
+    length, frequency = _slowest_wave(problem, geometry, phases)
+    drive = _drive(problem, geometry, heavy, length, frequency)
+    physics = problem.physics.model_copy(update={"time": _time(problem, drive, frequency, sources)})
+    if not (drive.speeds or physics.turbulence):
+        physics = physics.model_copy(update={"turbulence": "laminar"})
+        sources["physics.turbulence"] = Source(
+            kind="derived",
+            value="laminar",
+            reason="nothing flows in, and a model of turbulence would damp the waves",
+        )
+    regime = regime_from(
+        problem.model_copy(update={"physics": physics}), geometry, observed, heavy, drive, sources
+    )
+    # Spalding's law holds at any height of the wall's cell, so the cells can be even and all be refined.
+    own = {"phases": phases, "wall_cell": phases.cell, "wall_functions": regime.turbulence is not None}
+    return regime.model_copy(update={"physics": "free_surface", **own})
+
+
+def free_surface_of(geometry: Geometry) -> Surface:
+    return Surface([face for face in geometry.fill if face.patch == FREE_SURFACE], geometry.dimensions)
+
+
+def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
+    name, zone = next((name, zone) for name, zone in problem.zones.items() if isinstance(zone, Fill))
+    owner, region = next(iter(problem.regions.items()))
+    assert region.fluid
+    if not free_surface_of(geometry).faces:
+        raise ProblemRefusedError(
+            "it fills the whole domain, so there is no free surface.", "zones", name, "shape"
+        )
+    fluids = {("zones", name, "fluid"): zone.fluid, ("regions", owner, "fluid"): region.fluid}
+    temperature = zone.fluid.temperature or region.fluid.temperature
+    found = {place: properties_of(fluid, place, temperature, sources) for place, fluid in fluids.items()}
+    for place, properties in found.items():
+        if not properties.density:
+            raise ProblemRefusedError("each fluid at a free surface needs its density.", *place)
+    fill, around = found.values()
+    if fill.sound_speed and around.sound_speed:
+        raise ProblemRefusedError(
+            "two gases mix, and the compiler does not build a mixture.", "zones", name, "fluid"
+        )
+    if zone.fluid.name and zone.fluid.name == region.fluid.name:
+        raise ProblemRefusedError(
+            "a fluid has no surface against itself, and the compiler does not build mixing.",
+            "zones",
+            name,
+            "fluid",
+        )
+    tension, key = zone.surface_tension, f"zones.{name}.surface_tension"
+    if tension is None:
+        tension = _tension(zone.fluid, around, temperature) or _tension(region.fluid, fill, temperature)
+        sources[key] = (
+            Source(
+                kind="looked_up",
+                value=f"{tension:.4g} N/m",
+                reason="of the liquid against its vapour, from CoolProp",
+            )
+            if tension
+            else Source(kind="assumed", value="0 N/m", reason="none is stated, or known for these two fluids")
+        )
+    return Phases(fill=fill, around=around, surface_tension=tension, cell=_cell(geometry, name))
+
+
+def _tension(liquid: Fluid, other: Properties, temperature: float | None) -> float:
+    if not liquid.name or (other.density or 0) > _GAS_DENSITY:
+        return 0.0
+    found = fluid_properties(
+        liquid.name, liquid.temperature or temperature, liquid.pressure and liquid.pressure.absolute
+    )
+    return (found.surface_tension or 0.0) if found else 0.0
+
+
+def _size(surface: Surface) -> float:
+    return float(surface.corners[:, :, 0].mean(axis=1) @ surface.area_vectors[:, 0])
+
+
+def _cell(geometry: Geometry, name: str) -> float:
+    count = 3 if geometry.dimensions == "3d" else 2
+    whole, fill = (Surface(faces, "3d" if count == 3 else "2d") for faces in (geometry.faces, geometry.fill))
+    surface = Surface(free_surface_of(geometry).faces, fill.dimensions)
+    # It is the diameter of a drop or a bubble.
+    thickness = 2 * count * min(_size(fill), _size(whole) - _size(fill)) / surface.area
+    largest, smallest = ((_size(whole) / cells) ** (1 / count) for cells in _CELLS[count])
+    cell = max(min(largest, thickness / _ACROSS_FILL), smallest)
+    if thickness < _LEAST_ACROSS_FILL * cell:
+        cause = f"one fluid is only about {thickness:.2g} m across, too little for the even cells of {cell:.2g} m that this domain allows. Make the domain smaller."
+        raise ProblemRefusedError(cause, "zones", name, "shape")
+    return float(cell)
+
+
+def _slowest_wave(problem: Problem, geometry: Geometry, phases: Phases) -> tuple[float, float]:
+    """The surface's width, and about the angular frequency of the wave that spans it."""
+    surface, (fill, around) = free_surface_of(geometry), phases.densities
+    width = float((surface.high - surface.low).max())
+    number = math.pi / width
+    weight = math.hypot(*(problem.physics.gravity or (0, 0))) * abs(fill - around)
+    filled = _size(Surface(geometry.fill, geometry.dimensions))
+    depth = (filled if fill > around else geometry.volume() - filled) / surface.area
+    restoring = (weight * number + phases.surface_tension * number**3) / (fill + around)
+    return width, math.sqrt(restoring * math.tanh(number * depth))
+
+
+def _drive(problem: Problem, geometry: Geometry, heavy: Properties, length: float, frequency: float) -> Drive:
+    waves = Drive(
+        kind="enclosure", speed=frequency * length / math.pi, length=length, about="the surface's width"
+    )
+    moving = (
+        getattr(one, key, None) for one in problem.boundaries.values() for key in ("velocity", "rotation")
+    )
+    if frequency and not (any(moving) or any(isinstance(one, Inlet) for one in problem.boundaries.values())):
+        return waves
+    for name, inlet in problem.boundaries.items():
+        if isinstance(inlet, Inlet) and (key := inlet.given("mass_flow_rate", "reynolds")):
+            raise ProblemRefusedError(
+                "with two fluids, give an inlet's speed, flow_rate or pressure.", "boundaries", name, key[0]
+            )
+    weightless = problem.model_copy(update={"physics": problem.physics.model_copy(update={"gravity": None})})
+    return drive_of(weightless, geometry, heavy, {}).model_copy(update={"body": ()})
+
+
+def _time(problem: Problem, drive: Drive, frequency: float, sources: Sources) -> Unsteady:
+    if isinstance(stated := problem.physics.time, Unsteady) and stated.end:
+        return stated
+    if frequency and any(isinstance(answer, Oscillation) for answer in problem.answers.values()):
+        end = float(f"{_PERIODS * 2 * np.pi / frequency:.2g}")
+        sources["physics.time"] = Source(
+            kind="derived", value=f"until {end:g} s", reason=f"about {_PERIODS} periods of the slowest wave"
+        )
+        return Unsteady(end=end)
+    cause = f"a free surface is followed in time. Give `time: {{end: ...}}`; things happen here in about {drive.length / drive.speed:.1g} s."
+    raise ProblemRefusedError(cause, "physics", "time")
