@@ -15,7 +15,7 @@ definitions:
 deployments:
   - name: simulate
     entrypoint: foam_agent.flows.simulate.simulate
-    description: From a flow described in plain words to a checked OpenFOAM result.
+    description: From a flow described in plain words, or as a problem, to a checked OpenFOAM result.
     work_pool: *pool
 
   - name: resume
@@ -30,17 +30,17 @@ deployments:
 
   - name: bench
     entrypoint: foam_agent.flows.benchmark.bench
-    description: Run and score the tasks of a FoamBench data set.
+    description: Run and score the tasks of a FoamBench data set, or a folder of problems with their answers.
     work_pool: *pool
 
   - name: nightly
     entrypoint: foam_agent.flows.benchmark.bench
-    description: Score the project's own suite, and fail if Success drops.
+    description: Solve the validation suite, and fail if an answer is wrong or too many are missed.
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     parameters:
-      dataset: benchmarks/suite.json
-      at_least: 1.0
+      dataset: benchmarks/problems
+      at_least: 0.9
     schedules:
       - slug: nightly
         cron: "0 2 * * *"

@@ -16,9 +16,11 @@ from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.recover import resume
 from foam_agent.flows.reentry import own_folder
 from foam_agent.flows.simulate import simulate
+from foam_agent.flows.validation import validate
 from foam_agent.foambench.batch import Batch
 from foam_agent.foambench.dataset import BenchTask, read_dataset
 from foam_agent.foambench.listing import note_batch
+from foam_agent.foambench.problems import ProblemSheet
 from foam_agent.foambench.references import reference_sandbox, solved_reference
 from foam_agent.foambench.scores import TaskScore, score_task
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
@@ -48,11 +50,11 @@ def bench(
     pictures: bool = False,
     ablations: list[Ablation] | None = None,
     at_least: float = 0,
-) -> ScoreSheet:
-    """Run and score the tasks of a FoamBench data set.
+) -> ScoreSheet | ProblemSheet:
+    """Run and score the tasks of a FoamBench data set, or a folder of problems with their answers.
 
     Args:
-        dataset: FoamBench's JSON file, Basic or Advanced.
+        dataset: FoamBench's JSON file, or a folder with problem files and an answers.toml.
         out: A new folder, or that of an interrupted batch to go on with.
         only: Patterns for the names or families of the tasks to run.
         jobs: How many tasks to run at once. By default, one for each core.
@@ -63,7 +65,7 @@ def bench(
         time_limit: How many seconds each solver may take.
         pictures: Whether to draw each task's results.
         ablations: Parts of the method to leave out.
-        at_least: The flow fails if Success is below this.
+        at_least: The flow fails if Success, or the share of right problems, is below this.
     """
     settings = resolve_settings(
         slurm=slurm,
@@ -76,6 +78,12 @@ def bench(
     )
     if settings.slurm:
         require_slurm()
+    if dataset.is_dir():
+        root = own_folder(out, f"bench {dataset.name}")
+        problems = validate(dataset, root, only or [], jobs or os.cpu_count() or 1, settings)
+        if not problems.totals.passes(at_least):
+            raise UnsuccessfulError(str(problems.totals), problems)
+        return problems
     tasks = read_dataset(dataset, only or ())
     reference_sandbox(settings.home)
     conditions = _conditions(dataset, settings)

@@ -7,6 +7,7 @@ from pathlib import Path
 from prefect.artifacts import create_image_artifact, create_table_artifact
 
 from foam_agent.answers.measuring import table_of
+from foam_agent.foambench.problems import ProblemSheet
 from foam_agent.foambench.sheet import ScoreSheet
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.problem.model import Problem
@@ -63,6 +64,10 @@ def publish_scores(sheet: ScoreSheet, plot: Path) -> None:
     columns = {"name", "m_exec", "nmse", "success", "exit_code", "iterations", "symptom", "message"}
     _publish("task-scores", [score.model_dump(include=columns) for score in sheet.tasks], "By task")
     publish_picture(plot, "Scores by family, and Reviewer iterations")
+
+
+def publish_problem_scores(sheet: ProblemSheet) -> None:
+    _publish("answer-scores", sheet.table(), str(sheet.totals))
 
 
 def publish_study(result: StudyResult) -> None:

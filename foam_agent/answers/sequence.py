@@ -110,8 +110,7 @@ def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
 def error_of(name: str, levels: Sequence[Level]) -> MeshError:
     """The levels come coarsest first, and at least three of them have this answer."""
     sizes, values, having = _series(name, levels)
-    unsettled = sum(_unsettled(level.quantities[name]) for level in having[-2:])
-    return mesh_error(sizes, values, noise=unsettled + 1e-6 * having[-1].quantities[name].size)
+    return mesh_error(sizes, values, noise=_ROUNDING * having[-1].quantities[name].size)
 
 
 def _unsettled(quantity: Quantity) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 from foam_agent.openfoam.arrays import Floats
 
 _SAMPLES = 256
-_SLOWEST_DECAY = {True: 0.99, False: 0.9}
-"""From one window to the next, of a steady solve and an unsteady one. A history with no decay is given this."""
+_SLOWEST_DECAY, _SLOWEST_HIDDEN = 0.9, 0.99
+"""From one window to the next. A history that shows no decay at all is taken to have this much."""
 _LEAST_CYCLES = 4
 
 
@@ -23,6 +23,8 @@ class Settling:
     growth: float = 1.0
     """Of that range, from the window before."""
     fluctuation: float | None = None
+    hidden: float = 0.0
+    """What a slow creep behind a quick one could add, at worst. It is a reason to go on, and no estimate."""
 
 
 def settling(times: Floats, values: Floats, *, steady: bool) -> Settling:
@@ -40,20 +42,21 @@ def settling(times: Floats, values: Floats, *, steady: bool) -> Settling:
     step, earlier_step = last - before, before - first
     ripple, earlier_ripple = (_ripple(each) for each in windows[:2])
     growth = float(np.ptp(ripple) / (np.ptp(earlier_ripple) or np.inf))
-    creep = _creep(step, earlier_step, steady)
+    creep = _creep(step, earlier_step, _SLOWEST_DECAY)
     rises = len(_rises(np.arange(_SAMPLES, dtype=float), ripple))
     if rises < 2 or np.ptp(ripple) < abs(windows[0][-1] - windows[0][0]) / 4:
         # A slow creep can hide behind a quick one, which has died away by the last window.
         early, middle, late = (float(part.mean()) for part in np.array_split(windows[0][1:], 3))
         hidden = (
-            _creep(late - middle, middle - early, steady) if (late - middle) * (middle - early) > 0 else 0
+            _creep(late - middle, middle - early, _SLOWEST_HIDDEN)
+            if (late - middle) * (middle - early) > 0
+            else 0
         )
         error = max(
             creep if step * earlier_step > 0 else abs(step),
-            hidden,
             float(np.ptp(windows[0][_SAMPLES // 2 :])),
         )
-        return Settling(float(values[-1]), error, (end, end), growth=growth)
+        return Settling(float(values[-1]), error, (end, end), growth=growth, hidden=hidden * steady)
     swing = float(np.ptp(ripple)) / 2
     error = max(abs(step), abs(earlier_step) / 2, min(creep, 3 * abs(step)) if step * earlier_step > 0 else 0)
     # The mean of a steady solver's wandering is no solution of the steady equations.
@@ -72,8 +75,8 @@ def period_of(times: Floats, values: Floats, share: float = 0.5) -> Settling | N
     return Settling(float(periods.mean()), float(error), (float(starts[0]), float(starts[-1])))
 
 
-def _creep(step: float, earlier_step: float, steady: bool) -> float:
-    decay = min(abs(step / earlier_step), _SLOWEST_DECAY[steady]) if earlier_step else 0.0
+def _creep(step: float, earlier_step: float, slowest: float) -> float:
+    decay = min(abs(step / earlier_step), slowest) if earlier_step else 0.0
     return abs(step) * decay / (1 - decay)
 
 

@@ -39,7 +39,7 @@ def mesh_error(sizes: Sequence[float], values: Sequence[float], noise: float = 0
     h, found = np.array(sizes[-_MOST_LEVELS:]) / sizes[-1], np.array(values[-_MOST_LEVELS:])
     coarse_step, step = np.diff(found[-3:])
     if max(abs(coarse_step), abs(step)) <= noise:
-        return MeshError(float(np.ptp(found[-3:])), "unchanged")
+        return MeshError(WIDE_SAFETY * float(np.ptp(found[-3:])), "unchanged")
     order = observed_order(h[-3:], found[-3:])
     if order is not None and ORDERS[0] <= order <= ORDERS[1]:
         remaining = step / (h[-2] ** min(order, 2) - 1)
@@ -84,7 +84,9 @@ def _wide_band(h: Floats, found: Floats, order: float | None) -> float:
     models = [(1,), (2,), *([(1, 2)] if len(h) > 3 else [])]
     error, scatter = min((_fit(h, found, powers) for powers in models), key=lambda fit: fit[1])
     if (found[-2] - found[-3]) * (found[-1] - found[-2]) <= 0:
-        return float(max(SAFETY * abs(error) + scatter, SAFETY * step / (h[-2] - 1), np.ptp(found[-3:]) / 2))
+        # Meshes that are not quite alike scatter the answer, and can hide a trend as large as the scatter.
+        spread = max(step, np.ptp(found[-3:]) / h[-2] ** 2)
+        return float(max(SAFETY * abs(error) + scatter, SAFETY * spread / (h[-2] - 1)))
     return float(WIDE_SAFETY * max(abs(error), step / (h[-2] - 1)) + scatter)
 
 

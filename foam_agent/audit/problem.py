@@ -26,6 +26,8 @@ from foam_agent.problem.values import in_space, unit_vector
 
 _FACETS = 0.03
 """How far a mesh's areas and volume may lie from those of the shape."""
+_SAND = 0.4
+"""The wall law takes the product of a height and a constant, which is this for sand grains."""
 _TRANSPORT = "constant/transportProperties"
 
 
@@ -237,12 +239,14 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
         wanted = "slip" if wall.slip or built.material[1] == 0 else "noSlip"
         yield Found(key, wanted, where, kind, "confirmed" if kind == wanted else "unmet")
     if wall.roughness:
-        height = built.entry("nut", patch, "Ks", "roughnessHeight")
-        if height is None:
+        height, constant = (built.entry("nut", patch, f"roughness{word}") for word in ("Height", "Constant"))
+        if height is None or constant is None:
             why = "laminar flow, or grains within the viscous sublayer, on which it has no effect"
             yield Found(f"{key}.roughness", f"{wall.roughness:g} m", "the regime", why, "confirmed")
         else:
-            yield compared(f"{key}.roughness", wall.roughness, height, "m", f"0/nut: {patch.name}")
+            yield compared(
+                f"{key}.roughness", wall.roughness, height * constant / _SAND, "m", f"0/nut: {patch.name}"
+            )
 
 
 def _stream(built: Built, key: str, stream: FreeStream, patch: Patch) -> Iterator[Found]:

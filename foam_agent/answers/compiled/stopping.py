@@ -19,7 +19,7 @@ from foam_agent.openfoam.case import Case
 
 State = Literal["moving", "settled", "oscillating"]
 
-_LEAST_ITERATIONS = 24
+_LEAST_ITERATIONS = 36
 _WANDERING_FROM, _OSCILLATING_FROM = 300, 900
 """The iterations after which a small swing is put up with, and after which a large one is the flow's own."""
 _LEAST_PASSAGES = 40
@@ -47,7 +47,7 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
             is_hopeless = age > (_WANDERING_FROM if regime.steady else _NO_OSCILLATION_AFTER)
             states.add("settled" if is_hopeless else "moving")
             continue
-        error, swing = found.error / (size or 1), found.swing / (size or 1)
+        error, swing = max(found.error, found.hidden) / (size or 1), found.swing / (size or 1)
         if regime.steady:
             states.add(_steady_state(name, error, swing, found.growth, age, accuracy))
         else:

@@ -30,11 +30,12 @@ SHEDDING_ONSET = 40
 """A little under that of any flat bluff body. A flow that is steady after all just settles."""
 MODELS = ("kOmegaSST", "kOmega", "SpalartAllmaras", "kEpsilon", "realizableKE", "RNGkEpsilon")
 
+_SLOW_DUCT = 18_000
 _INVISCID_REYNOLDS = 1e4
 _LEAST_FRICTION_REYNOLDS = 500
 """Below it, a cell that reaches the logarithmic layer would fill too much of the flow."""
 _RESOLVED_Y_PLUS = 0.2
-"""On the coarsest level. With omega, the wall shear creeps by several percent as y+ falls from 1."""
+"""On the coarsest level of a model with omega, whose wall shear creeps by percents as y+ falls from 1."""
 
 
 class Observed(BaseModel, frozen=True):
@@ -154,7 +155,20 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
     # The grains of a bed leave no room for eddies.
     porous = sum(geometry.volume(name) for name, zone in problem.zones.items() if isinstance(zone, Porous))
     is_packed = porous > 0.95 * geometry.volume() > 0
-    return MODELS[0] if stated or (reynolds > LAMINAR_LIMITS[drive.kind] and not is_packed) else None
+    if not stated and (reynolds <= LAMINAR_LIMITS[drive.kind] or is_packed):
+        return None
+    # Just past transition kOmegaSST puts a pipe's friction 7 to 12% high, and this model 2 to 3%.
+    is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and _is_straight(geometry, drive)
+    return "SpalartAllmaras" if is_slow_duct else MODELS[0]
+
+
+def _is_straight(geometry: Geometry, drive: Drive) -> bool:
+    """Whether the domain is one inlet's cross-section, drawn out, so that nothing separates."""
+    if drive.kind != "duct" or len(drive.speeds) != 1 or not drive.stream:
+        return False
+    inlet, whole = geometry.surface(*drive.speeds), geometry.whole
+    facing = float(abs(whole.area_vectors @ drive.stream).sum())
+    return inlet.is_flat and math.isclose(facing, 2 * inlet.area, rel_tol=0.01)
 
 
 def _steadiness(problem: Problem, drive: Drive, reynolds: float, observed: Observed) -> tuple[bool, str]:
@@ -219,7 +233,7 @@ def _turbulent_wall(
     # An airfoil's lift is set by the very thin layer at its nose, which wall functions get wrong.
     is_section = drive.kind == "slender_body" and problem.dimensions == "2d"
     if not needs_functions and (is_section or thickness / unit < _LEAST_FRICTION_REYNOLDS):
-        return False, 2 * _RESOLVED_Y_PLUS * unit
+        return False, 2 * unit * (_RESOLVED_Y_PLUS if "omega" in CLOSURES[spelling(model)].fields else 1)
     y_plus = min(max(thickness / unit / 100, 40), 200)
     # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
     least = drive.length / 100 if drive.kind == "bluff_body" and has_wind else 0

@@ -10,8 +10,9 @@ from foam_agent.problem.boundaries import Wall, Wind
 C_MU, KAPPA = 0.09, 0.41
 
 _WALL_FUNCTIONS = {"k": "kqRWallFunction", "omega": "omegaWallFunction", "epsilon": "epsilonWallFunction"}
-_COLEBROOK = 0.3
-"""Makes the log law that of the sand grains behind Moody's chart. The usual 0.5 means grains 60% larger."""
+_COLEBROOK = 0.4
+"""The roughness constant with which kOmegaSST follows Moody's chart. The log law alone would take 0.3."""
+_TALLER = 100
 _MIXING_LENGTH = 0.07
 """In a duct, as a share of its hydraulic diameter."""
 
@@ -69,13 +70,9 @@ def wall_turbulence(regime: Regime, wall: Wall, wind: Wind | None) -> dict[str, 
     viscosity: Entries = {"type": "nutUSpaldingWallFunction"}
     if wind:
         viscosity = {"type": "atmNutUWallFunction", "z0": uniform(wind.roughness), "boundNut": "true"}
-    elif wall.roughness and "k" in regime.turbulence_fields:
-        viscosity = {
-            "type": "nutkRoughWallFunction",
-            "Ks": uniform(wall.roughness),
-            "Cs": uniform(_COLEBROOK),
-        }
     elif wall.roughness:
-        viscosity = {"type": "nutURoughWallFunction", "roughnessHeight": wall.roughness}
-        viscosity |= {"roughnessConstant": _COLEBROOK, "roughnessFactor": 1}
+        # OpenFOAM's law for grains under 90 wall units has Nikuradse's dip, which real walls lack. Taller grains
+        # with a smaller constant give Colebrook's law throughout, since only the product counts there.
+        viscosity = {"type": "nutURoughWallFunction", "roughnessHeight": _TALLER * wall.roughness}
+        viscosity |= {"roughnessConstant": _COLEBROOK / _TALLER, "roughnessFactor": 1}
     return conditions | {"nuTilda": zero, "nut": viscosity | {"value": uniform(0)}}

@@ -9,13 +9,14 @@ from typer import Argument, Option
 from foam_agent.interfaces.cli.runs import ApiBase, Json, MaxIterations, ModelName, TimeLimit
 
 if TYPE_CHECKING:
+    from foam_agent.foambench.problems import ProblemSheet
     from foam_agent.foambench.sheet import ScoreSheet
 
 _ABLATIONS = "no_reviewer, flat_index, no_predecessors, zero_shot, whole_files, tutorial_only"
 
 
 def bench(
-    dataset: Annotated[Path, Argument(help="FoamBench's JSON file, Basic or Advanced.")],
+    dataset: Annotated[Path, Argument(help="FoamBench's JSON file, or a folder of problems.")],
     out: Annotated[Path | None, Option(help="A new folder, or that of an interrupted batch.")] = None,
     only: Annotated[list[str] | None, Option(help="A pattern for task or family names. Repeatable.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Tasks at once. Default: one for each core.")] = None,
@@ -29,8 +30,9 @@ def bench(
     at_least: Annotated[float, Option(help="Exit with 1 if Success is below this.")] = 0,
     json: Json = False,
 ) -> None:
-    """Run and score the tasks of a FoamBench data set."""
+    """Run and score the tasks of a FoamBench data set, or a folder of problems with their answers."""
     from foam_agent.flows.benchmark import bench as bench_flow
+    from foam_agent.foambench.problems import ProblemSheet
     from foam_agent.interfaces.cli.stages import showing_batch
     from foam_agent.settings import settings_from
 
@@ -40,6 +42,9 @@ def bench(
     settings_from(**options)
     with showing_batch():
         sheet = bench_flow(dataset, out, only=only, jobs=jobs, at_least=at_least, **options)
+    if isinstance(sheet, ProblemSheet):
+        print(sheet.model_dump_json(indent=1)) if json else _print_problems(sheet)
+        raise typer.Exit(int(not sheet.totals.passes(at_least)))
     print(sheet.model_dump_json(indent=1)) if json else _print_sheet(sheet)
     raise typer.Exit(int(sheet.overall.success < at_least))
 
@@ -57,3 +62,13 @@ def _print_sheet(sheet: "ScoreSheet") -> None:
     print(f"Said done: {sheet.said_done}. Of those, the fields disagree in {len(sheet.wrongly_done)}.")
     if sheet.unrunnable_references:
         print(f"References that cannot run here: {', '.join(sheet.unrunnable_references)}")
+
+
+def _print_problems(sheet: "ProblemSheet") -> None:
+    def share(part: float | None) -> str:
+        return "none" if part is None else f"{part:.2%}"
+
+    for score in sheet.problems:
+        answers = (f"{one.name} off {share(one.error)}, band {share(one.band)}" for one in score.answers)
+        print(f"{score.outcome:7}{score.name:24}{score.seconds:5.0f} s  {'; '.join(answers)}")
+    print(sheet.totals)
