@@ -127,7 +127,8 @@ def _see_through(prompt: str, run: Run) -> None:
     """The prompt is all that the agents are given."""
     if not run.folder.record_file.exists():
         options: dict[str, Any] = run.settings.model_dump(include=_PASSED_TO_RUNS)
-        simulate(prompt, run.folder.root, **options)
+        # A task is scored by its case, so one is built even where a clause is unread.
+        simulate(prompt, run.folder.root, anyway=True, **options)
     # Also straight after the run above: a server that refused one request for a minute may answer the next.
     if run.folder.load().is_cut_short:
         resume(run.folder.root)

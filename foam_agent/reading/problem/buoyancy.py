@@ -89,7 +89,7 @@ def _with_rayleigh(
     if math.isinf(gap):
         difference = difference or assumed(_SMALL_DIFFERENCE, "the walls differ by 10 K, as only Ra is given")
         side = (rayleigh.value / per_kelvin_and_volume / difference.value) ** (1 / 3)
-        layout.shape = box([0, 0], [side, side], rayleigh, layout.size)
+        layout.shape = box([0, 0], [side, side], layout.size)
         return difference
     needed = rayleigh.value / per_kelvin_and_volume / gap**3
     if difference and is_any_fluid:

@@ -37,7 +37,8 @@ def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway:
         return Choice(
             builder="tutorial", reason="the request asks for no number, and has no shape of its own"
         )
-    if reading.problem and not lacks and (reading.is_complete or anyway):
+    is_forced = anyway and (reading.asks_answer or reading.is_cad)
+    if reading.problem and not lacks and (reading.is_complete or is_forced):
         doubts = tuple(Statement(quote=doubt) for doubt in (*reading.unread, *reading.questions))
         reason = "the request asks for an answer" if reading.asks_answer else "the request has its own shape"
         return Choice(builder="compiler", reason=reason, statements=(*reading.statements, *doubts))

@@ -431,6 +431,7 @@ class _Sentence:
         # "Outlet temperature, please" asks with no verb.
         is_bare = not any(one.kind in ("number", "trait") for one in self.tokens)
         is_asked = is_asked or (is_bare and bool(measure or (owner and _thing(owner) == "outlet")))
+        is_asked = is_asked and (self._is_result(label) or name in vocabulary().groups["askable"])
         return Claim(
             "drawn"
             if verbs[:1] == ["plot"] and not self._is_result(label)

@@ -35,6 +35,7 @@ from foam_agent.reading.problem.walls import Walls, speed_of
 from foam_agent.reading.rules.pictures import read_pictures
 
 _FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
+_OF_A_SHAPE = re.compile(r"regions\.\w+\.(?:shape|minus)")
 _LONGEST_TITLE = 100
 _LONGEST_REQUEST = 4000
 """In characters. Matching takes time with the square of a sentence's length."""
@@ -52,7 +53,7 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
         return ProblemReading(for_tutorial="is too long for the rules to read as a problem")
     pictures = read_pictures(request, _FIELDS)
     facts = Facts(_without(request, [picture.quote for picture in pictures]))
-    asks_answer = any(claim.name not in ("y_plus", "reynolds", "profile") for claim in facts.find("wanted"))
+    asks_answer = _asks_outright(facts)
     has_other_way = not part or part.is_surface
     if (marks := facts.find("tutorial")) and has_other_way:
         reason = f'{marks[0].name} ("{facts.quote(marks[0])}")'
@@ -65,7 +66,7 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
         )
     if has_other_way and (named := _patch_or_reference(facts)):
         reason = f'names a patch or a reference value of its own ("{facts.quote(named)}")'
-        return ProblemReading(asks_answer=asks_answer, has_own_shape=True, for_tutorial=reason)
+        return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason)
     data = {"title": _title(request), **described.data}
     data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
@@ -76,7 +77,8 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     except RefusedError as error:
         if not facts.questions:
             facts.ask(str(error))
-    is_sized = any(map(_is_length, facts.find("value"))) or bool(part or facts.find("naca"))
+    is_sized = bool(part) or any(note.quote for key, note in notes.items() if _OF_A_SHAPE.match(key))
+    asks_answer = asks_answer or bool(data["answers"])
     is_known = described.kind == "cavity" or (
         not is_sized and (described.kind in vocabulary().groups["known_cases"] or bool(facts.find("unknown")))
     )
@@ -118,8 +120,16 @@ def _patch_or_reference(facts: Facts) -> Claim | None:
     return next(left, None)
 
 
-def _is_length(claim: Claim) -> bool:
-    return bool(claim.name) and vocabulary().quantities[claim.name].unit == "m"
+def _asks_outright(facts: Facts) -> bool:
+    """With a verb or a question mark. "A beam with an end load" asks for no load."""
+    for wanted in facts.find("wanted"):
+        verbs = [
+            one for one in facts.find("ask") if one.sentence == wanted.sentence and one.start <= wanted.start
+        ]
+        is_question = re.match(r"[^.\n]*\?", facts.request[wanted.end :])
+        if (verbs or is_question) and wanted.name not in ("y_plus", "reynolds", "profile", "picture"):
+            return True
+    return False
 
 
 def _without(request: str, quotes: list[str]) -> str:

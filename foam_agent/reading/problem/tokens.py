@@ -120,6 +120,8 @@ def _tokens_at(text: str, start: int, numbers: dict[int, Quantity]) -> list[Toke
         and (symbol := _symbol(word[0], text[end:]))
     ):
         senses, end = symbol, word.end()
+    if end <= word.end() and word[0] in vocabulary().names:
+        senses, end = (("quantity", vocabulary().names[word[0]]),), word.end()
     if not senses:
         senses, end = (_sense_of_other(word[0], text[max(start - 8, 0) : start]),), word.end()
     return [Token(kind, meaning, start, end) for kind, meaning in senses]

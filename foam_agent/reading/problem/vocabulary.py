@@ -34,6 +34,7 @@ class Vocabulary:
     senses: dict[Phrase, tuple[Sense, ...]]
     """Of a quantity's name, the meaning lists every quantity that it can name, parted by spaces."""
     symbols: dict[str, str]
+    names: dict[str, str]
     subscripts: dict[str, Sense]
     quantities: dict[str, Measurable]
     opposites: dict[str, str]
@@ -90,6 +91,7 @@ def vocabulary() -> Vocabulary:
     return Vocabulary(
         senses=senses,
         symbols=_names(data, "symbols"),
+        names=_names(data, "names"),
         subscripts={
             ending: senses[words_of(plain)][0]
             for endings, plain in data["subscripts"].items()

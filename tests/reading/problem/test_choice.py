@@ -36,6 +36,13 @@ def test_requests_for_known_cases_stay_with_the_tutorial_builder():
     assert {choose_builder(read_by_rules(request)).builder for request in requests} == {"tutorial"}
 
 
+@pytest.mark.parametrize(
+    "words", ["Results are output every 20 time steps", "A beam with an end load", "Set nu to 0.1"]
+)
+def test_a_quantity_that_is_only_mentioned_is_not_asked_for(words):
+    assert not read_by_rules(f"Use solidDisplacementFoam. {words}.").asks_answer
+
+
 def test_anyway_compiles_with_each_unread_clause_as_a_doubt():
     choice = choose_builder(read_by_rules(f"{PIPE}, with a kink{ASKED}"), anyway=True)
     assert (choice.builder, choice.statements) == ("compiler", (Statement(quote="kink"),))
@@ -51,3 +58,4 @@ def test_what_the_compiler_lacks_is_not_solved_as_something_else(tmp_path):
 def test_a_known_case_with_an_unread_clause_stops_only_if_a_number_is_asked(asked, stops):
     reading = read_by_rules(f"Lid-driven cavity with a kink.{asked}")
     assert bool(with_unread_of(reading, [Statement(quote="with a kink")])) == stops
+    assert bool(with_unread_of(reading, [], unshown=["kink"])) == stops
