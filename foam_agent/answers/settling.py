@@ -24,7 +24,7 @@ class Settling:
     """Of that range, from the window before."""
     fluctuation: float | None = None
     hidden: float = 0.0
-    """What a slow creep behind a quick one could add, at worst. It is a reason to go on, and no estimate."""
+    """What a slow creep behind a quick one could add at worst: a reason to go on, not an estimate."""
 
 
 def settling(times: Floats, values: Floats, *, steady: bool) -> Settling:

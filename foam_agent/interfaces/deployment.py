@@ -94,7 +94,7 @@ def _locate_suite(client: SyncPrefectClient) -> None:
     nightly = client.read_deployment_by_name("bench/nightly")
     suite = _DEPLOYMENTS.resolve().parent / nightly.parameters["dataset"]
     update = DeploymentUpdate(
-        parameters=nightly.parameters | {"dataset": str(suite)}, paused=not suite.is_file()
+        parameters=nightly.parameters | {"dataset": str(suite)}, paused=not suite.exists()
     )
     client.update_deployment(nightly.id, update)
 

@@ -5,6 +5,8 @@ import pytest
 from foam_agent import RefusedError, simulate
 from foam_agent.blocks.slurm import SlurmCluster
 from foam_agent.flows.benchmark import bench
+from foam_agent.problem.file import parse_problem
+from support.problems import SLOT, SLOT_LOSS
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 
@@ -35,6 +37,15 @@ def test_a_failed_job_goes_to_the_reviewer(slurm, tmp_path):
     assert result.record.iterations[0].findings[0].symptom == "divergence"
     assert result.record.execution.exit_code == 0
     assert {"attempt-1", "attempt-2"} <= {path.name for path in (tmp_path / "jobs").iterdir()}
+
+
+def test_each_level_of_a_problem_is_a_job_that_stops_when_its_answer_has_settled(slurm, tmp_path):
+    result = simulate(out=tmp_path, problem=parse_problem(SLOT), slurm=True, pictures=False)
+    assert result.exit_code == 0, result.message
+    assert len(list((tmp_path / "jobs").iterdir())) == 3
+    loss = result.record.quantities["loss"]
+    assert abs(loss.value - SLOT_LOSS) <= loss.uncertainty
+    assert result.record.verdict.steps < 20_000
 
 
 def test_a_batch_keeps_to_its_cap(slurm, tmp_path):

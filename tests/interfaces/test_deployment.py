@@ -21,6 +21,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.runs.folder import RunFolder
 from foam_agent.tasks.limits import CORES, MODEL_CALLS
 from support.command import FOAM_AGENT
+from support.problems import SLOT, SLOT_LOSS
 from support.waiting import eventually
 
 REQUEST = "lid-driven cavity, end time 0.1 s"
@@ -119,7 +120,9 @@ def drop(site, name, content):
 def test_one_command_deploys_everything(site, client):
     names = {deployment.name for deployment in client.read_deployments()}
     assert names == {"simulate", "resume", "replay", "bench", "nightly", "inbox", "index"}
-    assert Path(client.read_deployment_by_name("bench/nightly").parameters["dataset"]).is_file()
+    assert Path(
+        client.read_deployment_by_name("bench/nightly").parameters["dataset"], "answers.toml"
+    ).is_file()
     assert client.read_global_concurrency_limit_by_name(CORES).limit == 3
     assert client.read_block_document_by_name("default", "foam-agent-slurm-cluster").data["account"] is None
 
@@ -144,6 +147,22 @@ def test_a_schedule_runs_each_file_of_the_inbox_once(site, client):
     assert RunFolder(root=site / "runs" / started.stem).load().request == REQUEST
     assert "empty" in next(site.glob("inbox/refused/*.why")).read_text()
     assert (site / "inbox/sketch.png").read_bytes() == b"mine"
+
+
+def test_a_problem_in_the_inbox_is_solved_and_a_faulty_one_is_told_its_line(site, client):
+    drop(site, "slot.yaml", SLOT.encode())
+    drop(site, "slip.yml", SLOT.replace("speed", "sped").encode())
+    drop(
+        site,
+        "prying.yaml",
+        SLOT.replace("box, from: [0, 0], to: [40, 4]", f"airfoil, chord: 9, path: {__file__}").encode(),
+    )
+    (out,) = inbox(site / "inbox", site / "runs")
+    (run,) = [run for run in runs_of(client, "simulate") if run.name == out.name]
+    assert final_state(client, run) == "Completed"
+    assert RunFolder(root=out).load().quantities["loss"].value == pytest.approx(SLOT_LOSS, rel=0.01)
+    assert "line 9" in next(site.glob("inbox/refused/*slip*.why")).read_text()
+    assert "only files in the inbox" in next(site.glob("inbox/refused/*prying*.why")).read_text()
 
 
 def test_cancel_in_the_ui_ends_the_job_and_retry_goes_on_in_the_same_folder(site, client, browser, slurm):

@@ -71,8 +71,8 @@ def wall_turbulence(regime: Regime, wall: Wall, wind: Wind | None) -> dict[str, 
     if wind:
         viscosity = {"type": "atmNutUWallFunction", "z0": uniform(wind.roughness), "boundNut": "true"}
     elif wall.roughness:
-        # OpenFOAM's law for grains under 90 wall units has Nikuradse's dip, which real walls lack. Taller grains
-        # with a smaller constant give Colebrook's law throughout, since only the product counts there.
+        # OpenFOAM's law for grains under 90 wall units has Nikuradse's dip, which real walls lack. Above
+        # that only the product counts, so taller grains with a smaller constant give Colebrook's law.
         viscosity = {"type": "nutURoughWallFunction", "roughnessHeight": _TALLER * wall.roughness}
         viscosity |= {"roughnessConstant": _COLEBROOK / _TALLER, "roughnessFactor": 1}
     return conditions | {"nuTilda": zero, "nut": viscosity | {"value": uniform(0)}}

@@ -1,0 +1,88 @@
+import pytest
+
+from foam_agent import RefusedError
+from foam_agent.build.compiler.caveats import caveats
+from support.problems import SLOT, setup_from
+
+PIPE = SLOT.replace("2d", "axisymmetric").replace("density: 900, viscosity: 0.09 Pa s", "name: water")
+ROD = """\
+dimensions: 2d
+regions:
+  water:
+    fluid: {density: 1000, kinematic_viscosity: 1e-6}
+    shape: {type: open}
+    minus: [{type: circle, name: rod, diameter: 0.01}]
+boundaries:
+  far: {at: outside, type: free_stream, reynolds: 100}
+answers:
+  cd: {type: drag_coefficient, boundary: rod}
+"""
+GAP = """\
+dimensions: 2d
+regions:
+  water:
+    fluid: {density: 1000, kinematic_viscosity: 1e-6}
+    shape: {type: circle, name: cup, diameter: 0.06}
+    minus: [{type: circle, name: bob, diameter: 0.05}]
+boundaries:
+  turning: {at: bob, type: wall, rotation: {speed: 3}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("drive", "reynolds", "turbulence", "wall_functions"),
+    [
+        ("speed: 0.2 m/s", 1595, None, False),
+        ("flow_rate: 3 L/min", 7931, "SpalartAllmaras", False),
+        ("mass_flow_rate: 0.6", 95340, "kOmegaSST", True),
+        ("pressure: 2 Pa", 796, None, False),
+    ],
+)
+def test_a_pipes_reynolds_number_chooses_its_turbulence(
+    drive, reynolds, turbulence, wall_functions, tmp_path
+):
+    regime = setup_from(PIPE.replace("speed: 0.2 m/s", drive), tmp_path).regime
+    assert regime.reynolds == pytest.approx(reynolds, rel=0.01)
+    assert (regime.turbulence, regime.wall_functions, regime.steady) == (turbulence, wall_functions, True)
+    assert regime.sources["regions.oil.fluid.temperature"].kind == "assumed"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "steady"), [("", "", False), ("100}", "20}", True), ("2d", "axisymmetric", True)]
+)
+def test_a_wake_that_sheds_is_unsteady_though_only_its_drag_is_asked(old, new, steady, tmp_path):
+    assert setup_from(ROD.replace(old, new), tmp_path).regime.steady == steady
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (ROD, None),
+        (ROD + "physics: {time: steady}", "sheds vortices"),
+        (ROD.replace("100}", "600}"), "three-dimensional"),
+        (ROD.replace("100}", "5e4}"), "laminar where it separates"),
+        (PIPE.replace("0.2 m/s", "9") + "physics: {turbulence: laminar}", "turbulent in practice"),
+        (GAP, "Taylor number"),
+        (GAP.replace("at: bob", "at: cup"), None),
+    ],
+)
+def test_a_regime_that_the_equations_miss_is_a_doubt(text, doubt, tmp_path):
+    doubts = [each.message for each in caveats(setup_from(text, tmp_path)) if each.severity == "doubt"]
+    assert [doubt in message for message in doubts] == ([True] if doubt else [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("type: outlet", "type: wall", "cannot leave"),
+        ("speed: 0.2 m/s", "pressure: -5 Pa", "short of driving"),
+        ("profile: developed", "direction: [-1, 0]", "does not point into"),
+        ("answers:", "  top: {at: y_max, type: wall, velocity: [0, 1]}\nanswers:", "slide along itself"),
+        ("inlet, speed: 0.2 m/s, profile: developed", "wall", "nothing drives"),
+        ("density: 900, viscosity: 0.09 Pa s", "name: watter", "(?i)choice is 'water'"),
+        ("answers:", "physics: {turbulence: kOmegaSTT}\nanswers:", "choice is 'kOmega"),
+    ],
+)
+def test_a_problem_with_no_solution_is_refused_with_the_cause(old, new, cause, tmp_path):
+    with pytest.raises(RefusedError, match=cause):
+        setup_from(SLOT.replace(old, new), tmp_path)
