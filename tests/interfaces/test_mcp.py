@@ -114,6 +114,17 @@ def test_a_tutorial_is_found_and_read(assistant):
     assert "movingWall" in assistant.text("read_file", tutorial=CAVITY, path="0/U")
 
 
+def test_a_part_is_inspected_only_inside_the_workspace(assistant, workspace, parts):
+    (workspace / "tee.step").write_bytes((parts / "hollow.step").read_bytes())
+
+    listed, draft, picture = assistant.result("inspect", file="tee.step").content
+
+    assert "20 mm across" in listed.text
+    assert 'path: "tee.step"' in draft.text
+    assert picture.mime_type == "image/png"
+    assert "leads out" in assistant.error("inspect", file="link.msh")
+
+
 def test_a_long_file_is_read_in_parts(assistant):
     assert len(assistant.text("read_file", path="runs/mine/notes.txt")) < 17_000
     assert assistant.text("read_file", path="runs/mine/notes.txt", offset=-7).startswith("the end")
