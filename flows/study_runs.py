@@ -18,6 +18,7 @@ from foam_agent.flows.pipeline import carry_out
 from foam_agent.meshing.specification import of_kind
 from foam_agent.problem.model import DEFAULT_ACCURACY
 from foam_agent.problem.requirements import Output
+from foam_agent.report.study import write_study_report
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import Alteration, FollowUp
 from foam_agent.runs.record import RunRecord
@@ -52,6 +53,7 @@ def conduct(out: Path, study: Study, settings: Settings) -> StudyResult:
             accuracy = settings.accuracy or DEFAULT_ACCURACY
             result = judge_levels(folder, points, study.quantity, base.installation, accuracy)
         folder.write(result)
+        write_study_report(result)
     publish_study(result)
     if result.state == "failed":
         raise UnsuccessfulError(result.message, result)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from foam_agent.answers.compiled.stopping import final_state
+from foam_agent.answers.display_units import Units
 from foam_agent.answers.measuring import write_table
 from foam_agent.answers.sequence import (
     Level,
@@ -40,7 +41,7 @@ def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
     # A coarse mesh may miss an oscillation or a bubble that a finer one shows.
     is_missing = len(levels) < LEAST_LEVELS and any(name not in level.quantities for name in problem.answers)
     if specification.asks_answer:
-        announce_level(levels)
+        announce_level(run, levels)
     if not (specification.asks_answer and (is_missing or open_answers(levels, problem.accuracy))):
         return concluded(run, reviewed, sequence, "")
     if is_fixed and len(levels) == LEAST_LEVELS:
@@ -166,6 +167,9 @@ def limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: i
     return ""
 
 
-def announce_level(levels: Sequence[Level]) -> None:
-    shown = [f"{quantity.label}: {quantity.shown}" for quantity in with_bands(levels, levels[-1]).values()]
+def announce_level(run: Run, levels: Sequence[Level]) -> None:
+    units = Units(run.folder.load().units)
+    shown = [
+        f"{quantity.label}: {units.answer(quantity)}" for quantity in with_bands(levels, levels[-1]).values()
+    ]
     announce(f"Level {len(levels)}", f"{levels[-1].cells:,} cells. {'; '.join(shown)}")

@@ -42,7 +42,7 @@ def converge_copies(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refine
         sequence = sequence.replace(failed_factors=(*sequence.failed_factors, level.factor))
     else:
         levels = (*levels, level)
-        announce_level(levels)
+        announce_level(run, levels)
     own = next(each for each in levels if each.factor == 1)
     source = reviewed if own is level else solved_level(run.folder, own)
     mesh = OwnMesh(run.case if own is level else Case(_case_of(own, run.folder.root), run.installation))

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 
-from prefect.logging import get_run_logger
-
 from foam_agent.answers.display_units import Units
 from foam_agent.checks.findings import UNCONFINED
 from foam_agent.execution.sandbox import can_confine
@@ -87,8 +85,8 @@ def not_drawn(specification: Specification, solved: Assessment, fault: str) -> I
 
 
 def report(run: Run, record: RunRecord) -> None:
-    """A full disk must not hide how the run itself ended."""
+    """Neither a full disk nor a chart that fails may hide how the run itself ended."""
     try:
         write_report(run.folder, record)
-    except OSError as error:
-        get_run_logger().warning("The report could not be written: %s", error)
+    except Exception as error:  # noqa: BLE001
+        announce("Report", f"The report could not be written: {type(error).__name__}: {error}")

@@ -57,7 +57,7 @@ def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
     kind = "line" if len(survey.axes) < 2 and picture.kind == "contour" else picture.kind
     values = {"title": "Mesh"} if kind == "mesh" else _values(picture, survey)
     place = _line(picture, survey) if kind == "line" else _place(picture, survey, values.get("array", ""))
-    length = survey.units.for_values("m", [max(survey.view.size) / 2])
+    length = survey.units.for_values("m", [min(survey.view.size[axis] for axis in survey.axes or (0,))])
     notes = [place.pop("note", ""), values.pop("note", "")]
     title = values.pop("title") + _OVERLAYS.get(kind, "")
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
@@ -66,7 +66,7 @@ def drawing_for(picture: Picture, survey: Survey, number: int) -> Drawing:
         kind=kind,
         title=title,
         times=_times(picture, survey),
-        clock="iteration {:g}" if survey.is_steady else "t = {:g} s",
+        clock=_clock(kind, survey),
         note="  ·  ".join(filter(None, notes)),
         up=survey.up,
         length_unit=length.name,
@@ -81,6 +81,16 @@ def departure(picture: Picture, drawing: Drawing) -> str:
     if picture.time is None or picture.animated or math.isclose(picture.time, drawing.times[0], rel_tol=1e-4):
         return ""
     return f"no results were written at {picture.time:g}, so it shows the nearest: {drawing.times[0]:g}"
+
+
+def _clock(kind: str, survey: Survey) -> str:
+    if not survey.is_steady:
+        return "t = {:g} s"
+    return (
+        f"{sum(mesh.cells for mesh in survey.meshes.values()):,} cells"
+        if kind == "mesh"
+        else "iteration {:g}"
+    )
 
 
 def _times(picture: Picture, survey: Survey) -> list[float]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from foam_agent.answers.display_units import Units
 from foam_agent.answers.quantity import Quantity
 from foam_agent.answers.sequence import with_bands
+from foam_agent.build.compiler.regime import MODELS
 from foam_agent.checks.findings import Finding
 from foam_agent.problem.ledger import Assumption
 from foam_agent.report.conditions import SI_UNITS
@@ -68,15 +69,38 @@ def verdict_line(record: RunRecord) -> str:
 
 def findings_to_show(record: RunRecord) -> list[Finding]:
     """The worst first. An unmet requirement is shown as the ledger's entry."""
-    shown = (finding for finding in record.findings if finding.code != "unmet_requirement")
-    return sorted(shown, key=lambda finding: _SEVERITIES.index(finding.severity))
+    said: set[tuple[str, str]] = set()
+    shown = []
+    for finding in sorted(record.findings, key=lambda each: _SEVERITIES.index(each.severity)):
+        # Doubts of one kind often end alike, and once is enough.
+        first, *rest = re.split(r"(?<=\.) ", finding.message)
+        message = " ".join([first, *(each for each in rest if (finding.code, each) not in said)])
+        said |= {(finding.code, each) for each in rest}
+        if finding.code != "unmet_requirement":
+            shown.append(finding.model_copy(update={"message": message}))
+    return shown
+
+
+def written_out(text: str) -> str:
+    """2.538e+04 reads better as 25,380."""
+    return re.sub(r"\b\d(?:\.\d+)?e\+0[4-8]\b", lambda number: f"{float(number[0]):,.0f}", text)
 
 
 def assumptions(record: RunRecord) -> list[Assumed]:
     """Those that matter come first."""
     units, listed = Units(record.units), record.ledger.assumptions
     plain = (_of_problem(each, units) if each.source in _SOURCES else _of_case(each) for each in listed)
-    return sorted(dict.fromkeys(plain), key=_rank)
+    alike: dict[tuple[str, str], Assumed] = {}
+    for each in plain:
+        is_boundary = each.subject.startswith("Boundary “")
+        key = ("" if is_boundary else each.subject), each.value
+        subject = (
+            alike[key].subject + each.subject.replace("Boundary", ",")
+            if is_boundary and key in alike
+            else each.subject
+        )
+        alike[key] = each._replace(subject=subject)
+    return sorted(alike.values(), key=_rank)
 
 
 def _rank(assumed: Assumed) -> tuple[bool, int]:
@@ -98,11 +122,13 @@ def _of_problem(assumption: Assumption, units: Units) -> Assumed:
     si, number = SI_UNITS.get(keys[-1], ""), re.fullmatch(r"(-?[\d.]+(?:e[-+]?\d+)?)(?: (\S+))?", value)
     if number and si and number[2] in (None, si):
         value = units.value(float(number[1]), si)
+    if assumption.subject == "physics.turbulence" and value in MODELS:
+        value = f"turbulent, with the {value} model"
     # Coordinates mean little without the drawing, and the reason says what they stand for.
     text = reason if value.startswith("[") and reason else f"{value} ({reason})" if reason else value
     matters = assumption.source == "assumed" or assumption.subject == "physics.turbulence"
     subject = _SUBJECTS.get(assumption.subject) or _in_words(keys)
-    return Assumed(subject, text, _SOURCES[assumption.source], matters)
+    return Assumed(subject, written_out(text), _SOURCES[assumption.source], matters)
 
 
 def _in_words(keys: list[str]) -> str:

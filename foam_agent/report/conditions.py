@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from foam_agent.answers.display_units import Units
 from foam_agent.geometry.faces import Geometry, Surface
 from foam_agent.problem.model import Problem
+from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import StatedPressure
 
 _KEYS = {
@@ -37,10 +38,10 @@ def conditions(problem: Problem, geometry: Geometry, units: Units) -> Iterator[C
     for name, zone in problem.zones.items():
         size = _size(Surface(geometry.zones.get(name, ()), geometry.dimensions), units)
         yield Condition(name, f"{zone.type} zone", ", ".join(_stated(zone, units)), size)
-    for patch in geometry.patches:
+    for patch in sorted(geometry.patches, key=lambda name: [*problem.boundaries, name].index(name)):
         if (kind := kind_of(problem, patch)) != "interface":
             stated = _stated(problem.boundaries[patch], units) if patch in problem.boundaries else ()
-            values = ", ".join(stated) or "smooth, at rest" * (kind == "wall" and _has_fluid(problem))
+            values = ", ".join(stated) or _plain_wall(problem) * (kind == "wall")
             yield Condition(patch, kind.replace("_", " "), values, _size(geometry.surface(patch), units))
 
 
@@ -50,8 +51,11 @@ def kind_of(problem: Problem, patch: str) -> str:
     return "interface" if set(patch.split("_to_")) <= set(problem.regions) and "_to_" in patch else "wall"
 
 
-def _has_fluid(problem: Problem) -> bool:
-    return any(region.fluid for region in problem.regions.values())
+def _plain_wall(problem: Problem) -> str:
+    has_fluid = any(region.fluid for region in problem.regions.values())
+    has_solid = any(region.solid for region in problem.regions.values())
+    is_heated = has_solid or len(set(stated_temperatures(problem))) > 1
+    return ", ".join(["smooth, at rest"] * has_fluid + ["insulated"] * is_heated)
 
 
 def _stated(part: BaseModel, units: Units, within: str = "") -> Iterator[str]:

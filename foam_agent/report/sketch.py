@@ -9,6 +9,7 @@ from foam_agent.answers.display_units import Units
 from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface, Vector
 from foam_agent.pictures.focus import answer_points
 from foam_agent.problem.model import Problem
+from foam_agent.problem.values import in_space, unit_vector
 from foam_agent.report.charts import INK, SOFT, Chart, chart_of, label, new_axes
 from foam_agent.report.conditions import kind_of
 
@@ -138,6 +139,9 @@ def _draw_flat(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
     for name, faces in regions.items():
         is_solid = geometry.far_field or problem.regions[name].solid
         _fill(sheet, Surface(faces, "2d"), facecolor=_SOLID if is_solid else _FLUID)
+        axes.add_collection(
+            LineCollection(list(view(Surface(faces, "2d").corners)), color=SOFT, linewidth=0.5)
+        )
     for name, faces in (geometry.zones | geometry.regions).items():
         if faces and name in geometry.zones:
             _fill(sheet, Surface(faces, "2d"), facecolor=_ZONE, alpha=0.3)
@@ -241,6 +245,8 @@ def _label_patch(sheet: _Sheet, problem: Problem, surface: Surface, patch: str) 
     pieces = [Surface([face], "3d" if surface.dimensions == "3d" else "2d") for face in surface.faces]
     largest = max(each.area for each in pieces)
     piece = max((each for each in pieces if each.area > 0.3 * largest), key=lambda each: view(each.centre)[1])
+    if direction := getattr(problem.boundaries.get(patch), "direction", None):
+        piece = min(pieces, key=lambda each: each.normal @ in_space(direction))
     middles = piece.corners.mean(axis=1)
     facet = view(middles)[:, 1].argmax()
     normal = piece.normal if piece.is_flat else piece.area_vectors[facet]
@@ -249,6 +255,7 @@ def _label_patch(sheet: _Sheet, problem: Problem, surface: Surface, patch: str) 
         view.way(normal / np.linalg.norm(normal)),
     )
     if kind in ("inlet", "outlet"):
+        out = -view.way(np.array(unit_vector(direction))) if direction else out
         sheet.arrow(*((at + 0.3 * out, at) if kind == "inlet" else (at, at + 0.3 * out)), colour=colour)
         sheet.callout(patch, at + 0.1 * out, out, colour)
     else:

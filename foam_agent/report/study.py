@@ -60,8 +60,7 @@ def study_contents(result: StudyResult) -> dict[str, object]:
 
 
 def study_units(result: StudyResult) -> Units:
-    runs = (_record(result.folder / point.folder) for point in result.points[:1])
-    return Units([name for record in runs if record for name in record.units])
+    return StudyFolder(root=result.folder).units(result.points)
 
 
 def study_table(points: Sequence[PointResult], units: Units) -> Table:

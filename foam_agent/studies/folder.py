@@ -4,18 +4,20 @@ import hashlib
 import json
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from foam_agent.answers.display_units import Units
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically, write_csv
 from foam_agent.problem.model import Problem
 from foam_agent.runs.folder import RunFolder
 from foam_agent.studies.points import Point
-from foam_agent.studies.result import FORMAT_VERSION, StudyResult
+from foam_agent.studies.result import FORMAT_VERSION, PointResult, StudyResult
 
 
 class Study(BaseModel, frozen=True):
@@ -104,6 +106,12 @@ class StudyFolder(BaseModel, frozen=True):
         slug = "-".join(re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", words))[:60]
         digest = hashlib.sha256(words.encode(errors="replace")).hexdigest()[:6]
         return RunFolder(root=self.runs / f"{slug}-{digest}")
+
+    def units(self, points: Sequence[PointResult]) -> Units:
+        """Those of the request, and those in which the first point's values were given."""
+        with suppress(RefusedError, IndexError):
+            return Units(RunFolder(root=self.root / points[0].folder).load().units)
+        return Units()
 
     def load(self) -> Study:
         try:

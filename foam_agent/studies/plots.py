@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foam_agent.answers.display_units import DisplayUnit, Units
 from foam_agent.problem.units import find_quantities
 from foam_agent.studies.convergence import Convergence
 from foam_agent.studies.points import words_of
@@ -19,7 +20,7 @@ _PLACE_COLUMNS = 4
 """A profile's table starts with the distance and the three coordinates."""
 
 
-def plot_sweep(points: Sequence[PointResult], root: Path, folder: Path) -> list[Path]:
+def plot_sweep(points: Sequence[PointResult], root: Path, folder: Path, units: Units) -> list[Path]:
     """One picture for each quantity. A point in doubt is hollow, and one that failed leaves a gap."""
     written = []
     quantities = {name: each for point in points for name, each in point.quantities.items()}
@@ -28,36 +29,54 @@ def plot_sweep(points: Sequence[PointResult], root: Path, folder: Path) -> list[
         if quantity.value is None:
             _draw_profiles(axes, points, name, root)
         else:
-            _draw_values(axes, points, name, quantity.unit)
+            same = [
+                own for point in points if (own := point.quantities.get(name)) and own.unit == quantity.unit
+            ]
+            _draw_values(axes, points, name, units.for_quantity(*same), units)
         written.append(_save(axes, folder / f"{name}.png"))
     return written
 
 
-def plot_convergence(found: Convergence, folder: Path) -> Path:
+def plot_convergence(found: Convergence, folder: Path, units: Units) -> Path:
     axes = _new_axes(found.label + (" (in doubt)" if found.doubts else ""))
     sizes = [(found.levels[-1].cells / level.cells) ** (1 / found.dimensions) for level in found.levels]
     fine = found.levels[-1].value
+    unit = units.for_values(found.unit, [fine])
     if found.order and found.extrapolated is not None:
         fitted = [sizes[0] * part / 50 for part in range(51)]
         curve = [found.extrapolated + (fine - found.extrapolated) * size**found.order for size in fitted]
-        axes.plot(fitted, curve, "--", color="grey", label=f"Order {found.order:.2f}")
-        axes.plot(0, found.extrapolated, "s", color="grey", label=f"Estimate {found.extrapolated:.6g}")
+        estimate = unit.of(found.extrapolated)
+        axes.plot(fitted, list(map(unit.of, curve)), "--", color="grey", label=f"Order {found.order:.2f}")
+        axes.plot(0, estimate, "s", color="grey", label=f"Estimate {estimate:.6g}")
     if found.band:
-        axes.axhspan(*found.band, alpha=0.15, label="GCI band of the fine mesh")
-    axes.plot(sizes, [level.value for level in found.levels], "o", label="Solved")
-    axes.set(xlabel="Cell size, over the fine mesh's", ylabel=_text(found.unit))
+        axes.axhspan(
+            unit.of(found.band[0]), unit.of(found.band[1]), alpha=0.15, label="GCI band of the fine mesh"
+        )
+    axes.plot(sizes, [unit.of(level.value) for level in found.levels], "o", label="Solved")
+    axes.set(xlabel="Cell size, over the fine mesh's", ylabel=_text(unit.name))
     return _save(axes, folder / f"{found.quantity}.png")
 
 
-def _draw_values(axes: "Axes", points: Sequence[PointResult], name: str, unit: str) -> None:
+def _draw_values(
+    axes: "Axes", points: Sequence[PointResult], name: str, unit: DisplayUnit, units: Units
+) -> None:
     along, places, measure = _abscissa(points)
+    if measure:
+        scale = units.for_values(measure, places.values())
+        places, measure = {text: scale.of(place) for text, place in places.items()}, scale.name
     lines: dict[str, list[tuple[float, float, bool, float]]] = {}
     for point in points:
         quantity = point.quantities.get(name)
-        value = quantity.value if quantity and quantity.unit == unit else None
+        value = quantity.value if quantity and quantity.unit == unit.si else None
         others = words_of({key: each for key, each in point.values.items() if key != along})
-        mark = (places[point.values[along]], float("nan") if value is None else value, point.state != "done")
-        lines.setdefault(others, []).append((*mark, (quantity and quantity.uncertainty) or 0.0))
+        mark = (
+            places[point.values[along]],
+            float("nan") if value is None else unit.of(value),
+            point.state != "done",
+        )
+        lines.setdefault(others, []).append(
+            (*mark, ((quantity and quantity.uncertainty) or 0.0) / unit.factor)
+        )
     for label, marks in lines.items():
         marks.sort()
         style = "o" if measure is None else "o-"
@@ -73,7 +92,7 @@ def _draw_values(axes: "Axes", points: Sequence[PointResult], name: str, unit: s
         axes.set_xticks(list(places.values()), list(map(_text, places)))
     elif 0 < _LOGARITHMIC_SPAN * min(places.values()) <= max(places.values()):
         axes.set_xscale("log")
-    axes.set(xlabel=_text(f"{along} [{measure}]" if measure else along), ylabel=_text(unit))
+    axes.set(xlabel=_text(f"{along} [{measure}]" if measure else along), ylabel=_text(unit.name))
 
 
 def _abscissa(points: Sequence[PointResult]) -> tuple[str, dict[str, float], str | None]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from foam_agent.answers.quantity import with_band
+from foam_agent.answers.display_units import Units
+from foam_agent.answers.quantity import Quantity
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.runs.folder import RunFolder
@@ -21,7 +22,7 @@ def judge_sweep(folder: StudyFolder, points: Sequence[PointResult]) -> StudyResu
     state, message = outcome(points, "points")
     if state != "failed" and not any(point.quantities for point in points):
         message += ' There is nothing to plot: ask for a number, as in "Report the drag".'
-    plots = plot_sweep(points, folder.root, folder.plots)
+    plots = plot_sweep(points, folder.root, folder.plots, folder.units(points))
     return StudyResult(
         kind="sweep",
         folder=folder.root,
@@ -56,9 +57,9 @@ def judge_levels(
     found = found.model_copy(update={"doubts": (*found.doubts, *_doubts_of_runs(points, records))})
     return ended(
         state="in_doubt" if found.doubts else "done",
-        message=found.doubts[0] if found.doubts else _statement(found),
+        message=found.doubts[0] if found.doubts else _statement(found, folder.units(points)),
         convergence=found,
-        plots=(plot_convergence(found, folder.plots),),
+        plots=(plot_convergence(found, folder.plots, folder.units(points)),),
     )
 
 
@@ -70,8 +71,10 @@ def _doubts_of_runs(points: Sequence[PointResult], records: Sequence[RunRecord])
             yield f"On {point.cells:,} cells a repair changed {file}, so the levels differ in more than size."
 
 
-def _statement(found: Convergence) -> str:
+def _statement(found: Convergence, units: Units) -> str:
     value = found.levels[-1].value
-    shown = f"{with_band(value, found.band and found.band[1] - value)} {found.unit}".strip()
+    shown = units.answer(
+        Quantity(label="", value=value, unit=found.unit, uncertainty=found.band and found.band[1] - value)
+    )
     order = "" if found.extrapolated is None else f", and converges with order {found.order:.2f}"
     return f"{found.label} is {shown} on the finest mesh{order}."

@@ -54,7 +54,7 @@ def _pipe_friction(answer: PressureDrop, setup: Setup) -> str:
     )
     drop = friction * length / diameter * (regime.fluid.density or 1) * regime.drive.speed**2 / 2
     law = "Colebrook" if regime.turbulence else "Hagen and Poiseuille"
-    return f"{law} give{'s' * bool(regime.turbulence)} {drop:.4g} for developed flow"
+    return f"{law} give{'s' * bool(regime.turbulence)} {drop:.4g} {'Pa' if regime.fluid.density else 'm^2/s^2'} for developed flow"
 
 
 def _body_drag(answer: Coefficient, setup: Setup) -> str:

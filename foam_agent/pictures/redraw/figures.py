@@ -214,7 +214,7 @@ def _overlay(page: _Page, source: Source, time: float) -> None:
     drawing, axes, (width, height) = page.drawing, page.axes, page.size
     if drawing.kind == "streamlines":
         grid = scenes.velocities(source.cells(drawing, time), drawing, (width // 4, height // 4))
-        density = (width / 450, max(height / 450, 1.1))
+        density = (width / 450, max(height / 450, 0.7))
         axes.streamplot(*grid, color="white", linewidth=0.6, arrowsize=0.65, density=density)
     elif drawing.kind == "vectors":
         xs, ys, across, up = scenes.velocities(

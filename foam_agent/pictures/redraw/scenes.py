@@ -103,7 +103,6 @@ def spatial_view(
     direction = np.insert([-0.8, -1.3] if drawing.up == 2 else [-0.8, 1.3], drawing.up, 0.8)
     plotter.camera_position = [box.center + direction * box.length, box.center, np.eye(3)[drawing.up]]
     plotter.reset_camera(bounds=drawing.window)
-    plotter.camera.zoom(1.15)
     plotter.add_axes(color=_INK, viewport=(0, 0, 0.14, 0.18))
     pixels = _shot(plotter)
     plotter.close()
