@@ -22,6 +22,9 @@ _FAMILIES = (rectilinear_mesh, ring_mesh, column_mesh, pipe_mesh, sphere_mesh)
 
 def block_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     families = (rectilinear_mesh, column_mesh) if resolution.even_cell else _FAMILIES
+    if geometry.far_field and geometry.dimensions == "3d":
+        # Round a box, blocks carry its fine cells out to the far field, and need ten times as many.
+        return sphere_mesh(geometry, resolution)
     return next((mesh for family in families if (mesh := family(geometry, resolution))), None)
 
 
