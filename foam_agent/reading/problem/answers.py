@@ -15,6 +15,7 @@ from foam_agent.reading.problem.walls import Walls
 _FIELDS = {"pressure": "p", "speed": "U", "temperature": "T", "mach": "Ma", "density": "rho"}
 _WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt")
 _RESULTS_TOO = ("y_plus", "heat", "pressure_drop", "flow_rate", "mass_flow_rate")
+_FORCES = ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient")
 _STATISTICS = {"peak": "maximum", "minimum": "minimum"}
 
 Named = Iterator[tuple[str, Data]]
@@ -100,7 +101,9 @@ class Answers:
 
     def _of(self, claim: Claim) -> Named:
         name, is_fed = claim.name, self.layout.flow == "through"
-        if name == "heat_flux" and self.layout.kind == "slab":
+        if claim in self.layout.places:
+            yield from self._at_places(claim, self.layout.places[claim])
+        elif name == "heat_flux" and self.layout.kind == "slab":
             yield from self._of_heat(replace(claim, name="heat"))
         elif name == "temperature_difference" and is_fed and self.walls.heated:
             yield "average_T", {"type": "mean", "field": "temperature", "boundary": "outlet"}
@@ -127,6 +130,35 @@ class Answers:
         else:
             yield from self._on_walls(claim)
 
+    def _at_places(self, claim: Claim, places: list[str]) -> Named:
+        """On the faces of a user's file that the request names for it."""
+        name, ports = claim.name, ["inlet", *self.layout.outlets]
+        is_mean, are_ports = claim.measure in ("", "mean"), set(places) <= set(ports)
+        if name == "pressure_drop" and is_mean and are_ports:
+            start = (
+                places[0]
+                if len(places) == 2 and "inlet" not in places and self._is_between(claim)
+                else "inlet"
+            )
+            for end in [place for place in places if place != start] or self.layout.outlets:
+                yield f"{name}_{end}" if ports[2:] else name, {"type": name, "from": start, "to": end}
+        for place in places:
+            ending = f"_{place}" if ports[2:] or places[1:] or place not in ports else ""
+            if name in ("flow_rate", "mass_flow_rate") and is_mean and are_ports:
+                yield f"{name}{ending}", {"type": name, "through": place}
+            elif name in _FIELDS and claim.measure != "total" and (name != "temperature" or self._has_heat()):
+                statistic = _STATISTICS.get(claim.measure, "mean")
+                title = f"{'average' if statistic == 'mean' else statistic}_{_FIELDS[name]}{ending}"
+                yield title, {"type": statistic, "field": name, "boundary": place}
+            elif name in _FORCES and place not in ports:
+                yield from ((f"{title}{ending}", one) for title, one in self._of_force(name, place))
+            elif name in ("heat", "nusselt") and place in self.walls.heated:
+                kind = "heat_flow" if name == "heat" else name
+                yield f"{kind}{ending}", {"type": kind, "boundary": place}
+
+    def _is_between(self, claim: Claim) -> bool:
+        return self.facts.request[claim.end :].split()[0] in ("from", "between")
+
     def _pressure_drops(self, claim: Claim) -> Named:
         if claim.owner == "inlet" and self.layout.flow == "through":
             yield "average_p", {"type": "mean", "field": "pressure", "boundary": "inlet"}
@@ -144,7 +176,7 @@ class Answers:
 
     def _of_field(self, claim: Claim) -> Named:
         field, letter = claim.name, _FIELDS[claim.name]
-        if claim.measure == "total" or (field == "temperature" and not self._has_heat()):
+        if claim.measure in ("total", "local") or (field == "temperature" and not self._has_heat()):
             return
         for point in claim.points:
             axes = "xyz"[: len(point.values)] if field == "speed" else [""]
@@ -195,7 +227,7 @@ class Answers:
         elif name in ("strouhal", "period") and layout.body:
             for kind in dict.fromkeys((name, "strouhal")):
                 yield kind, {"type": kind, "boundary": layout.body}
-        elif name in ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient"):
+        elif name in _FORCES:
             is_placed = claim.sides or claim.owner in ("wall", "lid", layout.kind)
             usual = [layout.body] if layout.body else self.walls.moving or list(layout.walls)
             if boundary := self.walls.boundary(self.walls.named_by(claim) if is_placed else usual):
@@ -209,14 +241,17 @@ class Answers:
                 yield name, {"type": name, "boundary": boundary}
         elif name.endswith("coefficient"):
             if layout.flow != "closed" and (layout.body or layout.area):
-                yield name, {"type": name, "boundary": boundary, "area": self._area}
+                yield name, {"type": name, "boundary": boundary, "area": self._area, "up": layout.up}
         elif layout.flow == "closed":
             yield "force_x", {"type": "force", "boundary": boundary, "direction": "x"}
         else:
             if name != "lift":
                 yield "drag", {"type": "force", "boundary": boundary}
             if name == "lift" or (name == "force" and layout.kind == "airfoil"):
-                yield "lift", {"type": "force", "boundary": boundary, "direction": layout.across}
+                yield (
+                    "lift",
+                    {"type": "force", "boundary": boundary, "direction": layout.lift or layout.across},
+                )
 
     @cached_property
     def _area(self) -> Value | None:

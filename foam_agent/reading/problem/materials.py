@@ -94,7 +94,8 @@ def _accept_any_name(facts: Facts) -> None:
     opening = facts.find("value", *properties)[:1] if not nouns else []
     for noun in [*nouns, *opening]:
         start = noun.start
-        for word in sorted(facts.find("unknown"), key=lambda one: -one.start):
+        shares = [one for one in facts.find("value", "") if one.number and one.number.unit == "1"]
+        for word in sorted([*facts.find("unknown"), *shares], key=lambda one: -one.start):
             gap = facts.request[word.end : start].strip() if word.end <= start else None
             if not word.name and (gap in ("", "-") or (gap == "(" and noun in opening)):
                 facts.accept(word)
@@ -125,6 +126,10 @@ def _name(facts: Facts) -> Value | None:
     first = next((claim for claim in named if claim.name != _UNLISTED), named[0])
     is_stated = facts.find("value", "viscosity", "kinematic_viscosity", "consistency", "yield_stress")
     first = named[0] if is_stated else first
+    if any(
+        one.sentence == first.sentence and one.start < first.start for one in facts.find("trait", "treated")
+    ):
+        facts.said("fluid", _UNLISTED)
     found = facts.said("fluid", first.name, first.name.removeprefix("liquid "))
     return None if first.name == _UNLISTED else found
 

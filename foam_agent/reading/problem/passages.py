@@ -71,6 +71,8 @@ def _bore(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value | 
     is_told = facts.find("value", "diameter", "radius", "length")
     if len(sizes) == 2 and not is_told and sizes[0].owner and sizes[0].number:
         return _scheduled(facts, facts.value_of(sizes[0])), None
+    if not facts.find("value", "diameter", "radius") and not sizes and (area := facts.take("area")):
+        return made_of(math.sqrt(4 * area.value / math.pi), area, reason="of a circle with that area"), None
     has_outer = facts.values("diameter", owners, ("outer",))
     inner = facts.diameter((*owners, "inlet"), _BORE, or_size=not has_outer)
     facts.accept(
@@ -173,7 +175,11 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     both = facts.take("diameter", owners, shape="range") or facts.take("size", owners, shape="range")
     ends, lengths = [], []
     for index, (port, side) in enumerate((("inlet", "upstream"), ("outlet", "downstream"))):
-        bore = facts.diameter((port,)) or facts.diameter(owners, (side,))
+        bore = (
+            facts.diameter((port,))
+            or facts.diameter(owners, (side,))
+            or (None if both else _told_apart(facts, index))
+        )
         ends.append(
             bore or (both and made_of(both.value[index], both)) or facts.ask(f"What is the {side} diameter?")
         )
@@ -191,6 +197,18 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     layout.walls = {"downstream": {"near": [(at + end) / 2, second]}, "upstream": {"near": [at / 2, first]}}
     layout.profile = _DEVELOPED
     return layout
+
+
+def _told_apart(facts: Facts, end: int) -> Value | None:
+    """In "a 40 mm pipe contracts to 20 mm" the first size is upstream."""
+    found = [one for one in facts.find("value", "size", "diameter") if not one.sides and one.number]
+    if len(found) != 2 or found[1].owner not in ("expansion", "contraction") or found[1].lead != "at":
+        return None
+    return (
+        facts.value_of(found[end])
+        if all(one.number and one.number.shape == "scalar" for one in found)
+        else None
+    )
 
 
 def nozzle(facts: Facts) -> Layout:

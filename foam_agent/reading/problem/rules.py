@@ -223,8 +223,14 @@ def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
 
 def _unread(facts: Facts) -> tuple[str, ...]:
     """Each stretch of words that nothing took, once."""
-    valued = {claim.name for claim in facts.find("value")} | {"profile", "cells", "size", "position"}
-    facts.trait("large", "small")
+    valued = {claim.name for claim in facts.find("value")} | {
+        "profile",
+        "cells",
+        "size",
+        "section",
+        "position",
+    }
+    facts.trait("large", "small", "treated")
     # A question that names nothing known must not pass for a request with no question.
     told = {claim.sentence for claim in facts.claims if claim.kind != "ask"}
     facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))

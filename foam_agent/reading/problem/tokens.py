@@ -1,7 +1,7 @@
 """A request as sentences of tokens. Every character that is not a space belongs to one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
@@ -60,6 +60,10 @@ class Token:
     number: Quantity | None = None
     sides: tuple[str, ...] = field(default=())
     """Of a thing: the words that tell which one, such as `left` or `inner`."""
+
+
+def span_of(tokens: Sequence[Token | None]) -> tuple[int, int]:
+    return min(one.start for one in tokens if one), max(one.end for one in tokens if one)
 
 
 def sentences_of(request: str) -> list[list[Token]]:
@@ -184,6 +188,8 @@ def with_sides_joined(sentence: list[Token]) -> list[Token]:
         )
         if token.sides == ("sides",) and is_sized:
             token = Token("quantity", "side", token.start, token.end)
+        if token.meaning == "heat_transfer" and [one.kind for one in joined[-2:]] == ["ask", "article"]:
+            token = replace(token, kind="quantity", meaning="heat")
         back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
         last = joined[-back] if joined else None
         if token.kind == "fluid" and last and last.sides in (("hot",), ("cold",)) and not last.meaning:
