@@ -133,10 +133,14 @@ def _started_again(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinem
         observed = observed.model_copy(update={"oscillates": True})
     if not (why := why_start_again(setup, observed)):
         return None
-    announce("Converge", f"{why}. Starting again from this solution.")
+    announce("Converge", f"{why}. Starting again.")
     factor = sequence.levels[0].factor if sequence.levels else recipe.factor
     specification = with_regime(run, specification.replace(observed=observed))
-    return Refinement(specification, _following(sequence, factor, False), again.replace(levels=()))
+    following = _following(sequence, factor, False)
+    if setup_of(run, specification).regime.physics != setup.regime.physics:
+        # The fields of other equations mean other things.
+        following = following.replace(start_from=None)
+    return Refinement(specification, following, again.replace(levels=()))
 
 
 def _following(sequence: Sequenced, factor: float | None, is_last_needed: bool) -> Recipe:

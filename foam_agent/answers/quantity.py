@@ -26,6 +26,8 @@ class Quantity(BaseModel, frozen=True):
     """The standard deviation within the window, in `unit`."""
     unsettled: float | None = None
     """The part of the uncertainty that more iterations, or a longer average, would remove."""
+    bias: float = 0.0
+    """The part of the uncertainty that no finer mesh would remove, such as that of a surface's curvature."""
     scale: float | None = None
     """What the accuracy is a share of, where that is not the value itself: for a lift, the whole force."""
     extrapolated: float | None = None

@@ -92,7 +92,9 @@ def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
         basis = f"no band, since that takes {LEAST_LEVELS} meshes and {len(values)} gave this answer"
         return quantity.model_copy(update={"uncertainty": None, "band_basis": basis})
     error, unsettled = error_of(name, levels), _unsettled(having[-1].quantities[name])
-    band = error.band + abs(quantity.value - values[-1]) + unsettled + _ROUNDING * quantity.size
+    band = (
+        error.band + abs(quantity.value - values[-1]) + unsettled + quantity.bias + _ROUNDING * quantity.size
+    )
     if _is_endless(name, levels):
         return quantity.model_copy(
             update={"uncertainty": None, "band_basis": "it does not converge with the mesh"}
@@ -138,7 +140,9 @@ def open_answers(levels: Sequence[Level], accuracy: float) -> list[str]:
     return [
         name
         for name, quantity in with_bands(ordered).items()
-        if not _is_within(name, quantity, accuracy) and not _is_endless(name, ordered)
+        if not _is_within(name, quantity, accuracy)
+        and not _is_endless(name, ordered)
+        and not (quantity.uncertainty and quantity.bias > 0.9 * accuracy * quantity.size)
     ]
 
 
@@ -167,7 +171,9 @@ def band_doubts(
         elif not _is_within(name, quantity, accuracy):
             share = quantity.uncertainty and quantity.size and quantity.uncertainty / quantity.size
             state = f"is known to {share:.2%}, and {accuracy:.2%} was wanted" if share else "has no band yet"
-            code, message = "band_too_wide", f"{quantity.label} {state}. {why_no_finer}".strip()
+            is_biased = quantity.bias > 0.9 * accuracy * quantity.size
+            why = "No finer mesh would mend the curvature of the free surface." if is_biased else why_no_finer
+            code, message = "band_too_wide", f"{quantity.label} {state}. {why}".strip()
         else:
             continue
         doubts.append(

@@ -2,23 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from foam_agent.checks.subject import same, shown
+from foam_agent.audit.built import Built, Found, compared
+from foam_agent.audit.gas import gas_checks, is_compressible
+from foam_agent.audit.zones import fill_checks, rotor_checks
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam import values
-from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.closures import spelling
-from foam_agent.openfoam.expansion import Tree
-from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
-from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.ledger import Assumption, Ledger, LedgerEntry, Status
-from foam_agent.problem.materials import Bingham, Fluid, PowerLaw
+from foam_agent.problem.materials import Bingham, PowerLaw
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.requirements import Statement
@@ -29,76 +26,6 @@ _FACETS = 0.03
 _SAND = 0.4
 """The wall law takes the product of a height and a constant, which is this for sand grains."""
 _TRANSPORT = "constant/transportProperties"
-
-
-@dataclass(frozen=True)
-class Found:
-    """One value of the problem, beside what the case holds in its place."""
-
-    key: str
-    wanted: str
-    where: str
-    found: str
-    status: Status
-
-
-def compared(
-    key: str, wanted: object, found: object, unit: str, where: str, tolerance: float = 1e-5
-) -> Found:
-    """For numbers and vectors."""
-    target = np.array(wanted, dtype=float)
-    if found is None:
-        return Found(key, shown(target, unit), where, "nothing", "unmet")
-    held = np.array(found, dtype=float)
-    status: Status = "confirmed" if same(held, target, tolerance) else "unmet"
-    return Found(key, shown(target, unit), where, shown(held, unit), status)
-
-
-@dataclass(frozen=True)
-class Built:
-    problem: Problem
-    geometry: Geometry
-    case: Case
-    mesh: PolyMesh
-
-    @property
-    def whole(self) -> float:
-        """From the mesh's slab or wedge to a metre of depth or the full circle."""
-        points = self.mesh.points
-        if self.problem.dimensions == "axisymmetric":
-            return math.pi * float(points[:, 1].max() / points[:, 2].max())
-        return 1 / float(np.ptp(points[:, 2])) if self.problem.dimensions == "2d" else 1.0
-
-    @property
-    def fluid(self) -> tuple[str, Fluid]:
-        return next(
-            (f"regions.{name}.fluid", one.fluid) for name, one in self.problem.regions.items() if one.fluid
-        )
-
-    @property
-    def material(self) -> tuple[float | None, float | None]:
-        """The density and the kinematic viscosity that the problem means."""
-        fluid = self.fluid[1]
-        stated = (getattr(boundary, "temperature", None) for boundary in self.problem.boundaries.values())
-        temperature = fluid.temperature or next(filter(None, stated), None)
-        pressure = fluid.pressure.absolute if fluid.pressure else None
-        named = fluid_properties(fluid.name, temperature, pressure) if fluid.name else None
-        density = fluid.density or (named.density if named else None)
-        dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity
-        if fluid.kinematic_viscosity is not None or dynamic is None:
-            return density, fluid.kinematic_viscosity
-        return density, dynamic and dynamic / (density or 1)
-
-    def condition(self, field: str, patch: Patch) -> Tree:
-        return self._field(field).condition(patch) if self.case.has(f"0/{field}") else {}
-
-    def entry(self, field: str, patch: Patch, *keys: str) -> Floats | None:
-        """The first of those entries that the patch's condition has."""
-        condition = self.condition(field, patch)
-        return next((self._field(field).array(condition[key]) for key in keys if key in condition), None)
-
-    def _field(self, name: str) -> Field:
-        return Field.read(self.case, self.case.path(f"0/{name}"))
 
 
 def audit_problem(problem: Problem, geometry: Geometry, case: Case) -> Ledger:
@@ -114,7 +41,8 @@ def audit_problem(problem: Problem, geometry: Geometry, case: Case) -> Ledger:
     if (mesh := PolyMesh.of(case)) is None:
         return Ledger(assumptions=tuple(assumptions))
     built = Built(problem, geometry, case, mesh)
-    checks = (_shape, _material, _boundaries, _zones, _settings)
+    material = gas_checks if is_compressible(built) else fill_checks if geometry.fill else _material
+    checks = (_shape, material, _boundaries, _zones, rotor_checks, _settings)
     entries = [_entry(problem, found) for check in checks for found in check(built)]
     return Ledger(entries=tuple(entries), assumptions=tuple(assumptions))
 
@@ -184,7 +112,9 @@ def _boundaries(built: Built) -> Iterator[Found]:
         elif isinstance(boundary, FreeStream):
             yield from _stream(built, key, boundary, patch)
         for word in ("pressure", "total_pressure"):
-            if stated := getattr(boundary, word, None):
+            if (stated := getattr(boundary, word, None)) and not (
+                is_compressible(built) or built.geometry.fill
+            ):
                 yield _pressure(built, f"{key}.{word}", stated.gauge, patch)
 
 
@@ -220,7 +150,7 @@ def _inlet(built: Built, key: str, inlet: Inlet, patch: Patch) -> Iterator[Found
         yield compared(f"{key}.speed", inlet.speed, speed, "m/s", where)
     if inlet.flow_rate:
         yield compared(f"{key}.flow_rate", inlet.flow_rate, flow and flow * built.whole, "m^3/s", where)
-    if inlet.mass_flow_rate:
+    if inlet.mass_flow_rate and not is_compressible(built):
         mass = flow and flow * built.whole * (built.material[0] or 0)
         yield compared(f"{key}.mass_flow_rate", inlet.mass_flow_rate, mass, "kg/s", where)
 
@@ -231,12 +161,26 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
         yield compared(
             f"{key}.velocity", in_space(wall.velocity), built.entry("U", patch, "value"), "m/s", where
         )
+    elif patch.name in built.geometry.turning:
+        still = str(
+            built.case.get(
+                "constant/MRFProperties", f"{built.geometry.turning[patch.name]}/nonRotatingPatches"
+            )
+        )
+        is_still = patch.name in still.strip("() ").split()
+        yield Found(
+            key,
+            "turning",
+            "constant/MRFProperties",
+            "still" if is_still else "turning",
+            "unmet" if is_still else "confirmed",
+        )
     elif wall.rotation:
         yield compared(
             f"{key}.rotation.speed", wall.rotation.speed, built.entry("U", patch, "omega"), "rad/s", where
         )
     else:
-        wanted = "slip" if wall.slip or built.material[1] == 0 else "noSlip"
+        wanted = "slip" if wall.slip or built.is_inviscid else "noSlip"
         yield Found(key, wanted, where, kind, "confirmed" if kind == wanted else "unmet")
     if wall.roughness:
         height, constant = (built.entry("nut", patch, f"roughness{word}") for word in ("Height", "Constant"))
@@ -250,7 +194,7 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
 
 
 def _stream(built: Built, key: str, stream: FreeStream, patch: Patch) -> Iterator[Found]:
-    velocities, where = built.entry("U", patch, "freestreamValue"), f"0/U: {patch.name}"
+    velocities, where = built.entry("U", patch, "freestreamValue", "inletValue"), f"0/U: {patch.name}"
     if velocities is None:
         yield Found(key, "a free stream", where, "another condition", "unmet")
         return

@@ -82,8 +82,7 @@ class _Rotor:
             return False
         if not (has_blades or stated.rotation):
             return not outer and not self._is_casing(patch)
-        is_shaft = self._is_round(outer) and (stated.rotation or self._is_slim(outer, own))
-        if outer and not is_shaft:
+        if outer and not (self._is_round(outer) and (stated.rotation or self._is_slim(outer, own))):
             raise self._refusal(
                 f"'{patch}' has faces that turn and faces that do not. Name the rotor's shape, and let the zone hold all its blades."
             )

@@ -14,6 +14,8 @@ from foam_agent.answers.compiled.meter import (
     over_patches,
 )
 from foam_agent.build.compiler.phases import FRACTION
+from foam_agent.build.compiler.physics_caveats import capillary_share
+from foam_agent.build.compiler.setup import Setup
 from foam_agent.openfoam.values import to_text
 from foam_agent.problem.answers import Centroid, Flow
 from foam_agent.problem.file import ProblemRefusedError
@@ -22,6 +24,8 @@ from foam_agent.problem.values import unit_vector
 
 _POSITION = "_position"
 _LIQUID_OVER_GAS = 50
+_CURVATURE = 0.04
+"""The share by which a curvature that is taken from cell fractions is off, on any mesh."""
 
 
 def centroid(name: str, answer: Centroid, on: MeshedProblem) -> Meter:
@@ -57,6 +61,16 @@ def centroid(name: str, answer: Centroid, on: MeshedProblem) -> Meter:
     )
 
 
+def curvature_bias(meter: Meter, setup: Setup, value: float) -> float:
+    """A pressure goes with the curvature. A period or a speed goes with its root."""
+    if meter.offset is None:
+        return 0.0
+    power = 1 if meter.unit.startswith(("Pa", "N")) else 0.5
+    return (
+        _CURVATURE * power * capillary_share(setup) * abs(value - (0 if meter.from_period else meter.offset))
+    )
+
+
 def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     """Where a liquid leaves among gas, the gas that comes and goes with it is not what is asked."""
     meter, phases = samples.flow(name, answer, on), on.setup.regime.phases
@@ -76,5 +90,9 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
 
     note = f"{'of the liquid alone' if of_liquid else 'of both fluids'}; {meter.note}"
     return replace(
-        meter, functions={name: over_patches(patches, "sum", "phi rhoPhi")}, history=history, note=note
+        meter,
+        functions={name: over_patches(patches, "sum", "phi rhoPhi")},
+        history=history,
+        note=note,
+        found=str,
     )

@@ -148,6 +148,7 @@ def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
             window_unit="iterations" if steady else "s",
             fluctuation=found.fluctuation,
             unsettled=min(found.error, size),
+            bias=fills.curvature_bias(meter, setup, found.value),
             scale=None if size == abs(found.value) else size,
             reference=meter.reference,
             note="; ".join(filter(None, [meter.note, meter.found()])),

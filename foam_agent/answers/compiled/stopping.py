@@ -20,6 +20,8 @@ from foam_agent.openfoam.case import Case
 State = Literal["moving", "settled", "oscillating"]
 
 _LEAST_ITERATIONS = 36
+_LEAST_LOCAL_STEPS = 400
+"""With local time steps, a change moves about one cell in each."""
 _WANDERING_FROM, _OSCILLATING_FROM = 300, 900
 """The iterations after which a small swing is put up with, and after which a large one is the flow's own."""
 _LEAST_PASSAGES = 40
@@ -37,7 +39,9 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
     except CannotTellError:
         return "moving"
     age = float(times[-1] - times[0]) / (1 if regime.steady else regime.time_scale)
-    if age < (_LEAST_ITERATIONS if regime.steady else _LEAST_PASSAGES):
+    has_shocks = bool(regime.gas and regime.gas.has_shocks)
+    least = _LEAST_LOCAL_STEPS if has_shocks else _LEAST_ITERATIONS
+    if age < (least if regime.steady else _LEAST_PASSAGES):
         return "moving"
     states = set()
     for name, meter in meters.items():
@@ -48,7 +52,10 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
             states.add("settled" if is_hopeless else "moving")
             continue
         error, swing = max(found.error, found.hidden) / (size or 1), found.swing / (size or 1)
-        if regime.steady:
+        if regime.steady and has_shocks and error < accuracy / (4 if name == FLOW else 20):
+            # A limiter keeps a captured shock trembling, so its answers never get as still as others do.
+            states.add("settled")
+        elif regime.steady:
             states.add(_steady_state(name, error, swing, found.growth, age, accuracy))
         else:
             is_building = name == WAKE and swing > 1e-7 and found.growth > 1.05

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from foam_agent.build.compiler import physics_caveats
 from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.caveats import thermal_doubts, thermal_omissions
@@ -25,7 +26,7 @@ def caveats(setup: Setup) -> list[Finding]:
     doubts = [
         _finding("regime_beyond_model", "doubt", message)
         for part in setup.parts.values() or [setup]
-        for message in _doubts(part)
+        for message in (*_doubts(part), *physics_caveats.doubts(part))
     ]
     doubts += thermal_doubts(setup)
     if not setup.problem.answers or not (left_out := list(_left_out(setup))):
@@ -50,13 +51,15 @@ def _left_out(setup: Setup) -> Iterator[str]:
     if isinstance(regime.fluid.rheology, Bingham):
         yield "the creep of the plug, which is solved as a very viscous fluid"
     yield from thermal_omissions(setup)
+    yield from physics_caveats.omissions(setup)
     yield "any error in the stated sizes and properties"
 
 
 def _doubts(setup: Setup) -> Iterator[str]:
     problem, regime, drive = setup.problem, setup.regime, setup.regime.drive
     at = f"At a Reynolds number of {regime.reynolds:.3g}"
-    if regime.fluid.is_inviscid or (regime.heat and regime.heat.is_natural):
+    is_supersonic = regime.gas and regime.gas.inflow.mach > 1
+    if regime.fluid.is_inviscid or is_supersonic or (regime.heat and regime.heat.is_natural):
         return
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."

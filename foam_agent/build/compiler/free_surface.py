@@ -145,6 +145,8 @@ def _controls(setup: Setup, phases: Phases, mesh: PolyMesh, factor: float) -> En
 def _schemes(regime: Regime, skew: float) -> Entries:
     return numerics.schemes(regime, skew) | {
         "ddtSchemes": {"default": "Euler"},
+        # A wider stencil for the surface's normal halves the error of its curvature.
+        "gradSchemes": {"default": "Gauss linear", "nHat": "pointCellsLeastSquares"},
         "divSchemes": {
             "default": "none",
             "div(rhoPhi,U)": "Gauss vanLeerV",
@@ -166,7 +168,7 @@ def _solution(setup: Setup, mesh: PolyMesh, fractions: Floats, skew: float) -> E
                 "nAlphaCorr": 1,
                 "nAlphaSubCycles": 2,
                 "cAlpha": 1,
-                "nAlphaSmoothCurvature": 2,
+                "nAlphaSmoothCurvature": 4,
             },
             '"(pcorr.*|p_rghFinal)"': pressure | {"relTol": 0},
             "p_rgh": pressure,

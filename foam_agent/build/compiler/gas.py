@@ -1,14 +1,13 @@
 """A compressible perfect gas between adiabatic walls: its material, its fields and the state from which it starts."""
 
-import numpy as np
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
 from foam_agent.build.compiler import gas_numerics, numerics
 from foam_agent.build.compiler.conditions import MeshPatch
 from foam_agent.build.compiler.gas_conditions import gas_conditions
 from foam_agent.build.compiler.gas_regime import gas_regime
-from foam_agent.build.compiler.gas_state import GasFlow, PerfectGas, State
-from foam_agent.build.compiler.passage import passage_of
+from foam_agent.build.compiler.gas_start import starting_fields
+from foam_agent.build.compiler.gas_state import GasFlow, PerfectGas
 from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
@@ -18,7 +17,7 @@ from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import Entries, new_file, nonuniform, uniform
+from foam_agent.openfoam.writing import Entries, new_file, uniform
 from foam_agent.problem.model import Problem
 
 _DIMENSIONS = DIMENSIONS | {
@@ -37,7 +36,11 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 def script_for(setup: Setup) -> Script:
     solver = gas_numerics.solver(setup.regime, _flow(setup))
-    return Script(initialise=(Step(application=RESTORE_FIELDS),), solve=(Step(application=solver),))
+    is_round_body = solver == "rhoSimpleFoam" and setup.geometry.far_field
+    potential = [Step(application="potentialFoam")] if is_round_body else []
+    return Script(
+        initialise=(Step(application=RESTORE_FIELDS), *potential), solve=(Step(application=solver),)
+    )
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
@@ -46,7 +49,8 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         patch.name: gas_conditions(MeshPatch(setup, mesh, patch), flow) for patch in mesh.facts.patches
     }
     start = {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
-    start |= _starting_fields(setup, mesh) | {"alphat": uniform(0)}
+    start |= starting_fields(setup, flow, mesh) | {"alphat": uniform(0)}
+    limits = gas_numerics.limits(regime, flow)
     fields = [
         new_file(
             f"0/{name}",
@@ -72,6 +76,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
             "The gas",
         ),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
+        *([new_file("constant/fvOptions", limits, "Bounds for the first iterations")] if limits else []),
         *fields,
     ]
 
@@ -100,38 +105,4 @@ def _thermo(gas: PerfectGas, solver: gas_numerics.Solver) -> Entries:
             if is_constant
             else {"As": gas.viscosity, "Ts": gas.sutherland_temperature or 0},
         },
-    }
-
-
-def _starting_fields(setup: Setup, mesh: PolyMesh) -> dict[str, str]:
-    """The stream, or the one-dimensional flow of a straight duct, or else a gas at rest."""
-    flow, drive = _flow(setup), setup.regime.drive
-    gas, inflow, passage = flow.gas, flow.inflow, passage_of(setup.problem, setup.geometry)
-    if inflow.mach >= 1 or not passage:
-        return _uniform(inflow, np.array(drive.stream))
-    if setup.regime.end_time or passage.places is None or passage.sections is None or passage.way is None:
-        return _uniform(gas.static(flow.back_pressure, inflow.total_temperature, 0), np.zeros(3))
-    throat, highest = passage.sections.argmin(), gas.mach_after(inflow.total_pressure / flow.back_pressure)
-    shares = gas.flux_share(flow.fastest.mach) * passage.throat / passage.sections
-    is_choked = flow.has_shocks and highest > 1
-    machs = [
-        gas.mach_at(share, is_supersonic=is_choked and index > throat) for index, share in enumerate(shares)
-    ]
-    states = [
-        gas.state(inflow.total_pressure, inflow.total_temperature, min(mach, max(highest, flow.fastest.mach)))
-        for mach in machs
-    ]
-    along = mesh.cell_centres @ passage.way
-    pressure, temperature, speed = (
-        np.interp(along, passage.places, [getattr(state, key) for state in states])[:, None]
-        for key in ("pressure", "temperature", "speed")
-    )
-    return {"p": nonuniform(pressure), "T": nonuniform(temperature), "U": nonuniform(speed * passage.way)}
-
-
-def _uniform(state: State, way: np.ndarray) -> dict[str, str]:
-    return {
-        "p": uniform(state.pressure),
-        "T": uniform(state.temperature),
-        "U": uniform((state.speed * way).tolist()),
     }

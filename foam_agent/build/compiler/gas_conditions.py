@@ -3,21 +3,18 @@
 import numpy as np
 
 from foam_agent.build.compiler.conditions import (
-    AT_REST,
     ZERO_GRADIENT,
     Conditions,
     MeshPatch,
     conditions_on,
-    inlet_conditions,
     fixed,
+    inlet_conditions,
     inlet_outlet,
 )
-from foam_agent.build.compiler.gas_regime import sets_mass_flow
 from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import FreeStream, Inlet, Opening, Outlet, Wall
-from foam_agent.problem.values import unit_vector
 
 _TURBULENT_PRANDTL = 0.85
 
@@ -62,14 +59,13 @@ def _total_pressure(flow: GasFlow, total: float, static: float) -> Entries:
 
 def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
     state = flow.inflows[place.patch.name]
-    static = {"p": fixed(uniform(state.pressure)), "T": fixed(uniform(state.temperature))}
-    if state.mach >= 1:
+    conditions = {"p": ZERO_GRADIENT, "T": fixed(uniform(state.temperature))}
+    if inlet.mach or state.mach >= 1:
         by_speed = inlet.model_copy(update={"pressure": None, "speed": state.speed})
-        return static | {"U": inlet_conditions(by_speed, place)["U"]}
-    is_drawn = bool(inlet.mach and inlet.pressure)
-    conditions = {"p": ZERO_GRADIENT, "T": static["T"]}
+        conditions["U"] = inlet_conditions(by_speed, place)["U"]
+        return conditions | ({"p": fixed(uniform(state.pressure))} if state.mach >= 1 else {})
     inward = uniform((-state.speed * np.array(place.patch.normal)).tolist())
-    if inlet.total_temperature or is_drawn or (inlet.total_pressure and not inlet.temperature):
+    if inlet.total_temperature or (inlet.total_pressure and not inlet.temperature):
         total = {
             "gamma": flow.gas.gamma,
             "T0": uniform(state.total_temperature),
@@ -86,10 +82,7 @@ def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
         }
     elif stated := inlet.total_pressure or inlet.pressure:
         conditions["U"] = {"type": "pressureInletOutletVelocity", "value": inward}
-        if inlet.direction:
-            way = uniform(unit_vector(inlet.direction))
-            conditions["U"] |= {"type": "pressureDirectedInletOutletVelocity", "inletDirection": way}
-        if inlet.total_pressure or is_drawn:
+        if inlet.total_pressure:
             conditions["p"] = _total_pressure(flow, state.total_pressure, state.pressure)
         else:
             conditions["p"] = fixed(uniform(flow.absolute(stated)))
@@ -108,21 +101,7 @@ def _free_stream(velocity: Entries, place: MeshPatch, flow: GasFlow) -> Conditio
 
 
 def _outlet(outlet: Outlet, place: MeshPatch, flow: GasFlow) -> Conditions:
-    setup, temperature = place.setup, {"T": inlet_outlet(uniform(flow.inflow.total_temperature))}
-    if sets_mass_flow(setup.problem, flow):
-        (name, state), *_ = flow.inflows.items()
-        outlets = [
-            each for each in place.mesh.facts.patches if isinstance(setup.boundaries.get(each.name), Outlet)
-        ]
-        entering = next(each.area for each in place.mesh.facts.patches if each.name == name)
-        rate = state.mass_flux * entering * place.patch.area / sum(each.area for each in outlets)
-        drawn: Entries = {
-            "type": "flowRateOutletVelocity",
-            "massFlowRate": rate,
-            "rhoOutlet": state.density,
-            "value": AT_REST,
-        }
-        return temperature | {"U": drawn, "p": ZERO_GRADIENT}
+    temperature = {"T": inlet_outlet(uniform(flow.inflow.total_temperature))}
     if flow.inflow.mach >= 1 and not outlet.pressure:
         return temperature | {"p": ZERO_GRADIENT}
     back = flow.absolute(outlet.pressure) if outlet.pressure else flow.back_pressure

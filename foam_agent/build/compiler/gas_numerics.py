@@ -51,9 +51,11 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
     entries: Entries = {
         "solvers": {
             '"rho(U|E|Final)?"': {"solver": "diagonal"},
+            "Phi": pressure,
             '"p(Final)?"': carried if flow.has_shocks else pressure,
             f'"(U|e|h|{_TURBULENCE})(Final)?"': carried,
         },
+        "potentialFlow": {"nNonOrthogonalCorrectors": 5, "PhiRefCell": 0, "PhiRefValue": 0},
         "cache": {"grad(U)": "on"},
     }
     if (name := solver(regime, flow)) == "rhoCentralFoam":
@@ -72,11 +74,30 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
         }
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
-    local: Entries = {"maxCo": 1, "maxDeltaT": 1, "rDeltaTSmoothingCoeff": 1, "rDeltaTDampingCoeff": 1}
+    local: Entries = {
+        "maxCo": 1,
+        "maxDeltaT": regime.time_scale / 2,
+        "rDeltaTSmoothingCoeff": 0.3,
+        "rDeltaTDampingCoeff": 0.2,
+    }
     return entries | {
         "PIMPLE": loop | local | {"transonic": "yes", "nOuterCorrectors": 1, "nCorrectors": 2},
         "relaxationFactors": {"equations": {'".*"': 1}},
     }
+
+
+def temperature_bounds(flow: GasFlow) -> tuple[float, float]:
+    """Well outside what a flow between adiabatic walls can reach."""
+    totals = [state.total_temperature for state in flow.inflows.values()]
+    return min(totals) / flow.gas.heating(2 * flow.peak_mach + 1), 1.5 * max(totals)
+
+
+def limits(regime: Regime, flow: GasFlow) -> Entries:
+    """Before pressure and velocity agree, the kinetic energy can take the temperature below zero."""
+    if solver(regime, flow) == "rhoCentralFoam":
+        return {}
+    least, most = temperature_bounds(flow)
+    return {"bounds": {"type": "limitTemperature", "selectionMode": "all", "min": least, "max": most}}
 
 
 def controls(regime: Regime, flow: GasFlow, factor: float) -> Entries:

@@ -50,6 +50,14 @@ def why_compressible(problem: Problem, geometry: Geometry, slow: Regime, observe
     return ""
 
 
+def refuse_unclear_datum(problem: Problem, why: str) -> None:
+    """A few kPa may have been written as gauge, by someone who took the gas to be slow."""
+    bare = _bare_pressures(problem)
+    if bare and min(bare) > 0 and max(bare) < ATMOSPHERE and _stated_back_pressure(problem):
+        cause = f"{why}, so it is compressible. Write gauge or absolute after each pressure."
+        raise ProblemRefusedError(cause, "boundaries")
+
+
 def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: str) -> Regime:
     sources: Sources = {"physics.compressible": Source(kind="derived", value="a perfect gas", reason=why)}
     if not _entries(problem):
@@ -63,12 +71,14 @@ def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: st
         flow = flow.model_copy(
             update={"peak_mach": max(flow.peak_mach, flow.inflow.mach * _OVERSPEED[drive.kind])}
         )
-    if flow.inflow.mach > 1 and not problem.physics.time:
-        # The wake of a supersonic body does not shed.
+    if flow.has_shocks and (flow.inflow.mach > 1 or not drive.body) and not problem.physics.time:
+        # The wake of a supersonic body does not shed, and a shock that trembles is no unsteady flow.
         problem = problem.model_copy(
             update={"physics": problem.physics.model_copy(update={"time": "steady"})}
         )
-        sources["physics.time"] = Source(kind="derived", value="steady", reason="the stream is supersonic")
+        sources["physics.time"] = Source(
+            kind="derived", value="steady", reason="the boundaries do not change"
+        )
     if problem.physics.gravity:
         sources["physics.gravity"] = Source(
             kind="assumed", value="left out", reason="a fast gas hardly feels its weight"
@@ -78,10 +88,12 @@ def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: st
     return regime.model_copy(update={"physics": "compressible", "gas": flow, "wall_cell": wall_cell})
 
 
-def sets_mass_flow(problem: Problem, flow: GasFlow) -> Inlet | None:
-    """An inlet with a whole subsonic state, if there is one. The outlet must then draw its flow."""
-    inlets = (one for name, one in _entries(problem).items() if flow.inflows[name].mach < 1)
-    return next((one for one in inlets if isinstance(one, Inlet) and one.mach and one.pressure), None)
+def inlet_with_level(problem: Problem) -> str | None:
+    """A subsonic inlet cannot be given its pressure too. The outlet's is then found, so as to meet it."""
+    if any(isinstance(one, Outlet) and one.pressure for one in problem.boundaries.values()):
+        return None
+    inlets = {name: one for name, one in _entries(problem).items() if isinstance(one, Inlet)}
+    return next((name for name, one in inlets.items() if one.pressure and 0 < (one.mach or 0) < 1), None)
 
 
 def _entries(problem: Problem) -> dict[str, Entry]:
@@ -104,16 +116,21 @@ def _stated_back_pressure(problem: Problem) -> StatedPressure | None:
     return next(filter(None, (*outlets, *streams)), None)
 
 
+def _bare_pressures(problem: Problem) -> list[float]:
+    """Those that say neither gauge nor absolute."""
+    given = (
+        getattr(one, key, None)
+        for one in problem.boundaries.values()
+        for key in ("pressure", "total_pressure")
+    )
+    return [each.pascals for each in given if each and not each.datum]
+
+
 def _levels(problem: Problem, sources: Sources) -> tuple[float, float]:
     """What is added to a pressure with no datum, and the absolute pressure downstream."""
     stated, around = _stated_back_pressure(problem), _fluid(problem)[0].pressure
     ambient = around.absolute if around else ATMOSPHERE
-    given = [
-        getattr(one, key, None)
-        for one in problem.boundaries.values()
-        for key in ("pressure", "total_pressure")
-    ]
-    bare = [each.pascals for each in given if each and not each.datum]
+    bare = _bare_pressures(problem)
     drives = [each.absolute for one in _entries(problem).values() if (each := _driving(one))]
     is_gauge = bool(bare) and (min(bare) <= 0 or (not stated and min(drives, default=math.inf) <= ambient))
     if bare:
@@ -143,6 +160,9 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
             kind="assumed", value=f"{_ROOM} K", reason="none is stated"
         )
     datum, back = _levels(problem, sources)
+    if observed.back_pressure:
+        back, why = observed.back_pressure, "which gives the inlet its stated pressure"
+        sources["boundaries.outlet_pressure"] = Source(kind="derived", value=f"{back:.6g} Pa", reason=why)
     gas = perfect_gas(fluid, place, temperature, back, sources)
     passage, inflows = passage_of(problem, geometry), {}
     for name in entries:
@@ -160,7 +180,7 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         share = mass / passage.throat / gas.choked_flux(first.total_pressure, first.total_temperature)
         fastest = gas.state(first.total_pressure, first.total_temperature, gas.mach_at(share))
         peak = max(fastest.mach, gas.mach_after(first.total_pressure / back) if share > 0.9 else 0)
-    flow = GasFlow(
+    return GasFlow(
         gas=gas,
         datum=datum,
         back_pressure=back,
@@ -168,11 +188,6 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         fastest=fastest,
         peak_mach=max(peak, observed.mach or 0),
     )
-    outlets = [name for name, one in problem.boundaries.items() if isinstance(one, Outlet) and one.pressure]
-    if sets_mass_flow(problem, flow) and (outlets or len(entries) > 1):
-        cause = "below Mach 1, an inlet's mach and pressure settle the flow. Leave out either that pressure, or the outlet's and any other inlet."
-        raise ProblemRefusedError(cause, "boundaries", next(iter(entries)))
-    return flow
 
 
 class _Inflow:
@@ -239,7 +254,9 @@ class _Inflow:
             return gas.choked_flux(total, self.temperature) * min(passage.throat, leaving)
 
         if self.entry.direction:
-            raise self._refusal("a compressible gas with no given speed enters square to its inlet, with no direction.")
+            raise self._refusal(
+                "a compressible gas with no given speed enters square to its inlet, with no direction."
+            )
         if stated := _driving(self.entry):
             if (total := absolute(stated, self.datum)) <= self.back:
                 raise self._refusal(f"its pressure is not over the {self.back:.6g} Pa absolute downstream.")

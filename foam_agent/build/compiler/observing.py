@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foam_agent.build.compiler.gas_observing import observed_gas, why_gas_starts_again
 from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed
 from foam_agent.build.compiler.setup import Setup
@@ -30,7 +31,7 @@ def _temperatures(part: Setup, now: Snapshot) -> Observed:
 
 
 def _observed(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:
-    regime = setup.regime
+    regime, earlier = setup.regime, observed_gas(setup, now, earlier)
     share = mesh_share(setup.problem.dimensions, next(iter(now.meshes.values())))
     flows = {
         name: _rounded(-(now.faces("U") * now.areas)[now.named({name})].sum() / share)
@@ -53,6 +54,8 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
         return f"The flow turned out to need {new.physics} equations"
     if new.steady != old.steady:
         return f"The flow turned out to be {'steady' if new.steady else 'unsteady'}"
+    if why := why_gas_starts_again(old, new):
+        return why
     for name, own in new.regions.items():
         before = old.regions[name].heat
         if own.heat and before and own.heat.material.is_fluid and before.is_outgrown_by(own.heat):

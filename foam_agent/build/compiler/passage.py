@@ -1,6 +1,6 @@
 """The cross-sections of a duct, from its faces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,13 +16,12 @@ class Passage:
     exit: float
     way: Floats | None = None
     """From inlet to outlet, where those face each other."""
-    places: Floats | None = None
-    sections: Floats | None = None
+    places: Floats = field(default_factory=lambda: np.empty(0))
+    sections: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def throat(self) -> float:
-        inner = np.inf if self.sections is None else self.sections.min()
-        return float(min(self.entry, self.exit, inner))
+        return float(min(self.entry, self.exit, self.sections.min(initial=np.inf)))
 
 
 def passage_of(problem: Problem, geometry: Geometry) -> Passage | None:
@@ -42,6 +41,6 @@ def passage_of(problem: Problem, geometry: Geometry) -> Passage | None:
     places = np.unique(np.append(np.linspace(start, end, 200), (low + span / 2)[:: len(low) // 200 + 1]))
     places = places[(places > start + 1e-6 * (end - start)) & (places < end - 1e-6 * (end - start))]
     sections = np.array([-np.clip((at - low) / span, 0, 1) @ (whole.area_vectors @ way) for at in places])
-    if not len(sections) or sections.min() <= 0:
+    if len(sections) < 2 or sections.min() <= 0:
         return Passage(inlets.area, outlets.area)
     return Passage(inlets.area, outlets.area, way, places, sections)

@@ -51,6 +51,7 @@ class Observed(BaseModel, frozen=True):
     mach: float | None = None
     pressure_span: float | None = None
     """These three are of a gas. The last two are the largest in the domain."""
+    back_pressure: float | None = None
 
 
 class Regime(BaseModel, frozen=True):

@@ -68,6 +68,8 @@ def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
         if not properties.density:
             raise ProblemRefusedError("each fluid at a free surface needs its density.", *place)
     fill, around = found.values()
+    if fill.is_inviscid != around.is_inviscid:
+        raise ProblemRefusedError("both fluids must be viscous, or neither.", "zones", name, "fluid")
     if fill.sound_speed and around.sound_speed:
         raise ProblemRefusedError(
             "two gases mix, and the compiler does not build a mixture.", "zones", name, "fluid"

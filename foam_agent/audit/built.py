@@ -1,0 +1,98 @@
+"""A problem beside its finished case, and how one value of each is compared."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from foam_agent.checks.subject import same, shown
+from foam_agent.geometry.faces import Geometry
+from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.expansion import Tree
+from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.ledger import Status
+from foam_agent.problem.materials import Fluid
+from foam_agent.problem.model import Problem
+from foam_agent.problem.regions import Fill
+
+
+@dataclass(frozen=True)
+class Found:
+    """One value of the problem, beside what the case holds in its place."""
+
+    key: str
+    wanted: str
+    where: str
+    found: str
+    status: Status
+
+
+def compared(
+    key: str, wanted: object, found: object, unit: str, where: str, tolerance: float = 1e-5
+) -> Found:
+    """For numbers and vectors."""
+    target = np.array(wanted, dtype=float)
+    if found is None:
+        return Found(key, shown(target, unit), where, "nothing", "unmet")
+    held = np.array(found, dtype=float)
+    status: Status = "confirmed" if same(held, target, tolerance) else "unmet"
+    return Found(key, shown(target, unit), where, shown(held, unit), status)
+
+
+@dataclass(frozen=True)
+class Built:
+    problem: Problem
+    geometry: Geometry
+    case: Case
+    mesh: PolyMesh
+
+    @property
+    def whole(self) -> float:
+        """From the mesh's slab or wedge to a metre of depth or the full circle."""
+        points = self.mesh.points
+        if self.problem.dimensions == "axisymmetric":
+            return math.pi * float(points[:, 1].max() / points[:, 2].max())
+        return 1 / float(np.ptp(points[:, 2])) if self.problem.dimensions == "2d" else 1.0
+
+    @property
+    def fluid(self) -> tuple[str, Fluid]:
+        return next(
+            (f"regions.{name}.fluid", one.fluid) for name, one in self.problem.regions.items() if one.fluid
+        )
+
+    @property
+    def material(self) -> tuple[float | None, float | None]:
+        """The density and the kinematic viscosity that the problem means."""
+        fluid = self.fluid[1]
+        stated = (getattr(boundary, "temperature", None) for boundary in self.problem.boundaries.values())
+        temperature = fluid.temperature or next(filter(None, stated), None)
+        pressure = fluid.pressure.absolute if fluid.pressure else None
+        named = fluid_properties(fluid.name, temperature, pressure) if fluid.name else None
+        density = fluid.density or (named.density if named else None)
+        dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity
+        if fluid.kinematic_viscosity is not None or dynamic is None:
+            return density, fluid.kinematic_viscosity
+        return density, dynamic and dynamic / (density or 1)
+
+    @property
+    def is_inviscid(self) -> bool:
+        """With a fill, both fluids must be."""
+        fluids = [
+            self.fluid[1],
+            *(zone.fluid for zone in self.problem.zones.values() if isinstance(zone, Fill)),
+        ]
+        return all(0 in (fluid.viscosity, fluid.kinematic_viscosity) for fluid in fluids)
+
+    def condition(self, field: str, patch: Patch) -> Tree:
+        return self._field(field).condition(patch) if self.case.has(f"0/{field}") else {}
+
+    def entry(self, field: str, patch: Patch, *keys: str) -> Floats | None:
+        """The first of those entries that the patch's condition has."""
+        condition = self.condition(field, patch)
+        return next((self._field(field).array(condition[key]) for key in keys if key in condition), None)
+
+    def _field(self, name: str) -> Field:
+        return Field.read(self.case, self.case.path(f"0/{name}"))
