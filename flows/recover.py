@@ -14,6 +14,7 @@ from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.flows.study_runs import conduct
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.levels import level_folder, load_level, save_level
+from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.runs.values import Reviewed, keep
@@ -29,7 +30,7 @@ _LIMITS = {"max_tokens", "max_cost", "model_price", "model_timeout", "time_limit
 _DECISIONS = {
     "request", "source_case", "mesh_file", "dry_run", "plan", "requirements", "meshing", "edits", "unwritten",
     "iterations", "pictures", "briefing", "follows", "problem", "builder_reason", "regime", "observed",
-    "factor", "accuracy", "openfoam_version", "units",
+    "factor", "accuracy", "units",
 }  # fmt: skip
 
 
@@ -83,6 +84,8 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
         id=flow_run_id(), **{name: getattr(original, name) for name in _DECISIONS}, finished_stages=_PLANNING
     )
     folder = RunFolder.create(out, record, outside=source.root)
+    if used := InstallationUsed.of(source):
+        used.save(folder)
     for kept in (source.template, source.inputs):
         if kept.is_dir():
             shutil.copytree(kept, folder.root / kept.name)

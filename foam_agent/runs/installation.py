@@ -19,7 +19,7 @@ class InstallationUsed(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, folder: RunFolder) -> "InstallationUsed | None":
-        """None until one is chosen. A replay, and a run of an earlier release, know only the version."""
+        """None until one is chosen. A run of an earlier release knows only the version."""
         if (file := folder.root / _FILE).is_file():
             return cls.model_validate_json(file.read_bytes())
         version = folder.load().openfoam_version if folder.record_file.is_file() else ""

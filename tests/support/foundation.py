@@ -12,7 +12,8 @@ def edit(case, file, **entries):
 
 def for_release_10(case):
     viscosity = case.get("constant/transportProperties", "nu")
-    turbulence = case.text("constant/turbulenceProperties").partition("}")[2].replace("RASModel", "model")
+    turbulence = case.text("constant/turbulenceProperties").partition("}")[2]
+    turbulence = turbulence.replace("RASModel", "turbulence on; model")
     for name in ("transportProperties", "turbulenceProperties"):
         case.path(f"constant/{name}").unlink()
     write(case, "constant/physicalProperties", f"viscosityModel constant;\nnu {viscosity};")
