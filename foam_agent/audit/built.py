@@ -11,6 +11,7 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.ledger import Status
@@ -48,6 +49,8 @@ class Built:
     geometry: Geometry
     case: Case
     mesh: PolyMesh
+    region: str = ""
+    """In a case with several, the one that the rest describes."""
 
     @property
     def whole(self) -> float:
@@ -86,8 +89,11 @@ class Built:
         ]
         return all(0 in (fluid.viscosity, fluid.kinematic_viscosity) for fluid in fluids)
 
+    def file(self, folder: str, name: str) -> str:
+        return in_region(folder, self.region, name)
+
     def condition(self, field: str, patch: Patch) -> Tree:
-        return self._field(field).condition(patch) if self.case.has(f"0/{field}") else {}
+        return self._field(field).condition(patch) if self.case.has(self.file("0", field)) else {}
 
     def entry(self, field: str, patch: Patch, *keys: str) -> Floats | None:
         """The first of those entries that the patch's condition has."""
@@ -95,4 +101,4 @@ class Built:
         return next((self._field(field).array(condition[key]) for key in keys if key in condition), None)
 
     def _field(self, name: str) -> Field:
-        return Field.read(self.case, self.case.path(f"0/{name}"))
+        return Field.read(self.case, self.case.path(self.file("0", name)))

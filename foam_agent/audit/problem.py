@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from foam_agent.audit.built import Built, Found, compared
 from foam_agent.audit.gas import gas_checks, is_compressible
+from foam_agent.audit.heat import HeatedRegion, heat_checks, heated_regions
 from foam_agent.audit.zones import fill_checks, rotor_checks
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam import values
@@ -43,8 +45,22 @@ def audit_problem(problem: Problem, geometry: Geometry, case: Case) -> Ledger:
     built = Built(problem, geometry, case, mesh)
     material = gas_checks if is_compressible(built) else fill_checks if geometry.fill else _material
     checks = (_shape, material, _boundaries, _zones, rotor_checks, _settings)
-    entries = [_entry(problem, found) for check in checks for found in check(built)]
+    regions = heated_regions(built)
+    compared_values = _with_heat(regions) if regions else (one for check in checks for one in check(built))
+    entries = [_entry(problem, found) for found in compared_values]
     return Ledger(entries=tuple(entries), assumptions=tuple(assumptions))
+
+
+def _with_heat(regions: list[HeatedRegion]) -> Iterator[Found]:
+    fluids = [region for region in regions if region.is_fluid]
+    for region in regions:
+        for found in _shape(region):
+            yield replace(found, key=f"{found.key} in {region.region}") if region.region else found
+        yield from heat_checks(region)
+    for region in fluids:
+        yield from _boundaries(region.with_flow_only())
+        yield from _zones(region)
+    yield from _settings(fluids[0] if fluids else regions[0].with_flow_only())
 
 
 def _entry(problem: Problem, found: Found) -> LedgerEntry:
@@ -224,7 +240,7 @@ def _settings(built: Built) -> Iterator[Found]:
     if isinstance(problem.physics.time, Unsteady) and (end := problem.physics.time.end):
         yield compared("physics.time.end", end, case.number(CONTROL_DICT, "endTime"), "s", CONTROL_DICT)
     if stated := problem.physics.turbulence:
-        file = "constant/turbulenceProperties"
+        file = built.file("constant", "turbulenceProperties")
         model = str(
             case.get(file, "RAS/RASModel" if case.get(file, "simulationType") == "RAS" else "simulationType")
         )

@@ -4,6 +4,7 @@ import math
 
 from fluids.drag import drag_sphere
 from fluids.friction import friction_factor
+from ht.conv_internal import laminar_entry_thermal_Hausen, laminar_Q_const, turbulent_Gnielinski
 
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.geometry.faces import AXIS
@@ -14,8 +15,13 @@ from foam_agent.problem.boundaries import Inlet, Outlet, Wall
 def cross_check(answer: AnyAnswer, setup: Setup) -> str:
     """Empty where no correlation fits."""
     regime = setup.regime
+    if regime.regions:
+        fluids = [part for part in setup.parts.values() if part.heat.material.is_fluid]
+        return cross_check(answer, fluids[0]) if len(fluids) == 1 else ""
     if not regime.fluid.kinematic_viscosity or setup.problem.zones or setup.problem.physics.gravity:
         return ""
+    if answer.type == "nusselt":
+        return _tube_heat(setup)
     if isinstance(answer, PressureDrop):
         return _pipe_friction(answer, setup)
     if isinstance(answer, Coefficient) and answer.type == "drag_coefficient" and not answer.area:
@@ -39,6 +45,25 @@ def straight_pipe(setup: Setup) -> tuple[float, float] | None:
     is_still = isinstance(walls[0], Wall) and not (walls[0].velocity or walls[0].rotation)
     is_round = geometry.dimensions != "2d" and all(math.isclose(*pair, rel_tol=0.005) for pair in sizes)
     return (diameter, length) if is_straight and is_still and is_round else None
+
+
+def _tube_heat(setup: Setup) -> str:
+    if not (pipe := straight_pipe(setup)):
+        return ""
+    regime, prandtl, (diameter, length) = setup.regime, setup.heat.material.prandtl, pipe
+    wall = setup.boundaries[setup.walls[0]]
+    assert isinstance(wall, Wall)
+    if regime.turbulence:
+        friction = friction_factor(regime.reynolds, (wall.roughness or 0) / diameter)
+        return f"Gnielinski gives {turbulent_Gnielinski(regime.reynolds, prandtl, friction):.4g} for developed flow"
+    if wall.temperature:
+        number = laminar_entry_thermal_Hausen(regime.reynolds, prandtl, length, diameter)
+        return f"Hausen gives {number:.4g} where the velocity is developed at the entry"
+    return (
+        f"a uniform flux gives {laminar_Q_const():.4g} far from the entry"
+        if wall.heat or wall.heat_flux
+        else ""
+    )
 
 
 def _pipe_friction(answer: PressureDrop, setup: Setup) -> str:

@@ -144,6 +144,15 @@ def _is_at_ends(geometry: Geometry, axis: Floats, reach: Floats) -> bool:
     return not geometry.far_field and max(gaps) < 1e-8 * np.ptp(whole)
 
 
+def _layered(geometry: Geometry, resolution: Resolution, axis: Floats) -> tuple[float, float]:
+    """How far the regions with boundary layers reach. A solid beyond them needs no thin cells."""
+    walled = [own for own in geometry.regions.values() if any(one.patch in resolution.walls for one in own)]
+    if geometry.far_field or not walled:
+        return -math.inf, math.inf
+    reach = np.concatenate([(face.corners @ axis).ravel() for own in walled for face in own])
+    return float(reach.min()), float(reach.max())
+
+
 def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: list[float]) -> list[Spacing]:
     span = breaks[-1] - breaks[0]
     planes = _planes(geometry, resolution, axis, span)
@@ -152,6 +161,7 @@ def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: 
     core = resolution.length / (6 if solid else 10)
     downstream = float(np.array(resolution.stream or (0, 0, 0)) @ axis)
     centre = float(geometry.whole.centre @ axis)
+    low, high = _layered(geometry, resolution, axis)
 
     def sizes(places: Floats) -> Floats:
         if resolution.even_cell:
@@ -161,7 +171,7 @@ def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: 
         rate = np.where(in_wake, growth / (3 if resolution.sheds else 1.5), growth)
         for plane in planes:
             distance = np.abs(places - plane.place)
-            near = plane.size + WALL_GROWTH * distance
+            near = np.where((low < places) & (places < high), plane.size + WALL_GROWTH * distance, np.inf)
             wanted = np.minimum(wanted, np.minimum(near, max(core, plane.size) + rate * distance))
         return wanted
 
@@ -171,5 +181,7 @@ def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: 
 
     return [
         spacing(start, end, sizes, resolution.factor, (wall_cell(start), wall_cell(end)))
+        if low < (start + end) / 2 < high
+        else spacing(start, end, sizes, resolution.factor)
         for start, end in pairwise(breaks)
     ]

@@ -17,6 +17,7 @@ from foam_agent.build.compiler.thermal.properties import fluid_thermo, solid_the
 from foam_agent.build.compiler.thermal.regime import regime_for
 from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
 from foam_agent.errors import FoamAgentError
+from foam_agent.geometry.regions import interfaces
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, NewFile
@@ -24,7 +25,7 @@ from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import Entries, new_file, uniform
+from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
 from foam_agent.problem.values import in_space
 
 __all__ = ["input_files", "regime_for", "script_for"]
@@ -51,9 +52,10 @@ def script_for(setup: Setup) -> Script:
         for region, part in setup.parts.items()
         if starts_from_potential(part)
     ]
+    sets = [Step(application="topoSet", arguments=("-region", region)) for region in setup.geometry.regions]
     return Script(
         mesh=(split,) if setup.geometry.regions else (),
-        initialise=(Step(application=RESTORE_FIELDS), *potential),
+        initialise=(Step(application=RESTORE_FIELDS), *potential, *sets),
         solve=(Step(application=_solver(setup)),),
     )
 
@@ -62,6 +64,9 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     controls = flow_numerics.controls(setup.regime, _solver(setup), factor)
     if any(getattr(boundary, "wind", None) for boundary in setup.problem.boundaries.values()):
         controls["libs"] = "(atmosphericModels)"
+    if not setup.regime.steady:
+        # Conduction is implicit, so the smallest cell need not limit the step.
+        controls["maxDi"] = 1e12
     files: list[Change] = [new_file(CONTROL_DICT, controls, "The solver and its time controls")]
     for region, part in setup.parts.items():
         if (own := PolyMesh.of(case, region)) is None:
@@ -96,6 +101,17 @@ def _joined(setup: Setup) -> Iterator[NewFile]:
     yield new_file(
         "constant/regionProperties", {"regions": f"(fluid ({fluids}) solid ({solids}))"}, "The regions"
     )
+    # A matrix that spans the regions needs the cells on both sides of an interface on one processor.
+    together = {"type": "singleProcessorFaceSets", "sets": "((interfaces 0))"}
+    split: Entries = {"numberOfSubdomains": 1, "method": "scotch", "constraints": {"interfaces": together}}
+    yield new_file("system/decomposeParDict", split, "How the regions may be spread over cores")
+    for region in setup.geometry.regions:
+        patches = " ".join(interfaces(setup.geometry, region))
+        chosen = {"name": "interfaces", "type": "faceSet", "action": "new", "source": "patchToFace"}
+        actions = f"(\n{{\n{entries_text(chosen | {'patches': f'({patches})'}, '    ')}}}\n)"
+        yield new_file(
+            f"system/{region}/topoSetDict", {"actions": actions}, "The faces that touch other regions"
+        )
     loop: Entries = {"SIMPLE": {}} if setup.regime.steady else {"PIMPLE": {"nOuterCorrectors": 2}}
     yield new_file(
         "system/fvSolution",

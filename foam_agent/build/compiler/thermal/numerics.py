@@ -4,9 +4,10 @@ from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.openfoam.writing import Entries, Value
 
-_DAMPING = 10.0
-"""In buoyancy frequencies."""
-_FORCED, _BUOYANT = (0.9, 0.15, 1.0), (0.8, 0.3, 0.9)
+_DAMPING = (3.0, 60.0)
+"""In buoyancy frequencies. It grows with the Rayleigh number, as the flow's own damping falls."""
+_TURBULENT_DAMPING = 10.0
+_FORCED, _BUOYANT = (0.9, 0.08, 1.0), (0.85, 0.25, 0.95)
 """The relaxation of momentum, pressure and energy."""
 _ENERGY_TOLERANCE = 0.05
 
@@ -38,7 +39,10 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     usual = numerics.solution(regime, skew, level)
     solvers = _part(usual["solvers"])
     pressure = _part(next(iter(solvers.values())))
-    own = {"p_rgh": pressure, "p_rghFinal": pressure | {"relTol": 0.005}, '"rho.*"': {"solver": "diagonal"}}
+    if regime.heat.is_buoyant:
+        # Most of the buoyant force is balanced by the pressure, and what a loose solve leaves drives a false flow.
+        pressure = pressure | {"relTol": 0.001}
+    own = {"p_rgh": pressure, "p_rghFinal": pressure | {"relTol": 0.001}, '"rho.*"': {"solver": "diagonal"}}
     entries: Entries = {"solvers": {**solvers, **energy_solver(regime), **own}}
     entries |= {key: usual[key] for key in ("potentialFlow", "cache")}
     loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
@@ -66,7 +70,9 @@ def damping(regime: Regime) -> Entries:
         return {}
     length = regime.drive.length
     everywhere = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
-    pull = {"URef": "U", "w": 1, "frequency": _DAMPING * regime.heat.frequency}
+    strength = min(max(regime.heat.rayleigh**0.25 / 2, _DAMPING[0]), _DAMPING[1])
+    strength = min(strength, _TURBULENT_DAMPING) if regime.turbulence else strength
+    pull: Entries = {"URef": "U", "w": 1, "frequency": strength * regime.heat.frequency}
     return {"_steps": {"type": "acousticDampingSource", "selectionMode": "all", **everywhere, **pull}}
 
 

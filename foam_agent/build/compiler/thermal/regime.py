@@ -178,7 +178,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
             kind="derived", value=regime.turbulence or "laminar", reason=reason
         )
     return regime.model_copy(
-        update={"heat": heat, "wall_cell": _wall_cell(regime, heat, height), "sources": notes}
+        update={"heat": heat, "wall_cell": _wall_cell(problem, regime, heat, height), "sources": notes}
     )
 
 
@@ -263,11 +263,15 @@ def _as_buoyant(problem: Problem, heat: Heat) -> Problem:
     )
 
 
-def _wall_cell(regime: Regime, heat: Heat, height: float) -> float:
+def _wall_cell(problem: Problem, regime: Regime, heat: Heat, height: float) -> float:
     """The thermal layer is thinner than the flow's by the cube root of the Prandtl number."""
     if regime.wall_functions:
         return regime.wall_cell
+    usual = regime.wall_cell
+    if regime.turbulence and not problem.mesh.y_plus and (problem.dimensions == "3d" or heat.is_buoyant):
+        # A y+ of 1 on the coarsest level. Less would cost too much here, and the band shows what is left.
+        usual = 2 * regime.fluid.kinematic_viscosity / regime.friction_speed
     thinning = max(heat.material.prandtl / (7 if regime.turbulence else 1), 1) ** (1 / 3)
     buoyant = height / max(20, 3 * heat.rayleigh**0.25) if heat.is_buoyant else np.inf
     is_only_buoyant = heat.is_natural and not regime.turbulence
-    return float(buoyant if is_only_buoyant else min(regime.wall_cell / thinning, buoyant))
+    return float(buoyant if is_only_buoyant else min(usual / thinning, buoyant))
