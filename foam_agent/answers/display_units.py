@@ -18,7 +18,7 @@ class DisplayUnit(NamedTuple):
 
 
 _INCH, _FOOT, _GALLON, _POUND, _POUND_FORCE = 0.0254, 0.3048, 3.785411784e-3, 0.45359237, 4.4482216152605
-_FACTORS = {
+_FACTORS: dict[str, dict[str, float]] = {
     "m": {"µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "in": _INCH, "ft": _FOOT},
     "s": {"µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600},
     "m/s": {

@@ -20,7 +20,7 @@ def level_chart(final: Quantity, levels: Sequence[tuple[int, Quantity]], units: 
     with new_axes() as axes:
         if final.value is not None and final.uncertainty:
             band = (unit.of(final.value + side * final.uncertainty) for side in (-1, 1))
-            axes.axhspan(*band, color=ACCENT, alpha=0.13, linewidth=0, label="Band")  # type: ignore[call-arg]
+            axes.axhspan(*band, color=ACCENT, alpha=0.13, linewidth=0, label="Band")
         if final.extrapolated is not None:
             axes.axhline(unit.of(final.extrapolated), linestyle="--", color=SOFT, label="Endlessly fine mesh")
         axes.plot(cells, [unit.of(each.value or 0) for _, each in levels], "o-", label="Solved")

@@ -55,7 +55,8 @@ def _tube_heat(setup: Setup) -> str:
     assert isinstance(wall, Wall)
     if regime.turbulence:
         friction = friction_factor(regime.reynolds, (wall.roughness or 0) / diameter)
-        return f"Gnielinski gives {turbulent_Gnielinski(regime.reynolds, prandtl, friction):.4g} for developed flow"
+        number = turbulent_Gnielinski(regime.reynolds, prandtl, friction)
+        return f"Gnielinski gives {number:.4g} for developed flow"
     if wall.temperature:
         number = laminar_entry_thermal_Hausen(regime.reynolds, prandtl, length, diameter)
         return f"Hausen gives {number:.4g} where the velocity is developed at the entry"
@@ -78,8 +79,9 @@ def _pipe_friction(answer: PressureDrop, setup: Setup) -> str:
         friction_factor(regime.reynolds, roughness / diameter) if regime.turbulence else 64 / regime.reynolds
     )
     drop = friction * length / diameter * (regime.fluid.density or 1) * regime.drive.speed**2 / 2
+    unit = "Pa" if regime.fluid.density else "m^2/s^2"
     law = "Colebrook" if regime.turbulence else "Hagen and Poiseuille"
-    return f"{law} give{'s' * bool(regime.turbulence)} {drop:.4g} {'Pa' if regime.fluid.density else 'm^2/s^2'} for developed flow"
+    return f"{law} give{'s' * bool(regime.turbulence)} {drop:.4g} {unit} for developed flow"
 
 
 def _body_drag(answer: Coefficient, setup: Setup) -> str:
