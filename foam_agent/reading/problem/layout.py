@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import MISSING, Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 
@@ -43,6 +44,14 @@ class Layout:
     """The direction of lift."""
     area: Value | None = None
     """For force coefficients, where it is not the frontal one."""
+    stream: Value | None = None
+    """The direction of the free stream round a part."""
+    up: Value | None = None
+    """Of a part whose lift is asked for, or that has an angle of attack."""
+    lift: Value | None = None
+    """Of a part, in place of `across`."""
+    places: dict[Claim, list[str]] = field(default_factory=dict)
+    """The boundaries of a user's file that a value or a wanted quantity is said of."""
 
 
 def box(low: list[float], high: list[float], *parts: Value | None, name: str | None = None) -> Data:
