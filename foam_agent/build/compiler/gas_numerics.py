@@ -67,10 +67,12 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
         "pMax": 100 * highest,
     }
     if name == "rhoSimpleFoam":
+        # In a duct, the density lags behind the pressure, and the two ring unless the pressure is held back.
+        pressure_step = 1 if regime.drive.body else 0.2
         relaxed = {"U": 0.9, "h": 0.9, f'"({_TURBULENCE})"': 0.8}
         return entries | {
             "SIMPLE": loop | {"consistent": "yes", "pMin": flow.back_pressure / 10},
-            "relaxationFactors": {"fields": {"p": 1, "rho": 0.1}, "equations": relaxed},
+            "relaxationFactors": {"fields": {"p": pressure_step, "rho": 0.1}, "equations": relaxed},
         }
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
