@@ -50,6 +50,6 @@ def _radiation(name: str, now: Snapshot) -> Iterator[Finding]:
     is_ruling = share > _RULING_RADIATION and temperatures.max() > _HOT
     message = (
         f"Radiation across '{name}' is left out. With surfaces of up to {celsius(temperatures.max())}, it "
-        f"could carry about {share:.0%} as much heat as the gas does if they are dull, and little if polished."
+        f"could carry about {share:.0%} as much heat as the gas does if they are dull; less if polished."
     )
     yield physics_finding("radiation_left_out", "doubt" if is_ruling else "warning", message, name)

@@ -122,7 +122,7 @@ def _duct(name: str, part: MeshedProblem, walls: list[str], others: list[str]) -
         difference,
         lambda rows: (rows[1] + rows[2]) / 2,
         lambda last: (
-            f"wall at {last[0]:.5g} K, against the {mean} mean of the bulk at {last[1]:.5g} and {last[2]:.5g} K"
+            f"wall at {last[0]:.5g} K, {mean} mean over the bulk at {last[1]:.5g} and {last[2]:.5g} K"
         ),
     )
 

@@ -39,7 +39,7 @@ _DIMENSIONS = DIMENSIONS | {
     "alphat": "[1 -1 -1 0 0 0 0]",
 }
 _NUDGE = 0.3
-"""A fluid that is heated from below could stay at rest for ever, so it starts with this share of its speed."""
+"""A fluid heated from below could stay at rest for ever, so it starts at this share of its speed."""
 
 
 def script_for(setup: Setup) -> Script:
@@ -131,7 +131,7 @@ def _dictionaries(whole: Setup, part: Setup, region: str, mesh: PolyMesh) -> Ite
     if sources := _sources(part, mesh):
         yield file("constant", "fvOptions", sources, "The sources")
     if not material.is_fluid:
-        thermo = solid_thermo(material, whole.heat.material.at("heat_capacity"))
+        thermo = solid_thermo(material, whole.heat.material)
         yield file("constant", "thermophysicalProperties", thermo, "The solid")
         return
     yield file("constant", "thermophysicalProperties", fluid_thermo(part.heat), "The fluid")

@@ -28,7 +28,7 @@ def thermal_doubts(setup: Setup) -> Iterator[Finding]:
         if walls:
             yield from phase_doubts(name, heat.material, min(walls), max(walls))
         if heat.is_natural and not part.regime.turbulence and heat.rayleigh > 10 * TURBULENT_RAYLEIGH:
-            message = f"At a Rayleigh number of {heat.rayleigh:.3g} this flow is turbulent, but laminar flow was asked for."
+            message = f"At Ra {heat.rayleigh:.3g} this flow is turbulent, but laminar flow was asked for."
             yield physics_finding("regime_beyond_model", "doubt", message)
 
 

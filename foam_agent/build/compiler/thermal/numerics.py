@@ -6,8 +6,7 @@ from foam_agent.openfoam.writing import Entries, Value
 
 _DAMPING = (3.0, 60.0)
 """In buoyancy frequencies. It grows with the Rayleigh number, as the flow's own damping falls."""
-_TURBULENT_DAMPING = 10.0
-_FORCED, _BUOYANT = (0.9, 0.08, 1.0), (0.85, 0.25, 0.95)
+_FORCED, _BUOYANT = (0.9, 0.12, 1.0), (0.85, 0.25, 0.95)
 """The relaxation of momentum, pressure and energy."""
 _ENERGY_TOLERANCE = 0.05
 
@@ -40,7 +39,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     solvers = _part(usual["solvers"])
     pressure = _part(next(iter(solvers.values())))
     if regime.heat.is_buoyant:
-        # Most of the buoyant force is balanced by the pressure, and what a loose solve leaves drives a false flow.
+        # The pressure balances most of the buoyant force, and what a loose solve leaves drives a false flow.
         pressure = pressure | {"relTol": 0.001}
     own = {"p_rgh": pressure, "p_rghFinal": pressure | {"relTol": 0.001}, '"rho.*"': {"solver": "diagonal"}}
     entries: Entries = {"solvers": {**solvers, **energy_solver(regime), **own}}
@@ -51,9 +50,9 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     if not regime.heat.material.is_fluid:
         return entries | {"SIMPLE": loop}
     momentum, share, energy = _BUOYANT if regime.heat.is_buoyant else _FORCED
-    equations: Entries = {"U": momentum, '"(k|omega|epsilon|nuTilda)"': 0.8} | (
-        {"h": energy} if energy < 1 else {}
-    )
+    # With more, nuTilda flips between two values in the buffer layer.
+    equations: Entries = {"U": momentum, '"(k|omega|epsilon)"': 0.8, "nuTilda": 0.4}
+    equations |= {"h": energy} if energy < 1 else {}
     return entries | {
         "SIMPLE": loop,
         "relaxationFactors": {"fields": {"p_rgh": share}, "equations": equations},
@@ -71,7 +70,6 @@ def damping(regime: Regime) -> Entries:
     length = regime.drive.length
     everywhere = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
     strength = min(max(regime.heat.rayleigh**0.25 / 2, _DAMPING[0]), _DAMPING[1])
-    strength = min(strength, _TURBULENT_DAMPING) if regime.turbulence else strength
     pull: Entries = {"URef": "U", "w": 1, "frequency": strength * regime.heat.frequency}
     return {"_steps": {"type": "acousticDampingSource", "selectionMode": "all", **everywhere, **pull}}
 

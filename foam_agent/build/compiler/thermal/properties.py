@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.polynomial import Polynomial
+from scipy.integrate import trapezoid
 
 from foam_agent.build.compiler.thermal.materials import COLDEST, HOTTEST, Material, Property
 from foam_agent.build.compiler.thermal.state import Heat
@@ -22,8 +23,7 @@ def fluid_thermo(heat: Heat) -> Entries:
         density: Entries = {"rho": material.at("density")}
         capacity: Entries = {"Cp": material.at("heat_capacity")}
         transport = {"mu": material.at("viscosity"), "Pr": material.prandtl}
-    elif material.is_gas:
-        # A tabulated density adds p / rho to the enthalpy, which is right only for a liquid.
+    elif not _is_tabulated(material):
         models = ("tabulated", "hPolynomial", "icoPolynomial")
         density = {"rhoCoeffs<8>": _polynomial(heat, "density")}
         capacity = {"CpCoeffs<8>": _polynomial(heat, "heat_capacity")}
@@ -33,14 +33,24 @@ def fluid_thermo(heat: Heat) -> Entries:
     return _thermo("heRhoThermo", models, density, capacity, transport) | {"dpdt": "off"}
 
 
-def solid_thermo(material: Material, heat_capacity: float) -> Entries:
-    """Regions that share a matrix converge together only if they share a heat capacity.
+def solid_thermo(material: Material, lead: Material) -> Entries:
+    """Regions that share a matrix converge together only if they count enthalpy alike, so as `lead` does.
 
-    A solid stores heat by the product of that and its density, so the density makes up for the change.
+    A solid stores heat by the product of its heat capacity and its density, so the density makes up for that.
     """
-    density = material.at("density") * material.at("heat_capacity") / heat_capacity
-    models, transport = ("constIso", "hConst", "rhoConst"), {"kappa": material.at("conductivity")}
-    return _thermo("heSolidThermo", models, {"rho": density}, {"Cp": heat_capacity}, dict(transport))
+    capacity: Entries = {"Cp": lead.at("heat_capacity")}
+    if _is_tabulated(lead):
+        rising = [COLDEST, *(each for each in lead.temperatures if each < lead.temperature), lead.temperature]
+        enthalpy = trapezoid([lead.at("heat_capacity", each) for each in rising], rising)
+        capacity |= {"Tref": lead.temperature, "Href": float(enthalpy)}
+    density = material.at("density") * material.at("heat_capacity") / lead.at("heat_capacity")
+    transport: Entries = {"kappa": material.at("conductivity")}
+    return _thermo("heSolidThermo", ("constIso", "hConst", "rhoConst"), {"rho": density}, capacity, transport)
+
+
+def _is_tabulated(material: Material) -> bool:
+    """A tabulated density adds p / rho to the enthalpy, which is right only for a liquid."""
+    return material.is_fluid and not material.is_gas and bool(material.temperatures or not material.prandtl)
 
 
 def _thermo(

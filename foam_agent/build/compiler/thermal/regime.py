@@ -10,14 +10,17 @@ from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.build.compiler.thermal.heating import ENTRIES, is_heated, powers
 from foam_agent.build.compiler.thermal.materials import Material, fluid_material, solid_material
-from foam_agent.build.compiler.thermal.soundness import refuse_no_level, refuse_other_physics
+from foam_agent.build.compiler.thermal.soundness import (
+    refuse_moving_solid,
+    refuse_no_level,
+    refuse_other_physics,
+    refuse_still,
+)
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.openfoam.closures import spelling
-from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
-from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.sources import Source, Sources
@@ -86,14 +89,7 @@ def _conduction(whole: Problem, geometry: Geometry, name: str, _: Observed) -> R
     problem, own = region_alone(whole, geometry, name)
     solid, time = problem.regions[name].solid, problem.physics.time
     assert solid
-    if len(whole.regions) == 1 and any(isinstance(one, Oscillation) for one in whole.answers.values()):
-        raise ProblemRefusedError("nothing oscillates in a solid.", "answers")
-    for key, boundary in problem.boundaries.items():
-        if boundary.type not in ("wall", "symmetry", "periodic"):
-            cause = f"an {boundary.type} cannot lie on the solid '{name}'. Pick the fluid's faces, as in FLUID.x_min."
-            raise ProblemRefusedError(cause.replace("an free", "a free"), "boundaries", key, "at")
-        if isinstance(boundary, Wall) and (boundary.velocity or boundary.rotation):
-            raise ProblemRefusedError(f"the compiler cannot move the solid '{name}'.", "boundaries", key)
+    refuse_moving_solid(problem, name)
     sources: Sources = {}
     end = time.end if isinstance(time, Unsteady) else None
     start = _start(whole, problem, name, sources)
@@ -130,55 +126,59 @@ def _slowest(geometry: Geometry, solids: list[Regime]) -> Regime:
 
 def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> Regime:
     problem, own = region_alone(whole, geometry, name)
-    stated, sources = problem.regions[name].fluid, Sources()
-    assert stated
-    place, gravity = ("regions", name, "fluid"), problem.physics.gravity
-    pressure = stated.pressure.absolute if stated.pressure else ATMOSPHERE + reference_pressure(problem)[1]
-    start = _start(whole, problem, name, sources)
-    material = fluid_material(stated, place, start, pressure, bool(gravity), sources)
+    sources = Sources()
+    material = _fluid(whole, problem, name, sources)
     density = material.at("density")
     fluid = Properties(density=density, kinematic_viscosity=material.at("viscosity") / density)
     refuse_ill_posed(problem, own, fluid)
     forced = _forced(problem, own, fluid, material, observed)
-    if not forced and not (gravity and len(material.values["density"]) > 1):
-        need = "its expansion" if gravity else "physics.gravity for natural convection"
-        cause = f"nothing moves this fluid. Give an inlet, a wall that moves, or {need}."
-        raise ProblemRefusedError(f"{cause} For conduction alone, make it a solid.", *place)
-    if gravity and len(material.values["density"]) == 1:
-        reason = "none is stated, so there is no buoyancy"
-        sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
-    height = _height(problem, own) if gravity else 0.0
+    height = _height(problem, own) if problem.physics.gravity else 0.0
     low, high = observed.temperatures or _expected(whole, geometry, name, material, forced, height)
-    fall = math.sqrt(math.hypot(*gravity or (0,)) * material.lightening(low, high) * height)
-    viscosity = fluid.kinematic_viscosity
-    heat = Heat(
-        material=material,
-        low=low,
-        high=high,
-        rayleigh=(fall * height) ** 2 / (viscosity * material.diffusivity) if viscosity else 0,
-        richardson=(fall / forced.speed) ** 2 if forced else 0,
-        frequency=fall / height if height else 0,
-        is_natural=not forced,
+    heat = _heat(problem, material, (low, high), height, forced)
+    refuse_still(problem, name, heat)
+    speed = _SHARE_OF_FREE_FALL * heat.frequency * height / math.sqrt(max(material.prandtl, 1))
+    buoyant = _as_buoyant(problem, heat)
+    regime = regime_from(
+        buoyant, own, observed, fluid, forced or _natural(problem, own, speed, height), sources
     )
-    if not (forced or heat.rayleigh):
-        cause = "nothing moves this fluid: it needs a viscosity, and a difference in temperature."
-        raise ProblemRefusedError(cause, *place)
-    speed = _SHARE_OF_FREE_FALL * fall / math.sqrt(max(material.prandtl, 1))
-    drive = forced or _natural(problem, own, speed, height)
-    refuse_other_physics(whole, geometry, name, heat, drive)
-    regime = regime_from(_as_buoyant(problem, heat), own, observed, fluid, drive, sources)
-    notes = {
-        key: one
-        for key, one in regime.sources.items()
-        if key.partition(".")[2] not in interfaces(geometry, name)
-    }
-    if _as_buoyant(problem, heat).physics.turbulence != problem.physics.turbulence:
+    joints = {f"boundaries.{patch}" for patch in interfaces(geometry, name)}
+    notes = {key: source for key, source in regime.sources.items() if key not in joints}
+    if buoyant.physics.turbulence != problem.physics.turbulence:
         reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {height:.4g} m and {high - low:.3g} K"
         notes["physics.turbulence"] = Source(
             kind="derived", value=regime.turbulence or "laminar", reason=reason
         )
-    return regime.model_copy(
-        update={"heat": heat, "wall_cell": _wall_cell(problem, regime, heat, height), "sources": notes}
+    wall_cell = _wall_cell(problem, regime, heat, height)
+    regime = regime.model_copy(update={"heat": heat, "wall_cell": wall_cell, "sources": notes})
+    refuse_other_physics(whole, geometry, name, regime)
+    return regime
+
+
+def _fluid(whole: Problem, problem: Problem, name: str, sources: Sources) -> Material:
+    stated, has_gravity = problem.regions[name].fluid, bool(problem.physics.gravity)
+    assert stated
+    pressure = stated.pressure.absolute if stated.pressure else ATMOSPHERE + reference_pressure(problem)[1]
+    start = _start(whole, problem, name, sources)
+    material = fluid_material(stated, ("regions", name, "fluid"), start, pressure, has_gravity, sources)
+    if has_gravity and len(material.values["density"]) == 1:
+        reason = "none is stated, so there is no buoyancy"
+        sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
+    return material
+
+
+def _heat(
+    problem: Problem, material: Material, span: tuple[float, float], height: float, forced: Drive | None
+) -> Heat:
+    fall = math.sqrt(math.hypot(*problem.physics.gravity or ()) * material.lightening(*span) * height)
+    diffusion = material.at("viscosity") / material.at("density") * material.diffusivity
+    return Heat(
+        material=material,
+        low=span[0],
+        high=span[1],
+        rayleigh=(fall * height) ** 2 / diffusion if diffusion else 0,
+        richardson=(fall / forced.speed) ** 2 if forced else 0,
+        frequency=fall / height if height else 0,
+        is_natural=not forced,
     )
 
 

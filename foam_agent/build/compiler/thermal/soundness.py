@@ -1,18 +1,18 @@
 """Refuses a problem whose temperature has no steady level, or whose fluid would not stay as it is solved."""
 
 from foam_agent.build.compiler.drive import Drive
+from foam_agent.build.compiler.gas_regime import why_compressible
+from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.compiler.thermal.heating import ENTRIES, held_temperature, powers
 from foam_agent.build.compiler.thermal.materials import celsius
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
-from foam_agent.problem.boundaries import Inlet
+from foam_agent.problem.boundaries import Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.shapes import Open
-
-_MOST_MACH = 0.3
 
 
 def refuse_no_level(problem: Problem, geometry: Geometry) -> None:
@@ -32,12 +32,39 @@ def refuse_no_level(problem: Problem, geometry: Geometry) -> None:
         )
 
 
-def refuse_other_physics(problem: Problem, geometry: Geometry, name: str, heat: Heat, drive: Drive) -> None:
-    material, own = heat.material, region_alone(problem, geometry, name)[0]
-    if material.sound_speed and (mach := drive.speed / material.sound_speed) > _MOST_MACH:
-        cause = (
-            f"the gas reaches Mach {mach:.2g}, and the compiler does not build heat transfer in a fast gas."
-        )
+def refuse_moving_solid(problem: Problem, name: str) -> None:
+    for key, boundary in problem.boundaries.items():
+        if boundary.type not in ("wall", "symmetry", "periodic"):
+            cause = f"no fluid can cross the solid '{name}'. Pick a fluid's own faces, as in REGION.x_min."
+            raise ProblemRefusedError(cause, "boundaries", key, "at")
+        if isinstance(boundary, Wall) and (boundary.velocity or boundary.rotation):
+            raise ProblemRefusedError(f"the compiler cannot move the solid '{name}'.", "boundaries", key)
+
+
+def refuse_still(problem: Problem, name: str, heat: Heat) -> None:
+    """Conduction through it would be an answer too, but a wrong one if gravity was only forgotten."""
+    if not heat.is_natural or heat.rayleigh:
+        return
+    if not problem.physics.gravity:
+        need = "physics.gravity"
+    elif len(heat.material.values["density"]) == 1:
+        need = "the fluid's expansion"
+    else:
+        need = "a viscosity and a difference in temperature"
+    raise ProblemRefusedError(
+        f"nothing moves this fluid. Give an inlet or a wall that moves, or for natural convection {need}. "
+        "For conduction alone, make it a solid.",
+        *("regions", name, "fluid"),
+    )
+
+
+def refuse_other_physics(problem: Problem, geometry: Geometry, name: str, regime: Regime) -> None:
+    heat, drive, (own, around) = regime.heat, regime.drive, region_alone(problem, geometry, name)
+    assert heat
+    material = heat.material
+    gas = regime.fluid.model_copy(update={"sound_speed": material.sound_speed, "pressure": material.pressure})
+    if why := why_compressible(own, around, regime.model_copy(update={"fluid": gas}), Observed()):
+        cause = f"{why}, and the compiler does not build heat transfer in a compressible gas."
         raise ProblemRefusedError(cause, "boundaries")
     fluid = own.regions[name].fluid
     assert fluid

@@ -24,7 +24,7 @@ class Heat(BaseModel, frozen=True):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Far outside what is expected. Early iterations are held within them, and a gas is fitted over them."""
+        """Far outside what is expected. They limit early iterations, and a gas is fitted over them."""
         material, reach = self.material, 5 * (self.high - self.low) + 100
         low, high = max(self.low - reach, self.low / 2, 2 * COLDEST), min(self.high + reach, HOTTEST / 2)
         dense = [
