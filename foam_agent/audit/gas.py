@@ -134,7 +134,7 @@ def _solution(built: Built) -> Snapshot | None:
 
 
 def _within_bounds(built: Built) -> Iterator[Found]:
-    """The bounds are there for the first iterations. One that acts on the solution has changed the equations."""
+    """The bounds are for the first iterations. One that acts on the solution has changed the equations."""
     bounds = (
         [built.case.number("constant/fvOptions", f"bounds/{end}") for end in ("min", "max")]
         if built.case.has("constant/fvOptions")

@@ -1,4 +1,4 @@
-"""The share of each cell that a fill takes up. It is exact for a flat surface, and of second order for a curved one."""
+"""The share of each cell that a fill takes up: exact for a flat surface, and else of second order."""
 
 from collections.abc import Sequence
 

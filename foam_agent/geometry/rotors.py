@@ -1,4 +1,4 @@
-"""Which walls turn with a rotating zone. Only a surface of revolution can stand still within one, or bound it."""
+"""Which walls turn with a rotating zone. Only a surface of revolution can stand still within one."""
 
 from collections.abc import Sequence
 
@@ -77,14 +77,15 @@ class _Rotor:
         ):
             if has_blades:
                 raise self._refusal(
-                    f"'{patch}' lies in it and is not round about its axis, so it must be a wall that turns with it."
+                    f"'{patch}' is in it and is not round about its axis, so it must turn with it."
                 )
             return False
         if not (has_blades or stated.rotation):
             return not outer and not self._is_casing(patch)
         if outer and not (self._is_round(outer) and (stated.rotation or self._is_slim(outer, own))):
             raise self._refusal(
-                f"'{patch}' has faces that turn and faces that do not. Name the rotor's shape, and let the zone hold all its blades."
+                f"'{patch}' has faces that turn and faces that do not. "
+                "Name the rotor's shape, and let the zone hold all its blades."
             )
         return True
 

@@ -1,4 +1,4 @@
-"""Answers that tell two fluids apart: where a fill has gone, and how much of each fluid crosses a boundary."""
+"""Answers that tell two fluids apart: where a fill has gone, and how much of each crosses a boundary."""
 
 from dataclasses import replace
 

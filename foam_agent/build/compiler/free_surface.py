@@ -1,4 +1,4 @@
-"""Two fluids that do not mix, by the volume of each in every cell: the solver, its numerics and its fields."""
+"""Two fluids that do not mix, by their shares of each cell: the solver, its numerics and its fields."""
 
 import math
 
@@ -100,7 +100,7 @@ def _fluids(phases: Phases) -> Entries:
 
 
 def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditions:
-    """What enters is the fluid that lies at that face at the start. An outlet discharges into the lighter one."""
+    """The fluid that lies at a face at the start enters by it. An outlet discharges into the lighter."""
     conditions, patch, setup = conditions_on(place), place.patch, place.setup
     if patch.type not in ("patch", "wall"):
         return conditions | {"p_rgh": conditions["p"], FRACTION: conditions["p"]}

@@ -1,4 +1,4 @@
-"""A compressible perfect gas between adiabatic walls: its material, its fields and the state from which it starts."""
+"""A compressible perfect gas between adiabatic walls: its material and its fields."""
 
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 

@@ -1,4 +1,4 @@
-"""Each type of boundary as conditions on a compressible gas. How many values it may fix depends on the Mach number."""
+"""The conditions on a compressible gas. How many values a boundary may fix depends on the Mach number."""
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def _outlet(outlet: Outlet, place: MeshPatch, flow: GasFlow) -> Conditions:
 
 
 def _where_felt(flow: GasFlow, back: float) -> Entries:
-    """A supersonic jet feels the pressure outside only if that is higher than a normal shock could bring it to."""
+    """A supersonic jet feels the pressure outside only if that is over the one behind a normal shock."""
     gamma, constant = flow.gas.gamma, flow.gas.gas_constant
     squared = f"magSqr(internalField(U))/({gamma * constant:.12g}*internalField(T))"
     behind_shock = f"internalField(p)*({2 * gamma:.12g}*m2 - {gamma - 1:.12g})/{gamma + 1:.12g}"

@@ -12,7 +12,7 @@ from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.snapshot import Snapshot
 
 _CORNERS = 1
-"""The percentage of the cells that is left out at each end, since a sharp corner has no limit to its values."""
+"""The percentage of the cells that is left out at each end, since values at a corner have no limit."""
 
 
 def observed_gas(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:

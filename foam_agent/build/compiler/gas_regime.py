@@ -1,4 +1,4 @@
-"""Whether a gas is compressible, and the one-dimensional estimate from which its solver and mesh are chosen."""
+"""Whether a gas is compressible, and the one-dimensional estimate that chooses its solver and mesh."""
 
 import math
 
@@ -171,7 +171,7 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         )
     first = next(iter(inflows.values()))
     if fluid.density and not math.isclose(fluid.density, first.density, rel_tol=0.02):
-        cause = f"a compressible gas has the density of its pressure and temperature, here {first.density:.4g} kg/m3. Leave this out."
+        cause = f"its pressure and temperature give the gas {first.density:.4g} kg/m3. Leave this out."
         raise ProblemRefusedError(cause, *place, "density")
     fastest = max(inflows.values(), key=lambda state: state.mach)
     peak = fastest.mach
@@ -227,7 +227,8 @@ class _Inflow:
         if self.passage and mach < 1 and gas.flux_share(mach) * self.area > self.passage.throat:
             most = gas.mach_at(self.passage.throat / self.area)
             raise self._refusal(
-                f"the passage chokes at an inlet Mach number of {most:.3g}, and this is {mach:.3g}. Give a total_pressure or a mass_flow_rate."
+                f"the passage chokes at an inlet Mach number of {most:.3g}, and this is {mach:.3g}. "
+                "Give a total_pressure or a mass_flow_rate."
             )
         pressure = absolute(stated, self.datum) if stated else self.back
         if self.passage and mach < 1 and not stated:

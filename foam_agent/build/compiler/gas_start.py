@@ -1,4 +1,4 @@
-"""The state from which a compressible flow starts. A poor one drives the gas to a vacuum within a few steps."""
+"""The state from which a compressible flow starts. A poor one soon drives the gas to a vacuum."""
 
 import numpy as np
 from scipy.spatial import KDTree

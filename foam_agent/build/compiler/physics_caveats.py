@@ -11,10 +11,10 @@ from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.fluids import fluid_properties
 
 _REAL_GAS = 0.02
-"""How far a gas's density or heat capacity may be from that of a perfect gas."""
+"""How far a gas's density may be from that of a perfect gas."""
+_REAL_CAPACITY = 0.06
+"""The same for its heat capacity, which answers feel only weakly."""
 _LARGEST_KNUDSEN = 0.01
-_HOTTEST = 3
-"""Times the tolerance above, for the heat capacity, which answers feel only weakly."""
 
 
 def omissions(setup: Setup) -> Iterator[str]:
@@ -37,7 +37,10 @@ def doubts(setup: Setup) -> Iterator[str]:
     if flow := setup.regime.gas:
         yield from _gas_doubts(setup, flow)
     if capillary_share(setup) > 0.2 and _touches_wall(setup):
-        yield "Surface tension shapes this surface where it meets a wall. Its contact angle is taken as 90°, which few liquids have."
+        yield (
+            "Surface tension shapes this surface where it meets a wall. "
+            "Its contact angle is taken as 90°, which few liquids have."
+        )
 
 
 def capillary_share(setup: Setup) -> float:
@@ -68,13 +71,14 @@ def _gas_doubts(setup: Setup, flow: GasFlow) -> Iterator[str]:
         real = fluid_properties(fluid.name, inflow.total_temperature, inflow.pressure)
         ideal = inflow.pressure / gas.gas_constant / inflow.total_temperature
         if real and abs(real.density / ideal - 1) > _REAL_GAS:
-            yield f"At its inlet {fluid.name} is {real.density / ideal:.3g} times as dense as the perfect gas that was solved."
+            yield f"At its inlet {fluid.name} is {real.density / ideal:.3g} times as dense as a perfect gas."
         elif (
             real
             and not fluid.heat_capacity
-            and abs(real.heat_capacity / gas.heat_capacity - 1) > _HOTTEST * _REAL_GAS
+            and abs(real.heat_capacity / gas.heat_capacity - 1) > _REAL_CAPACITY
         ):
-            yield f"At {inflow.total_temperature:.4g} K the heat capacity of {fluid.name} is {real.heat_capacity / gas.heat_capacity:.3g} times that which was used."
+            ratio = real.heat_capacity / gas.heat_capacity
+            yield f"At its inlet {fluid.name} has {ratio:.3g} times the heat capacity that was used."
     if not regime.fluid.is_inviscid and flow.fastest.mach / regime.reynolds > _LARGEST_KNUDSEN:
         yield "The gas is so thin that it slips on walls, which the Navier-Stokes equations leave out."
     for name, answer in setup.problem.answers.items():
@@ -85,4 +89,4 @@ def _gas_doubts(setup: Setup, flow: GasFlow) -> Iterator[str]:
             and getattr(answer, "field", "") in ("temperature", "density")
             and _lacks_viscous_work(setup, flow)
         ):
-            yield f"'{name}' depends on the work of the viscous stress at the wall, which this solver leaves out."
+            yield f"'{name}' depends on the viscous stress's work at the wall, which this solver leaves out."

@@ -1,4 +1,4 @@
-"""Rotating zones as frozen rotors: each is solved in its own turning frame, in the position in which it is drawn."""
+"""Rotating zones as frozen rotors: each is solved in its own turning frame, as it is drawn."""
 
 from collections.abc import Iterator
 

@@ -118,7 +118,10 @@ def _cell(geometry: Geometry, name: str) -> float:
     largest, smallest = ((_size(whole) / cells) ** (1 / count) for cells in _CELLS[count])
     cell = max(min(largest, thickness / _ACROSS_FILL), smallest)
     if thickness < _LEAST_ACROSS_FILL * cell:
-        cause = f"one fluid is only about {thickness:.2g} m across, too little for the even cells of {cell:.2g} m that this domain allows. Make the domain smaller."
+        cause = (
+            f"one fluid is only about {thickness:.2g} m across, too little for the even cells "
+            f"of {cell:.2g} m that this domain allows. Make the domain smaller."
+        )
         raise ProblemRefusedError(cause, "zones", name, "shape")
     return float(cell)
 
@@ -162,5 +165,8 @@ def _time(problem: Problem, drive: Drive, frequency: float, sources: Sources) ->
             kind="derived", value=f"until {end:g} s", reason=f"about {_PERIODS} periods of the slowest wave"
         )
         return Unsteady(end=end)
-    cause = f"a free surface is followed in time. Give `time: {{end: ...}}`; things happen here in about {drive.length / drive.speed:.1g} s."
+    cause = (
+        "a free surface is followed in time. Give `time: {end: ...}`. "
+        f"The flow here crosses its own length in about {drive.length / drive.speed:.1g} s."
+    )
     raise ProblemRefusedError(cause, "physics", "time")
