@@ -13,8 +13,8 @@ from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.flows.study_runs import conduct
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.levels import level_folder, load_level, save_level
 from foam_agent.runs.installation import InstallationUsed
+from foam_agent.runs.levels import level_folder, load_level, save_level
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.runs.values import Reviewed, keep
