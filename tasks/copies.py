@@ -57,7 +57,7 @@ def converge_copies(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refine
     start = _case_of(nearest) if is_steady(mesh.case) else None
     return Refinement(
         for_a_copy(source.specification),
-        source.recipe.replace(factor=factor, start_from=start),
+        source.recipe.plus(mesh.iteration_limit()).replace(factor=factor, start_from=start),
         sequence.replace(levels=levels, declined=None, may_exceed=False).moved_on(),
     )
 

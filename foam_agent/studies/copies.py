@@ -13,13 +13,15 @@ from foam_agent.checks.wall_treatment import fault_when_scaled
 from foam_agent.errors import FoamAgentError
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks
-from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
+from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.values import to_text
 from foam_agent.problem.requirements import Cells, Refinement, Requirement, TimeControl
 from foam_agent.runs.values import Specification
 from foam_agent.studies.levels import longest_step, tighter_tolerances, time_controls
 from foam_agent.studies.scaling import cell_count, refined_axes, scale_cells, use_blocks
 
-_FEWEST_ALONG, _FEWEST_CELLS = 3.5, 100
+_FEWEST_ALONG, _FEWEST_CELLS, _FEWEST_ITERATIONS = 3.5, 100, 200
 _RESIDUAL = 1e-5
 """A level that starts from another's solution meets loose criteria before it has found its own."""
 
@@ -38,6 +40,15 @@ class OwnMesh:
         if blocks := Blocks.of(self.case):
             return min(map(blocks.cells_along, refined_axes(self.case))) * factor >= _FEWEST_ALONG
         return cell_count(self.case) * factor**self.dimensions >= _FEWEST_CELLS
+
+    def iteration_limit(self) -> list[Edit]:
+        """The copies' limit counts from the iterations that were needed, as tight criteria may not be met."""
+        controls = Controls.of(self.case)
+        needed = max(*time_folders(self.case.root), controls.start + _FEWEST_ITERATIONS, 0)
+        if not (controls.steady and controls.end and needed < controls.end):
+            return []
+        reason = "The iterations that the first mesh needed"
+        return [Edit(file=CONTROL_DICT, entry="endTime", value=to_text(needed), reason=reason)]
 
     def wall_fault_at(self, factor: float) -> str:
         """What that copy's first cell would do to a wall treatment that is valid here."""

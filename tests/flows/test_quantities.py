@@ -5,6 +5,7 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterFlowRunId
 
 from foam_agent import simulate
+from foam_agent.answers.quantity import with_band
 from foam_agent.interfaces.cli.summary import print_summary
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
@@ -23,7 +24,8 @@ def test_an_answer_reaches_the_record_the_summary_and_prefect(tmp_path, capsys):
     assert (tmp_path / drop["csv"]).read_text().startswith("iteration,pressure_drop [Pa]")
 
     print_summary(result)
-    assert f"{drop['value']:.5g} Pa (mean over" in " ".join(capsys.readouterr().out.split())
+    assert abs(drop["value"] - 320) < drop["uncertainty"]
+    assert f"{with_band(drop['value'], drop['uncertainty'])} Pa" in capsys.readouterr().out
     own = ArtifactFilterFlowRunId(any_=[result.record.link.rpartition("/")[2]])
     with get_client(sync_client=True) as client:
         keys = {each.key for each in client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id=own))}

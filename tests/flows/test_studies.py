@@ -14,6 +14,18 @@ CHANNEL = (
     "Steady laminar flow in a 2D channel 0.5 m long and 20 mm high, parabolic inlet with a mean of "
     "0.001 m/s, nu = 1e-6, 20 x 8 cells."
 )
+GRADIENT = -12 * 1e-6 * 0.001 / 0.02**2
+GAP = """
+dimensions: 2d
+length_unit: mm
+regions:
+  oil: {fluid: {density: 900, viscosity: 0.1}, shape: {type: box, from: [0, 0], to: [30, 10]}}
+boundaries:
+  feed: {at: x_min, type: inlet, speed: 0.01, profile: developed}
+  drain: {at: x_max, type: outlet}
+answers:
+  drop: {type: pressure_drop, from: feed, to: drain}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +78,19 @@ def test_a_sweep_on_slurm_marks_a_failed_point_and_repeats_no_finished_one(chann
     assert contents(solved) == before
 
 
-def test_channel_flow_converges_at_second_order_to_poiseuilles_gradient(channel, tmp_path):
+def test_refine_gives_a_compiled_channel_a_band_that_holds_poiseuilles_gradient(channel, tmp_path):
     result = refine(channel, "pressure_gradient", tmp_path)
     assert result.exit_code == 0, result.message
+    assert result.convergence.gci < 0.02
+    assert result.convergence.band[0] < GRADIENT < result.convergence.band[1]
+
+
+def test_a_tutorials_channel_converges_at_second_order_to_poiseuilles_gradient(tmp_path):
+    planned = simulate(f"{CHANNEL} Use simpleFoam.", tmp_path / "planned", dry_run=True)
+    result = refine(planned.folder, "pressure_gradient", tmp_path / "study")
+    assert result.exit_code == 0, result.message
     assert result.convergence.order == pytest.approx(2, abs=0.2)
-    assert result.convergence.band[0] < -12 * 1e-6 * 0.001 / 0.02**2 < result.convergence.band[1]
+    assert result.convergence.band[0] < GRADIENT < result.convergence.band[1]
 
 
 def test_a_mesh_with_nothing_to_scale_is_refused(copy_tutorial, installation, tmp_path):
@@ -79,3 +99,25 @@ def test_a_mesh_with_nothing_to_scale_is_refused(copy_tutorial, installation, tm
     own.path("system/blockMeshDict").unlink()
     with pytest.raises(RefusedError, match="no blocks or cell sizes"):
         refine(own.root, "pressure at (0.05, 0.05)", tmp_path / "study")
+
+
+def test_a_follow_up_of_a_compiled_run_keeps_its_assumptions_and_its_requests(
+    channel, installation, tmp_path
+):
+    first = simulate("20% faster", tmp_path / "first", from_=channel, dry_run=True)
+    record = simulate("half the viscosity", tmp_path / "second", from_=first.folder, dry_run=True).record
+    assert (record.exit_code, record.requests) == (0, [CHANNEL, "20% faster", "half the viscosity"])
+    assert record.regime.reynolds == pytest.approx(0.0012 * 0.04 / 5e-7)
+    assert "dimensions" in record.problem.sources
+    assert simulate("with a valve", tmp_path / "unread", from_=channel).exit_code == 2
+    edit(Case(first.case, installation), "constant/transportProperties", nu=3)
+    assert "changed by hand" in simulate("20% slower", tmp_path / "lost", from_=first.folder).message
+
+
+def test_a_sweep_of_a_problems_length_has_bands_that_hold_poiseuilles_drop(tmp_path):
+    (file := tmp_path / "gap.yaml").write_text(GAP)
+    result = sweep(out=tmp_path / "sweep", problem=file, vary=["regions.oil.shape.to.x=20,40 mm"], jobs=1)
+    assert result.exit_code == 0, result.message
+    for row, length in zip(result.table(), (0.02, 0.04), strict=True):
+        exact = 12 * 0.1 * 0.01 * length / 0.01**2
+        assert abs(row["drop [Pa]"] - exact) <= row["drop uncertainty [Pa]"] < 0.05 * exact

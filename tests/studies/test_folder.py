@@ -5,7 +5,7 @@ from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.fingerprint import fingerprint
 from foam_agent.studies.folder import Study, StudyFolder
-from foam_agent.studies.planning import planned_points
+from foam_agent.studies.planning import planned_points, request_to_plan
 from foam_agent.studies.result import StudyResult
 
 
@@ -50,3 +50,11 @@ def test_no_point_starts_from_a_case_whose_preparation_was_interrupted(tmp_path)
     with pytest.raises(FoamAgentError, match="could not be prepared") as raised:
         planned_points(Study(kind="sweep", request="A duct"), base, case=None, settings=None)
     assert raised.value.exit_code == 1
+
+
+def test_the_first_point_completes_a_request_that_leaves_out_what_is_varied():
+    request = "Water flows past a 1 cm sphere. Report the drag coefficient."
+    study = Study(kind="sweep", request=request, points=({"Re": "10"}, {"Re": "30"}))
+    assert request_to_plan(study) == f"{request}\nRe = 10"
+    whole = study.model_copy(update={"request": f"{request} The speed is 1 mm/s."})
+    assert request_to_plan(whole) == whole.request
