@@ -6,11 +6,11 @@ from typing import Any
 from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.build.compiler.coverage import refuse_uncovered
 from foam_agent.errors import RefusedError
+from foam_agent.geometry.volume_files import copy_companions
 from foam_agent.meshing.external import mesh_format
 from foam_agent.problem.file import paths_of, read_problem, with_paths_from, with_values
 from foam_agent.problem.model import Problem
 from foam_agent.reading.own_units import units_in
-from foam_agent.reading.problem.words import part_format
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
@@ -43,7 +43,7 @@ def run_settings(origin: Path | None, mesh: Path | None, **flags: Any) -> Settin
         raise RefusedError(
             "--from keeps the earlier geometry, so it cannot take --mesh. Start a new run for that."
         )
-    if mesh and part_format(mesh) not in ("step", "iges"):
+    if mesh:
         mesh_format(mesh)
     if flags.get("slurm") is None and any(flags.get(name) for name in JOB_SETTINGS):
         flags["slurm"] = True
@@ -67,11 +67,16 @@ def open_run(out: Path, record: RunRecord, settings: Settings, mesh: Path | None
     )
     if mesh:
         with folder.updating() as record:
-            record.mesh_file = folder.keep_input(mesh)
+            record.mesh_file = _kept(mesh, folder)
     if record.problem:
         with folder.updating() as record:
             record.problem = _with_own_files(record.problem, folder) if record.problem else None
     return folder
+
+
+def _kept(path: Path, folder: RunFolder) -> Path:
+    copy_companions(path, folder.inputs)
+    return folder.keep_input(path)
 
 
 def _with_own_files(problem: Problem, folder: RunFolder) -> Problem:
@@ -81,5 +86,5 @@ def _with_own_files(problem: Problem, folder: RunFolder) -> Problem:
         raise RefusedError(f"The problem names {path}, and there is no such file")
     if len({path.name for path in paths.values()}) < len(set(paths.values())):
         raise RefusedError("Two of the problem's files have the same name. Rename one.")
-    kept = {path: folder.keep_input(path) for path in set(paths.values())}
+    kept = {path: _kept(path, folder) for path in set(paths.values())}
     return with_values(problem, {place: kept[path] for place, path in paths.items()})

@@ -52,12 +52,23 @@ class EarlierRepair(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
+class OwnMesh:
+    """Of the mesh or surface that comes with a request."""
+
+    names: tuple[str, ...]
+    forward: Sequence[float]
+    up: Sequence[float]
+    """The two axes between which an angle of attack turns the stream."""
+
+
+@dataclass(frozen=True)
 class Context:
     request: str
     case: Case
     tutorial: Tutorial | None
     """None for a user's own case."""
     requirements: Sequence[Requirement] = ()
+    mesh: OwnMesh | None = None
 
 
 class Architect(Protocol):

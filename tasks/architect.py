@@ -12,6 +12,7 @@ from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.knowledge.template import materialise
 from foam_agent.knowledge.tutorial import Classification, Tutorial
+from foam_agent.meshing.own_mesh import own_mesh
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
@@ -165,14 +166,16 @@ def _read_with_donor(
 ) -> tuple[Tutorial, list[str], Reading]:
     """The tutorial that serves, the notes on its copy, and the request as read against it."""
     notes = _start_from(run, chosen)
-    reading = _reading(run, submission, Context(submission.request, run.case, chosen))
+    file = submission.mesh_file
+    mesh = own_mesh(run.folder.root / file, run.folder.geometry, run.settings) if file else None
+    reading = _reading(run, submission, Context(submission.request, run.case, chosen, mesh=mesh))
     shapes = of_kind(FreeShape, reading.requirements)
     if submission.briefing or not shapes:
         return chosen, notes, reading
     if (donor := donor_for_free_shape(submission.request, chosen, run.knowledge)) == chosen:
         return chosen, notes, reading
     notes = _start_from(run, donor)
-    reading = _reading(run, submission, Context(submission.request, run.case, donor))
+    reading = _reading(run, submission, Context(submission.request, run.case, donor, mesh=mesh))
     if not of_kind(FreeShape, reading.requirements):
         # Without the shape, the donor's own geometry would be solved.
         reading = Reading(requirements=(*reading.requirements, *shapes), files=reading.files)

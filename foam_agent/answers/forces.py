@@ -130,6 +130,9 @@ def _body(output: Output, subject: Subject) -> _Body:
         drag = _axial(drag, facts)
     [(vertical, sign)] = directions("top", subject.case, facts, region)
     upwards = sign * np.eye(3)[vertical]
+    if np.count_nonzero(drag.round(6)) == 2 and abs(upwards @ drag) < 1e-6:
+        # Lift lies in the plane in which an angle of attack has turned the stream.
+        upwards = np.eye(3)[np.argsort(np.abs(drag))[1]]
     if abs(upwards @ drag) > 0.99:
         upwards = np.eye(3)[next((axis for axis in facts.solved_axes if axis != vertical), 0)]
     entries = {"patches": f"({' '.join(place.patch.name for place in found)})", "CofR": "(0 0 0)"}

@@ -1,6 +1,6 @@
 """What passes through patches: the pressure drop, the flow rate, and a field's mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -105,7 +105,33 @@ def _straight_distance(inlets: list[Place], outlets: list[Place]) -> float:
 
 
 def flow_rate(output: Output, subject: Subject, name: str) -> Gauge:
+    """Of several outlets: their sum, and then each one's own flow with its share."""
     found = fluid_places(subject, output.boundary, ("outlet",), ("inlet",), ("far_field",))
+    together = _flow_rate(found, subject, name)
+    if len(found) < 2 or any(place.role != "outlet" for place in found):
+        return together
+
+    def read() -> list[Signal]:
+        totals = {signal.name: signal for signal in together.read() if isinstance(signal, Signal)}
+        return [*totals.values()] + [
+            replace(
+                own,
+                name=f"{own.name}_{place.patch.name}",
+                note=notes(share_of_outflow(own.values[-1], totals[own.name].values[-1]), own.note),
+            )
+            for place in found
+            for own in _flow_rate([place], subject, name).read()
+            if isinstance(own, Signal)
+        ]
+
+    return replace(together, read=read)
+
+
+def share_of_outflow(flow: float, total: float) -> str:
+    return f"{flow / total:.1%} of the outflow" if total > 0 else ""
+
+
+def _flow_rate(found: list[Place], subject: Subject, name: str) -> Gauge:
     region = one_region(found)
     fluids = materials(subject.case, region)
     total = whole(found[0].mesh.facts)

@@ -10,6 +10,7 @@ from foam_agent.answers.gauge import notes
 from foam_agent.answers.scope import depth, whole
 from foam_agent.checks.places import Place
 from foam_agent.checks.subject import CannotTellError
+from foam_agent.geometry.shadows import covered_length
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.problem.requirements import Output
 
@@ -28,12 +29,14 @@ class Reference(NamedTuple):
 
 
 def of_revolution(output: Output, places: Sequence[Place], axis: Floats) -> Reference:
-    points = np.concatenate(_faces(places))
-    offsets = points - (points @ axis)[:, None] * axis
-    diameter = output.reference_length or 2 * float(np.linalg.norm(offsets, axis=1).max())
+    radii = [np.linalg.norm(np.cross(face, axis), axis=1) for face in _faces(places)]
+    spans = np.array([(own.min(), own.max()) for own in radii])
+    diameter = output.reference_length or 2 * float(spans.max())
     if output.reference_area:
         return Reference(diameter, output.reference_area, "as stated")
-    return Reference(diameter, math.pi / 4 * diameter**2, "frontal, of the full circle")
+    if output.reference_length:
+        return Reference(diameter, math.pi / 4 * diameter**2, "of a circle of the stated diameter")
+    return Reference(diameter, math.pi * covered_length(spans**2), "frontal, of the full circle")
 
 
 def of_body(

@@ -30,7 +30,7 @@ def format_of(path: Path, place: Place = ()) -> Format:
     refuse_if_large(path)
     if path.name.lower().removesuffix(".gz").endswith((".stl", ".stlb", ".obj")):
         return "surface"
-    if path.name.lower().removesuffix(".gz").endswith((".msh", ".unv", ".cas")):
+    if path.name.lower().removesuffix(".gz").endswith((".msh", ".unv", ".cas", ".geo", ".geo_unrolled")):
         return "mesh"
     head = read_bytes(path, 2000) if path.suffix.lower() != ".gz" else b""
     if b"ISO-10303-21" in head:

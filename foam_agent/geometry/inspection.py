@@ -40,6 +40,8 @@ class FaceFacts(BaseModel, frozen=True):
     """The hydraulic one, if it is a likely port."""
     selector: str | dict[str, Vector]
     """The `at` of a boundary that picks this face and no other."""
+    names: tuple[str, ...] = ()
+    """From the file. Other faces may have them too."""
 
 
 class Inspection(BaseModel, frozen=True):
@@ -82,6 +84,21 @@ def inspect_part(
         faces=[_facts(number, at, geometry, sides, diameters[at]) for number, at in enumerate(order, 1)],
     )
     return inspection, [geometry.faces[at] for at in order]
+
+
+def is_straight_duct(part: Inspection) -> bool:
+    """Whether it is one section drawn out between its only two ports, so that either may be the inlet."""
+    if len(part.ports) != 2 or not ((first := part.ports[0]).normal and (last := part.ports[1]).normal):
+        return False
+    length, volume = math.dist(first.centre, last.centre), sum(solid.volume for solid in part.solids)
+    sides = sum(face.area for face in part.faces[2:])
+    pairs = (
+        (first.area, last.area),
+        (volume, first.area * length),
+        (sides, 4 * first.area / (first.diameter or math.nan) * length),
+    )
+    is_in_line = np.dot(first.normal, last.normal) < -0.9999
+    return bool(is_in_line) and all(math.isclose(*pair, rel_tol=0.02) for pair in pairs)
 
 
 def _read(path: Path, use: Use | None, unit: str, folder: Path, settings: Settings) -> tuple[Use, Geometry]:
@@ -150,6 +167,7 @@ def _facts(
         centre=_plain(surface.centre),
         normal=_plain(surface.normal) if face.form == "flat" else None,
         diameter=diameter,
+        names=tuple(name for name in face.names if not name.startswith("opening_")),
         selector=names[0] if names else {"near": _plain(point_on(face))},
     )
 

@@ -22,9 +22,13 @@ def listing(part: Inspection) -> str:
     walls = part.faces[len(part.ports) :]
     for title, faces in (("Likely ports", part.ports), ("Other faces", walls)):
         lines += ["", f"{title}:" if faces else f"{title}: none"]
-        lines += [f"{face.number:>4}  {_about(face)}   at: {_selector(face)}" for face in faces[:_MOST_FACES]]
+        lines += map(face_line, faces[:_MOST_FACES])
         lines += [f"      and {len(faces) - _MOST_FACES} more"] if faces[_MOST_FACES:] else []
     return "\n".join(lines)
+
+
+def face_line(face: FaceFacts) -> str:
+    return f"{face.number:>4}  {_about(face)}   at: {_selector(face)}"
 
 
 def starting_problem(part: Inspection, folder: Path) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from foam_agent.geometry.distances import distance
 from foam_agent.geometry.faces import AXIS, FREE_SURFACE, Face, Geometry, Surface
-from foam_agent.geometry.pieces import Piece, Side, pieces_of, volume_mesh
+from foam_agent.geometry.pieces import Piece, Side, files_of, pieces_of, volume_mesh
 from foam_agent.geometry.rotors import turning_walls
 from foam_agent.geometry.selectors import picks
 from foam_agent.problem.answers import faces_named
@@ -23,6 +23,7 @@ from foam_agent.settings import Settings
 
 TWIN = "_twin"
 """Ends the name of the second patch of a periodic boundary."""
+_MOST_NAMES = 30
 
 
 def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: bool = False) -> Geometry:
@@ -163,6 +164,7 @@ def _patches(
     asked = {name for answer in problem.answers.values() for name in faces_named(answer).values()}
     asked -= set(problem.boundaries)
     keeps_names = bool(volume_mesh(problem))
+    from_files = _names_from_files(problem, outer)
     groups: dict[tuple[str, ...], list[Piece]] = {}
     for piece in (piece for piece in outer if piece not in chosen):
         names = piece.face.names
@@ -171,7 +173,9 @@ def _patches(
             for name in names
             if keeps_names or name in problem.shape_names or re.fullmatch(r"opening_\d+", name)
         ]
-        groups.setdefault(tuple(name for name in names if name in asked) or tuple(own[:1]), []).append(piece)
+        key = [name for name in names if name in asked] or own[:1]
+        key += [name for name in names if name in from_files and name not in key][:1]
+        groups.setdefault(tuple(key), []).append(piece)
     for names, group in groups.items():
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", names[-1]) if names else "walls"
         name = name if name[0].isalpha() else f"face_{name}"
@@ -181,6 +185,13 @@ def _patches(
             group, _free(name, [*problem.boundaries, *patches.values(), ground, *partial])
         )
     return patches
+
+
+def _names_from_files(problem: Problem, outer: list[Piece]) -> set[str]:
+    """Each is kept as a patch, so that the loss of a small part shows. Some exporters name every face."""
+    names = {name for piece in outer for name in piece.face.names}
+    names = {name for name in names if name.partition(".")[0] not in problem.shape_names}
+    return names if files_of(problem) and len(names) <= _MOST_NAMES else set()
 
 
 def _twins(picked: list[Piece], problem: Problem, name: str) -> list[Piece]:

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding
+from foam_agent.geometry.mesh_files import refuse
 from foam_agent.meshing.external import mesh_external, mesh_format
 from foam_agent.meshing.fitting import fit_cells, fit_size, flatten, grade
 from foam_agent.meshing.geometry import Geometry, patches_meant, plan_geometry
@@ -28,7 +29,13 @@ from foam_agent.settings import Settings
 
 Pathway = Literal["blockMesh", "snappyHexMesh", "gmsh", "external"]
 
-_FORMATS = {"gmsh": "a Gmsh mesh", "fluent": "a Fluent mesh", "polyMesh": "an OpenFOAM mesh"}
+_FORMATS = {
+    "gmsh": "a Gmsh mesh",
+    "geo": "a Gmsh script, whose mesh is used",
+    "unv": "a universal mesh file",
+    "fluent": "a Fluent mesh",
+    "polyMesh": "an OpenFOAM mesh",
+}
 
 
 class Meshing(BaseModel, frozen=True):
@@ -75,13 +82,16 @@ def _from_tutorial(meshed: MeshingCase) -> tuple[Pathway, str]:
 
 
 def _from_file(meshed: MeshingCase, path: Path, request: str) -> tuple[Pathway, str]:
-    if (form := mesh_format(path)) != "surface":
+    if (form := mesh_format(path)) in ("step", "iges"):
+        refuse(path, "a CAD file cannot be put into a tutorial's case. Export it as STL")
+    if form != "surface":
         clear_old_geometry(meshed)
-        imported = mesh_external(meshed, path, form)
+        imported = mesh_external(meshed, path)
         refuse_missing_names(imported, meshed.requirements, request)
         settle(meshed, imported, {})
-        return "external", f"{path.name} is {_FORMATS[form]}."
-    plan = plan_snappy(meshed, path)
+        across = max(imported.facts.box.size)
+        return "external", f"{path.name} is {_FORMATS[form]}. It is taken as {across:.4g} m across."
+    plan = plan_snappy(meshed, path, request)
     clear_old_geometry(meshed)
     settle(meshed, mesh_snappy(meshed, plan), plan.roles)
     across, way = max(plan.surface.box.size), "through" if plan.through else "around"

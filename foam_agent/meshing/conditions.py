@@ -212,7 +212,13 @@ class Rebuilding:
         stream = self._stream(next(iter(inlets), None))
         given = any(each.boundary.role == "far_field" for each in of_kind(BoundaryValue, self.requirements))
         along = patch.box is not None and abs(stream @ patch.normal) < 1e-3 * self.donor.speed
-        if inlets and along and not given:
+        # The normals of a top and a bottom in one patch cancel, though an inclined stream crosses both.
+        if (
+            inlets
+            and along
+            and not given
+            and (np.count_nonzero(stream) == 1 or np.any(np.round(patch.normal, 3)))
+        ):
             return {"type": "slip"} if _is_velocity(name) else _GRADIENT
         if _is_velocity(name):
             return {

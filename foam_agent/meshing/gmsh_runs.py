@@ -1,12 +1,14 @@
 """Run Gmsh scripts in the sandbox, and bring their meshes into the case."""
 
 import shutil
+import tempfile
 from importlib.resources import files
 from pathlib import Path
 
 from foam_agent.checks.findings import errors
 from foam_agent.checks.mesh_quality import check_mesh
 from foam_agent.execution.sandbox import ScriptRun, python_command, run_script
+from foam_agent.geometry.volume_files import rewrite_for_gmsh_to_foam
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.script import Step
@@ -41,21 +43,18 @@ def run_gmsh(meshed: MeshingCase, folder: Path, script: str, *arguments: str | P
     )
 
 
-def convert(meshed: MeshingCase, source: Path, thickness: float | None) -> tuple[int, str]:
-    """Rewrite a mesh for gmshToFoam: its cell count, or else the fault. A flat one needs a `thickness`."""
-    folder = fresh_folder(meshed, "gmsh-converted")
-    depth = "none" if thickness is None else str(thickness)
-    run = run_gmsh(meshed, folder, own_script("convert.py"), source.resolve(), "mesh.msh", depth)
-    (folder / "make_mesh.py").unlink()
-    if run.fault:
-        return 0, run.fault.splitlines()[-1].removeprefix("Exception: ")
-    return int(run.output.split()[-1]), ""
+def convert(meshed: MeshingCase, source: Path, thickness: float) -> tuple[int, str]:
+    """Rewrite a mesh for gmshToFoam: its cell count, or else the fault. A flat one gets that `thickness`."""
+    with tempfile.TemporaryDirectory(dir=meshed.inputs) as scratch:
+        target = fresh_folder(meshed, "gmsh-converted") / "mesh.msh"
+        copy = Path(shutil.copy(source, scratch))
+        return rewrite_for_gmsh_to_foam(copy, target, thickness, meshed.settings)
 
 
-def bring_in(meshed: MeshingCase, reason: str, *later: Step) -> None:
+def bring_in(meshed: MeshingCase, reason: str) -> None:
     """Make the mesh that was last converted the case's."""
     meshed.copy_in(meshed.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)
-    meshed.mesh_with([Step(application="gmshToFoam", arguments=(MESH_FILE,)), *later], reason)
+    meshed.mesh_with([Step(application="gmshToFoam", arguments=(MESH_FILE,))], reason)
 
 
 def quality_fault(meshed: MeshingCase) -> str:

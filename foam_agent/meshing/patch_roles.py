@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NoReturn
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.openfoam.patches import patches_for, words
+from foam_agent.openfoam.values import to_text
 from foam_agent.problem.requirements import Boundary, Domain, Requirement, Role
 
 _TELLING_WORDS: dict[Role, str] = {
@@ -33,6 +35,7 @@ _TELLING_WORDS: dict[Role, str] = {
 _GENERIC_WORDS = {"the", "patch", "boundary", "surface", "side", "face", "no", "slip"}
 _CONSTRAINTS = ("empty", "wedge", "cyclic", "symmetry", "overset", "processor")
 _LARGEST_WEDGE_ANGLE = np.radians(15)
+_MOST_LISTED = 40
 
 
 @dataclass(frozen=True)
@@ -46,24 +49,24 @@ class Assignment:
 def assign_roles(
     case: Case, mesh: PolyMesh, requirements: Sequence[Requirement], known: Mapping[str, Role]
 ) -> Assignment:
-    """What is `known` comes first; then the request, the patch's type and name, and last its place."""
+    """What is `known` comes first; then the request, and the patch's type and name. No port is guessed."""
     patches = [patch for patch in mesh.facts.patches if patch.faces]
     types = {patch.name: patch.type for patch in patches if patch.type.startswith(_CONSTRAINTS)}
-    types |= _planes(mesh, [patch for patch in patches if patch.name not in {*types, *known}], requirements)
+    if stated_dimensions(requirements) != 3 or len(mesh.facts.solved_axes) < 3:
+        types |= planes(mesh, [patch for patch in patches if patch.name not in {*types, *known}])
     free = [patch for patch in patches if patch.name not in types]
     roles: dict[str, Role] = {patch.name: known[patch.name] for patch in free if patch.name in known}
     for boundary, role in role_claims(requirements):
         for patch in _claimed(boundary, case, mesh, free):
             roles.setdefault(patch.name, role)
     for patch in free:
-        if told := _role_by_name(patch.name) or ("wall" if patch.type == "wall" else None):
+        if told := role_by_name(patch.name) or ("wall" if patch.type == "wall" else None):
             roles.setdefault(patch.name, told)
-    findings = _guess_ends(mesh, free, roles, requirements)
+    findings = _ends_by_place(mesh, free, roles, requirements)
+    _refuse_leaving_stream(free, roles, requirements)
     if unknown := [patch.name for patch in free if patch.name not in roles]:
         roles |= dict.fromkeys(unknown, "wall")
-        findings.append(
-            _guess(f"Nothing says what {', '.join(unknown)} is, so it was taken for a wall.", doubtful=False)
-        )
+        findings.append(_warning(f"Nothing says what {', '.join(unknown)} is, so it was taken for a wall."))
     return Assignment(roles, types | {name: patch_type(role) for name, role in roles.items()}, findings)
 
 
@@ -93,7 +96,7 @@ def _claimed(boundary: Boundary, case: Case, mesh: PolyMesh, free: list[Patch]) 
     return [patch for patch in free if patch.name in names]
 
 
-def _role_by_name(name: str) -> Role | None:
+def role_by_name(name: str) -> Role | None:
     return next(
         (role for role, known in _TELLING_WORDS.items() if set(known.split()) & set(words(name))), None
     )
@@ -104,10 +107,8 @@ def _normals(mesh: PolyMesh, patch: Patch) -> Floats:
     return np.asarray(areas / np.linalg.norm(areas, axis=1, keepdims=True))
 
 
-def _planes(mesh: PolyMesh, patches: list[Patch], requirements: Sequence[Requirement]) -> dict[str, str]:
+def planes(mesh: PolyMesh, patches: list[Patch]) -> dict[str, str]:
     """A mesh of one layer has two faces of every cell on its front and back: empty if they are parallel."""
-    if stated_dimensions(requirements) == 3 and len(mesh.facts.solved_axes) == 3:
-        return {}
     large = [patch for patch in patches if patch.faces in (mesh.cell_count, 2 * mesh.cell_count)]
     for group in (*combinations(large, 1), *combinations(large, 2)):
         normals = np.vstack([_normals(mesh, patch) for patch in group])
@@ -121,36 +122,70 @@ def _planes(mesh: PolyMesh, patches: list[Patch], requirements: Sequence[Require
     return {}
 
 
-def _guess_ends(
+def _ends_by_place(
     mesh: PolyMesh, patches: list[Patch], roles: dict[str, Role], requirements: Sequence[Requirement]
 ) -> list[Finding]:
-    """Fill in a missing inlet or outlet from where the patches face."""
+    """A missing inlet or outlet is the one patch that faces that way, if no other could be a port."""
     wanted = {each.role for each in boundaries(requirements)} | set(roles.values())
     closed = any(domain.shape == "closed_box" for domain in of_kind(Domain, requirements))
     speed, way = stated_stream(requirements)
     if closed or "far_field" in roles.values() or not (speed or wanted & {"inlet", "outlet"}):
         return []
     findings = []
-    ends: tuple[tuple[Role, int], ...] = (("inlet", -1), ("outlet", 1))
-    for role, sign in ends:
-        if role in roles.values():
-            continue
-        inlets = [patch for patch in patches if roles.get(patch.name) == "inlet"]
-        along = -np.array(inlets[0].normal) if inlets else np.eye(3)[np.argmax(mesh.facts.box.size)]
-        along = along if way is None else way
-        facing = [each for each in patches if each.name not in roles and sign * along @ each.normal > 0.9]
-        if len(facing) != 1:
-            names = ", ".join(patch.name for patch in patches)
-            raise RefusedError(f"Say which of the mesh's boundaries is the {role}: {names}.")
+    ends: tuple[tuple[Role, Role, int], ...] = (("inlet", "outlet", -1), ("outlet", "inlet", 1))
+    for role, other_role, sign in (end for end in ends if end[0] not in roles.values()):
+        other = next((patch for patch in patches if roles.get(patch.name) == other_role), None)
+        along = way if way is not None else -sign * np.array(other.normal) if other else np.zeros(3)
+        left = [patch for patch in patches if patch.name not in roles]
+        facing = [patch for patch in left if sign * along @ patch.normal > 0.9]
+        if len(facing) != 1 or any(_could_be_a_port(patch, facing[0]) for patch in left):
+            _ask(f"Say which of the mesh's boundaries is the {role}", role, left or patches)
         roles[facing[0].name] = role
-        message = (
-            f"Nothing says which boundary is the {role}, so '{facing[0].name}' was taken for it by its place."
+        findings.append(
+            _warning(f"'{facing[0].name}' was taken for the {role}, since no other boundary faces that way.")
         )
-        findings.append(_guess(message, doubtful=role == "inlet" and way is None))
+    if round_ones := [patch for patch in patches if patch.name not in roles and _is_round(mesh, patch)]:
+        _ask(
+            "These boundaries look like ports. Say whether each is an inlet, an outlet or a wall",
+            "outlet",
+            round_ones,
+        )
     return findings
 
 
-def _guess(message: str, *, doubtful: bool) -> Finding:
-    return Finding(
-        code="guessed_role", symptom="mesh", severity="doubt" if doubtful else "warning", message=message
-    )
+def _could_be_a_port(patch: Patch, end: Patch) -> bool:
+    return patch is not end and bool(np.linalg.norm(patch.normal) > 0.99) and patch.area < 1.01 * end.area
+
+
+def _is_round(mesh: PolyMesh, patch: Patch) -> bool:
+    offsets, labels = mesh.faces
+    points = mesh.points[labels[offsets[patch.span.start] : offsets[patch.span.stop]]]
+    radius = np.linalg.norm(points - points.mean(axis=0), axis=1).max()
+    return bool(np.linalg.norm(patch.normal) > 0.99 and patch.area > 0.75 * np.pi * radius**2)
+
+
+def _ask(question: str, role: Role, patches: list[Patch]) -> NoReturn:
+    lines = [f'{question}, as in "The {role} is called NAME."']
+    for patch in (patch for patch in patches[:_MOST_LISTED] if patch.box):
+        assert patch.box
+        centre = " ".join(f"{each:.4g}" for each in np.add(patch.box.low, patch.box.high) / 2)
+        is_flat = np.linalg.norm(patch.normal) > 0.99
+        facing = f", facing {to_text((np.round(patch.normal, 2) + 0.0).tolist())}" if is_flat else ""
+        lines.append(f"  {patch.name}: {patch.area:.4g} m2, centre ({centre}) m{facing}")
+    raise RefusedError("\n".join(lines))
+
+
+def _refuse_leaving_stream(
+    patches: list[Patch], roles: dict[str, Role], requirements: Sequence[Requirement]
+) -> None:
+    way = stated_stream(requirements)[1]
+    inlets = [patch for patch in patches if roles.get(patch.name) == "inlet"]
+    if way is not None and len(inlets) == 1 and way @ inlets[0].normal > 0.5:
+        raise RefusedError(
+            f"The stream runs along {to_text(way.round(4).tolist())}, which points out through the inlet "
+            f"'{inlets[0].name}'. Give its velocity as three components, or name another inlet."
+        )
+
+
+def _warning(message: str) -> Finding:
+    return Finding(code="guessed_role", symptom="mesh", severity="warning", message=message)

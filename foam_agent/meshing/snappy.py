@@ -1,17 +1,24 @@
 """The snappyHexMesh pathway: a mesh around a user's surface, or through it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
+from foam_agent.checks.findings import Finding
+from foam_agent.errors import RefusedError
+from foam_agent.geometry.inspection import inspect_part, is_straight_duct
 from foam_agent.geometry.mesh_files import refuse
+from foam_agent.geometry.part_texts import listing
 from foam_agent.geometry.surface_files import Triangulation
 from foam_agent.meshing.cell_counts import total_wanted
 from foam_agent.meshing.fitting import fit_cells
 from foam_agent.meshing.geometry import Geometry, plan_geometry
 from foam_agent.meshing.gmsh_runs import fresh_folder, quality_fault
+from foam_agent.meshing.lost_features import lost_features
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.new_blocks import block_mesh_dict
 from foam_agent.meshing.specification import of_kind, region_box, stated_stream
@@ -33,6 +40,13 @@ _SURFACE = "surface.obj"
 _UNITS = (1, 1e-3, 1e-2, 0.0254)
 _BACKGROUND_CELLS = 50_000
 _RAYS = 15
+_MOST_REFINEMENTS, _REFINED_UP_TO = 2, 300_000
+_WAYS: dict[Literal["around", "through"], re.Pattern[str]] = {
+    "around": re.compile(r"\b(?:around|past|over (?:this|my|our|the)|drag|lift)\b", re.IGNORECASE),
+    "through": re.compile(
+        r"\b(?:(?:through|inside) (?:this|my|our|the)|pressure (?:drop|loss)|flow rates?)\b", re.IGNORECASE
+    ),
+}
 _SNAP = (
     "nSmoothPatch 3; tolerance 2; nSolveIter 30; nRelaxIter 5; nFeatureSnapIter 10; implicitFeatureSnap true;"
     " explicitFeatureSnap false; multiRegionFeatureSnap false;"
@@ -64,7 +78,7 @@ class Plan:
     through: bool = False
 
 
-def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
+def plan_snappy(meshed: MeshingCase, path: Path, request: str) -> Plan:
     surface = Triangulation.read(path)
     if len(gaps := surface.open_edges()):
         where = Box.around(gaps)
@@ -75,21 +89,40 @@ def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
             path,
             f"it is not watertight: {len(gaps)} edges are open, one at {first}, all between {low} and {high}",
         )
-    surface = replace(surface, points=surface.points * _unit(meshed, path, max(surface.box.size)))
+    unit = _unit(meshed, path, max(surface.box.size))
+    surface = replace(surface, points=surface.points * unit)
     stated = next((each.flow for each in of_kind(MeshFile, meshed.requirements) if each.flow), None)
+    stated = stated or next((way for way, said in _WAYS.items() if said.search(request)), None)
     has_ends = {"inlet", "outlet"} <= {word for name in surface.parts for word in words(name)}
     is_duct = bool(of_kind(Domain, meshed.requirements)) and not of_kind(Body, meshed.requirements)
     if stated == "through" or has_ends or (stated is None and is_duct):
-        return _through(meshed, surface, path)
+        return _through(meshed, surface, path, unit)
     return _around(meshed, surface, path)
 
 
 def mesh_snappy(meshed: MeshingCase, plan: Plan) -> PolyMesh | None:
-    """A mesh that checkMesh faults is made again without its layers."""
+    """What is still lost of the surface after some refinement, or under a cell budget, is a doubt."""
     reason = "A mesh fitted to the user's surface"
     (written := fresh_folder(meshed, "surface") / _SURFACE).write_text(plan.surface.as_obj())
     meshed.copy_in(written, f"constant/triSurface/{_SURFACE}", reason)
     plan = _within_budget(meshed, plan)
+    for finer in range(1 if total_wanted(meshed.requirements) else 1 + _MOST_REFINEMENTS):
+        mesh = _snapped(meshed, replace(plan, level=plan.level + finer), reason)
+        lost = lost_features(plan.surface, mesh) if mesh else []
+        if not mesh or not lost or mesh.cell_count > _REFINED_UP_TO:
+            break
+    advice = (
+        "A feature thinner than the cells is lost, so allow more cells, or state a smaller size for them."
+    )
+    meshed.findings += [
+        Finding(code="lost_feature", symptom="mesh", severity="doubt", message=f"{loss} {advice}")
+        for loss in lost
+    ]
+    return mesh
+
+
+def _snapped(meshed: MeshingCase, plan: Plan, reason: str) -> PolyMesh | None:
+    """A mesh that checkMesh faults is made again without its layers."""
     cells = np.maximum(2, np.round(np.array(plan.background.box.size) / plan.cell)).astype(int).tolist()
     blocks = Dictionary.parse(block_mesh_dict(plan.background, set())).set("blocks/0/cells", to_text(cells))
     texts = {BLOCK_MESH_DICT: blocks.text, _DICT: _dictionary(plan)}
@@ -133,10 +166,10 @@ def _around(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
     return Plan(surface, background, cell, level, [(wake, min(2, level))], corner, roles)
 
 
-def _through(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
+def _through(meshed: MeshingCase, surface: Triangulation, path: Path, unit: float) -> Plan:
     roles: dict[str, Role] = {}
     if len(surface.parts) == 1:
-        surface = _with_ends(meshed, surface, path)
+        surface = _with_ends(meshed, path, unit)
         roles = {"inlet": "inlet", "outlet": "outlet", "walls": "wall"}
     chords = _chords(surface)
     if not chords:
@@ -160,19 +193,29 @@ def _through(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
     )
 
 
-def _with_ends(meshed: MeshingCase, surface: Triangulation, path: Path) -> Triangulation:
-    """A straight duct in one piece: its flat ends are the inlet and the outlet."""
+def _with_ends(meshed: MeshingCase, path: Path, unit: float) -> Triangulation:
+    """A passage with two ports. The stated direction tells the inlet, unless both ends are alike."""
+    part, faces = inspect_part(path, fresh_folder(meshed, "inspected"), meshed.settings, unit=f"{unit} m")
     way = stated_stream(meshed.requirements)[1]
-    way = np.eye(3)[np.argmax(surface.box.size)] if way is None else way
-    along = (surface.points @ way)[surface.triangles]
-    slack = 1e-5 * np.ptp(along)
-    inlet, outlet = along.max(axis=1) < along.min() + slack, along.min(axis=1) > along.max() - slack
-    if not (inlet.any() and outlet.any()):
-        refuse(
-            path, "for flow through it, save its inlet and outlet as solids of their own, under those names"
+    entering = [
+        at for at, port in enumerate(part.ports) if way is not None and way @ np.array(port.normal) < -0.9
+    ]
+    if len(part.ports) != 2 or not (len(entering) == 1 or (way is None and is_straight_duct(part))):
+        raise RefusedError(
+            "Nothing says where the fluid enters and leaves. Save the ports as solids of their own, "
+            "named inlet and outlet. With only two ports, the inlet's velocity as a vector will do.\n"
+            + listing(part)
         )
-    masks = {"inlet": inlet, "outlet": outlet, "walls": ~inlet & ~outlet}
-    return replace(surface, parts={name: np.flatnonzero(mask) for name, mask in masks.items()})
+    inlet = entering[0] if entering else 0
+    groups = {"inlet": faces[inlet : inlet + 1], "outlet": [faces[1 - inlet]], "walls": faces[2:]}
+    corners = {name: np.concatenate([face.corners for face in own]) for name, own in groups.items()}
+    points, labels = np.unique(
+        np.concatenate([*corners.values()]).reshape(-1, 3), axis=0, return_inverse=True
+    )
+    owners = np.repeat([*corners], [len(own) for own in corners.values()])
+    return Triangulation(
+        points, labels.reshape(-1, 3), {name: np.flatnonzero(owners == name) for name in groups}
+    )
 
 
 def _chords(surface: Triangulation) -> list[tuple[float, Floats]]:

@@ -78,6 +78,11 @@ class Coefficient(Part):
     boundary: FaceName
     area: values.Area | None = None
     """By default the frontal one, or an airfoil's chord. In 2D, for each metre of depth."""
+    up: values.Direction | None = None
+    """In 3D, the side towards which lift counts, such as z. It is taken square to the stream.
+
+    A body that is much larger from that side than from the front, as a wing is, then has its plan area.
+    """
 
 
 class Oscillation(Part):

@@ -76,11 +76,47 @@ def test_each_gmsh_format_is_read_with_awkward_and_missing_names(template, tmp_p
     assert PolyMesh.of(case).facts.box.size == pytest.approx((1e-3, 1e-4, 1e-5))
 
 
-def test_an_inlet_guessed_from_its_place_is_a_doubt(template, channel):
+def test_an_inlet_that_nothing_tells_is_asked_for_with_the_boundaries(template, channel):
+    with pytest.raises(
+        RefusedError, match=r"(?s)which .* is the inlet.*west: 0.001 m2, .* facing \(-1 0 0\)"
+    ):
+        mesh(template(CAVITY), *FLOW, file=channel)
+
+
+def test_a_blind_end_is_not_taken_for_the_outlet_nor_a_branch_for_a_wall(template, parts):
+    with pytest.raises(RefusedError, match=r"(?s)is the outlet.*branch_a.*branch_b"):
+        mesh(template(CAVITY), named("supplyLine", "inlet"), *FLOW, file=parts / "named.msh")
+    ends = named("supplyLine", "inlet"), named("branch_a", "outlet"), named("cap", "wall")
+    with pytest.raises(RefusedError, match=r"(?s)look like ports.*branch_b"):
+        mesh(template(CAVITY, "second"), *ends, *FLOW, file=parts / "named.msh")
+
+
+def test_an_unnamed_surface_with_several_ports_is_refused_with_their_list(template, parts):
+    through = MeshFile(quote="through this manifold", unit=1e-3)
+    with pytest.raises(RefusedError, match=r"(?s)where the fluid enters.*at: x_min"):
+        mesh(template(CAVITY), through, *FLOW, file=parts / "manifold.stl")
+
+
+def test_flow_through_a_straight_duct_is_meshed_inside_it(template, parts):
+    case, budget = template(CAVITY), Cells(quote="budget", count=1500, bound="at_most")
+    mesh(case, MeshFile(quote="through this duct", unit=1e-3), budget, file=parts / "block.stl")
+    assert types(case) == {"inlet": "patch", "outlet": "patch", "walls": "wall"}
+    assert PolyMesh.of(case).cell_volumes.sum() == pytest.approx(3e-6, rel=0.06)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_fin_that_is_thinner_than_the_cells_allowed_is_a_doubt(template, tmp_path, is_named):
+    rod = revolved([(0, 0), (0, 0.1), (0.2, 0.1)]), revolved([(0.201, 0.1), (0.4, 0.1), (0.4, 0)])
+    fin = revolved([(0.2, 0.1), (0.2, 0.2), (0.201, 0.2), (0.201, 0.1)])
+    solids = {"rod": np.vstack(rod), "fin": fin} if is_named else {"rod": np.vstack([*rod, fin])}
+    file, budget = (
+        written(tmp_path / "rod.stl", ascii_stl(**solids)),
+        Cells(quote="budget", count=3000, bound="at_most"),
+    )
     doubts = [
-        each for each in mesh(template(CAVITY), *FLOW, file=channel).findings if each.severity == "doubt"
+        each.message for each in mesh(template(STEP), budget, file=file).findings if each.severity == "doubt"
     ]
-    assert ["'west'" in doubt.message for doubt in doubts] == [True]
+    assert any(("area of fin" if is_named else "The mesh") in doubt for doubt in doubts)
 
 
 def test_a_missing_name_is_refused_with_the_meshs_own(template, channel):

@@ -45,6 +45,28 @@ _PARTS = """
         gmsh.model.addPhysicalGroup(2, faces, name=name)
     gmsh.model.addPhysicalGroup(3, [1], name="fluid")
     save("block.msh", dimension=3)
+    occ.addBox(0, 0, 0, 30, 2, 60)
+    save("thin_in_y.stl")
+    occ.addBox(0, 0, 0, 30, 60, 2)
+    save("thin_in_z.stl")
+
+    def manifold():
+        occ.fuse(tee(0), [(3, occ.addCylinder(48, 0, 0, 0, 25, 0, 4))])
+        occ.synchronize()
+
+    manifold()
+    save("manifold.stl")
+    manifold()
+    ends = {(0, 0): "supplyLine", (30, 25): "branch_a", (48, 25): "branch_b", (60, 0): "cap"}
+    groups = {}
+    for _, face in gmsh.model.getEntities(2):
+        place = tuple(round(each) for each in occ.getCenterOfMass(2, face)[:2])
+        groups.setdefault(ends.get(place, "walls"), []).append(face)
+    for name, faces in groups.items():
+        gmsh.model.addPhysicalGroup(2, faces, name=name)
+    gmsh.model.addPhysicalGroup(3, [1], name="fluid")
+    gmsh.option.setNumber("Mesh.StlOneSolidPerSurface", 2)
+    save("named.stl", "named.msh", dimension=3)
 """
 
 

@@ -1,5 +1,6 @@
 """Answers from the fluid's load on walls: forces, torques, their coefficients and their period."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,9 @@ from foam_agent.problem.answers import Coefficient, Force, Oscillation, Power, P
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.values import in_space, unit_vector
+
+_WING = 2
+"""A body whose plan area is this many times its frontal one."""
 
 
 def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
@@ -89,8 +93,8 @@ def power(name: str, answer: Power, on: MeshedProblem) -> Meter:
 def coefficient(name: str, answer: Coefficient, on: MeshedProblem) -> Meter:
     walls, stream = walls_of(name, answer.boundary, on), _stream(name, on)
     is_drag = answer.type == "drag_coefficient"
-    direction = stream if is_drag else across(stream, on)
-    area, about = (answer.area, "as stated") if answer.area else _reference_area(walls, stream, on)
+    direction = stream if is_drag else across(stream, on, answer.up)
+    area, about = (answer.area, "as stated") if answer.area else _reference_area(walls, stream, answer.up, on)
     speed = _stream_speed(on)
     load = _load(
         name, walls, on, "force", direction, level=on.pressure_level, per=on.density * speed**2 / 2 * area
@@ -132,10 +136,11 @@ def side_force(name: str, on: MeshedProblem) -> Meter:
     return _load(name, list(on.setup.regime.drive.body), on, "force", across(_stream(name, on), on))
 
 
-def across(stream: Floats, on: MeshedProblem) -> Floats:
+def across(stream: Floats, on: MeshedProblem, stated: Sequence[float] | None = None) -> Floats:
     """Upward where there is ground, and else square to the stream in the plane in which it is turned."""
     is_solid = on.setup.problem.dimensions == "3d"
     up = np.eye(3)[2] if is_solid and (on.setup.geometry.ground or (stream[2] and not stream[1])) else None
+    up = np.array(unit_vector(tuple(stated))) if stated and is_solid else up
     way = np.cross((0, 0, 1), stream) if up is None else up - (up @ stream) * stream
     return np.asarray(way / np.linalg.norm(way)) if np.linalg.norm(way) > 1e-9 else np.array([0.0, 1, 0])
 
@@ -209,13 +214,21 @@ def _stream_speed(on: MeshedProblem) -> float:
     return next(iter(drive.speeds.values()), drive.speed)
 
 
-def _reference_area(walls: list[str], stream: Floats, on: MeshedProblem) -> tuple[float, str]:
+def _reference_area(
+    walls: list[str], stream: Floats, up: Sequence[float] | None, on: MeshedProblem
+) -> tuple[float, str]:
     surface = on.setup.geometry.surface(*walls)
     _, length, about = body_size(on.setup.problem, surface, stream)
     if about == "the chord":
         is_wing = on.setup.problem.dimensions == "3d"
         span = surface.extent(np.cross(stream, across(stream, on))) if is_wing else 1.0
         return length * span, "the chord by the span" if is_wing else about
+    if (
+        up
+        and on.setup.problem.dimensions == "3d"
+        and (plan := surface.silhouette(up)) > _WING * surface.silhouette(stream)
+    ):
+        return plan, "the plan area"
     if (frontal := surface.silhouette(stream)) > 1e-6 * surface.area:
         return frontal, "the frontal one"
     return surface.area, "the wetted one"

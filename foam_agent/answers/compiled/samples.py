@@ -15,6 +15,7 @@ from foam_agent.answers.compiled.meter import (
     over_cells,
     over_patches,
 )
+from foam_agent.answers.passages import share_of_outflow
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
@@ -76,10 +77,19 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     usual = (
         on.setup.regime.drive.speed * (surface.area if surface.faces else 0) * (on.density if is_mass else 1)
     )
+    outlets = [patch for patch, boundary in on.setup.boundaries.items() if boundary.type == "outlet"]
+    is_a_branch = set(patches) < set(outlets)
+
+    def share() -> str:
+        own, total = (float(on.table(each).values[-1, 0]) for each in (name, f"_outflow_{name}"))
+        return share_of_outflow(own, total)
+
     return Meter(
         label=f"{'Mass flow' if is_mass else 'Flow'} rate through {answer.through}",
         unit=on.unit("kg/s" if is_mass else "m^3/s", is_total=True),
-        functions={name: over_patches(patches, *measure)},
+        functions={name: over_patches(patches, *measure)}
+        | ({f"_outflow_{name}": over_patches(outlets, *measure)} if is_a_branch else {}),
+        found=share if is_a_branch else str,
         history=_column(on, name, lambda rows: factor * rows[:, 0]),
         size=lambda: NEAR_ZERO**2 * usual,
         note=on.note("inward" if kinds == {"inlet"} else "outward", is_total=True),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from foam_agent.errors import RefusedError
+from foam_agent.geometry.mesh_files import refuse
 from foam_agent.meshing.external import mesh_format
-from foam_agent.reading.problem.words import part_format
 from foam_agent.runs.folder import RunFolder, fresh_folder
 
 
@@ -64,6 +64,6 @@ class Workspace:
 
     def mesh(self, name: str, *, or_cad: bool = False) -> Path:
         path = self.confined(name)
-        if not (or_cad and part_format(path) in ("step", "iges")):
-            mesh_format(path)
+        if mesh_format(path) in ("step", "iges") and not or_cad:
+            refuse(path, "a tutorial's case takes no CAD file. Give it to run_request, or export it as STL")
         return path

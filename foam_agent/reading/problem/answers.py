@@ -31,7 +31,7 @@ class Answers:
             if self._is_drawn(claim) or self._is_an_input(claim):
                 facts.accept(claim)
                 continue
-            for name, answer in self._of(claim):
+            for name, answer in self._at_places(claim) if claim in layout.places else self._of(claim):
                 facts.accept(claim)
                 self._add(name, answer | {"type": Value(answer["type"], quote=facts.quote(claim))})
         # A number that cannot be given changes none of the others, so those are still solved for, in doubt.
@@ -101,9 +101,7 @@ class Answers:
 
     def _of(self, claim: Claim) -> Named:
         name, is_fed = claim.name, self.layout.flow == "through"
-        if claim in self.layout.places:
-            yield from self._at_places(claim, self.layout.places[claim])
-        elif name == "heat_flux" and self.layout.kind == "slab":
+        if name == "heat_flux" and self.layout.kind == "slab":
             yield from self._of_heat(replace(claim, name="heat"))
         elif name == "temperature_difference" and is_fed and self.walls.heated:
             yield "average_T", {"type": "mean", "field": "temperature", "boundary": "outlet"}
@@ -130,9 +128,9 @@ class Answers:
         else:
             yield from self._on_walls(claim)
 
-    def _at_places(self, claim: Claim, places: list[str]) -> Named:
+    def _at_places(self, claim: Claim) -> Named:
         """On the faces of a user's file that the request names for it."""
-        name, ports = claim.name, ["inlet", *self.layout.outlets]
+        name, places, ports = claim.name, self.layout.places[claim], ["inlet", *self.layout.outlets]
         is_mean, are_ports = claim.measure in ("", "mean"), set(places) <= set(ports)
         if name == "pressure_drop" and is_mean and are_ports:
             start = (

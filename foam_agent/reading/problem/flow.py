@@ -1,6 +1,7 @@
 """What drives the flow: an inlet and its outlets, or a free stream."""
 
 import math
+import re
 
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
@@ -23,7 +24,15 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
         facts.accept(*(claim for claim in facts.find("trait", "fixed") if claim.owner != layout.body))
     stream = _mach(facts, fluid) or _speed(facts, layout, fluid, facts.take("speed", _FLOWING, _UPSTREAM))
     stream = stream or {"speed": facts.ask("How fast is the flow? Give a speed or a Reynolds number.")}
-    if layout.kind == "airfoil":
+    is_at_incidence = (
+        layout.dimensions.value == "2d"
+        and layout.kind != "building"
+        and any(
+            re.search("attack|aoa|incidence", facts.quote(one), re.IGNORECASE)
+            for one in facts.values("angle")
+        )
+    )
+    if layout.kind == "airfoil" or is_at_incidence:
         facts.trait("turned")
         angle = facts.take("angle") or assumed(0.0, "no angle of attack is given")
         stream["angle"] = made_of(f"{math.degrees(angle.value):.10g} deg", angle)
@@ -33,18 +42,10 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
         )
         stream["wind"] = {"height": height, "roughness": roughness}
     if layout.kind == "part":
-        stream["direction"] = _direction(facts)
+        stream["direction"] = layout.stream
     if is_heated:
         stream["temperature"] = _entering_temperature(facts, fluid)
     return {"far": {"at": "outside", "type": "free_stream", **stream}}
-
-
-def _direction(facts: Facts) -> Value:
-    axes = [one for one in facts.find("face") if one.name[0] in "+-" and one.lead != "from"]
-    if len(axes) != 1:
-        return assumed("x", 'the stream runs along +x. Write "along -y" or the like for another way')
-    facts.accept(*axes)
-    return Value(axes[0].name, quote=facts.quote(axes[0]))
 
 
 def ports(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) -> Data:

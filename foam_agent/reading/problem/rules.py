@@ -58,8 +58,6 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     if (marks := facts.find("tutorial")) and has_other_way:
         reason = f'{marks[0].name} ("{facts.quote(marks[0])}")'
         return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason)
-    if part and has_other_way and not asks_answer:
-        return ProblemReading(has_own_shape=True, for_tutorial="comes with a surface, and asks for no number")
     if not (described := _described(facts, part)):
         return ProblemReading(
             asks_answer=asks_answer, for_tutorial="names no shape that the rules can describe"

@@ -46,6 +46,8 @@ class Walls:
 
     def named_by(self, claim: Claim) -> list[str]:
         """The walls that a claim is about. None, if this shape has no such wall."""
+        if claim in self.layout.places:
+            return [name for name in self.layout.places[claim] if name in self.selectors]
         layout, placed = (
             self.layout,
             [one for one in claim.sides if one not in _HEAT_SIDES or one in self.selectors],

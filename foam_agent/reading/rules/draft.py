@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from foam_agent.problem.requirements import Cells, Requirement
 from foam_agent.problem.units import Quantity
+from foam_agent.protocols import OwnMesh
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.glossary import Subject
 from foam_agent.reading.rules.template import Template
@@ -35,6 +36,7 @@ class Draft:
     """The quotes of the values whose subject no word names for sure."""
     counted_sides: list[tuple[Cells, str]] = field(default_factory=list)
     """Counts with no axis of their own, each with the quote of the one size that it follows."""
+    mesh: OwnMesh | None = None
     incidences: list[Fact] = field(default_factory=list)
     sizes: list[tuple[Fact, list[str]]] = field(default_factory=list)
     """The domain's sizes with their stated axes. They wait for the end: "width" depends on the others."""

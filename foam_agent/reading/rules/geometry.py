@@ -112,7 +112,7 @@ class RulesMesher:
         return None
 
 
-def read_geometry(request: str) -> list[Requirement]:
+def read_geometry(request: str, patches: Sequence[str] = ()) -> list[Requirement]:
     """Each quote is exactly the words that were read. A `BoundaryRole`'s may be another clause's too."""
     masked = MaskedRequest(request)
     _refuse_outside_diameter(masked)
@@ -124,7 +124,7 @@ def read_geometry(request: str) -> list[Requirement]:
         *bodies,
         *_positions_in_words(request, bodies),
         *_refinements(masked),
-        *read_roles(request),
+        *read_roles(request, patches),
         *read_mesh_file(request),
     ]
 

@@ -1,7 +1,7 @@
 """Read which boundary plays which role, and what a request says of the user's own mesh file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from foam_agent.problem.requirements import Boundary, BoundaryRole, MeshFile, Role
 
@@ -61,13 +61,14 @@ _MENTION = re.compile(
 )
 
 
-def read_roles(request: str) -> Iterator[BoundaryRole]:
+def read_roles(request: str, patches: Sequence[str] = ()) -> Iterator[BoundaryRole]:
     """A plain word is a name if the request says so, has a mesh of its own, or speaks so of both ends."""
     hinted = list(_roles(request, trusting=True))
     ends = {each.boundary.role: each.boundary.name for each in hinted if each.boundary.name}
     both_ends = {"inlet", "outlet"} <= ends.keys() and ends["inlet"] != ends["outlet"]
     found = hinted if both_ends or _MENTION.search(request) else _roles(request, trusting=False)
-    return iter({each.boundary: each for each in found}.values())
+    own = [each for each in hinted if each.boundary.name in patches]
+    return iter({each.boundary: each for each in (*found, *own)}.values())
 
 
 def _roles(request: str, *, trusting: bool) -> Iterator[BoundaryRole]:

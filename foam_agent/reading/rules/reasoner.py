@@ -35,6 +35,7 @@ from foam_agent.reading.rules.dispersed import mark_dispersed, mark_injected_sta
 from foam_agent.reading.rules.doubts import is_inferred, without_doubtful_rivals
 from foam_agent.reading.rules.draft import Draft, Fact
 from foam_agent.reading.rules.geometry import read_geometry
+from foam_agent.reading.rules.glossary import glossary, key_of
 from foam_agent.reading.rules.headings import with_headings
 from foam_agent.reading.rules.idioms import read_idioms, without_asides, without_removals
 from foam_agent.reading.rules.leftovers import leftovers
@@ -96,9 +97,10 @@ class RulesReasoner:
 
     def read(self, context: Context) -> Reading:
         _refuse_if_long(context.request)
-        geometry = read_geometry(context.request)
+        geometry = read_geometry(context.request, context.mesh.names if context.mesh else ())
         is_reshaped = any(each.kind in ("domain", "body", "free_shape", "mesh_file") for each in geometry)
         draft = Draft(context.request, Template(context.case, context.tutorial), is_reshaped, list(geometry))
+        draft.mesh = context.mesh
         text = without_asides(without_people(_without(context.request, geometry)))
         text = without_removals(text) if any(each.kind == "body" for each in geometry) else text
         idioms = read_idioms(text, draft.template)
@@ -114,6 +116,9 @@ class RulesReasoner:
         names = [
             each.boundary.name for each in geometry if each.kind == "boundary_role" and each.boundary.name
         ]
+        names += (
+            [name for name in context.mesh.names if key_of(name) not in glossary()] if context.mesh else []
+        )
         lexicon = lexicon_of(draft.template, names, is_reshaped=is_reshaped)
         for sentence in with_headings([in_context(each) for each in sentences(text, lexicon)], text):
             _read_sentence(sentence, draft)

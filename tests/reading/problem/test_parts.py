@@ -50,7 +50,7 @@ def test_words_pick_the_inlet_and_the_other_opening_is_the_outlet(read, words, i
 def test_an_inlet_that_nothing_tells_is_asked_for_with_the_list_of_ports(read):
     reading, _ = read(f"Water at 2 L/min flows through this tee.{ASKED}", "hollow.step")
     assert (reading.problem, reading.unread) == (None, ())
-    assert "port 1, 20 mm across" in reading.questions[0]
+    assert "port 1  flat, 20 mm across" in reading.questions[1]
 
 
 def test_a_blind_end_is_not_taken_for_an_outlet(read):
