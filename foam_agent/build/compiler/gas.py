@@ -5,10 +5,11 @@ from scipy.constants import R as MOLAR_GAS_CONSTANT
 from foam_agent.build.compiler import gas_numerics, numerics
 from foam_agent.build.compiler.conditions import MeshPatch
 from foam_agent.build.compiler.gas_conditions import gas_conditions
-from foam_agent.build.compiler.gas_regime import gas_regime
+from foam_agent.build.compiler.gas_regime import gas_regime, why_compressible
 from foam_agent.build.compiler.gas_start import starting_fields
 from foam_agent.build.compiler.gas_state import GasFlow, PerfectGas
-from foam_agent.build.compiler.regime import Observed, Regime
+from foam_agent.build.compiler.limits import beyond_gas
+from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
 from foam_agent.geometry.faces import Geometry
@@ -26,6 +27,15 @@ _DIMENSIONS = DIMENSIONS | {
     "T": "[0 0 0 1 0 0 0]",
     "alphat": "[1 -1 -1 0 0 0 0]",
 }
+
+
+def is_fast_and_unheated(problem: Problem, geometry: Geometry) -> bool:
+    """Of a problem that has temperatures in it. Those of a fast gas are a matter of gas dynamics."""
+    is_named = all(region.fluid and region.fluid.name for region in problem.regions.values())
+    is_driven = any(one.type in ("inlet", "free_stream") for one in problem.boundaries.values())
+    if not (is_named and is_driven) or any(beyond_gas(problem)):
+        return False
+    return bool(why_compressible(problem, geometry, regime_of(problem, geometry, Observed()), Observed()))
 
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:

@@ -37,5 +37,9 @@ PHYSICS: dict[PhysicsName, Physics] = {
 def set_up(problem: Problem, geometry: Geometry, observed: Observed | None = None) -> Setup:
     """A physics may hand the problem on to another, as a gas that turns out to be fast."""
     refuse_uncovered(problem)
-    regime = PHYSICS[physics_of(problem)].regime_for(problem, geometry, observed or Observed())
+    physics, observed = physics_of(problem), observed or Observed()
+    if physics == "thermal" and gas.is_fast_and_unheated(problem, geometry):
+        # That one hands a fast gas on, and says why.
+        physics = "incompressible"
+    regime = PHYSICS[physics].regime_for(problem, geometry, observed)
     return Setup(problem=problem, geometry=geometry, regime=regime)

@@ -90,6 +90,11 @@ def test_what_cannot_be_solved_is_refused_by_name(drive, outlet, words, tmp_path
         driven(drive, tmp_path, outlet)
 
 
+def test_the_temperature_of_a_fast_gas_is_a_matter_of_gas_dynamics(tmp_path):
+    asked = "}\nanswers: {cold: {type: mean, field: temperature, boundary: exit}"
+    assert driven("total_pressure: 4 bar", tmp_path, asked).regime.physics == "compressible"
+
+
 def test_a_dense_gas_is_doubted(tmp_path):
     text = THROAT.replace("air", "carbon dioxide").replace("speed: 5", "total_pressure: 30 bar")
     assert any("times as dense" in each.message for each in caveats(setup_from(text, tmp_path)))
