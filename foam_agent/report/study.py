@@ -100,15 +100,18 @@ def convergence_figures(result: StudyResult, units: Units) -> Iterator[tuple[str
 
 def study_steps(result: StudyResult) -> list[Step]:
     """Those of the worst point. The others' are in their own reports."""
-    if result.state == "interrupted":
-        return [Step("Go on from where it stopped:", command("resume", result.folder))]
+    going_on = command("resume", result.folder)
+    if "interrupted" in (result.state, *(point.state for point in result.points)):
+        return [Step("Go on from where it stopped:", going_on)]
     unsound = sorted(
         (point for point in result.points if point.state != "done"), key=lambda each: each.is_solved
     )
     for point in unsound:
         root = result.folder / point.folder
         if (record := _record(root)) and (steps := next_steps(root, record)):
-            return [Step(f"For {words_of(point.values)}: {steps[0].text}", steps[0].command)]
+            own = Step(f"For {words_of(point.values)}: {steps[0].text}", steps[0].command)
+            changes_the_point = own.command.endswith(command("resume", root))
+            return [own, *[Step("Then bring the table up to date:", going_on)] * changes_the_point]
     if result.state == "done":
         return []
     if result.convergence:

@@ -20,7 +20,7 @@ _STYLES = {
     "done": "green", "confirmed": "green", "failed": "red", "error": "red", "unmet": "red", "answer": "bold",
     "plan": "bold", "next": "bold cyan", "assumed": "dim", "balance": "dim", "report": "dim", "model": "dim",
 }  # fmt: skip
-_LABEL_WIDTH = 11
+_LABEL_WIDTH = 12
 
 
 class Row(NamedTuple):

@@ -29,7 +29,7 @@ _INK, _SOFT = "#17212e", "#5b6777"
 
 
 def draw(drawing: Drawing, source: Source, path: Path) -> None:
-    drawing = _through_extreme(_in_fitting_unit(drawing, source), source)
+    drawing = through_extreme(_in_fitting_unit(drawing, source), source)
     frames = list((_lines if drawing.kind == "line" else _views)(drawing, source))
     if frames[1:]:
         # Pillow's own choice of palette takes longer than drawing the frame.
@@ -48,7 +48,7 @@ def _in_fitting_unit(drawing: Drawing, source: Source) -> Drawing:
     return replace(drawing, label=drawing.label.replace("{unit}", name), factor=drawing.factor / worth)
 
 
-def _through_extreme(drawing: Drawing, source: Source) -> Drawing:
+def through_extreme(drawing: Drawing, source: Source) -> Drawing:
     if not drawing.extreme or drawing.normal is None:
         return drawing
     cells = source.cells(drawing, drawing.times[-1])
