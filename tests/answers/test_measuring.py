@@ -35,7 +35,7 @@ from foam_agent.problem.requirements import (
 from foam_agent.protocols import Context
 from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.repair.handlers import known_repair
-from foam_agent.report.page import _quantity_chart
+from foam_agent.report.answer_charts import stored_series
 from foam_agent.runs.folder import RunFolder
 from foam_agent.settings import Settings
 from support.running import CAVITY, control, edit
@@ -197,8 +197,8 @@ def test_an_answer_that_did_not_come_back_is_not_confirmed(channel, tmp_path, sp
 
 
 def test_the_chart_of_a_profile_leaves_out_its_coordinates(channel):
-    chart = _quantity_chart(RunFolder(root=channel.case.root.parent), channel.quantities["profile_U"])
-    assert list(chart.lines) == ["Ux [m/s]", "Uy [m/s]", "Uz [m/s]"]
+    _, series = stored_series(RunFolder(root=channel.case.root.parent), channel.quantities["profile_U"])
+    assert list(series) == ["Ux [m/s]", "Uy [m/s]", "Uz [m/s]"]
 
 
 def test_a_reference_area_for_an_unknown_depth_is_unconfirmed(channel):

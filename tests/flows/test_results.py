@@ -35,7 +35,7 @@ def test_the_usual_pictures_cost_no_call_and_reach_the_report(tmp_path):
     result, calls = run(tmp_path, [END_TIME])
     assert (result.exit_code, calls) == (0, ["Classification", "Reading"])
     report = (tmp_path / "report.html").read_text()
-    assert len(result.record.pictures) == 2
+    assert [each.picture.kind for each in result.record.pictures] == ["streamlines", "contour", "mesh"]
     assert all(
         base64.b64encode((tmp_path / each.file).read_bytes()).decode() in report
         for each in result.record.pictures

@@ -8,24 +8,31 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from foam_agent.answers.quantity import Quantity
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.watch import SolverWatch
+from foam_agent.files import write_atomically
 from foam_agent.foambench.listing import note_batch
 from foam_agent.foambench.scores import TaskScore
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.interfaces.dashboard.views import LogPart
 from foam_agent.report.page import write_report
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.live import LiveFile
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.registry import Registry
+from foam_agent.studies.folder import Study, StudyFolder
+from foam_agent.studies.result import PointResult, StudyResult
 from support.command import FOAM_AGENT, foam_agent
 from support.running import CAVITY
+from support.scripted_model import ScriptedModel
 
 MARKUP = "<script>document.title = 'run'</script><b id='bold'>é</b>"
 PATIENCE = 60_000
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -62,15 +69,6 @@ def site(tmp_path_factory):
                 )
         finally:
             server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
 
 
 @pytest.fixture
@@ -125,7 +123,7 @@ def test_a_token_of_ones_own_is_used_and_not_printed(site):
 
 
 def test_search_and_filter_narrow_the_list(site, page):
-    site.add("a", "Flow in a Nozzle", state="done", link="http://127.0.0.1/flow-runs/1")
+    site.add("a", "Flow in a Nozzle", state="done", link="http://127.0.0.1/flow-runs/flow-run/1")
     site.add("b", "nozzle with a shock", state="failed")
     site.add("c", "a stirred tank", state="done")
     page.goto("/")
@@ -135,7 +133,7 @@ def test_search_and_filter_narrow_the_list(site, page):
     expect(page.locator("tr.run")).to_have_count(1)
     page.get_by_role("link", name="Flow in a Nozzle").click()
     expect(page.get_by_role("link", name="Flow run")).to_have_attribute(
-        "href", "http://127.0.0.1/flow-runs/1"
+        "href", "http://127.0.0.1/v2/runs/flow-run/1"
     )
 
 
@@ -152,6 +150,135 @@ def test_a_running_case_updates_by_itself(site, page, copy_tutorial):
     expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "50")
     expect(page.get_by_role("img", name="Initial residuals")).to_be_visible()
     expect(page.get_by_text("Time left")).to_be_visible()
+
+
+def test_the_list_has_answers_origins_and_states_to_search_for(site, page):
+    drop = Quantity(label="Pressure drop", value=12345, uncertainty=120, unit="Pa")
+    first, address = site.add("first", "a long hose", state="done", units=["bar"], quantities={"dp": drop})
+    follows = FollowUp(origin=first.root, earlier=("a long hose",))
+    site.add("second", "20% faster", state="in_doubt", follows=follows)
+    page.goto("/?search=hose")
+    expect(page.locator("tr.run").last).to_contain_text("0.1235 ± 0.0012 bar")
+    page.get_by_label("Search").fill("hose in doubt")
+    expect(page.locator("tr.run")).to_have_count(1)
+    page.get_by_role("link", name="20% faster").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("a long hose")
+    page.get_by_role("link", name="a long hose").click()
+    assert page.url == site.url + address
+
+
+def test_a_study_is_one_entry_with_its_own_state(site, page):
+    base, _ = site.add("study/base", "a weir", state="done", dry_run=True)
+    study, points = StudyFolder(root=base.root.parent), []
+    study.save(Study(kind="refine", request="a weir"))
+    for number in (1, 2, 3):
+        level = Quantity(label="Depth", value=number / 100, unit="m")
+        run, address = site.add(
+            f"study/runs/{number}", f"mesh = {number}", state="done", quantities={"h": level}
+        )
+        points.append(PointResult.of({"mesh": str(number)}, run.root.relative_to(study.root), run.load()))
+    page.goto("/?search=weir")
+    expect(page.locator("tr.study .tag")).to_have_text("running")
+    study.write(
+        StudyResult(kind="refine", folder=study.root, state="in_doubt", message="Diverges.", points=points)
+    )
+    expect(page.locator("tr.study .tag")).to_have_text("in doubt")
+    assert (page.locator("tr.run").count(), page.locator("tr.point").count()) == (0, 3)
+    page.get_by_role("link", name="Mesh study: a weir").click()
+    expect(page.locator("td[data-label='Depth (mm)']")).to_have_text(["10", "20", "30"])
+    assert (
+        "0.03"
+        in site.client.get(page.get_by_role("link", name="results.csv").first.get_attribute("href")).text
+    )
+    page.get_by_role("link", name="Details").last.click()
+    assert page.url == site.url + address
+
+
+def test_a_page_follows_a_resumed_run_and_keeps_the_readers_place(site, page):
+    folder, address = site.add("resumed", "a run that stopped\n" * 60, state="interrupted", stage="solve")
+    page.goto(address)
+    (link := page.get_by_role("link", name="run.json")).focus()
+    assert page.evaluate("scrollY") > 0
+    with folder.updating() as record:
+        record.state = "running"
+    site.registry.note_run(folder, record)
+    expect(page.locator(".verdict .tag")).to_have_text("running")
+    expect(link).to_be_focused()
+    expect(link).to_be_in_viewport()
+    page.get_by_role("heading", level=1).select_text()
+    with folder.updating() as record:
+        record.stage = "visualizer"
+    expect(page.get_by_role("status")).to_contain_text("paused while text is selected")
+    page.evaluate("getSelection().removeAllRanges()")
+    expect(page.get_by_text("Drawing")).to_be_visible()
+    shutil.rmtree(folder.root)
+    expect(page.get_by_role("status")).to_contain_text("moved or removed")
+    assert page.reload().status == 404
+    page.get_by_role("link", name="Back to all runs").click()
+    assert page.url == f"{site.url}/"
+
+
+def test_each_file_that_a_fault_names_is_a_link(site, page):
+    fault = Finding(
+        code="syntax", symptom="syntax", message="A brace in system/fvSchemes.", file="0/U", log="log.solver"
+    )
+    folder, address = site.add("faulty", "a run", state="failed", findings=[fault])
+    for name in ("system/fvSchemes", "0.orig/U", "log.solver"):
+        write_atomically(folder.case / name, b"its own text")
+    page.goto(address)
+    for name in ("system/fvSchemes", "0/U", "log.solver"):
+        assert (
+            "its own text"
+            in site.client.get(page.get_by_role("link", name=name, exact=True).get_attribute("href")).text
+        )
+
+
+def test_a_slurm_job_of_a_model_is_followed_to_its_end_and_into_prefect(
+    site, browser, slurm, prefect_server, tmp_path
+):
+    request = "A lid-driven cavity on the cluster, run until 0.1 s."
+    cavity = {
+        "case_name": "cavity",
+        "case_domain": "incompressible",
+        "case_category": "None",
+        "case_solver": "icoFoam",
+    }
+    end = {"kind": "time_control", "quote": "run until 0.1 s", "setting": "end", "value": 0.1}
+    variables = os.environ | {
+        "FOAM_AGENT_REGISTRY": str(site.registry.folder),
+        "FOAM_AGENT_API_KEY": "scripted",
+    }
+    page = browser.new_page(base_url=site.url)
+    page.set_default_timeout(5 * PATIENCE)
+    page.goto(f"{site.link}&search=cluster")
+    slurm.close_partition()
+    with ScriptedModel(Classification=cavity, Reading={"requirements": [end]}) as model:
+        flags = [
+            "--slurm",
+            "--no-pictures",
+            "--model",
+            model.name,
+            "--api-base",
+            model.url,
+            "--out",
+            tmp_path,
+        ]
+        with subprocess.Popen([FOAM_AGENT, "run", request, *flags], env=variables) as run:
+            try:
+                page.get_by_role("link", name=request).click()
+                page.get_by_text(re.compile("Job .* pending", re.IGNORECASE)).wait_for()
+                slurm.open_partition()
+                page.locator(".verdict.done").wait_for()
+            finally:
+                run.terminate()
+    expect(page.locator("dl > div", has_text="Model calls")).to_contain_text("2")
+    link = page.get_by_role("link", name="Flow run").get_attribute("href")
+    page.goto(link)
+    page.locator("input[type=password]").fill(prefect_server.login())
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Completed").first).to_be_visible()
+    assert link.rpartition("/")[2] in page.url
+    page.close()
 
 
 def test_requests_and_logs_are_shown_as_text(site, page):
@@ -185,7 +312,7 @@ def test_scores_are_shown_by_family_and_over_time(site, page, tmp_path):
         note_batch(site.registry, tmp_path / str(solved), ScoreSheet.of(conditions, scores))
     page.goto("/benchmarks")
     expect(page.locator("details[open] tr", has_text="wedges")).to_contain_text("1.00")
-    expect(page.locator("svg circle")).to_have_count(2)
+    expect(page.get_by_role("img", name="Success over time")).to_be_visible()
 
 
 def test_no_file_outside_a_run_is_served_and_nothing_is_changed(site):

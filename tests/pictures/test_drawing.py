@@ -6,6 +6,7 @@ import pytest
 from matplotlib import colormaps
 from PIL import Image
 
+from foam_agent.answers.display_units import Units
 from foam_agent.audit.audit import audit
 from foam_agent.execution.local import execute
 from foam_agent.execution.preparation import prepare
@@ -15,6 +16,10 @@ from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.pictures.agent import draw_pictures, with_pictures
 from foam_agent.pictures.choices import drawing_for, usual_pictures
 from foam_agent.pictures.description import Picture
+from foam_agent.pictures.focus import Focus
+from foam_agent.pictures.redraw.figures import through_extreme
+from foam_agent.pictures.redraw.scenes import plane
+from foam_agent.pictures.redraw.source import SHOWN, Source
 from foam_agent.pictures.rendering import RenderProcess
 from foam_agent.pictures.survey import Survey
 from foam_agent.pictures.typed import draw_typed
@@ -137,6 +142,25 @@ def test_a_3d_case_has_planes_walls_and_streamlines(template, graphics, tmp_path
     drawn = draw_typed(survey, pictures, RenderProcess(case.root, tmp_path / "pictures"), graphics)
     assert [each.fault for each in drawn] == ["", "", ""]
     assert "plane y = 0.09 m" in drawn[0].caption
+
+
+def test_the_plane_goes_through_the_hot_spot_in_the_users_units(template):
+    case = template(CAVITY)
+    edit(case, "system/blockMeshDict", **{"blocks/0/cells": "(5 5 5)", "boundary/frontAndBack/type": "wall"})
+    edit(case, "0/U", **{"boundaryField/frontAndBack/type": "noSlip"})
+    edit(case, "0/p", **{"boundaryField/frontAndBack/type": "zeroGradient"})
+    solve(case, endTime=0.01, writeInterval=2)
+    (case.root / "0.01" / "T").write_text(
+        "FoamFile { format ascii; class volScalarField; object T; }\ndimensions [0 0 0 1 0 0 0];\n"
+        f"internalField nonuniform List<scalar> 125({'273.15 ' * 6}373.15 {'273.15 ' * 118});\n"
+        'boundaryField { ".*" { type zeroGradient; } }\n'
+    )
+    (case.root / "case.foam").touch()
+    survey = Survey(case, focus=Focus(extremes={"T": "maximum"}), units=Units(["°F"]))
+    drawing, source = drawing_for(Picture(field="T"), survey, 1), Source(case.root / "case.foam")
+    placed = through_extreme(drawing, source)
+    assert (placed.label, placed.marks) == ("T (°F)", {"hottest": pytest.approx([0.03, 0.03, 0.001])})
+    assert plane(source.cells(placed, 0.01), placed).cell_data[SHOWN].max() == pytest.approx(212, abs=0.01)
 
 
 def scripted(cavity, graphics, exchanges, scripts, **settings):
