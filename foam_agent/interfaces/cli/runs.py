@@ -37,7 +37,7 @@ From = Annotated[
     Path | None, Option("--from", help="Change an earlier run, or your own case. It is only read.")
 ]
 MeshFile = Annotated[
-    Path | None, Option("--mesh", "--custom_mesh_path", help="A .msh, .stl or .obj file, or a polyMesh.")
+    Path | None, Option("--mesh", "--custom_mesh_path", help="A CAD part, a surface or a volume mesh.")
 ]
 Cores = Annotated[int | None, Option(min=1, help="Solve in parallel on this many cores.")]
 Account = Annotated[str | None, Option(help="The Slurm job's account.")]

@@ -28,7 +28,7 @@ class Answers:
         self.outputs: list[Requirement] = []
         wanted = [one for one in facts.left if one.kind in ("wanted", "drawn")]
         for claim in wanted:
-            if self._is_drawn(claim) or self._is_an_input(claim):
+            if claim not in layout.places and (self._is_drawn(claim) or self._is_an_input(claim)):
                 facts.accept(claim)
                 continue
             for name, answer in self._at_places(claim) if claim in layout.places else self._of(claim):

@@ -27,6 +27,9 @@ _TO_A_PLACE = re.compile(
     r"|branch|outlet|inlet|wall)(?:e?s)?\b)*",
     re.IGNORECASE,
 )
+_CLOSED = re.compile(
+    r" (?:is|are) (?:an? )?(?:closed|shut|capped|plugged|blanked|blind|walls?)(?: off| ends?)?\b"
+)
 _PLACING = ("face", "called", "port_numbers")
 _SAME_SIZE = 0.03
 _MOST_LISTED = 9
@@ -104,7 +107,9 @@ def read_ports(facts: Facts, layout: Layout, inspection: Inspection) -> None:
     boundaries = dict.fromkeys((port.number for port in inlets), "inlet") | _outlet_names(outlets)
     selector = _selectors(inlets)
     layout.inlet = (
-        assumed(selector, reason) if reason else Value(selector, "derived", reason=_about(inlets[0]))
+        assumed(selector, f"{_about(inlets[0])}; {reason}")
+        if reason
+        else Value(selector, "derived", reason=_about(inlets[0]))
     )
     layout.outlets = {
         boundaries[port.number]: Value(port.selector, "derived", reason=_about(port)) for port in outlets
@@ -128,19 +133,20 @@ def read_ports(facts: Facts, layout: Layout, inspection: Inspection) -> None:
 def _inlets_and_outlets(
     facts: Facts, inspection: Inspection, places: list[Claim]
 ) -> tuple[list[FaceFacts], list[FaceFacts], str]:
-    """Empty where they are open to doubt. With the reason, if the direction of the flow is assumed."""
+    """Empty where they are open to doubt. With what was assumed, if anything."""
+    closed = _closed(facts, inspection)
     told = [claim for claim in facts.left if _tells_a_face(claim) and claim not in places]
     inlets = _picked(facts, inspection, "inlet", told) or _named(inspection, "inlet")
     inlets = inlets or _picked(facts, inspection, "inlet", places)
     outlets = _picked(facts, inspection, "outlet", told)
     count = _count_of_outlets(facts)
     are_told = bool(outlets or count)
-    outlets += [face for face in _named(inspection, "outlet") if face not in (*inlets, *outlets)]
+    outlets += [face for face in _named(inspection, "outlet") if face not in (*inlets, *outlets, *closed)]
     if not (inlets or outlets or count > 1) and is_straight_duct(inspection):
         return inspection.ports[:1], inspection.ports[1:], "the part is the same from either end"
     # An opening of a hollow part is surely a port. A flat end of a solid may as well be blind.
-    are_sure = inspection.use == "inside" or len(inspection.ports) == 2
-    others = [port for port in inspection.ports if port not in (*inlets, *outlets)]
+    are_sure = inspection.use == "inside" or len(inspection.ports) - len(closed) == 2
+    others = [port for port in inspection.ports if port not in (*inlets, *outlets, *closed)]
     if not outlets and count:
         outlets = _alike(others, count, is_all_but_one=not inlets)
     elif not outlets and inlets and are_sure:
@@ -154,12 +160,26 @@ def _inlets_and_outlets(
     is_open_to_doubt = is_open_to_doubt or (not are_told and any(map(_is_an_unexplained_port, others)))
     if not is_one_inlet or is_open_to_doubt or any(port in outlets for port in inlets):
         return [], [], ""
-    return inlets, sorted(outlets, key=lambda port: port.number), ""
+    blind = ", ".join(f"port {port.number}" for port in others if _is_round(port))
+    return inlets, sorted(outlets, key=lambda port: port.number), blind and f"nothing flows through {blind}"
+
+
+def _closed(facts: Facts, inspection: Inspection) -> list[FaceFacts]:
+    """As in "port 4 is blind"."""
+    faces = []
+    for claim in [one for one in facts.left if one.kind in _PLACING]:
+        if (said := _CLOSED.match(facts.request, claim.end)) and (own := _fitting(claim, inspection)):
+            facts.accept(*(one for one in facts.claims if claim.start <= one.start < said.end()))
+            faces += own
+    return faces
+
+
+def _is_round(port: FaceFacts) -> bool:
+    return port.area < 1.1 * math.pi / 4 * (port.diameter or 0) ** 2
 
 
 def _is_an_unexplained_port(port: FaceFacts) -> bool:
-    is_round = port.area < 1.1 * math.pi / 4 * (port.diameter or 0) ** 2
-    return is_round and port.selector in port.names and not role_by_name(str(port.selector))
+    return _is_round(port) and port.selector in port.names and not role_by_name(str(port.selector))
 
 
 def _ask_for_ports(facts: Facts, inspection: Inspection) -> None:
@@ -234,13 +254,25 @@ def _named(inspection: Inspection, role: str) -> list[FaceFacts]:
 
 def _picked(facts: Facts, inspection: Inspection, role: str, claims: list[Claim]) -> list[FaceFacts]:
     """The faces that the claims place, as far as they have the size that the claims give."""
-    fitting = {claim: _fitting(claim, inspection) for claim in claims if claim.owner in _ROLES[role]}
+    fitting = {
+        claim: _fitting(claim, inspection) for claim in claims if _role_of(claim, facts) in _ROLES[role]
+    }
     facts.accept(*(claim for claim, faces in fitting.items() if faces))
     placed = [faces for claim, faces in fitting.items() if claim.kind in _PLACING]
     chosen = [face for face in inspection.faces if any(face in faces for faces in placed or fitting.values())]
     return [
         face for face in chosen if all(face in faces for faces in fitting.values() if faces not in placed)
     ]
+
+
+def _role_of(claim: Claim, facts: Facts) -> str:
+    """In "a and b are outlets" the role stands by the last of the list."""
+    listed = (
+        one
+        for one in facts.find("called")
+        if facts.request[claim.end : one.start] in (", ", " and ", ", and ")
+    )
+    return claim.owner or next((_role_of(one, facts) for one in listed), "")
 
 
 def _fitting(claim: Claim, inspection: Inspection) -> list[FaceFacts]:

@@ -59,6 +59,14 @@ def test_a_question_about_one_outlet_closes_no_other(read, asked, outlets):
     assert list(reading.problem.boundaries) == ["inlet", "outlet_1", "outlet_2"]
 
 
+def test_ports_that_are_said_to_be_closed_leave_the_outlet(read):
+    reading = read(
+        f"{WATER}The inlet is port 1, and ports 2 and 4 are blind. Report the flow rate.", "manifold.stl"
+    )
+    assert answers(reading, "through") == [("outlet",)]
+    assert reading.problem.boundaries["outlet"].at.near == pytest.approx((0.048, 0.025, 0), abs=1e-4)
+
+
 def test_the_flow_through_a_blind_end_is_not_answered_with_another(read):
     assert not read(f"{WATER}{PORTS}Report the flow rate through port 4.", "manifold.stl").is_complete
 
