@@ -20,7 +20,7 @@ _SOLVED = 0.01
 
 
 def is_compressible(built: Built) -> bool:
-    return "physics.compressible" in built.problem.sources
+    return (built.case.solver or "").startswith("rho")
 
 
 def gas_checks(built: Built) -> Iterator[Found]:

@@ -169,6 +169,10 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         inflows[name] = _Inflow(problem, geometry, gas, name, temperature, datum, back, passage).state(
             observed
         )
+        if inflows[name].mach >= 1 and not entries[name].pressure:
+            sources[f"boundaries.{name}.pressure"] = Source(
+                kind="assumed", value=f"{back:.6g} Pa", reason="none is stated"
+            )
     first = next(iter(inflows.values()))
     if fluid.density and not math.isclose(fluid.density, first.density, rel_tol=0.02):
         cause = f"its pressure and temperature give the gas {first.density:.4g} kg/m3. Leave this out."

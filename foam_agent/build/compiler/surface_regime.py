@@ -28,6 +28,10 @@ _GAS_DENSITY = 100.0
 
 def surface_regime(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     sources: Sources = {}
+    solved = {"2d": 2, "axisymmetric": 1, "3d": 3}[problem.dimensions]
+    if any((problem.physics.gravity or ())[solved:]):
+        way = "along the x axis" if solved == 1 else "in the x-y plane"
+        raise ProblemRefusedError(f"here it can only pull {way}.", "physics", "gravity")
     phases = _phases(problem, geometry, sources)
     heavy = max(phases.fill, phases.around, key=lambda fluid: fluid.density or 0)
     refuse_ill_posed(problem, geometry, heavy)
