@@ -11,6 +11,7 @@ from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.knowledge.template_fitness import obstacle
 from foam_agent.knowledge.template_functions import without_demonstrations
 from foam_agent.openfoam.adoption import build
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.borrowing import dictionaries
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Edit, apply_changes
@@ -19,8 +20,8 @@ from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import plan_tutorial
 from foam_agent.openfoam.recording import Call, is_shell, record_calls
-from foam_agent.openfoam.script import Script
-from foam_agent.openfoam.translation import PARTS
+from foam_agent.openfoam.script import Script, Step
+from foam_agent.openfoam.translation import BORROWED, PARTS
 
 _ALWAYS_KEPT = {"0.orig", "constant", "system", "Allrun", PARTS}
 _SHARED = "common"
@@ -39,6 +40,7 @@ def materialise(tutorial_path: str, case: Case) -> list[str]:
         path.unlink()
     if dropped:
         notes.append(f"Left out the tutorial's function objects: {', '.join(dropped)}.")
+    _own_blocks(case)
     _remove_clutter(case)
     return notes + _run_to_a_result(case)
 
@@ -95,6 +97,17 @@ def _fill_in(shared: Path, case: Case) -> None:
             if not case.has(file):
                 set_up(Call((*call.words[:-1], blank), Path(), file), case)
                 case.path(blank).unlink()
+
+
+def _own_blocks(case: Case) -> None:
+    """The Foundation's tutorials share their blocks by `blockMesh -dict`. Edits go to `blockMeshDict`."""
+    script = Script.of(case) or Script()
+    meshers = [step for step in script.mesh if step.application == "blockMesh"]
+    match [step.arguments for step in meshers]:
+        case [("-dict", shared)] if shared.startswith(f"{BORROWED}/") and case.has(shared):
+            case.path(shared).replace(case.root / BLOCK_MESH_DICT)
+            steps = tuple(Step(application="blockMesh") if step in meshers else step for step in script.mesh)
+            apply_changes(case, [script.model_copy(update={"mesh": steps}).as_change("")])
 
 
 def _run_to_a_result(case: Case) -> list[str]:

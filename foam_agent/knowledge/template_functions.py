@@ -37,7 +37,8 @@ def without_demonstrations(case: Case) -> tuple[str, list[str], set[Path]]:
         for node in nodes
         if not needed.search(texts[node.start]) and not (kept and _is_built_on(node, texts[node.start], kept))
     ]
-    text = control.text if kept else control.remove("functions").text
+    # The Foundation warns at every step of a cached object that another turbulence model does not make.
+    text = control.text if kept else control.remove("functions").remove("cacheTemporaryObjects").text
     for node in reversed(dropped) if kept else ():
         text = text[: node.start].rstrip(" \t") + text[node.end :].removeprefix("\n")
     going = {path for node in dropped for path in included[node.start]}

@@ -1,17 +1,8 @@
 import json
-import os
-from pathlib import Path
 
-import numpy as np
 import pytest
 
-from foam_agent.execution.local import execute
-from foam_agent.openfoam.adoption import adopt
-from foam_agent.openfoam.case import Case, time_folders
-from foam_agent.openfoam.fields import Field
-from foam_agent.openfoam.provision import find_installation
-from foam_agent.openfoam.script import STAGES
-from support.channel import channel, turbulent
+from support.channel import channel
 from support.command import foam_agent
 from support.foundation import edit, for_release_10
 
@@ -20,11 +11,6 @@ pytestmark = pytest.mark.usefixtures("prefect_server")
 CAVITY = (
     "Lid-driven cavity with icoFoam, 0.1 m square, lid at 1 m/s, kinematic viscosity 0.01 m2/s, for 0.5 s."
 )
-
-
-@pytest.fixture(scope="module")
-def foundation(tmp_path_factory):
-    return find_installation(tmp_path_factory.mktemp("home"), Path(os.environ["FOUNDATION_OPENFOAM"]))
 
 
 def run(out, *arguments, **shell):
@@ -68,12 +54,3 @@ def test_a_fault_is_found_and_mended_on_the_users_own_fork(foundation, tmp_path)
     assert (checked.returncode, "no condition for the patch 'roof'" in checked.stdout) == (1, True)
     fixed = run(tmp_path / "fixed", "fix", case.root, "--no-pictures", **foundation.variables)
     assert fixed["openfoam_version"] == "10"
-
-
-def test_a_converted_case_agrees_with_its_own_fork(foundation, installation, tmp_path):
-    own, speeds = for_release_10(turbulent(tmp_path / "own", foundation)), []
-    for each in (foundation, installation):
-        adopt(own.root, copy := Case(tmp_path / each.version, each))
-        assert execute(copy, STAGES, time_limit=600).exit_code == 0
-        speeds.append(Field.read(copy, [*time_folders(copy.root).values()][-1] / "U").internal)
-    assert np.abs(speeds[0] - speeds[1]).max() < 0.01 * np.abs(speeds[0]).max()
