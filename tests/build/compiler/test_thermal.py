@@ -1,0 +1,109 @@
+import pytest
+from numpy.polynomial import Polynomial
+
+from foam_agent import RefusedError
+from foam_agent.build.compiler.caveats import caveats
+from foam_agent.build.compiler.thermal.properties import fluid_thermo
+from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.solids import solid_names, solid_properties
+from support.problems import setup_from
+
+TUBE = """\
+dimensions: axisymmetric
+length_unit: mm
+regions:
+  coolant:
+    fluid: {name: water}
+    shape: {type: box, from: [0, 0], to: [200, 4]}
+boundaries:
+  inlet: {at: x_min, type: inlet, speed: 0.1, temperature: 30 degC}
+  outlet: {at: x_max, type: outlet}
+  heater: {at: y_max, type: wall, heat: 100 W}
+"""
+BOX = """\
+dimensions: 2d
+regions:
+  air:
+    fluid: {name: air}
+    shape: {type: box, from: [0, 0], to: [0.05, 0.05]}
+boundaries:
+  warm: {at: x_min, type: wall, temperature: 310 K}
+  cool: {at: x_max, type: wall, temperature: 290 K}
+physics: {gravity: [0, -9.81]}
+"""
+SLAB = """\
+dimensions: 2d
+regions:
+  slab:
+    solid: {name: copper}
+    shape: {type: box, from: [0, 0], to: [0.05, 0.05]}
+    heat: 5 W
+boundaries:
+  cool: {at: x_max, type: wall, temperature: 290 K}
+"""
+
+
+@pytest.mark.parametrize(
+    ("side", "rayleigh", "turbulence"), [(0.05, 2.33e5, None), (2, 1.49e10, "kOmegaSST")]
+)
+def test_the_rayleigh_number_chooses_the_turbulence(side, rayleigh, turbulence, tmp_path):
+    regime = setup_from(BOX.replace("0.05", str(side)), tmp_path).regime
+    assert regime.heat.rayleigh == pytest.approx(rayleigh, rel=0.02)
+    assert (regime.turbulence, regime.wall_functions) == (turbulence, False)
+
+
+def test_a_named_liquid_follows_its_temperature_but_for_what_is_stated(tmp_path):
+    material = setup_from(
+        TUBE.replace("name: water", "name: water, conductivity: 0.5"), tmp_path
+    ).heat.material
+    assert material.at("viscosity", 345) == pytest.approx(
+        fluid_properties("water", 345).dynamic_viscosity, rel=0.005
+    )
+    assert material.at("conductivity", 345) == material.at("conductivity", 300) == 0.5
+
+
+def test_a_gas_is_taken_at_the_outlets_pressure(tmp_path):
+    text = (
+        TUBE.replace("water", "air")
+        .replace("100 W", "0.2 W")
+        .replace("type: outlet", "type: outlet, pressure: 2 bar")
+    )
+    thermo = fluid_thermo(setup_from(text, tmp_path).heat)
+    density = Polynomial(thermo["mixture"]["equationOfState"]["rhoCoeffs<8>"])
+    assert density(320) == pytest.approx(301325 / 287.05 / 320, rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (TUBE.replace("100 W", "2 kW"), "boils at 100 °C"),
+        (TUBE.replace("100 W", "-1 kW"), "freezes at 0 °C"),
+        (TUBE.replace("water", "air").replace("speed: 0.1", "speed: 200"), "compressible gas"),
+        (TUBE.replace("name: water", "density: 900, viscosity: 0.1"), "needs its heat_capacity"),
+        (BOX.replace("physics: {gravity: [0, -9.81]}\n", ""), "physics.gravity"),
+        (SLAB.replace("temperature: 290 K", "heat_flux: -100"), "nothing sets this region's temperature"),
+        (SLAB.replace("copper", "coper"), "not a known solid.*copper"),
+        (SLAB.replace("type: wall, temperature", "type: inlet, speed: 1, temperature"), "no fluid can cross"),
+    ],
+)
+def test_what_cannot_be_solved_is_refused_with_its_cause(text, cause, tmp_path):
+    with pytest.raises(RefusedError, match=cause):
+        setup_from(text, tmp_path)
+
+
+@pytest.mark.parametrize(("wall", "doubts"), [("100 degC", []), ("130 degC", ["phase_changes"])])
+def test_a_wall_past_boiling_is_a_doubt_before_the_solve(wall, doubts, tmp_path):
+    found = caveats(setup_from(TUBE.replace("heat: 100 W", f"temperature: {wall}"), tmp_path))
+    assert [finding.code for finding in found if finding.severity == "doubt"] == doubts
+
+
+def test_solids_are_known_by_their_usual_names_and_never_by_a_near_one():
+    assert all(solid_properties(name).conductivity > 0 for name in solid_names())
+    assert (
+        solid_properties("6061 Aluminum")
+        == solid_properties("aluminium 6061")
+        != solid_properties("aluminium")
+    )
+    assert solid_properties("FR4") == solid_properties("fr-4") is not None
+    assert solid_properties("aluminium 5083") is None
+    assert (solid_properties("steel").conductivity, solid_properties("steel").density) == (50, 7800)
