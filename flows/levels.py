@@ -7,7 +7,7 @@ from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.levels import bring_back, load_level, restore_case, save_level, shelve_case
 from foam_agent.runs.result import blocking
 from foam_agent.runs.values import Refinement, Reviewed, Sequenced, keep
-from foam_agent.tasks.converge import answered_by, converge
+from foam_agent.tasks.converge import answered_by, converge, without_bands
 from foam_agent.tasks.copies import converge_copies
 from foam_agent.tasks.progress import announce
 from foam_agent.tasks.run import Run
@@ -50,9 +50,9 @@ def _has_sequence(run: Run, reviewed: Reviewed, sequence: Sequenced) -> bool:
     if not is_finished(run, "review") or (is_alone and not specification.problem):
         return False
     if not (faults := blocking(assessment.findings)):
-        return assessment.verdict is not None and bool(
-            specification.problem or sequence.levels or assessment.quantities
-        )
+        # An answer with no scale was not measured for a band: a profile, or one from an earlier release.
+        has_number = any(each.scale is not None for each in assessment.quantities.values())
+        return assessment.verdict is not None and bool(specification.problem or sequence.levels or has_number)
     is_resumable = faults[0].symptom == "installation" or (
         assessment.execution and assessment.execution.ending not in ("finished", "stopped", "timed_out")
     )
@@ -91,6 +91,8 @@ def _back_to_coarser(run: Run, failed: Reviewed, sequence: Sequenced, fault: Fin
 def _as_recorded(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
     """A replay solves the levels that the original run solved, whatever its own bands say."""
     if (following := load_level(run.folder, sequence.number + 1)) is None:
+        if reviewed.specification.asks_answer and not sequence.levels:
+            return without_bands(run, reviewed, sequence, "the original run solved one mesh")
         return answered_by(run, reviewed, sequence, "A replay adds no level.")
     levels = (*sequence.levels, reviewed.level(sequence.number))
     moved_on = sequence.replace(levels=levels).moved_on()

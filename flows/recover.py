@@ -89,7 +89,7 @@ def replay(run: Path, out: Path | None = None) -> SimulationResult:
     for kept in (source.template, source.inputs):
         if kept.is_dir():
             shutil.copytree(kept, folder.root / kept.name)
-    if original.problem or original.levels:
+    if original.problem or original.quantities:
         _lay_out_levels(source, original, folder)
     # With no iterations nothing can be added to the recorded edits.
     same = {name: original.settings.get(name) for name in ("time_limit", "accuracy", *JOB_SETTINGS)}

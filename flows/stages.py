@@ -99,10 +99,13 @@ def _amended(run: Run, specification: Specification, recipe: Recipe) -> tuple[Sp
                 run, specification, recipe, errors(record.findings), tuple(record.iterations)
             )
             recipe = amended.recipe
+            if not (amended.iteration.rejection or specification.problem):
+                recipe = recipe.replace(factor=None, start_from=None)
             keep(record, specification, recipe)
             record.add_iteration(amended.iteration)
             if not amended.iteration.rejection:
-                record.pictures = []
+                # The other levels are of the case before this edit.
+                record.pictures, record.levels, record.declined = [], [], None
                 record.reopen_review()
     return specification, recipe
 

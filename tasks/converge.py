@@ -33,6 +33,8 @@ _OWN_CODES = ("band_too_wide", "answer_diverges", "order_lowered", "band_y_plus"
 def converge(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinement:
     specification = reviewed.specification
     assert specification.problem
+    if specification.asks_answer and specification.briefing and specification.briefing.amendments:
+        return without_bands(run, reviewed, sequence, "other meshes would not have the edits to this case")
     if sequence.fresh_starts < _MOST_FRESH_STARTS and (again := _started_again(run, reviewed, sequence)):
         return again
     level = reviewed.level(sequence.number)
