@@ -1,6 +1,7 @@
 """Sets up the function objects of a problem's answers, and reads each answer when the solve is over."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +108,10 @@ def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
         return Settling(
             value, abs(value) * cycle.error / cycle.value, cycle.window, growth=found.growth
         ), abs(value)
+    if regime.steady and regime.gas and regime.gas.has_shocks:
+        # A trembling shock makes a history wander, and a short stretch of that looks like an endless creep.
+        most = 1.5 * float(np.ptp(values[len(values) // 2 :]))
+        found = replace(found, error=min(found.error, most), hidden=min(found.hidden, most))
     if meter.is_at_end:
         found = Settling(float(values[-1]), 0.0, (float(times[-1]),) * 2)
     elif regime.end_time and not found.swing:

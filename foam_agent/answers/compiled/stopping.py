@@ -52,7 +52,7 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
             states.add("settled" if is_hopeless else "moving")
             continue
         error, swing = max(found.error, found.hidden) / (size or 1), found.swing / (size or 1)
-        if regime.steady and has_shocks and error < accuracy / (4 if name == FLOW else 20):
+        if regime.steady and has_shocks and error < accuracy / (4 if name == FLOW else 10):
             # A limiter keeps a captured shock trembling, so its answers never get as still as others do.
             states.add("settled")
         elif regime.steady:
