@@ -107,6 +107,10 @@ def _straight_distance(inlets: list[Place], outlets: list[Place]) -> float:
 def flow_rate(output: Output, subject: Subject, name: str) -> Gauge:
     """Of several outlets: their sum, and then each one's own flow with its share."""
     found = fluid_places(subject, output.boundary, ("outlet",), ("inlet",), ("far_field",))
+    if all(place.patch.type == "wall" for place in found):
+        raise CannotTellError(
+            f"{names(found)} is a wall, so nothing flows through it. Say if it is an outlet"
+        )
     together = _flow_rate(found, subject, name)
     if len(found) < 2 or any(place.role != "outlet" for place in found):
         return together

@@ -67,8 +67,28 @@ def read_roles(request: str, patches: Sequence[str] = ()) -> Iterator[BoundaryRo
     ends = {each.boundary.role: each.boundary.name for each in hinted if each.boundary.name}
     both_ends = {"inlet", "outlet"} <= ends.keys() and ends["inlet"] != ends["outlet"]
     found = hinted if both_ends or _MENTION.search(request) else _roles(request, trusting=False)
-    own = [each for each in hinted if each.boundary.name in patches]
+    own = _roles_of_patches(request, patches)
     return iter({each.boundary: each for each in (*found, *own)}.values())
+
+
+def _roles_of_patches(request: str, patches: Sequence[str]) -> Iterator[BoundaryRole]:
+    """The names of the user's mesh are names whatever they look like, and may be listed with commas."""
+    names = [name for name in patches if name.lower() not in _SIDES and not re.fullmatch(_ROLE, name)]
+    if not names:
+        return
+    name = rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?![\w-])"
+    item = rf"""["'`]?{name}["'`]?"""
+    items = rf"(?P<items>{item}(?:(?:,? and|,) {item}(?! (?:is|are)\b))*)"
+    patterns = (
+        rf"\b(?i:{_ROLE}){_KIND}?(?: is| are|:)(?: called| named)? {items}",
+        rf"(?P<items>{item}(?:(?:,? and|,) {item})+(?= are)|{item}) (?:is|are) (?:the |an? )?{_ROLE}",
+        rf"\b(?P<role>enter|leave|exit)(?:s|ing)? (?:through|at|by|from|via) (?:the )?{items}",
+    )
+    for match in (match for pattern in patterns for match in re.finditer(pattern, request)):
+        for own in re.findall(name, match["items"]):
+            yield BoundaryRole(
+                quote=match[0], boundary=Boundary(name=own, role=_ROLES[match["role"].lower()])
+            )
 
 
 def _roles(request: str, *, trusting: bool) -> Iterator[BoundaryRole]:
