@@ -81,7 +81,7 @@ class Units:
                     or _READABLE[0] <= size / best.factor < _READABLE[1]
                 ):
                     return best
-        return DisplayUnit(si.replace("^2", "²").replace("^3", "³").replace("*", "·"), si)
+        return DisplayUnit(si.replace("^2", "²").replace("^3", "³").replace("^4", "⁴").replace("*", "·"), si)
 
     def for_quantity(self, *quantities: Quantity) -> DisplayUnit:
         """By its scale, where it has one: a lift that should vanish is not a matter of micronewtons."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from foam_agent.checks.findings import Finding, Symptom
 from foam_agent.runs.folder import RunFolder
+from foam_agent.runs.live import Live
 from foam_agent.runs.record import RunRecord
 
 _NEEDS_LONGER = (
@@ -65,8 +66,8 @@ def _for_fault(folder: RunFolder, record: RunRecord, fault: Finding) -> Step | N
     if fault.symptom == "installation":
         return Step("Find what this machine lacks, then resume the run:", command("doctor"))
     if fault.symptom == "time_out":
-        limit = math.ceil(10 * record.settings.get("time_limit", 3600))
-        return Step("Give it more time:", f"FOAM_AGENT_TIME_LIMIT={limit} {command('resume', folder.root)}")
+        limit = f"FOAM_AGENT_TIME_LIMIT={_time_needed(folder, record)}"
+        return Step("Ask for less work, or give it more time:", f"{limit} {command('resume', folder.root)}")
     if record.problem:
         return _for_problem(folder, record, fault)
     if fault.code in _NEEDS_LONGER:
@@ -105,6 +106,8 @@ def _for_ledger(folder: RunFolder, record: RunRecord) -> Iterator[Step]:
 def _by_hand(folder: RunFolder, record: RunRecord) -> Step:
     if record.problem:
         return _edit(folder, "Make the change that is named above")
+    if record.state == "in_doubt" and not record.source_case:
+        return Step("Ask for the change that is named above:", _follow_up(folder, "YOUR WORDS"))
     return Step(
         "Mend what is named above in the case's files, then solve it again:", command("fix", folder.case)
     )
@@ -119,6 +122,12 @@ def _more_repairs(record: RunRecord) -> Iterator[Step]:
         yield Step("Allow more repairs with `--max-iterations`.")
     if record.reasoner == "rules":
         yield Step("Give a language model with `--model`: it can repair faults that the rules do not know.")
+
+
+def _time_needed(folder: RunFolder, record: RunRecord) -> int:
+    """With room to spare. A solve that was stopped for its pace may need far more than its limit."""
+    left = live.seconds_left if (live := Live.read(folder)) and not live.steady else None
+    return math.ceil(max(10 * record.settings.get("time_limit", 3600), 3 * (left or 0)))
 
 
 def _more_cells(record: RunRecord) -> int:

@@ -19,18 +19,21 @@ _OF_EACH_LEVEL = ("Mesh", "Write", "Preflight", "Verdict")
 def showing_stages(*, verbose: bool = False) -> Iterator[Status]:
     """Each stage of one run on a line, with the solver's progress live below."""
     with Console(stderr=True).status("") as status:
-        seen: set[str] = set()
+        solved_levels = 0
 
         def show(record: logging.LogRecord) -> None:
+            nonlocal solved_levels
             stage, message = getattr(record, "stage", ""), record.getMessage()
-            # Each finer mesh goes through the same stages, and a terminal shows those only in passing.
+            # Each further mesh goes through the same stages, and a terminal shows those only in passing.
             is_routine = stage in _OF_EACH_LEVEL or (stage == "Solve" and message.startswith("Running"))
-            is_passing = status.console.is_terminal and not verbose and "Level 1" in seen and is_routine
-            if stage and not is_passing:
+            if is_routine and solved_levels and status.console.is_terminal and not verbose:
+                message = f"Level {solved_levels + 1}, {stage.lower()}: {message}"
+            elif stage:
                 _print_stage(status.console, stage, message)
-            seen.add(stage)
-            live = f"{stage}: {message}" if is_passing else "" if stage else message
-            status.update(Text(live, no_wrap=True, overflow="ellipsis"))
+                message = ""
+            if stage.startswith("Level "):
+                solved_levels = int(stage.split()[1])
+            status.update(Text(message, no_wrap=True, overflow="ellipsis"))
 
         with _listening(show):
             yield status

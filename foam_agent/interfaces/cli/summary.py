@@ -55,13 +55,13 @@ _EVER_SHORTER = (
 def print_summary(result: SimulationResult, *, verbose: bool = False) -> None:
     """In a terminal it fits one screen, and says how much it leaves out."""
     record, root = result.record, nearby(result.folder)
+    console = Console()
     if "review" not in record.finished_stages:
-        console = Console(stderr=True)
-        console.print(Text(result.message), soft_wrap=True)
-        if result.state == "failed":
+        Console(stderr=True).print(Text(result.message), soft_wrap=True)
+        # A refusal, or a pause that was asked for, says itself how to go on.
+        if result.state != "refused" and not record.waits_for:
             print_rows(console, [*step_rows(next_steps(root, record)), _report_row(root)])
         return
-    console = Console()
     headline = Text.assemble("\n", state_word(result.state), " ", account.verdict_line(record))
     # What a dry run has confirmed is its result.
     is_whole = verbose or record.dry_run
