@@ -35,8 +35,10 @@ def transport_properties(regime: Regime) -> Entries:
 
 
 def material_files(regime: Regime) -> list[NewFile]:
+    # The solver does not read the density. Whatever turns its kinematic pressure into pascals does.
+    density: Entries = {"rho": regime.fluid.density} if regime.fluid.density else {}
     return [
-        new_file("constant/transportProperties", transport_properties(regime), "The fluid"),
+        new_file("constant/transportProperties", {**transport_properties(regime), **density}, "The fluid"),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
     ]
 
