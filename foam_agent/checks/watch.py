@@ -15,11 +15,14 @@ class Progress(BaseModel, frozen=True):
     steps: int
     residuals: dict[str, float]
     courant: float | None
+    steady: bool = False
 
     def __str__(self) -> str:
         if self.time is None:
             return "starting"
         parts = [f"time {self.time:g}" + (f" of {self.end:g} ({self.fraction:.0%})" if self.end else "")]
+        # A steady solve stops once it has settled, mostly long before its last iteration.
+        parts = [f"iteration {self.time:g}"] if self.steady else parts
         parts += [f"largest residual {max(self.residuals.values()):.1e}"] if self.residuals else []
         parts += [f"Courant number {self.courant:.2g}"] if self.courant is not None else []
         return ", ".join(parts)
@@ -61,4 +64,5 @@ class SolverWatch:
             steps=log.steps,
             residuals={name: series.last for name, series in list(log.residuals.items()) if series.count},
             courant=log.courant.last if log.courant.count else None,
+            steady=controls.steady,
         )

@@ -31,7 +31,9 @@ _OVERLAYS = {"streamlines": " and streamlines", "vectors": " and vectors", "surf
 def usual_pictures(survey: Survey, *, still_changing: bool) -> list[Picture]:
     """What an engineer would look at first in this kind of flow."""
     pressure = "p_rgh" if "p_rgh" in survey.fields and not survey.phase else "p"
-    fields = [name for name in ("U", pressure, "T") if name in survey.fields]
+    # A solid's solver keeps a pressure that nothing uses.
+    usual = ("U", pressure, "T") if "U" in survey.fields else ("T",)
+    fields = [name for name in usual if name in survey.fields]
     fields = fields or survey.fields[:_MOST_USUAL_FIELDS]
     asked = [name for name in survey.focus.extremes if name in survey.fields]
     fields = list(dict.fromkeys(asked + fields))
