@@ -158,7 +158,10 @@ class Geometry(BaseModel, frozen=True):
 
     @property
     def whole(self) -> Surface:
-        return Surface(self.faces, self.dimensions)
+        """A solid in an open fluid may have no faces but those on which the two meet."""
+        has_bodies = self.far_field and self.regions
+        faces = [face for own in self.regions.values() for face in own] if has_bodies else self.faces
+        return Surface(faces, self.dimensions)
 
     def surface(self, *patches: str) -> Surface:
         return Surface([face for face in self.faces if face.patch in patches], self.dimensions)

@@ -28,7 +28,7 @@ class Plane:
 def rectilinear_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     parts = geometry.regions | geometry.zones
     faces = [*geometry.faces, *(face for own in parts.values() for face in own)]
-    if (frame := _frame(geometry, faces)) is None:
+    if (geometry.far_field and geometry.regions) or (frame := _frame(geometry, faces)) is None:
         return None
     axes = frame[: 3 if geometry.dimensions == "3d" else 2]
     breaks = [_breaks(geometry, resolution, faces, axis) for axis in axes]
@@ -147,7 +147,7 @@ def _is_at_ends(geometry: Geometry, axis: Floats, reach: Floats) -> bool:
 def _layered(geometry: Geometry, resolution: Resolution, axis: Floats) -> tuple[float, float]:
     """How far the regions with boundary layers reach. A solid beyond them needs no thin cells."""
     walled = [own for own in geometry.regions.values() if any(one.patch in resolution.walls for one in own)]
-    if geometry.far_field or not walled:
+    if not walled:
         return -math.inf, math.inf
     reach = np.concatenate([(face.corners @ axis).ravel() for own in walled for face in own])
     return float(reach.min()), float(reach.max())

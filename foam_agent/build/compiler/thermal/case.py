@@ -12,7 +12,12 @@ from foam_agent.build.compiler.incompressible import starting_velocity, starts_f
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal import numerics
-from foam_agent.build.compiler.thermal.conditions import TURBULENT_PRANDTL, Weight, thermal_conditions
+from foam_agent.build.compiler.thermal.conditions import (
+    TURBULENT_PRANDTL,
+    Assembly,
+    Weight,
+    thermal_conditions,
+)
 from foam_agent.build.compiler.thermal.properties import fluid_thermo, solid_thermo
 from foam_agent.build.compiler.thermal.regime import regime_for
 from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
@@ -68,10 +73,11 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         # Conduction is implicit, so the smallest cell need not limit the step.
         controls["maxDi"] = 1e12
     files: list[Change] = [new_file(CONTROL_DICT, controls, "The solver and its time controls")]
+    whole = Assembly.of(setup, mesh)
     for region, part in setup.parts.items():
         if (own := PolyMesh.of(case, region)) is None:
             raise FoamAgentError(f"The region '{region}' has no cells in the mesh")
-        files += [*_dictionaries(setup, part, region, own), *_fields(part, region, case, own, mesh)]
+        files += [*_dictionaries(whole, part, region, own), *_fields(part, region, case, own, whole)]
     if _is_fluid(setup) or setup.geometry.regions:
         gravity = {
             "dimensions": "[0 1 -2 0 0 0 0]",
@@ -120,7 +126,7 @@ def _joined(setup: Setup) -> Iterator[NewFile]:
     )
 
 
-def _dictionaries(whole: Setup, part: Setup, region: str, mesh: PolyMesh) -> Iterator[NewFile]:
+def _dictionaries(whole: Assembly, part: Setup, region: str, mesh: PolyMesh) -> Iterator[NewFile]:
     def file(folder: str, name: str, entries: Entries, reason: str, kind: str = "dictionary") -> NewFile:
         return new_file(in_region(folder, region, name), entries, reason, kind)
 
@@ -131,7 +137,7 @@ def _dictionaries(whole: Setup, part: Setup, region: str, mesh: PolyMesh) -> Ite
     if sources := _sources(part, mesh):
         yield file("constant", "fvOptions", sources, "The sources")
     if not material.is_fluid:
-        thermo = solid_thermo(material, whole.heat.material)
+        thermo = solid_thermo(material, whole.anchor)
         yield file("constant", "thermophysicalProperties", thermo, "The solid")
         return
     yield file("constant", "thermophysicalProperties", fluid_thermo(part.heat), "The fluid")
@@ -161,7 +167,7 @@ def _sources(part: Setup, mesh: PolyMesh) -> Entries:
     return sources | numerics.damping(part.regime)
 
 
-def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: PolyMesh) -> Iterator[NewFile]:
+def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: Assembly) -> Iterator[NewFile]:
     regime, material = part.regime, part.heat.material
     stated = next(iter(part.problem.regions.values()))
     own = (stated.fluid or stated.solid or material).temperature

@@ -53,6 +53,10 @@ def thermal_omissions(setup: Setup) -> Iterator[str]:
         yield "any contact resistance between the solids"
     if any(getattr(region.solid, "name", None) for region in setup.problem.regions.values()):
         yield "the change of a solid's properties with its grade and temperature"
+    if len(parts) > 1 and any(
+        getattr(region.fluid, "name", None) for region in setup.problem.regions.values()
+    ):
+        yield "the change of the fluid's heat capacity with its temperature"
     for part in parts.values():
         if part.heat.is_natural and TURBULENT_RAYLEIGH / 10 < part.heat.rayleigh < 10 * TURBULENT_RAYLEIGH:
             yield f"transition, which is near at a Rayleigh number of {part.heat.rayleigh:.3g}"

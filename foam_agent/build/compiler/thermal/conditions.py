@@ -40,6 +40,19 @@ class Weight:
         gravity = np.array(in_space(setup.problem.physics.gravity or (0, 0)))
         level = setup.geometry.surface(reference_pressure(setup.problem)[0] or "")
         datum = (level if level.faces else setup.geometry.whole).centre
+        ports = {
+            name: one.type
+            for name, one in setup.problem.boundaries.items()
+            if setup.geometry.surface(name).faces
+        }
+        if "opening" in ports.values() and "outlet" not in ports.values():
+            # Where the changed fluid leaves, so that p_rgh does not jump there each time its density does.
+            heat = setup.heat
+            fall = gravity * (1 if heat.high + heat.low < 2 * heat.material.temperature else -1)
+            centres = [
+                setup.geometry.surface(name).centre for name, kind in ports.items() if kind == "opening"
+            ]
+            datum = max(centres, key=lambda centre: float(centre @ fall))
         slope = cls(gravity, 1)._at_datum
         return cls(gravity, float(gravity @ datum / slope) if slope else 0.0)
 
@@ -51,8 +64,33 @@ class Weight:
         return float(self.gravity @ np.abs(self.gravity) / (np.linalg.norm(self.gravity) or 1) * self.height)
 
 
-def thermal_conditions(place: MeshPatch, material: Material, whole: PolyMesh, start: float) -> Conditions:
-    """`whole` is the mesh of all regions, over which one boundary's heat is spread."""
+@dataclass(frozen=True)
+class Assembly:
+    """All regions together."""
+
+    mesh: PolyMesh
+    """One boundary's heat is spread over all of its faces here."""
+    anchor: Material
+    """The solids take its heat capacity."""
+    shared: set[str]
+    """The interfaces that lie within the shared matrix, which needs one heat capacity on both sides."""
+
+    @classmethod
+    def of(cls, setup: Setup, mesh: PolyMesh) -> "Assembly":
+        """The fluid that conducts best is the one that would converge slowest outside the matrix."""
+        materials = {name: part.heat.material for name, part in setup.parts.items()}
+        fluids = [material for material in materials.values() if material.is_fluid]
+        anchor = max(fluids or materials.values(), key=lambda material: material.at("conductivity"))
+        alike = [
+            name
+            for name, material in materials.items()
+            if not material.is_fluid
+            or abs(material.at("heat_capacity") / anchor.at("heat_capacity") - 1) < 0.004
+        ]
+        return cls(mesh, anchor, {f"{one}_to_{other}" for one in alike for other in alike})
+
+
+def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, start: float) -> Conditions:
     flow = conditions_on(place) if material.is_fluid else {}
     if place.patch.type not in ("patch", "wall", INTERFACE):
         return flow | {name: {"type": place.patch.type} for name in _OWN_FIELDS}
@@ -73,7 +111,7 @@ def thermal_conditions(place: MeshPatch, material: Material, whole: PolyMesh, st
 
 
 def _wall_temperature(
-    wall: Wall, place: MeshPatch, material: Material, whole: PolyMesh, start: float
+    wall: Wall, place: MeshPatch, material: Material, whole: Assembly, start: float
 ) -> Entries:
     common: Entries = {
         "kappaMethod": "fluidThermo" if material.is_fluid else "solidThermo",
@@ -81,7 +119,8 @@ def _wall_temperature(
     }
     if place.patch.type == INTERFACE:
         # In one matrix. Region by region, a good conductor with weak cooling takes many thousand iterations.
-        coupled = {"type": "compressible::turbulentTemperatureRadCoupledMixed", "useImplicit": "true"}
+        is_shared = "true" if place.patch.name in whole.shared else "false"
+        coupled = {"type": "compressible::turbulentTemperatureRadCoupledMixed", "useImplicit": is_shared}
         return {**coupled, "Tnbr": "T", "qr": "none", "qrNbr": "none", **common}
     if wall.temperature:
         return fixed(uniform(wall.temperature))
@@ -90,8 +129,8 @@ def _wall_temperature(
         outside = {"h": uniform(wall.convection.coefficient), "Ta": wall.convection.temperature}
         return {**external, "mode": "coefficient", **outside, **common}
     flux = wall.heat_flux
-    if wall.heat and (patch := whole.facts.patch(place.patch.name)):
-        flux = wall.heat * mesh_share(place.setup.problem.dimensions, whole) / patch.area
+    if wall.heat and (patch := whole.mesh.facts.patch(place.patch.name)):
+        flux = wall.heat * mesh_share(place.setup.problem.dimensions, whole.mesh) / patch.area
     return {**external, "mode": "flux", "q": uniform(flux), **common} if flux else ZERO_GRADIENT
 
 

@@ -6,7 +6,7 @@ from foam_agent.openfoam.writing import Entries, Value
 
 _DAMPING = (3.0, 60.0)
 """In buoyancy frequencies. It grows with the Rayleigh number, as the flow's own damping falls."""
-_FORCED, _BUOYANT = (0.9, 0.12, 1.0), (0.85, 0.25, 0.95)
+_FORCED, _BUOYANT = (0.9, 0.12, 1.0), (0.85, 0.22, 0.95)
 """The relaxation of momentum, pressure and energy."""
 _ENERGY_TOLERANCE = 0.05
 

@@ -21,6 +21,7 @@ from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.openfoam.closures import spelling
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
+from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.sources import Source, Sources
@@ -35,10 +36,18 @@ _SHARE_OF_FREE_FALL = 0.3
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     """That of the region with the finest wall cells, which sets the mesh. `regions` has every one's."""
     refuse_no_level(problem, geometry)
+    is_conjugate = len(problem.regions) > 1 and any(region.fluid for region in problem.regions.values())
     regimes = {}
     for name, region in problem.regions.items():
-        seen = observed.regions.get(name, Observed()).model_copy(update={"oscillates": observed.oscillates})
+        seen = observed.regions.get(name, Observed()).model_copy(
+            update={"oscillates": observed.oscillates and not is_conjugate}
+        )
         regimes[name] = (_flow if region.fluid else _conduction)(problem, geometry, name, seen)
+    if is_conjugate and not all(regime.steady for regime in regimes.values()):
+        cause = "this flow is unsteady, and the compiler solves a fluid among other regions only as steady."
+        raise ProblemRefusedError(
+            f"{cause} Ask for `time: steady`, or solve the fluid alone.", "physics", "time"
+        )
     flows = [regime for name, regime in regimes.items() if problem.regions[name].fluid]
     lead = min(flows, key=lambda one: one.wall_cell) if flows else _slowest(geometry, list(regimes.values()))
     shared = {"physics": "thermal", "steady": all(regime.steady for regime in regimes.values())}
@@ -160,6 +169,13 @@ def _fluid(whole: Problem, problem: Problem, name: str, sources: Sources) -> Mat
     pressure = stated.pressure.absolute if stated.pressure else ATMOSPHERE + reference_pressure(problem)[1]
     start = _start(whole, problem, name, sources)
     material = fluid_material(stated, ("regions", name, "fluid"), start, pressure, has_gravity, sources)
+    if len(whole.regions) > 1 and len(material.values["heat_capacity"]) > 1:
+        # OpenFOAM's shared matrix loses heat at an interface in the ratio of the two sides' heat capacities.
+        held = material.values | {"heat_capacity": (material.at("heat_capacity"),)}
+        material, key = material.model_copy(update={"values": held}), f"regions.{name}.fluid.heat_capacity"
+        sources[key] = sources[key].model_copy(
+            update={"reason": f"{stated.name}, from CoolProp. It is held constant"}
+        )
     if has_gravity and len(material.values["density"]) == 1:
         reason = "none is stated, so there is no buoyancy"
         sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
