@@ -159,7 +159,7 @@ def snap(case, problem, geometry, resolution):
         regions += f"f{index} {{ name {face.patch}; }} "
         levels += f"f{index} {{ level ({level} {level + 1}); }} "
     face = max(geometry.faces, key=lambda face: np.linalg.norm(facet_normals(face.corners), axis=1).max())
-    starts = face.corners.mean(axis=1) - 0.0013 * unit(facet_normals(face.corners))
+    starts = face.corners.mean(axis=1) - 0.0041 * unit(facet_normals(face.corners))
     inside = next(each for each in starts if encloses(geometry.faces, each, is_open=bool(geometry.far_field)))
     corners = [
         [(low, high)[bit][axis] for axis, bit in enumerate((x, y, z))]

@@ -25,10 +25,17 @@ def non_orthogonality(mesh: PolyMesh) -> float:
     return float(np.degrees(np.arccos(np.clip(cosines.min(initial=1), -1, 1))))
 
 
+def _has_leaning_layers(regime: Regime, skew: float) -> bool:
+    """In those at a bluff body's edges, the pressure diverges unless its correction is held back."""
+    return regime.drive.kind == "bluff_body" and regime.turbulence is not None and skew > 40
+
+
 def schemes(regime: Regime, skew: float) -> Entries:
     """Second order in space and time. A limiter acts only on what is carried, and not on the stresses."""
     bounded = "bounded " if regime.steady else ""
     correction = "corrected" if skew < 60 else "limited corrected 0.5"
+    if _has_leaning_layers(regime, skew):
+        correction = "limited corrected 0.33"
     is_rough = regime.turbulence is not None or skew > 40
     return {
         "ddtSchemes": {"default": "steadyState" if regime.steady else "backward"},
@@ -55,6 +62,8 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     pressure |= {"maxIter": 30}
     carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
     loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
+    damping: Entries = {"fields": {"p": 0.5}} if _has_leaning_layers(regime, skew) else {}
+    loop |= {"nNonOrthogonalCorrectors": 2} if damping else {}
     entries: Entries = {
         "solvers": {
             '"(p|Phi)"': pressure,
@@ -72,7 +81,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     momentum = 0.99 if regime.fluid.rheology and momentum > 0.9 else momentum
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
-        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': 0.8}},
+        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': 0.8}} | damping,
     }
 
 

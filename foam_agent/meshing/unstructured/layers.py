@@ -203,6 +203,11 @@ def _smoothed(
     mean = sparse.diags_array(1 / (links.sum(axis=1) + upright + 1e-300)) @ links
     # The columns of a fan keep their directions.
     free = free * (np.bincount(edges.ravel(), minlength=count) > 1)[:, None, None]
+    # The columns on the two sides of a jutting edge part by themselves, so that edge makes none lean.
+    toward, highest = unit(shell.points[edges[:, ::-1]] - shell.points[edges]), np.full(count, -1.0)
+    np.maximum.at(highest, edges, (toward * unit(rise)[edges]).sum(axis=2))
+    juts = (highest < 0.3) & (np.linalg.norm(rise, axis=1) > 1.15)
+    mean = mean @ sparse.diags_array(np.where(juts, 0.0, 1.0))
     shifts = fixed = rise * thickness[:, None]
     for _ in range(int(30 * factor**2)):
         shifts = fixed + np.einsum("ijk,ik->ij", free, mean @ shifts)
