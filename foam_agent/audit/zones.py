@@ -80,7 +80,7 @@ def _volumes(built: Built, name: str, fraction: str) -> Iterator[Found]:
         Surface(built.geometry.fill, built.problem.dimensions),
         list(time_folders(built.case.root).values()),
     )
-    wanted = float(faces.corners[:, :, 0].mean(axis=1) @ faces.area_vectors[:, 0])
+    wanted = faces.volume
     is_closed = all(one.type in ("wall", "symmetry") for one in built.problem.boundaries.values())
     for folder in dict.fromkeys([*folders[:1], *(folders[-1:] if is_closed else ())]):
         now = Snapshot(built.case, "", [folder])

@@ -84,6 +84,16 @@ class Surface:
         return np.asarray(np.average(self.corners.mean(axis=1), axis=0, weights=weights))
 
     @property
+    def volume(self) -> float:
+        """That which the faces enclose."""
+        volume = self.corners[:, :, 0].mean(axis=1) @ self.area_vectors[:, 0]
+        if self.dimensions == "axisymmetric":
+            # A cone has more of its area at its wide end.
+            along = self.corners[:, 1] - self.corners[:, 0]
+            volume += math.pi / 6 * along[:, 0] @ along[:, 1] ** 2
+        return float(volume)
+
+    @property
     def low(self) -> Floats:
         return np.asarray(self.corners.min(axis=(0, 1)))
 
@@ -177,4 +187,4 @@ class Geometry(BaseModel, frozen=True):
     def volume(self, zone: str | None = None) -> float:
         """Of the domain, a region or a zone. An open domain gives that of its bodies, with a minus sign."""
         surface = Surface((self.regions | self.zones)[zone], self.dimensions) if zone else self.whole
-        return float(surface.corners[:, :, 0].mean(axis=1) @ surface.area_vectors[:, 0])
+        return surface.volume

@@ -109,17 +109,13 @@ def _tension(liquid: Fluid, other: Properties, temperature: float | None) -> flo
     return (found.surface_tension or 0.0) if found else 0.0
 
 
-def _size(surface: Surface) -> float:
-    return float(surface.corners[:, :, 0].mean(axis=1) @ surface.area_vectors[:, 0])
-
-
 def _cell(geometry: Geometry, name: str) -> float:
     count = 3 if geometry.dimensions == "3d" else 2
     whole, fill = (Surface(faces, "3d" if count == 3 else "2d") for faces in (geometry.faces, geometry.fill))
     surface = Surface(free_surface_of(geometry).faces, fill.dimensions)
     # It is the diameter of a drop or a bubble.
-    thickness = 2 * count * min(_size(fill), _size(whole) - _size(fill)) / surface.area
-    largest, smallest = ((_size(whole) / cells) ** (1 / count) for cells in _CELLS[count])
+    thickness = 2 * count * min(fill.volume, whole.volume - fill.volume) / surface.area
+    largest, smallest = ((whole.volume / cells) ** (1 / count) for cells in _CELLS[count])
     cell = max(min(largest, thickness / _ACROSS_FILL), smallest)
     if thickness < _LEAST_ACROSS_FILL * cell:
         cause = (
@@ -136,7 +132,7 @@ def _slowest_wave(problem: Problem, geometry: Geometry, phases: Phases) -> tuple
     width = float((surface.high - surface.low).max())
     number = math.pi / width
     weight = math.hypot(*(problem.physics.gravity or (0, 0))) * abs(fill - around)
-    filled = _size(Surface(geometry.fill, geometry.dimensions))
+    filled = Surface(geometry.fill, geometry.dimensions).volume
     depth = (filled if fill > around else geometry.volume() - filled) / surface.area
     restoring = (weight * number + phases.surface_tension * number**3) / (fill + around)
     return width, math.sqrt(restoring * math.tanh(number * depth))

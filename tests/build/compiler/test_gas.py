@@ -95,6 +95,11 @@ def test_the_temperature_of_a_fast_gas_is_a_matter_of_gas_dynamics(tmp_path):
     assert driven("total_pressure: 4 bar", tmp_path, asked).regime.physics == "compressible"
 
 
+def test_a_conical_duct_has_its_exact_volume(tmp_path):
+    frustums = math.pi / 3 * (30 * (14**2 + 14 * 7 + 7**2) + 60 * (7**2 + 7 * 10 + 10**2))
+    assert driven("speed: 5", tmp_path).geometry.volume() == pytest.approx(frustums * 1e-9)
+
+
 def test_a_dense_gas_is_doubted(tmp_path):
     text = THROAT.replace("air", "carbon dioxide").replace("speed: 5", "total_pressure: 30 bar")
     assert any("times as dense" in each.message for each in caveats(setup_from(text, tmp_path)))
