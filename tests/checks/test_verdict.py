@@ -74,7 +74,7 @@ def test_the_watch_stops_a_diverging_run_before_it_crashes(template):
     reason = next(filter(None, (watch("log.simpleFoam", line) for line in lines)))
     assert "continuity" in reason
     assert watch.progress.steps < judge(case, None).steps
-    assert str(watch.progress).startswith(f"time {watch.progress.steps} of 2000")
+    assert str(watch.progress).startswith(f"iteration {watch.progress.steps}, largest")
 
 
 def test_running_out_of_time_is_reported(template):
