@@ -112,7 +112,7 @@ def _duct(name: str, part: MeshedProblem, walls: list[str], others: list[str]) -
         first, last = rows[0] - rows[1], rows[0] - rows[2]
         if not is_logarithmic:
             return np.asarray((first + last) / 2)
-        return np.where(np.isclose(first, last), first, (first - last) / np.log(first / last))
+        return np.asarray(np.where(np.isclose(first, last), first, (first - last) / np.log(first / last)))
 
     mean = "logarithmic" if is_logarithmic else "arithmetic"
     return Basis(
@@ -128,8 +128,13 @@ def _duct(name: str, part: MeshedProblem, walls: list[str], others: list[str]) -
 
 
 def _bulk(way: Floats, place: float) -> Entries:
-    plane = {"type": "plane", "point": (way * place).tolist(), "normal": way.tolist(), "interpolate": "false"}
-    where = {
+    plane: Entries = {
+        "type": "plane",
+        "point": (way * place).tolist(),
+        "normal": way.tolist(),
+        "interpolate": "false",
+    }
+    where: Entries = {
         "regionType": "sampledSurface",
         "name": "section",
         "sampledSurfaceDict": plane | {"sampleScheme": "cellPoint"},

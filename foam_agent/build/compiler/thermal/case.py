@@ -79,7 +79,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
             raise FoamAgentError(f"The region '{region}' has no cells in the mesh")
         files += [*_dictionaries(whole, part, region, own), *_fields(part, region, case, own, whole)]
     if _is_fluid(setup) or setup.geometry.regions:
-        gravity = {
+        gravity: Entries = {
             "dimensions": "[0 1 -2 0 0 0 0]",
             "value": in_space(setup.problem.physics.gravity or (0, 0)),
         }
@@ -145,9 +145,9 @@ def _dictionaries(whole: Assembly, part: Setup, region: str, mesh: PolyMesh) -> 
     if isinstance(model := turbulence.get("RAS"), dict):
         model[f"{regime.turbulence}Coeffs"] = {"Prt": TURBULENT_PRANDTL}
     yield file("constant", "turbulenceProperties", turbulence, "The turbulence")
-    height = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
+    height: Entries = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
     yield file(
-        "constant", "hRef", dict(height), "Where the pressure has its level", "uniformDimensionedScalarField"
+        "constant", "hRef", height, "Where the pressure has its level", "uniformDimensionedScalarField"
     )
 
 

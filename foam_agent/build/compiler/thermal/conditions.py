@@ -126,7 +126,7 @@ def _wall_temperature(
         return fixed(uniform(wall.temperature))
     external: Entries = {"type": "externalWallHeatFluxTemperature"}
     if wall.convection:
-        outside = {"h": uniform(wall.convection.coefficient), "Ta": wall.convection.temperature}
+        outside: Entries = {"h": uniform(wall.convection.coefficient), "Ta": wall.convection.temperature}
         return {**external, "mode": "coefficient", **outside, **common}
     flux = wall.heat_flux
     if wall.heat and (patch := whole.mesh.facts.patch(place.patch.name)):

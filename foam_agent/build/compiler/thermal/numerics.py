@@ -41,7 +41,11 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     if regime.heat.is_buoyant:
         # The pressure balances most of the buoyant force, and what a loose solve leaves drives a false flow.
         pressure = pressure | {"relTol": 0.001}
-    own = {"p_rgh": pressure, "p_rghFinal": pressure | {"relTol": 0.001}, '"rho.*"': {"solver": "diagonal"}}
+    own: Entries = {
+        "p_rgh": pressure,
+        "p_rghFinal": pressure | {"relTol": 0.001},
+        '"rho.*"': {"solver": "diagonal"},
+    }
     entries: Entries = {"solvers": {**solvers, **energy_solver(regime), **own}}
     entries |= {key: usual[key] for key in ("potentialFlow", "cache")}
     loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
@@ -68,7 +72,7 @@ def damping(regime: Regime) -> Entries:
     if not (regime.steady and regime.heat.is_buoyant):
         return {}
     length = regime.drive.length
-    everywhere = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
+    everywhere: Entries = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
     strength = min(max(regime.heat.rayleigh**0.25 / 2, _DAMPING[0]), _DAMPING[1])
     pull: Entries = {"URef": "U", "w": 1, "frequency": strength * regime.heat.frequency}
     return {"_steps": {"type": "acousticDampingSource", "selectionMode": "all", **everywhere, **pull}}

@@ -90,4 +90,4 @@ def _polynomial(heat: Heat, name: Property) -> list[float]:
         fit = Polynomial.fit(points, values, degree, w=weights, domain=(low, high))
         if np.abs(fit(points) - values).max() <= _MISFIT * np.ptp(values) + 1e-9 * values.max():
             break
-    return [*fit.convert().coef.tolist(), *[0.0] * _TERMS][:_TERMS]
+    return [*map(float, fit.convert().coef), *[0.0] * _TERMS][:_TERMS]
