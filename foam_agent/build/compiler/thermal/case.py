@@ -110,8 +110,8 @@ def _joined(setup: Setup) -> Iterator[NewFile]:
     # A matrix that spans the regions needs the cells on both sides of an interface on one processor.
     together = {"type": "singleProcessorFaceSets", "sets": "((interfaces 0))"}
     split: Entries = {"numberOfSubdomains": 1, "method": "scotch", "constraints": {"interfaces": together}}
-    yield new_file("system/decomposeParDict", split, "How the regions may be spread over cores")
     for region in setup.geometry.regions:
+        yield new_file(f"system/{region}/decomposeParDict", split, "How the region may be spread over cores")
         patches = " ".join(interfaces(setup.geometry, region))
         chosen = {"name": "interfaces", "type": "faceSet", "action": "new", "source": "patchToFace"}
         actions = f"(\n{{\n{entries_text(chosen | {'patches': f'({patches})'}, '    ')}}}\n)"
