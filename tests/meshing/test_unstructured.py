@@ -66,8 +66,8 @@ def test_an_airfoil_gets_very_thin_wall_cells(meshed):
     assert wall_cell(mesh, "wing") == pytest.approx(5e-5, rel=0.1)
 
 
-@pytest.mark.parametrize(("keeps", "height"), [(True, 0.02), (False, 0.0092)])
-def test_a_finer_level_scales_every_size_but_a_kept_wall_cell(meshed, keeps, height):
+@pytest.mark.parametrize(("keeps", "share"), [(True, 1), (False, 0.47)])
+def test_a_finer_level_scales_every_size_but_a_kept_wall_cell(meshed, keeps, share):
     problem = shaped(
         CHANNEL + ", minus: [{type: circle, centre: [2, 0], diameter: 0.8}]", ENDS, "axisymmetric"
     )
@@ -77,7 +77,7 @@ def test_a_finer_level_scales_every_size_but_a_kept_wall_cell(meshed, keeps, hei
     )
 
     assert fine.cell_count / coarse.cell_count == pytest.approx(4, rel=0.15)
-    assert wall_cell(fine, "walls") == pytest.approx(height, rel=0.1)
+    assert wall_cell(fine, "walls") / wall_cell(coarse, "walls") == pytest.approx(share, rel=0.1)
 
 
 def test_periodic_sides_match_in_2d(meshed):
