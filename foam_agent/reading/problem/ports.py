@@ -249,7 +249,7 @@ def _about(port: FaceFacts) -> str:
 
 
 def _named(inspection: Inspection, role: str) -> list[FaceFacts]:
-    return [face for face in inspection.faces if role in map(role_by_name, face.names)]
+    return [face for face in inspection.faces if role in [*map(role_by_name, face.names)]]
 
 
 def _picked(facts: Facts, inspection: Inspection, role: str, claims: list[Claim]) -> list[FaceFacts]:
