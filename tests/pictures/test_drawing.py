@@ -113,7 +113,7 @@ def test_pressure_is_in_pascals_only_where_the_density_is_known(cavity):
     water = MaterialProperty(quote="", name="rho", value=[998])
     unknown, known = (drawing_for(Picture(field="p"), Survey(cavity, stated), 1) for stated in ([], [water]))
     assert (unknown.label, unknown.factor) == ("p (m²/s²)", 1)
-    assert (known.label, known.factor) == ("p (Pa)", 998)
+    assert known.factor == 998 and {("Pa", 1), ("kPa", 1000)} <= {tuple(each[1:]) for each in known.scales}
 
 
 def test_the_usual_pictures_suit_the_kind_of_flow(template):
@@ -141,7 +141,7 @@ def test_a_3d_case_has_planes_walls_and_streamlines(template, graphics, tmp_path
     ]
     drawn = draw_typed(survey, pictures, RenderProcess(case.root, tmp_path / "pictures"), graphics)
     assert [each.fault for each in drawn] == ["", "", ""]
-    assert "plane y = 0.09 m" in drawn[0].caption
+    assert "plane y = 90 mm" in drawn[0].caption
 
 
 def test_the_plane_goes_through_the_hot_spot_in_the_users_units(template):
