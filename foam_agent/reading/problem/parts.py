@@ -42,7 +42,7 @@ def part_layout(facts: Facts, part: Part) -> Layout:
     extent = size.max()
     shape: Data = {"type": "file", "path": str(part.path)}
     if part.is_surface:
-        shape["unit"] = stated or assumed("m", "the file states no unit")
+        shape["unit"] = stated or assumed("m", "the file states no unit, so it is read in metres")
         if not stated and not _PLAUSIBLE[0] <= extent <= _PLAUSIBLE[1]:
             facts.ask(f'The file is {extent:.4g} units across. What is its unit? Write "The file is in mm."')
     solved_in = dimensions(facts, "3d", "it is a part in space")
