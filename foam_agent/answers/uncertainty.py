@@ -43,8 +43,8 @@ def mesh_error(sizes: Sequence[float], values: Sequence[float], noise: float = 0
     order = observed_order(h[-3:], found[-3:])
     if order is not None and ORDERS[0] <= order <= ORDERS[1]:
         remaining = step / (h[-2] ** min(order, 2) - 1)
-        # An order over two may be two errors that cancel, one of them of first order.
-        blend = _fit(h[-3:], found[-3:], (1, 2))[0] if order > 2 else 0
+        # The order may be that of two errors mixed, of which the first-order one will outlast the other.
+        blend = _fit(h[-3:], found[-3:], (1, 2))[0]
         band = SAFETY * max(abs(remaining), abs(blend))
         return MeshError(float(band), "monotonic", order, float(found[-1] + step / (h[-2] ** order - 1)))
     behaviour: Behaviour = "oscillating" if coarse_step * step <= 0 else "monotonic" if order else "diverging"
@@ -86,7 +86,9 @@ def _wide_band(h: Floats, found: Floats, order: float | None) -> float:
     if (found[-2] - found[-3]) * (found[-1] - found[-2]) <= 0:
         # Meshes that are not quite alike scatter the answer, and can hide a trend as large as the scatter.
         spread = max(step, np.ptp(found[-3:]) / h[-2] ** 2)
-        return float(max(SAFETY * abs(error) + scatter, SAFETY * spread / (h[-2] - 1)))
+        # Two errors of opposite sign turn the values round too. Only far-apart levels can tell them apart.
+        error = max(abs(error), abs(_fit(h[-3:], found[-3:], (1, 2))[0]) if h[-2] > 1.9 else 0)
+        return float(max(SAFETY * error + scatter, SAFETY * spread / (h[-2] - 1)))
     return float(WIDE_SAFETY * max(abs(error), step / (h[-2] - 1)) + scatter)
 
 

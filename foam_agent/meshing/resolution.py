@@ -32,6 +32,8 @@ class Resolution(BaseModel, frozen=True):
     """The size that all cells are to have at factor 1, where a free surface may go anywhere."""
     walls: tuple[str, ...]
     """The patches on which a boundary layer grows."""
+    developed_inlets: tuple[str, ...] = ()
+    """Those with a given static pressure. Their profile is that of the cells behind them, so those are long."""
     stream: Vector | None = None
     """The direction in which the bodies' wakes lie."""
     sheds: bool = False

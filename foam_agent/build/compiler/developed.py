@@ -42,9 +42,15 @@ Edge = tuple[int, int]
 def with_profile(place: MeshPatch, case: Case) -> MeshPatch:
     """An inlet with a developed profile gets its values. Any other patch stays as it is."""
     inlet = place.setup.problem.boundaries.get(place.patch.name)
-    if isinstance(inlet, Inlet) and inlet.profile == "developed":
+    if isinstance(inlet, Inlet) and (inlet.profile == "developed" or _draws_developed_flow(inlet, place)):
         return replace(place, developed=developed_flow(place, mean_inflow(inlet, place), case.installation))
     return place
+
+
+def _draws_developed_flow(inlet: Inlet, place: MeshPatch) -> bool:
+    """Under a static pressure the velocity develops by itself, and the turbulence has to match it."""
+    is_flat = place.setup.geometry.surface(place.patch.name).is_flat
+    return bool(inlet.pressure and place.setup.regime.turbulence and is_flat)
 
 
 def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -> dict[str, Floats]:

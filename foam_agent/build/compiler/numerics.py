@@ -79,9 +79,11 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     # Slow flow converges by diffusion, which relaxation holds back.
     momentum = 0.97 if regime.reynolds < 50 and skew < 20 else 0.9
     momentum = 0.99 if regime.fluid.rheology and momentum > 0.9 else momentum
+    momentum, eddies = (0.7, 0.5) if regime.is_damped else (momentum, 0.8)
+    eddies = 0.5 if regime.turbulence == "SpalartAllmaras" else eddies
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
-        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': 0.8}} | damping,
+        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': eddies}} | damping,
     }
 
 

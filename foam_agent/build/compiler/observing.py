@@ -62,6 +62,8 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
             return f"The temperature in '{name}' turned out to reach from {own.heat.low:.4g} to {own.heat.high:.4g} K"
         if own.turbulence != old.regions[name].turbulence:
             return f"The flow in '{name}' turned out to be {'turbulent' if own.turbulence else 'laminar'}"
+    if new.is_damped != old.is_damped:
+        return "The steady solve oscillates, so it is tried with more relaxation"
     if new.turbulence != old.turbulence:
         kind = "turbulent" if new.turbulence else "laminar"
         return f"The Reynolds number turned out to be {new.reynolds:.3g}, so the flow is {kind}"

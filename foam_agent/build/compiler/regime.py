@@ -35,7 +35,7 @@ _INVISCID_REYNOLDS = 1e4
 _LEAST_FRICTION_REYNOLDS = 500
 """Below it, a cell that reaches the logarithmic layer would fill too much of the flow."""
 _RESOLVED_Y_PLUS = 0.2
-"""On the coarsest level of a model with omega, whose wall shear creeps by percents as y+ falls from 1."""
+"""On the coarsest level. With omega, the wall shear creeps by several percent as y+ falls from 1."""
 
 
 class Observed(BaseModel, frozen=True):
@@ -43,6 +43,8 @@ class Observed(BaseModel, frozen=True):
 
     flows: dict[str, float] = {}
     friction_speed: float | None = None
+    is_damped: bool = False
+    """Set after a first oscillation, which may have been the iteration's and not the flow's."""
     oscillates: bool = False
     temperatures: tuple[float, float] | None = None
     regions: dict[str, "Observed"] = {}
@@ -65,6 +67,7 @@ class Regime(BaseModel, frozen=True):
     wall_cell: float
     friction_speed: float
     steady: bool
+    is_damped: bool = False
     end_time: float | None = None
     """That which the problem states."""
     gas: GasFlow | None = None
@@ -140,6 +143,7 @@ def regime_from(
         wall_cell=wall_cell,
         friction_speed=friction_speed,
         steady=steady,
+        is_damped=observed.is_damped,
         end_time=problem.physics.time.end if isinstance(problem.physics.time, Unsteady) else None,
         sources=sources | _assumed_boundaries(problem, geometry, drive, turbulence),
     )
@@ -234,7 +238,7 @@ def _turbulent_wall(
     # An airfoil's lift is set by the very thin layer at its nose, which wall functions get wrong.
     is_section = drive.kind == "slender_body" and problem.dimensions == "2d"
     if not needs_functions and (is_section or thickness / unit < _LEAST_FRICTION_REYNOLDS):
-        return False, 2 * unit * (_RESOLVED_Y_PLUS if "omega" in CLOSURES[spelling(model)].fields else 1)
+        return False, 2 * _RESOLVED_Y_PLUS * unit
     y_plus = min(max(thickness / unit / 100, 40), 200)
     # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
     least = drive.length / 100 if drive.kind == "bluff_body" and has_wind else 0

@@ -71,6 +71,11 @@ class Setup(BaseModel, frozen=True):
                 "wall_cell": regime.wall_cell,
                 "keeps_wall_cell": regime.wall_functions and not regime.phases,
                 "even_cell": regime.phases and regime.phases.cell,
+                "developed_inlets": [
+                    name
+                    for name, one in self.boundaries.items()
+                    if one.type == "inlet" and one.pressure and regime.physics == "incompressible"
+                ],
                 "walls": self._refined_walls,
                 "stream": drive.stream if drive.body else None,
                 "sheds": bool(drive.body) and not regime.steady,

@@ -124,6 +124,8 @@ def _planes(geometry: Geometry, resolution: Resolution, axis: Floats, span: floa
         elif face.patch in resolution.walls and not _is_at_ends(geometry, axis, reach):
             # A boundary layer starts or ends here.
             planes += [Plane(float(end), length / 16) for end in (reach.min(), reach.max())]
+        elif face.patch in resolution.developed_inlets:
+            continue
         elif is_square and face.patch != AXIS and resolution.patch_types.get(face.patch) == "patch":
             # The pressure on an inlet is that of the cells behind it, so those must be short.
             planes.append(Plane(float(reach.mean()), min(length / 8, span / 100)))
