@@ -144,6 +144,9 @@ def _mass(now: Snapshot, *, stores: bool) -> _Account:
     # What crosses the boundary of a fluid that only circulates is round-off, and no scale for anything.
     inside = now.field("phi").internal if now.has("phi") else None
     trickle = 0.0 if inside is None else 1e-2 * float(np.abs(inside).max(initial=0))
+    if is_volumetric(now) and not is_steady(now.case):
+        # Nor is what would move a ten-millionth of a fluid at rest in the whole run.
+        trickle += 1e-7 * float(now.volumes.sum()) / (float(now.folders[0].name) or np.inf)
     return _Account(
         -flux,
         trickle + 1e-14,

@@ -23,7 +23,7 @@ def cell_fractions(geometry: Geometry, mesh: PolyMesh) -> Floats:
     shares = _share_above_zero(2 * found - found.mean(axis=1, keepdims=True))
     volumes = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1]))
     whole, filled = (np.bincount(cells, each, mesh.cell_count) for each in (volumes, volumes * shares))
-    return np.divide(filled, whole, out=fractions, where=whole > 0).round(10).clip(0, 1)
+    return np.asarray(np.divide(filled, whole, out=fractions, where=whole > 0).round(10).clip(0, 1))
 
 
 def _depths(geometry: Geometry, points: Floats) -> Floats:
@@ -64,7 +64,7 @@ def _signed_distances(faces: Sequence[Face], points: Floats, size: float) -> Flo
     distance, found = vtkImplicitPolyDataDistance(), vtkDoubleArray()
     distance.SetInput(surface)
     distance.FunctionValue(numpy_to_vtk(points / size, deep=True), found)
-    return np.array(vtk_to_numpy(found)) * size
+    return np.asarray(vtk_to_numpy(found) * size)
 
 
 def _reaches(geometry: Geometry, mesh: PolyMesh) -> Floats:

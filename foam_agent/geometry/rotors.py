@@ -26,7 +26,7 @@ def velocities(problem: Problem, rotation: Rotation, points: Floats) -> Floats:
 
 def turning_walls(problem: Problem, geometry: Geometry) -> dict[str, str]:
     """Each such patch, with its zone."""
-    turning = {}
+    turning: dict[str, str] = {}
     for name, zone in problem.zones.items():
         if isinstance(zone, Rotating):
             turning |= dict.fromkeys(_Rotor(problem, geometry, name, zone.rotation).walls(), name)
@@ -91,11 +91,8 @@ class _Rotor:
 
     def _is_own(self, rotation: Rotation | None) -> bool:
         points = self.geometry.whole.corners[:, 0]
-        return not rotation or np.allclose(
-            *(velocities(self.problem, each, points) for each in (rotation, self.rotation)),
-            rtol=1e-6,
-            atol=1e-12,
-        )
+        own, zone = (velocities(self.problem, each or self.rotation, points) for each in (rotation, None))
+        return bool(np.allclose(own, zone, rtol=1e-6, atol=1e-12))
 
     def _is_round(self, faces: Sequence[Face]) -> bool:
         for face in faces:

@@ -66,7 +66,7 @@ def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
         return conditions | ({"p": fixed(uniform(state.pressure))} if state.mach >= 1 else {})
     inward = uniform((-state.speed * np.array(place.patch.normal)).tolist())
     if inlet.total_temperature or (inlet.total_pressure and not inlet.temperature):
-        total = {
+        total: Entries = {
             "gamma": flow.gas.gamma,
             "T0": uniform(state.total_temperature),
             "value": uniform(state.temperature),
