@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.geometry.distances import distance
+from foam_agent.geometry.distances import pieces as touching
 from foam_agent.geometry.faces import AXIS, FREE_SURFACE, Face, Geometry, Surface
 from foam_agent.geometry.pieces import Piece, Side, files_of, pieces_of, volume_mesh
 from foam_agent.geometry.rotors import turning_walls
@@ -46,7 +47,9 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
     outer = [piece for piece in pieces if not piece.ahead and piece not in on_axis]
     far_field, ground, taken = _open_patches(problem, space)
     chosen = picks(problem, outer, [piece for piece in pieces if piece.ahead or piece in on_axis], taken)
-    patches = _patches(problem, outer, chosen, ground) | dict.fromkeys(on_axis, AXIS)
+    patches = _with_islands_apart(problem, _patches(problem, outer, chosen, ground), chosen) | dict.fromkeys(
+        on_axis, AXIS
+    )
     geometry = Geometry(
         dimensions=problem.dimensions,
         faces=tuple(
@@ -68,6 +71,24 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
         if not is_held and not _is_at_hand(point, geometry, stand_in):
             raise ProblemRefusedError("this point lies outside the domain", *place)
     return geometry.model_copy(update={"turning": turning_walls(problem, geometry)})
+
+
+def _with_islands_apart(
+    problem: Problem, patches: dict[Piece, str], chosen: dict[Piece, str]
+) -> dict[Piece, str]:
+    """A body with no name must not share a patch with the duct round it, or neither could be measured."""
+    rest = [piece for piece in patches if piece not in chosen and not piece.face.names]
+    if not rest or not chosen or volume_mesh(problem) or len(problem.regions) > 1:
+        return patches
+    unnamed = {id(piece.face) for piece in rest}
+    groups = touching([piece.face for piece in patches])
+    islands = {id(face) for group in groups if all(id(face) in unnamed for face in group) for face in group}
+    if islands == unnamed:
+        return patches
+    name = next(
+        word for count in range(len(patches) + 1) if (word := "bodies" + "_" * count) not in patches.values()
+    )
+    return patches | {piece: name for piece in rest if id(piece.face) in islands}
 
 
 def without_fills(problem: Problem) -> Problem:

@@ -30,7 +30,15 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
     pressure = f"the pressure over {on.pressure_level:.6g} Pa" if on.solved.is_absolute else "gauge pressure"
     weight = 0.0
     if setup.problem.physics.gravity:
-        heads = [on.weight_at(at) for at in surface.corners.mean(axis=1)]
+        corners = surface.corners
+        # Round the axis, the outer end of an edge has more of its area.
+        radii = (
+            corners[:, :, 1:2]
+            if setup.problem.dimensions == "axisymmetric"
+            else np.ones_like(corners[:, :, :1])
+        )
+        shares = radii + radii.sum(axis=1, keepdims=True)
+        heads = [on.weight_at(at) for at in (corners * shares).sum(axis=1) / shares.sum(axis=1)]
         weight = float(_whole(on, np.array(heads) @ surface.area_vectors) @ direction)
     return replace(
         _load(name, walls, on, "force", direction, added=weight),
@@ -140,7 +148,8 @@ def across(stream: Floats, on: MeshedProblem, stated: Sequence[float] | None = N
     """Upward where there is ground, and else square to the stream in the plane in which it is turned."""
     is_solid = on.setup.problem.dimensions == "3d"
     up = np.eye(3)[2] if is_solid and (on.setup.geometry.ground or (stream[2] and not stream[1])) else None
-    up = np.array(unit_vector(tuple(stated))) if stated and is_solid else up
+    up = np.eye(3)[1] if on.setup.geometry.ground and not is_solid else up
+    up = np.array(unit_vector(tuple(stated))) if stated else up
     way = np.cross((0, 0, 1), stream) if up is None else up - (up @ stream) * stream
     return np.asarray(way / np.linalg.norm(way)) if np.linalg.norm(way) > 1e-9 else np.array([0.0, 1, 0])
 
@@ -221,7 +230,7 @@ def _reference_area(
     _, length, about = body_size(on.setup.problem, surface, stream)
     if about == "the chord":
         is_wing = on.setup.problem.dimensions == "3d"
-        span = surface.extent(np.cross(stream, across(stream, on))) if is_wing else 1.0
+        span = surface.extent(np.cross(stream, across(stream, on, up))) if is_wing else 1.0
         return length * span, "the chord by the span" if is_wing else about
     if (
         up

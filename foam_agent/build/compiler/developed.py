@@ -17,6 +17,7 @@ from foam_agent.build.compiler.conditions import (
     mean_inflow,
 )
 from foam_agent.build.compiler.regime import Regime
+from foam_agent.build.compiler.soundness import is_cross_section
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
@@ -49,7 +50,7 @@ def with_profile(place: MeshPatch, case: Case) -> MeshPatch:
 
 def _draws_developed_flow(inlet: Inlet, place: MeshPatch) -> bool:
     """Under a static pressure the velocity develops by itself, and the turbulence has to match it."""
-    is_flat = place.setup.geometry.surface(place.patch.name).is_flat
+    is_flat = is_cross_section(place.setup.geometry.surface(place.patch.name))
     return bool(inlet.pressure and place.setup.regime.turbulence and is_flat)
 
 

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.porous import resistance
 from foam_agent.geometry.distances import pieces
-from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface, Vector
+from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
@@ -23,6 +23,7 @@ from foam_agent.problem.values import in_space, unit_vector
 
 Kind = Literal["duct", "bluff_body", "slender_body", "enclosure"]
 
+_ENDLESS = 1e30
 _SLENDER = 0.3
 """A body's width across the stream over its length along it, under which it leaves a narrow wake."""
 
@@ -38,6 +39,8 @@ class Drive(BaseModel, frozen=True):
     """The mean on each inlet and free stream. Where a pressure drives the flow, an estimate."""
     body: tuple[str, ...] = ()
     """The patches of the bodies that stand in the stream."""
+    passage: tuple[float, float] | None = None
+    """For bodies in a duct: its speed times its hydraulic diameter, and its speed times its length so far."""
 
 
 def boundary_of(problem: Problem, geometry: Geometry, patch: str) -> Boundary:
@@ -84,6 +87,8 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
     """`flows` are the rates that a coarse solve has found through inlets with a given pressure."""
     walls = gripping_walls(problem, geometry)
     entries = {name: one for name, one in problem.boundaries.items() if isinstance(one, Inlet | FreeStream)}
+    # The free stream, where there is one, is what coefficients refer to.
+    entries = dict(sorted(entries.items(), key=lambda item: isinstance(item[1], Inlet)))
     if not entries:
         return _moving_walls(problem, geometry)
     first = next(iter(entries.values()))
@@ -91,9 +96,9 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
         stream = np.array(stream_direction(first))
     else:
         stream = _inward(geometry.surface(next(iter(entries))), first, geometry)
-    body = _body(geometry, walls, stream, is_free=isinstance(first, FreeStream))
+    body = _body(geometry, walls, stream, first)
     if body:
-        kind, length, about = body_size(problem, geometry.surface(*body), stream)
+        kind, length, about = body_size(problem, _with_mirror_images(problem, geometry, body), stream)
     speeds = {}
     for name, entry in entries.items():
         own = hydraulic_diameter(geometry, name, walls) if isinstance(entry, Inlet) or not body else length
@@ -116,6 +121,9 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
         stream=tuple(stream),
         speeds=speeds,
         body=tuple(body),
+        passage=_passage(problem, geometry, speeds, [wall for wall in walls if wall not in body])
+        if body
+        else None,
     )
 
 
@@ -147,25 +155,62 @@ def _inward(surface: Surface, inlet: Inlet, geometry: Geometry) -> Floats:
     return np.asarray(way / size) if size > 1e-6 else np.array([1.0, 0, 0])
 
 
-def _body(geometry: Geometry, walls: list[str], stream: Floats, *, is_free: bool) -> list[str]:
+def _passage(
+    problem: Problem, geometry: Geometry, speeds: dict[str, float], walls: list[str]
+) -> tuple[float, float] | None:
+    if geometry.far_field or not walls or any(problem.boundaries[name].type != "inlet" for name in speeds):
+        return None
+    speed, diameter = _fastest_passage(problem, geometry, speeds, walls)
+    is_developed = any(getattr(problem.boundaries[name], "profile", "") == "developed" for name in speeds)
+    length = math.inf if is_developed else float((geometry.whole.high - geometry.whole.low).max())
+    return speed * diameter, min(speed * length, _ENDLESS)
+
+
+def _with_mirror_images(problem: Problem, geometry: Geometry, body: list[str]) -> Surface:
+    """A body that a symmetry plane cuts is as wide as both its halves."""
+    faces = list(geometry.surface(*body).faces)
+    planes = [
+        face
+        for face in geometry.faces
+        if getattr(problem.boundaries.get(face.patch), "type", "") == "symmetry"
+    ]
+    for plane in (Surface([face], geometry.dimensions) for face in planes if face.form == "flat"):
+        heights = [(np.array(face.points) - plane.centre) @ plane.normal for face in faces]
+        if faces and min(abs(each).min() for each in heights) < 1e-9 * np.ptp(plane.corners):
+            images = (
+                np.array(face.points) - 2 * np.outer(each, plane.normal)
+                for face, each in zip(faces, heights, strict=True)
+            )
+            faces += [
+                Face(**dict(face) | {"points": image.tolist()})
+                for face, image in zip(faces, images, strict=True)
+            ]
+    return Surface(faces, geometry.dimensions)
+
+
+def _body(geometry: Geometry, walls: list[str], stream: Floats, entry: Inlet | FreeStream) -> list[str]:
     """The walls that the stream passes on all sides, or along which a free boundary layer grows."""
-    if geometry.far_field or is_free:
+    if isinstance(entry, FreeStream):
         return [patch for patch in walls if patch != geometry.ground] or geometry.patches[:1]
+    if geometry.far_field:
+        # A jet into still surroundings, whose scales are those of its nozzle.
+        return []
     groups = pieces([face for face in geometry.faces if face.patch != AXIS])
     islands = [face.patch for group in groups if all(face.patch in walls for face in group) for face in group]
     if islands or not walls:
         return list(dict.fromkeys(islands))
     surface = geometry.surface(*walls)
-    is_plate = surface.is_flat and abs(surface.normal @ stream) < 1e-6
+    is_plate = entry.profile == "uniform" and surface.is_flat and abs(surface.normal @ stream) < 1e-6
     return walls if is_plate and surface.extent(stream) < 10 * geometry.whole.extent(surface.normal) else []
 
 
 def body_size(problem: Problem, body: Surface, stream: Floats) -> tuple[Kind, float, str]:
     width, along = frontal_width(body, stream), body.extent(stream)
-    shapes = [
-        getattr(shape, "profile", shape) for region in problem.regions.values() for shape in region.minus
-    ]
-    if chords := [shape.chord for shape in shapes if isinstance(shape, Airfoil)]:
+    names = {name for face in body.faces for name in face.names or [None]}
+    is_section = body.dimensions != "axisymmetric" and any(face.form == "curved" for face in body.faces)
+    shapes = [shape for region in problem.regions.values() for shape in region.minus if shape.name in names]
+    profiles = [getattr(shape, "profile", shape) for shape in shapes if is_section]
+    if chords := [profile.chord for profile in profiles if isinstance(profile, Airfoil)]:
         return "slender_body" if width < _SLENDER * max(chords) else "bluff_body", max(chords), "the chord"
     largest = max(pieces(body.faces), key=lambda own: Surface(own, body.dimensions).area)
     if len(largest) < len(body.faces):
@@ -238,7 +283,7 @@ def _driven_speed(
     def excess(speed: float) -> float:
         viscosity = fluid.viscosity_at(8 * speed / diameter)
         friction = friction_factor(min(speed * diameter / viscosity, 1e9)) if viscosity else 0
-        losses = friction * geometry.volume() / area / diameter + (
+        losses = friction * abs(geometry.volume()) / area / diameter + (
             inlet.total_pressure is not None or not friction
         )
         porous = sum(

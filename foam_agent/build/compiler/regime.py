@@ -30,6 +30,8 @@ SHEDDING_ONSET = 40
 """A little under that of any flat bluff body. A flow that is steady after all just settles."""
 MODELS = ("kOmegaSST", "kOmega", "SpalartAllmaras", "kEpsilon", "realizableKE", "RNGkEpsilon")
 
+_SURELY_TURBULENT = 4000
+"""A duct past this Reynolds number is turbulent, however small a body in it is."""
 _SLOW_DUCT = 18_000
 _INVISCID_REYNOLDS = 1e4
 _LEAST_FRICTION_REYNOLDS = 500
@@ -160,7 +162,9 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
     # The grains of a bed leave no room for eddies.
     porous = sum(geometry.volume(name) for name, zone in problem.zones.items() if isinstance(zone, Porous))
     is_packed = porous > 0.95 * geometry.volume() > 0
-    if not stated and (reynolds <= LAMINAR_LIMITS[drive.kind] or is_packed):
+    across, along = (part * reynolds / drive.speed / drive.length for part in drive.passage or (0, 0))
+    is_duct_turbulent = across > _SURELY_TURBULENT and along > LAMINAR_LIMITS["slender_body"]
+    if not stated and ((reynolds <= LAMINAR_LIMITS[drive.kind] and not is_duct_turbulent) or is_packed):
         return None
     # Just past transition kOmegaSST puts a pipe's friction 7 to 12% high, and this model 2 to 3%.
     is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and _is_straight(geometry, drive)

@@ -21,6 +21,10 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
         raise ProblemRefusedError(
             "fluid enters, but cannot leave. Add an outlet or an opening.", "boundaries"
         )
+    for name, zone in problem.zones.items():
+        if zone.type == "porous" and fluid.rheology:
+            cause = "the compiler does not build a rheology in a porous zone, whose pores shear it unseen."
+            raise ProblemRefusedError(cause, "zones", name)
     for name, boundary in problem.boundaries.items():
         if fluid.density is None and getattr(boundary, "pressure", None) and boundary.pressure.gauge:  # type: ignore[union-attr]
             cause = "a pressure in Pa needs the fluid's density."
@@ -30,6 +34,9 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
             cause = _inlet_fault(problem, boundary, geometry.surface(name))
         elif isinstance(boundary, FreeStream):
             cause = _stream_fault(problem, geometry, boundary)
+        elif boundary.type == "periodic":
+            pull = abs(geometry.surface(name).normal @ in_space(problem.physics.gravity or (0, 0)))
+            cause = "the compiler does not build gravity along a periodic direction." if pull > 1e-9 else ""
         else:
             cause = "" if name != geometry.far_field or boundary.type == "opening" else _NO_FAR_FIELD
         if cause:
@@ -69,10 +76,15 @@ def _wall_fault(problem: Problem, wall: Wall, surface: Surface) -> str:
     return ""
 
 
+def is_cross_section(inlet: Surface) -> bool:
+    """Whether a straight duct could lead up to it."""
+    return inlet.is_flat and (inlet.dimensions != "axisymmetric" or abs(inlet.normal[0]) > 1 - 1e-9)
+
+
 def _inlet_fault(problem: Problem, inlet: Inlet, surface: Surface) -> str:
     if not surface.faces:
         return _NO_FAR_FIELD
-    if inlet.profile == "developed" and not surface.is_flat:
+    if inlet.profile == "developed" and not is_cross_section(surface):
         return "a developed profile needs a flat inlet" + (
             ", square to the axis." if problem.dimensions == "axisymmetric" else "."
         )

@@ -27,7 +27,7 @@ def ring_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     if (
         is_off_axis
         or len(radii) != (1 if geometry.far_field else 2)
-        or len({f.patch for f in faces}) > len(radii)
+        or not is_one_patch_each(faces, centre, radii)
     ):
         return None
     inner, outer = radii[0], 2 * radii[0] * resolution.far_distance if geometry.far_field else radii[1]
@@ -66,6 +66,19 @@ def radial_spacing(
 
     kept = resolution.wall_cell if resolution.keeps_wall_cell else 0
     return spacing(inner, outer, sizes, resolution.factor, (kept, 0 if is_open else kept))
+
+
+def is_one_patch_each(
+    faces: Sequence[Face], centre: Floats, radii: list[float], axes: Floats | None = None
+) -> bool:
+    """A block's side goes to one patch whole, so a wall that is shared between two needs another mesh."""
+    axes = np.eye(3)[:2] if axes is None else axes
+    reaches = (np.linalg.norm(axes @ (face.points[0] - centre)) for face in faces)
+    walls = {
+        (int(abs(np.array(radii) - reach).argmin()), face.patch)
+        for face, reach in zip(faces, reaches, strict=True)
+    }
+    return len(walls) == len(radii)
 
 
 def concentric(faces: Sequence[Face], axes: Floats | None = None) -> tuple[Floats, list[float]] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from foam_agent.geometry.faces import Floats, Geometry, Surface
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
-from foam_agent.meshing.structured.rings import concentric, radial_spacing
+from foam_agent.meshing.structured.rings import concentric, is_one_patch_each, radial_spacing
 from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, even, spacing
 
 _QUARTER = 6
@@ -33,7 +33,7 @@ def pipe_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     if not sides or axis @ other > 1e-9 - 1 or not (found := concentric(sides, frame[:2])):
         return None
     centre, radii = found
-    if len({face.patch for face in sides}) > len(radii) or len(radii) > 2:
+    if len(radii) > 2 or not is_one_patch_each(sides, centre, radii, frame[:2]):
         return None
     reach = geometry.whole.corners @ axis
     low, high = float(reach.min()), float(reach.max())

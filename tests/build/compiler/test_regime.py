@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from foam_agent import RefusedError
 from foam_agent.build.compiler.caveats import caveats
+from foam_agent.build.compiler.drive import body_size
 from support.problems import SLOT, setup_from
 
 PIPE = SLOT.replace("2d", "axisymmetric").replace("density: 900, viscosity: 0.09 Pa s", "name: water")
@@ -80,9 +82,67 @@ def test_a_regime_that_the_equations_miss_is_a_doubt(text, doubt, tmp_path):
         ("answers:", "  top: {at: y_max, type: wall, velocity: [0, 1]}\nanswers:", "slide along itself"),
         ("inlet, speed: 0.2 m/s, profile: developed", "wall", "nothing drives"),
         ("density: 900, viscosity: 0.09 Pa s", "name: watter", "(?i)choice is 'water'"),
+        (
+            "answers:",
+            "  ends: {at: [y_min, y_max], type: periodic}\nphysics: {gravity: [0, -9.81]}\nanswers:",
+            "gravity along",
+        ),
         ("answers:", "physics: {turbulence: kOmegaSTT}\nanswers:", "choice is 'kOmega"),
     ],
 )
 def test_a_problem_with_no_solution_is_refused_with_the_cause(old, new, cause, tmp_path):
     with pytest.raises(RefusedError, match=cause):
         setup_from(SLOT.replace(old, new), tmp_path)
+
+
+CHANNEL = SLOT.replace("density: 900, viscosity: 0.09 Pa s", "density: 1000, viscosity: 1e-3").replace(
+    "0.2 m/s", "1"
+)
+
+
+def with_shape(shape, minus="[]", text=CHANNEL):
+    return text.replace("{type: box, from: [0, 0], to: [40, 4]}", f"{shape}\n    minus: {minus}")
+
+
+VANE = "[{type: box, name: vane, from: [500, 24], to: [550, 26]}]"
+PIN = "[{type: circle, centre: [50, 25], diameter: 10}]"
+HALF = CHANNEL.replace("answers:", "  middle: {at: y_max, type: symmetry}\nanswers:")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "length"),
+    [
+        (with_shape("{type: box, from: [0, 0], to: [3000, 50]}", VANE), "slender_body", 0.05),
+        (with_shape("{type: box, from: [0, 0], to: [150, 50]}", PIN), "bluff_body", 0.01),
+        (with_shape("{type: box, from: [0, 0], to: [90, 10]}", text=HALF), "duct", 0.04),
+    ],
+    ids=["a small vane", "a body with no name", "half a channel"],
+)
+def test_a_turbulent_channel_is_turbulent_whatever_stands_in_it(text, kind, length, tmp_path):
+    regime = setup_from(text, tmp_path).regime
+    assert (regime.drive.kind, regime.drive.length, regime.turbulence) == (
+        kind,
+        pytest.approx(length, rel=1e-3),
+        "kOmegaSST",
+    )
+
+
+def test_half_a_body_has_the_reynolds_number_of_the_whole(tmp_path):
+    half = ROD.replace("{type: open}", "{type: box, from: [-0.1, 0], to: [0.2, 0.1]}").replace("100}", "20}")
+    half = half.replace("at: outside", "at: [x_min, x_max, y_max]").replace(
+        "answers:", "  middle: {at: y_min, type: symmetry}\nanswers:"
+    )
+    assert setup_from(half, tmp_path).regime.drive.speed == pytest.approx(0.002, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["", "name: wing, "])
+def test_only_an_airfoil_is_measured_by_its_chord(name, tmp_path):
+    setup = setup_from(
+        ROD.replace("0.01}]", f"0.01}}, {{type: airfoil, {name}naca: '0012', chord: 0.1, move: [0.1, 0]}}]"),
+        tmp_path,
+    )
+    sizes = [
+        body_size(setup.problem, setup.geometry.surface(patch), np.eye(3)[0])[1]
+        for patch in setup.geometry.patches[:2]
+    ]
+    assert sorted(sizes) == pytest.approx([0.01, 0.1], rel=1e-3)
