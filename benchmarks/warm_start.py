@@ -2,9 +2,9 @@
 
     python benchmarks/warm_start.py PROBLEM.yaml...
 
-Each problem is run as a user runs it. Its finest case is then copied and solved by its bare Allrun, twice: once as
-it stands, to its residuals of 1e-7, and once stopped by the rule that ended each level, which is the harder test.
-The bare run is given up at LONGEST times the whole run, so that its ratio is then an upper bound.
+Each problem is run as a user runs it. Its finest case is then copied and solved by its bare Allrun, twice:
+as it stands, to residuals of 1e-7, and stopped by the rule that ended each level, which is the harder test.
+A cold solve is given up at LONGEST times the whole run, so that its ratio is then an upper bound.
 """
 
 import json

@@ -13,7 +13,7 @@ from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch, PolyMesh
-from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.fluids import ATMOSPHERE, fluid_properties
 from foam_agent.problem.ledger import Status
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.model import Problem
@@ -72,7 +72,14 @@ class Built:
         fluid = self.fluid[1]
         stated = (getattr(boundary, "temperature", None) for boundary in self.problem.boundaries.values())
         temperature = fluid.temperature or next(filter(None, stated), None)
-        pressure = fluid.pressure.absolute if fluid.pressure else None
+        exits = sorted(self.problem.boundaries.values(), key=lambda one: one.type != "outlet")
+        levels = [
+            getattr(one, "pressure", None)
+            for one in exits
+            if one.type in ("outlet", "free_stream", "opening")
+        ]
+        ambient = ATMOSPHERE + (levels[0].gauge if levels and levels[0] else 0)
+        pressure = fluid.pressure.absolute if fluid.pressure else ambient if ambient > 0 else None
         named = fluid_properties(fluid.name, temperature, pressure) if fluid.name else None
         density = fluid.density or (named.density if named else None)
         dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity

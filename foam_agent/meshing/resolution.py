@@ -33,7 +33,7 @@ class Resolution(BaseModel, frozen=True):
     walls: tuple[str, ...]
     """The patches on which a boundary layer grows."""
     developed_inlets: tuple[str, ...] = ()
-    """Those with a given static pressure. Their profile is that of the cells behind them, so those are long."""
+    """Those with a given static pressure. They take their profile from the cells behind, which are long."""
     stream: Vector | None = None
     """The direction in which the bodies' wakes lie."""
     sheds: bool = False

@@ -99,6 +99,15 @@ _RATES = {
     "t/h": (("tonne", 1), ("h", -1)),
 }
 _RATE = re.compile(rf"(?:{'|'.join(_RATES)})\b", re.IGNORECASE)
+_GALLON = r"(?:gal(?:lons?)?|gp[mh])\b"
+_WHOSE_GALLON = re.compile(
+    rf"(?:(?P<imperial>imperial |imp\.? |UK |i(?=gp))|US )(?={_GALLON})", re.IGNORECASE
+)
+_IMPERIAL_AFTER = re.compile(r" \((?:imperial|imp\.?|UK)(?: gallons)?\)", re.IGNORECASE)
+_PER_HUNDRED_SQUARE_FEET = re.compile(r"lbf? ?(?:/|per) ?100 ?(?:ft(?:\^?2|²)|sq\.? ?ft)", re.IGNORECASE)
+# "Mils" is also slang for millimetres and millilitres, so it is a length only among inches or feet.
+_MILS = re.compile(r"(?:mils|thou)\b(?! ?/| per | an? (?:sec|min|hour))", re.IGNORECASE)
+_INCHES_OR_FEET = re.compile(r"\d ?(?:inch|ft\b|feet|foot|in(?:/s| long| wide| dia| ID))")
 _MOBILITY = re.compile(r"(?P<centi>c?)m(?:\^?2|²) ?/ ?(?:\(V[ .·*]?s\)|V[ .·*/]?s\b)")
 _BASES = ("[mass]", "[length]", "[time]", "[temperature]", "[substance]")
 _NAMED: dict[Dimensions, str] = {
@@ -180,6 +189,9 @@ def plain_digits(text: str) -> str:
 def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that starts at `position`, and where it ends. A pressure's "gauge" or "abs" is part of it."""
     found = _plain_unit_at(text, position)
+    is_in_gallons = found and re.match(_GALLON, text[position : found[1]], re.IGNORECASE)
+    if found and is_in_gallons and (imperial := _IMPERIAL_AFTER.match(text, found[1])):
+        return _in_imperial_gallons(found[0]), imperial.end()
     if not found or found[0].si != "Pa" or not (marker := _DATUM.match(text, found[1])):
         return found
     is_absolute = re.search(r"\b(?:a|abs|absolute)\b", marker[0].replace("_", " "), re.IGNORECASE)
@@ -190,7 +202,25 @@ def inch() -> Unit:
     return _unit((("inch", 1),))
 
 
+def _in_imperial_gallons(unit: Unit) -> Unit:
+    ratio = _unit((("imperial_gallon", 1),)).factor / _unit((("gallon", 1),)).factor
+    return unit._replace(factor=unit.factor * ratio)
+
+
+def _trade_unit_at(text: str, position: int) -> tuple[Unit, int] | None:
+    if (whose := _WHOSE_GALLON.match(text, position)) and (found := _plain_unit_at(text, whose.end())):
+        return _in_imperial_gallons(found[0]) if whose["imperial"] else found[0], found[1]
+    if stress := _PER_HUNDRED_SQUARE_FEET.match(text, position):
+        unit = _unit((("lbf", 1), ("ft", -2)))
+        return unit._replace(factor=unit.factor / 100), stress.end()
+    if (mils := _MILS.match(text, position)) and _INCHES_OR_FEET.search(text):
+        return _unit((("thou", 1),)), mils.end()
+    return None
+
+
 def _plain_unit_at(text: str, position: int) -> tuple[Unit, int] | None:
+    if trade := _trade_unit_at(text, position):
+        return trade
     if fused := _WITH_DATUM.match(text, position):
         return _unit(((_names()[1][fused["name"].lower()], 1),)), fused.end()
     if column := _COLUMN.match(text, position):

@@ -101,13 +101,27 @@ def test_the_audit_reads_the_case_and_not_the_compiler(slot, installation, tmp_p
 @pytest.mark.parametrize(
     ("changes", "factor"),
     [
-        ({"[40, 4]}": "[40, 4], turn: {angle: 37 deg}}", "x_min": "{near: [-1.2, 1.6]}", "x_max": "{near: [30.7, 25.7]}"}, 1),
-        ({"[40, 4]": "[-40, -4]", "x_min, type: inlet": "x_max, type: inlet", "x_max, type: out": "x_min, type: out"}, 1),
+        (
+            {
+                "[40, 4]}": "[40, 4], turn: {angle: 37 deg}}",
+                "x_min": "{near: [-1.2, 1.6]}",
+                "x_max": "{near: [30.7, 25.7]}",
+            },
+            1,
+        ),
+        (
+            {
+                "[40, 4]": "[-40, -4]",
+                "x_min, type: inlet": "x_max, type: inlet",
+                "x_max, type: out": "x_min, type: out",
+            },
+            1,
+        ),
         ({"unit: mm": "unit: inch", "[40, 4]": "[4 cm, 0.15748031496]", "0.2 m/s": "0.72 km/h"}, 1),
         ({"unit: mm": "unit: m", "0.2 m/s": "0.2 mm/s"}, 1e-6),
     ],
     ids=["turned", "mirrored", "other units", "scaled"],
-)  # fmt: skip
+)
 def test_the_answer_does_not_depend_on_how_the_problem_is_posed(slot, changes, factor, tmp_path):
     text = SLOT
     for old, new in changes.items():
@@ -162,9 +176,13 @@ def test_a_dry_run_meshes_and_an_unconfirmed_one_waits_for_resume(tmp_path):
     ("old", "new", "cause"),
     [
         ("x_max", "x_min", "Line 10, boundaries.outlet"),
-        ("answers:", "overrides: [{file: system/controlDict, entry: a, value: '#calc \"1\"'}]\nanswers:", "overrides.0"),
+        (
+            "answers:",
+            "overrides: [{file: system/controlDict, entry: a, value: '#calc \"1\"'}]\nanswers:",
+            "overrides.0",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fault_that_only_building_shows_is_refused_with_its_place(old, new, cause, tmp_path):
     result = solved(SLOT.replace(old, new), tmp_path)
     assert result.exit_code == 2

@@ -5,7 +5,7 @@
 
 Replies are chosen by the name of the reply's schema. A list is used up in order, and its last item repeats.
 An item is a dict, a Pydantic model, raw text, a `Failure`, a `CutOff`, a `Garbled`, a `Choice`, or a function
-from the prompt to one. Unless a `ProblemReply` is scripted, the model leaves the request to the tutorial builder.
+from the prompt to one. Unless a `ProblemReply` is scripted, the request goes to the tutorial builder.
 """
 
 import json

@@ -68,7 +68,9 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
 
 def _steady_state(name: str, error: float, swing: float, growth: float, age: float, accuracy: float) -> State:
     # The differences between levels must stand well clear of what iteration leaves.
-    if error < min(accuracy / 100, 2e-4) * (10 if name == FLOW else 1):
+    # A solve that only creeps is given more room as it ages. What is left then counts in the band.
+    allowed = min(min(accuracy / 100, 2e-4) * max(1, age / _WANDERING_FROM) ** 2, accuracy / 10)
+    if error < allowed * (10 if name == FLOW else 1):
         return "settled"
     if not swing or growth < 0.7 or age < _WANDERING_FROM:
         return "moving"

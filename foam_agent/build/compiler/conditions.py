@@ -85,8 +85,9 @@ def inlet_conditions(inlet: Inlet, place: MeshPatch) -> Conditions:
     turbulence = _entering(place, place.developed)
     if inlet.pressure or inlet.total_pressure:
         level = place.kinematic(inlet.pressure or inlet.total_pressure)
-        pressure = fixed(level) if inlet.pressure else {"type": "totalPressure", "p0": level, "value": level}
-        return turbulence | {"U": {"type": "pressureInletOutletVelocity", "value": AT_REST}, "p": pressure}
+        total: Entries = {"type": "totalPressure", "p0": level, "value": level}
+        pressure = fixed(level) if inlet.pressure else total
+        return {**turbulence, "U": {"type": "pressureInletOutletVelocity", "value": AT_REST}, "p": pressure}
     speed, normal = mean_inflow(inlet, place), np.array(place.patch.normal)
     if place.developed:
         velocity = nonuniform(place.developed["U"])

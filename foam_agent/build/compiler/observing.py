@@ -59,7 +59,7 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
     for name, own in new.regions.items():
         before = old.regions[name].heat
         if own.heat and before and own.heat.material.is_fluid and before.is_outgrown_by(own.heat):
-            return f"The temperature in '{name}' turned out to reach from {own.heat.low:.4g} to {own.heat.high:.4g} K"
+            return f"The temperature in '{name}' reaches from {own.heat.low:.4g} to {own.heat.high:.4g} K"
         if own.turbulence != old.regions[name].turbulence:
             return f"The flow in '{name}' turned out to be {'turbulent' if own.turbulence else 'laminar'}"
     if new.is_damped != old.is_damped:

@@ -6,7 +6,7 @@ from typing import Literal
 from fluids.friction import friction_factor
 from pydantic import BaseModel
 
-from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls
+from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls, reference_pressure
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.build.compiler.phases import Phases
@@ -17,10 +17,12 @@ from foam_agent.openfoam.closures import CLOSURES, spelling
 from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.values import StatedPressure
 
 PhysicsName = Literal["incompressible", "thermal", "compressible", "free_surface"]
 
@@ -104,9 +106,11 @@ def regime_of(problem: Problem, geometry: Geometry, observed: Observed) -> Regim
     name, region = next(iter(problem.regions.items()))
     assert region.fluid
     temperatures = (getattr(boundary, "temperature", None) for boundary in problem.boundaries.values())
-    fluid = properties_of(
-        region.fluid, ("regions", name, "fluid"), next(filter(None, temperatures), None), sources
-    )
+    stated = region.fluid
+    if stated.name and not stated.pressure and (level := reference_pressure(problem)[1]) > -ATMOSPHERE:
+        # A gas in a line under pressure is denser, and a liquid there boils later.
+        stated = stated.model_copy(update={"pressure": StatedPressure(level, "gauge")})
+    fluid = properties_of(stated, ("regions", name, "fluid"), next(filter(None, temperatures), None), sources)
     refuse_ill_posed(problem, geometry, fluid)
     drive = drive_of(problem, geometry, fluid, observed.flows)
     return regime_from(problem, geometry, observed, fluid, drive, sources)

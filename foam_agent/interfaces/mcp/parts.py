@@ -25,7 +25,7 @@ class Parts:
         use: Annotated[Use | None, Field(description="By default, a hollow part gives its inside.")] = None,
         unit: Annotated[str, Field(description="Of an STL or OBJ file, such as mm.")] = "m",
     ) -> list[str | Image]:
-        """A part's solids, faces and likely ports with a selector each, a problem to start from, and a picture.
+        """A part's faces and likely ports with a selector each, a problem to start from, and a picture.
 
         Ask the user which port is the inlet. Never guess it.
         """

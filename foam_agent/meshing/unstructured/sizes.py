@@ -118,7 +118,8 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
     power = 2 if geometry.dimensions == "3d" else 1
     excess = ((areas / sizes.at(points) ** power).sum() / fine.boundary_cells) ** (1 / power)
     stretch = float(np.clip(excess, 1, 1.6))
-    return replace(sizes, sizes=sizes.sizes * stretch, largest=sizes.largest * stretch).thinned()
+    largest = min(sizes.largest * stretch, resolution.even_cell or math.inf)
+    return replace(sizes, sizes=np.minimum(sizes.sizes * stretch, largest), largest=largest).thinned()
 
 
 def _mean_span(geometry: Geometry) -> float:

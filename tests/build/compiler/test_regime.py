@@ -146,3 +146,10 @@ def test_only_an_airfoil_is_measured_by_its_chord(name, tmp_path):
         for patch in setup.geometry.patches[:2]
     ]
     assert sorted(sizes) == pytest.approx([0.01, 0.1], rel=1e-3)
+
+
+def test_a_gas_is_looked_up_at_the_pressure_of_its_outlet(tmp_path):
+    line = PIPE.replace("water", "air").replace("type: outlet", "type: outlet, pressure: 6 barg")
+    assert setup_from(line, tmp_path).regime.fluid.density == pytest.approx(
+        701_325 / 287.05 / 293.15, rel=0.005
+    )
