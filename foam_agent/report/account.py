@@ -135,9 +135,13 @@ def _in_words(keys: list[str]) -> str:
     """`boundaries.inlet.profile` is "Profile at inlet", and `regions.oil.fluid.density` "Density of oil"."""
     top, last = keys[0], keys[-1].replace("_", " ").capitalize()
     if top == "boundaries" and len(keys) > 1:
-        return f"{last} at {keys[1]}" if len(keys) > 2 else f"Boundary “{keys[1]}”"
+        return (
+            f"{'Faces of' if last == 'At' else f'{last} at'} {keys[1]}"
+            if len(keys) > 2
+            else f"Boundary “{keys[1]}”"
+        )
     if top in ("regions", "zones", "answers") and len(keys) > 2:
-        is_shape = keys[2] in ("shape", "plus", "minus") and keys[-1] not in SI_UNITS
+        is_shape = keys[2] in ("shape", "plus", "minus") and keys[-1] not in (*SI_UNITS, "unit")
         what = "Shape" if is_shape else {"Name": "Material", "At": "Place"}.get(last, last)
         return f"{what} of {keys[1]}"
     return last

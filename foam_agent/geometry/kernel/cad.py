@@ -100,8 +100,9 @@ def inside_of(solids: list[Entity], shape: Json) -> tuple[list[Entity], Named]:
         if is_flat(face)
         for hole in holes[face]
     ]
-    drilled = [hole for face in holes if not is_flat(face) for hole in holes[face]]
-    leak = _place(*min(drilled, key=lambda hole: sum(occ.getMass(*edge) for edge in hole))) if drilled else ""
+    # A hole in a curved wall gets no cap. Its own bore is likely to be the smallest curved face.
+    curved = [face for face in holes if not is_flat(face)]
+    leak = _place(min(curved, key=lambda face: occ.getMass(*face))) if curved[2:] else ""
     boxes = np.array([occ.getBoundingBox(*solid) for solid in solids])
     low, size = boxes[:, :3].min(axis=0), np.ptp(boxes.reshape(-1, 3), axis=0)
     made = occ.fragment([(3, occ.addBox(*(low - size), *(3 * size))), *solids, *caps], [])[1]
