@@ -12,6 +12,7 @@ from foam_agent.reading.rules.places import AmbiguousError, places_in
 from foam_agent.reading.rules.set_phrases import set_phrases
 from foam_agent.reading.rules.shorthand import in_full
 from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.unanswered import asks_in_vain
 
 _DESCRIBING = (
     "kind",
@@ -29,6 +30,7 @@ _DESCRIBING = (
 _DEMANDING = (
     *("blocker", "negation", "contrast", "above", "parabolic", "all_axes", "level_axes", "apart", "parallel"),
     *(
+        "unmeasured",
         "account",
         "partition",
         "centreline",
@@ -71,6 +73,7 @@ def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
             or _is_misplaced(clause, [*unused, *phrased], draft)
             or _counts_boundaries(clause, phrased)
             or _is_stray(clause, unused, clauses, draft)
+            or asks_in_vain(clause, clauses, draft)
         ):
             found.append(Statement(quote=draft.quote(clause)))
         else:

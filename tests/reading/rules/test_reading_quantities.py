@@ -63,6 +63,23 @@ def test_what_is_no_mean_is_not_taken_for_one(read, words):
     assert not any(each.startswith("average") for each in read(f"Report the {words}"))
 
 
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ("Report the reattachment length", ["unread"]),
+        ("Use simpleFoam and report the Strouhal number", ["solver simpleFoam", "unread"]),
+        ("I need the torque", ["unread"]),
+        ("Report the drag and the swirl number", ["forces", "unread"]),
+        ("Report the efficiency", ["unread"]),
+        ("Get the peak velocity", ["unread"]),
+        ("Where does the flow reattach?", ["unread"]),
+        ("Compute the flow over a backward-facing step", ["backward-facing step"]),
+    ],
+)
+def test_a_result_that_no_output_measures_is_no_description(read, request_, expected):
+    assert read(request_) == expected
+
+
 def test_top_and_bottom_are_places_whatever_the_patches_are_called(read):
     found = read("The top and bottom walls are adiabatic", HEATED)
     assert [("top" in found[0]), ("bottom" in found[1])] == [True, True]
