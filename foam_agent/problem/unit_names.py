@@ -188,7 +188,7 @@ def plain_digits(text: str) -> str:
 
 def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that starts at `position`, and where it ends. A pressure's "gauge" or "abs" is part of it."""
-    found = _plain_unit_at(text, position)
+    found = _trade_unit_at(text, position) or _plain_unit_at(text, position)
     is_in_gallons = found and re.match(_GALLON, text[position : found[1]], re.IGNORECASE)
     if found and is_in_gallons and (imperial := _IMPERIAL_AFTER.match(text, found[1])):
         return _in_imperial_gallons(found[0]), imperial.end()
@@ -219,8 +219,6 @@ def _trade_unit_at(text: str, position: int) -> tuple[Unit, int] | None:
 
 
 def _plain_unit_at(text: str, position: int) -> tuple[Unit, int] | None:
-    if trade := _trade_unit_at(text, position):
-        return trade
     if fused := _WITH_DATUM.match(text, position):
         return _unit(((_names()[1][fused["name"].lower()], 1),)), fused.end()
     if column := _COLUMN.match(text, position):

@@ -1,6 +1,7 @@
 """The numbers that a request asks for, under the names that `quantities` has for them."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +18,9 @@ _WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt")
 _RESULTS_TOO = ("y_plus", "heat", "pressure_drop", "flow_rate", "mass_flow_rate")
 _FORCES = ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient")
 _STATISTICS = {"peak": "maximum", "minimum": "minimum"}
+_AT_THE_CENTRE = re.compile(
+    r" (?:at|in) the cent(?:re|er)(?: of the (?:cavity|box|enclosure))? ?(?:[?.\r\n]|$)", re.IGNORECASE
+)
 
 Named = Iterator[tuple[str, Data]]
 
@@ -174,14 +178,16 @@ class Answers:
 
     def _of_field(self, claim: Claim) -> Named:
         field, letter = claim.name, _FIELDS[claim.name]
-        if claim.measure in ("total", "local") or (field == "temperature" and not self._has_heat()):
+        points = [list(point.values) for point in claim.points] or self._centre(claim)
+        is_vague = claim.measure == "total" or (claim.measure == "local" and (claim.points or not points))
+        if is_vague or (field == "temperature" and not self._has_heat()):
             return
-        for point in claim.points:
-            axes = "xyz"[: len(point.values)] if field == "speed" else [""]
+        for point in points:
+            axes = "xyz"[: len(point)] if field == "speed" else [""]
             for axis in axes:
                 part = f"velocity_{axis}" if axis else field
-                yield f"probe_{letter}{axis}", {"type": "probe", "field": part, "at": list(point.values)}
-        if claim.points:
+                yield f"probe_{letter}{axis}", {"type": "probe", "field": part, "at": point}
+        if points:
             return
         statistic = _STATISTICS.get(claim.measure, "mean")
         name = f"{'average' if statistic == 'mean' else statistic}_{letter}"
@@ -209,6 +215,17 @@ class Answers:
             )
         for place in places:
             yield name, {"type": statistic, "field": field, "boundary": place}
+
+    def _centre(self, claim: Claim) -> list[list[float]]:
+        """Of a cavity, for `the velocity at the centre`."""
+        is_plain = self.layout.kind == "cavity" and not claim.sides and claim.owner in ("", "cavity")
+        if (
+            not is_plain
+            or claim.name == "pressure"
+            or not _AT_THE_CENTRE.match(self.facts.request, claim.end)
+        ):
+            return []
+        return [[side / 2 for side in self.layout.shape["to"].value]]
 
     def _has_heat(self) -> bool:
         return bool(self.walls.heated) or self._is_fast()

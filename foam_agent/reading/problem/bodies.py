@@ -39,7 +39,7 @@ def in_passage(facts: Facts, layout: Layout, kind: str, owners: tuple[str, ...])
     place = facts.take("position", owners, shape="vector")
     corner = layout.shape["to"].value if layout.shape["type"] == "box" else None
     if not place and corner and kind != "polygon" and "move" not in shape:
-        facts.trait("centreline")
+        facts.trait("centreline", "centred")
         along = facts.take("position", (*owners, "inlet")) or facts.take(
             "size", ("inlet", ""), ("", "downstream")
         )

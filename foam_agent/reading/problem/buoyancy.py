@@ -35,10 +35,7 @@ def heat_enclosure(facts: Facts, layout: Layout, fluid: Fluid, walls: Walls) -> 
     if not (rayleigh or difference or walls.heated):
         return
     if difference:
-        # A difference has no offset, though its unit may have one.
-        written = next(one.number for one in facts.find("value", "temperature_difference") if one.number)
-        offset = {273.15: 1.0, 0.0: 1.0}.get(round(written.value - written.written[0], 2), 5 / 9)
-        difference = made_of(written.written[0] * offset, difference)
+        difference = facts.difference_of(facts.find("value", "temperature_difference")[0])
     given = [one["temperature"].value for one in walls.conditions.values() if "temperature" in one]
     if given and not fluid.data["temperature"]:
         reason = "the mean of the walls' temperatures"

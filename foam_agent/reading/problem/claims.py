@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from foam_agent.problem.units import Datum, Quantity
+from foam_agent.reading.problem.corrections import with_slips_mended
 from foam_agent.reading.problem.denials import without_asides, without_denied
 from foam_agent.reading.problem.labels import label_of, listed_with, measure_beside, measures_a_run
 from foam_agent.reading.problem.owners import kind_of_owner, owner_of, port_of, sides_of
@@ -23,6 +24,8 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
 _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
 _THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
+_NEEDING_AN_OWNER = ("", "size", "position", "pressure", "temperature")
+"""A request may well hold two of these, so a correction does not show which it means."""
 _POINTING = ("this", "my", "our", "the")
 
 
@@ -50,14 +53,34 @@ class Claim:
 
 
 def claims_of(request: str) -> list[Claim]:
-    claims = [
-        replace(claim, sentence=index)
-        for index, tokens in enumerate(sentences_of(request))
-        for claim in _claims_in(Sentence(with_sides_joined(without_denied(without_asides(tokens)))))
-    ]
+    claims: list[Claim] = []
+    for index, tokens in enumerate(sentences_of(request)):
+        tokens = with_slips_mended(tokens)
+        marks = [one for one in tokens if one.kind == "correction"]
+        # An "entrance correction" corrects nothing that was said.
+        is_correcting = marks and all(
+            one.kind in ("link", "pause") for one in tokens[: tokens.index(marks[0])]
+        )
+        tokens = without_denied(without_asides([one for one in tokens if one not in marks]))
+        found = [replace(claim, sentence=index) for claim in _claims_in(Sentence(with_sides_joined(tokens)))]
+        corrections = [one for one in found if is_correcting and one.kind == "value"]
+        claims = _without_corrected(claims, corrections) + found
     for word in [one for one in claims if one.kind == "datum"]:
         claims = _with_datum(claims, word)
     return claims
+
+
+def _without_corrected(earlier: list[Claim], corrections: list[Claim]) -> list[Claim]:
+    """A correction replaces the only earlier value of its quantity, if that is plainly of the same thing."""
+    for new in corrections:
+        rivals = [one for one in earlier if (one.kind, one.name) == ("value", new.name)]
+        if len(rivals) != 1 or new.name in _NEEDING_AN_OWNER:
+            continue
+        old = rivals[0]
+        is_same_owner = old.owner == new.owner or {old.owner, new.owner} in ({"", "fluid"}, {"", "pipe"})
+        if is_same_owner and (old.sides, old.measure) == (new.sides, new.measure):
+            earlier = [one for one in earlier if one is not old]
+    return earlier
 
 
 def _with_datum(claims: list[Claim], word: Claim) -> list[Claim]:

@@ -3,10 +3,10 @@
 import math
 
 from foam_agent.problem.requirements import Requirement, Resources, TimeControl
+from foam_agent.reading.problem.denials import TURBULENCE_MODELS
 from foam_agent.reading.problem.drafts import Data, Value, made_of
 from foam_agent.reading.problem.facts import Facts
 
-_TURBULENCE_MODELS = ("kOmegaSST", "kOmega", "kEpsilon", "realizableKE", "SpalartAllmaras")
 _TIME_CONTROLS = {
     "time_step": "step",
     "write_interval": "write_interval",
@@ -16,7 +16,9 @@ _TIME_CONTROLS = {
 
 
 def physics_of(facts: Facts) -> Data:
-    model, regime = facts.one_of("laminar", *_TURBULENCE_MODELS), facts.one_of("laminar", "turbulent")
+    model, regime = facts.one_of("laminar", *TURBULENCE_MODELS), facts.one_of("laminar", "turbulent")
+    if model:
+        facts.trait(*(f"not {other}" for other in TURBULENCE_MODELS if other != model.value))
     time = facts.one_of("steady", "unsteady")
     if shedding := facts.trait("shedding"):
         time = time or made_of("unsteady", shedding)

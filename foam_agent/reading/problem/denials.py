@@ -5,6 +5,8 @@ from itertools import pairwise, takewhile
 from foam_agent.reading.problem.tokens import Token, span_of
 from foam_agent.reading.problem.vocabulary import vocabulary
 
+TURBULENCE_MODELS = ("kOmegaSST", "kOmega", "kEpsilon", "realizableKE", "SpalartAllmaras")
+
 _TELLING = ("number", "ask", "quantity", "trait")
 _NEGLECTED = ("gravity", "heat_transfer", "roughness", "developing", "compressible", "natural_convection")
 
@@ -39,6 +41,10 @@ def without_denied(tokens: list[Token]) -> list[Token]:
                 kept[kept.index(rest[2])] = _opposite(token, rest[2]) or rest[2]
                 kept.remove(rest[1])
                 rest = rest[2:]
+        elif rest[0].meaning in TURBULENCE_MODELS and [one.meaning for one in rest[1:2]] != ["and"]:
+            kept[kept.index(rest[0])] = Token("trait", f"not {rest[0].meaning}", *span_of([token, rest[0]]))
+        elif _is_physics_left_out(rest[0], kept[:index], kept[-1]):
+            kept.remove(rest[0])
         elif rest[0].kind in ("number", "fluid", "quantity") or rest[0].meaning in (
             "3d",
             "outer",
@@ -52,6 +58,12 @@ def without_denied(tokens: list[Token]) -> list[Token]:
             continue
         kept.remove(token)
     return _without_empty_brackets(kept)
+
+
+def _is_physics_left_out(denied: Token, earlier: list[Token], last: Token) -> bool:
+    """ "No boiling" leaves it out, but "check that there is no boiling" asks about it."""
+    is_asked = last.meaning == "?" or any(one.kind == "ask" for one in earlier)
+    return denied.kind == "tutorial" and "physics" in denied.meaning and not is_asked
 
 
 def _opposite(negation: Token, denied: Token) -> Token | None:

@@ -115,6 +115,13 @@ class Facts:
         values = tuple(map(math.radians, number.values)) if is_in_degrees else number.values
         return Value(values[0] if number.shape == "scalar" else values, quote=quote)
 
+    def difference_of(self, claim: Claim) -> Value:
+        """Of two temperatures, in kelvin. It has no offset, though its unit may have one."""
+        assert claim.number
+        value, written = self.value_of(claim), claim.number.written[0]
+        is_fahrenheit = round(claim.number.value - written, 2) not in (0, 273.15)
+        return made_of(written * (5 / 9 if is_fahrenheit else 1), value)
+
     def _doubt(self, name: str, number: Quantity, quote: str) -> str:
         """A number with no unit is in SI, unless there is a likelier unit."""
         if name == "temperature" and number.values == number.written and number.value < _LOWEST_KELVIN:

@@ -12,6 +12,7 @@ _FLOWING = ("", "fluid", "inlet", "stream")
 _UPSTREAM = ("", "upstream")
 _TURBULENT = 2300
 _AGREEMENT = 0.05
+_PUSHES = re.compile(r" (?:(?:will|can|would|to) )?(?:push|drive|force)(?:e?s)?\b", re.IGNORECASE)
 _STATE_MATTERS = 20_000.0
 """In Pa. A gas's density differs too much above this for an outlet's pressure to leave its state open."""
 
@@ -270,6 +271,12 @@ def _driving_pressure(facts: Facts, layout: Layout, fluid: Fluid, outlet: Value 
         return {"pressure": made_of(f"{raised:.12g} Pa {datum}" if datum else raised, drop, outlet)}
     totals = facts.values("pressure", _FLOWING, _UPSTREAM, measure="total")
     claims = totals or facts.values("pressure", ("inlet", *(("", "fluid") if outlet else ())), _UPSTREAM)
+    # In "what flow will 4 kPa push?" it is the drive, but in "water at 4 bar pushes" it may be a state.
+    claims = claims or [
+        one
+        for one in facts.values("pressure", ("",))
+        if not one.lead and _PUSHES.match(facts.request, one.end)
+    ]
     if len(claims) != 1 or not claims[0].number:
         return {
             "speed": facts.ask(

@@ -5,6 +5,7 @@ from foam_agent.reading.problem.sentence import DESCRIBING, LABELS, Sentence, is
 from foam_agent.reading.problem.tokens import Token
 
 _BEFORE_A_LABEL = ("thing", "link", "article", *DESCRIBING)
+_PAST_A_MEASURE = ("number", "pause", "quantity", "lead", "thing", "ask")
 
 
 def label_of(sentence: Sentence, first: Token, last: Token, number: Quantity) -> Token | None:
@@ -71,7 +72,7 @@ def listed_with(sentence: Sentence, first: Token) -> list[Token]:
 def measure_beside(sentence: Sentence, label: Token | None, token: Token) -> Token | None:
     nearby = [*(sentence.before(label, "number", "pause", "quantity", "lead") if label else [])]
     nearby += sentence.before(token, "number", "pause", "quantity") if token is not label else []
-    nearby += sentence.after(token, "number", "pause", "quantity", "lead", "thing") if token.number else []
+    nearby += sentence.after(token, *_PAST_A_MEASURE) if token.number else []
     measures = [one for one in nearby if one.kind == "measure" and one not in sentence.used]
     sentence.used |= set(measures[:1])
     return measures[0] if measures else None

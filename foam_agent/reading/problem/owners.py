@@ -38,6 +38,7 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
             if one.kind == "thing" and not (name == "size" and _described(sentence, last))
         ),
         *_described(sentence, last),
+        *(_solid_before_brackets(sentence, first) if name == "density" else []),
         *by_label,
         *sorted(
             sentence.before(first, "pause") if name == "temperature" else before,
@@ -86,6 +87,13 @@ def _described(sentence: Sentence, token: Token) -> list[Token]:
         if starts_another and not is_attribute and sentence.before(token, "pause"):
             return []
     return sorted(things, key=lambda one: (one.kind != "thing", -one.start))
+
+
+def _solid_before_brackets(sentence: Sentence, token: Token) -> list[Token]:
+    """The ball of `a steel ball (7850 kg/m3)`."""
+    before = sentence.before(token)
+    brackets = [one.meaning for one in (*before[:1], *sentence.after(token)[:1])]
+    return before[1:2] if brackets == ["(", ")"] and [one.kind for one in before[2:3]] == ["solid"] else []
 
 
 def _has_label_value(sentence: Sentence, token: Token) -> bool:

@@ -99,7 +99,7 @@ def _length(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
     if ratio := facts.take("slenderness"):
         return made_of(ratio.value * across.value, ratio, across)
     # As in "a 2 m tube of 8 mm bore".
-    sizes = facts.values("size", set(owners) - {"wall"})
+    sizes = facts.values("size", set(owners) - {"wall"}) or facts.values("section")
     if sizes and sizes[0].number and sizes[0].number.value > across.value:
         return facts.value_of(sizes[0])
     if facts.find("thing", "bed") and (depths := _bed_depths(facts)):
@@ -244,8 +244,15 @@ def nozzle(facts: Facts) -> Layout:
 def radii(facts: Facts, owners: tuple[str, ...]) -> tuple[Value, Value]:
     """The diameters of two cylinders on one axis, the inner first."""
     facts.trait("concentric", "round")
-    inner, outer = (facts.diameter(owners, (side,)) for side in ("inner", "outer"))
-    unsided = [one for name in ("diameter", "radius", "size") for one in facts.values(name, owners)]
+    things = facts.find("thing", "cylinder", "pipe")
+    if len({one.name for one in things}) == 2 and not any(one.sides for one in things):
+        # Of a rod in a tube, the fluid wets the rod's outside and the tube's inside.
+        outer = facts.diameter(("pipe",), _BORE) or facts.diameter(("",), ("inner",))
+        inner = facts.diameter(("cylinder",), ("", "outer")) or (outer and facts.diameter(("",), ("outer",)))
+        unsided = []
+    else:
+        inner, outer = (facts.diameter(owners, (side,)) for side in ("inner", "outer"))
+        unsided = [one for name in ("diameter", "radius", "size") for one in facts.values(name, owners)]
     if len(unsided) == 2 - bool(inner) - bool(outer):
         found = [(facts.value_of(one), 2 if one.name == "radius" else 1) for one in unsided]
         both = [*(made_of(factor * one.value, one) for one, factor in found), *filter(None, (inner, outer))]

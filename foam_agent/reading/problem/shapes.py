@@ -58,6 +58,8 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
 
 def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
     sides = {side for claim in facts.find("thing", "cylinder", "pipe") for side in claim.sides}
+    if {"cylinder", "pipe"} <= set(things) and facts.find("named", "gap") and facts.trait("centred"):
+        return True
     return sides >= {"inner", "outer"} or (
         "orifice" not in things and bool(facts.find("trait", "concentric"))
     )
@@ -67,6 +69,9 @@ def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]
     """The kind of the body in the flow, and the words that stand for it."""
     if facts.find("naca"):
         return "airfoil", ("airfoil", "obstacle")
+    is_bead = "particle" in things and facts.quote(things["particle"]).lower() == "bead"
+    if is_bead and set(things) <= {"particle", "fluid", "stream"}:
+        return "sphere", ("particle",)
     is_crossed = bool(facts.find("trait", "open"))
     is_piped = facts.asks_for("pressure_drop", "flow_rate") or facts.find(
         "value", "pressure_drop", "flow_rate"

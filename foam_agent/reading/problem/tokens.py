@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
 from foam_agent.reading.problem.vocabulary import WORD, Sense, vocabulary, words_of
+from foam_agent.reading.rules.letters import without_people
 
 _LONGEST_PHRASE = 6
 _LENGTH_UNIT = r"mm|cm|m|millimet(?:re|er)s|centimet(?:re|er)s|met(?:re|er)s|inch(?:es)?|feet|ft"
@@ -44,6 +45,18 @@ _MULTIPLE = re.compile(
     r"|(?:pipe |tube )?diameters|step heights)\b(?! ?[=:])"
 )
 _POWER_OF_SECONDS = re.compile(r"(?<=Pa[ .·*]s)(?:\^?[nⁿ]\b|\^\(?\d?\.\d+\)?)", re.IGNORECASE)
+# The "x" of "20 mm dia x 3 m long" only parts two sizes.
+_BETWEEN_SIZES = re.compile(
+    r"\b(dia\.?|diameter|bore|[IO]D|long|wide|high|tall|deep|thick) [x×](?= \.?\d)", re.IGNORECASE
+)
+_COMPARISON = re.compile(
+    r"(?:(?P<above>hotter|warmer|higher)|colder|cooler|lower|(?=above|below))"
+    r"(?:(?: than|(?P<over>above)|below) (?:the )?"
+    r"(?:(?P<inlet>inlet|incoming|entering|oncoming|free[ -]?stream)(?: (?:air|water|fluid|gas|flow))?"
+    r"|(?:other|opposite|cold|hot) (?:wall|side|one))(?: temperature)?|(?P<unclear> than| ?(?:above|below)))?"
+    r"(?P<ends>(?= ?(?:[,.;?)\r\n]|and\b|$)))?",
+    re.IGNORECASE,
+)
 _OPENFOAM_WORD = re.compile(r"\w+(?:Foam|FOAM)|\w{3,}foam|[a-z]{2,}[A-Z][a-z]\w*|[nd][A-Z][a-z]{3,}|deltaT")
 _VALUE_FOLLOWS = re.compile(r" *(?:[=:≈]|is |of )? *[-−(\[]?\.?\d")
 _HEADING = re.compile(r"\W*(?:\w+ ?){1,3}:\W*")
@@ -77,10 +90,12 @@ def sentences_of(request: str) -> list[list[Token]]:
 
 
 def _tokens(request: str) -> Iterator[Token]:
-    text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), without_list_marks(request))
+    text = _BETWEEN_SIZES.sub(r"\1 ,", without_people(without_list_marks(request)))
+    text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), text)
     multiples = {found.start(): found for found in _MULTIPLE.finditer(text)}
     blanked = _MULTIPLE.sub(lambda found: "_" * len(found[0]), text)
     numbers = {number.start: number for number in find_quantities(blanked)}
+    after_temperatures = {number.end for number in numbers.values() if number.unit == "K"}
     position, under_heading = 0, False
     while found := re.compile(r"\S|\n").search(text, position):
         start = found.start()
@@ -92,10 +107,23 @@ def _tokens(request: str) -> Iterator[Token]:
             basis = "height" if multiple[2].endswith(("H", "h", "heights")) else "diameter"
             number = Quantity(start, multiple.end(), count, count, unit="m", dimensions=(0, 1, 0, 0, 0))
             tokens = [Token("number", basis, start, multiple.end(), number)]
+        elif position in after_temperatures and (comparison := _comparison_at(text, start)):
+            tokens = [comparison]
         else:
             tokens = _tokens_at(text, start, numbers)
         yield from tokens
         position = tokens[-1].end
+
+
+def _comparison_at(text: str, start: int) -> Token | None:
+    """What makes a difference of the temperature before it, as in `40 K hotter than the inlet`."""
+    found = _COMPARISON.match(text, start)
+    if not found or (found[0].lower() in ("lower", "higher") and found["ends"] is None):
+        return None
+    if found["unclear"] or found["ends"] is None:
+        return Token("unknown", "physics", start, found.end())
+    way = "above" if found["above"] or found["over"] else "below"
+    return Token("adjective", f"{way}_{'inlet' if found['inlet'] else 'wall'}", start, found.end())
 
 
 def _continues_heading(text: str, newline: int, under_heading: bool) -> bool:

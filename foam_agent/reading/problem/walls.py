@@ -11,6 +11,7 @@ from foam_agent.reading.problem.layout import Layout
 HEATING = ("temperature", "heat_flux", "heat", "convection")
 
 _PAIRS = {"sides": ("left", "right"), "vertical": ("left", "right"), "horizontal": ("bottom", "top")}
+_ACROSS = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 _HEAT_SIDES = ("hot", "cold")
 _SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
 _ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
@@ -68,11 +69,23 @@ class Walls:
             return [side]
         if side == "other":
             return [name for name in self.layout.walls if not self.conditions.get(name)]
+        if side == "opposite":
+            return self._opposite()
         if side == "either" and self.layout.kind == "channel":
             return ["top"]
         if side in ("inner", "outer") and list(self.layout.walls) == ["wall"]:
             return ["wall"]
         return [name for name in _PAIRS.get(side, ()) if name in self.selectors]
+
+    def _opposite(self) -> list[str]:
+        """The wall across from the only one that is given a temperature."""
+        told = [
+            one
+            for one in self.facts.find("value", "temperature")
+            if one.sides and "opposite" not in one.sides
+        ]
+        names = [name for one in told for name in self.named_by(one)]
+        return [_ACROSS[names[0]]] if len(names) == 1 and _ACROSS.get(names[0]) in self.selectors else []
 
     def _set(self, claim: Claim, names: list[str], key: str, value: object) -> None:
         for name in names:
@@ -92,9 +105,8 @@ class Walls:
             if len(words) == 1 and set(claim.sides) - words and (names := self.named_by(claim)):
                 self.called.setdefault(words.pop(), names)
         if self.layout.kind == "cavity":
-            across = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
-            hot = self.called.setdefault("hot", [across[self.called.get("cold", ["right"])[0]]])
-            self.called.setdefault("cold", [across[hot[0]]])
+            hot = self.called.setdefault("hot", [_ACROSS[self.called.get("cold", ["right"])[0]]])
+            self.called.setdefault("cold", [_ACROSS[hot[0]]])
 
     def _read_motion(self) -> None:
         facts, layout = self.facts, self.layout
@@ -138,7 +150,7 @@ class Walls:
             self._set(claim, names, "roughness", height)
         is_rough = any("roughness" in given for given in self.conditions.values())
         if is_rough:
-            facts.trait("rough")
+            facts.trait("rough", "worn")
             facts.said("solid")
         elif facts.trait("smooth") or facts.find("trait", "laminar"):
             facts.said("solid")
@@ -181,6 +193,7 @@ class Walls:
             if claim.name != "temperature" and is_taken_out and value.value > 0:
                 facts.ask(f'Does "{value.quote}" go in or out? Heat that is taken out has a minus sign.')
             self._set(claim, names, claim.name, value)
+        self._read_differences()
         for claim, names in self._stated("heat_transfer_coefficient"):
             # With no side named, it acts on the faces that have nothing else.
             bare = [one for one in names if claim.sides or one not in (*self.heated, *self._insulated())]
@@ -196,6 +209,21 @@ class Walls:
                 facts.accept(claim)
         if not self.heated:
             facts.trait("isothermal")
+
+    def _read_differences(self) -> None:
+        """A wall that is so much hotter or colder than the request's only temperature."""
+        facts, bases = self.facts, self.facts.find("value", "temperature")
+        stated = self._stated("above_inlet", "below_inlet", "above_wall", "below_wall")
+        if len(stated) != 1 or len(bases) != 1 or not facts.is_taken(bases[0]) or bases[0].measure:
+            return
+        claim, names = stated[0]
+        way, reference = claim.name.split("_")
+        is_of_a_wall = any("temperature" in given for given in self.conditions.values())
+        is_meant = is_of_a_wall if reference == "wall" else not is_of_a_wall and self.layout.flow != "closed"
+        if is_meant and (claim.sides or claim.owner in ("wall", "lid", self.layout.body)):
+            base, difference = facts.value_of(bases[0]), facts.difference_of(claim)
+            total = base.value + (difference.value if way == "above" else -difference.value)
+            self._set(claim, names, "temperature", made_of(total, difference, base))
 
     def _insulated(self) -> list[str]:
         return [
