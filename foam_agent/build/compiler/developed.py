@@ -35,6 +35,8 @@ _LENGTH = 20
 _ROUNDS, _ITERATIONS = 60, 150
 _UNCHANGED, _CLOSE = 2e-5, 1e-3
 """Shares of the mean speed: for the profile over the last iterations, and for the mean itself."""
+_SOLVED: Entries = {"tolerance": 1e-12, "relTol": 0.01}
+_CARRIED: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", **_SOLVED}
 _REASON = "A developed flow"
 
 Edge = tuple[int, int]
@@ -69,6 +71,8 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
         # Nothing flows across a developed duct, so the pressure is all but frozen, and U needs no relaxation.
         solution: Entries = {
             **numerics.solution(regime, 0, 0),
+            # Multigrid refuses a mesh of a dozen cells.
+            "solvers": {"p": {"solver": "PCG", "preconditioner": "DIC", **_SOLVED}, '".*"': _CARRIED},
             "SIMPLE": {"nNonOrthogonalCorrectors": 0},
             "relaxationFactors": {"fields": {"p": 1e-6}, "equations": {'"(k|omega|epsilon|nuTilda)"': 0.9}},
         }

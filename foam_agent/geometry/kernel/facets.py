@@ -20,7 +20,17 @@ _SURFACE_TURN = 0.07
 
 
 def form_of(face: Entity) -> str:
-    return _FORMS.get(gmsh.model.getType(*face), "flat" if face[0] == 2 and is_flat(face) else "curved")
+    return _FORMS.get(
+        gmsh.model.getType(*face), "flat" if (is_flat if face[0] == 2 else _is_straight)(face) else "curved"
+    )
+
+
+def _is_straight(edge: Entity) -> bool:
+    """A union joins two edges that lie on one line into a spline."""
+    (start,), (end,) = gmsh.model.getParametrizationBounds(*edge)
+    points = gmsh.model.getValue(*edge, np.linspace(start, end, 33)).reshape(-1, 3)
+    chord = points[-1] - points[0]
+    return bool(np.abs(np.cross(points - points[0], chord)).max() < 1e-9 * (chord @ chord))
 
 
 def facets_of(faces: list[Entity]) -> dict[Entity, Facets]:

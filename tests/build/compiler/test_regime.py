@@ -4,6 +4,7 @@ import pytest
 from foam_agent import RefusedError
 from foam_agent.build.compiler.caveats import caveats
 from foam_agent.build.compiler.drive import body_size
+from foam_agent.meshing.recipe import block_mesh
 from support.problems import SLOT, setup_from
 
 PIPE = SLOT.replace("2d", "axisymmetric").replace("density: 900, viscosity: 0.09 Pa s", "name: water")
@@ -153,3 +154,10 @@ def test_a_gas_is_looked_up_at_the_pressure_of_its_outlet(tmp_path):
     assert setup_from(line, tmp_path).regime.fluid.density == pytest.approx(
         701_325 / 287.05 / 293.15, rel=0.005
     )
+
+
+def test_a_union_of_boxes_has_flat_faces_and_so_gets_blocks(tmp_path):
+    setup = setup_from(
+        SLOT.replace("[40, 4]}", "[40, 4]}\n    plus: [{type: box, from: [-9, 2], to: [0, 4]}]"), tmp_path
+    )
+    assert block_mesh(setup.geometry, setup.resolution(1)).about == "graded blocks"
