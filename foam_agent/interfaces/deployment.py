@@ -39,6 +39,7 @@ def deploy(folder: Path, blocks: str, cores: int | None, calls_per_minute: int |
             client.upsert_global_concurrency_limit_by_name(MODEL_CALLS, 1, slot_decay_per_second=rate)
         _apply_deployments(folder)
         _locate_suite(client)
+        _ask_for_request(client)
 
 
 def become_worker(runs_at_once: int) -> NoReturn:
@@ -97,6 +98,16 @@ def _locate_suite(client: SyncPrefectClient) -> None:
         parameters=nightly.parameters | {"dataset": str(suite)}, paused=not suite.exists()
     )
     client.update_deployment(nightly.id, update)
+
+
+def _ask_for_request(client: SyncPrefectClient) -> None:
+    """The UI's Quick run shows a form only for required parameters. A problem leaves this one empty."""
+    simulate = client.read_deployment_by_name("simulate/simulate")
+    schema = (simulate.parameter_openapi_schema or {}) | {"required": ["request"]}
+    update = DeploymentUpdate(
+        parameters={"request": ""} | simulate.parameters, parameter_openapi_schema=schema
+    )
+    client.update_deployment(simulate.id, update)
 
 
 def _prefect(*arguments: str) -> list[str]:

@@ -33,7 +33,7 @@ def test_a_request_saved_on_windows_runs_and_prints_json(tmp_path):
 
     (tmp_path / "run/case/0.1/U").unlink()
     assert foam_agent("check", tmp_path / "run/case").returncode == 1
-    assert foam_agent("exec", tmp_path / "run/case/Allrun").returncode == 0
+    assert foam_agent("exec", tmp_path / "run/case/Allrun", "-overwrite").returncode == 0
     assert (tmp_path / "run/case/0.1/U").is_file()
 
 

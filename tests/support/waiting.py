@@ -1,7 +1,7 @@
 import time
 
 
-def eventually(condition, seconds=600):
+def eventually(condition, seconds=300):
     """The condition's first true value. The limit is there only so that a broken test ends."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

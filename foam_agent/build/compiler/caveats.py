@@ -66,6 +66,7 @@ def _doubts(setup: Setup) -> Iterator[str]:
     if (
         not regime.turbulence
         and problem.physics.turbulence
+        and setup.walls
         and regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind]
     ):
         yield f"{at} this flow is turbulent in practice, but laminar flow was asked for."
