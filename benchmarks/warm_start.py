@@ -1,4 +1,4 @@
-"""What a whole sequence of meshes costs, against its finest case solved from a cold start.
+"""What a whole sequence of meshes costs in CPU seconds, against its finest case solved from a cold start.
 
     python benchmarks/warm_start.py PROBLEM.yaml...
 
@@ -8,6 +8,8 @@ A cold solve is given up at LONGEST times the whole run, so that its ratio is th
 """
 
 import json
+import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -30,30 +32,37 @@ RESULTS = Path(__file__).parent / "results" / "warm_start.json"
 LONGEST = 2
 
 
+def cpu_seconds():
+    """Of this process and those that it has waited for, which other work on the machine hardly changes."""
+    return sum(os.times()[:4])
+
+
 def cold_seconds(run, scratch, time_limit, *, watched):
     record = run.load()
     case = Case(shutil.copytree(run.case, scratch), managed_installation(Settings().home))
     geometry = Geometry.model_validate_json(run.survey_file.read_bytes())
-    seconds = execute(case, PREPARATION, time_limit=time_limit).seconds
+    started = cpu_seconds()
+    execute(case, PREPARATION, time_limit=time_limit)
     stopper = Stopper(set_up(record.problem, geometry, record.observed), case)
     watch = (lambda log, text: stopper()) if watched else None
-    return seconds + execute(case, ("solve",), time_limit=time_limit - seconds, watch=watch).seconds
+    ending = execute(case, ("solve",), time_limit=time_limit, watch=watch).ending
+    if ending == "finished":
+        return cpu_seconds() - started
+    # A solver that was killed is not counted by the system, but has told its own time.
+    return float(re.findall(r"ExecutionTime = ([\d.]+)", (case.root / f"log.{case.solver}").read_text())[-1])
 
 
 def measure(problem, scratch):
     run = RunFolder(root=scratch / "run")
     command = [Path(sys.executable).with_name("foam-agent"), "run", "--problem", problem, "--no-pictures"]
-    started = time.monotonic()
+    started, began = cpu_seconds(), time.monotonic()
     subprocess.run([*command, "--out", run.root], capture_output=True, check=True)
-    whole = time.monotonic() - started
+    whole, limit = cpu_seconds() - started, LONGEST * (time.monotonic() - began)
     return {
         "cells": run.load().mesh.cells,
         "whole_run": round(whole, 1),
-        "finest_level": round(run.load().execution.seconds, 1),
-        "bare_allrun": round(cold_seconds(run, scratch / "bare", LONGEST * whole, watched=False), 1),
-        "cold_with_same_stop": round(
-            cold_seconds(run, scratch / "watched", LONGEST * whole, watched=True), 1
-        ),
+        "bare_allrun": round(cold_seconds(run, scratch / "bare", limit, watched=False), 1),
+        "cold_with_same_stop": round(cold_seconds(run, scratch / "watched", limit, watched=True), 1),
     }
 
 

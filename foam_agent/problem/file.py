@@ -72,7 +72,8 @@ def parse_problem(text: str, name: str = "problem.yaml", folder: Path | None = N
     if len(text) > MAX_BYTES:
         raise RefusedError(f"{name} is longer than the limit of {MAX_BYTES:,} characters")
     reader = _Reader(name)
-    data = reader.read(text)
+    # Text that was copied from a web page has spaces that YAML does not take for any.
+    data = reader.read(text.replace("\u00a0", " "))
     if not isinstance(data, dict):
         raise RefusedError(f"{name} holds no problem. It needs at least `dimensions:` and `regions:`.")
     try:

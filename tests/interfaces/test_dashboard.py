@@ -14,7 +14,8 @@ from foam_agent.answers.quantity import Quantity
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.files import write_atomically
-from foam_agent.foambench.listing import note_batch
+from foam_agent.foambench.listing import note_batch, note_suite
+from foam_agent.foambench.problems import ProblemSheet, Totals
 from foam_agent.foambench.scores import TaskScore
 from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.interfaces.dashboard.views import LogPart
@@ -313,6 +314,15 @@ def test_scores_are_shown_by_family_and_over_time(site, page, tmp_path):
     page.goto("/benchmarks")
     expect(page.locator("details[open] tr", has_text="wedges")).to_contain_text("1.00")
     expect(page.get_by_role("img", name="Success over time")).to_be_visible()
+
+
+def test_the_validation_suite_is_shown_for_each_night(site, page, tmp_path):
+    totals = Totals(right=7, missed=1, wrong=0, exact=6, held=5, median_band=0.01, median_error=0.004)
+    note_suite(
+        site.registry, tmp_path, ProblemSheet(suite="ducts", suite_hash="1", totals=totals, problems=())
+    )
+    page.goto("/benchmarks")
+    expect(page.locator("tr", has_text="ducts")).to_contain_text("5 of 6")
 
 
 def test_no_file_outside_a_run_is_served_and_nothing_is_changed(site):

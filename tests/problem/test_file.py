@@ -46,6 +46,7 @@ def test_each_shipped_problem_loads_fits_the_schema_and_comes_back_as_it_was(fil
         b"\xef\xbb\xbf" + SLOT.replace("\n", "\r\n").encode(),
         ("# My slot\n\n---\n" + SLOT.replace("\n", "  \n\n")).encode(),
         SLOT.replace("type: inlet", "Type: Inlet").replace("x_min", "X_MIN").replace("2d", "2D").encode(),
+        SLOT.replace(" ", "\u00a0").encode(),
         SLOT.replace("0.2 m/s", '"0,2 m/s"').replace("0.09 Pa s", "9e-2").encode(),
     ],
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from foam_agent.errors import RefusedError
-from foam_agent.foambench.listing import ListedBatch, batches
+from foam_agent.foambench.listing import ListedBatch, batches, suites
 from foam_agent.interfaces.dashboard.entries import ListedStudy, current_record, entries, study_root
 from foam_agent.report.account import answers_so_far
 from foam_agent.report.answer_charts import solver_charts
@@ -129,7 +129,8 @@ def benchmarks(registry: Registry) -> dict[str, object]:
     by_dataset: dict[str, list[ListedBatch]] = {}
     for batch in batches(registry):
         by_dataset.setdefault(batch.conditions.dataset_hash, []).append(batch)
-    return {"datasets": [(batches[::-1], _history(batches)) for batches in by_dataset.values()]}
+    datasets = [(batches[::-1], _history(batches)) for batches in by_dataset.values()]
+    return {"datasets": datasets, "suites": suites(registry)[::-1]}
 
 
 def _history(batches: list[ListedBatch]) -> Chart | None:
