@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 from foam_agent.openfoam.arrays import Floats
 
 SAFETY, WIDE_SAFETY = 1.25, 3.0
-ORDERS = (0.7, 2.6)
+ORDERS = (0.5, 2.6)
 """What schemes of first and second order, or a blend of both, show once the mesh is fine enough."""
 LEAST_LEVELS = 3
 _MOST_LEVELS = 4
