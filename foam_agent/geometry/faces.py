@@ -16,6 +16,8 @@ from foam_agent.problem.model import Dimensions
 Floats = NDArray[np.float64]
 Vector = tuple[float, float, float]
 
+TWIN = "_twin"
+"""Ends the name of the second patch of a periodic boundary."""
 AXIS = "<axis>"
 """In place of a patch, for the edges of an axisymmetric domain that lie on its axis."""
 FREE_SURFACE = "<free surface>"

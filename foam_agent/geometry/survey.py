@@ -8,7 +8,7 @@ import numpy as np
 
 from foam_agent.geometry.distances import distance
 from foam_agent.geometry.distances import pieces as touching
-from foam_agent.geometry.faces import AXIS, FREE_SURFACE, Face, Geometry, Surface
+from foam_agent.geometry.faces import AXIS, FREE_SURFACE, TWIN, Face, Geometry, Surface
 from foam_agent.geometry.pieces import Piece, Side, files_of, pieces_of, volume_mesh
 from foam_agent.geometry.rotors import turning_walls
 from foam_agent.geometry.selectors import picks
@@ -22,8 +22,6 @@ from foam_agent.problem.shapes import Open
 from foam_agent.problem.values import in_space
 from foam_agent.settings import Settings
 
-TWIN = "_twin"
-"""Ends the name of the second patch of a periodic boundary."""
 _MOST_NAMES = 30
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from foam_agent.answers.display_units import Units
-from foam_agent.geometry.faces import Geometry, Surface
+from foam_agent.geometry.faces import TWIN, Geometry, Surface
 from foam_agent.problem.model import Problem
 from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import StatedPressure
@@ -46,7 +46,7 @@ def conditions(problem: Problem, geometry: Geometry, units: Units) -> Iterator[C
 
 
 def kind_of(problem: Problem, patch: str) -> str:
-    if boundary := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix("_twin")):
+    if boundary := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix(TWIN)):
         return boundary.type
     return "interface" if set(patch.split("_to_")) <= set(problem.regions) and "_to_" in patch else "wall"
 

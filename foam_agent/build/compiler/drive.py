@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.porous import resistance
 from foam_agent.geometry.distances import pieces
-from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry, Surface, Vector
+from foam_agent.geometry.faces import AXIS, TWIN, Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
@@ -47,7 +47,7 @@ def boundary_of(problem: Problem, geometry: Geometry, patch: str) -> Boundary:
     """Faces that nothing picks are walls."""
     if isinstance(zone := problem.zones.get(geometry.turning.get(patch, "")), Rotating):
         return problem.boundaries.get(patch, Wall(at=patch)).model_copy(update={"rotation": zone.rotation})
-    if found := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix("_twin")):
+    if found := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix(TWIN)):
         return found
     far = problem.boundaries.get(geometry.far_field or "")
     # A boundary layer on the ground would grow with the size of the domain, which must not matter.

@@ -12,7 +12,7 @@ from foam_agent.build.compiler.gas_state import GasFlow
 from foam_agent.build.compiler.phases import Phases
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.build.compiler.thermal.state import Heat
-from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.faces import TWIN, Geometry
 from foam_agent.openfoam.closures import CLOSURES, spelling
 from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import Inlet, Wall
@@ -258,7 +258,7 @@ def _assumed_boundaries(
 ) -> Sources:
     sources: Sources = {}
     for patch in geometry.patches:
-        if patch.removesuffix("_twin") not in problem.boundaries:
+        if patch.removesuffix(TWIN) not in problem.boundaries:
             kind = (
                 "a smooth wall at rest" if patch in gripping_walls(problem, geometry) else "a wall with slip"
             )

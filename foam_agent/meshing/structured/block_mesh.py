@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foam_agent.geometry.distances import nearest_faces
-from foam_agent.geometry.faces import AXIS, Floats, Geometry
+from foam_agent.geometry.faces import AXIS, TWIN, Floats, Geometry
 from foam_agent.meshing.resolution import BACK, FRONT, WEDGE_ANGLE, Resolution
 from foam_agent.meshing.structured.spacing import ONE_CELL, Spacing
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
@@ -20,7 +20,6 @@ Label = int
 
 # The corners of each side of a block, so ordered that its normal points outward.
 _SIDES = ((0, 4, 7, 3), (1, 2, 6, 5), (0, 1, 5, 4), (3, 7, 6, 2), (0, 3, 2, 1), (4, 5, 6, 7))
-_TWIN = "_twin"
 
 
 @dataclass(frozen=True)
@@ -149,8 +148,8 @@ class BlockMesh:
         flat = "empty" if self.geometry.dimensions == "2d" else "wedge"
         kind: str = flat if name in (FRONT, BACK) else self.resolution.patch_types[name]
         if kind == "cyclic":
-            twin = f"{name}{_TWIN}"
-            twin = twin if twin in self.resolution.patch_types else name.removesuffix(_TWIN)
+            twin = f"{name}{TWIN}"
+            twin = twin if twin in self.resolution.patch_types else name.removesuffix(TWIN)
             kind += f"; neighbourPatch {twin}"
         return f"{name} {{ type {kind}; faces ({' '.join(map(to_text, faces))}); }}"
 

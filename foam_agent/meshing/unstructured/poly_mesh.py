@@ -10,8 +10,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial import KDTree
 
 from foam_agent.errors import FoamAgentError
-from foam_agent.geometry.faces import AXIS, Floats
-from foam_agent.geometry.survey import TWIN
+from foam_agent.geometry.faces import AXIS, TWIN, Floats
 from foam_agent.meshing.resolution import BACK, FRONT, WEDGE_ANGLE
 from foam_agent.meshing.unstructured.rows import chains, following, packed, relabelled, stacked, turned_over
 from foam_agent.meshing.unstructured.skin import INSIDE

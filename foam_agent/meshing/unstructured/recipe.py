@@ -9,9 +9,8 @@ from scipy.sparse.csgraph import connected_components
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.child import run_child
-from foam_agent.geometry.faces import Floats, Geometry
+from foam_agent.geometry.faces import TWIN, Floats, Geometry
 from foam_agent.geometry.pieces import volume_mesh
-from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import BACK, FRONT, MeshRecipe, Resolution
 from foam_agent.meshing.unstructured.given import given_draft
 from foam_agent.meshing.unstructured.poly_mesh import Draft, write

@@ -8,9 +8,8 @@ import numpy as np
 
 from foam_agent.geometry.child import run_child
 from foam_agent.geometry.distances import distance, nearest_faces
-from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface
+from foam_agent.geometry.faces import AXIS, TWIN, Floats, Geometry, Surface
 from foam_agent.geometry.pieces import Side, curved_surfaces, domain_job, files_of
-from foam_agent.geometry.survey import TWIN
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.unstructured.sizes import Sizes
 from foam_agent.openfoam.arrays import Labels

@@ -17,7 +17,7 @@ from foam_agent.build.compiler.thermal.soundness import (
     refuse_still,
 )
 from foam_agent.build.compiler.thermal.state import Heat
-from foam_agent.geometry.faces import Geometry
+from foam_agent.geometry.faces import TWIN, Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.openfoam.closures import spelling
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
@@ -62,7 +62,7 @@ def _insulated(problem: Problem, geometry: Geometry) -> Sources:
     sources = {}
     for patch in geometry.patches:
         wall = problem.boundaries.get(patch)
-        if not patch.endswith("_twin") and (wall is None or (isinstance(wall, Wall) and not is_heated(wall))):
+        if not patch.endswith(TWIN) and (wall is None or (isinstance(wall, Wall) and not is_heated(wall))):
             sources[f"boundaries.{patch}.heat_flux"] = Source(
                 kind="assumed", value="0 W/m2, so insulated", reason="no heat is stated for these faces"
             )
