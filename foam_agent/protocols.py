@@ -69,6 +69,8 @@ class Context:
     """None for a user's own case."""
     requirements: Sequence[Requirement] = ()
     mesh: OwnMesh | None = None
+    written_names: Sequence[str] = ()
+    """Of boundaries, by the user. A mesh that is brought or scripted must have them."""
 
 
 class Architect(Protocol):

@@ -92,7 +92,7 @@ def _edit_rows(changes: Iterable[Change]) -> list[dict[str, object]]:
             "file": change.file,
             "entry": change.entry if isinstance(change, Edit) else "(whole file)",
             "value": (change.value or "(removed)") if isinstance(change, Edit) else "",
-            "reason": change.reason,
+            "reason": str(change.reason),
         }
         for change in changes
     ]

@@ -154,11 +154,7 @@ def _following(sequence: Sequenced, factor: float | None, is_last_needed: bool) 
 def _lowered_order(recipe: Recipe) -> list[Finding]:
     for edit in recipe.edits:
         is_lower = any(word in (getattr(edit, "value", None) or "").split() for word in ("upwind", "Euler"))
-        if (
-            edit.file.endswith("fvSchemes")
-            and is_lower
-            and not edit.reason.startswith(("An override", "Requested"))
-        ):
+        if edit.file.endswith("fvSchemes") and is_lower and edit.basis != "requested":
             message = (
                 "The solve was stable only with a first-order scheme, which smears the flow. Check the mesh."
             )

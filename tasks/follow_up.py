@@ -13,7 +13,7 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
-from foam_agent.openfoam.changes import Change, NewFile, apply_changes
+from foam_agent.openfoam.changes import Change, NewFile, Reason, apply_changes
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
@@ -181,7 +181,7 @@ def _scaled(
 ) -> tuple[Specification, Recipe]:
     meshed = MeshingCase(run.case, specification.requirements, run.settings)
     quote = f"cells {factor:.3g} times as fine" if factor > 1 else f"cells {1 / factor:.3g} times as coarse"
-    scale_cells(meshed, factor, f"Requested: {quote}")
+    scale_cells(meshed, factor, Reason(quote, "requested"))
     if cells := cell_count(run.case):
         specification = carrying.restate_cells(specification, cells, quote)
     earlier = recipe.meshing or MeshChoice(pathway="blockMesh", reason="")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from foam_agent.checks.subject import CannotTellError, Subject, shown
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED, Change, Edit
+from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.openfoam.conditions import imposed, imposing_entry
 from foam_agent.openfoam.inputs import gravity, in_region, is_steady
 from foam_agent.openfoam.materials import materials
@@ -29,9 +29,9 @@ _MOST_PATCHES = 4
 def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assumption]:
     """A user's own case assumes only what a repair chose. A part that cannot be read is left out."""
     found = [
-        Assumption(subject=quote.removeprefix(ASSUMED), value=entry.found, source="the assistant's choice")
+        Assumption(subject=entry.requirement.quote, value=entry.found, source="the assistant's choice")
         for entry in entries
-        if (quote := entry.requirement.quote).startswith(ASSUMED)
+        if entry.requirement.assumed
     ]
     if subject.tutorial:
         for part in (_models, _mesh, _properties, _fields, _times, _schemes):
@@ -140,9 +140,7 @@ def _fields(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
 def _times(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
     case, stated = subject.case, _stated(subject.requirements)
     edited = {
-        change.entry
-        for change in subject.changes
-        if isinstance(change, Edit) and change.reason.startswith(ASSUMED)
+        change.entry for change in subject.changes if isinstance(change, Edit) and change.reason.is_assumed
     }
     if "end" not in stated and "endTime" not in edited:
         end = case.get(CONTROL_DICT, "endTime")
@@ -176,7 +174,7 @@ def _conventions(subject: Subject) -> Iterator[Assumption]:
         value = f"the stated step is the first; the rest follow Courant {case.get(CONTROL_DICT, 'maxCo')}"
         yield Assumption(subject="Time step", value=value, source=f"{CONTROL_DICT}: adjustTimeStep")
     speeds = [each for each in subject.requirements if each.kind == "boundary_value" and each.field == "U"]
-    is_plug = any(each.boundary.role == "inlet" and each.profile == "uniform" for each in speeds)
+    is_plug = any(each.boundary.role == "inlet" and each.is_uniform for each in speeds)
     if is_plug and stated & {"domain", "free_shape", "mesh_file"}:
         yield Assumption(subject="Inlet profile", value="uniform, not developed", source="Foam-Agent")
     if any(
@@ -191,9 +189,9 @@ def _chosen(changes: Sequence[Change]) -> list[Assumption]:
     latest = {(change.file, change.entry if isinstance(change, Edit) else ""): change for change in changes}
     files: dict[str, dict[str, None]] = {}
     for (file, entry), change in latest.items():
-        if change.reason.startswith(ASSUMED):
+        if change.reason.is_assumed:
             name = f"{file}: {entry}" if entry and not file.startswith("0/") and "/" not in entry else file
-            files.setdefault(change.reason.removeprefix(ASSUMED), {})[name] = None
+            files.setdefault(change.reason.text + " (a guess)" * (change.basis == "guessed"), {})[name] = None
     return [
         Assumption(subject=", ".join(names), value=reason, source="Foam-Agent")
         for reason, names in files.items()

@@ -186,7 +186,7 @@ def _subject(stated: Requirement) -> tuple[Hashable, Sequence[float] | str] | No
     """What a requirement is about, and what it says of it."""
     match stated:
         case BoundaryValue():
-            about = (stated.boundary, stated.field, stated.measure, stated.profile)
+            about = (stated.boundary, stated.field, stated.measure, stated.profile or "uniform")
             return about, on_datum(stated, absolute=True)
         case BoundaryCondition() if stated.field and stated.condition != "wallFunction":
             return (stated.boundary, stated.field), stated.condition
@@ -303,7 +303,7 @@ def _speeds(requirements: Sequence[Requirement]) -> list[float]:
         if isinstance(stated, BoundaryValue)
         and (stated.field, stated.measure) == ("U", "value")
         and any(stated.value)
-        for multiple in multiples[stated.profile]
+        for multiple in multiples[stated.profile or "uniform"]
     ]
 
 

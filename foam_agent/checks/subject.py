@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from foam_agent.execution.outcome import JobFacts
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import RELAXED, Change, Edit
+from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import built_mesh, prepared_field, source_field, starting_fields
 from foam_agent.openfoam.mesh import PolyMesh
@@ -97,9 +97,9 @@ class Subject:
     def relaxation(self, file: str, *entries: str) -> str:
         """The reason for which one of these entries was last relaxed, if any was."""
         reasons = [
-            change.reason.removeprefix(RELAXED)
+            change.reason.text
             for change in self.changes
-            if change.reason.startswith(RELAXED)
+            if change.basis == "relaxed"
             and change.file == file
             and (not isinstance(change, Edit) or any(_overlap(change.entry, entry) for entry in entries))
         ]

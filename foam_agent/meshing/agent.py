@@ -57,7 +57,7 @@ def mesh_case(
     """Applies its changes. Where the tutorial's own mesh does not build, preflight is left to say why."""
     meshed = MeshingCase(context.case, context.requirements, settings)
     if mesh_file:
-        pathway, reason = _from_file(meshed, mesh_file, context.request)
+        pathway, reason = _from_file(meshed, mesh_file, context.written_names)
     elif blocks:
         pathway, reason = _from_blocks(meshed, blocks)
     elif of_kind(FreeShape, context.requirements):
@@ -81,17 +81,17 @@ def _from_tutorial(meshed: MeshingCase) -> tuple[Pathway, str]:
     return "snappyHexMesh" if snapped else "blockMesh", f"The tutorial's mesh serves, {how}."
 
 
-def _from_file(meshed: MeshingCase, path: Path, request: str) -> tuple[Pathway, str]:
+def _from_file(meshed: MeshingCase, path: Path, names: Sequence[str]) -> tuple[Pathway, str]:
     if (form := mesh_format(path)) in ("step", "iges"):
         refuse(path, "a CAD file cannot be put into a tutorial's case. Export it as STL")
     if form != "surface":
         clear_old_geometry(meshed)
         imported = mesh_external(meshed, path)
-        refuse_missing_names(imported, meshed.requirements, request)
+        refuse_missing_names(imported, names)
         settle(meshed, imported, {})
         across = max(imported.facts.box.size)
         return "external", f"{path.name} is {_FORMATS[form]}. It is taken as {across:.4g} m across."
-    plan = plan_snappy(meshed, path, request)
+    plan = plan_snappy(meshed, path)
     clear_old_geometry(meshed)
     settle(meshed, mesh_snappy(meshed, plan), plan.roles)
     across, way = max(plan.surface.box.size), "through" if plan.through else "around"
@@ -102,7 +102,7 @@ def _from_file(meshed: MeshingCase, path: Path, request: str) -> tuple[Pathway, 
 def _from_blocks(meshed: MeshingCase, blocks: Sequence[Change]) -> tuple[Pathway, str]:
     clear_old_geometry(meshed)
     meshed.apply(blocks)
-    meshed.mesh_with([Step(application="blockMesh")], blocks[0].reason)
+    meshed.mesh_with([Step(application="blockMesh")], blocks[0].reason.text)
     settle(meshed, meshed.build(), {})
     return "blockMesh", "The blockMeshDict that was given takes the place of the tutorial's mesh."
 

@@ -11,6 +11,7 @@ from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.resize import transform_step
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.arrays import DamagedFileError
+from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_MESH, Step
 from foam_agent.problem.file import ProblemRefusedError
@@ -34,11 +35,11 @@ def mesh_external(meshed: MeshingCase, path: Path) -> PolyMesh:
     if path.is_dir():
         unpack_poly_mesh(path, folder)
         for file in sorted(folder.iterdir()):
-            meshed.copy_in(file, f"constant/polyMesh.orig/{file.name}", reason)
+            meshed.copy_in(file, f"constant/polyMesh.orig/{file.name}", Reason(reason, "requested"))
         step = Step(application=RESTORE_MESH)
     else:
         converter = write_convertible(path, folder / "mesh.msh", meshed.settings)
-        meshed.copy_in(folder / "mesh.msh", MESH_FILE, reason)
+        meshed.copy_in(folder / "mesh.msh", MESH_FILE, Reason(reason, "requested"))
         step = Step(application=converter, arguments=(MESH_FILE,))
     meshed.mesh_with([step, *scaling], reason)
     try:

@@ -1,6 +1,7 @@
 """The Gmsh pathway: a typed geometry, or a model's script for a shape that no type covers."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def mesh_scripted(meshed: MeshingCase, context: Context, mesher: Mesher) -> Poly
             raise RefusedError(
                 f"'{quote}' needs a Gmsh script: give --model to have one written, or a --mesh."
             )
-        if not (fault := _script_fault(meshed, script, context.request)):
+        if not (fault := _script_fault(meshed, script, context.written_names)):
             meshed.apply([NewFile(file=SCRIPT_FILE, text=script, reason="The model-written Gmsh script")])
             return meshed.build()
         failures.append(FailedScript(script=script, fault=fault))
@@ -72,7 +73,7 @@ def mesh_scripted(meshed: MeshingCase, context: Context, mesher: Mesher) -> Poly
     )
 
 
-def _script_fault(meshed: MeshingCase, script: str, request: str) -> str:
+def _script_fault(meshed: MeshingCase, script: str, names: Sequence[str]) -> str:
     require_sandbox(provide_graphics(meshed.settings.home), "a model's Gmsh script")
     folder = fresh_folder(meshed, "gmsh")
     run = run_gmsh(meshed, folder, script)
@@ -94,7 +95,7 @@ def _script_fault(meshed: MeshingCase, script: str, request: str) -> str:
     if mesh.facts.patch("defaultFaces") is not None and mesh.facts.patches[-1].faces:
         return f"Part of the boundary is in no physical group: {mesh.facts.patches[-1].box}."
     try:
-        refuse_missing_names(mesh, meshed.requirements, request)
+        refuse_missing_names(mesh, names)
     except RefusedError as error:
         return str(error)
     return ""

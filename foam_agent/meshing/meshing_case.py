@@ -8,7 +8,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Change, CopiedFile, apply_changes
+from foam_agent.openfoam.changes import Change, CopiedFile, Reason, apply_changes
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script, Step
 from foam_agent.problem.requirements import Requirement
@@ -42,7 +42,7 @@ class MeshingCase:
         self.changes += effective
         return bool(effective)
 
-    def copy_in(self, source: Path, file: str, reason: str) -> None:
+    def copy_in(self, source: Path, file: str, reason: Reason | str) -> None:
         """`source` lies under `inputs`."""
         self.apply([CopiedFile(file=file, source=source.relative_to(self.case.root.parent), reason=reason)])
 

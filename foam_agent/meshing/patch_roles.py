@@ -70,10 +70,10 @@ def assign_roles(
     return Assignment(roles, types | {name: patch_type(role) for name, role in roles.items()}, findings)
 
 
-def refuse_missing_names(mesh: PolyMesh, requirements: Sequence[Requirement], request: str) -> None:
+def refuse_missing_names(mesh: PolyMesh, written: Sequence[str]) -> None:
     """A name that the user wrote must be one of the mesh's, or an ordinary word for a role."""
     names = [patch.name for patch in mesh.facts.patches if patch.faces]
-    for name in (each.name for each in boundaries(requirements) if each.name and each.name in request):
+    for name in written:
         ordinary = set(words(name)) <= {*_GENERIC_WORDS, "inlet", "outlet", "wall", "obstacle", "body"}
         if not ordinary and not _with_name(name, names):
             raise RefusedError(f"The mesh has no boundary '{name}'. Its boundaries are {', '.join(names)}.")

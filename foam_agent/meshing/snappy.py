@@ -1,10 +1,8 @@
 """The snappyHexMesh pathway: a mesh around a user's surface, or through it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -24,7 +22,7 @@ from foam_agent.meshing.new_blocks import block_mesh_dict
 from foam_agent.meshing.specification import of_kind, region_box, stated_stream
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, MAX_CELLS, refuse_too_many
-from foam_agent.openfoam.changes import Edit, NewFile, header
+from foam_agent.openfoam.changes import Edit, NewFile, Reason, header
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.mesh import Box, PolyMesh
 from foam_agent.openfoam.patches import words
@@ -41,12 +39,6 @@ _UNITS = (1, 1e-3, 1e-2, 0.0254)
 _BACKGROUND_CELLS = 50_000
 _RAYS = 15
 _MOST_REFINEMENTS, _REFINED_UP_TO = 2, 300_000
-_WAYS: dict[Literal["around", "through"], re.Pattern[str]] = {
-    "around": re.compile(r"\b(?:around|past|over (?:this|my|our|the)|drag|lift)\b", re.IGNORECASE),
-    "through": re.compile(
-        r"\b(?:(?:through|inside) (?:this|my|our|the)|pressure (?:drop|loss)|flow rates?)\b", re.IGNORECASE
-    ),
-}
 _SNAP = (
     "nSmoothPatch 3; tolerance 2; nSolveIter 30; nRelaxIter 5; nFeatureSnapIter 10; implicitFeatureSnap true;"
     " explicitFeatureSnap false; multiRegionFeatureSnap false;"
@@ -78,7 +70,7 @@ class Plan:
     through: bool = False
 
 
-def plan_snappy(meshed: MeshingCase, path: Path, request: str) -> Plan:
+def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
     surface = Triangulation.read(path)
     if len(gaps := surface.open_edges()):
         where = Box.around(gaps)
@@ -92,7 +84,6 @@ def plan_snappy(meshed: MeshingCase, path: Path, request: str) -> Plan:
     unit = _unit(meshed, path, max(surface.box.size))
     surface = replace(surface, points=surface.points * unit)
     stated = next((each.flow for each in of_kind(MeshFile, meshed.requirements) if each.flow), None)
-    stated = stated or next((way for way, said in _WAYS.items() if said.search(request)), None)
     has_ends = {"inlet", "outlet"} <= {word for name in surface.parts for word in words(name)}
     is_duct = bool(of_kind(Domain, meshed.requirements)) and not of_kind(Body, meshed.requirements)
     if stated == "through" or has_ends or (stated is None and is_duct):
@@ -104,7 +95,7 @@ def mesh_snappy(meshed: MeshingCase, plan: Plan) -> PolyMesh | None:
     """What is still lost of the surface after some refinement, or under a cell budget, is a doubt."""
     reason = "A mesh fitted to the user's surface"
     (written := fresh_folder(meshed, "surface") / _SURFACE).write_text(plan.surface.as_obj())
-    meshed.copy_in(written, f"constant/triSurface/{_SURFACE}", reason)
+    meshed.copy_in(written, f"constant/triSurface/{_SURFACE}", Reason(reason, "requested"))
     plan = _within_budget(meshed, plan)
     for finer in range(1 if total_wanted(meshed.requirements) else 1 + _MOST_REFINEMENTS):
         mesh = _snapped(meshed, replace(plan, level=plan.level + finer), reason)

@@ -13,7 +13,7 @@ from foam_agent.meshing.patch_roles import assign_roles
 from foam_agent.meshing.specification import of_kind, stated_stream
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import ASSUMED, Change, Edit, NewFile, header
+from foam_agent.openfoam.changes import Change, Edit, NewFile, assumed, header
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
@@ -156,7 +156,7 @@ def _laminar_if_slow(meshed: MeshingCase, length: float, kind: str) -> Iterator[
     reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
     for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
         if reynolds < _LAMINAR_BELOW[kind] and meshed.case.has(file):
-            reason = f"{ASSUMED}laminar flow, at a Reynolds number of about {reynolds:.0f}"
+            reason = assumed(f"laminar flow, at a Reynolds number of about {reynolds:.0f}")
             yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)
 
 

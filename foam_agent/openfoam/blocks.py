@@ -11,7 +11,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.changes import Edit, Reason
 from foam_agent.openfoam.dictionary import Dictionary
 
 MAX_CELLS = 50_000_000
@@ -125,7 +125,7 @@ class Blocks:
     def total(self, counts: dict[Strip, int]) -> int:
         return int(np.prod(self._cells_with(counts), axis=1).sum())
 
-    def edits(self, counts: dict[Strip, int], reason: str) -> list[Edit]:
+    def edits(self, counts: dict[Strip, int], reason: Reason | str) -> list[Edit]:
         """Edits that give strips new numbers of cells. Blocks that macros make up are spelt out."""
         changed = {
             f"blocks/{block}/cells": values.to_text(cells)

@@ -2,51 +2,96 @@
 
 import shutil
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, computed_field
 
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dictionary import Dictionary, EntryError, encode
 
-ASSUMED = "Assumed: "
-"""Starts the reason of a change whose value we chose. The ledger lists those as assumptions."""
-GUESSED = f"{ASSUMED}(a guess) "
-"""An assumption that decides the flow. In a user's own case it leaves the result in doubt."""
-RELAXED = "Relaxed: "
-"""Starts the reason of a change that overrules a stated numerical setting, to keep the run stable."""
+Basis = Literal["needed", "requested", "guessed", "assumed", "relaxed"]
+
+_LABELS: dict[Basis, str] = {
+    "requested": "Requested: ",
+    "guessed": "Assumed: (a guess) ",
+    "assumed": "Assumed: ",
+    "relaxed": "Relaxed: ",
+    "needed": "",
+}
 
 
-class Edit(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Reason:
+    """Why a change is made. Code looks at `basis`; `text` is for people."""
+
+    text: str
+    basis: Basis = "needed"
+
+    @classmethod
+    def read(cls, shown: str) -> "Reason":
+        """From the form in which a record holds it."""
+        basis = next(basis for basis, label in _LABELS.items() if shown.startswith(label))
+        return cls(shown.removeprefix(_LABELS[basis]), basis)
+
+    def __str__(self) -> str:
+        return _LABELS[self.basis] + self.text
+
+    @property
+    def is_assumed(self) -> bool:
+        return self.basis in ("assumed", "guessed")
+
+
+def assumed(text: str) -> Reason:
+    """For a value that we chose. The ledger lists it as an assumption."""
+    return Reason(text, "assumed")
+
+
+def guessed(text: str) -> Reason:
+    """For an assumption that decides the flow. In a user's own case it leaves the result in doubt."""
+    return Reason(text, "guessed")
+
+
+class _Change(BaseModel, frozen=True):
+    reason: Annotated[
+        Reason,
+        BeforeValidator(lambda given: Reason.read(given) if isinstance(given, str) else given),
+        PlainSerializer(str),
+    ]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def basis(self) -> Basis:
+        return self.reason.basis
+
+
+class Edit(_Change, frozen=True):
     """Set one entry, or remove it if `value` is null."""
 
     kind: Literal["edit"] = "edit"
     file: str
     entry: str
     value: str | None
-    reason: str
 
 
-class NewFile(BaseModel, frozen=True):
+class NewFile(_Change, frozen=True):
     """Write a whole file, or remove it if `text` is null."""
 
     kind: Literal["file"] = "file"
     file: str
     text: str | None
-    reason: str
 
 
-class CopiedFile(BaseModel, frozen=True):
+class CopiedFile(_Change, frozen=True):
     """Bring in a file too large for the record, such as a user's mesh. No reasoner may return one."""
 
     kind: Literal["copy"] = "copy"
     file: str
     source: Path
     """Relative to the folder that holds the case."""
-    reason: str
 
 
 Change = Annotated[Edit | NewFile | CopiedFile, Field(discriminator="kind")]

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.changes import NewFile, Reason
 from foam_agent.openfoam.installation import ALLOW_SPACES
 
 Stage = Literal["mesh", "initialise", "solve", "post"]
@@ -22,7 +22,9 @@ CONTINUE = "continue"
 """Stands in place of `solve` to go on from the last written time."""
 CONTINUED = "\nstartFrom latestTime; // only while Allrun continues a solve\n"
 OVERWRITE = {"FOAM_OVERWRITE": "1"}
-"""Does what `-overwrite` does, and means nothing to the scripts of earlier releases."""
+"""Lets the script replace results, as `-overwrite` does, and also whatever is in `0`."""
+FIELD_SUMS = ".fields-as-written"
+"""The checksums of the files in `0`, by which the script knows an edit from its own work."""
 RESTORE_FIELDS = "restore0Dir"
 RESTORE_MESH = "restoreMesh"
 BUILT_IN = frozenset({RESTORE_FIELDS, RESTORE_MESH})
@@ -85,11 +87,34 @@ clear_results() {{
 }}
 
 protect_results() {{
-    [ -z "$FOAM_OVERWRITE" ] && [ -n "$(results)" ] || return 0
+    [ -z "$overwrite" ] && [ -n "$(results)" ] || return 0
     echo "This case holds results, which running it again would delete. Nothing was changed." >&2
     echo "  ./Allrun -overwrite $*    deletes them and runs" >&2
     echo "  ./Allrun continue post    keeps them and goes on from the last written time" >&2
     exit 2
+}}
+
+field_sums() {{
+    [ ! -d 0 ] || find 0 -type f -exec cksum {{}} + | sort
+}}
+
+edited_fields() {{
+    [ -z "$FOAM_OVERWRITE" ] && [ -d 0.orig ] || return 0
+    field_sums | while read -r sum size file; do
+        grep -qsxF "$sum $size $file" {FIELD_SUMS} || cmp -s "$file" "0.orig/${{file#0/}}" || echo "$file"
+    done
+}}
+
+protect_fields() {{
+    [ -n "$edited" ] || return 0
+    echo "These were changed in 0/, which is made afresh from 0.orig/. Nothing was changed." >&2
+    echo "$edited" | sed 's/^/  /' >&2
+    echo "To keep the changes, copy those files into 0.orig/. To drop them, delete 0/." >&2
+    exit 2
+}}
+
+note_fields() {{
+    [ -n "$edited" ] || field_sums >{FIELD_SUMS}
 }}
 
 clear_logs() {{
@@ -113,8 +138,12 @@ case $PWD in *" "*)
     {ALLOW_SPACES}"
 esac
 start_as_written
-[ "$1" != -overwrite ] || {{ FOAM_OVERWRITE=1; shift; }}
+overwrite=$FOAM_OVERWRITE edited=$(edited_fields)
+[ "$1" != -overwrite ] || {{ overwrite=1; shift; }}
+case " $* " in "  " | *" mesh "* | *" initialise "*) protect_fields ;; esac
 case " $* " in "  " | *" mesh "* | *" initialise "* | *" solve "*) protect_results "$@" ;; esac
+trap 'start_as_written; note_fields' EXIT
+trap 'exit 143' INT TERM
 [ "$#" -gt 0 ] || set -- mesh initialise solve post
 for stage do
     case $stage in
@@ -124,8 +153,6 @@ for stage do
     post) clear_logs post ;;
     {CONTINUE})
         clear_logs post
-        trap start_as_written EXIT
-        trap 'exit 143' INT TERM
         printf %s "$continued" >>system/controlDict
         stage=solve
         ;;
@@ -205,7 +232,7 @@ class Script(BaseModel, frozen=True):
             text += f"\nstage_{stage}() {{\n" + "".join(f"    {line}\n" for line in lines or [":"]) + "}\n"
         return text + _ENDING
 
-    def as_change(self, reason: str) -> NewFile:
+    def as_change(self, reason: Reason | str) -> NewFile:
         return NewFile(file="Allrun", text=self.render(), reason=reason)
 
 

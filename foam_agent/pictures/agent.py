@@ -60,7 +60,7 @@ def draw_pictures(
             described = _described(wanted, survey, visualizer, MAX_PICTURES - len(typed) - len(others))
             typed += [(wanted, picture) for picture in described if picture.kind != "script"]
             if any(picture.kind == "script" for picture in described):
-                renderer = "paraview" if "paraview" in wanted.quote.lower() else settings.renderer
+                renderer = wanted.renderer or settings.renderer
                 path, repairs = process.out / f"script-{number}.png", settings.max_picture_repairs
                 drawn = draw_scripted(
                     survey, wanted, visualizer, path, graphics, renderer=renderer, repairs=repairs

@@ -42,6 +42,8 @@ class Region(Part):
 class Quoted(Part):
     quote: str
     """The words of the request that state this, verbatim, with every number that it uses."""
+    assumed: bool = False
+    """Your own choice where the request is silent. `quote` then says what you chose."""
 
 
 class BoundaryValue(Quoted):
@@ -62,7 +64,12 @@ class BoundaryValue(Quoted):
     ] = "value"
     direction: list[float] | None = None
     """A vector, if the request gives a speed and a direction. For a rotation, its right-handed axis."""
-    profile: Literal["uniform", "parabolic_mean", "parabolic_peak"] = "uniform"
+    profile: Literal["uniform", "parabolic_mean", "parabolic_peak"] | None = None
+    """Only where the request says. With none it is uniform."""
+
+    @property
+    def is_uniform(self) -> bool:
+        return self.profile in (None, "uniform")
 
 
 class BoundaryCondition(Quoted):
@@ -242,6 +249,8 @@ class TimeControl(Quoted):
     setting: Literal["start", "end", "step", "write_interval", "write_every_steps", "max_courant", "adaptive"]
     value: float
     """For `adaptive`: 1 or 0."""
+    unit: Literal["s", "steps"] | None = None
+    """Whether the request gave a time or a number of steps or iterations. None for a bare number."""
 
 
 class Output(Quoted):
@@ -267,6 +276,8 @@ class Output(Quoted):
     """When a picture is to be taken."""
     planes: list[float] = Field(default_factory=list)
     """Where a picture's slices lie along their normal."""
+    renderer: Literal["paraview"] | None = None
+    """Only if the request names it for a picture."""
 
 
 class Resources(Quoted):

@@ -6,7 +6,6 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from foam_agent.problem.requirements import TimeControl
 from foam_agent.problem.unit_names import Datum as Datum
 from foam_agent.problem.unit_names import Dimensions, Unit, inch, plain_digits, unit_at
 
@@ -84,7 +83,6 @@ _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGN
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
 _COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
-_STEPS = re.compile(r"\s*(iteration|iter|it|(time[- ]?)?step)s\b", re.IGNORECASE)
 _GRID_AS_POWER = re.compile(r"(?!10\D)([1-9]\d{1,3})(?:\^([23])(?!\d)|([²³]))")
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with|of|in)\b)")
 _LIST_MARK = re.compile(
@@ -146,12 +144,6 @@ def find_quantities(text: str) -> list[Quantity]:
             found.append(_with_unit_ahead(text, quantity, found[-1].end if found else 0))
         position = quantity.end if quantity else start.end()
     return found
-
-
-def is_counted(control: TimeControl) -> bool:
-    """Whether the request gave the value as a number of steps or iterations."""
-    stated = (each for each in find_quantities(control.quote) if math.isclose(each.values[-1], control.value))
-    return any(_STEPS.match(control.quote, each.end) for each in stated)
 
 
 def without_list_marks(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import ASSUMED, Change, NewFile
+from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.hazards import hazards
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Statement
@@ -25,27 +25,21 @@ _NEUTRAL = re.compile(
 )
 
 
-def is_assumed(requirement: Requirement) -> bool:
-    """The assistant's own choice where the request is silent. It accounts for no word of the request."""
-    return requirement.quote.startswith(ASSUMED)
-
-
 def refuse_invented_quotes(request: str, requirements: Sequence[Requirement]) -> None:
-    quotes = (each.quote for each in requirements if not is_assumed(each))
+    quotes = (each.quote for each in requirements if not each.assumed)
     if invented := [quote for quote in quotes if not spans_of(request, quote)]:
         raise RefusedError(
             f"These quotes are not one unbroken passage of the request: {invented}. Copy the user's words, "
-            f'or start the quote with "{ASSUMED}" if the value is your own choice.'
+            'or start the quote with "Assumed: " if the value is your own choice.'
         )
 
 
 def all_requirements(context: Context, given: Sequence[Requirement]) -> list[Requirement]:
     """Those given, and a `Statement` for each number or demand of the request that they pass over."""
     _refuse_hazards(context.case, given)
-    stated = [each for each in given if not is_assumed(each)]
+    stated = [each for each in given if not each.assumed]
     unread = [Statement(quote=quote) for quote in _passed_over(context, stated)]
-    # The user's come last, and so prevail.
-    return [*filter(is_assumed, given), *with_unclaimed_numbers(context.request, [*stated, *unread])]
+    return with_unclaimed_numbers(context.request, [*given, *unread])
 
 
 def repair_of(case: Case, amendment: Amendment) -> Repair:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.requirements import FieldValue, Fluid, Requirement, Statement
 from foam_agent.problem.units import Quantity, find_quantities
+from foam_agent.reading.details import with_details
 from foam_agent.reading.former_values import without_former_values
 from foam_agent.reading.rules.relative_sizes import with_relative_sizes
 
@@ -36,7 +37,8 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
 
     A requirement whose quote is not in the request was made up, and becomes a `Statement` too.
     """
-    quoted = [(_with_quoted_datum(each), spans_of(request, each.quote)) for each in requirements]
+    stated = [with_details(each) for each in requirements if not each.assumed]
+    quoted = [(_with_quoted_datum(each), spans_of(request, each.quote)) for each in stated]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
     uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), without_former_values(request))
     quantities = [quantity for quantity in find_quantities(uncited) if not quantity.spelled]
@@ -52,7 +54,8 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
         readings = (quantity, *_in_unit_of_list(quantity, request), *_new_value(quantity, request))
         if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
-    return kept
+    # The user's come last, and so prevail over a reader's own choices.
+    return [*(with_details(each) for each in requirements if each.assumed), *kept]
 
 
 def _with_quoted_datum(stated: Requirement) -> Requirement:
@@ -102,7 +105,9 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
     if any(each.kind in _IN_WORDS or _is_label(quantity, each, request) for each in covering):
         return True
     held = [
-        number for requirement in covering for number in _numbers(requirement.model_dump(exclude={"quote"}))
+        number
+        for requirement in covering
+        for number in _numbers(requirement.model_dump(exclude={"quote", "assumed"}))
     ]
     held += [each.start + each.size for each in covering if each.kind == "extent" and each.start is not None]
     held += [number for each in covering for number in _restated(each)]

@@ -10,7 +10,7 @@ from foam_agent.checks.controls import algorithm_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
+from foam_agent.openfoam.changes import Edit, NewFile, Reason, assumed, guessed
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch
@@ -59,7 +59,7 @@ def plain_wall(situation: Situation, finding: Finding) -> Fixes:
             yield from supply_condition(start, name, patch)
 
 
-def _condition(file: str, patch: Patch, entries: str, reason: str) -> Edit:
+def _condition(file: str, patch: Patch, entries: str, reason: Reason) -> Edit:
     return Edit(file=file, entry=f"boundaryField/{patch.name}", value=f"{{ {entries} }}", reason=reason)
 
 
@@ -72,8 +72,8 @@ def open_outlet(situation: Situation, finding: Finding) -> Fixes:
     # A prescribed outflow is the user's physics, and a fixed pressure beside it would overdetermine the flow.
     if not is_closed and re.search("fixedValue|FixedValue|flowRate", start.condition("U", outlet)):
         return
-    mark = GUESSED if is_closed and not _OUTLET_NAME.search(outlet.name) else ""
-    reason = f"{mark}The flow must be able to leave through '{outlet.name}'"
+    because = guessed if is_closed and not _OUTLET_NAME.search(outlet.name) else Reason
+    reason = because(f"The flow must be able to leave through '{outlet.name}'")
     changes = [_condition(start.file("U"), outlet, "type zeroGradient;", reason)] if is_closed else []
     if start.condition(pressure, outlet) in ("zeroGradient", "fixedFluxPressure"):
         changes.append(
@@ -132,8 +132,10 @@ def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     k = float(own.max()) if own is not None and own.min() > 0 else 1.5 * (_INTENSITY * speed) ** 2
     estimates = {"k": k, "epsilon": _C_MU**0.75 * k**1.5 / length, "omega": k**0.5 / _C_MU**0.25 / length}
     inflows = (start.fixed_value(name, patch) for patch in start.inflows())
-    mark = GUESSED if any(cells is not None and cells.min() <= 0 for cells in inflows) else ASSUMED
-    reason = f"{mark}{name} cannot be zero, and is estimated from k = {k:.3g} and a length of {length:.3g} m"
+    because = guessed if any(cells is not None and cells.min() <= 0 for cells in inflows) else assumed
+    reason = because(
+        f"{name} cannot be zero, and is estimated from k = {k:.3g} and a length of {length:.3g} m"
+    )
     yield _replace_values(situation, start.file(name), lambda _: float(f"{estimates[name]:.3g}"), reason)
 
 
@@ -149,10 +151,10 @@ def absolute_pressure(situation: Situation, finding: Finding) -> Fixes:
     if level > 5e4 or normalised:
         level = min((value for value in stated if value > 0), default=1.0)
         yield _replace_values(
-            situation, finding.file, lambda _: level, f"{GUESSED}a gas needs an absolute pressure"
+            situation, finding.file, lambda _: level, guessed("a gas needs an absolute pressure")
         )
     else:
-        reason = f"{GUESSED}the pressures were gauge values, and a gas needs them absolute"
+        reason = guessed("the pressures were gauge values, and a gas needs them absolute")
         yield _replace_values(
             situation, finding.file, lambda gauge: gauge + _ATMOSPHERE, reason, up_to=np.inf
         )
@@ -167,7 +169,7 @@ def _uniform_values(situation: Situation, file: str) -> list[tuple[str, float]]:
 
 
 def _replace_values(
-    situation: Situation, file: str, new: Callable[[float], float], reason: str, up_to: float = 0
+    situation: Situation, file: str, new: Callable[[float], float], reason: Reason, up_to: float = 0
 ) -> list[Edit]:
     found = _uniform_values(situation, file)
     return [

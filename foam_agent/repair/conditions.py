@@ -10,7 +10,7 @@ from foam_agent.checks.causes import usual_dimensions
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.setup_faults import default_values
 from foam_agent.checks.stored import CONSTRAINTS, Start
-from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile, header
+from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed, header
 from foam_agent.openfoam.closures import CLOSURES, DIMENSIONS, spelling
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.expansion import as_text
@@ -72,11 +72,11 @@ def supply_condition(start: Start, name: str, patch: Patch) -> Fixes:
     if condition := usual_condition(start, name, patch):
         # A wall may have been meant to slip or move, and only the user knows what flows in.
         is_guess = (name == "U" and patch.type == "wall") or (condition == _HELD and name in DIMENSIONS)
-        mark = GUESSED if is_guess else ASSUMED
+        because = guessed if is_guess else assumed
         reason = (
             f"'{patch.name}' is {patch.type} in the mesh"
             if patch.type in CONSTRAINTS
-            else f"{mark}{name} on '{patch.name}' has the usual condition for such a boundary"
+            else because(f"{name} on '{patch.name}' has the usual condition for such a boundary")
         )
         yield [
             Edit(file=start.file(name), entry=f"boundaryField/{patch.name}", value=condition, reason=reason)
@@ -100,7 +100,7 @@ def _pressure_field(start: Start, name: str) -> Fixes:
         field = field.set("dimensions", usual_dimensions(start)[name]).set("internalField", "uniform 0")
         for patch, condition in conditions.items():
             field = field.set(f"boundaryField/{patch}", condition or "")
-        reason = f"{ASSUMED}{name} starts at zero, with the conditions that follow from those of U"
+        reason = assumed(f"{name} starts at zero, with the conditions that follow from those of U")
         yield [NewFile(file=start.file(name), text=field.text, reason=reason)]
 
 
@@ -113,7 +113,7 @@ def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
         donors = adapted.donors(lambda each: each.turbulence == model.name)
         donors += adapted.donors(lambda each: each.solver == copy.solver)
         provide_fields(adapted, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], donors)
-    guess = {"reason": f"{GUESSED}{missing} was missing, and has estimated values"}
+    guess = {"reason": guessed(f"{missing} was missing, and has estimated values")}
     yield [
         change.model_copy(update=guess)
         if change.file == f"0/{missing}" and missing not in _COMPUTED

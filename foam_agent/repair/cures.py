@@ -3,7 +3,7 @@
 from foam_agent.checks.determinacy import ATMOSPHERE, pressure_levels, pressure_of
 from foam_agent.checks.findings import Finding
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import GUESSED, Edit
+from foam_agent.openfoam.changes import Edit, Reason, guessed
 from foam_agent.openfoam.conditions import imposing_entry
 from foam_agent.repair.situation import Fixes, Situation
 
@@ -37,13 +37,14 @@ def one_pressure_level(situation: Situation, finding: Finding) -> Fixes:
         if len(distinct) == 1 and min(distinct) > 0:
             value, reason = (
                 f"uniform {values.to_text(min(distinct))}",
-                "The flow starts at the outlet's pressure",
+                Reason("The flow starts at the outlet's pressure"),
             )
             yield [Edit(file=file, entry="internalField", value=value, reason=reason)]
         return
     is_mixed = len(distinct) == 2 and min(distinct) == 0 and ATMOSPHERE[0] < max(distinct) < ATMOSPHERE[1]
     if len(distinct) == 1 or is_mixed:
-        reason = GUESSED * is_mixed + "Pressures are counted from the outlet's, since only differences matter"
+        because = guessed if is_mixed else Reason
+        reason = because("Pressures are counted from the outlet's, since only differences matter")
         entries = [f"boundaryField/{patch.name}/{imposing_entry(field, patch)}" for patch in levels]
         yield [
             Edit(file=file, entry=entry, value="uniform 0", reason=reason)

@@ -7,7 +7,7 @@ from foam_agent.checks.functions import WATER_VISCOSITY
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import GUESSED, Edit
+from foam_agent.openfoam.changes import Edit, Reason, guessed
 from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.repair.situation import Fixes, Situation
@@ -46,7 +46,7 @@ def _field_dimensions(situation: Situation, file: str, wanted: str) -> Fixes:
         density, why = known
         for key, value in given.items():
             converted = f"uniform {values.to_text(value / density**power)}"
-            reason = f"{why}{key} is converted with a density of {density:g} kg/m³"
+            reason = Reason(f"{why.text}{key} is converted with a density of {density:g} kg/m³", why.basis)
             changes.append(Edit(file=file, entry=key, value=converted, reason=reason))
         yield changes
 
@@ -87,18 +87,18 @@ def _constant_dimensions(situation: Situation, file: str, entry: str, wanted: st
         yield [Edit(file=file, entry=entry, value=f"{wanted} {value}", reason=reason)]
 
 
-def _known_density(situation: Situation) -> tuple[float, str] | None:
+def _known_density(situation: Situation) -> tuple[float, Reason] | None:
     """The density and the start of a reason: the case's own, or else that of the fluid with its viscosity."""
     density, viscosity = (situation.case.number(transport_file(situation.case), key) for key in ("rho", "nu"))
     if density:
-        return density, ""
+        return density, Reason("")
     for fluid, usual, (least, most) in _FLUIDS:
         if viscosity and least <= viscosity <= most:
-            return usual, f"{GUESSED}the fluid is {fluid}, by its viscosity, so "
+            return usual, guessed(f"the fluid is {fluid}, by its viscosity, so ")
     return None
 
 
 def real_density(situation: Situation, finding: Finding) -> Fixes:
     if (density := _known_density(situation)) and finding.file and finding.entry:
-        reason = f"{density[1]}forces use a density of {density[0]:g} kg/m³"
+        reason = Reason(f"{density[1].text}forces use a density of {density[0]:g} kg/m³", density[1].basis)
         yield [Edit(file=finding.file, entry=finding.entry, value=values.to_text(density[0]), reason=reason)]

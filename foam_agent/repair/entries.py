@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_near
-from foam_agent.openfoam.changes import ASSUMED, GUESSED, Edit, NewFile
+from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import relatives, usual_values
@@ -39,7 +39,7 @@ def supply_entry(situation: Situation, finding: Finding) -> Fixes:
     # Coefficients show that the fluid may not have been the usual Newtonian one.
     is_guess = key == "transportModel" and any(other.endswith("Coeffs") for other in siblings)
     for value, reason in (*_derived(situation, file, parent, key), *_borrowed(situation, file, parent, key)):
-        yield [Edit(file=file, entry=entry, value=value, reason=(GUESSED if is_guess else ASSUMED) + reason)]
+        yield [Edit(file=file, entry=entry, value=value, reason=(guessed if is_guess else assumed)(reason))]
     if key == "value" and parent.startswith("boundaryField") and siblings.get("type") != "fixedValue":
         yield [
             Edit(file=file, entry=entry, value="$internalField", reason=f"{entry} only needs a first value")
@@ -113,6 +113,6 @@ def supply_file(situation: Situation, finding: Finding) -> Fixes:
         if own or (name in ("fvSchemes", "fvSolution") and tutorial.solver == case.solver):
             yield [
                 NewFile(
-                    file=file, text=source.text(file), reason=f"{ASSUMED}{file} is that of {tutorial.path}"
+                    file=file, text=source.text(file), reason=assumed(f"{file} is that of {tutorial.path}")
                 )
             ]

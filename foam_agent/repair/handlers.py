@@ -9,7 +9,7 @@ from foam_agent.checks.build_faults import cached_gradients
 from foam_agent.checks.findings import Finding, errors
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import RELAXED, Change, CopiedFile, Edit, edited
+from foam_agent.openfoam.changes import Change, CopiedFile, Edit, edited
 from foam_agent.openfoam.dictionary import EntryError
 from foam_agent.protocols import Context, EarlierRepair, Repair
 from foam_agent.repair import (
@@ -34,7 +34,7 @@ def _apply_again(situation: Situation, _: Finding) -> Fixes:
     with situation.scratch_copy() as copy:
         changes = apply_requirements(copy, situation.context.requirements)
         changes += set_up_quantities(copy, situation.context.requirements)
-    relaxed = {change.file for change in situation.applied() if change.reason.startswith(RELAXED)}
+    relaxed = {change.file for change in situation.applied() if change.basis == "relaxed"}
     yield [change for change in changes if change.file not in relaxed]
 
 

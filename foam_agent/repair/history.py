@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding, errors
-from foam_agent.openfoam.changes import GUESSED
 from foam_agent.protocols import EarlierRepair, Repair
 
 STALLED_AFTER = 3
@@ -26,9 +25,9 @@ def stalled(findings: Sequence[Finding], history: Sequence[EarlierRepair]) -> bo
 def guesses(repair: Repair, *, by_reasoner: bool) -> list[str]:
     """What the repair chose for the flow with no evidence. No check can confirm a reasoner's physics."""
     return [
-        f"{change.file}: {change.reason.removeprefix(GUESSED).rstrip('.')}"
+        f"{change.file}: {change.reason.text.rstrip('.')}"
         for change in repair.changes
-        if change.reason.startswith(GUESSED) or (by_reasoner and _PHYSICS.match(change.file))
+        if change.basis == "guessed" or (by_reasoner and _PHYSICS.match(change.file))
     ]
 
 

@@ -3,7 +3,7 @@
 import re
 
 from foam_agent.checks.findings import Finding
-from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.openfoam.changes import Edit, assumed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.repair.precedents import usual_values
 from foam_agent.repair.situation import Fixes, Situation
@@ -40,7 +40,7 @@ def usual_scheme(situation: Situation, finding: Finding) -> Fixes:
     for value in _completions(entry, written, finding):
         yield [situation.numerical(file, entry, value, f"'{written}' in {file} is incomplete")]
     for value, tutorial in usual_values(situation, "system/fvSchemes", entry):
-        reason = f"{ASSUMED}'{written}' is no valid scheme, so {entry} is as in the tutorial {tutorial}"
+        reason = assumed(f"'{written}' is no valid scheme, so {entry} is as in the tutorial {tutorial}")
         yield [situation.numerical(file, entry, value, reason)]
 
 

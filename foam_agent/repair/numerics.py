@@ -9,7 +9,7 @@ from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.timing import estimate_courant
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
-from foam_agent.openfoam.changes import ASSUMED, GUESSED, Change, Edit
+from foam_agent.openfoam.changes import Change, Edit, assumed, guessed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.repair.situation import Fixes, Situation
 
@@ -155,7 +155,7 @@ def start_at_zero(situation: Situation, finding: Finding) -> Fixes:
         and start not in time_folders(case.root)
         and case.has(f"0/{name}")
     ):
-        reason = f"{GUESSED}the run starts from the fields at time 0, since there are none at {start:g}"
+        reason = guessed(f"the run starts from the fields at time 0, since there are none at {start:g}")
         yield [Edit(file=CONTROL_DICT, entry="startTime", value="0", reason=reason)]
 
 
@@ -167,7 +167,7 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
     if not controls.duration or not (controls.steady if finding.code.endswith("imbalance") else is_ours):
         return
     if max(time_folders(case.root), default=0.0) < controls.start + 0.999 * controls.duration:
-        reason = f"{ASSUMED}tighter criteria, since {finding.subject} was still drifting when they were met"
+        reason = assumed(f"tighter criteria, since {finding.subject} was still drifting when they were met")
         yield [
             Edit(file=file, entry=entry, value=values.to_text(limit / 10), reason=reason)
             for entry, text in live_entries(case.tree(file))
@@ -181,8 +181,8 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
         and _times_changed(situation, "endTime") < MAX_EXTENSIONS
     ):
         end = values.to_text(controls.start + 4 * controls.duration)
-        reason = (
-            f"{ASSUMED}an end time of {end}, since {finding.subject} was still drifting at {controls.end:g}"
+        reason = assumed(
+            f"an end time of {end}, since {finding.subject} was still drifting at {controls.end:g}"
         )
         yield [Edit(file=CONTROL_DICT, entry="endTime", value=end, reason=reason)]
 
@@ -193,5 +193,5 @@ def more_iterations(situation: Situation, _: Finding) -> Fixes:
     ours = situation.context.tutorial is not None and not situation.stated(CONTROL_DICT, "endTime")
     if ours and controls.duration and _times_changed(situation, "endTime") < MAX_EXTENSIONS:
         end = values.to_text(controls.start + 4 * controls.duration)
-        reason = f"{ASSUMED}up to {end} iterations, since the run was still converging at {controls.end:g}"
+        reason = assumed(f"up to {end} iterations, since the run was still converging at {controls.end:g}")
         yield [Edit(file=CONTROL_DICT, entry="endTime", value=end, reason=reason)]

@@ -15,7 +15,7 @@ from rapidfuzz.distance import OSA
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import RELAXED, Change, Edit
+from foam_agent.openfoam.changes import Change, Edit, Reason
 from foam_agent.problem.requirements import NamedEntry, TimeControl
 from foam_agent.protocols import Context, EarlierRepair, Repair
 
@@ -79,9 +79,11 @@ class Situation:
             for wish in self.context.requirements
         )
 
-    def numerical(self, file: str, entry: str, value: str, reason: str) -> Edit:
+    def numerical(self, file: str, entry: str, value: str, reason: Reason | str) -> Edit:
         """An edit to a numerical setting, marked if it overrules the request."""
-        return Edit(file=file, entry=entry, value=value, reason=RELAXED * self.stated(file, entry) + reason)
+        if self.stated(file, entry):
+            reason = Reason(reason if isinstance(reason, str) else reason.text, "relaxed")
+        return Edit(file=file, entry=entry, value=value, reason=reason)
 
     def with_relaxations_marked(self, repair: Repair) -> Repair:
         """Unmarked, a stated setting that a reasoner relaxed would count as unmet, and be put back."""

@@ -6,7 +6,7 @@ import string
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.punctuation import mended
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import GUESSED, Edit, NewFile, header
+from foam_agent.openfoam.changes import Edit, NewFile, Reason, guessed, header
 from foam_agent.openfoam.dictionary import read_text, split_path
 from foam_agent.repair.situation import Fixes, Situation, is_variant, nearest
 
@@ -62,15 +62,15 @@ def renamed(situation: Situation, file: str, entry: str, key: str) -> Fixes:
 
 def nearest_valid_name(situation: Situation, finding: Finding) -> Fixes:
     if right := nearest(finding.subject or "", finding.choices):
-        mark = GUESSED if is_variant(finding.subject or "", right) else ""
-        yield _replaced(situation, finding, right, f"{mark}'{finding.subject}' is spelt '{right}'")
+        because = guessed if is_variant(finding.subject or "", right) else Reason
+        yield _replaced(situation, finding, right, because(f"'{finding.subject}' is spelt '{right}'"))
 
 
 def the_one_choice(situation: Situation, finding: Finding) -> Fixes:
     yield _replaced(situation, finding, finding.choices[0], f"{finding.file} needs {finding.choices[0]}")
 
 
-def _replaced(situation: Situation, finding: Finding, right: str, reason: str) -> list[Edit]:
+def _replaced(situation: Situation, finding: Finding, right: str, reason: Reason | str) -> list[Edit]:
     case, word = situation.case, re.compile(rf"(?<![\w.]){re.escape(finding.subject or '')}(?![\w.])")
     return [
         Edit(file=file, entry=key, value=word.sub(right, value), reason=reason)

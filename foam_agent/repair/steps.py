@@ -11,7 +11,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import GUESSED, Edit, NewFile
+from foam_agent.openfoam.changes import Edit, NewFile, Reason, guessed
 from foam_agent.openfoam.inputs import in_region, is_steady
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.openfoam.staging import concerns_mesh, inferred_steps, makes_mesh, split_preparation
@@ -86,7 +86,7 @@ def installed_application(situation: Situation, finding: Finding) -> Fixes:
     template = [situation.context.tutorial.solver] if solving and situation.context.tutorial else []
     for right in filter(None, [slip, *named, *template, *(_solver_by_files(situation) if solving else [])]):
         is_guess = is_variant(wrong, right) if right == slip else right not in named
-        reason = f"{GUESSED if is_guess else ''}{wrong} is not installed, so {right} runs"
+        reason = (guessed if is_guess else Reason)(f"{wrong} is not installed, so {right} runs")
         application = (
             [Edit(file=CONTROL_DICT, entry="application", value=right, reason=reason)] if solving else []
         )
@@ -125,7 +125,7 @@ def _solver_by_files(situation: Situation) -> list[str]:
 def name_solver(situation: Situation, _: Finding) -> Fixes:
     script = Script.of(situation.case) or Script()
     for solver in _solver_by_files(situation):
-        reason = f"{GUESSED}the solver is {solver}, as in the tutorials with these fields and properties"
+        reason = guessed(f"the solver is {solver}, as in the tutorials with these fields and properties")
         yield [
             script.model_copy(update={"solve": (Step(application=solver),)}).as_change(reason),
             Edit(file=CONTROL_DICT, entry="application", value=solver, reason=reason),

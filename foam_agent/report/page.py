@@ -130,7 +130,7 @@ def _diffs(folder: RunFolder, record: RunRecord) -> Iterator[tuple[str, list[str
     """For each changed file: its name, the reasons, and the lines of its diff against the template."""
     reasons: dict[str, dict[str, None]] = {}
     for change in record.edits:
-        reasons.setdefault(change.file, {})[change.reason] = None
+        reasons.setdefault(change.file, {})[str(change.reason)] = None
     for file, why in reasons.items():
         before, after = (_source_text(folder, top, file) for top in (folder.template, folder.case))
         if before is None or after is None:

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically
+from foam_agent.runs.migration import migrated
 from foam_agent.runs.record import FORMAT_VERSION, RunRecord
 
 
@@ -123,7 +124,7 @@ class RunFolder(BaseModel, frozen=True):
                 raise RefusedError(
                     f"{self.record_file} was written by a newer Foam-Agent. Upgrade to open it."
                 )
-            return RunRecord.model_validate(stored)
+            return RunRecord.model_validate(migrated(stored))
         except (FileNotFoundError, NotADirectoryError) as error:
             raise RefusedError(f"{self.root} is not a run's folder: it has no run.json") from error
         except (ValueError, KeyError, TypeError) as error:

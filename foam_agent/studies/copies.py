@@ -14,7 +14,7 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
-from foam_agent.openfoam.changes import Edit
+from foam_agent.openfoam.changes import Edit, Reason
 from foam_agent.openfoam.values import to_text
 from foam_agent.problem.requirements import Cells, Refinement, Requirement, TimeControl
 from foam_agent.runs.values import Specification
@@ -89,7 +89,7 @@ def make_copy(meshed: MeshingCase, factor: float) -> float:
     meshed.build()
     use_blocks(meshed)
     before, controls, stated = cell_count(case), Controls.of(case), list(meshed.requirements)
-    scale_cells(meshed, factor, reason)
+    scale_cells(meshed, factor, Reason(reason))
     if meshed.build() is None:
         raise FoamAgentError(f"The mesh could not be built. {meshed.fault}")
     reached = math.pow(cell_count(case) / before, 1 / len(refined_axes(case)))

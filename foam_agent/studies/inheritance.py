@@ -7,7 +7,7 @@ from pathlib import Path
 from foam_agent.errors import RefusedError
 from foam_agent.execution.preparation import STAMP
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import ASSUMED, Change, CopiedFile, NewFile, apply_changes
+from foam_agent.openfoam.changes import Change, CopiedFile, NewFile, apply_changes, assumed
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import RunRecord
@@ -66,7 +66,7 @@ def _made_by_hand(standing: Case, recorded: Case) -> Iterator[Change]:
         if not standing.has(file) or standing.path(file).stat().st_size > _LARGEST_EDITED_FILE:
             continue
         if file not in known or standing.text(file) != recorded.text(file):
-            reason = f"{ASSUMED}kept as it stood in the earlier run's case, where it differed from the record"
+            reason = assumed("kept as it stood in the earlier run's case, where it differed from the record")
             yield NewFile(file=file, text=standing.text(file), reason=reason)
 
 

@@ -12,7 +12,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.openfoam.changes import Edit, assumed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.problem.requirements import Output, TimeControl
 from foam_agent.runs.follow_up import Alteration
@@ -79,7 +79,7 @@ def longest_step(case: Case, factor: float) -> list[Edit]:
 
 
 def tighter_tolerances(case: Case, residual: float) -> Iterator[Edit]:
-    reason = f"{ASSUMED}tight tolerances, so that the levels differ by their meshes alone"
+    reason = assumed("tight tolerances, so that the levels differ by their meshes alone")
     if (case.number(CONTROL_DICT, "writePrecision") or 0) < _DIGITS:
         yield Edit(file=CONTROL_DICT, entry="writePrecision", value=str(_DIGITS), reason=reason)
     for file in (in_region("system", region, "fvSolution") for region in regions_of(case)):

@@ -95,7 +95,6 @@ def _completed(new: Requirement, conflicts: Conflicts) -> Requirement:
     if new.kind == "boundary_value":
         is_plain = is_speed(new) and new.measure == "value" and any(new.value)
         details = details[: 2 if len(new.value) == 1 else 1] if is_plain else ()
-        details = details[1:] if "uniform" in new.quote.lower() else details
     unsaid = set(details) - new.model_dump(exclude_defaults=True).keys()
     for old in (old for old in conflicts.older if old.kind == new.kind and conflicts.replaces(new, old)):
         is_alike = all(getattr(old, key, None) == getattr(new, key, None) for key in ("shape", "field"))

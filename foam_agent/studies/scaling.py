@@ -11,7 +11,7 @@ from foam_agent.meshing.gmsh_runs import MESH_FILE, convert, fresh_folder, own_s
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks, refuse_too_many
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.changes import NewFile, Reason
 from foam_agent.openfoam.inputs import built_mesh
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script, Step
@@ -66,7 +66,7 @@ def use_blocks(meshed: MeshingCase) -> None:
         raise RefusedError("The case's blockMeshDict does not give its mesh, so the mesh cannot be changed.")
 
 
-def scale_cells(meshed: MeshingCase, factor: float, reason: str) -> None:
+def scale_cells(meshed: MeshingCase, factor: float, reason: Reason) -> None:
     case, mesh = meshed.case, meshed.build()
     if mesh is None:
         return
@@ -88,7 +88,7 @@ def scale_cells(meshed: MeshingCase, factor: float, reason: str) -> None:
             )
 
 
-def _scale_gmsh_sizes(meshed: MeshingCase, mesh: PolyMesh, factor: float, reason: str) -> None:
+def _scale_gmsh_sizes(meshed: MeshingCase, mesh: PolyMesh, factor: float, reason: Reason) -> None:
     spec = json.loads(meshed.case.text(_GMSH_SIZES))
     spec |= {
         "size": spec["size"] / factor,

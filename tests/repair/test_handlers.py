@@ -217,7 +217,7 @@ def test_a_template_may_borrow_a_coefficient(template, knowledge):
     case = broken(template(STEP), *POWER_LAW)
     history, left = review(Context(request="", case=case, tutorial=knowledge.tutorial(STEP)), knowledge)
     assert (codes(left), case.get(PROPERTIES, "CrossPowerLawCoeffs/m")) == ([], "1")
-    assert history[0].repair.changes[0].reason.startswith("Assumed: ")
+    assert history[0].repair.changes[0].reason.is_assumed
 
 
 def test_a_stated_step_that_diverges_is_relaxed_and_all_else_stays(template, knowledge):
@@ -230,7 +230,7 @@ def test_a_stated_step_that_diverges_is_relaxed_and_all_else_stays(template, kno
     step = TimeControl(quote="a step of 0.02 s", setting="step", value=0.02)
     history, left = review(own(case, step), knowledge, solve=True)
     assert [codes(earlier.findings) for earlier in history] == [["diverged"]]
-    assert history[0].repair.changes[0].reason.startswith("Relaxed: ")
+    assert history[0].repair.changes[0].basis == "relaxed"
     assert codes(left) == []
     assert case.get("0/U", f"{LID}/value") == "uniform (100 0 0)"
     assert (case.root / "0.5" / "U").is_file()

@@ -13,6 +13,7 @@ from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.protocols import Context
+from foam_agent.reading.details import written_names
 from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.settings import Settings
 
@@ -90,7 +91,8 @@ def binary_stl(triangles):
 
 
 def mesh(case, *requirements, file=None, mesher=None):
-    context = Context(" ".join(each.quote for each in requirements), case, None, requirements)
+    request = " ".join(each.quote for each in requirements)
+    context = Context(request, case, None, requirements, None, written_names(request, requirements))
     return mesh_case(context, mesher or RulesMesher(), mesh_file=file, settings=Settings())
 
 

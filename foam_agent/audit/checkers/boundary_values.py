@@ -137,7 +137,7 @@ def _velocity(
     mean = np.average(held, axis=0, weights=sizes if len(held) > 1 else None)
     vector = _stated_vector(requirement)
     speed = abs(requirement.value[0]) if vector is None else float(np.linalg.norm(vector))
-    if requirement.profile == "uniform":
+    if requirement.is_uniform:
         met = same(np.linalg.norm(held, axis=1)[:, None], speed)
     else:
         met = _is_parabolic(requirement, place, held, float(np.linalg.norm(mean)), speed)

@@ -73,7 +73,7 @@ def check_boundary_role(stated: BoundaryRole, subject: Subject) -> LedgerEntry:
 def check_mesh_file(stated: MeshFile, subject: Subject) -> LedgerEntry:
     check = Check(stated, "the user's own mesh" + (f", in units of {stated.unit:g} m" if stated.unit else ""))
     mesh = _mesh(subject).facts
-    if not any(isinstance(change, CopiedFile) and "user's" in change.reason for change in subject.changes):
+    if not any(isinstance(change, CopiedFile) and change.basis == "requested" for change in subject.changes):
         return check.unconfirmed("no file was given with --mesh")
     steps = (Script.of(subject.case) or Script()).mesh
     scaled = [

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from foam_agent.audit.descriptions import PASSING, unshown_terms
 from foam_agent.checks.subject import Check, Subject
+from foam_agent.knowledge.matching.descriptions import PASSING, unshown_terms
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.inputs import in_region, is_steady, starting_fields
 from foam_agent.openfoam.patches import roles

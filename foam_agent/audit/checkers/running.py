@@ -9,7 +9,7 @@ _DECOMPOSITION = "system/decomposeParDict"
 
 
 def check_resources(requirement: Resources, subject: Subject) -> LedgerEntry:
-    stated = requirement.model_dump(exclude={"kind", "quote"}, exclude_defaults=True)
+    stated = requirement.model_dump(exclude={"kind", "quote", "assumed"}, exclude_defaults=True)
     check = Check(
         requirement, ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in stated.items())
     )

@@ -9,7 +9,6 @@ from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.physics import is_adaptive, solver_has
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import TimeControl
-from foam_agent.problem.units import find_quantities, is_counted
 
 NUMERICAL_SETTINGS = ("step", "max_courant", "adaptive", "write_every_steps")
 
@@ -52,13 +51,12 @@ def _start(case: Case) -> Found:
 def _end(case: Case, requirement: TimeControl) -> Found:
     if (stop := case.get(CONTROL_DICT, "stopAt")) not in (None, "endTime"):
         return None, "stopAt", f"{stop}, so the end time is not used"
-    end, quote = _number(case, "endTime"), requirement.quote
-    stated = [each for each in find_quantities(quote) if same(each.values[-1], requirement.value)]
-    if is_steady(case) and any(each.unit == "s" for each in stated):
+    end = _number(case, "endTime")
+    if is_steady(case) and requirement.unit == "s":
         raise CannotTellError(
             f"{case.solver} runs to a steady state, so it has iterations but no time in seconds"
         )
-    if not (is_steady(case) or is_counted(requirement)):
+    if not (is_steady(case) or requirement.unit == "steps"):
         return end, "endTime", shown(end)
     if is_adaptive(case):
         raise CannotTellError("the time step is adaptive, so the number of steps is not known beforehand")

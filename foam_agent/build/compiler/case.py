@@ -6,7 +6,7 @@ from foam_agent.build.compiler.setup import Setup
 from foam_agent.errors import FoamAgentError
 from foam_agent.meshing.resolution import MeshRecipe
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import Change, Edit, NewFile
+from foam_agent.openfoam.changes import Change, Edit, NewFile, Reason
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import new_file
 
@@ -39,6 +39,6 @@ def input_changes(setup: Setup, case: Case, factor: float) -> list[Change]:
 
 def override_changes(setup: Setup) -> list[Change]:
     return [
-        Edit(file=each.file, entry=each.entry, value=each.value, reason="An override of the problem's")
+        Edit(file=each.file, entry=each.entry, value=each.value, reason=Reason("an override", "requested"))
         for each in setup.problem.overrides
     ]

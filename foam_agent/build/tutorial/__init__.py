@@ -46,7 +46,7 @@ def apply_requirements(
     """Apply what can be placed and return the changes. The rest is left for the checkers to report.
 
     `before` is `Baseline.of(case)` from before meshing. With it, the time step and the end time follow a
-    resized or refined mesh too. A value that we chose has a reason that starts with "Assumed: ".
+    resized or refined mesh too. A value that we chose has the basis `assumed`.
     """
     editor = Editor(case, requirements)
     now, snapshots = measure(editor), take_snapshots(editor)

@@ -4,7 +4,7 @@ from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.build.tutorial.field_files import CONSTRAINTS, FieldFile, plain, uniform
 from foam_agent.build.tutorial.velocities import AT_REST
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
-from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.openfoam.changes import Edit, Reason, assumed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.patches import patches_for
 from foam_agent.openfoam.precedence import singled_out
@@ -76,7 +76,7 @@ def _standard_wall_function(field: FieldFile) -> str | None:
     return "nutUSpaldingWallFunction" if without_k else _WALL_FUNCTIONS.get(name)
 
 
-def _set_condition(field: FieldFile, patch: Patch, kind: str, reason: str) -> None:
+def _set_condition(field: FieldFile, patch: Patch, kind: str, reason: Reason) -> None:
     changes = field.condition(patch).get("type") != kind
     field.update(patch, {"type": kind} | (_starting_entries(field, patch, kind) if changes else {}), reason)
     # Only the type was asked for, so the values that came with it are still free to follow others.
@@ -111,7 +111,7 @@ def _set_patch_type(editor: Editor, stated: BoundaryCondition) -> None:
             else:
                 on_wall = _on_a_wall(field)
                 entries = {"type": on_wall} | _starting_entries(field, patch, on_wall)
-                field.update(patch, entries, f"{ASSUMED}the usual condition for {field.name} on a wall")
+                field.update(patch, entries, assumed(f"the usual condition for {field.name} on a wall"))
 
 
 def _on_a_wall(field: FieldFile) -> str:

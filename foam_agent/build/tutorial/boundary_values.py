@@ -9,7 +9,7 @@ from foam_agent.build.tutorial.set_fields import SET_FIELDS_DICT, SetFields
 from foam_agent.build.tutorial.state import conductivity_of, fields_meant, in_units_of
 from foam_agent.build.tutorial.velocities import AT_REST, apply_velocity, speed_on, turn_rotor
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.pressure import as_case_counts
 from foam_agent.problem.requirements import BoundaryValue, InitialValue
@@ -36,7 +36,7 @@ def apply_boundary_value(editor: Editor, stated: BoundaryValue) -> None:
                     _clear_spots(target, patch, requested(stated))
 
 
-def _clear_spots(field: FieldFile, patch: Patch, reason: str) -> None:
+def _clear_spots(field: FieldFile, patch: Patch, reason: Reason) -> None:
     """A value for the whole patch takes the place of what the template's setFields paints on a part of it."""
     set_fields = SetFields(field.editor)
     for region in set_fields.face_regions:
@@ -82,7 +82,7 @@ def _free_pressure(velocity: FieldFile, patch: Patch) -> None:
         buoyant = {"type": "fixedFluxPressure", "value": uniform(plain(pressure.internal or [0.0]))}
         entries = buoyant if pressure.name == "p_rgh" else {"type": "zeroGradient"}
         if imposing_key(pressure.condition(patch)):
-            pressure.update(patch, entries, f"{ASSUMED}the pressure is free where the velocity is given")
+            pressure.update(patch, entries, assumed("the pressure is free where the velocity is given"))
 
 
 def _free_velocity(pressure: FieldFile, patch: Patch) -> None:
@@ -90,7 +90,7 @@ def _free_velocity(pressure: FieldFile, patch: Patch) -> None:
     driven = velocity and speed_on(velocity, patch) and _holds_pressure_elsewhere(pressure, patch)
     if velocity and driven and not _is_stated(velocity, patch):
         entries = {"type": "pressureInletVelocity", "value": AT_REST}
-        velocity.update(patch, entries, f"{ASSUMED}the velocity is free where the pressure is given")
+        velocity.update(patch, entries, assumed("the velocity is free where the pressure is given"))
 
 
 def _holds_pressure_elsewhere(pressure: FieldFile, patch: Patch) -> bool:
@@ -105,7 +105,7 @@ def _is_stated(field: FieldFile, patch: Patch) -> bool:
     return decided or any(patch in field.patches_at(other.boundary) for other in others)
 
 
-def _impose(field: FieldFile, patch: Patch, value: list[float], reason: str) -> None:
+def _impose(field: FieldFile, patch: Patch, value: list[float], reason: Reason) -> None:
     condition = field.condition(patch)
     key = imposing_key(condition) or next(
         (key for key in ("inletValue", "Tw", "Twall") if key in condition), None

@@ -14,7 +14,7 @@ from foam_agent.build.tutorial.field_files import (
 from foam_agent.build.tutorial.materials import materials_of, places
 from foam_agent.build.tutorial.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
 from foam_agent.build.tutorial.velocities import speed_on
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.inputs import common_name, in_region, is_steady
 from foam_agent.openfoam.mesh import Patch
@@ -77,7 +77,7 @@ def _follow_inflow(old: Snapshot) -> None:
     sources = [patch for patch in old.conditions if roles.get(patch.name) in _OPEN or is_pressure]
     for patch in (patch for patch in changed if patch in sources):
         was, now = old.imposed(patch), field.imposed(patch)
-        reason = f"{ASSUMED}values of {field.name} that equalled the one on {patch.name} follow it"
+        reason = assumed(f"values of {field.name} that equalled the one on {patch.name} follow it")
         if not any(was) or not now:
             continue
         for other in old.conditions:
@@ -91,7 +91,7 @@ def _follow_inflow(old: Snapshot) -> None:
             _replace_copies(field, was, now, reason)
 
 
-def _follow_in_free_stream(field: FieldFile, was: list[float], now: list[float], reason: str) -> None:
+def _follow_in_free_stream(field: FieldFile, was: list[float], now: list[float], reason: Reason) -> None:
     """A supersonic far field keeps the stream's temperature and pressure in its velocity condition."""
     if field.name in ("T", "p") and (velocity := field.sibling("U")):
         for patch in velocity.patches:
@@ -99,7 +99,7 @@ def _follow_in_free_stream(field: FieldFile, was: list[float], now: list[float],
                 _set_key(velocity, patch, key, now, reason)
 
 
-def _replace_copies(field: FieldFile, was: list[float], now: list[float], reason: str) -> None:
+def _replace_copies(field: FieldFile, was: list[float], now: list[float], reason: Reason) -> None:
     if field.internal == was:
         _set_start(field, now, reason)
     entry = START_ENTRIES.get(common_name(field.name))
@@ -112,7 +112,7 @@ def _replace_copies(field: FieldFile, was: list[float], now: list[float], reason
                 _set_key(field, patch, key, now, reason)
 
 
-def _set_start(field: FieldFile, value: list[float], reason: str) -> None:
+def _set_start(field: FieldFile, value: list[float], reason: Reason) -> None:
     set_fields, was = SetFields(field.editor), field.internal
     if field.editor.is_fixed(field.file, field.internal_entry):
         return
@@ -122,13 +122,13 @@ def _set_start(field: FieldFile, value: list[float], reason: str) -> None:
         set_fields.set_value(DEFAULTS, field.name, value, reason)
 
 
-def _set_key(field: FieldFile, patch: Patch, key: str, value: list[float], reason: str) -> None:
+def _set_key(field: FieldFile, patch: Patch, key: str, value: list[float], reason: Reason) -> None:
     field.update(patch, {key: spelt_for(key, field.condition(patch), plain(value))}, reason)
 
 
 def _follow_turbulence(old: Snapshot, velocity: Snapshot, energy: Snapshot, power: int) -> None:
     field = old.field
-    reason = f"{ASSUMED}{field.name} is scaled with the inflow's turbulence, for eddies of the same size"
+    reason = assumed(f"{field.name} is scaled with the inflow's turbulence, for eddies of the same size")
     fastest = max(velocity.speeds, key=lambda patch: velocity.speeds[patch], default=None)
     if fastest is None:
         return
@@ -171,7 +171,7 @@ def _follow_temperatures(old: Snapshot) -> None:
         )
         # A closed box of gas keeps the mass that it starts with, so this is more than a first guess.
         if left_behind:
-            reason = f"{ASSUMED}the start lies between the boundaries' temperatures, as it did"
+            reason = assumed("the start lies between the boundaries' temperatures, as it did")
             _set_start(field, [(min(now) + max(now)) / 2], reason)
     if (now, field.internal) == (was, old.internal) or not (levels := now + field.internal):
         return
@@ -183,7 +183,7 @@ def _follow_temperatures(old: Snapshot) -> None:
             and expansion
             and abs(expansion * (middle - (editor.number(*place) or 0))) > _LARGEST_EXPANSION
         ):
-            editor.set(*place, middle, f"{ASSUMED}Boussinesq's law holds only near its reference temperature")
+            editor.set(*place, middle, assumed("Boussinesq's law holds only near its reference temperature"))
 
 
 def _follow_pressure_level(old: Snapshot) -> None:
@@ -191,7 +191,7 @@ def _follow_pressure_level(old: Snapshot) -> None:
     was, now = old.internal, field.internal
     if was == now or not (any(was) and now):
         return
-    reason = f"{ASSUMED}it follows the new level of the pressure"
+    reason = assumed("it follows the new level of the pressure")
     _replace_copies(field, was, now, reason)
     if (twin := field.sibling("p")) and twin.internal == was:
         _replace_copies(twin, was, now, reason)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import ASSUMED, Change, Edit, apply_changes
+from foam_agent.openfoam.changes import Change, Edit, Reason, apply_changes
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import built_mesh
 from foam_agent.openfoam.mesh import PolyMesh
@@ -21,8 +21,8 @@ _TOKEN = re.compile(r"[()]|[^\s()]+")
 _NAME_AND_DIMENSIONS = re.compile(r"^(?:[\w.]+\s*)?\[[^\]]*\]\s*(?=\S)")
 
 
-def requested(requirement: Quoted) -> str:
-    return f"Requested: {' '.join(requirement.quote.split())}"
+def requested(requirement: Quoted) -> Reason:
+    return Reason(" ".join(requirement.quote.split()), "requested")
 
 
 def same(written: str | None, wanted: str | None) -> bool:
@@ -75,9 +75,9 @@ class Editor:
         """Whether the request decides the entry, or a part of it."""
         return any(file == own and f"{path}/".startswith(f"{entry}/") for own, path in self.fixed)
 
-    def set(self, file: str, entry: str, value: Value | None, reason: str) -> None:
+    def set(self, file: str, entry: str, value: Value | None, reason: Reason) -> None:
         """Give an entry a value, or remove it. An assumed value never replaces a requested one."""
-        if not reason.startswith(ASSUMED):
+        if not reason.is_assumed:
             self.fixed.add((file, entry))
         elif self.is_fixed(file, entry):
             return

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from foam_agent.build.tutorial.editor import Editor, Value, same
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED, Edit
+from foam_agent.openfoam.changes import Edit, Reason
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.fields import condition_key
 from foam_agent.openfoam.inputs import common_name, own_name, starting_fields
@@ -161,9 +161,9 @@ class FieldFile:
         condition = self.condition(patch)
         return uniform_value(condition.get(imposing_key(condition) or ""))
 
-    def update(self, patch: Patch, entries: Mapping[str, str], reason: str) -> None:
+    def update(self, patch: Patch, entries: Mapping[str, str], reason: Reason) -> None:
         """Change entries of one patch's condition. A new `type` replaces the whole condition."""
-        if reason.startswith(ASSUMED):
+        if reason.is_assumed:
             entries = {key: text for key, text in entries.items() if not self.is_fixed(patch, key)}
         else:
             self.editor.fixed |= {(self.file, f"{self.entry(patch)}/{key}") for key in entries}
@@ -182,7 +182,7 @@ class FieldFile:
             self._write(patch, {**old, **differing}, reason)
         self._keep(others, internal, patch)
 
-    def set_internal(self, value: Value, reason: str, *, boundaries_follow: bool = False) -> None:
+    def set_internal(self, value: Value, reason: Reason, *, boundaries_follow: bool = False) -> None:
         """Change the initial value. Imposed values that are written as `$internalField` stay, unless told."""
         before = {patch: self.condition(patch) for patch in self.patches}
         self.editor.set(self.file, self.internal_entry, uniform(value), reason)
@@ -202,7 +202,7 @@ class FieldFile:
     def _restore(self, patch: Patch, key: str, text: str) -> None:
         if same(_text(self.condition(patch).get(key)), text):
             return
-        reason = f"Keep {self.name} on {patch.name}, which shared its value with the initial field"
+        reason = Reason(f"Keep {self.name} on {patch.name}, which shared its value with the initial field")
         if self._has_own_entry(patch):
             self._edit(f"{self.entry(patch)}/{key}", text, reason)
         else:
@@ -210,17 +210,17 @@ class FieldFile:
 
     def _keep(self, others: Mapping[Patch, Tree], internal: str | None, edited: Patch) -> None:
         """Undo what an edit did to other entries by way of their macros."""
-        reason = f"Keep a value that was written as a copy of the one on {edited.name}"
+        reason = Reason(f"Keep a value that was written as a copy of the one on {edited.name}")
         if internal and self.editor.get(self.file, self.internal_entry) != internal:
             self._edit(self.internal_entry, internal, reason)
         for patch, condition in others.items():
             if self.condition(patch) != condition:
                 self._write(patch, condition, reason)
 
-    def _write(self, patch: Patch, condition: Tree, reason: str) -> None:
+    def _write(self, patch: Patch, condition: Tree, reason: Reason) -> None:
         self._edit(self.entry(patch), as_text(condition), reason)
 
-    def _edit(self, entry: str, text: str, reason: str) -> None:
+    def _edit(self, entry: str, text: str, reason: Reason) -> None:
         self.editor.apply(Edit(file=self.file, entry=entry, value=text, reason=reason))
 
 

@@ -8,7 +8,7 @@ from foam_agent.build.tutorial.materials import Material, materials_for, places
 from foam_agent.build.tutorial.properties import set_property
 from foam_agent.build.tutorial.state import named_fluid, stated_property
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.scales import Scales, case_scales
 from foam_agent.problem.requirements import FlowNumber, MaterialProperty
@@ -21,32 +21,33 @@ def apply_flow_number(editor: Editor, stated: FlowNumber) -> None:
     scales = case_scales(editor.case)
     if scales is None or stated.value <= 0:
         return
-    reason = f"{ASSUMED}chosen to give {stated.name} = {stated.value:g}"
+    reason = assumed(f"chosen to give {stated.name} = {stated.value:g}")
     {"Re": _reach_reynolds, "Ma": _reach_mach, "Ra": _reach_rayleigh}[stated.name](
         editor, stated, scales, reason
     )
 
 
-def _reach_reynolds(editor: Editor, stated: FlowNumber, scales: Scales, reason: str) -> None:
+def _reach_reynolds(editor: Editor, stated: FlowNumber, scales: Scales, reason: Reason) -> None:
     length = stated.length or scales.length
     present = scales.reynolds_over(length)
     if _reached(present, stated) or not scales.speed or not (present or scales.viscosity == 0):
         return
-    reason += f" on {'the stated length' if stated.length else scales.length_basis}, {length:g} m"
+    basis = "the stated length" if stated.length else scales.length_basis
+    reason = assumed(f"{reason.text} on {basis}, {length:g} m")
     if material := _of_free_viscosity(editor):
         _set_viscosity(material, scales.speed * length / stated.value, scales, reason)
     elif present:
         _scale_speed(editor, scales, stated.value / present, reason)
 
 
-def _reach_mach(editor: Editor, stated: FlowNumber, scales: Scales, reason: str) -> None:
+def _reach_mach(editor: Editor, stated: FlowNumber, scales: Scales, reason: Reason) -> None:
     if not scales.mach or _reached(scales.mach, stated):
         return
     if not _scale_speed(editor, scales, stated.value / scales.mach, reason):
         _scale_inflow_temperature(editor, scales, (scales.mach / stated.value) ** 2, reason)
 
 
-def _reach_rayleigh(editor: Editor, stated: FlowNumber, scales: Scales, reason: str) -> None:
+def _reach_rayleigh(editor: Editor, stated: FlowNumber, scales: Scales, reason: Reason) -> None:
     present = scales.rayleigh_over(stated.length or scales.heated_gap or scales.length)
     if not present or not scales.viscosity or _reached(present, stated):
         return
@@ -73,14 +74,14 @@ def _of_free_viscosity(editor: Editor) -> Material | None:
     return None
 
 
-def _set_viscosity(material: Material, kinematic: float, scales: Scales, reason: str) -> None:
+def _set_viscosity(material: Material, kinematic: float, scales: Scales, reason: Reason) -> None:
     if not material.thermo_file:
         set_property(material, "nu", kinematic, reason)
     elif scales.density:
         set_property(material, "mu", kinematic * scales.density, reason)
 
 
-def _scale_speed(editor: Editor, scales: Scales, factor: float, reason: str) -> bool:
+def _scale_speed(editor: Editor, scales: Scales, factor: float, reason: Reason) -> bool:
     """Scale all that drives the flow, so that its pattern stays. False if the user fixed the speed."""
     fields = FieldFile.called(editor, "U")
     if scales.drive == "mean_flow":
@@ -114,13 +115,13 @@ def _driving_key(field: FieldFile, patch: Patch) -> str | None:
     return next((key for key in keys if any(uniform_value(condition.get(key)))), None)
 
 
-def _scale_inflow_temperature(editor: Editor, scales: Scales, factor: float, reason: str) -> None:
+def _scale_inflow_temperature(editor: Editor, scales: Scales, factor: float, reason: Reason) -> None:
     field = FieldFile.of(editor, "T")
     if field and scales.patch and (present := field.imposed(scales.patch)):
         _move(field, scales.patch, factor * present[0], reason)
 
 
-def _scale_heating(editor: Editor, factor: float, reason: str) -> bool:
+def _scale_heating(editor: Editor, factor: float, reason: Reason) -> bool:
     """Widen the gap between the hottest and the coldest wall, at whichever of them is free."""
     field = FieldFile.of(editor, "T")
     held = {patch: found[0] for patch in field.patches if (found := field.imposed(patch))} if field else {}
@@ -136,7 +137,7 @@ def _scale_heating(editor: Editor, factor: float, reason: str) -> bool:
     return False
 
 
-def _move(field: FieldFile, patch: Patch, value: float, reason: str) -> None:
+def _move(field: FieldFile, patch: Patch, value: float, reason: Reason) -> None:
     condition = field.condition(patch)
     key = imposing_key(condition) or "value"
     field.update(patch, {key: spelt_for(key, condition, value)}, reason)

@@ -10,6 +10,7 @@ from foam_agent.build.tutorial.set_fields import DEFAULTS, SET_FIELDS_DICT, SetF
 from foam_agent.build.tutorial.state import fields_meant, in_units_of
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.inputs import common_name
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.molecules import MOLECULAR_START, START_ENTRIES
@@ -59,7 +60,7 @@ def _as_vector(field: FieldFile, value: list[float]) -> list[float]:
     return [speed * part / math.hypot(*along) for part in along]
 
 
-def _set_everywhere(field: FieldFile, value: list[float], reason: str) -> None:
+def _set_everywhere(field: FieldFile, value: list[float], reason: Reason) -> None:
     editor, set_fields = field.editor, SetFields(field.editor)
     # A pressure that open boundaries share with the initial field is the level at which the case works.
     field.set_internal(plain(value), reason, boundaries_follow=field.name in ("p", "p_rgh"))
@@ -80,7 +81,7 @@ def _is_claimed(field: FieldFile, region: str) -> bool:
 
 
 def _set_in_region(
-    field: FieldFile, value: list[float], region: Region, mesh: MeshFacts, reason: str
+    field: FieldFile, value: list[float], region: Region, mesh: MeshFacts, reason: Reason
 ) -> None:
     set_fields = SetFields(field.editor)
     path: str | None
@@ -116,7 +117,7 @@ def _replaceable(field: FieldFile, kind: str, value: list[float]) -> str | None:
 
 
 def _sphere_region(
-    field: FieldFile, value: list[float], centre: list[float], radius: float, mesh: MeshFacts, reason: str
+    field: FieldFile, value: list[float], centre: list[float], radius: float, mesh: MeshFacts, reason: Reason
 ) -> str:
     editor, set_fields = field.editor, SetFields(field.editor)
     point = _in_space(centre, np.add(mesh.box.low, mesh.box.high) / 2, mesh).tolist()
@@ -135,7 +136,7 @@ def _sphere_region(
     return own
 
 
-def _box_region(field: FieldFile, value: list[float], region: Region, mesh: MeshFacts, reason: str) -> str:
+def _box_region(field: FieldFile, value: list[float], region: Region, mesh: MeshFacts, reason: Reason) -> str:
     set_fields = SetFields(field.editor)
     beyond = np.add(mesh.box.low, np.outer([-1, 2], mesh.box.size))
     ends = [_in_space(region.low or [], beyond[0], mesh), _in_space(region.high or [], beyond[1], mesh)]
@@ -153,7 +154,7 @@ def _box_region(field: FieldFile, value: list[float], region: Region, mesh: Mesh
     return own
 
 
-def _side_region(field: FieldFile, region: Region, mesh: MeshFacts, reason: str) -> str | None:
+def _side_region(field: FieldFile, region: Region, mesh: MeshFacts, reason: Reason) -> str | None:
     """The template's region on that side, the background if its region lies opposite, or else that half."""
     set_fields = SetFields(field.editor)
     ways = directions(region.side, field.editor.case, mesh) if region.side else []

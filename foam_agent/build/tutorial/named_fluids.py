@@ -7,6 +7,7 @@ from foam_agent.build.tutorial.materials import Material, materials_of, places
 from foam_agent.build.tutorial.properties import set_property
 from foam_agent.build.tutorial.state import materials_named_by, stated_property
 from foam_agent.openfoam import values
+from foam_agent.openfoam.changes import Reason
 from foam_agent.problem.fluids import FluidProperties, fluid_properties
 from foam_agent.problem.requirements import (
     BoundaryValue,
@@ -27,7 +28,8 @@ def apply_fluid(editor: Editor, fluid: Fluid) -> None:
             continue
         found = fluid_properties(fluid.name, fluid.temperature, fluid.absolute_pressure)
         if found and _give_equation_of_state(material, found, requested(fluid)):
-            reason = f"{requested(fluid)} (CoolProp, at {found.temperature:g} K and {found.pressure:g} Pa)"
+            state = f"CoolProp, at {found.temperature:g} K and {found.pressure:g} Pa"
+            reason = Reason(f"{requested(fluid).text} ({state})", "requested")
             _give_properties(material, found, reason)
 
 
@@ -65,7 +67,7 @@ def _needs_nothing(material: Material, fluid: Fluid) -> bool:
     return is_air or name == material.name.lower()
 
 
-def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: str) -> bool:
+def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: Reason) -> bool:
     """Whether the material's model can stand for the fluid, if need be after a change of its gas law."""
     file, editor = material.thermo_file, material.editor
     if file and material.thermo("equationOfState") == "Boussinesq":
@@ -84,7 +86,7 @@ def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: 
     return True
 
 
-def _give_properties(material: Material, fluid: FluidProperties, reason: str) -> None:
+def _give_properties(material: Material, fluid: FluidProperties, reason: Reason) -> None:
     viscosity = ("mu", fluid.dynamic_viscosity) if material.thermo_file else ("nu", fluid.kinematic_viscosity)
     for name, value, rivals in (
         ("molWeight", fluid.molar_mass, ("R",)),

@@ -9,7 +9,7 @@ from foam_agent.build.tutorial.baseline import Baseline, measure
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.time_controls import divides, is_adaptive, set_write_period
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import assumed
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.scales import case_scales
@@ -96,7 +96,7 @@ def _follow_end(editor: Editor, change: Comparison) -> None:
         duration, why = settling, "the end time is long enough for the flow to settle"
     if why:
         start = editor.number(CONTROL_DICT, "startTime") or 0
-        editor.set(CONTROL_DICT, "endTime", start + float(f"{duration:.2g}"), ASSUMED + why)
+        editor.set(CONTROL_DICT, "endTime", start + float(f"{duration:.2g}"), assumed(why))
 
 
 def _settling_time(editor: Editor) -> float:
@@ -133,7 +133,7 @@ def _follow_step(editor: Editor, change: Comparison) -> None:
     changed = step != old.step or new.duration != old.duration or stated_period
     if changed and not is_adaptive(editor) and not divides(step, span):
         step, why = span / math.ceil(span / step), f"{why} and ends on a written time"
-    editor.set(CONTROL_DICT, "deltaT", step, ASSUMED + why)
+    editor.set(CONTROL_DICT, "deltaT", step, assumed(why))
 
 
 def _stable_step(editor: Editor, change: Comparison, step: float) -> float:
@@ -183,14 +183,14 @@ def _follow_writes(editor: Editor, old: Baseline, new: Baseline) -> None:
     else:
         even = [count for count in counts if _is_round(new.duration / count)]
     writes = min(even, key=lambda count: abs(math.log(count / writes)), default=writes)
-    set_write_period(editor, new.duration / writes, f"{ASSUMED}the write interval ends on the final time")
+    set_write_period(editor, new.duration / writes, assumed("the write interval ends on the final time"))
 
 
 def _write_at_end(editor: Editor) -> None:
     if editor.case.installation.fork == "com":
         entries = 'type writeObjects; libs ("libutilityFunctionObjects.so"); objects (".*");'
         text = f"{{ {entries} writeOption autoWrite; writeControl onEnd; }}"
-        reason = f"{ASSUMED}the final time is written too, which the stated interval would miss"
+        reason = assumed("the final time is written too, which the stated interval would miss")
         editor.set(CONTROL_DICT, "functions/finalTime", text, reason)
 
 

@@ -9,7 +9,7 @@ from foam_agent.build.tutorial.field_files import plain
 from foam_agent.build.tutorial.materials import Material, Place, materials_for, places
 from foam_agent.build.tutorial.state import density_of, stated_property
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.inputs import LAYER_GRAVITY
 from foam_agent.openfoam.materials import (
     BAROTROPIC_LAW,
@@ -47,18 +47,18 @@ def in_openfoam_units(stated: MaterialProperty) -> float:
     return 1000 * stated.value[0] if per_mole else stated.value[0]
 
 
-def set_property(material: Material, name: str, value: float, reason: str) -> None:
+def set_property(material: Material, name: str, value: float, reason: Reason) -> None:
     """Put a property into whichever entry stands for it in this material's model."""
     _SETTERS[name](material, value, reason)
 
 
-def _put(material: Material, keys: tuple[str, ...], value: float, reason: str) -> bool:
+def _put(material: Material, keys: tuple[str, ...], value: float, reason: Reason) -> bool:
     if place := material.find(*keys):
         material.editor.set(*place, value, reason)
     return place is not None
 
 
-def _derive(material: Material, key: str, value: float, reason: str) -> None:
+def _derive(material: Material, key: str, value: float, reason: Reason) -> None:
     """Like `_put`, but an entry that agrees to the rounding of the user's figures stays."""
     present = material.number(key)
     _put(
@@ -69,7 +69,7 @@ def _derive(material: Material, key: str, value: float, reason: str) -> None:
     )
 
 
-def _set_density(material: Material, value: float, reason: str) -> None:
+def _set_density(material: Material, value: float, reason: Reason) -> None:
     if material.thermo_file:
         _put(material, ("rho", "rho0"), value, reason)
     elif material.editor.case.has(BAROTROPIC_LAW):
@@ -79,7 +79,7 @@ def _set_density(material: Material, value: float, reason: str) -> None:
         material.editor.set(material.sources[0].file, f"{material.sources[0].entry}rho", value, reason)
 
 
-def _set_barotropic_density(material: Material, value: float, reason: str) -> None:
+def _set_barotropic_density(material: Material, value: float, reason: Reason) -> None:
     """The law gives the density. A phase's own entry only weighs its viscosity."""
     editor = material.editor
     _put(material, ("rho",), value, reason)
@@ -91,7 +91,7 @@ def _set_barotropic_density(material: Material, value: float, reason: str) -> No
         editor.set(BAROTROPIC_LAW, "psiv", value / saturation, reason)
 
 
-def _set_kinematic_viscosity(material: Material, value: float, reason: str) -> None:
+def _set_kinematic_viscosity(material: Material, value: float, reason: Reason) -> None:
     if material.is_solid:
         # In a solid, nu is Poisson's ratio.
         _put(material, ("nu",), value, reason)
@@ -101,7 +101,7 @@ def _set_kinematic_viscosity(material: Material, value: float, reason: str) -> N
             _put_dynamic_viscosity(material, value * density, reason)
 
 
-def _set_dynamic_viscosity(material: Material, value: float, reason: str) -> None:
+def _set_dynamic_viscosity(material: Material, value: float, reason: Reason) -> None:
     # Beside nu, a mu is a magnetic permeability.
     if material.thermo_file or (material.find("mu") and not material.find("nu")):
         _put_dynamic_viscosity(material, value, reason)
@@ -109,7 +109,7 @@ def _set_dynamic_viscosity(material: Material, value: float, reason: str) -> Non
         _put(material, ("nu",), value / density, reason)
 
 
-def _put_dynamic_viscosity(material: Material, value: float, reason: str) -> None:
+def _put_dynamic_viscosity(material: Material, value: float, reason: Reason) -> None:
     file, editor = material.thermo_file, material.editor
     varies = material.thermo("transport") == "sutherland"
     if file and varies and material.thermo("mixture") == "pureMixture":
@@ -118,29 +118,29 @@ def _put_dynamic_viscosity(material: Material, value: float, reason: str) -> Non
         editor.set(file, "thermoType/transport", "const", reason)
         editor.set(file, "mixture/transport/mu", value, reason)
         if not material.find("Pr"):
-            editor.set(file, "mixture/transport/Pr", _PRANDTL_OF_A_GAS, f"{ASSUMED}a gas's Prandtl number")
+            editor.set(file, "mixture/transport/Pr", _PRANDTL_OF_A_GAS, assumed("a gas's Prandtl number"))
     elif not varies:
         _put(material, ("mu",), value, reason)
 
 
-def _set_heat_capacity(material: Material, value: float, reason: str) -> None:
+def _set_heat_capacity(material: Material, value: float, reason: Reason) -> None:
     if not _put(material, KEYWORDS["Cp"], value, reason):
         _put(material, ("Cv",), value - (material.gas_constant or 0), reason)
 
 
-def _set_heat_capacity_at_volume(material: Material, value: float, reason: str) -> None:
+def _set_heat_capacity_at_volume(material: Material, value: float, reason: Reason) -> None:
     if not _put(material, ("Cv",), value, reason) and not stated_property(material, "Cp"):
         _derive(material, "Cp", value + (material.gas_constant or 0), reason)
 
 
-def _set_gas_constant(material: Material, value: float, reason: str) -> None:
+def _set_gas_constant(material: Material, value: float, reason: Reason) -> None:
     if not material.is_ideal_gas:
         _put(material, ("R",), value, reason)
     elif value > 0 and not stated_property(material, "molWeight"):
         _derive(material, "molWeight", GAS_CONSTANT / value, reason)
 
 
-def _set_heat_ratio(material: Material, value: float, reason: str) -> None:
+def _set_heat_ratio(material: Material, value: float, reason: Reason) -> None:
     gas_constant, capacity = material.gas_constant, material.heat_capacity
     if _put(material, ("gamma",), value, reason) or not (gas_constant and capacity and value > 1):
         return
@@ -155,7 +155,7 @@ def _set_heat_ratio(material: Material, value: float, reason: str) -> None:
         _derive(material, "Cv", capacity / value, reason)
 
 
-def _set_conductivity(material: Material, value: float, reason: str) -> None:
+def _set_conductivity(material: Material, value: float, reason: Reason) -> None:
     if _put(material, KEYWORDS["kappa"], value, reason) or stated_property(material, "Pr") or value <= 0:
         return
     density, heat = (stated_property(material, name) for name in ("rho", "Cp"))
@@ -168,11 +168,11 @@ def _set_conductivity(material: Material, value: float, reason: str) -> None:
         _derive(material, "Pr", viscosity * capacity / value, reason)
 
 
-def _plain_setter(key: str) -> Callable[[Material, float, str], object]:
+def _plain_setter(key: str) -> Callable[[Material, float, Reason], object]:
     return lambda material, value, reason: _put(material, (key,), value, reason)
 
 
-_SETTERS: dict[str, Callable[[Material, float, str], object]] = {
+_SETTERS: dict[str, Callable[[Material, float, Reason], object]] = {
     "rho": _set_density,
     "nu": _set_kinematic_viscosity,
     "mu": _set_dynamic_viscosity,
@@ -186,7 +186,7 @@ _SETTERS: dict[str, Callable[[Material, float, str], object]] = {
 }
 
 
-def _set_gravity(editor: Editor, value: list[float], reason: str) -> None:
+def _set_gravity(editor: Editor, value: list[float], reason: Reason) -> None:
     files = ("constant/g", *(f"constant/{region}/g" for region in editor.case.regions))
     for file, entry in (*((file, "value") for file in files), (LAYER_GRAVITY, "g")):
         present = values.numbers(editor.get(file, entry))
@@ -197,7 +197,7 @@ def _set_gravity(editor: Editor, value: list[float], reason: str) -> None:
             editor.set(file, entry, [*value, 0.0][:3], reason)
 
 
-def _set_tension_of_pair(editor: Editor, value: float, reason: str) -> None:
+def _set_tension_of_pair(editor: Editor, value: float, reason: Reason) -> None:
     listed = editor.get(PHASE_PROPERTIES, "surfaceTension") or ""
     if len(TENSION_OF_PAIR.findall(listed)) == 1:
         text = TENSION_OF_PAIR.sub(f"sigma {values.to_text(value)};", listed)
@@ -214,7 +214,7 @@ def _place_of(editor: Editor, stated: MaterialProperty) -> Place | None:
     return found[0] if len(found) == 1 else None
 
 
-def _set_constant(editor: Editor, place: Place, value: list[float], reason: str) -> None:
+def _set_constant(editor: Editor, place: Place, value: list[float], reason: Reason) -> None:
     # Euler solvers list a coefficient for each pair of phases, as in `((a and b) 0.07)`.
     pair = re.fullmatch(r"\(\s*(\([^()]*\))\s*[^\s(){}]+\s*\)", editor.get(*place) or "")
     text = values.to_text(plain(value))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from foam_agent.build.tutorial.editor import Editor, same
 from foam_agent.build.tutorial.field_files import plain
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import Edit, NewFile, header
+from foam_agent.openfoam.changes import Edit, NewFile, Reason, header
 from foam_agent.openfoam.script import Script, Step
 
 SET_FIELDS_DICT = "system/setFieldsDict"
@@ -42,7 +42,7 @@ class SetFields:
         setting = self._settings(region).get(name)
         return values.numbers(setting[1]) if setting else []
 
-    def set_value(self, region: str, name: str, value: list[float] | None, reason: str) -> None:
+    def set_value(self, region: str, name: str, value: list[float] | None, reason: Reason) -> None:
         """Set a field in a region or in DEFAULTS, or leave it out if `value` is None."""
         settings = self._settings(region)
         text = None if value is None else values.to_text(plain(value))
@@ -55,7 +55,7 @@ class SetFields:
         lines = "".join(f"    {kind} {field} {own}\n" for field, (kind, own) in settings.items())
         self._edit(self._list(region), f"(\n{lines})", reason)
 
-    def add_region(self, kind: str, shape: dict[str, str], reason: str) -> str:
+    def add_region(self, kind: str, shape: dict[str, str], reason: Reason) -> str:
         self._ensure_run(reason)
         region = f"regions/{len(self._kinds)}"
         lines = "".join(f"    {key:<11} {text};\n" for key, text in (shape | {"fieldValues": "()"}).items())
@@ -81,10 +81,10 @@ class SetFields:
         listed = self.editor.get(SET_FIELDS_DICT, self._list(region)) or ""
         return {name: (kind, text) for kind, name, text in _SETTING.findall(listed)}
 
-    def _edit(self, entry: str, text: str, reason: str) -> None:
+    def _edit(self, entry: str, text: str, reason: Reason) -> None:
         self.editor.apply(Edit(file=SET_FIELDS_DICT, entry=entry, value=text, reason=reason))
 
-    def _ensure_run(self, reason: str) -> None:
+    def _ensure_run(self, reason: Reason) -> None:
         if not self.editor.case.has(SET_FIELDS_DICT):
             text = f"{header(SET_FIELDS_DICT)}\n{DEFAULTS} ();\n\nregions\n(\n);\n"
             self.editor.apply(NewFile(file=SET_FIELDS_DICT, text=text, reason=reason))

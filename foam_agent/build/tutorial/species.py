@@ -2,7 +2,7 @@
 
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.field_files import FieldFile, uniform
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import assumed
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.problem.requirements import BoundaryValue
 
@@ -33,5 +33,5 @@ def _make_up(field: FieldFile, others: list[FieldFile], stated: BoundaryValue) -
     for patch in field.patches_at(stated.boundary):
         rest = 1 - sum(sum(other.imposed(patch)) for other in others)
         if field.condition(patch).get("type") == "fixedValue" and rest > -_ROUNDING:
-            reason = f"{ASSUMED}{field.name} makes up the rest"
+            reason = assumed(f"{field.name} makes up the rest")
             field.update(patch, {"value": uniform(round(abs(rest), 9))}, reason)

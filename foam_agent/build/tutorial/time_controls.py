@@ -5,10 +5,9 @@ import math
 from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.problem.requirements import TimeControl
-from foam_agent.problem.units import is_counted
 
 # The end and the write interval may be counted in steps, so they come after the step.
 ORDER = ("start", "step", "end", "max_courant", "adaptive", "write_interval", "write_every_steps")
@@ -30,19 +29,19 @@ def can_adapt(editor: Editor) -> bool:
 def apply_time_control(editor: Editor, stated: TimeControl) -> None:
     value, reason = stated.value, requested(stated)
     if stated.setting.startswith("write") and editor.number(CONTROL_DICT, "purgeWrite"):
-        editor.set(CONTROL_DICT, "purgeWrite", 0, f"{ASSUMED}the times that were asked for are all kept")
+        editor.set(CONTROL_DICT, "purgeWrite", 0, assumed("the times that were asked for are all kept"))
     if stated.setting == "start":
         # A run can only start from a time that has fields.
         if value == 0 or value in time_folders(editor.case.root):
             editor.set(CONTROL_DICT, "startTime", value, reason)
     elif stated.setting == "end":
-        step = editor.number(CONTROL_DICT, "deltaT") if is_counted(stated) else None
+        step = editor.number(CONTROL_DICT, "deltaT") if stated.unit == "steps" else None
         editor.set(CONTROL_DICT, "endTime", float(f"{value * (step or 1):.12g}"), reason)
         editor.set(CONTROL_DICT, "stopAt", "endTime", reason)
     elif stated.setting == "step":
         editor.set(CONTROL_DICT, "deltaT", value, reason)
         if (editor.number(CONTROL_DICT, "maxDeltaT") or math.inf) < value:
-            editor.set(CONTROL_DICT, "maxDeltaT", value, f"{ASSUMED}the largest step admits the stated one")
+            editor.set(CONTROL_DICT, "maxDeltaT", value, assumed("the largest step admits the stated one"))
     elif stated.setting == "write_every_steps":
         editor.set(CONTROL_DICT, "writeControl", "timeStep", reason)
         editor.set(CONTROL_DICT, "writeInterval", value, reason)
@@ -59,15 +58,15 @@ def _set_adaptation(editor: Editor, stated: TimeControl) -> None:
         editor.set(CONTROL_DICT, "maxCo", stated.value, reason)
         if (editor.number(CONTROL_DICT, "maxAlphaCo") or 0) > stated.value:
             editor.set(
-                CONTROL_DICT, "maxAlphaCo", stated.value, f"{ASSUMED}the limit holds at the interface too"
+                CONTROL_DICT, "maxAlphaCo", stated.value, assumed("the limit holds at the interface too")
             )
     if all(wishes) != is_adaptive(editor):
         editor.set(CONTROL_DICT, "adjustTimeStep", "yes" if all(wishes) else "no", reason)
     if all(wishes) and editor.get(CONTROL_DICT, "maxCo") is None:
-        editor.set(CONTROL_DICT, "maxCo", _USUAL_COURANT, f"{ASSUMED}a usual limit for an adaptive step")
+        editor.set(CONTROL_DICT, "maxCo", _USUAL_COURANT, assumed("a usual limit for an adaptive step"))
 
 
-def set_write_period(editor: Editor, period: float, reason: str) -> None:
+def set_write_period(editor: Editor, period: float, reason: Reason) -> None:
     """Write at this interval of time, counting in steps if the case does and that comes out even."""
     control, step = editor.get(CONTROL_DICT, "writeControl") or "", editor.number(CONTROL_DICT, "deltaT")
     adaptive = is_adaptive(editor)

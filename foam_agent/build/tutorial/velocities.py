@@ -11,6 +11,7 @@ from foam_agent.build.tutorial.profiles import parabola
 from foam_agent.build.tutorial.state import main_density
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.conditions import LIQUID_INFLOW
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.problem.requirements import BoundaryValue
@@ -96,7 +97,7 @@ def _set_speed(field: FieldFile, patch: Patch, speed: float, stated: BoundaryVal
         _set_vector(field, patch, speed * direction, stated)
     elif speed == 0:
         _set_vector(field, patch, np.zeros(3), stated)
-    elif patch.type != "wall" and stated.profile == "uniform":
+    elif patch.type != "wall" and stated.is_uniform:
         outward = abs(speed) if stated.boundary.role == "outlet" else -abs(speed)
         field.update(patch, {"type": "surfaceNormalFixedValue", "refValue": uniform(outward)}, reason)
 
@@ -122,7 +123,7 @@ def _direction(field: FieldFile, patch: Patch, stated: BoundaryValue) -> Floats 
 
 def _set_vector(field: FieldFile, patch: Patch, vector: Floats, stated: BoundaryValue) -> None:
     mesh, condition, reason = field.editor.mesh(field.region), field.condition(patch), requested(stated)
-    if stated.profile != "uniform":
+    if not stated.is_uniform:
         if mesh and (profile := parabola(mesh, patch)):
             mean = vector / profile.peak if stated.profile == "parabolic_peak" else vector
             rows = " ".join(values.to_text(row) for row in np.outer(profile.shape, mean).tolist())
@@ -147,17 +148,17 @@ def _set_flow_rate(field: FieldFile, patch: Patch, rate: float, stated: Boundary
     rate *= _share_of_circle(mesh) if mesh else 1
     if (condition := field.condition(patch)).get("type") == LIQUID_INFLOW:
         # Any other condition would spread the liquid's flow over the gas above it too.
-        if stated.measure == "volume_flow_rate" and stated.profile == "uniform":
+        if stated.measure == "volume_flow_rate" and stated.is_uniform:
             field.update(patch, {"flowRate": spelt_for("flowRate", condition, rate)}, requested(stated))
         return
     pressure = field.sibling("p_rgh", "p")
     has_density = bool(pressure and pressure.dimensions and pressure.dimensions[0])
     by_mass = stated.measure == "mass_flow_rate"
-    if by_mass and not (has_density and stated.profile == "uniform"):
+    if by_mass and not (has_density and stated.is_uniform):
         if not (density := main_density(field.editor)):
             return
         rate, by_mass = rate / density, False
-    if stated.profile != "uniform":
+    if not stated.is_uniform:
         _set_speed(field, patch, rate / patch.area, stated.model_copy(update={"profile": "parabolic_mean"}))
         return
     key, other = ("massFlowRate", "volumetricFlowRate")[:: 1 if by_mass else -1]
@@ -178,7 +179,7 @@ def _share_of_circle(mesh: PolyMesh) -> float:
 
 
 def _rotate(
-    field: FieldFile, patch: Patch, speed: float, reason: str, about: list[float] | None = None
+    field: FieldFile, patch: Patch, speed: float, reason: Reason, about: list[float] | None = None
 ) -> None:
     condition, mesh = field.condition(patch), field.editor.mesh(field.region)
     if condition.get("type") == "rotatingWallVelocity":

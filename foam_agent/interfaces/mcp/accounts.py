@@ -141,7 +141,7 @@ def _next(state: str, record: RunRecord) -> str:
 
 def _unaccounted(record: RunRecord) -> list[str]:
     given = record.briefing.requirements if record.briefing else ()
-    return [each.quote for each in record.requirements if each not in given]
+    return [each.quote for each in record.requirements if each.kind == "statement" and each not in given]
 
 
 def _plan(folder: RunFolder, record: RunRecord) -> Account:

@@ -14,6 +14,7 @@ from foam_agent.openfoam.script import Stage, Step
 from foam_agent.problem.requirements import Requirement
 from foam_agent.reading.assistant import refuse_invented_quotes
 from foam_agent.reading.briefing import Amendment, Briefing
+from foam_agent.reading.details import with_mark_as_field
 from foam_agent.reading.donors import choose_donor
 from foam_agent.reading.model.replies import EntryEdit, WholeFile
 from foam_agent.runs.folder import RunFolder
@@ -117,7 +118,7 @@ class Building:
           is an unbroken passage of the request that holds the numbers used. What no item covers comes back
           as `unaccounted`, and keeps the run from being `done`.
         - For a value that you choose because the request leaves it open (a speed, a size, cells, an end
-          time), give an item whose quote starts with "Assumed: " and says what you chose.
+          time), give an item with `assumed` true, whose quote says what you chose.
         - Values are SI, as the user means them. Convert mm, bar, °C and rpm, but do not divide a pressure
           by density or turn a Reynolds number into a viscosity: code does that.
         - Code also sets what follows: inflow turbulence, a stable time step, the fields and schemes of
@@ -132,6 +133,7 @@ class Building:
         """
         with self.service.step(case, "plan") as folder:
             request = clean_request(request or folder.load().request)
+            requirements = [with_mark_as_field(each) for each in requirements]
             refuse_invented_quotes(request, requirements)
             restate(folder, request, requirements, keep_edits=keep_edits)
         return self.service.outcome(case)

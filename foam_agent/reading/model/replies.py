@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from foam_agent.knowledge.tutorial import Statistics
-from foam_agent.openfoam.changes import Change, Edit, NewFile
+from foam_agent.openfoam.changes import Change, Edit, NewFile, Reason
 from foam_agent.openfoam.script import Script
 from foam_agent.protocols import FileTask
 
@@ -31,18 +31,25 @@ class WholeFile(Reply):
     reason: str
 
 
+def _reason(given: str) -> Reason:
+    """A model may mark a value as its own choice. Only code can tell that one was requested or relaxed."""
+    reason = Reason.read(given)
+    return reason if reason.is_assumed else Reason(reason.text)
+
+
 class WholeFiles(Reply):
     files: tuple[WholeFile, ...] = ()
 
     def changes(self) -> list[Change]:
-        return [NewFile(**file.model_dump()) for file in self.files]
+        return [NewFile(file=file.file, text=file.text, reason=_reason(file.reason)) for file in self.files]
 
 
 class Writing(WholeFiles):
     edits: tuple[EntryEdit, ...] = ()
 
     def changes(self) -> list[Change]:
-        return [*super().changes(), *(Edit(**edit.model_dump()) for edit in self.edits)]
+        edits = (Edit(**dict(edit) | {"reason": _reason(edit.reason)}) for edit in self.edits)
+        return [*super().changes(), *edits]
 
 
 class Diagnosis(Reply):

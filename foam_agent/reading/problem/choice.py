@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
 from foam_agent.problem.requirements import Requirement, Statement
+from foam_agent.reading.details import with_details
 from foam_agent.reading.problem.drafts import draft_text
 from foam_agent.reading.problem.reading import ProblemReading
 
@@ -41,7 +42,9 @@ def choose_builder(reading: ProblemReading, lacks: str | None = None, *, anyway:
     if reading.problem and not lacks and (reading.is_complete or is_forced):
         doubts = tuple(Statement(quote=doubt) for doubt in (*reading.unread, *reading.questions))
         reason = "the request asks for an answer" if reading.asks_answer else "the request has its own shape"
-        return Choice(builder="compiler", reason=reason, statements=(*reading.statements, *doubts))
+        return Choice(
+            builder="compiler", reason=reason, statements=(*map(with_details, reading.statements), *doubts)
+        )
     reason = f"the compiler lacks {lacks}" if lacks else "the request is not a complete problem"
     # With no number at stake, the tutorial builder's own reading may yet take the whole request.
     may_try = (

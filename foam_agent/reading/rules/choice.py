@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from foam_agent.audit.descriptions import likely_terms, unshown_terms
 from foam_agent.errors import FoamAgentError
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.kinds import evidence
+from foam_agent.knowledge.matching.descriptions import likely_terms, unshown_terms
 from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.knowledge.vocabulary import glossary, telling, terms, with_implied

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
-from foam_agent.audit.descriptions import likely_terms
 from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.knowledge.kinds import evidence
+from foam_agent.knowledge.matching.descriptions import likely_terms
 from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, telling, terms

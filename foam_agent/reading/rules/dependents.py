@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from foam_agent.problem.requirements import Boundary, BoundaryValue, Requirement, Statement, TimeControl
-from foam_agent.problem.units import Quantity, find_quantities, is_counted
+from foam_agent.problem.units import Quantity, find_quantities
+from foam_agent.reading.details import is_counted
 from foam_agent.reading.rules.template import Template
 
 _WALL = r"(?: (?:wall|plate|side|one))?"

@@ -131,8 +131,8 @@ def _along_present_vector(values: list[float], present: list[float]) -> list[flo
     return [values[0] * part / math.hypot(*present) for part in present]
 
 
-def _profile(clause: Clause, clauses: list[Clause]) -> str:
+def _profile(clause: Clause, clauses: list[Clause]) -> str | None:
     earlier = [each for each in clauses[: clauses.index(clause)][-1:] if not each.anchor]
     if not any(each.take("parabolic") for each in (clause, *earlier)):
-        return "uniform"
+        return None
     return "parabolic_peak" if clause.take("peak") else "parabolic_mean"

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from foam_agent.audit.descriptions import is_fitting
+from foam_agent.knowledge.matching.descriptions import is_fitting
 from foam_agent.problem.requirements import Boundary, BoundaryRole, CaseKind, Requirement, Statement
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.draft import Draft

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
-from foam_agent.audit.descriptions import PASSING
+from foam_agent.knowledge.matching.descriptions import PASSING
 from foam_agent.problem.requirements import Boundary, Region
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.glossary import Meaning, cue

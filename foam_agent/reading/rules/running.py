@@ -7,7 +7,8 @@ from pathlib import Path
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.problem.requirements import Model, NamedEntry, Requirement, Resources, Statement, TimeControl
-from foam_agent.problem.units import find_quantities, is_counted
+from foam_agent.problem.units import find_quantities
+from foam_agent.reading.details import is_counted
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.draft import Draft, Fact
 from foam_agent.reading.rules.flow import stated_values

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from foam_agent.audit.descriptions import true_phrases
-from foam_agent.audit.phrases import added_things, demands_in
+from foam_agent.knowledge.matching.descriptions import true_phrases
+from foam_agent.knowledge.matching.phrases import added_things, demands_in
 from foam_agent.reading.rules.clauses import Clause
 from foam_agent.reading.rules.draft import Draft
 from foam_agent.reading.rules.tokens import Token

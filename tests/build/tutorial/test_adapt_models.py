@@ -95,7 +95,7 @@ def test_omega_follows_from_the_templates_own_turbulence(template, knowledge):
     assert turbulence(case).name == "kOmega" and is_steady(case)
     assert case.number("0/omega", "internalField") == pytest.approx(epsilon / (0.09 * k), rel=1e-3)
     assert case.get("0/omega", "boundaryField/upperWall/type") == "omegaWallFunction"
-    assert all(change.reason.startswith("Assumed: ") for change in changes if change.file == "0/omega")
+    assert all(change.reason.is_assumed for change in changes if change.file == "0/omega")
 
 
 def test_both_forms_of_the_cross_law_give_the_same_flow(template, knowledge):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from foam_agent.openfoam.changes import ASSUMED
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
 from support.applying import (
@@ -55,7 +54,7 @@ def test_turbulence_follows_a_faster_inlet(template):
     assert held(case, "U", "inlet") == [20, 0, 0]
     assert held(case, "k", "inlet") == start(case, "k") == [1.5]
     assert held(case, "epsilon", "inlet") == approx([14.855 * 8])
-    assert all(change.reason.startswith(ASSUMED) for change in changes if change.file != "0/U")
+    assert all(change.reason.is_assumed for change in changes if change.file != "0/U")
 
 
 def test_stated_turbulence_stays_when_the_inlet_changes(template):

@@ -17,7 +17,7 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import NewFile, header
+from foam_agent.openfoam.changes import NewFile, Reason, header
 from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import built_mesh, is_steady
@@ -93,12 +93,12 @@ class AdaptedCase:
             for each in tutorials[:MAX_DONORS]
         ]
 
-    def add(self, file: str, entry: str, value: str | None, reason: str) -> None:
+    def add(self, file: str, entry: str, value: str | None, reason: Reason) -> None:
         """Supply an entry that is missing. What the template has stays."""
         if value is not None and self.editor.get(file, entry) is None:
             self.editor.set(file, entry, value, reason)
 
-    def create(self, file: str, reason: str, foam_class: str = "dictionary") -> None:
+    def create(self, file: str, reason: Reason, foam_class: str = "dictionary") -> None:
         self.editor.apply(NewFile(file=file, text=header(file, foam_class), reason=reason))
 
     @cached_property

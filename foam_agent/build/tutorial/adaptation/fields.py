@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Donor, commonest
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import ASSUMED, NewFile, header
+from foam_agent.openfoam.changes import NewFile, Reason, assumed, header
 from foam_agent.openfoam.closures import DIMENSIONS, Closure
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 
@@ -36,11 +36,12 @@ def provide_fields(adapted: AdaptedCase, new: Closure, old: Sequence[str], donor
         levels, basis = _levels(adapted, old)
     for name in missing:
         why = f"{new.name} needs {name}" + ("" if name in _DERIVED else f", estimated from {basis}")
-        _write_field(adapted, name, levels[name], donors, ASSUMED + why)
+        _write_field(adapted, name, levels[name], donors, assumed(why))
     if "nut" not in missing and not {"k", "R"} & set(new.fields):
         for patch, condition in adapted.editor.tree("0/nut", "boundaryField").items():
             if isinstance(condition, dict) and condition.get("type") == "nutkWallFunction":
-                entry, reason = f"boundaryField/{patch}/type", f"{new.name} has no k for the wall function"
+                entry = f"boundaryField/{patch}/type"
+                reason = Reason(f"{new.name} has no k for the wall function")
                 adapted.editor.set("0/nut", entry, "nutUSpaldingWallFunction", reason)
 
 
@@ -75,7 +76,9 @@ def _levels(adapted: AdaptedCase, old: Sequence[str]) -> tuple[dict[str, str], s
     return levels | {"R": "({0:.4g} 0 0 {0:.4g} 0 {0:.4g})".format(2 * k / 3)}, basis
 
 
-def _write_field(adapted: AdaptedCase, name: str, level: str, donors: Sequence[Donor], reason: str) -> None:
+def _write_field(
+    adapted: AdaptedCase, name: str, level: str, donors: Sequence[Donor], reason: Reason
+) -> None:
     wall = _wall_condition(name, donors)
     entries = []
     for patch, place in _places(adapted):

@@ -12,6 +12,7 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     commonest,
     learnt,
 )
+from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.closures import Closure, is_about_turbulence
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
@@ -22,7 +23,7 @@ _WITH_DEFAULTS = ("gradSchemes", "laplacianSchemes", "interpolationSchemes", "sn
 _PORTABLE = re.compile(r"(bounded )?Gauss (upwind|linear|vanLeer|limitedLinear [\d.]+)")
 
 
-def complete_schemes(adapted: AdaptedCase, donors: Sequence[Donor], reason: str) -> None:
+def complete_schemes(adapted: AdaptedCase, donors: Sequence[Donor], reason: Reason) -> None:
     """Add the terms that the tutorials of a solver discretise, other than a turbulence model's own."""
     editor = adapted.editor
     for section in _WITH_DEFAULTS:
@@ -43,7 +44,7 @@ def complete_schemes(adapted: AdaptedCase, donors: Sequence[Donor], reason: str)
 
 
 def complete_solvers(
-    adapted: AdaptedCase, names: Iterable[str], donors: Sequence[Donor], reason: str
+    adapted: AdaptedCase, names: Iterable[str], donors: Sequence[Donor], reason: Reason
 ) -> None:
     """Add a linear solver for each of the named equations that the donors solve."""
     for name in names:
@@ -53,7 +54,7 @@ def complete_solvers(
 
 
 def complete_turbulence(
-    adapted: AdaptedCase, new: Closure, old: Sequence[str], donors: Sequence[Donor], reason: str
+    adapted: AdaptedCase, new: Closure, old: Sequence[str], donors: Sequence[Donor], reason: Reason
 ) -> None:
     """Each new equation is treated as the old model's were or, in a laminar template, as the donors' are."""
     steady = is_steady(adapted.case)
@@ -106,6 +107,6 @@ def _stress_terms(adapted: AdaptedCase, closure: Closure) -> list[str]:
     return ["div(R)", "div((nu*dev2(T(grad(U)))))"]
 
 
-def _add_final_solver(adapted: AdaptedCase, name: str, reason: str) -> None:
+def _add_final_solver(adapted: AdaptedCase, name: str, reason: Reason) -> None:
     if (settings := adapted.editor.tree(SOLUTION, f"solvers/{name}")) and not is_steady(adapted.case):
         adapted.add(SOLUTION, f"solvers/{name}Final", as_text(settings | {"relTol": "0"}), reason)

@@ -19,7 +19,7 @@ from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, comp
 from foam_agent.build.tutorial.adaptation.turbulence import turbulence_file
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence, spelling
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
@@ -56,10 +56,10 @@ def adapt_solver(adapted: AdaptedCase) -> None:
             _change(adapted, old, new, donors)
     asked, own = adapted.asked("algorithm"), _algorithm(adapted, case.solver or "")
     if "simplec" in asked and own == "SIMPLE":
-        adapted.editor.set(SOLUTION, "SIMPLE/consistent", "yes", "Requested: SIMPLEC")
+        adapted.editor.set(SOLUTION, "SIMPLE/consistent", "yes", Reason("SIMPLEC", "requested"))
     if asked == ["piso"] and own == "PIMPLE" and adapted.editor.get(SOLUTION, "PIMPLE/nOuterCorrectors"):
         adapted.editor.set(
-            SOLUTION, "PIMPLE/nOuterCorrectors", 1, "Requested: PISO, which is PIMPLE with one loop"
+            SOLUTION, "PIMPLE/nOuterCorrectors", 1, Reason("PISO, which is PIMPLE with one loop", "requested")
         )
 
 
@@ -151,11 +151,11 @@ def _change(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor]) -
     case, editor = adapted.case, adapted.editor
     was_steady, steady = is_steady(case), donors[0].tutorial.steady
     reason = (
-        f"Requested: {new}"
+        Reason(new, "requested")
         if adapted.asked("solver")
-        else f"{ASSUMED}{new}, since {old} cannot do what is asked"
+        else assumed(f"{new}, since {old} cannot do what is asked")
     )
-    needed = f"{new} needs it"
+    needed = Reason(f"{new} needs it")
     editor.set(CONTROL_DICT, "application", new, reason)
     if script := Script.of(case):
         editor.apply(script.with_solver(old, new).as_change(needed))
@@ -177,7 +177,9 @@ def _change(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor]) -
     complete_solvers(adapted, [*stored, *unstored, *(closure.fields if closure else ())], donors, needed)
 
 
-def _change_algorithm(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor], reason: str) -> None:
+def _change_algorithm(
+    adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor], reason: Reason
+) -> None:
     """Relaxation goes with the algorithm's settings, so both come from one donor."""
     editor = adapted.editor
     if not new or new == old:
@@ -218,13 +220,13 @@ def _change_algorithm(adapted: AdaptedCase, old: str, new: str, donors: Sequence
         ):
             adapted.add(SOLUTION, f"relaxationFactors/equations/{name}", "0.7", reason)
         editor.set(
-            SOLUTION, "SIMPLE/residualControl", '{ "(p|p_rgh|U|T|h|e)" 1e-5; }', f"{ASSUMED}a tight tolerance"
+            SOLUTION, "SIMPLE/residualControl", '{ "(p|p_rgh|U|T|h|e)" 1e-5; }', assumed("a tight tolerance")
         )
     elif old == "SIMPLE" or new == "PISO":
-        editor.set(SOLUTION, "relaxationFactors", None, "Relaxation would falsify the time")
+        editor.set(SOLUTION, "relaxationFactors", None, Reason("Relaxation would falsify the time"))
 
 
-def _change_time_scheme(adapted: AdaptedCase, donors: Sequence[Donor], reason: str) -> None:
+def _change_time_scheme(adapted: AdaptedCase, donors: Sequence[Donor], reason: Reason) -> None:
     steady = donors[0].tutorial.steady
     schemes = (
         each for each in learnt(donors, SCHEMES, "ddtSchemes/default") if (each == "steadyState") == steady
@@ -250,7 +252,7 @@ def _iterate(adapted: AdaptedCase, donors: Sequence[Donor]) -> None:
     }
     for entry, value in (settings | {"adjustTimeStep": None}).items():
         adapted.editor.set(
-            CONTROL_DICT, entry, value, f"{ASSUMED}up to {end:g} iterations, until the residuals are small"
+            CONTROL_DICT, entry, value, assumed(f"up to {end:g} iterations, until the residuals are small")
         )
 
 
@@ -277,5 +279,5 @@ def _march(adapted: AdaptedCase) -> None:
     if solver_has(adapted.case, "adaptive step"):
         settings |= {"writeControl": "adjustableRunTime", "adjustTimeStep": "yes", "maxCo": 0.9}
     for entry, value in settings.items():
-        reason = f"{ASSUMED}about {FLOW_THROUGHS} passes through the domain, at a Courant number below 1"
+        reason = assumed(f"about {FLOW_THROUGHS} passes through the domain, at a Courant number below 1")
         adapted.editor.set(CONTROL_DICT, entry, value, reason)

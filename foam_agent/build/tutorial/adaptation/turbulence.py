@@ -3,7 +3,7 @@
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commonest, names_of
 from foam_agent.build.tutorial.adaptation.fields import provide_fields
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_turbulence
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.closures import CLOSURES, Closure, spelling
 from foam_agent.openfoam.physics import fluid_regions, solver_has, turbulence, turbulence_files
 
@@ -17,7 +17,7 @@ def adapt_turbulence(adapted: AdaptedCase) -> None:
     if set(asked) == {"laminar"}:
         for region in fluid_regions(case):
             for file in turbulence_files(case, region):
-                adapted.editor.set(file, "simulationType", "laminar", "Requested: laminar flow")
+                adapted.editor.set(file, "simulationType", "laminar", Reason("laminar flow", "requested"))
         return
     files, used = turbulence_files(case), turbulence(case)
     # Regions and phases each have fields of their own, which a template's scripts derive.
@@ -27,9 +27,9 @@ def adapt_turbulence(adapted: AdaptedCase) -> None:
         return
     named = spelling(new.name) in asked
     reason = (
-        f"Requested: {new.name}"
+        Reason(new.name, "requested")
         if named
-        else f"{ASSUMED}{new.name}, as in the nearest {new.family} tutorials"
+        else assumed(f"{new.name}, as in the nearest {new.family} tutorials")
     )
     of_solver = adapted.donors(lambda each: each.solver == case.solver)
     donors = adapted.donors(lambda each: each.turbulence == new.name)
@@ -39,13 +39,13 @@ def adapt_turbulence(adapted: AdaptedCase) -> None:
     old = CLOSURES[spelling(used.name)].fields if spelling(used.name) in CLOSURES else ()
     provide_fields(adapted, new, old, donors)
     _select(adapted, new, reason)
-    needed = f"{new.name} needs it"
+    needed = Reason(f"{new.name} needs it")
     if used.family == "laminar":
         complete_schemes(adapted, of_solver, needed)
     complete_turbulence(adapted, new, old, donors, needed)
 
 
-def turbulence_file(adapted: AdaptedCase, reason: str) -> str:
+def turbulence_file(adapted: AdaptedCase, reason: Reason) -> str:
     """The file that selects the model, made under this fork's name if the case has none."""
     if files := turbulence_files(adapted.case):
         return files[0]
@@ -76,17 +76,17 @@ def _wanted(adapted: AdaptedCase, asked: list[str], family: str, model: str) -> 
     return CLOSURES.get(spelling(commonest(donor.tutorial.turbulence for donor in donors) or ""))
 
 
-def _select(adapted: AdaptedCase, new: Closure, reason: str) -> None:
+def _select(adapted: AdaptedCase, new: Closure, reason: Reason) -> None:
     editor, family = adapted.editor, new.family
     file = turbulence_file(adapted, reason)
     modern = editor.get(file, f"{family}/model") or file.endswith("momentumTransport")
     editor.set(file, "simulationType", family, reason)
     editor.set(file, f"{family}/{'model' if modern else f'{family}Model'}", new.name, reason)
-    editor.set(file, f"{family}/turbulence", "on", f"{new.name} needs it")
+    editor.set(file, f"{family}/turbulence", "on", Reason(f"{new.name} needs it"))
     # The filter's width is the cube root of a cell's volume, unless the model brings its own.
     if new.name.endswith("IDDES"):
         editor.set(file, "LES/delta", "IDDESDelta", reason)
     elif family == "LES" or new.name.endswith("SAS"):
-        adapted.add(file, f"{family}/delta", "cubeRootVol", f"{ASSUMED}the usual filter width")
+        adapted.add(file, f"{family}/delta", "cubeRootVol", assumed("the usual filter width"))
     if new.name.startswith("dynamic"):
-        adapted.add(file, f"LES/{new.name}Coeffs/filter", "simple", f"{ASSUMED}the usual test filter")
+        adapted.add(file, f"LES/{new.name}Coeffs/filter", "simple", assumed("the usual test filter"))

@@ -1,19 +1,17 @@
 """A change of viscosity model: as the material's own, or as a laminar stress model around it."""
 
-import re
-
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase
 from foam_agent.build.tutorial.adaptation.turbulence import turbulence_file
 from foam_agent.build.tutorial.editor import requested
 from foam_agent.build.tutorial.materials import Material, materials_for
-from foam_agent.openfoam.changes import ASSUMED
+from foam_agent.knowledge.matching.descriptions import speaks_of_rheology
+from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.physics import solver_has, turbulence, turbulence_files, viscosity_models
-from foam_agent.problem.requirements import CaseKind, FlowNumber, Fluid, MaterialProperty, Model
+from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty
 
 GENERALISED = "generalizedNewtonian"
-
-_RHEOLOGY = re.compile(r"non.?newtonian|shear.?thi|plastic|blood|polymer|slurry", re.IGNORECASE)
+_ASKED_FOR = Reason("a Newtonian fluid", "requested")
 
 # Each law's coefficients. A pair is a multiple of the template's viscosity, so that a coefficient which the
 # request leaves open gives a mildly shear-thinning version of the template's own fluid.
@@ -39,7 +37,7 @@ def adapt_viscosity(adapted: AdaptedCase) -> None:
     if is_implied:
         if any(law in used for law in _LAWS):
             _make_newtonian(
-                adapted, materials[0], f"{ASSUMED}a Newtonian fluid, as the request names no other"
+                adapted, materials[0], assumed("a Newtonian fluid, as the request names no other")
             )
         return
     if set(asked) == {"newtonian"}:
@@ -57,7 +55,7 @@ def adapt_viscosity(adapted: AdaptedCase) -> None:
         _set_coefficients(
             adapted, materials[0], place.file, f"{_scope(place.entry)}{law}Coeffs", law, skip=""
         )
-        adapted.editor.set(*place, law, f"Requested: {law}")
+        adapted.editor.set(*place, law, Reason(law, "requested"))
 
 
 def _speaks_of_a_plain_fluid(adapted: AdaptedCase) -> bool:
@@ -65,10 +63,9 @@ def _speaks_of_a_plain_fluid(adapted: AdaptedCase) -> bool:
     editor = adapted.editor
     if not (editor.stated(Fluid) or any(each.name == "Re" for each in editor.stated(FlowNumber))):
         return False
-    words = [each.quote for kind in (CaseKind, Fluid, Model) for each in editor.stated(kind)]
     coefficients = {name for law in _LAWS.values() for name in law}
     names = {each.name for each in editor.stated(MaterialProperty)}
-    return not _RHEOLOGY.search(" ".join(words)) and names.isdisjoint(coefficients)
+    return not speaks_of_rheology(editor.requirements) and names.isdisjoint(coefficients)
 
 
 def _american(name: str) -> str:
@@ -89,13 +86,11 @@ def _viscosity(adapted: AdaptedCase, material: Material) -> float:
     return own or (adapted.survey and adapted.survey.scales.viscosity) or 1e-6
 
 
-def _make_newtonian(
-    adapted: AdaptedCase, material: Material, why: str = "Requested: a Newtonian fluid"
-) -> None:
+def _make_newtonian(adapted: AdaptedCase, material: Material, why: Reason = _ASKED_FOR) -> None:
     _drop_stress_model(adapted)
     place = material.find("transportModel", "viscosityModel")
     if place and adapted.editor.get(*place) not in ("Newtonian", "constant"):
-        reason = f"{ASSUMED}the template's viscosity at rest"
+        reason = assumed("the template's viscosity at rest")
         adapted.add(place.file, f"{_scope(place.entry)}nu", f"{_viscosity(adapted, material):g}", reason)
         name = "Newtonian" if place.entry.endswith("transportModel") else "constant"
         adapted.editor.set(*place, name, why)
@@ -107,12 +102,12 @@ def _drop_stress_model(adapted: AdaptedCase) -> None:
             adapted.editor.get(file, f"laminar/{key}") not in (None, "Stokes")
             for key in ("model", "laminarModel")
         ):
-            adapted.editor.set(file, "laminar", None, "The requested viscosity model takes its place")
+            adapted.editor.set(file, "laminar", None, Reason("The requested viscosity model takes its place"))
 
 
 def _wrap(adapted: AdaptedCase, material: Material, law: str) -> None:
     """The stress model takes the viscosity at rest from the material, which must then be Newtonian."""
-    reason = f"Requested: {law}"
+    reason = Reason(law, "requested")
     _make_newtonian(adapted, material)
     file = turbulence_file(adapted, reason)
     foundation = adapted.case.installation.fork == "foundation"
@@ -126,7 +121,7 @@ def _wrap(adapted: AdaptedCase, material: Material, law: str) -> None:
     ):
         critical = _viscosity(adapted, material) / m
         adapted.editor.set(
-            file, f"laminar/{law}Coeffs/tauStar", critical, "This fork wants nu0/m as well as m"
+            file, f"laminar/{law}Coeffs/tauStar", critical, Reason("This fork wants nu0/m as well as m")
         )
     at_rest = next((each for each in adapted.editor.stated(MaterialProperty) if each.name == "nu0"), None)
     if at_rest and at_rest.value and (place := material.find("nu")):
@@ -146,5 +141,5 @@ def _set_coefficients(
         else:
             value = default[0] * viscosity if isinstance(default, tuple) else default
             adapted.editor.set(
-                file, f"{scope}/{name}", value, f"{ASSUMED}{law} needs {name}; state your fluid's own"
+                file, f"{scope}/{name}", value, assumed(f"{law} needs {name}; state your fluid's own")
             )

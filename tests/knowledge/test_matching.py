@@ -1,6 +1,6 @@
 import pytest
 
-from foam_agent.audit.descriptions import unshown_terms
+from foam_agent.knowledge.matching.descriptions import unshown_terms
 from foam_agent.problem.requirements import CaseKind, Extent
 from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers

@@ -8,8 +8,9 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from foam_agent.audit.features import Features, catalogued_facts
-from foam_agent.audit.phrases import (
+from foam_agent.knowledge.kinds import evidence, unsupported_terms
+from foam_agent.knowledge.matching.features import Features, catalogued_facts
+from foam_agent.knowledge.matching.phrases import (
     Condition,
     added_things,
     condition_of,
@@ -18,7 +19,6 @@ from foam_agent.audit.phrases import (
     phrases_for,
     tabled,
 )
-from foam_agent.knowledge.kinds import evidence, unsupported_terms
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.knowledge.vocabulary import glossary, split, stem, term, terms
 from foam_agent.openfoam.case import Case
@@ -32,6 +32,7 @@ _STATE = re.compile(
 )
 _ACTION = re.compile(r"falls|falling|sinks|sinking|rises|collapses|bursts|slides|moves", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|without)\b\s*", re.IGNORECASE)
+_RHEOLOGY = re.compile(r"non.?newtonian|shear.?thi|plastic|blood|polymer|slurry", re.IGNORECASE)
 _HEATERS = ("heater", "source")
 
 
@@ -114,6 +115,13 @@ def _is_in_state(pair: str, tutorial: Tutorial) -> bool:
     return body in title and (state in title or (state in evidence(tutorial) and state != term("porous")))
 
 
+def speaks_of_rheology(requirements: Sequence[Requirement]) -> bool:
+    """If not, a non-Newtonian tutorial was found for its shape alone."""
+    return any(
+        _RHEOLOGY.search(each.quote) for each in requirements if each.kind in ("case_kind", "fluid", "model")
+    )
+
+
 def is_fitting(name: str) -> bool:
     """Whether the words end in a solid thing, such as a burner or a plate."""
     return not (_listed(_data()["bodies"]) | _listed(_data()["fittings"])).isdisjoint(terms(name)[-1:])
@@ -177,4 +185,4 @@ def _listed(phrases: str) -> set[str]:
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads(files("foam_agent.audit").joinpath("descriptions.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files(__package__).joinpath("descriptions.toml").read_text(encoding="utf-8"))

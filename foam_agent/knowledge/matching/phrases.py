@@ -128,4 +128,4 @@ def _adding() -> re.Pattern[str]:
 
 @cache
 def _data() -> dict[str, Any]:
-    return tomllib.loads(files("foam_agent.audit").joinpath("phrases.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Whether a tutorial's case is what the words of a request describe."""
