@@ -7,15 +7,25 @@ import select
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.outcome import Ending, Execution, StepResult
 from foam_agent.execution.pace import OutOfTime, Pace
 from foam_agent.execution.processes import process_group
-from foam_agent.execution.restart import drop_unfinished_time, start_as_written
-from foam_agent.openfoam.case import Case
+from foam_agent.execution.restart import (
+    add_controls,
+    ask_to_write_and_stop,
+    drop_unfinished_time,
+    latest_time,
+    start_as_written,
+    starts_from,
+)
+from foam_agent.openfoam import values
+from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import CONTINUE, OVERWRITE, STAGES, Script, Stage
+from foam_agent.openfoam.syntax import DictionaryError
 
 Watch = Callable[[str, str], str | None]
 """Is given a log's name and its new lines. A string that it returns stops the run, and says why."""
@@ -23,6 +33,8 @@ Watch = Callable[[str, str], str | None]
 POLL_SECONDS = 0.1
 OUTPUT_CHARACTERS = 4000
 CHUNK_BYTES = 1 << 20
+_LEAST_GRACE, _GRACE_SHARE = 20, 0.05
+"""What a solver gets past its limit to end its step and write: in seconds, or as a share of the limit."""
 
 _STARTED = re.compile(r"Running .* > (log\.\S+)")
 _ENDED = re.compile(r"Exit code (\d+) from log\.\S+")
@@ -40,33 +52,72 @@ def execute(
 
     With `restart`, the solve keeps its results and its log, and goes on from the last written time.
     A solver whose pace cannot reach its end within `time_limit` is stopped long before that.
+    Out of time, it first writes its state, from which a restart goes on.
     """
     ordered = tuple(stage for stage in STAGES if stage in stages)
     if not ordered or (restart and ordered[0] != "solve"):
         raise ValueError(f"the stages {ordered} cannot be {'continued' if restart else 'run'}")
     if not case.has("Allrun"):
         raise RefusedError(f"{case.root} has no Allrun")
+    start_as_written(case)
     if restart:
         drop_unfinished_time(case)
-    command = ["sh", "./Allrun", *(CONTINUE if restart and stage == "solve" else stage for stage in ordered)]
+    *catching_up, last = starts_from(case, latest_time(case)) if restart else [""]
+    words = [CONTINUE if restart and stage == "solve" else stage for stage in ordered]
     progress = StepFollower(case, ordered, watch, time_limit, restart=restart)
-    environment = case.installation.environment_in(case.root) | OVERWRITE
     started = time.monotonic()
-    try:
-        with process_group(case.installation.command(command, case.root), case.root, environment) as process:
-            ending = _follow(process, progress, started + time_limit)
-    finally:
-        if restart:
-            start_as_written(case)
+    for entries, own in (*((each, [CONTINUE]) for each in catching_up), (last, words)):
+        ending, exit_code = _run_script(case, own, entries, progress, started + time_limit)
+        if exit_code != 0:
+            break
     return Execution(
         stages=ordered,
         steps=progress.results(),
-        ending=progress.stop_ending if ending == "stopped" else ending,
-        exit_code=process.returncode if ending == "finished" else None,
+        ending=ending,
+        exit_code=exit_code,
         seconds=time.monotonic() - started,
         output=progress.output,
-        stop_reason=progress.stop_reason if ending == "stopped" else "",
+        stop_reason="" if ending == "finished" else progress.stop_reason,
     )
+
+
+def _run_script(
+    case: Case, words: Sequence[str], entries: str, progress: "StepFollower", deadline: float
+) -> tuple[Ending, int | None]:
+    """`entries` overrule controlDict's meanwhile."""
+    command = case.installation.command(["sh", "./Allrun", *words], case.root)
+    solver = _stoppable_solver(case) if {"solve", CONTINUE} & set(words) else None
+    try:
+        add_controls(case, entries)
+        if solver and not values.is_on(case.get(CONTROL_DICT, "runTimeModifiable")):
+            add_controls(case, "runTimeModifiable true;")
+        with process_group(
+            command, case.root, case.installation.environment_in(case.root) | OVERWRITE
+        ) as process:
+            ending = _follow(process, progress, deadline)
+            ending = progress.stop_ending if ending == "stopped" else ending
+            if ending == "timed_out" and progress.running and progress.running.application == solver:
+                ask_to_write_and_stop(case)
+                _await_step(process, max(_LEAST_GRACE, _GRACE_SHARE * progress.time_limit))
+    finally:
+        start_as_written(case)
+    return ending, process.returncode if ending == "finished" else None
+
+
+def _stoppable_solver(case: Case) -> str | None:
+    """None for one that is set to stop at once anyway."""
+    # Of a dictionary that cannot be read, the solver gives the better account.
+    with suppress(DictionaryError):
+        return None if case.get(CONTROL_DICT, "stopAt") == "writeNow" else case.solver
+    return None
+
+
+def _await_step(process: "subprocess.Popen[bytes]", seconds: float) -> None:
+    """The script prints nothing until its running step has ended."""
+    assert process.stdout
+    poller = select.poll()
+    poller.register(process.stdout, select.POLLIN)
+    poller.poll(1000 * seconds)
 
 
 def _follow(process: "subprocess.Popen[bytes]", progress: "StepFollower", deadline: float) -> Ending:
@@ -184,4 +235,6 @@ class StepFollower:
         return "timed_out" if isinstance(self.stop_reason, OutOfTime) else "stopped"
 
     def results(self) -> tuple[StepResult, ...]:
-        return (*self.finished, *([self.running.result(None)] if self.running else []))
+        """One for each log, though a solver may have been started twice."""
+        steps = (*self.finished, *([self.running.result(None)] if self.running else []))
+        return tuple({step.log: step for step in steps}.values())

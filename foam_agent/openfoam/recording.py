@@ -23,7 +23,8 @@ MAX_SECONDS = 30
 MAX_CALLS = 1000
 
 _LEFT_BY_A_RUN = re.compile(
-    r"log([._].*)?|.*\.log|processors?\d+.*|postProcessing|VTK|EnSight|dynamicCode|\.git|\.mesh-inputs"
+    r"log([._].*)?|.*\.log|processors?\d+.*|postProcessing|VTK|EnSight|dynamicCode|\.git"
+    r"|\.mesh-inputs|\.fields-as-written"
 )
 _TEE = re.compile(r"\|&?\s*tee\b[^|;&\n]*")
 _LAST_IN_BACKGROUND = re.compile(r"(?<![&>])&(?=(?:\s*(?:#|wait\b|tail\b|echo\b).*)*\s*\Z)")

@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import signal
@@ -203,3 +204,44 @@ def test_the_mesh_is_rebuilt_only_when_it_or_its_inputs_change(cavity):
 def test_the_solve_follows_a_change_of_solver(cavity):
     apply_changes(cavity, [Script.of(cavity).with_solver("icoFoam", "pisoFoam").as_change("")])
     assert applications(cavity) == [["blockMesh"], ["restore0Dir"], ["pisoFoam"], []]
+
+
+@pytest.mark.parametrize("rereads", ["true", "false"])
+def test_a_solver_out_of_time_writes_its_state_and_a_restart_keeps_the_write_times(cavity, rereads):
+    control(cavity, endTime=1e6, writeControl="runTime", writeInterval=1e6, runTimeModifiable=rereads)
+    prepare(cavity, LIMIT)
+    written = cavity.text("system/controlDict")
+    assert execute(cavity, ["solve", "post"], time_limit=5).ending == "timed_out"
+    assert cavity.text("system/controlDict") == written
+    _, reached = times(cavity)
+
+    interval = math.floor(reached) + 1
+    control(cavity, endTime=2 * interval, writeInterval=interval)
+    execution = execute(cavity, ["solve", "post"], time_limit=LIMIT, restart=True)
+    assert [(step.log, step.exit_code) for step in execution.steps] == [("log.icoFoam", 0)]
+    assert times(cavity) == pytest.approx([0, reached, interval, 2 * interval])
+    assert (cavity.root / "log.icoFoam").read_text().count("\nTime = 0.005\n") == 1
+
+
+def test_a_run_by_hand_replaces_no_edit_in_the_initial_fields(template):
+    case = template("multiphase/interFoam/laminar/damBreak/damBreak")
+    control(case, endTime=0.001, writeInterval=0.001)
+    execute(case, STAGES, time_limit=LIMIT)
+
+    def by_hand(*words):
+        return case.installation.run("./Allrun", "-overwrite", *words, cwd=case.root)
+
+    # Neither what setFields wrote nor a change in 0.orig is an edit of 0.
+    edit(case, "0/p_rgh", internalField="uniform 1")
+    assert by_hand("initialise").returncode == 0
+    velocity = case.root / "0" / "U"
+    velocity.write_text(mine := velocity.read_text().replace("(0 0 0)", "(0.1 0 0)", 1))
+    assert by_hand("solve").returncode == 0
+    before, refused = contents(case.root), by_hand()
+    assert (refused.returncode, contents(case.root)) == (2, before)
+    assert [word for word in refused.stdout.split() if word.startswith("0/") and word[2:].isalpha()] == [
+        "0/U"
+    ]
+
+    shutil.copy(velocity, case.root / "0.orig")
+    assert (by_hand().returncode, velocity.read_text()) == (0, mine)

@@ -48,8 +48,8 @@ $SLURM_JOB_PARTITION
 $SLURM_JOB_NUM_NODES
 $SLURM_TASKS_PER_NODE
 END
-for leg in "$job"/leg-*; do
-    solve_with "$leg"
+for entries in "$job"/controls-*; do
+    solve_with "$entries"
 done
 sh ./Allrun post >>"$job/output" 2>&1
 end "$?"

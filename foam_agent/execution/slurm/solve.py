@@ -9,10 +9,9 @@ from uuid import uuid4
 from foam_agent.errors import InstallationError
 from foam_agent.execution.local import OUTPUT_CHARACTERS, StepFollower, Watch
 from foam_agent.execution.outcome import Execution, JobFacts, StepResult
-from foam_agent.execution.restart import drop_unfinished_time
+from foam_agent.execution.restart import drop_unfinished_time, latest_time
 from foam_agent.execution.slurm import scheduler
 from foam_agent.execution.slurm.allocation import Wishes, allocate, estimated_seconds
-from foam_agent.execution.slurm.checkpoints import latest_time
 from foam_agent.execution.slurm.following import Follower, Observer
 from foam_agent.execution.slurm.job import JobEnding, JobFolder, Ticket
 from foam_agent.execution.slurm.submission import submit
@@ -173,9 +172,9 @@ class ClusterSolve:
         )
 
     def _timed(self, steps: tuple[StepResult, ...], began: float) -> tuple[StepResult, ...]:
-        """One result for each log, timed by when it was last written."""
+        """Each is timed by when its log was last written."""
         timed = []
-        for step in {step.log: step for step in steps}.values():
+        for step in steps:
             log = self.case.root / step.log
             ended = max(log.stat().st_mtime, began) if log.exists() else began
             timed.append(step.model_copy(update={"seconds": ended - began}))

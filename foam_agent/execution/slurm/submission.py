@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from foam_agent.errors import InstallationError, PassingError, RefusedError
-from foam_agent.execution.slurm.checkpoints import legs_from
+from foam_agent.execution.restart import starts_from
 from foam_agent.execution.slurm.job import JobFolder, Ticket
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.case import CONTROL_DICT, Case
@@ -43,8 +43,8 @@ def submit(case: Case, job: JobFolder, ticket: Ticket, cluster: Cluster, solving
     environment |= _sbatch_variables(ticket, cluster) | {"FOAM_LAUNCHER": cluster.launcher}
     write_atomically(job.controls, case.path(CONTROL_DICT).read_bytes())
     shutil.copyfile(Path(__file__).with_name("job.sh"), job.root / "job.sh")
-    for number, leg in enumerate(legs_from(case, ticket.latest_time if ticket.restart else None), start=1):
-        write_atomically(job.root / f"leg-{number}", leg.encode())
+    for number, entries in enumerate(starts_from(case, ticket.latest_time if ticket.restart else None), 1):
+        write_atomically(job.root / f"controls-{number}", f"{entries}\n".encode())
     job.issue(ticket)
     script = shlex.join(["sh", str(job.root / "job.sh"), CONTINUE if ticket.restart else "solve"])
     command = ["sh", "-c", f"{script} $(({_BEGAN} + {math.ceil(solving_time)}))"]
