@@ -8,7 +8,7 @@ from pydantic import Field, SecretStr, ValidationError
 
 from foam_agent.blocks.slurm import SlurmCluster
 from foam_agent.errors import RefusedError
-from foam_agent.settings import Settings, settings_from
+from foam_agent.settings import OF_THE_MODEL, Settings, settings_from
 from foam_agent.settings.addresses import without_secrets
 from foam_agent.settings.cluster import Cluster
 
@@ -76,7 +76,10 @@ def resolve_settings(**flags: Any) -> Settings:
     # A saved key, URL and price belong to the saved model, and must not be sent anywhere else.
     if any(getattr(given, name) not in (None, saved.get(name)) for name in ("model", "api_base")):
         saved = {name: value for name, value in saved.items() if name not in _OF_ONE_MODEL}
-    return settings_from(**(saved | {name: getattr(given, name) for name in given.model_fields_set}))
+    settings = settings_from(**(saved | {name: getattr(given, name) for name in given.model_fields_set}))
+    if not settings.model and (needy := [name for name in settings.ablations if name in OF_THE_MODEL]):
+        raise RefusedError(f"The ablation {needy[0]} needs a model. Give one with --model.")
+    return settings
 
 
 def resolve_cluster(settings: Settings) -> Cluster:

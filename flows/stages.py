@@ -61,7 +61,7 @@ def _built(run: Run, specification: Specification, recipe: Recipe) -> tuple[Spec
 
 
 def _stays_as_it_is(run: Run, specification: Specification) -> bool:
-    is_given = specification.source_case is not None or run.settings.ablated("tutorial_only")
+    is_given = specification.source_case is not None or run.settings.ablated("tutorial_only", "zero_shot")
     return is_given and not specification.follows
 
 

@@ -6,24 +6,28 @@ from functools import partial
 from pathlib import Path
 
 from foam_agent.audit.consistency import refuse_impossible
-from foam_agent.audit.descriptions import unshown_terms
 from foam_agent.build.compiler.coverage import lacks
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.execution.parallel import run_on_cores
+from foam_agent.knowledge.matching.descriptions import unshown_terms
 from foam_agent.knowledge.template import materialise
 from foam_agent.knowledge.tutorial import Classification, Tutorial
+from foam_agent.meshing.external import mesh_format
 from foam_agent.meshing.own_mesh import own_mesh
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.provision import is_managed, provide_installation
 from foam_agent.openfoam.script import BUILT_IN, Script
-from foam_agent.problem.requirements import CaseKind, FreeShape
+from foam_agent.problem.requirements import CaseKind, FreeShape, Statement
 from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
 from foam_agent.reading.claims import with_unclaimed_numbers
+from foam_agent.reading.details import with_way_of_flow
 from foam_agent.reading.donors import choose_donor, donor_for_free_shape, solvers_named
+from foam_agent.reading.model.zero_shot import write_case
 from foam_agent.reading.problem.choice import account_of, choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.words import read_words
 from foam_agent.reading.rules.accuracy import read_accuracy
@@ -47,9 +51,20 @@ def architect(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     given = Specification.of(submission)
     if submission.problem:
         return compiled_plan(run, given.replace(builder_reason="it is given as a problem")), Recipe()
+    if run.settings.ablated("zero_shot"):
+        return _zero_shot(run, given)
     if submission.briefing or run.settings.ablations:
         return _tutorial_plan(run, given)
     return _from_words(run, given)
+
+
+def _zero_shot(run: Run, given: Specification) -> tuple[Specification, Recipe]:
+    """Nothing reads the request for the ledger, so the run cannot end as done."""
+    assert run.client
+    (_fresh_template(run).root / "0.orig").mkdir(parents=True)
+    rebuild_case(run.folder, run.case, [])
+    edits = apply_changes(run.case, write_case(run.client, given.request, run.case))
+    return given.replace(requirements=(Statement(quote=given.request),)), Recipe().plus(edits)
 
 
 def _from_words(run: Run, given: Specification) -> tuple[Specification, Recipe]:
@@ -155,7 +170,9 @@ def _choice(run: Run, submission: Submission) -> tuple[Classification, tuple[str
     candidates = knowledge.search(request, k=_CANDIDATES, flat=flat)
     classification = run.reasoner.classify(request, knowledge.statistics, candidates)
     matches = knowledge.search(request, classification, flat=flat)
-    tutorial = choose_donor(request, matches[0].tutorial, knowledge, has_mesh=bool(submission.mesh_file))
+    tutorial = matches[0].tutorial
+    if not flat:
+        tutorial = choose_donor(request, tutorial, knowledge, has_mesh=bool(submission.mesh_file))
     if not (flat or submission.mesh_file):
         tutorial = run.reasoner.choose(request, classification, tutorial, knowledge)
     return classification, tuple(match.tutorial.path for match in matches), tutorial
@@ -169,6 +186,9 @@ def _read_with_donor(
     file = submission.mesh_file
     mesh = own_mesh(run.folder.root / file, run.folder.geometry, run.settings) if file else None
     reading = _reading(run, submission, Context(submission.request, run.case, chosen, mesh=mesh))
+    if file and mesh_format(run.folder.root / file) == "surface":
+        stated = with_way_of_flow(submission.request, reading.requirements, mesh.names if mesh else ())
+        reading = Reading(requirements=tuple(stated), files=reading.files)
     shapes = of_kind(FreeShape, reading.requirements)
     if submission.briefing or not shapes:
         return chosen, notes, reading

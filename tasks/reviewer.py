@@ -64,7 +64,8 @@ def _propose(
 ) -> Iteration | None:
     if any(finding.symptom == "installation" for finding in errors(findings)):
         return None
-    known = known_repair(context, findings, history, lambda: run.knowledge)
+    by_code = run.settings.edits_by_code
+    known = known_repair(context, findings, history, lambda: run.knowledge) if by_code else None
     if known and not already_tried(known, history):
         return Iteration(findings=tuple(findings), repair=known, repaired_by="handler")
     if not errors(findings) or stalled(findings, history):

@@ -25,6 +25,7 @@ from foam_agent.openfoam.provision import (
 )
 from foam_agent.pictures.visualizer import Visualizer
 from foam_agent.protocols import Context, Mesher
+from foam_agent.reading.details import written_names
 from foam_agent.reading.model.client import ModelClient
 from foam_agent.reading.model.mesher import ModelMesher
 from foam_agent.reading.model.reasoner import ModelReasoner
@@ -118,7 +119,6 @@ class Run(BaseModel, frozen=True):
             self._client(),
             predecessors=not self.settings.ablated("no_predecessors"),
             whole_files=self.settings.ablated("whole_files"),
-            references=not self.settings.ablated("zero_shot"),
         )
 
     @property
@@ -135,7 +135,10 @@ class Run(BaseModel, frozen=True):
 
     def context(self, specification: Specification) -> Context:
         request = "\n\nThen, overruling what it contradicts: ".join(specification.requests)
-        return Context(request, self.case, specification.tutorial, specification.requirements)
+        stated = specification.requirements
+        return Context(
+            request, self.case, specification.tutorial, stated, None, written_names(request, stated)
+        )
 
     def undo_failed_try(self, recipe: Recipe) -> None:
         """A task that Prefect retries starts from the case that it was given, not its own half-done one."""

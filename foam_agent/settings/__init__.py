@@ -17,6 +17,7 @@ Ablation = Literal[
     "no_reviewer", "flat_index", "no_predecessors", "zero_shot", "whole_files", "tutorial_only"
 ]
 """A part of the method to leave out, so that a benchmark can measure what it is worth."""
+OF_THE_MODEL: tuple[Ablation, ...] = ("no_predecessors", "zero_shot", "whole_files")
 
 JOB_SETTINGS = {"account", "partition", "nodes", "tasks_per_node", "wall_time"}
 

@@ -39,28 +39,19 @@ MAX_FINDINGS = 8
 class ModelReasoner:
     """The keywords are the method's ablations.
 
-    Without `predecessors`, each file is written with no sight of the others. With `whole_files`, the model
-    writes every file of the manifest in full. Without `references` it does so with no tutorial in sight.
+    Without `predecessors`, each file is written with no sight of the others or of the mesh that they give.
+    With `whole_files`, the model writes every file of the manifest in full, and then Allrun.
     """
 
-    def __init__(
-        self,
-        client: ModelClient,
-        *,
-        predecessors: bool = True,
-        whole_files: bool = False,
-        references: bool = True,
-    ) -> None:
-        self.client = client
-        self.predecessors, self.references = predecessors, references
-        self.whole_files = whole_files or not references
+    def __init__(self, client: ModelClient, *, predecessors: bool = True, whole_files: bool = False) -> None:
+        self.client, self.predecessors, self.whole_files = client, predecessors, whole_files
 
     def classify(self, request: str, statistics: Statistics, candidates: Sequence[Match]) -> Classification:
         reply = self.client.ask(
             "classify",
             replies.classification_reply(statistics),
             request=request,
-            tutorials=[match.tutorial for match in candidates if self.references],
+            tutorials=[match.tutorial for match in candidates],
         )
         if reply.refusal:
             raise RefusedError(" ".join(reply.refusal.split()))
@@ -82,27 +73,30 @@ class ModelReasoner:
             request=context.request,
             installation=case.installation,
             tutorial=context.tutorial,
-            files=excerpts(case, by_importance(case.files()), CASE_BUDGET if self.references else 0),
-            script=Script.of(case) if self.references else None,
+            files=excerpts(case, by_importance(case.files()), CASE_BUDGET),
+            script=Script.of(case),
+            whole=self.whole_files,
         )
         if not self.whole_files:
             return reading
         retyped = (file for file in case.files() if _can_be_retyped(case, file))
         tasks = {file: FileTask(file=file, instruction="Write it for this request.") for file in retyped}
+        tasks["Allrun"] = FileTask(file="Allrun", instruction="Run the case as it has been written.")
         tasks |= {task.file: task for task in reading.files if task.instruction}
         return Reading(requirements=reading.requirements, files=tuple(tasks.values()))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
         case = context.case
-        visible = self.references and is_dictionary(case, task.file)
+        # Whole files are written afresh, with the tutorial's version as their reference.
+        visible = not self.whole_files and is_dictionary(case, task.file)
         current = excerpt(case, task.file, TARGET_BUDGET) if visible else None
-        reference = _reference(context, task.file) if self.references else None
+        reference = _reference(context, task.file)
         schema = replies.WholeFiles if self.whole_files else replies.Writing
         reply = self.client.ask(
             "write",
             schema,
             objection=lambda reply: self._fault(case, with_headers(reply.changes())),
-            **_situation(context),
+            **_situation(context) | ({} if self.predecessors else {"mesh": None}),
             task=task,
             current=current,
             reference=reference if reference != current else None,
@@ -119,7 +113,7 @@ class ModelReasoner:
             **_situation(context),
             task=task,
             script=current,
-            references=[shortened(text, LOG_BUDGET) for text in references if self.references],
+            references=[shortened(text, LOG_BUDGET) for text in references],
         )
 
     def repair(
@@ -199,7 +193,8 @@ def _misreading(context: Context, reading: Reading) -> str:
         return re.sub(r"\W", "", text).casefold()
 
     request = letters(context.request)
-    if invented := [each.quote for each in reading.requirements if letters(each.quote) not in request]:
+    quotes = (each.quote for each in reading.requirements if not each.assumed)
+    if invented := [quote for quote in quotes if letters(quote) not in request]:
         return f"these quotes are not one unbroken passage of the request: {invented}"
     for task in reading.files:
         if task.file != "Allrun" and not re.fullmatch(r"(system|constant|0)(/\w[^/]*)+", task.file):

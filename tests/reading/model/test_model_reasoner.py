@@ -78,12 +78,23 @@ def test_a_new_file_gets_a_reference_and_a_header(model, reasoner, context):
     assert "[0 2 -2 0 0 0 0]" in model.calls[0].prompt
 
 
-def test_zero_shot_writes_every_file_with_no_tutorial_in_sight(model, reasoner, context):
+def test_whole_files_are_all_written_afresh_and_then_allrun(model, reasoner, context):
     model.replies |= {"Reading": {"requirements": []}, "WholeFiles": {"files": []}}
-    tasks = reasoner(references=False).read(context).files
-    reasoner(references=False).write(context, TASK, [])
-    assert {task.file for task in tasks if task.instruction} == set(context.case.files())
-    assert not any("movingWall" in call.prompt for call in model.calls)
+    tasks = reasoner(whole_files=True).read(context).files
+    assert {task.file for task in tasks if task.instruction} == {*context.case.files(), "Allrun"}
+    reasoner(whole_files=True).write(context, TASK, [])
+    assert "movingWall" in model.calls[1].prompt.partition("<reference>")[2]
+    assert not any(
+        promise in call.prompt for call in model.calls for promise in ("in it already", "by itself")
+    )
+
+
+def test_without_predecessors_the_mesh_is_not_shown_either(model, reasoner, context):
+    context.case.installation.run("blockMesh", cwd=context.case.root)
+    model.replies["Writing"] = {"edits": []}
+    for predecessors in (True, False):
+        reasoner(predecessors=predecessors).write(context, TASK, [])
+    assert ["movingWall: wall" in prompt for prompt in model.prompts("Writing")] == [True, False]
 
 
 def test_a_step_that_is_no_openfoam_application_is_sent_back(model, reasoner, context):
