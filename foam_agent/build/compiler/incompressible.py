@@ -8,7 +8,7 @@ from foam_agent.build.compiler.coverage import refuse_beyond_gas
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
 from foam_agent.build.compiler.flow_files import field_files, material_files
-from foam_agent.build.compiler.gas_regime import gas_regime, refuse_unclear_datum, why_compressible
+from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_files

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foam_agent.build.compiler.gas_observing import observed_gas, why_gas_starts_again
+from foam_agent.build.compiler.gas.observing import observed_gas, why_gas_starts_again
 from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed
 from foam_agent.build.compiler.setup import Setup

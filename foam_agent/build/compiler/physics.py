@@ -2,8 +2,10 @@
 
 from typing import Protocol
 
-from foam_agent.build.compiler import free_surface, gas, incompressible
+from foam_agent.build.compiler import incompressible
 from foam_agent.build.compiler.coverage import physics_of, refuse_uncovered
+from foam_agent.build.compiler.free_surface import case as free_surface
+from foam_agent.build.compiler.gas import case as gas
 from foam_agent.build.compiler.regime import Observed, PhysicsName, Regime
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal import case as thermal

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from foam_agent.build.compiler.gas_numerics import solver
-from foam_agent.build.compiler.gas_state import GasFlow
+from foam_agent.build.compiler.free_surface.regime import free_surface_of
+from foam_agent.build.compiler.gas.numerics import solver
+from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.surface_regime import free_surface_of
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.fluids import fluid_properties
 

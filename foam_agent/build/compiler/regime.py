@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls, reference_pressure
 from foam_agent.build.compiler.fluid import Properties, properties_of
-from foam_agent.build.compiler.gas_state import GasFlow
-from foam_agent.build.compiler.phases import Phases
+from foam_agent.build.compiler.free_surface.state import Phases
+from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import TWIN, Geometry

@@ -4,7 +4,7 @@ import pytest
 
 from foam_agent import RefusedError
 from foam_agent.build.compiler.caveats import caveats
-from foam_agent.build.compiler.gas_numerics import solver
+from foam_agent.build.compiler.gas.numerics import solver
 from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed
 from support.problems import setup_from

@@ -1,7 +1,7 @@
 """Refuses a problem whose temperature has no steady level, or whose fluid would not stay as it is solved."""
 
 from foam_agent.build.compiler.drive import Drive
-from foam_agent.build.compiler.gas_regime import why_compressible
+from foam_agent.build.compiler.gas.regime import why_compressible
 from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.compiler.thermal.heating import ENTRIES, held_temperature, powers
 from foam_agent.build.compiler.thermal.materials import celsius

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from foam_agent.build.compiler import numerics
-from foam_agent.build.compiler.gas_state import GasFlow
+from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.openfoam.writing import Entries
 

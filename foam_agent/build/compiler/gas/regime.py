@@ -6,8 +6,8 @@ from scipy.optimize import brentq
 
 from foam_agent.build.compiler.drive import Drive, drive_of
 from foam_agent.build.compiler.fluid import Properties
-from foam_agent.build.compiler.gas_state import GasFlow, PerfectGas, State, absolute, perfect_gas
-from foam_agent.build.compiler.passage import Passage, passage_of
+from foam_agent.build.compiler.gas.passage import Passage, passage_of
+from foam_agent.build.compiler.gas.state import GasFlow, PerfectGas, State, absolute, perfect_gas
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.geometry.faces import Geometry

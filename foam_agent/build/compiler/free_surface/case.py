@@ -15,10 +15,10 @@ from foam_agent.build.compiler.conditions import (
     inlet_outlet,
 )
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.phases import AROUND, FILL, FRACTION, Phases
+from foam_agent.build.compiler.free_surface.regime import surface_regime
+from foam_agent.build.compiler.free_surface.state import AROUND, FILL, FRACTION, Phases
 from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.surface_regime import surface_regime
 from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
 from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.fractions import cell_fractions

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from foam_agent.build.compiler.gas_state import GasFlow
-from foam_agent.build.compiler.passage import Passage, passage_of
+from foam_agent.build.compiler.gas.passage import Passage, passage_of
+from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import PolyMesh

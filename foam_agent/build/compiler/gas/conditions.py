@@ -11,7 +11,7 @@ from foam_agent.build.compiler.conditions import (
     inlet_conditions,
     inlet_outlet,
 )
-from foam_agent.build.compiler.gas_state import GasFlow
+from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import FreeStream, Inlet, Opening, Outlet, Wall

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from foam_agent.build.compiler.gas_numerics import solver
-from foam_agent.build.compiler.gas_regime import inlet_with_level
+from foam_agent.build.compiler.gas.numerics import solver
+from foam_agent.build.compiler.gas.regime import inlet_with_level
 from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.meshing.resolution import mesh_share

@@ -6,7 +6,7 @@ import numpy as np
 
 from foam_agent.build.compiler.drive import Drive, drive_of
 from foam_agent.build.compiler.fluid import Properties, properties_of
-from foam_agent.build.compiler.phases import Phases
+from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.geometry.faces import FREE_SURFACE, Geometry, Surface

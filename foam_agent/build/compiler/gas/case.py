@@ -2,12 +2,13 @@
 
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
-from foam_agent.build.compiler import gas_numerics, numerics
+from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch
-from foam_agent.build.compiler.gas_conditions import gas_conditions
-from foam_agent.build.compiler.gas_regime import gas_regime, why_compressible
-from foam_agent.build.compiler.gas_start import starting_fields
-from foam_agent.build.compiler.gas_state import GasFlow, PerfectGas
+from foam_agent.build.compiler.gas import numerics as gas_numerics
+from foam_agent.build.compiler.gas.conditions import gas_conditions
+from foam_agent.build.compiler.gas.regime import gas_regime, why_compressible
+from foam_agent.build.compiler.gas.start import starting_fields
+from foam_agent.build.compiler.gas.state import GasFlow, PerfectGas
 from foam_agent.build.compiler.limits import beyond_gas
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup

@@ -1,0 +1,1 @@
+"""Two fluids that do not mix."""

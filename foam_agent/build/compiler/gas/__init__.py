@@ -1,0 +1,1 @@
+"""A compressible perfect gas between adiabatic walls."""
