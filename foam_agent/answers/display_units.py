@@ -20,6 +20,7 @@ class DisplayUnit(NamedTuple):
 _INCH, _FOOT, _GALLON, _POUND, _POUND_FORCE = 0.0254, 0.3048, 3.785411784e-3, 0.45359237, 4.4482216152605
 _FACTORS: dict[str, dict[str, float]] = {
     "m": {"µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "in": _INCH, "ft": _FOOT},
+    "m^2": {"mm²": 1e-6, "cm²": 1e-4, "m²": 1, "in²": _INCH**2, "ft²": _FOOT**2},
     "s": {"µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600},
     "m/s": {
         "mm/s": 1e-3, "cm/s": 1e-2, "m/s": 1, "km/h": 1 / 3.6, "in/s": _INCH, "ft/s": _FOOT,
@@ -44,6 +45,8 @@ _FACTORS: dict[str, dict[str, float]] = {
     "W/m^2": {"W/m²": 1, "kW/m²": 1e3, "W/cm²": 1e4},
     "rad/s": {"rad/s": 1, "rpm": 0.10471975511965977},
     "Pa*s": {"mPa·s": 1e-3, "Pa·s": 1},
+    "m^2/s": {"cSt": 1e-6},
+    "kg/m^3": {"g/cm³": 1e3, "lb/ft³": _POUND / _FOOT**3},
     "K": {"K": 1},
 }  # fmt: skip
 UNITS = {
@@ -55,9 +58,9 @@ UNITS = {
 _METRIC = (
     "µm", "mm", "m", "ms", "s", "mm/s", "m/s", "µL/min", "mL/min", "L/min", "m³/s", "mg/s", "g/s", "kg/s",
     "mPa", "Pa", "kPa", "MPa", "µN", "mN", "N", "kN", "µN·m", "mN·m", "N·m", "kN·m", "mW", "W", "kW", "MW",
-    "W/m²", "kW/m²", "rpm", "mPa·s", "Pa·s", "°C",
+    "W/m²", "kW/m²", "rpm", "mPa·s", "Pa·s", "°C", "mm²", "m²",
 )  # fmt: skip
-_CUSTOMARY = ("in", "ft", "ft/s", "gpm", "lb/s", "psi", "lbf", "lbf·ft", "°F")
+_CUSTOMARY = ("in", "ft", "ft/s", "gpm", "lb/s", "psi", "lbf", "lbf·ft", "°F", "in²", "ft²")
 _READABLE = (0.01, 1e6)
 """Outside this a value reads better in another unit, as 12 Pa does where the supply was given in bar."""
 

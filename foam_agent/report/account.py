@@ -10,6 +10,7 @@ from foam_agent.build.compiler.regime import MODELS
 from foam_agent.checks.findings import Finding
 from foam_agent.problem.ledger import Assumption
 from foam_agent.report.conditions import SI_UNITS
+from foam_agent.report.measures import restated
 from foam_agent.runs.record import RunRecord
 
 _SUBJECTS = {
@@ -46,12 +47,17 @@ class Assumed(NamedTuple):
     """Whether it is likely to change an answer."""
 
 
-def answer_basis(quantity: Quantity) -> str:
+def answer_basis(quantity: Quantity, units: Units) -> str:
     """At which iteration a settled solve stopped says nothing that its band does not."""
     is_instant = quantity.window and quantity.window[0] == quantity.window[1]
     if quantity.uncertainty and is_instant and quantity.window_unit == "iterations":
-        return quantity.model_copy(update={"window": None, "drift": None}).basis
-    return quantity.basis
+        quantity = quantity.model_copy(update={"window": None, "drift": None})
+    return restated(quantity.basis, units)
+
+
+def in_own_units(record: RunRecord, message: str) -> str:
+    """A message about a tutorial's or a user's case keeps the SI units of the files that it speaks of."""
+    return restated(message, Units(record.units)) if record.problem else message
 
 
 def answers_so_far(record: RunRecord) -> str:
@@ -64,7 +70,7 @@ def answers_so_far(record: RunRecord) -> str:
 def verdict_line(record: RunRecord) -> str:
     """The record's message, without the doubt that is listed beneath it anyway."""
     doubts = (finding.message for finding in record.findings if finding.severity == "doubt")
-    return record.message.removesuffix(next(doubts, "")).strip() or record.message
+    return in_own_units(record, record.message.removesuffix(next(doubts, "")).strip() or record.message)
 
 
 def findings_to_show(record: RunRecord) -> list[Finding]:
@@ -77,19 +83,16 @@ def findings_to_show(record: RunRecord) -> list[Finding]:
         message = " ".join([first, *(each for each in rest if (finding.code, each) not in said)])
         said |= {(finding.code, each) for each in rest}
         if finding.code != "unmet_requirement":
-            shown.append(finding.model_copy(update={"message": message}))
+            shown.append(finding.model_copy(update={"message": in_own_units(record, message)}))
     return shown
-
-
-def written_out(text: str) -> str:
-    """2.538e+04 reads better as 25,380."""
-    return re.sub(r"\b\d(?:\.\d+)?e\+0[4-8]\b", lambda number: f"{float(number[0]):,.0f}", text)
 
 
 def assumptions(record: RunRecord) -> list[Assumed]:
     """Those that matter come first."""
     units, listed = Units(record.units), record.ledger.assumptions
-    plain = (_of_problem(each, units) if each.source in _SOURCES else _of_case(each) for each in listed)
+    plain = (
+        _of_problem(each, units) if each.source in _SOURCES else _of_case(each, units) for each in listed
+    )
     alike: dict[tuple[str, str], Assumed] = {}
     for each in plain:
         is_boundary = each.subject.startswith("Boundary “")
@@ -109,26 +112,25 @@ def _rank(assumed: Assumed) -> tuple[bool, int]:
     return not assumed.matters, next(places, len(_TELLING)) if is_tutorials else len(_TELLING)
 
 
-def _of_case(assumption: Assumption) -> Assumed:
+def _of_case(assumption: Assumption, units: Units) -> Assumed:
     source = re.sub("^tutorial ", "the tutorial ", assumption.source)
-    return Assumed(
-        assumption.subject, assumption.value, source, not assumption.subject.startswith(_NUMERICAL)
-    )
+    matters = not assumption.subject.startswith(_NUMERICAL)
+    return Assumed(assumption.subject, restated(assumption.value, units), source, matters)
 
 
 def _of_problem(assumption: Assumption, units: Units) -> Assumed:
     keys = assumption.subject.split(".")
     value, _, reason = assumption.value.removesuffix(")").partition(" (")
-    si, number = SI_UNITS.get(keys[-1], ""), re.fullmatch(r"(-?[\d.]+(?:e[-+]?\d+)?)(?: (\S+))?", value)
+    si, number = SI_UNITS.get(keys[-1], ""), re.fullmatch(r"(-?[\d.]+(?:e[-+]?\d+)?)(?: (\S+)(.*))?", value)
     if number and si and number[2] in (None, si):
-        value = units.value(float(number[1]), si)
+        value = units.value(float(number[1]), si) + (number[3] or "")
     if assumption.subject == "physics.turbulence" and value in MODELS:
         value = f"turbulent, with the {value} model"
     # Coordinates mean little without the drawing, and the reason says what they stand for.
     text = reason if value.startswith("[") and reason else f"{value} ({reason})" if reason else value
     matters = assumption.source == "assumed" or assumption.subject == "physics.turbulence"
     subject = _SUBJECTS.get(assumption.subject) or _in_words(keys)
-    return Assumed(subject, written_out(text), _SOURCES[assumption.source], matters)
+    return Assumed(subject, restated(text, units), _SOURCES[assumption.source], matters)
 
 
 def _in_words(keys: list[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from foam_agent.answers.display_units import Units
-from foam_agent.geometry.faces import TWIN, Geometry, Surface
+from foam_agent.geometry.faces import TWIN, Face, Geometry, Surface
 from foam_agent.problem.model import Problem
 from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import StatedPressure
@@ -19,7 +19,7 @@ _KEYS = {
     "K": "temperature total_temperature", "W": "heat", "W/m^2": "heat_flux", "W/m^3": "heat_density",
     "W/m^2/K": "coefficient", "kg/m^3": "density", "Pa*s": "viscosity plastic_viscosity",
     "m^2/s": "kinematic_viscosity", "W/m/K": "conductivity", "J/kg/K": "heat_capacity gas_constant",
-    "1/K": "expansion", "m^2": "permeability", "N/m": "surface_tension", "s": "end", "Pa*s^n": "consistency",
+    "1/K": "expansion", "m²": "permeability", "N/m": "surface_tension", "s": "end", "Pa*s^n": "consistency",
 }  # fmt: skip
 SI_UNITS = {key: si for si, keys in _KEYS.items() for key in keys.split()}
 _IN_THE_DRAWING = ("type", "at", "shape", "plus", "minus")
@@ -36,13 +36,18 @@ def conditions(problem: Problem, geometry: Geometry, units: Units) -> Iterator[C
     for name, region in problem.regions.items():
         yield Condition(name, "solid" if region.solid else "fluid", ", ".join(_stated(region, units)))
     for name, zone in problem.zones.items():
-        size = _size(Surface(geometry.zones.get(name, ()), geometry.dimensions), units)
+        size = _size(Surface(zone_faces(problem, geometry)[name], geometry.dimensions), units)
         yield Condition(name, f"{zone.type} zone", ", ".join(_stated(zone, units)), size)
     for patch in sorted(geometry.patches, key=lambda name: [*problem.boundaries, name].index(name)):
         if (kind := kind_of(problem, patch)) != "interface":
             stated = _stated(problem.boundaries[patch], units) if patch in problem.boundaries else ()
             values = ", ".join(stated) or _plain_wall(problem) * (kind == "wall")
             yield Condition(patch, kind.replace("_", " "), values, _size(geometry.surface(patch), units))
+
+
+def zone_faces(problem: Problem, geometry: Geometry) -> dict[str, tuple[Face, ...]]:
+    """A fill is no zone of the mesh, so the geometry keeps its faces apart."""
+    return {name: geometry.zones.get(name, geometry.fill) for name in problem.zones}
 
 
 def kind_of(problem: Problem, patch: str) -> str:

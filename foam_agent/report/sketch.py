@@ -11,7 +11,7 @@ from foam_agent.pictures.focus import answer_points
 from foam_agent.problem.model import Problem
 from foam_agent.problem.values import in_space, unit_vector
 from foam_agent.report.charts import INK, SOFT, Chart, chart_of, label, new_axes
-from foam_agent.report.conditions import kind_of
+from foam_agent.report.conditions import kind_of, zone_faces
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ _EYE = np.array([-0.45, 0.42, 0.79])
 
 
 def sketch(problem: Problem, geometry: Geometry, stream: Vector | None, units: Units) -> Chart:
-    view = _View(geometry)
+    view, geometry = _View(geometry), geometry.model_copy(update={"zones": zone_faces(problem, geometry)})
     with new_axes((_WIDTH + 2 * _ROOM[0], view.size[1] + 2 * _ROOM[1] + 0.3)) as axes:
         sheet = _Sheet(axes, view)
         (_draw_solid if geometry.dimensions == "3d" else _draw_flat)(sheet, problem, geometry)
@@ -131,6 +131,10 @@ def _colour(problem: Problem, patch: str) -> str:
     return _HEATED if is_heated else _COLOURS[kind_of(problem, patch)]
 
 
+def _zone_colour(problem: Problem, name: str) -> str:
+    return _COLOURS["inlet"] if problem.zones[name].type == "fill" else _ZONE
+
+
 def _draw_flat(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
     from matplotlib.collections import LineCollection
 
@@ -144,7 +148,7 @@ def _draw_flat(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
         )
     for name, faces in (geometry.zones | geometry.regions).items():
         if faces and name in geometry.zones:
-            _fill(sheet, Surface(faces, "2d"), facecolor=_ZONE, alpha=0.3)
+            _fill(sheet, Surface(faces, "2d"), facecolor=_zone_colour(problem, name), alpha=0.3)
         if faces and sheet.is_free(name, middle := view(Surface(faces, "2d").centre)):
             sheet.text(name, middle, INK, style="italic")
     for patch in geometry.patches:
@@ -186,9 +190,12 @@ def _draw_solid(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
     faces = np.concatenate(colours)[order]
     facets = PolyCollection(list(view(corners[order])), facecolors=faces, antialiased=False, rasterized=True)
     sheet.axes.add_collection(facets)
-    inner = [face for faces in geometry.zones.values() for face in faces]
-    for face in (*geometry.faces, *inner)[:500]:
-        colour = _ZONE if face.patch in geometry.zones else _colour(problem, face.patch)
+    outlined = [(face, _colour(problem, face.patch)) for face in geometry.faces[:500]]
+    for name, inner in geometry.zones.items():
+        outlined += [(face, _zone_colour(problem, name)) for face in inner[:500]]
+        if inner:
+            sheet.text(name, view(Surface(inner, "3d").centre), _zone_colour(problem, name), style="italic")
+    for face, colour in outlined:
         edges = list(view(Surface([face], "3d").border))
         sheet.axes.add_collection(LineCollection(edges, color=colour, linewidth=0.7))
     origin = np.array([sheet.axes.get_xlim()[0] + 0.35, -_ROOM[1] + 0.1])

@@ -114,14 +114,15 @@ def _run_rows(root: Path, record: RunRecord, room: _Room, *, is_whole: bool) -> 
     units, findings = Units(record.units), account.findings_to_show(record)
     for quantity in list(record.quantities.values())[: room.answers]:
         yield Row("answer", Text.assemble(f"{quantity.label}: ", (units.answer(quantity), "bold")))
-        if room.has_bases and (basis := account.answer_basis(quantity)):
+        if room.has_bases and (basis := account.answer_basis(quantity, units)):
             yield Row("", Text(basis, "dim"))
     yield from _left_out("answer", len(record.quantities), room.answers)
     if is_whole:
         yield from _ledger_rows(record, confirmed=True)
     # The headline of a failed run is its first error.
+    headline = account.verdict_line(record) if record.state == "failed" else ""
     faults = [each for each in findings if each.severity != "warning"]
-    doubts = [*_ledger_rows(record, confirmed=False), *(_finding_row(each, record) for each in faults)]
+    doubts = [*_ledger_rows(record, confirmed=False), *(_finding_row(each, headline) for each in faults)]
     yield from _first([row for row in doubts if row.text], room.doubts)
     yield from _first([_finding_row(each) for each in findings if each not in faults], room.warnings)
     if record.state == "failed":
@@ -157,12 +158,17 @@ def _left_out(label: str, count: int, most: int | None) -> Iterator[Row]:
 
 def _ledger_rows(record: RunRecord, *, confirmed: bool) -> list[Row]:
     entries = (entry for entry in record.ledger.entries if (entry.status == "confirmed") == confirmed)
-    return [Row(entry.status, f'"{entry.requirement.quote}": {entry.found}') for entry in entries]
+    return [
+        Row(entry.status, f'"{entry.requirement.quote}": {account.in_own_units(record, entry.found)}')
+        for entry in entries
+    ]
 
 
-def _finding_row(finding: Finding, record: RunRecord | None = None) -> Row:
-    is_headline = record is not None and record.state == "failed" and finding.message in record.message
-    parts = ("" if is_headline else finding.message, f"See {finding.log}." if finding.log else "")
+def _finding_row(finding: Finding, headline: str = "") -> Row:
+    parts = (
+        "" if finding.message in headline else finding.message,
+        f"See {finding.log}." if finding.log else "",
+    )
     return Row(finding.severity, " ".join(filter(None, parts)))
 
 
