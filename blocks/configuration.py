@@ -53,7 +53,7 @@ class TutorialKnowledge(Block):
     _block_type_name = "Foam-Agent Knowledge Base"
     _block_type_slug = "foam-agent-knowledge-base"
 
-    embedding_model: str = Field(description="A sentence-transformers model, by name or folder.")
+    embedding_model: str = Field(description="A sentence-transformers model with an ONNX export.")
 
 
 _SETTINGS: tuple[type[Block], ...] = (LanguageModel, OpenFoamInstallation, TutorialKnowledge)

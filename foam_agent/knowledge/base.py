@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foam_agent.errors import RefusedError
-from foam_agent.knowledge.embedding import OnnxEncoder, TorchEncoder
+from foam_agent.knowledge.embedding import Encoder
 from foam_agent.knowledge.query import Query, named, read_query
 from foam_agent.knowledge.ranking import Ranker
 from foam_agent.knowledge.store import IndexName, Store, store_path
@@ -29,13 +29,12 @@ _LEXICAL: dict[IndexName, float] = {"structure": 1.0, "details": 0.15, "scripts"
 
 
 class KnowledgeBase:
-    def __init__(self, installation: Installation, store: Store, embedding_model: str) -> None:
+    def __init__(self, installation: Installation, store: Store) -> None:
         self.installation = installation
         self.tutorials: tuple[Tutorial, ...] = store.catalogue.tutorials
         self.statistics: Statistics = store.catalogue.statistics
         self.applications: tuple[str, ...] = self.statistics.applications
         self._store = store
-        self._embedding_model = embedding_model
         # A run searches several indices, twice, with one request.
         self._embed = lru_cache(maxsize=8)(lambda text: self._encoder.query(text))
 
@@ -57,7 +56,7 @@ class KnowledgeBase:
                 if rebuild or (store := _usable(path)) is None:
                     store = build(installation, embedding_model, progress or (lambda _: None))
                     store.write(path)
-        return cls(installation, store, embedding_model)
+        return cls(installation, store)
 
     @staticmethod
     def is_built(installation: Installation, home: Path, embedding_model: str) -> bool:
@@ -134,9 +133,8 @@ class KnowledgeBase:
         return _DENSE * self._store.similarities(name, self._embed(text)) + _LEXICAL[name] * lexical
 
     @cached_property
-    def _encoder(self) -> OnnxEncoder | TorchEncoder:
-        export = self._store.catalogue.export
-        return OnnxEncoder(export) if export else TorchEncoder(self._embedding_model, download=False)
+    def _encoder(self) -> Encoder:
+        return Encoder(self._store.catalogue.export)
 
     @cached_property
     def _ranker(self) -> Ranker:
@@ -151,8 +149,7 @@ class KnowledgeBase:
 def _usable(path: Path) -> Store | None:
     """The export lies in the model cache, which its owner may have emptied."""
     store = Store.read(path)
-    export = store.catalogue.export if store else None
-    return None if export and not export.path.is_file() else store
+    return store if store and store.catalogue.export.path.is_file() else None
 
 
 def _best(scores: Floats, allowed: NDArray[np.bool_], count: int) -> list[int]:

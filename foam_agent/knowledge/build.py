@@ -6,7 +6,7 @@ from foam_agent.errors import InstallationError
 from foam_agent.knowledge.commands import Command, read_commands
 from foam_agent.knowledge.corpus import Source, tutorial_paths
 from foam_agent.knowledge.description import Described, describe
-from foam_agent.knowledge.embedding import TorchEncoder
+from foam_agent.knowledge.embedding import Encoder, provide_export
 from foam_agent.knowledge.headers import Headers
 from foam_agent.knowledge.keywords import Keywords
 from foam_agent.knowledge.lexicon import Lexicon
@@ -23,8 +23,8 @@ def build(installation: Installation, embedding_model: str, progress: Callable[[
         )
     progress(f"Building the knowledge base of OpenFOAM {installation.version} (about two minutes, once)")
     progress(f"Loading the embedding model {embedding_model}")
-    encoder = TorchEncoder(embedding_model, download=True)
-    export = encoder.export()
+    export = provide_export(embedding_model)
+    encoder = Encoder(export, for_many=True)
     progress("Reading each program's help")
     commands = read_commands(installation)
     progress(f"Reading {len(paths)} tutorials")

@@ -37,7 +37,7 @@ class Catalogue(BaseModel, frozen=True):
     lexicons: dict[IndexName, Lexicon]
     words: tuple[str, ...]
     """The terms of the tutorials' prose, which are never taken for slips of spelling."""
-    export: Export | None
+    export: Export
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from foam_agent.errors import InstallationError
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.corpus import Source
 from foam_agent.knowledge.description import describe
-from foam_agent.knowledge.embedding import TorchEncoder
 from foam_agent.knowledge.headers import Headers
 from foam_agent.knowledge.keywords import Keywords
 from foam_agent.knowledge.lexicon import Lexicon
@@ -54,11 +53,6 @@ def test_another_model_version_or_tutorial_needs_another_build(small, tmp_path):
     paths.add(store_path(small.model_copy(update={"version": "v2506"}), tmp_path, MODEL))
     shutil.copytree(small.tutorials / STEP, small.tutorials / f"{STEP}Mine")
     assert len(paths | {store_path(small, tmp_path, MODEL)}) == 4
-
-
-def test_a_folder_with_no_model_is_named(tmp_path):
-    with pytest.raises(InstallationError, match="Could not load the embedding model"):
-        TorchEncoder(str(tmp_path / "absent"), download=False).query("flow")
 
 
 def test_a_folder_with_no_tutorial_is_named(installation, tmp_path):
