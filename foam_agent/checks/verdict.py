@@ -173,7 +173,8 @@ def _examine(
     )
     change = last_change(case, times)
     if log and log.aborted and (own_run or _stops_when_settled(case)):
-        summary = f"The run was stopped at {final_time:g}, when its answers had settled."
+        end = f"iteration {final_time:g}" if controls.steady else f"{final_time:g} s"
+        summary = f"The run was stopped at {end}, when its answers had settled."
         outcome = Outcome("converged" if controls.steady else "settled", summary)
     elif controls.steady:
         outcome = steady_outcome(log, change, has_criteria=_has_criteria(case))

@@ -48,9 +48,8 @@ class Assumed(NamedTuple):
 
 
 def answer_basis(quantity: Quantity, units: Units) -> str:
-    """At which iteration a settled solve stopped says nothing that its band does not."""
-    is_instant = quantity.window and quantity.window[0] == quantity.window[1]
-    if quantity.uncertainty and is_instant and quantity.window_unit == "iterations":
+    """At which iterations a steady solve was read says nothing that its band does not."""
+    if quantity.uncertainty and quantity.window_unit == "iterations":
         quantity = quantity.model_copy(update={"window": None, "drift": None})
     return restated(quantity.basis, units)
 

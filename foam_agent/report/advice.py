@@ -32,6 +32,7 @@ _OF_A_REQUEST: dict[Symptom, str] = {
 _OF_A_PROBLEM: dict[Symptom, str] = {
     "mesh": "Leave out the smallest features of the shape, or set `mesh: {size: …}` below their size,",
     "divergence": "Check the speeds, the sizes and the fluid, and that the flow has a way out,",
+    "physics": "No finer mesh mends this, so take the answer as an estimate. Or make any change named above",
 }
 
 
@@ -83,7 +84,7 @@ def _for_fault(folder: RunFolder, record: RunRecord, fault: Finding) -> Step | N
 def _for_problem(folder: RunFolder, record: RunRecord, fault: Finding) -> Step | None:
     if fault.code in _IS_UNSTEADY and record.regime and record.regime.steady:
         return _edit(folder, "Follow the flow in time: set `physics: {time: unsteady}`")
-    if fault.code in _NEEDS_LONGER and not record.declined:
+    if fault.code in (*_NEEDS_LONGER, "order_lowered") and not record.declined:
         return _edit(folder, f"Try a finer mesh: set `mesh: {{cells: {_more_cells(record)}}}`")
     return _edit(folder, _OF_A_PROBLEM[fault.symptom]) if fault.symptom in _OF_A_PROBLEM else None
 

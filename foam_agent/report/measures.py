@@ -29,8 +29,8 @@ def _converted(found: re.Match[str], units: Units) -> str | None:
     if not found["unit"] or not _share_the_unit(found):
         return None
     lead, written = found["lead"] or "", _WRITTEN[found["unit"]]
-    # Only the word before it tells a temperature from a difference of two.
-    if written.si == "K" and not lead:
+    # In kelvin, only the word before it tells a temperature from a difference of two.
+    if written.name == "K" and not lead:
         return None
 
     def in_si(number: str) -> float:
@@ -41,7 +41,11 @@ def _converted(found: re.Match[str], units: Units) -> str | None:
         unit = DisplayUnit(unit.name if unit.factor != 1 else "K", "K", unit.factor, written.offset)
     if unit.name == found["unit"]:
         return None
-    numbers = re.sub(_NUMBER, lambda each: f"{round(unit.of(in_si(each[0])), 12) + 0:.4g}", found["numbers"])
+    # A temperature was rounded when it was written, and 60 °F must not come back as 60.01.
+    places = 1 if unit.offset else 30
+    numbers = re.sub(
+        _NUMBER, lambda each: f"{round(unit.of(in_si(each[0])), places) + 0:.4g}", found["numbers"]
+    )
     return f"{lead}{numbers} {unit.name}"
 
 

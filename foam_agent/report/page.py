@@ -3,6 +3,7 @@
 import base64
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -11,8 +12,11 @@ from foam_agent.answers.display_units import Units
 from foam_agent.answers.quantity import Quantity
 from foam_agent.files import write_atomically
 from foam_agent.geometry.faces import Geometry
+from foam_agent.meshing.resolution import mesh_share
+from foam_agent.openfoam.arrays import DamagedFileError
 from foam_agent.openfoam.case import existing
 from foam_agent.openfoam.dictionary import read_text
+from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.report import account
 from foam_agent.report.advice import next_steps
 from foam_agent.report.answer_charts import history_chart, level_chart, solver_charts
@@ -83,6 +87,7 @@ def report_contents(folder: RunFolder, record: RunRecord) -> dict[str, object]:
         "pictures": [(each, embedded(folder.root, each.file)) for each in drawn],
         "series": list(_mesh_series(record, units)),
         "answer_charts": [chart for chart in histories if chart],
+        "mesh_share": _mesh_share(folder, record),
         "solver_charts": solver_charts(live) if live else [],
         "diffs": [] if record.problem else list(_diffs(folder, record)),
         **as_understood(folder, record, units),
@@ -114,6 +119,14 @@ def as_understood(folder: RunFolder, record: RunRecord, units: Units) -> dict[st
         else None,
         "conditions": list(conditions(record.problem, geometry, units)),
     }
+
+
+def _mesh_share(folder: RunFolder, record: RunRecord) -> float | None:
+    """What takes a balance from a slice or a wedge to the problem as it was stated."""
+    mesh = PolyMesh(folder.case / "constant" / "polyMesh")
+    with suppress(DamagedFileError):
+        return mesh_share(record.problem.dimensions, mesh) if record.problem and record.verdict else None
+    return None
 
 
 def _mesh_series(record: RunRecord, units: Units) -> Iterator[MeshSeries]:

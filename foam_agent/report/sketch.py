@@ -219,7 +219,8 @@ def _ordinates(sheet: _Sheet, geometry: Geometry, units: Units) -> None:
             if sheet.is_free(words, at):
                 sheet.axes.plot(*np.array([at, view(point)]).T, ":", color="#b6bfca", linewidth=0.7, zorder=0)
                 sheet.text(words, at, size=9, bbox={"color": "white", "pad": 1})
-    sheet.text(f"x and y in {unit.name}", np.array([view.size[0] / 2, -_ROOM[1] - 0.14]), size=9)
+    name = "inches" if unit.name == "in" else unit.name
+    sheet.text(f"x and y in {name}", np.array([view.size[0] / 2, -_ROOM[1] - 0.14]), size=9)
 
 
 def _edge_lengths(sheet: _Sheet, _geometry: Geometry, units: Units) -> None:

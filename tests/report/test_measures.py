@@ -13,6 +13,7 @@ CUSTOMARY = Units(["in", "°F"])
     [
         ("on a diameter of 0.0508 m and 0.3048 m/s.", "on a diameter of 2 in and 1 ft/s."),
         ("water at 20 °C and 101,325 Pa", "water at 68 °F and 14.7 psi"),
+        ("reaches 15.56 °C, but boils at 100 °C", "reaches 60 °F, but boils at 212 °F"),
         ("reaches from 273.15 to 373.15 K", "reaches from 32 to 212 °F"),
         ("the bulk at 273.15 and 283.15 K; difference 10 K", "the bulk at 32 and 50 °F; difference 18 °F"),
         ("at (0.0254, -0.0508, 0) m, in plate", "at (1, -2, 0) in, in plate"),

@@ -80,6 +80,12 @@ def test_the_drawing_names_the_boundaries_and_the_corners(page):
     assert "speed 30 cm/s" in page.inner_text("main")
 
 
+def test_notes_and_balances_are_in_the_users_terms(page):
+    assert "hydraulic diameter of 2 cm and 30 cm/s" in page.inner_text("main")
+    # 30 cm/s through 1 cm, for a metre of depth.
+    assert page.inner_text("td[data-label=In]") == "180 L/min"
+
+
 def test_the_first_picture_closes_in_on_the_separation(result):
     first = json.loads((result.case / "redraw" / "pictures.json").read_text())[0]
     length = result.record.quantities["eddy"].value

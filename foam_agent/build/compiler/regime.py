@@ -268,7 +268,7 @@ def _assumed_boundaries(
                 else kind
             )
             sources[f"boundaries.{patch}"] = Source(
-                kind="assumed", value=kind, reason="no boundary picks these faces"
+                kind="assumed", value=kind, reason="nothing else is stated"
             )
     for name, speed in drive.speeds.items():
         entry, key = problem.boundaries[name], f"boundaries.{name}"

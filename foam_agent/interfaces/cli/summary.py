@@ -19,6 +19,7 @@ from foam_agent.runs.result import SimulationResult
 _STYLES = {
     "done": "green", "confirmed": "green", "failed": "red", "error": "red", "unmet": "red", "answer": "bold",
     "plan": "bold", "next": "bold cyan", "assumed": "dim", "balance": "dim", "report": "dim", "model": "dim",
+    "note": "dim",
 }  # fmt: skip
 _LABEL_WIDTH = 12
 
@@ -169,7 +170,9 @@ def _finding_row(finding: Finding, headline: str = "") -> Row:
         "" if finding.message in headline else finding.message,
         f"See {finding.log}." if finding.log else "",
     )
-    return Row(finding.severity, " ".join(filter(None, parts)))
+    # Every answer has this one, and a warning on every run would teach users to pass over warnings.
+    label = "note" if finding.code == "band_leaves_out" else finding.severity
+    return Row(label, " ".join(filter(None, parts)))
 
 
 def _lines(console: Console, row: Row) -> list[Text]:
