@@ -27,6 +27,7 @@ from foam_agent.foambench.sheet import Conditions, ScoreSheet
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.registry import Registry
 from foam_agent.settings import Ablation, Settings
+from foam_agent.settings.addresses import ModelUrl
 from foam_agent.tasks.artifacts import publish_scores
 from foam_agent.tasks.interruption import stop_if_interrupted
 from foam_agent.tasks.progress import announce, count
@@ -44,7 +45,7 @@ def bench(
     jobs: int | None = None,
     slurm: bool | None = None,
     model: str | None = None,
-    api_base: str | None = None,
+    api_base: ModelUrl | None = None,
     max_iterations: int | None = None,
     time_limit: float | None = None,
     pictures: bool = False,
@@ -60,7 +61,7 @@ def bench(
         jobs: How many tasks to run at once. By default, one for each core.
         slurm: Whether to solve each task as a Slurm job. `jobs` then caps the jobs in the queue.
         model: A litellm model name. With none, here or in the settings, rules do the reasoning.
-        api_base: The URL of the model's endpoint.
+        api_base: The URL of the model's endpoint. For a deployment, a login belongs in the model's block.
         max_iterations: How many repairs the Reviewer may try on each task.
         time_limit: How many seconds each solver may take.
         pictures: Whether to draw each task's results.

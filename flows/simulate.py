@@ -16,6 +16,7 @@ from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Ablation
+from foam_agent.settings.addresses import ModelUrl
 from foam_agent.tasks.run import Run
 
 
@@ -28,7 +29,7 @@ def simulate(
     accuracy: float | str | None = None,
     anyway: bool = False,
     model: str | None = None,
-    api_base: str | None = None,
+    api_base: ModelUrl | None = None,
     mesh: Path | None = None,
     cores: int | None = None,
     slurm: bool | None = None,
@@ -54,7 +55,7 @@ def simulate(
         accuracy: The numerical uncertainty that each answer may have, such as 0.01 or "1%".
         anyway: Solve a request that was not understood in full, and end in doubt.
         model: A litellm model name. With none, here or in the settings, rules do the reasoning.
-        api_base: The URL of the model's endpoint.
+        api_base: The URL of the model's endpoint. For a deployment, a login belongs in the model's block.
         mesh: A mesh or surface to use: .msh, .stl, .obj or a polyMesh folder.
         cores: How many cores to solve on.
         slurm: Whether to solve as a Slurm job. By default, if the request or a job's value asks for one.
@@ -107,7 +108,7 @@ def fix(
     out: Path | None = None,
     *,
     model: str | None = None,
-    api_base: str | None = None,
+    api_base: ModelUrl | None = None,
     cores: int | None = None,
     slurm: bool | None = None,
     account: str | None = None,
@@ -127,7 +128,7 @@ def fix(
         case: The case's folder. It is only read.
         out: A new or empty folder for the run. By default, a new one under `runs`.
         model: A litellm model name, for faults that no handler knows.
-        api_base: The URL of the model's endpoint.
+        api_base: The URL of the model's endpoint. For a deployment, a login belongs in the model's block.
         cores: How many cores to solve on.
         slurm: Whether to solve as a Slurm job. By default, if a job's value asks for one.
         account: The job's account.

@@ -10,6 +10,7 @@ from foam_agent.flows.study_runs import conduct
 from foam_agent.problem.file import paths_of
 from foam_agent.problem.model import Problem
 from foam_agent.runs.follow_up import AS_IT_IS
+from foam_agent.settings.addresses import ModelUrl
 from foam_agent.studies import levels
 from foam_agent.studies.fingerprint import fingerprint
 from foam_agent.studies.folder import Study
@@ -37,7 +38,7 @@ def sweep(
     partition: str | None = None,
     wall_time: str | None = None,
     model: str | None = None,
-    api_base: str | None = None,
+    api_base: ModelUrl | None = None,
     max_iterations: int | None = None,
     time_limit: float | None = None,
 ) -> StudyResult:
@@ -59,7 +60,7 @@ def sweep(
         partition: The jobs' partition.
         wall_time: Each job's wall time, such as 30m or 2:00:00.
         model: A litellm model name, for the plan and for points that fail.
-        api_base: The URL of the model's endpoint.
+        api_base: The URL of the model's endpoint. For a deployment, a login belongs in the model's block.
         max_iterations: How many repairs the Reviewer may try on each point.
         time_limit: How many seconds each solver may take.
     """

@@ -1,9 +1,17 @@
 """The URL of a model's server, which may hold a login."""
 
 import re
+from typing import Annotated
+
+from pydantic import Field
 
 # Up to the last @, because people paste passwords that hold @, / or # unescaped. One after a / is the path's.
 _LOGIN = re.compile(r"^(\s*[A-Za-z]+://)?(.*[^/])@", re.DOTALL)
+
+_NO_SECRET = r"^([^@?#]|/@)*(\?api-version=[\w.-]*)?$"
+
+ModelUrl = Annotated[str, Field(json_schema_extra={"pattern": _NO_SECRET})]
+"""A flow's parameter. Prefect stores those of a deployment's run, so its server refuses one with a login."""
 
 
 def split_login(url: str) -> tuple[str, str]:

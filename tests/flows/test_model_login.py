@@ -2,9 +2,11 @@
 
 import pytest
 from prefect.client.orchestration import get_client
+from prefect.exceptions import PrefectHTTPStatusError
 
 from foam_agent import resume, simulate
 from foam_agent.blocks.configuration import LanguageModel, resolve_settings
+from foam_agent.flows.benchmark import bench
 from support.scripted_model import Failure, ScriptedModel
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
@@ -41,3 +43,21 @@ def test_a_saved_login_goes_only_to_its_own_address(monkeypatch):
     assert (resumed.api_base, resumed.api_key.get_secret_value()) == (url, "its-key")
     other = resolve_settings(api_base="http://127.0.0.1:2/v1")
     assert (other.api_base, other.api_key) == ("http://127.0.0.1:2/v1", None)
+
+
+@pytest.mark.parametrize("flow", [simulate, bench], ids=["simulate", "bench"])
+def test_the_server_refuses_to_store_a_login_among_a_deployments_parameters(flow):
+    with get_client(sync_client=True) as client:
+        deployment = flow.to_deployment("with-login").apply()
+        given = {"dataset": "tasks.json"} if flow is bench else {}
+
+        def start(url):
+            return client.create_flow_run_from_deployment(deployment, parameters=given | {"api_base": url})
+
+        for url in (f"https://me:{PASSWORD}@127.0.0.1/v1", f"https://127.0.0.1/v1?key={PASSWORD}"):
+            with pytest.raises(PrefectHTTPStatusError, match="api_base"):
+                start(url)
+        for url in (None, "https://127.0.0.1/v1/@cf?api-version=2024-06-01"):
+            client.delete_flow_run(start(url).id)
+        assert PASSWORD not in str([run.model_dump() for run in client.read_flow_runs()])
+        client.delete_deployment(deployment)
