@@ -135,7 +135,8 @@ def adopt_case(run: Run, submission: Submission) -> tuple[Specification, Recipe]
 
 
 def copy_own_case(run: Run, source: Path) -> None:
-    notes = adopt(source, _fresh_template(run))
+    run.look_for_code(source)
+    notes = adopt(source, Case(_fresh_template(run).root, run.installation_reading(source)))
     if foreign_dialect(Case(source, run.installation)) and (used := InstallationUsed.of(run.folder)):
         used.model_copy(update={"notes": (notes[-1],)}).save(run.folder)
     rebuild_case(run.folder, run.case, [])

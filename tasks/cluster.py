@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from foam_agent.blocks.configuration import resolve_cluster
+from foam_agent.errors import RefusedError
 from foam_agent.execution.local import Watch, execute
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, ranks_of, wishes_of
@@ -23,6 +24,7 @@ def cores_for(run: Run, specification: Specification) -> int | None:
     """None if nothing is said about it."""
     if (wishes := wishes_of(run.settings, specification.requirements)) is not None:
         if not specification.dry_run:
+            _refuse_untrusted(run)
             require_slurm()
         return ranks_for(wishes, resolve_cluster(run.settings), cells_of(run.case))
     stated = (wish.cores for wish in specification.requirements if isinstance(wish, Resources) and wish.cores)
@@ -42,6 +44,7 @@ def solve_where_asked(
     from foam_agent.execution.slurm.following import Observer
     from foam_agent.execution.slurm.solve import ClusterSolve
 
+    _refuse_untrusted(run)
     # A job that may be live is waited for, even while Slurm is silent.
     if not (run.folder.jobs.exists() and is_installed()):
         require_slurm()
@@ -69,6 +72,14 @@ def warn_of_shared_cores(ranks: int) -> None:
             "Solve",
             f"Warning: {ranks} ranks share this machine's {cores} cores, which can be a hundred times slower "
             f"than one core. Stop the run, and ask for at most {cores}.",
+        )
+
+
+def _refuse_untrusted(run: Run) -> None:
+    if code := run.untrusted_code:
+        raise RefusedError(
+            f"A Slurm job has no sandbox, so the case's own code ({code}) would run with your rights. "
+            "If you trust it, set FOAM_AGENT_ALLOW_UNCONFINED=true."
         )
 
 

@@ -15,6 +15,7 @@ from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.changes import Change, NewFile, Reason, apply_changes
 from foam_agent.openfoam.inputs import is_steady
+from foam_agent.openfoam.script import Script
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
 from foam_agent.reading.changes.words import read_change as read_problem_change
@@ -22,6 +23,7 @@ from foam_agent.reading.rules.accuracy import read_accuracy
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import MeshChoice, RunRecord
+from foam_agent.runs.registry import Registry
 from foam_agent.runs.values import Recipe, Specification, Submission
 from foam_agent.studies import carrying
 from foam_agent.studies.compiled import changed_problem, earlier_problem, merged_statements
@@ -47,7 +49,8 @@ def follow(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     record = earlier_run(submission.follows.origin)
     earlier, recipe, ledger = _start_from_origin(run, submission, record)
     if record and record.problem:
-        return _follow_problem(run, earlier, record, recipe.edits[len(record.edits) :])
+        by_hand = [change for change in recipe.edits[len(record.edits) :] if change.file != "Allrun"]
+        return _follow_problem(run, earlier, record, by_hand)
     accuracy, request = read_accuracy(submission.request)
     case, follows, earlier = run.case, earlier.follows, earlier.replace(accuracy=accuracy or earlier.accuracy)
     assert follows
@@ -102,6 +105,11 @@ def _start_from_origin(
     origin = submission.follows.origin
     if earlier:
         edits = inherit(RunFolder(root=origin), earlier, run.folder, run.case)
+        if not Registry.of(run.settings).has_run(origin):
+            # The folder may be somebody else's, and its Allrun more than the steps that it lists.
+            script = Script.of(run.case)
+            edits += apply_changes(run.case, [script.as_change("Run the case in stages")] if script else [])
+            run.look_for_code(run.case.root)
         recipe = Recipe.of(earlier).replace(edits=edits, baseline=None, factor=None, start_from=None)
         return carrying.carried_over(earlier, submission), recipe, earlier.ledger
     copy_own_case(run, origin)

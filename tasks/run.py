@@ -12,8 +12,11 @@ from prefect.runtime import task_run
 from pydantic import BaseModel
 
 from foam_agent.errors import PassingError
+from foam_agent.execution.sandbox import confined, require_sandbox
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.graphics import provide_graphics
+from foam_agent.openfoam.hazards import foreign_code
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.provision import (
     USING_OURS,
@@ -37,7 +40,7 @@ from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.values import Recipe, Specification
-from foam_agent.settings import Settings
+from foam_agent.settings import Settings, settings_from
 from foam_agent.tasks.limits import wait_for_model_call
 from foam_agent.tasks.progress import announce
 
@@ -65,8 +68,32 @@ class Run(BaseModel, frozen=True):
     @property
     def installation(self) -> Installation:
         """Chosen at the first use, and then kept, whatever is sourced when the run goes on."""
+        return self.installation_reading()
+
+    def installation_reading(self, *folders: Path) -> Installation:
+        """Where it is confined, its programs can read these folders as well as the run's."""
         used, settings = InstallationUsed.of(self.folder) or self._first_choice(), self.settings
-        return _recorded(used.version, used.root, settings.home, settings.openfoam, settings.tutorials)
+        found = _recorded(used.version, used.root, settings.home, settings.openfoam, settings.tutorials)
+        if not self.untrusted_code:
+            return found
+        graphics = provide_graphics(settings.home, functools.partial(announce, "Set-up"))
+        require_sandbox(graphics, f"the case's own code ({used.foreign_code})")
+        return confined(found, graphics, readable=[self.folder.root, *folders])
+
+    @property
+    def untrusted_code(self) -> str:
+        """What in a case from elsewhere has to run in the sandbox; empty if nothing has to."""
+        used = InstallationUsed.of(self.folder)
+        # Read afresh: the settings in a run's folder may be somebody else's.
+        return (
+            used.foreign_code if used and used.foreign_code and not settings_from().allow_unconfined else ""
+        )
+
+    def look_for_code(self, case: Path) -> None:
+        """Call it before anything of a case that is not our own work runs."""
+        used = InstallationUsed.of(self.folder) or self._first_choice()
+        if not used.foreign_code and (code := foreign_code(Case(case, self.installation))):
+            used.model_copy(update={"foreign_code": code}).save(self.folder)
 
     def choose_installation(self, provide: Callable[..., Installation]) -> InstallationUsed:
         """For the Architect, before it writes a case. `provide` is a function of `openfoam.provision`."""

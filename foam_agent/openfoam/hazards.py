@@ -6,16 +6,19 @@ so does every means of putting a word together from parts. No macro then needs t
 
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
 from foam_agent.openfoam.dictionary import matching_key, read_text
 from foam_agent.openfoam.installation import Installation, links_to_openfoam
+from foam_agent.openfoam.recording import script_text
 from foam_agent.openfoam.script import BUILT_IN, Script, Step
-from foam_agent.openfoam.syntax import without_comments
+from foam_agent.openfoam.syntax import DictionaryError, without_comments
 
 INPUT_FOLDERS = ("system", "constant", "0", "0.orig")
 MAX_SCANNED_BYTES = 2_000_000
@@ -47,6 +50,23 @@ _CASE_FOLDERS = {
     "<system>": "system",
     "<constant>": "constant",
 }
+_SHEBANG = re.compile(r"#! ?/(usr/)?bin/(env )?(ba)?sh( -e)?")
+# The lines that nearly every Allrun has, beside its calls of applications.
+_BOILERPLATE = re.compile(
+    r"""|set[ ]-e | cd[ ]"?\$\{0%/\*\}"?([ ]\|\|[ ]exit([ ]1)?)?
+    | (\.|source)[ ]"?\$(WM_PROJECT_DIR|\{WM_PROJECT_DIR(:\?)?\})"?/bin/tools/(Run|Clean)Functions"?
+    | restore0Dir([ ]-processor)? | cp[ ]-[rR]f?[ ]0\.orig[ ]0 | rm[ ]-rf?[ ]0 | touch[ ]\w+\.foam
+    | application="?(\$\(getApplication\)|`getApplication`)"?
+    | run(Application|Parallel)[ ]"?(\$\(getApplication\)|`getApplication`|\$application)"?""",
+    re.VERBOSE,
+)
+_CALL = re.compile(
+    r"""(?:run(?:Application|Parallel)(?:[ ]-[ao]|[ ]-s[ ]\w+)*[ ] | mpirun[ ]-np?[ ]\d+[ ])?
+    (\w+(?:[ ][\w./:,+-]+|[ ]"[\w .()+-]*"|[ ]'[\w .()+-]*')*)
+    (?:[ ]?>[ ]?log[\w.]*(?:[ ]2>&1)?)?""",
+    re.VERBOSE,
+)
+_FOREIGN_PROGRAM = "a program that is no installed OpenFOAM solver"
 
 
 class Hazard(NamedTuple):
@@ -95,11 +115,12 @@ def step_fault(case: Case, step: Step) -> str:
 
 def foreign_code(case: Case) -> str:
     """Something that running the case would run beside OpenFOAM's own programs; empty if there is nothing."""
-    if (script := Script.of(case)) is None and case.has("Allrun"):
+    if (steps := _steps(case)) is None:
         return "its Allrun"
-    for _, step, _ in (script or Script()).logged_steps():
+    for step in steps:
         is_built_in = step.application in BUILT_IN and not _OUTSIDE.search(" ".join(step.arguments))
-        if (step.folder or not is_built_in) and step_fault(case, step):
+        is_harmless = not step.folder and (is_built_in or _is_missing_solver(case, step.application))
+        if not is_harmless and step_fault(case, step):
             return f"the step {step.application[:60]} of its Allrun"
     texts = {}
     for path in _inputs(case):
@@ -109,13 +130,40 @@ def foreign_code(case: Case) -> str:
             return f"code in {file}"
         if not is_data:
             texts[file] = text
-    return next((f"{hazard.what} in {hazard.file}" for hazard in hazards(case, texts)), "")
+    found = (
+        f"{hazard.what} in {hazard.file}"
+        for hazard in hazards(case, texts)
+        if hazard.what != _FOREIGN_PROGRAM or not _is_missing_solver(case, hazard.text)
+    )
+    return next(found, "")
+
+
+def _steps(case: Case) -> list[Step] | None:
+    """What its Allrun calls. None if that is more than a list of calls."""
+    # A copy of the case gets our script written afresh from its steps.
+    if script := Script.of(case) if case.has("Allrun") else Script():
+        return [step for _, step, _ in script.logged_steps()]
+    lines = re.sub(r"[ \t]+", " ", script_text(case.path("Allrun"))).split("\n")
+    if lines[0].startswith("#!") and not _SHEBANG.fullmatch(lines[0].rstrip(" ")):
+        return None
+    commands = (re.sub(r"(^| )#.*", "", line).strip(" ") for line in lines)
+    calls = [_CALL.fullmatch(command) for command in commands if not _BOILERPLATE.fullmatch(command)]
+    words = [shlex.split(call[1]) for call in calls if call]
+    return [Step(application=name, arguments=tuple(rest)) for name, *rest in words] if all(calls) else None
+
+
+def _is_missing_solver(case: Case, name: str) -> bool:
+    """A misspelt one is a fault to repair, and runs nothing."""
+    return bool(re.fullmatch(r"\w+foam", name, re.IGNORECASE)) and not case.installation.which(name)
 
 
 def _inputs(case: Case) -> Iterator[Path]:
     """Every file that OpenFOAM may read as a dictionary when it starts the case."""
-    start = time_folders(case.root).get(case.number(CONTROL_DICT, "startTime") or 0)
-    for folder in (*(case.root / name for name in (*INPUT_FOLDERS, "parts")), *filter(None, [start])):
+    starts = list(time_folders(case.root).values())
+    with suppress(DictionaryError):
+        start = case.number(CONTROL_DICT, "startTime") or 0
+        starts = [folder for time, folder in time_folders(case.root).items() if time == start]
+    for folder in (*(case.root / name for name in (*INPUT_FOLDERS, "parts")), *starts):
         for parent, _, names in os.walk(folder, followlinks=True):
             paths = (Path(parent, name) for name in sorted(names))
             yield from (path for path in paths if path.is_file())
@@ -150,7 +198,7 @@ def _hazards_of_file(case: Case, file: str, text: str) -> Iterator[tuple[str, st
             and matching_key([key, key.strip('"')], "application")
             and not is_own_application(case.installation, value.strip().strip('"'))
         ):
-            yield "a program that is no installed OpenFOAM solver", value
+            yield _FOREIGN_PROGRAM, value
 
 
 def _from_case_root(path: str, folder: str) -> str:

@@ -16,6 +16,8 @@ class InstallationUsed(BaseModel, frozen=True):
     root: Path | None = None
     notes: tuple[str, ...] = ()
     """Why it is not the user's own, and what was done to a case to run it there."""
+    foreign_code: str = ""
+    """What a case from elsewhere runs beside OpenFOAM's own programs. With any, all runs in the sandbox."""
 
     @classmethod
     def of(cls, folder: RunFolder) -> "InstallationUsed | None":
@@ -30,7 +32,14 @@ class InstallationUsed(BaseModel, frozen=True):
 
     @property
     def findings(self) -> list[Finding]:
+        notes = [("other_openfoam", note) for note in self.notes]
+        if self.foreign_code:
+            note = (
+                f"The case has code of its own ({self.foreign_code}), so it runs with no network and no "
+                "home folder, unless FOAM_AGENT_ALLOW_UNCONFINED=true."
+            )
+            notes.append(("confined", note))
         return [
-            Finding(code="other_openfoam", symptom="installation", severity="warning", message=note)
-            for note in self.notes
+            Finding(code=code, symptom="installation", severity="warning", message=note)
+            for code, note in notes
         ]

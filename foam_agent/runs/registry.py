@@ -106,6 +106,9 @@ class Registry:
     def run(self, key: str) -> ListedRun | None:
         return next(iter(self.read(ListedRun, "runs", key)), None) if key.isalnum() else None
 
+    def has_run(self, root: Path) -> bool:
+        return self.run(Listed(root=root).key) is not None
+
     def write(self, kind: str, entry: Listed) -> None:
         # A shared installation's home may be read-only, and a run must not fail for want of being listed.
         with contextlib.suppress(OSError):

@@ -11,6 +11,7 @@ from foam_agent.foambench.references import solved_reference
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.graphics import Graphics, provide_graphics
+from foam_agent.openfoam.hazards import foreign_code
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.settings import Settings
 from support.running import CAVITY, control, edit, times
@@ -128,3 +129,24 @@ def test_a_reference_is_confined_or_refused(installation, tmp_path, request):
     with pytest.raises(RefusedError, match="ALLOW_UNCONFINED"):
         solved_reference(files, installation, tmp_path / "kept", 60)
     assert not (tmp_path / "outside").exists()
+
+
+USUAL = """cd "${0%/*}" || exit     # Run from this directory
+. ${WM_PROJECT_DIR:?}/bin/tools/RunFunctions\r
+
+restore0Dir
+runApplication -s first transformPoints -scale '(2 2 2)'
+checkMesh > log.checkMesh 2>&1
+mpirun -np 2 icofoam -parallel
+runApplication $(getApplication)"""
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["", "./tidy", "runApplication python3 plot.py", "checkMesh; date", "checkMesh $(date)",
+     "checkMesh > ../x", "checkMesh -case ..", "eval date", ". ./settings", "$application date",
+     'checkMesh " #"; date'],
+)  # fmt: skip
+def test_only_a_list_of_openfoams_applications_is_no_code(copy_tutorial, line):
+    case = with_script(copy_tutorial(CAVITY), f"{USUAL}\n{line}")
+    assert bool(foreign_code(case)) == bool(line)
