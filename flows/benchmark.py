@@ -9,10 +9,10 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
-from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.execution.slurm.scheduler import require_slurm
 from foam_agent.flows.concurrency import concurrently
 from foam_agent.flows.connection import UnsuccessfulError, entry_flow
+from foam_agent.flows.opening import run_settings
 from foam_agent.flows.recover import resume
 from foam_agent.flows.reentry import own_folder
 from foam_agent.flows.simulate import simulate
@@ -68,15 +68,7 @@ def bench(
         ablations: Parts of the method to leave out.
         at_least: The flow fails if Success, or the share of right problems, is below this.
     """
-    settings = resolve_settings(
-        slurm=slurm,
-        model=model,
-        api_base=api_base,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-        pictures=pictures,
-        ablations=ablations,
-    )
+    settings = run_settings(locals())
     if settings.slurm:
         require_slurm()
     if dataset.is_dir():

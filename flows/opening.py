@@ -1,5 +1,6 @@
 """The settings and the folder that a new run begins with."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,14 @@ def request_or_problem(
     ), given
 
 
-def run_settings(origin: Path | None, mesh: Path | None, **flags: Any) -> Settings:
-    """Also refuses, before any folder is made, an origin or a mesh that is none."""
+def run_settings(
+    parameters: Mapping[str, Any], origin: Path | None = None, mesh: Path | None = None
+) -> Settings:
+    """Those of a flow's parameters that are named as settings are its flags.
+
+    Also refuses, before any folder is made, an origin or a mesh that is none.
+    """
+    flags = {name: value for name, value in parameters.items() if name in Settings.model_fields}
     if origin and mesh:
         raise RefusedError(
             "--from keeps the earlier geometry, so it cannot take --mesh. Start a new run for that."

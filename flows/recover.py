@@ -14,10 +14,10 @@ from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
 from foam_agent.flows.study_runs import conduct
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.installation import InstallationUsed
-from foam_agent.runs.levels import level_folder, load_level, save_level
+from foam_agent.runs.levels import load_level, save_level
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
-from foam_agent.runs.values import Reviewed, keep
+from foam_agent.runs.values import Reviewed, keep, level_folder
 from foam_agent.settings import JOB_SETTINGS, Settings, settings_from
 from foam_agent.studies.folder import StudyFolder
 from foam_agent.studies.result import StudyResult

@@ -78,24 +78,7 @@ def simulate(
     if is_retried(out := own_folder(out, record.request)):
         return go_on(out, confirm=confirm)
     origin = from_ and from_.expanduser().resolve()
-    settings = run_settings(
-        origin,
-        mesh,
-        accuracy=accuracy,
-        model=model,
-        api_base=api_base,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        nodes=nodes,
-        tasks_per_node=tasks_per_node,
-        wall_time=wall_time,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-        pictures=pictures,
-        ablations=ablations,
-    )
+    settings = run_settings(locals(), origin, mesh)
     if settings.slurm and not dry_run:
         require_slurm()
     record.follows = FollowUp(origin=origin) if origin else None
@@ -142,22 +125,7 @@ def fix(
         dry_run: Stop after preflight.
         confirm: Stop before the solve, with an estimate of its time. `resume` then solves.
     """
-    settings = run_settings(
-        None,
-        None,
-        model=model,
-        api_base=api_base,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        nodes=nodes,
-        tasks_per_node=tasks_per_node,
-        wall_time=wall_time,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-        pictures=pictures,
-    )
+    settings = run_settings(locals())
     if settings.slurm and not dry_run:
         require_slurm()
     source = require_case(case)

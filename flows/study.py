@@ -67,20 +67,7 @@ def sweep(
     if not (vary or points):
         raise RefusedError('A sweep needs values: give --vary "Re=100,400,1000", or a table with --points')
     origin, mesh = from_ and from_.expanduser().resolve(), mesh and mesh.resolve()
-    settings = run_settings(
-        origin,
-        mesh,
-        accuracy=accuracy,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        wall_time=wall_time,
-        model=model,
-        api_base=api_base,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-    )
+    settings = run_settings(locals(), origin, mesh)
     request, given = request_or_problem(
         request or (AS_IT_IS if origin else ""), problem, is_alone=not (origin or mesh)
     )
@@ -126,9 +113,7 @@ def refine(
     """
     levels.factors(ratio)
     origin = run.expanduser().resolve()
-    settings = run_settings(
-        origin, None, cores=cores, slurm=slurm, max_iterations=max_iterations, time_limit=time_limit
-    )
+    settings = run_settings(locals(), origin)
     study = Study(
         kind="refine",
         request=request_to_measure(quantity, origin),

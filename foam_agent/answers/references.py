@@ -10,7 +10,7 @@ from foam_agent.answers.gauge import notes
 from foam_agent.answers.scope import depth, whole
 from foam_agent.checks.places import Place
 from foam_agent.checks.subject import CannotTellError
-from foam_agent.geometry.shadows import covered_length
+from foam_agent.geometry.shadows import covered_length, shadow_area
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.problem.requirements import Output
 
@@ -18,7 +18,6 @@ _SLENDER = 4.0
 """A body this many times longer than it is thick is a wing or a plate, and is measured by its plan area."""
 _INCIDENCES = np.radians(np.arange(-45, 46))
 _SAME_AREA = 0.05
-_PIXELS = 2000
 
 
 class Reference(NamedTuple):
@@ -29,8 +28,7 @@ class Reference(NamedTuple):
 
 
 def of_revolution(output: Output, places: Sequence[Place], axis: Floats) -> Reference:
-    radii = [np.linalg.norm(np.cross(face, axis), axis=1) for face in _faces(places)]
-    spans = np.array([(own.min(), own.max()) for own in radii])
+    spans = np.linalg.norm(np.cross(_triangles(places), axis), axis=2)
     diameter = output.reference_length or 2 * float(spans.max())
     if output.reference_area:
         return Reference(diameter, output.reference_area, "as stated")
@@ -42,8 +40,8 @@ def of_revolution(output: Output, places: Sequence[Place], axis: Floats) -> Refe
 def of_body(
     output: Output, places: Sequence[Place], drag: Floats, lift: Floats, *, depth_is_stated: bool
 ) -> Reference:
-    facts, faces = places[0].mesh.facts, _faces(places)
-    points = np.concatenate(faces)
+    facts, triangles = places[0].mesh.facts, _triangles(places)
+    points = triangles.reshape(-1, 3)
     chord = chord_direction(points, drag, lift)
     measured_along = lift if chord is None else chord
     length = output.reference_length or float(np.ptp(points @ measured_along))
@@ -56,9 +54,11 @@ def of_body(
         size = "stated length" if output.reference_length else "frontal height" if chord is None else "chord"
         basis = f"{size} {length:.5g} m by the mesh's depth of {thickness:.5g} m"
         return Reference(length, length * thickness, basis)
-    view = np.column_stack([np.cross(lift, drag), measured_along])
-    basis = "frontal area" if chord is None else "plan area"
-    return Reference(length, shadow([face @ view for face in faces]), basis)
+    # Summing the faces would count a wheel behind a wheel twice.
+    covered = shadow_area(triangles, np.cross(np.cross(lift, drag), measured_along))
+    if covered < 1e-9 * np.ptp(points, axis=0).max() ** 2:
+        raise CannotTellError("these patches have no frontal area: state a reference area")
+    return Reference(length, covered, "frontal area" if chord is None else "plan area")
 
 
 def chord_direction(points: Floats, drag: Floats, lift: Floats) -> Floats | None:
@@ -84,26 +84,11 @@ def _stated_in_2d(area: float, length: float, thickness: float) -> Reference:
     )
 
 
-def _faces(places: Sequence[Place]) -> list[Floats]:
-    return [face for place in places for face in _corners(place)]
-
-
-def _corners(place: Place) -> list[Floats]:
-    offsets, labels = place.mesh.faces
-    starts = offsets[place.patch.first_face : place.patch.first_face + place.patch.faces + 1]
-    return np.split(place.mesh.points[labels[starts[0] : starts[-1]]], starts[1:-1] - starts[0])
-
-
-def shadow(outlines: list[Floats]) -> float:
-    """The area that flat outlines cover. Summing them would count a wheel behind a wheel twice."""
-    from PIL import Image, ImageDraw
-
-    points = np.concatenate(outlines)
-    low, size = points.min(axis=0), np.ptp(points, axis=0)
-    if not size.all():
-        raise CannotTellError("these patches have no frontal area: state a reference area")
-    image = Image.new("1", (_PIXELS, _PIXELS))
-    pen = ImageDraw.Draw(image)
-    for outline in outlines:
-        pen.polygon(((outline - low) / size * (_PIXELS - 1)).round().ravel().tolist(), fill=1)
-    return float(np.asarray(image).mean() * size.prod())
+def _triangles(places: Sequence[Place]) -> Floats:
+    """Each face as a fan from its first corner."""
+    fans = []
+    for corners, starts in (place.mesh.corners(place.patch.span) for place in places):
+        first = np.repeat(starts[:-1], np.diff(starts))
+        inner = np.setdiff1d(np.arange(len(corners)), [starts[:-1], starts[1:] - 1])
+        fans.append(corners[np.column_stack([first[inner], inner, inner + 1])])
+    return np.concatenate(fans)

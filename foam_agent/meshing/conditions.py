@@ -12,18 +12,18 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, header
+from foam_agent.openfoam.closures import COMPUTED, WALL_FUNCTIONS
 from foam_agent.openfoam.dictionary import Dictionary, matching_key
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.patches import words
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.requirements import BoundaryValue, Requirement, Role
 
 _START = "$internalField"
 _GRADIENT: Tree = {"type": "zeroGradient"}
 _CALCULATED: Tree = {"type": "calculated", "value": _START}
-_DERIVED = ("nut", "mut", "alphat")
-_WALL_FUNCTIONS = {"k": "kqR", "R": "kqR", "epsilon": "epsilon", "omega": "omega", "nut": "nutk"}
 # These conditions need nothing of the patch that they were written for.
 _PORTABLE = re.compile(
     r"fixedValue|zeroGradient|calculated|noSlip|slip|inletOutlet|fixedFluxPressure|waveTransmissive"
@@ -135,7 +135,7 @@ class Rebuilding:
         if name == "U" and any(values.numbers(start)) and not self.kept:
             # A duct's flow starts best from rest; a gas and a free stream start on the move.
             moving = "T" in self.donor.fields or "far_field" in self.roles.values()
-            return _uniform(self._stream(next(iter(self._inlets), None)) * moving)
+            return uniform((self._stream(next(iter(self._inlets), None)) * moving).tolist())
         energy = values.number(self.donor.start("k")) if "k" in self.donor.fields else None
         if name in ("epsilon", "omega") and energy and not self.kept:
             # The usual estimate: eddies of 7% of the passage's width, and Cmu = 0.09.
@@ -157,7 +157,7 @@ class Rebuilding:
         own = self.donor.written(name, patch.name, is_wall=patch.type == "wall")
         if patch.name in self.kept and own and "nonuniform" not in as_text(own):
             return own
-        derived = name.partition(".")[0] in _DERIVED
+        derived = name.partition(".")[0] in COMPUTED
         if (name == "p" and "p_rgh" in self.donor.fields) or (derived and patch.type != "wall"):
             return _CALCULATED
         if role == "far_field":
@@ -168,7 +168,7 @@ class Rebuilding:
 
     def _inlet(self, name: str, patch: Patch) -> Tree:
         if _is_velocity(name):
-            return {"type": "fixedValue", "value": _uniform(self._stream(patch))}
+            return {"type": "fixedValue", "value": uniform(self._stream(patch).tolist())}
         if name in ("epsilon", "omega"):
             return {"type": "fixedValue", "value": self._start(name)}
         usual: dict[str, Tree] = {"p": _GRADIENT, "p_rgh": {"type": "fixedFluxPressure", "value": _START}}
@@ -192,9 +192,8 @@ class Rebuilding:
         base, example = name.partition(".")[0], self.donor.example(name, "wall")
         if _is_velocity(name):
             return {"type": "slip" if self._is_inviscid else "noSlip"}
-        if base in (*_WALL_FUNCTIONS, *_DERIVED):
-            usual = f"{_WALL_FUNCTIONS[base]}WallFunction" if base in _WALL_FUNCTIONS else "calculated"
-            return example or {"type": usual, "value": _START}
+        if base in (*WALL_FUNCTIONS, *COMPUTED):
+            return example or {"type": WALL_FUNCTIONS.get(base, "calculated"), "value": _START}
         if base == "nuTilda":
             return {"type": "fixedValue", "value": "uniform 0"}
         # Which wall is heated is for the request to say, so a fixed value is not passed on.
@@ -221,11 +220,8 @@ class Rebuilding:
         ):
             return {"type": "slip"} if _is_velocity(name) else _GRADIENT
         if _is_velocity(name):
-            return {
-                "type": "freestreamVelocity",
-                "freestreamValue": _uniform(stream),
-                "value": _uniform(stream),
-            }
+            value = uniform(stream.tolist())
+            return {"type": "freestreamVelocity", "freestreamValue": value, "value": value}
         if name in ("p", "p_rgh"):
             return {"type": "freestreamPressure", "freestreamValue": _START, "value": _START}
         return {"type": "inletOutlet", "inletValue": _START, "value": _START}
@@ -233,7 +229,3 @@ class Rebuilding:
 
 def _is_velocity(name: str) -> bool:
     return name.partition(".")[0] == "U"
-
-
-def _uniform(vector: Floats) -> str:
-    return f"uniform {values.to_text(vector.tolist())}"

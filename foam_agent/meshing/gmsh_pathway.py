@@ -13,9 +13,11 @@ from foam_agent.meshing.cell_counts import is_met, total_wanted
 from foam_agent.meshing.geometry import Geometry, patches_meant
 from foam_agent.meshing.gmsh_runs import (
     SCRIPT_FILE,
+    SHAPES_FILE,
     bring_in,
     convert,
     fresh_folder,
+    mesh_shapes,
     own_script,
     quality_fault,
     run_gmsh,
@@ -47,7 +49,7 @@ def mesh_typed(meshed: MeshingCase, geometry: Geometry) -> PolyMesh | None:
     for careful in (False, True):
         spec = _sized_mesh(meshed, geometry, careful)
         reason = "The geometry that the request describes"
-        texts = {SCRIPT_FILE: own_script("shapes.py"), "geometry/geometry.json": json.dumps(spec, indent=1)}
+        texts = {SCRIPT_FILE: own_script("shapes.py"), SHAPES_FILE: json.dumps(spec, indent=1)}
         meshed.apply(NewFile(file=file, text=text, reason=reason) for file, text in texts.items())
         bring_in(meshed, reason)
         if not quality_fault(meshed):
@@ -114,12 +116,7 @@ def _sized_mesh(meshed: MeshingCase, geometry: Geometry, careful: bool) -> dict[
     refuse_too_many(wanted.count if wanted else 0)
     for _ in range(_SIZING_ATTEMPTS):
         spec = _spec(meshed, geometry, coarseness) | {"careful": careful}
-        folder = fresh_folder(meshed, "gmsh")
-        (folder / "geometry.json").write_text(json.dumps(spec))
-        fault = run_gmsh(meshed, folder, own_script("shapes.py")).fault
-        cells, fault = (0, fault) if fault else convert(meshed, folder / "mesh.msh", geometry.box.size[2])
-        if fault:
-            raise FoamAgentError(f"Gmsh could not mesh the geometry: {fault.splitlines()[-1][:300]}")
+        cells = mesh_shapes(meshed, spec)
         if wanted is None or _is_near_enough(wanted, cells):
             break
         aim = wanted.count * (0.93 if wanted.bound == "at_most" else 1)

@@ -1,12 +1,15 @@
 """Run Gmsh scripts in the sandbox, and bring their meshes into the case."""
 
+import json
 import shutil
 import tempfile
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from foam_agent.checks.findings import errors
 from foam_agent.checks.mesh_quality import check_mesh
+from foam_agent.errors import FoamAgentError
 from foam_agent.execution.sandbox import ScriptRun, python_command, run_script
 from foam_agent.geometry.volume_files import rewrite_for_gmsh_to_foam
 from foam_agent.meshing.meshing_case import MeshingCase
@@ -15,6 +18,7 @@ from foam_agent.openfoam.script import Step
 
 MESH_FILE = "geometry/mesh.msh"
 SCRIPT_FILE = "geometry/make_mesh.py"
+SHAPES_FILE = "geometry/geometry.json"
 
 _TIME_LIMIT = 600
 
@@ -30,17 +34,27 @@ def fresh_folder(meshed: MeshingCase, name: str) -> Path:
     return folder
 
 
-def run_gmsh(meshed: MeshingCase, folder: Path, script: str, *arguments: str | Path) -> ScriptRun:
-    """The script gets a folder of its own, and may read the files among its arguments."""
+def run_gmsh(meshed: MeshingCase, folder: Path, script: str) -> ScriptRun:
     path = folder / "make_mesh.py"
     path.write_text(script)
     return run_script(
-        python_command(path.name, *arguments),
+        python_command(path.name),
         folder,
         provide_graphics(meshed.settings.home),
         time_limit=min(_TIME_LIMIT, meshed.settings.time_limit),
-        readable=[each for each in arguments if isinstance(each, Path)],
     )
+
+
+def mesh_shapes(meshed: MeshingCase, spec: dict[str, Any]) -> int:
+    """Mesh and convert a typed geometry with its cell sizes. Returns the number of cells."""
+    folder = fresh_folder(meshed, "gmsh")
+    (folder / "geometry.json").write_text(json.dumps(spec))
+    fault = run_gmsh(meshed, folder, own_script("shapes.py")).fault
+    depth = spec["box"]["high"][2] - spec["box"]["low"][2]
+    cells, fault = (0, fault) if fault else convert(meshed, folder / "mesh.msh", depth)
+    if fault:
+        raise FoamAgentError(f"Gmsh could not mesh the geometry: {fault.splitlines()[-1][:300]}")
+    return cells
 
 
 def convert(meshed: MeshingCase, source: Path, thickness: float) -> tuple[int, str]:

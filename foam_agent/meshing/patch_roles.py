@@ -19,7 +19,7 @@ from foam_agent.meshing.specification import (
 )
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.mesh import CONSTRAINTS, Patch, PolyMesh
 from foam_agent.openfoam.patches import patches_for, words
 from foam_agent.openfoam.values import to_text
 from foam_agent.problem.requirements import Boundary, Domain, Requirement, Role
@@ -33,7 +33,6 @@ _TELLING_WORDS: dict[Role, str] = {
     "obstacle": "obstacle body aerofoil airfoil wing cylinder sphere",
 }
 _GENERIC_WORDS = {"the", "patch", "boundary", "surface", "side", "face", "no", "slip"}
-_CONSTRAINTS = ("empty", "wedge", "cyclic", "symmetry", "overset", "processor")
 _LARGEST_WEDGE_ANGLE = np.radians(15)
 _MOST_LISTED = 40
 
@@ -51,7 +50,7 @@ def assign_roles(
 ) -> Assignment:
     """What is `known` comes first; then the request, and the patch's type and name. No port is guessed."""
     patches = [patch for patch in mesh.facts.patches if patch.faces]
-    types = {patch.name: patch.type for patch in patches if patch.type.startswith(_CONSTRAINTS)}
+    types = {patch.name: patch.type for patch in patches if patch.type.startswith(CONSTRAINTS)}
     if stated_dimensions(requirements) != 3 or len(mesh.facts.solved_axes) < 3:
         types |= planes(mesh, [patch for patch in patches if patch.name not in {*types, *known}])
     free = [patch for patch in patches if patch.name not in types]
@@ -158,8 +157,7 @@ def _could_be_a_port(patch: Patch, end: Patch) -> bool:
 
 
 def _is_round(mesh: PolyMesh, patch: Patch) -> bool:
-    offsets, labels = mesh.faces
-    points = mesh.points[labels[offsets[patch.span.start] : offsets[patch.span.stop]]]
+    points = mesh.corners(patch.span)[0]
     radius = np.linalg.norm(points - points.mean(axis=0), axis=1).max()
     return bool(np.linalg.norm(patch.normal) > 0.99 and patch.area > 0.75 * np.pi * radius**2)
 

@@ -130,8 +130,7 @@ def outer_faces(mesh: PolyMesh) -> Labels:
 
 
 def corners_of(mesh: PolyMesh, face: int) -> Floats:
-    offsets, labels = mesh.faces
-    return mesh.points[labels[offsets[face] : offsets[face + 1]]]
+    return mesh.corners(slice(face, face + 1))[0]
 
 
 def find_body(body: Body, mesh: PolyMesh) -> Solid | None:

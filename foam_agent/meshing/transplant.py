@@ -14,6 +14,7 @@ from foam_agent.meshing.specification import of_kind, stated_stream
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, assumed, header
+from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
@@ -154,7 +155,7 @@ def _laminar_if_slow(meshed: MeshingCase, length: float, kind: str) -> Iterator[
     speed = stated_stream(meshed.requirements)[0]
     viscosity = _stated_viscosity(meshed) if speed and not stated else None
     reynolds = stated[0] if stated else speed * length / viscosity if speed and viscosity else np.inf
-    for file in ("constant/turbulenceProperties", "constant/momentumTransport"):
+    for file in TURBULENCE_FILES:
         if reynolds < _LAMINAR_BELOW[kind] and meshed.case.has(file):
             reason = assumed(f"laminar flow, at a Reynolds number of about {reynolds:.0f}")
             yield Edit(file=file, entry="simulationType", value="laminar", reason=reason)

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+C_MU = 0.09
+
 
 def spelling(name: str) -> str:
     """`k-omega SST` and `kOmegaSST` are one name."""
@@ -48,6 +50,17 @@ DIMENSIONS = {
     "phit": "[0 0 0 0 0 0 0]",
     "f": "[0 0 -1 0 0 0 0]",
 }
+
+WALL_FUNCTIONS = {
+    "k": "kqRWallFunction",
+    "R": "kqRWallFunction",
+    "epsilon": "epsilonWallFunction",
+    "omega": "omegaWallFunction",
+    "nut": "nutkWallFunction",
+}
+COMPUTED = ("nut", "mut", "alphat")
+"""The fields that a model works out from those that it solves for."""
+TURBULENCE_FILES = ("constant/turbulenceProperties", "constant/momentumTransport")
 
 
 def is_about_turbulence(key: str) -> bool:

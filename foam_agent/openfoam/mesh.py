@@ -14,6 +14,9 @@ from foam_agent.openfoam.dictionary import Dictionary
 
 Vector = tuple[float, float, float]
 
+CONSTRAINTS = ("empty", "wedge", "symmetry", "cyclic", "processor", "overset", "nonConformal")
+"""How the patch types begin that dictate the condition of every field."""
+
 _FACES_AT_ONCE = 20_000
 
 
@@ -115,6 +118,12 @@ class PolyMesh:
     def cell_volumes(self) -> Floats:
         return self.sum_over_cells(np.einsum("ij,ij->i", self.face_centres, self.face_areas), signed=True) / 3
 
+    def corners(self, faces: slice) -> tuple[Floats, Labels]:
+        """The points of those faces in turn; and where each face starts, with one more for the end."""
+        offsets, labels = self.faces
+        bounds = offsets[faces.start : faces.stop + 1]
+        return self.points[labels[bounds[0] : bounds[-1]]], bounds - bounds[0]
+
     def sum_over_cells(self, per_face: Floats, *, signed: bool = False) -> Floats:
         """Each cell's sum over its faces. `signed` counts a face against its neighbour, as for a flux."""
         owned = np.bincount(self.owner, per_face, self.cell_count)
@@ -132,9 +141,7 @@ class PolyMesh:
         closed = np.zeros(3)
         for patch in patches:
             if patch.type == "empty":
-                closed += np.abs(self.face_areas[patch.first_face : patch.first_face + patch.faces]).sum(
-                    axis=0
-                )
+                closed += np.abs(self.face_areas[patch.span]).sum(axis=0)
         solved = tuple(axis for axis in range(3) if closed[axis] <= 1e-6 * closed.sum())
         return MeshFacts(
             cells=self.cell_count, box=Box.around(self.points), patches=patches, solved_axes=solved
@@ -142,18 +149,16 @@ class PolyMesh:
 
     def _for_each_face(self, measure: Callable[[Floats, Labels], Floats]) -> Floats:
         """In batches, since the corners of all faces at once take several times the mesh's own memory."""
-        offsets, labels = self.faces
-        measured = np.empty((len(offsets) - 1, 3))
+        measured = np.empty((len(self.faces[0]) - 1, 3))
         for first in range(0, len(measured), _FACES_AT_ONCE):
-            batch = offsets[first : first + _FACES_AT_ONCE + 1]
-            corners = self.points[labels[batch[0] : batch[-1]]]
-            measured[first : first + _FACES_AT_ONCE] = measure(corners, batch - batch[0])
+            batch = slice(first, first + _FACES_AT_ONCE)
+            measured[batch] = measure(*self.corners(batch))
         return measured
 
     def _patch(self, name: str, entries: dict[str, str]) -> Patch:
         first, count = int(entries["startFace"]), int(entries["nFaces"])
-        offsets, labels = self.faces
-        areas = self.face_areas[first : first + count]
+        span = slice(first, first + count)
+        areas = self.face_areas[span]
         area = float(np.linalg.norm(areas, axis=1).sum())
         return Patch(
             name=name,
@@ -162,7 +167,7 @@ class PolyMesh:
             first_face=first,
             faces=count,
             area=area,
-            box=Box.around(self.points[labels[offsets[first] : offsets[first + count]]]) if count else None,
+            box=Box.around(self.corners(span)[0]) if count else None,
             normal=tuple(areas.sum(axis=0) / (area or 1)),
         )
 

@@ -9,7 +9,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.conditions import condition_type, imposed
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import built_mesh, gravity, source_field
-from foam_agent.openfoam.mesh import MeshFacts, Patch
+from foam_agent.openfoam.mesh import CONSTRAINTS, MeshFacts, Patch
 from foam_agent.problem.requirements import Boundary, Role, Side
 
 Direction = tuple[int, int]
@@ -28,7 +28,6 @@ _ROLE_WORDS: dict[Role, set[str]] = {
 }
 _VERTICAL_WORDS = {"top", "bottom", "upper", "lower", "floor", "ground", "ceiling"}
 _FILLERS = {"the", "wall", "patch", "boundary", "surface", "face", "side", "plane"}
-_NO_ROLE = ("empty", "wedge", "cyclic", "processor", "overset", "nonConformal")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MOSTLY = 0.75
 _PLAINLY_LARGER = 1.5
@@ -86,7 +85,7 @@ def face_areas(patch: Patch, case: Case, region: str = "") -> Floats:
     """The outward area vector of each face."""
     if (mesh := built_mesh(case, region)) is None:
         return np.array([[part * patch.area for part in patch.normal]])
-    return mesh.face_areas[patch.first_face : patch.first_face + patch.faces]
+    return mesh.face_areas[patch.span]
 
 
 def words(name: str) -> list[str]:
@@ -161,7 +160,7 @@ def _flow_fields(case: Case, region: str) -> tuple[Field | None, Field | None]:
 
 def _roles(patch: Patch, mesh: MeshFacts, velocity: Field | None, pressure: Field | None) -> list[Role]:
     """The main role first. A free stream's patch may be an inlet or an outlet as well."""
-    if patch.type.startswith(_NO_ROLE):
+    if patch.type.startswith(CONSTRAINTS) and not patch.type.startswith("symmetry"):
         return []
     kind = condition_type(velocity, patch)
     if patch.type.startswith("symmetry") or kind.startswith("symmetry"):

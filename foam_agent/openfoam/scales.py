@@ -215,13 +215,11 @@ def _body_size(body: Patch, case: Case, facts: MeshFacts, region: str) -> float:
     """
     if body.box is None or (mesh := built_mesh(case, region)) is None:
         return 0.0
-    offsets, labels = mesh.faces
-    starts = offsets[body.first_face : body.first_face + body.faces + 1]
-    corners = mesh.points[labels[starts[0] : starts[-1]]]
+    corners, starts = mesh.corners(body.span)
     longest = 0.0
     for axis in (axis for axis in facts.solved_axes if body.box.size[axis] < 0.99 * facts.box.size[axis]):
-        low = np.minimum.reduceat(corners[:, axis], starts[:-1] - starts[0])
-        high = np.maximum.reduceat(corners[:, axis], starts[:-1] - starts[0])
+        low = np.minimum.reduceat(corners[:, axis], starts[:-1])
+        high = np.maximum.reduceat(corners[:, axis], starts[:-1])
         order = np.argsort(low)
         low, reach = low[order], np.maximum.accumulate(high[order])
         breaks = np.flatnonzero(low[1:] > reach[:-1] + 1e-6 * body.box.size[axis])

@@ -25,7 +25,7 @@ def entries_text(entries: Mapping[str, Value], indent: str = "") -> str:
     return "".join(lines)
 
 
-def uniform(value: float | Sequence[float]) -> str:
+def uniform(value: str | float | Sequence[float]) -> str:
     return f"uniform {to_text(value)}"
 
 

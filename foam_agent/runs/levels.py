@@ -8,14 +8,9 @@ from foam_agent.answers.sequence import Level
 from foam_agent.errors import FoamAgentError
 from foam_agent.files import write_atomically
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.values import Reviewed
+from foam_agent.runs.values import Reviewed, level_folder
 
 _ACCOUNT = "level.json"
-
-
-def level_folder(number: int) -> Path:
-    """From the run's folder."""
-    return Path("levels", str(number))
 
 
 def save_level(folder: RunFolder, number: int, reviewed: Reviewed) -> None:

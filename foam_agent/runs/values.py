@@ -135,6 +135,11 @@ class Repaired(BaseModel, frozen=True):
     """As it was before, if the repair was rejected."""
 
 
+def level_folder(number: int) -> Path:
+    """From the run's folder."""
+    return Path("levels", str(number))
+
+
 class Reviewed(BaseModel, frozen=True):
     specification: Specification
     recipe: Recipe
@@ -154,7 +159,7 @@ class Reviewed(BaseModel, frozen=True):
             cells=assessment.mesh.cells if assessment.mesh else 0,
             seconds=assessment.execution.seconds if assessment.execution else 0,
             quantities=assessment.quantities,
-            folder=Path("levels", str(number)),
+            folder=level_folder(number),
         )
 
 

@@ -6,17 +6,15 @@ import math
 import numpy as np
 
 from foam_agent.checks.findings import Finding
-from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.meshing.gmsh_runs import MESH_FILE, convert, fresh_folder, own_script, run_gmsh
+from foam_agent.errors import RefusedError
+from foam_agent.meshing.gmsh_runs import MESH_FILE, SHAPES_FILE, mesh_shapes
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks, refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, Reason
 from foam_agent.openfoam.inputs import built_mesh
-from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script, Step
 
-_GMSH_SIZES = "geometry/geometry.json"
 _LEAST_SHARE = 0.6
 """Of the refinement asked for, as an exponent. Cells that follow a surface multiply as its area does."""
 
@@ -37,7 +35,7 @@ def is_scalable(case: Case) -> bool:
     applications = {step.application for step in (Script.of(case) or Script()).mesh}
     blocks = Blocks.of(case)
     from_blocks = blocks and ("blockMesh" in applications or blocks.total({}) == cell_count(case))
-    return bool(from_blocks or case.has(_GMSH_SIZES)) and bool(refined_axes(case))
+    return bool(from_blocks or case.has(SHAPES_FILE)) and bool(refined_axes(case))
 
 
 def refuse_unscalable(case: Case, factor: float) -> None:
@@ -78,7 +76,7 @@ def scale_cells(meshed: MeshingCase, factor: float, reason: Reason) -> None:
             blocks.edits({strip: max(1, int(strip.cells * factor + 0.5)) for strip in strips}, reason)
         )
     else:
-        _scale_gmsh_sizes(meshed, mesh, factor, reason)
+        _scale_gmsh_sizes(meshed, factor, reason)
     if meshed.build() and axes:
         reached = (cell_count(case) / before) ** (1 / len(axes))
         if not _LEAST_SHARE <= math.log(reached) / math.log(factor) <= 1 / _LEAST_SHARE:
@@ -88,18 +86,14 @@ def scale_cells(meshed: MeshingCase, factor: float, reason: Reason) -> None:
             )
 
 
-def _scale_gmsh_sizes(meshed: MeshingCase, mesh: PolyMesh, factor: float, reason: Reason) -> None:
-    spec = json.loads(meshed.case.text(_GMSH_SIZES))
+def _scale_gmsh_sizes(meshed: MeshingCase, factor: float, reason: Reason) -> None:
+    spec = json.loads(meshed.case.text(SHAPES_FILE))
     spec |= {
         "size": spec["size"] / factor,
         "growth": spec["growth"] / factor,
         "near": {name: size / factor for name, size in spec["near"].items()},
         "zones": [zone | {"size": zone["size"] / factor} for zone in spec["zones"]],
     }
-    folder = fresh_folder(meshed, "gmsh")
-    (folder / "geometry.json").write_text(json.dumps(spec))
-    fault = run_gmsh(meshed, folder, own_script("shapes.py")).fault
-    if fault := fault or convert(meshed, folder / "mesh.msh", mesh.facts.box.size[2])[1]:
-        raise FoamAgentError(f"Gmsh could not mesh the geometry: {fault.splitlines()[-1][:300]}")
-    meshed.apply([NewFile(file=_GMSH_SIZES, text=json.dumps(spec, indent=1), reason=reason)])
+    mesh_shapes(meshed, spec)
+    meshed.apply([NewFile(file=SHAPES_FILE, text=json.dumps(spec, indent=1), reason=reason)])
     meshed.copy_in(meshed.inputs / "gmsh-converted" / "mesh.msh", MESH_FILE, reason)

@@ -9,13 +9,14 @@ import pytest
 
 from foam_agent.answers.forces import _axial
 from foam_agent.answers.measuring import collect_quantities, set_up_quantities
-from foam_agent.answers.references import chord_direction, shadow
+from foam_agent.answers.references import chord_direction
 from foam_agent.audit.audit import audit
 from foam_agent.build.tutorial import apply_requirements
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.checks.build_faults import build_faults, cached_gradients
 from foam_agent.execution.local import execute
 from foam_agent.execution.preparation import prepare
+from foam_agent.geometry.shadows import shadow_area
 from foam_agent.knowledge.template import materialise
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.openfoam.case import Case
@@ -328,5 +329,5 @@ def test_a_wing_keeps_its_chord_at_any_incidence_and_a_bluff_body_has_none(degre
 
 
 def test_a_frontal_area_counts_what_hides_behind_once():
-    square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
-    assert shadow([square, square + 0.5]) == pytest.approx(1.75, rel=2e-3)
+    square = np.array([[[0.0, 0, 0], [1, 0, 0], [1, 1, 0]], [[0, 0, 0], [1, 1, 0], [0, 1, 0]]])
+    assert shadow_area(np.vstack([square, square + 0.5]), np.eye(3)[2]) == pytest.approx(1.75, rel=2e-3)

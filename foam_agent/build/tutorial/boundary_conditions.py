@@ -1,22 +1,17 @@
 """The applier of BoundaryCondition."""
 
 from foam_agent.build.tutorial.editor import Editor, requested
-from foam_agent.build.tutorial.field_files import CONSTRAINTS, FieldFile, plain, uniform
+from foam_agent.build.tutorial.field_files import FieldFile, plain
 from foam_agent.build.tutorial.velocities import AT_REST
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import Edit, Reason, assumed
-from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.closures import WALL_FUNCTIONS
+from foam_agent.openfoam.mesh import CONSTRAINTS, Patch
 from foam_agent.openfoam.patches import patches_for
 from foam_agent.openfoam.precedence import singled_out
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.requirements import BoundaryCondition, BoundaryValue
 
-_WALL_FUNCTIONS = {
-    "k": "kqRWallFunction",
-    "R": "kqRWallFunction",
-    "epsilon": "epsilonWallFunction",
-    "omega": "omegaWallFunction",
-    "nut": "nutkWallFunction",
-}
 _PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane")
 _WITHOUT_VALUE = ("noSlip", "slip", "zeroGradient")
 _NEEDS = {
@@ -45,7 +40,7 @@ def apply_boundary_condition(editor: Editor, stated: BoundaryCondition) -> None:
 
 def _fields(editor: Editor, stated: BoundaryCondition) -> list[FieldFile]:
     if stated.condition == "wallFunction" and not stated.field:
-        return [field for name in _WALL_FUNCTIONS for field in FieldFile.called(editor, name)]
+        return [field for name in WALL_FUNCTIONS for field in FieldFile.called(editor, name)]
     name = stated.field or ("U" if stated.condition in ("noSlip", "slip") else "")
     if name == "p":
         return FieldFile.called(editor, "p_rgh") or FieldFile.called(editor, "p")
@@ -73,7 +68,7 @@ def _kind(field: FieldFile, patch: Patch, stated: BoundaryCondition) -> str | No
 def _standard_wall_function(field: FieldFile) -> str | None:
     name, dot, phase = field.name.partition(".")
     without_k = name == "nut" and not field.sibling(f"k{dot}{phase}")
-    return "nutUSpaldingWallFunction" if without_k else _WALL_FUNCTIONS.get(name)
+    return "nutUSpaldingWallFunction" if without_k else WALL_FUNCTIONS.get(name)
 
 
 def _set_condition(field: FieldFile, patch: Patch, kind: str, reason: Reason) -> None:
@@ -105,7 +100,7 @@ def _set_patch_type(editor: Editor, stated: BoundaryCondition) -> None:
             continue
         editor.set(BLOCK_MESH_DICT, entry, kind, reason)
         for field in filter(None, (FieldFile.of(editor, name) for name in FieldFile.names(editor))):
-            if kind in CONSTRAINTS:
+            if kind.startswith(CONSTRAINTS):
                 text = f"{{ type {kind}; }}"
                 editor.apply(Edit(file=field.file, entry=field.entry(patch), value=text, reason=reason))
             else:

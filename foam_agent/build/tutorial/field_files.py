@@ -9,20 +9,11 @@ from foam_agent.openfoam.changes import Edit, Reason
 from foam_agent.openfoam.expansion import Tree, as_text
 from foam_agent.openfoam.fields import condition_key
 from foam_agent.openfoam.inputs import common_name, own_name, starting_fields
-from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.mesh import CONSTRAINTS, Patch
 from foam_agent.openfoam.patches import patches_for, roles
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.requirements import Boundary, Role
 
-CONSTRAINTS = (
-    "empty",
-    "symmetry",
-    "symmetryPlane",
-    "wedge",
-    "cyclic",
-    "cyclicAMI",
-    "cyclicACMI",
-    "processor",
-)
 # Where a condition has one of these, its `value` is only a first guess.
 IMPOSING_KEYS = (
     "uniformValue",
@@ -41,10 +32,6 @@ FUNCTION_KEYS = ("uniformValue", "uniformInletValue", "meanValue", "fieldInf")
 FIXING_TYPES = ("fixedValue", "prghPressure", "movingWallVelocity")
 
 
-def uniform(value: Value) -> str:
-    return f"uniform {values.to_text(value)}"
-
-
 def uniform_value(text: "str | Tree | None") -> list[float]:
     """The components of a value that is the same everywhere and always; else none."""
     if not isinstance(text, str):
@@ -53,7 +40,7 @@ def uniform_value(text: "str | Tree | None") -> list[float]:
     return values.numbers(bare) if values.value_type(bare) in ("label", "scalar", "vector") else []
 
 
-def plain(components: list[float]) -> Value:
+def plain(components: list[float]) -> float | list[float]:
     return components[0] if len(components) == 1 else components
 
 
@@ -130,12 +117,12 @@ class FieldFile:
         """Those on which a condition can be chosen."""
         mesh = self.editor.mesh(self.region)
         patches = mesh.facts.patches if mesh else ()
-        return [patch for patch in patches if patch.faces and patch.type not in CONSTRAINTS]
+        return [patch for patch in patches if patch.faces and not patch.type.startswith(CONSTRAINTS)]
 
     def patches_at(self, boundary: Boundary) -> list[Patch]:
         mesh = self.editor.mesh(self.region)
         meant = patches_for(boundary, self.editor.case, mesh.facts, self.region) if mesh else []
-        return [patch for patch in meant if patch.type not in CONSTRAINTS]
+        return [patch for patch in meant if not patch.type.startswith(CONSTRAINTS)]
 
     @property
     def roles(self) -> dict[str, Role | None]:

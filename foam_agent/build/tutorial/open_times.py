@@ -10,6 +10,7 @@ from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.time_controls import divides, is_adaptive, set_write_period
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import assumed
+from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.scales import case_scales
@@ -102,8 +103,7 @@ def _follow_end(editor: Editor, change: Comparison) -> None:
 def _settling_time(editor: Editor) -> float:
     """For a laminar flow of one fluid that is driven by a wall or fed by an inlet; else 0."""
     scales = case_scales(editor.case)
-    files = ("constant/turbulenceProperties", "constant/momentumTransport")
-    laminar = all(editor.get(file, "simulationType") in (None, "laminar") for file in files)
+    laminar = all(editor.get(file, "simulationType") in (None, "laminar") for file in TURBULENCE_FILES)
     if not (scales and laminar and scales.viscosity and scales.time_scale) or scales.sound_speed:
         return 0
     if scales.drive not in ("moving_wall", "inlet") or editor.case.has("system/setFieldsDict"):

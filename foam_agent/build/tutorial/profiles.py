@@ -19,7 +19,6 @@ class Parabola(NamedTuple):
 
 def parabola(mesh: PolyMesh, patch: Patch) -> Parabola | None:
     """Measured from the adjoining walls, so that half a channel or a wedge peaks on its axis."""
-    faces = slice(patch.first_face, patch.first_face + patch.faces)
     starts, ends = _edges(mesh, patch)
     walls = [
         _edges(mesh, other)[0] for other in mesh.facts.patches if other.type == "wall" and other != patch
@@ -27,14 +26,14 @@ def parabola(mesh: PolyMesh, patch: Patch) -> Parabola | None:
     on_wall = np.isin(starts, np.concatenate(walls)) & np.isin(ends, np.concatenate(walls)) if walls else None
     if on_wall is None or not on_wall.any():
         return None
-    points = np.vstack([mesh.face_centres[faces], mesh.points[np.unique(starts)]])
+    points = np.vstack([mesh.face_centres[patch.span], mesh.points[np.unique(starts)]])
     distance = np.full(len(points), np.inf)
     for start, end in zip(mesh.points[starts[on_wall]], mesh.points[ends[on_wall]], strict=True):
         along = np.clip((points - start) @ (end - start) / np.sum((end - start) ** 2), 0, 1)
         distance = np.minimum(distance, np.linalg.norm(points - start - np.outer(along, end - start), axis=1))
     depth = distance[: patch.faces] / distance.max()
     shape = depth * (2 - depth)
-    mean = float(np.average(shape, weights=np.linalg.norm(mesh.face_areas[faces], axis=1)))
+    mean = float(np.average(shape, weights=np.linalg.norm(mesh.face_areas[patch.span], axis=1)))
     return Parabola(shape / mean, min(_PEAK_OVER_MEAN, key=lambda ratio: abs(ratio - 1 / mean)))
 
 

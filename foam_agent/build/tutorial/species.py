@@ -1,9 +1,10 @@
 """Shares that must add up to one: what the request does not give makes up the rest."""
 
 from foam_agent.build.tutorial.editor import Editor
-from foam_agent.build.tutorial.field_files import FieldFile, uniform
+from foam_agent.build.tutorial.field_files import FieldFile
 from foam_agent.openfoam.changes import assumed
 from foam_agent.openfoam.dialect import thermo_file
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.requirements import BoundaryValue
 
 _ROUNDING = 1e-9

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from foam_agent.build.tutorial.editor import Editor, requested
-from foam_agent.build.tutorial.field_files import FieldFile, imposing_key, spelt_for, uniform, uniform_value
+from foam_agent.build.tutorial.field_files import FieldFile, imposing_key, spelt_for, uniform_value
 from foam_agent.build.tutorial.materials import Place, places
 from foam_agent.build.tutorial.profiles import parabola
 from foam_agent.build.tutorial.state import main_density
@@ -14,6 +14,7 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.conditions import LIQUID_INFLOW
 from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.requirements import BoundaryValue
 
 AT_REST = uniform([0, 0, 0])
@@ -38,7 +39,7 @@ def speed_on(field: FieldFile, patch: Patch) -> float:
     mesh = field.editor.mesh(field.region)
     if kind == "fixedValue" and listed.startswith("nonuniform") and mesh:
         vectors = np.array(values.numbers(listed.partition("(")[2]))
-        areas = np.linalg.norm(mesh.face_areas[patch.first_face : patch.first_face + patch.faces], axis=1)
+        areas = np.linalg.norm(mesh.face_areas[patch.span], axis=1)
         if len(vectors) == 3 * patch.faces:
             return float(np.average(np.linalg.norm(vectors.reshape(-1, 3), axis=1), weights=areas))
     return math.hypot(*field.imposed(patch))
@@ -201,9 +202,8 @@ def _axis_of_revolution(mesh: PolyMesh, patch: Patch) -> int | None:
     """The axis about which the patch can turn and stay where it is, as a cylinder or a disc does."""
     if patch.box is None:
         return None
-    faces = slice(patch.first_face, patch.first_face + patch.faces)
-    arms = mesh.face_centres[faces] - (np.array(patch.box.low) + patch.box.high) / 2
-    areas = mesh.face_areas[faces]
+    arms = mesh.face_centres[patch.span] - (np.array(patch.box.low) + patch.box.high) / 2
+    areas = mesh.face_areas[patch.span]
     swept = np.abs(np.cross(arms, areas)).sum(axis=0)
     whole = float(np.linalg.norm(arms, axis=1) @ np.linalg.norm(areas, axis=1))
     solved = mesh.facts.solved_axes
@@ -216,6 +216,5 @@ def _radius(field: FieldFile, patch: Patch) -> float:
     origin, axis = (np.array(uniform_value(condition.get(key))) for key in ("origin", "axis"))
     if not mesh or len(origin) != 3 or not axis.any():
         return 0.0
-    offsets, labels = mesh.faces
-    points = mesh.points[labels[offsets[patch.first_face] : offsets[patch.first_face + patch.faces]]]
+    points = mesh.corners(patch.span)[0]
     return float(np.linalg.norm(np.cross(points - origin, axis), axis=1).max() / np.linalg.norm(axis))

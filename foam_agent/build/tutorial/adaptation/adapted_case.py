@@ -110,7 +110,7 @@ class AdaptedCase:
                 return None
             areas = np.linalg.norm(mesh.face_areas, axis=1)
             for patch in (patch for patch in mesh.facts.patches if patch.type in ("empty", "wedge")):
-                areas[patch.first_face : patch.first_face + patch.faces] = 0
+                areas[patch.span] = 0
             sizes = 2 * mesh.cell_volumes / mesh.sum_over_cells(areas)
             return Survey(mesh.facts, roles(trial, mesh.facts), scales(trial, mesh.facts), float(sizes.min()))
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Donor, commonest
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import NewFile, Reason, assumed, header
-from foam_agent.openfoam.closures import DIMENSIONS, Closure
+from foam_agent.openfoam.closures import COMPUTED, DIMENSIONS, Closure
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
+from foam_agent.openfoam.mesh import CONSTRAINTS
 
 C_MU = 0.09
 INTENSITY = 0.05
@@ -17,9 +18,7 @@ EDDY_SHARE = 0.07
 SLOWEST_SPEED = 0.01
 """What stands in for the speed of a fluid that nothing drives yet: the fields must be positive."""
 
-_CONSTRAINT = re.compile(r"empty|wedge|symmetry\w*|cyclic\w*|processor\w*|overset|nonConformal\w*")
 _OPTIONAL = {"type", "value", "inletValue", "Prt", "Cmu", "kappa", "E"}
-_DERIVED = ("nut", "alphat")
 _PLAIN = {"wall": "zeroGradient", "inlet": "fixedValue", "open": "inletOutlet", "closed": "zeroGradient"}
 
 
@@ -31,11 +30,11 @@ def provide_fields(adapted: AdaptedCase, new: Closure, old: Sequence[str], donor
         for file in case.files("constant")
     )
     wanted = [*new.fields, "nut", *(["alphat"] if thermal else [])]
-    missing = [name for name in wanted if not case.has(f"0/{name}") or name not in (*old, *_DERIVED)]
+    missing = [name for name in wanted if not case.has(f"0/{name}") or name not in (*old, *COMPUTED)]
     if missing:
         levels, basis = _levels(adapted, old)
     for name in missing:
-        why = f"{new.name} needs {name}" + ("" if name in _DERIVED else f", estimated from {basis}")
+        why = f"{new.name} needs {name}" + ("" if name in COMPUTED else f", estimated from {basis}")
         _write_field(adapted, name, levels[name], donors, assumed(why))
     if "nut" not in missing and not {"k", "R"} & set(new.fields):
         for patch, condition in adapted.editor.tree("0/nut", "boundaryField").items():
@@ -82,7 +81,7 @@ def _write_field(
     wall = _wall_condition(name, donors)
     entries = []
     for patch, place in _places(adapted):
-        kind = place if place not in _PLAIN else "calculated" if name in _DERIVED else _PLAIN[place]
+        kind = place if place not in _PLAIN else "calculated" if name in COMPUTED else _PLAIN[place]
         kind = "zeroGradient" if name == "f" and place in ("inlet", "open") else kind
         kind, value = wall if place == "wall" else (kind, "$internalField")
         lines = [f"type            {kind};"]
@@ -105,7 +104,7 @@ def _places(adapted: AdaptedCase) -> Iterator[tuple[str, str]]:
     for patch in adapted.survey.mesh.patches:
         found = (lookup(conditions, key) for key in (patch.name, *patch.groups))
         place = _place_of(next((entry for entry in found if isinstance(entry, dict)), {}))
-        if _CONSTRAINT.fullmatch(patch.type):
+        if patch.type.startswith(CONSTRAINTS):
             place = patch.type
         elif adapted.survey.roles.get(patch.name) == "inlet":
             place = "inlet"
@@ -119,7 +118,7 @@ def _places(adapted: AdaptedCase) -> Iterator[tuple[str, str]]:
 
 def _place_of(velocity: Tree) -> str:
     kind = str(velocity.get("type", ""))
-    if _CONSTRAINT.fullmatch(kind):
+    if kind.startswith(CONSTRAINTS):
         return kind
     still = not any(values.numbers(str(velocity.get("value", ""))))
     if kind == "noSlip" or "Wall" in kind or (kind == "fixedValue" and still):
@@ -148,7 +147,7 @@ def _wall_condition(name: str, donors: Sequence[Donor]) -> tuple[str, str]:
         )
     # A template's mesh is rarely fine enough at the wall to do without a wall function.
     functions = [vote for vote in votes if vote and "WallFunction" in vote and name != "nuTilda"]
-    kind = commonest(functions or votes) or ("calculated" if name in _DERIVED else _PLAIN["wall"])
+    kind = commonest(functions or votes) or ("calculated" if name in COMPUTED else _PLAIN["wall"])
     if name == "R":
         return "kqRWallFunction", "$internalField"
     kind = "fixedValue" if name == "nuTilda" else kind

@@ -4,7 +4,7 @@ from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commo
 from foam_agent.build.tutorial.adaptation.fields import provide_fields
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_turbulence
 from foam_agent.openfoam.changes import Reason, assumed
-from foam_agent.openfoam.closures import CLOSURES, Closure, spelling
+from foam_agent.openfoam.closures import CLOSURES, TURBULENCE_FILES, Closure, spelling
 from foam_agent.openfoam.physics import fluid_regions, solver_has, turbulence, turbulence_files
 
 _FAMILIES = {"ras": "RAS", "rans": "RAS", "les": "LES", "des": "LES"}
@@ -49,8 +49,9 @@ def turbulence_file(adapted: AdaptedCase, reason: Reason) -> str:
     """The file that selects the model, made under this fork's name if the case has none."""
     if files := turbulence_files(adapted.case):
         return files[0]
-    names = ("constant/turbulenceProperties", "constant/momentumTransport")
-    file = max(names, key=lambda name: sum(name in each.files for each in adapted.knowledge.tutorials))
+    file = max(
+        TURBULENCE_FILES, key=lambda name: sum(name in each.files for each in adapted.knowledge.tutorials)
+    )
     adapted.create(file, reason)
     adapted.editor.set(file, "simulationType", "laminar", reason)
     return file
