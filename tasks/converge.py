@@ -132,8 +132,9 @@ def _started_again(run: Run, reviewed: Reviewed, sequence: Sequenced) -> Refinem
         return Refinement(specification, _following(sequence, recipe.factor, recipe.is_last_needed), again)
     observed = specification.observed if sequence.levels else observe(setup, run.case, specification.observed)
     if setup.regime.steady and final_state(setup, run.case) == "oscillating":
-        may_damp = setup.regime.physics == "incompressible" and not observed.is_damped
-        observed = observed.model_copy(update={"is_damped" if may_damp else "oscillates": True})
+        observed = observed.model_copy(
+            update={"is_damped" if setup.regime.can_be_damped else "oscillates": True}
+        )
     if not (why := why_start_again(setup, observed)):
         return None
     announce("Converge", f"{why}. Starting again.")

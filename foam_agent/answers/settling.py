@@ -1,6 +1,8 @@
 """How far a history still is from its final value, be it a steady solve's or an unsteady flow's."""
 
-from dataclasses import dataclass
+import math
+import statistics
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +12,8 @@ _SAMPLES = 256
 _SLOWEST_DECAY, _SLOWEST_HIDDEN = 0.9, 0.99
 """From one window to the next. A history that shows no decay at all is taken to have this much."""
 _LEAST_CYCLES = 4
+_LOOKS = (1.0, 0.96, 0.92, 0.88, 0.84)
+"""The shares of a steady solve's history on which it is judged."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,25 @@ class Settling:
     """Of that range, from the window before."""
     fluctuation: float | None = None
     hidden: float = 0.0
-    """What a slow creep behind a quick one could add at worst: a reason to go on, not an estimate."""
+    """The error at worst, with a slow creep behind a quick one: a reason to go on, not an estimate."""
 
 
 def settling(times: Floats, values: Floats, *, steady: bool) -> Settling:
+    """A steady solve is judged by the median of several looks at its history.
+
+    One that turns round looks settled for a moment, and the noise of a settled one may look like a creep.
+    """
+    now = _look(times, values, steady=steady)
+    if not steady:
+        return now
+    counts = (math.ceil(share * len(times)) for share in _LOOKS[1:])
+    looks = [now, *(_look(times[:count], values[:count], steady=True) for count in counts)]
+    errors = [look.error + abs(look.value - now.value) for look in looks]
+    worst = [max(look.error, look.hidden) + abs(look.value - now.value) for look in looks]
+    return replace(now, error=statistics.median(errors), hidden=statistics.median(worst))
+
+
+def _look(times: Floats, values: Floats, *, steady: bool) -> Settling:
     """Compares the last three windows. What remains of a creep is the sum of a geometric series."""
     end = float(times[-1])
     length = (end - float(times[0])) / (6 if steady else 4)

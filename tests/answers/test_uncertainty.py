@@ -44,13 +44,30 @@ def test_a_logarithm_never_converges_and_a_slow_power_does():
 def test_what_is_left_of_a_creep_is_not_underrated(decay):
     times = np.arange(1.0, 201)
     found = settling(times, 3 + np.exp(-times / decay), steady=True)
-    assert 0.9 <= found.error / (found.value - 3) < 10
+    left = found.value - 3
+    assert 0.9 * left <= found.error < 10 * left + 1e-6
 
 
 def test_a_slow_creep_is_seen_behind_a_quick_one():
     times = np.arange(1.0, 61)
     found = settling(times, np.exp(-times / 3) + 0.01 * np.exp(-times / 3000), steady=True)
     assert found.hidden > 5 * found.error
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_noise_of_a_settled_solve_is_not_taken_for_a_creep(seed):
+    times = np.arange(1.0, 301)
+    noise = np.convolve(np.random.default_rng(seed).normal(size=307), np.ones(8) / 8, "valid")
+    found = settling(times, 1 + np.exp(-times / 10) + 1e-5 * noise, steady=True)
+    assert found.hidden < 1e-4
+
+
+def test_a_history_is_not_settled_at_the_moment_that_it_turns():
+    times = np.arange(1.0, 201)
+    values = np.exp(-times / 30) - 0.05 * np.exp(-times / 400)
+    turn = int(values.argmin())
+    last_step = abs(values[turn - 1] - values[turn - 2])
+    assert settling(times[:turn], values[:turn], steady=True).hidden > 500 * last_step
 
 
 def test_an_oscillation_gives_its_mean_and_its_period():

@@ -28,21 +28,22 @@ _LEAST_PASSAGES = 40
 _NO_OSCILLATION_AFTER = 300
 """In passages of the flow over its own length."""
 _LASTING = 1.15
-_SHARE_OF_TIME = 0.05
+_CHEAP_CELLS = 15_000
+_SHARE_OF_TIME = 0.1
 """Of the solver's time, that may go into reading its histories."""
 
 
-def state_of(meters: dict[str, Meter], setup: Setup) -> State:
+def _state(meters: dict[str, Meter], setup: Setup, cells: int) -> tuple[State, float]:
+    """Also the iteration or the time that the solve has reached."""
     regime, accuracy = setup.regime, setup.problem.accuracy
     try:
         times = meters[FLOW].history()[0]
     except CannotTellError:
-        return "moving"
+        return "moving", 0
     age = float(times[-1] - times[0]) / (1 if regime.steady else regime.time_scale)
-    has_shocks = bool(regime.gas and regime.gas.has_shocks)
-    least = _LEAST_LOCAL_STEPS if has_shocks else _LEAST_ITERATIONS
+    least = _LEAST_LOCAL_STEPS if regime.has_shocks else _LEAST_ITERATIONS
     if age < (least if regime.steady else _LEAST_PASSAGES):
-        return "moving"
+        return "moving", 0
     states = set()
     for name, meter in meters.items():
         try:
@@ -52,26 +53,33 @@ def state_of(meters: dict[str, Meter], setup: Setup) -> State:
             states.add("settled" if is_hopeless else "moving")
             continue
         error, swing = max(found.error, found.hidden) / (size or 1), found.swing / (size or 1)
-        if regime.steady and has_shocks and error < accuracy / (4 if name == FLOW else 10):
-            # A limiter keeps a captured shock trembling, so its answers never get as still as others do.
-            states.add("settled")
-        elif regime.steady:
-            states.add(_steady_state(name, error, swing, found.growth, age, accuracy))
-        else:
+        if not regime.steady:
             is_building = name == WAKE and swing > 1e-7 and found.growth > 1.05
             is_close = error < accuracy / 10 * (5 if name in (FLOW, WAKE) else 1)
             states.add(
                 "settled" if is_close and not (is_building and age < _NO_OSCILLATION_AFTER) else "moving"
             )
-    return "oscillating" if "oscillating" in states else "moving" if "moving" in states else "settled"
+        elif error < _allowed(name, setup, age, cells):
+            states.add("settled")
+        else:
+            states.add(_wandering_state(error, swing, found.growth, age, accuracy))
+    state: State = "oscillating" if "oscillating" in states else "moving" if "moving" in states else "settled"
+    return state, float(times[-1])
 
 
-def _steady_state(name: str, error: float, swing: float, growth: float, age: float, accuracy: float) -> State:
-    # The differences between levels must stand well clear of what iteration leaves.
-    # A solve that only creeps is given more room as it ages. What is left then counts in the band.
-    allowed = min(min(accuracy / 100, 2e-4) * max(1, age / _WANDERING_FROM) ** 2, accuracy / 10)
-    if error < allowed * (10 if name == FLOW else 1):
-        return "settled"
+def _allowed(name: str, setup: Setup, age: float, cells: int) -> float:
+    """The differences between levels must stand well clear of what iteration leaves.
+
+    A large mesh, and a solve that only creeps, are given more room. What is left then counts in the band.
+    """
+    accuracy = setup.problem.accuracy
+    usual = min(min(accuracy / 100, 2e-4) * max(1, cells / _CHEAP_CELLS), accuracy / 50)
+    allowed = min(usual * max(1, age / _WANDERING_FROM) ** 2, accuracy / 10) * (10 if name == FLOW else 1)
+    # A limiter keeps a captured shock trembling, so its answers never get as still as others do.
+    return max(allowed, accuracy / (4 if name == FLOW else 10)) if setup.regime.has_shocks else allowed
+
+
+def _wandering_state(error: float, swing: float, growth: float, age: float, accuracy: float) -> State:
     if not swing or growth < 0.7 or age < _WANDERING_FROM:
         return "moving"
     if error < accuracy / 5:
@@ -81,7 +89,7 @@ def _steady_state(name: str, error: float, swing: float, growth: float, age: flo
 
 def final_state(setup: Setup, case: Case) -> State:
     on = meshed(setup, case)
-    return state_of(meters_of(on) | guards_of(on), setup)
+    return _state(meters_of(on) | guards_of(on), setup, on.mesh.cell_count)[0]
 
 
 class Stopper:
@@ -89,7 +97,7 @@ class Stopper:
 
     def __init__(self, setup: Setup, case: Case) -> None:
         on = meshed(setup, case)
-        self.setup, self.file = setup, case.root / STOP_FILE
+        self.setup, self.file, self.cells = setup, case.root / STOP_FILE, on.mesh.cell_count
         self.meters = meters_of(on) | guards_of(on)
         self.next_look, self.is_over = 0.0, False
         self.settled_at: float | None = None
@@ -104,10 +112,10 @@ class Stopper:
             self.file.touch()
 
     def _has_held(self) -> bool:
-        """A history that turns round looks settled for a moment, so the state has to last."""
-        if state_of(self.meters, self.setup) == "moving":
+        """An average, or a swing, can look steady for a moment, so that state has to last."""
+        state, reached = _state(self.meters, self.setup, self.cells)
+        if state == "moving":
             self.settled_at = None
             return False
-        age = float(self.meters[FLOW].history()[0][-1])
-        self.settled_at = self.settled_at or age
-        return age >= _LASTING * self.settled_at
+        self.settled_at = self.settled_at or reached
+        return (state == "settled" and self.setup.regime.steady) or reached >= _LASTING * self.settled_at

@@ -5,6 +5,7 @@ import numpy as np
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries
+from foam_agent.problem.materials import Bingham
 
 MOST_ITERATIONS = 20_000
 LONGEST_SETTLING = 1000
@@ -56,10 +57,28 @@ def schemes(regime: Regime, skew: float) -> Entries:
     }
 
 
+def _pressure_solver(regime: Regime) -> Entries:
+    limits: Entries = {"tolerance": 1e-11, "maxIter": 30}
+    if not regime.steady:
+        return {"solver": "GAMG", "smoother": "DICGaussSeidel", "relTol": 0.05} | limits
+    # Multigrid alone stalls on long, thin cells. One light cycle of it inside conjugate gradients does not.
+    cycle: Entries = {"preconditioner": "GAMG", "smoother": "DIC", "tolerance": 0, "relTol": 0}
+    cycle |= {"nVcycles": 1, "nPostSweeps": 1, "nFinestSweeps": 1}
+    return {"solver": "PCG", "preconditioner": cycle, "relTol": 0.1} | limits
+
+
+def _momentum_relaxation(regime: Regime, skew: float) -> float:
+    """Slow flow converges by diffusion, which relaxation holds back. A yield stress's plug is the slowest."""
+    if regime.is_damped:
+        return 0.7
+    if regime.reynolds < 50 and skew < 20:
+        return 0.99 if isinstance(regime.fluid.rheology, Bingham) else 0.97
+    return 0.95 if regime.reynolds < 100 and skew < 45 else 0.9
+
+
 def solution(regime: Regime, skew: float, level: float) -> Entries:
     """`level` is the pressure in one cell, for a domain where no boundary sets it."""
-    pressure: Entries = {"solver": "GAMG", "smoother": "DICGaussSeidel", "tolerance": 1e-11, "relTol": 0.05}
-    pressure |= {"maxIter": 30}
+    pressure = _pressure_solver(regime)
     carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
     loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
     damping: Entries = {"fields": {"p": 0.5}} if _has_leaning_layers(regime, skew) else {}
@@ -71,19 +90,16 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
             '"(U|k|omega|epsilon|nuTilda)(Final)?"': carried | ({} if regime.steady else {"relTol": 0.001}),
         },
         "potentialFlow": {"nNonOrthogonalCorrectors": 5, "PhiRefCell": 0, "PhiRefValue": 0},
-        # conda-forge's v2412 gets the viscous stress along z wrong unless this gradient is kept.
-        "cache": {"grad(U)": "on"},
+        # conda-forge's v2412 gets the viscous stress along z wrong unless the velocity's gradient is kept.
+        "cache": {f"grad({name})": "on" for name in ("U", *regime.turbulence_fields[:-1])},
     }
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
-    # Slow flow converges by diffusion, which relaxation holds back.
-    momentum = 0.97 if regime.reynolds < 50 and skew < 20 else 0.9
-    momentum = 0.99 if regime.fluid.rheology and momentum > 0.9 else momentum
-    momentum, eddies = (0.7, 0.5) if regime.is_damped else (momentum, 0.8)
-    eddies = 0.5 if regime.turbulence == "SpalartAllmaras" else eddies
+    eddies = 0.5 if regime.is_damped or regime.turbulence == "SpalartAllmaras" else 0.8
+    equations: Entries = {"U": _momentum_relaxation(regime, skew), f'{_TURBULENCE}"': eddies}
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
-        "relaxationFactors": {"equations": {"U": momentum, f'{_TURBULENCE}"': eddies}} | damping,
+        "relaxationFactors": {"equations": equations} | damping,
     }
 
 

@@ -86,6 +86,15 @@ class Regime(BaseModel, frozen=True):
         return self.drive.length / self.drive.speed
 
     @property
+    def has_shocks(self) -> bool:
+        return bool(self.gas and self.gas.has_shocks)
+
+    @property
+    def can_be_damped(self) -> bool:
+        """Whether more relaxation is still to be tried on a steady solve that oscillates."""
+        return self.physics == "incompressible" and not self.is_damped
+
+    @property
     def summary(self) -> str:
         kind = (
             "inviscid"
