@@ -11,7 +11,7 @@ from foam_agent.execution.slurm.scheduler import is_installed
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.pipeline import carry_out
 from foam_agent.flows.reentry import flow_run_id, is_retried, own_folder
-from foam_agent.flows.study_runs import conduct
+from foam_agent.flows.study_runs import run_study
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.installation import InstallationUsed
 from foam_agent.runs.levels import load_level, save_level
@@ -44,7 +44,7 @@ def resume(run: Path) -> SimulationResult | StudyResult:
         run: The folder of the run, sweep or mesh-convergence study.
     """
     if (folder := StudyFolder(root=run)).exists:
-        return conduct(run, study := folder.load(), _as_recorded(study.settings))
+        return run_study(run, study := folder.load(), _as_recorded(study.settings))
     return go_on(run)
 
 

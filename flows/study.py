@@ -6,7 +6,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.flows.connection import entry_flow
 from foam_agent.flows.opening import request_or_problem, run_settings
 from foam_agent.flows.reentry import own_folder
-from foam_agent.flows.study_runs import conduct
+from foam_agent.flows.study_runs import run_study
 from foam_agent.problem.file import paths_of
 from foam_agent.problem.model import Problem
 from foam_agent.runs.follow_up import AS_IT_IS
@@ -82,7 +82,7 @@ def sweep(
         points=tuple(combined(read_points(points) if points else [{}], grid(vary or ()))),
         jobs=jobs,
     )
-    return conduct(own_folder(out, f"sweep {study.request}"), study, settings)
+    return run_study(own_folder(out, f"sweep {study.request}"), study, settings)
 
 
 @entry_flow
@@ -123,4 +123,4 @@ def refine(
         ratio=ratio,
         jobs=jobs,
     )
-    return conduct(own_folder(out, f"refine {quantity}"), study, settings)
+    return run_study(own_folder(out, f"refine {quantity}"), study, settings)

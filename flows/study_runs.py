@@ -35,7 +35,7 @@ from foam_agent.tasks.progress import announce, count
 from foam_agent.tasks.run import Run
 
 
-def conduct(out: Path, study: Study, settings: Settings) -> StudyResult:
+def run_study(out: Path, study: Study, settings: Settings) -> StudyResult:
     if settings.slurm:
         require_slurm()
     if study.jobs is not None and study.jobs < 1:

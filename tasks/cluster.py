@@ -7,7 +7,7 @@ from foam_agent.blocks.configuration import resolve_cluster
 from foam_agent.errors import RefusedError
 from foam_agent.execution.local import Watch, execute
 from foam_agent.execution.outcome import Execution
-from foam_agent.execution.slurm.allocation import Wishes, cells_of, ranks_for, ranks_of, wishes_of
+from foam_agent.execution.slurm.allocation import JobRequest, cells_of, job_request_of, ranks_for, ranks_of
 from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
 from foam_agent.problem.requirements import Resources
 from foam_agent.runs.live import LiveFile
@@ -22,19 +22,19 @@ from foam_agent.tasks.run import Run
 
 def cores_for(run: Run, specification: Specification) -> int | None:
     """None if nothing is said about it."""
-    if (wishes := wishes_of(run.settings, specification.requirements)) is not None:
+    if (job_request := job_request_of(run.settings, specification.requirements)) is not None:
         if not specification.dry_run:
             _refuse_untrusted(run)
             require_slurm()
-        return ranks_for(wishes, resolve_cluster(run.settings), cells_of(run.case))
-    stated = (wish.cores for wish in specification.requirements if isinstance(wish, Resources) and wish.cores)
+        return ranks_for(job_request, resolve_cluster(run.settings), cells_of(run.case))
+    stated = (each.cores for each in specification.requirements if isinstance(each, Resources) and each.cores)
     return run.settings.cores or next(stated, None)
 
 
 def solve_where_asked(
     run: Run, specification: Specification, job_folder: Path, watch: Watch, live: LiveFile, *, restart: bool
 ) -> Execution:
-    if (wishes := wishes_of(run.settings, specification.requirements)) is None:
+    if (job_request := job_request_of(run.settings, specification.requirements)) is None:
         ranks = ranks_of(run.case)
         warn_of_shared_cores(ranks)
         with holding_cores(ranks):
@@ -57,9 +57,9 @@ def solve_where_asked(
     return ClusterSolve(
         case=run.case,
         folder=job_folder,
-        wishes=wishes,
+        job_request=job_request,
         cluster=cluster,
-        time_limit=_time_limit(run.settings, wishes, cluster),
+        time_limit=_time_limit(run.settings, job_request, cluster),
         observer=Observer(announce=tell, tick=stop_if_interrupted),
         watch=watch,
     ).execute()
@@ -83,8 +83,8 @@ def _refuse_untrusted(run: Run) -> None:
         )
 
 
-def _time_limit(settings: Settings, wishes: Wishes, cluster: Cluster) -> float:
+def _time_limit(settings: Settings, job_request: JobRequest, cluster: Cluster) -> float:
     """Whoever asks for a day's wall time does not mean the default limit to end the job after four hours."""
-    if wishes.wall_time and settings.time_limit == Settings.model_fields["time_limit"].default:
-        return max(settings.time_limit, wishes.wall_time * (cluster.continuations + 1))
+    if job_request.wall_time and settings.time_limit == Settings.model_fields["time_limit"].default:
+        return max(settings.time_limit, job_request.wall_time * (cluster.continuations + 1))
     return settings.time_limit

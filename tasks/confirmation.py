@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from foam_agent.execution.slurm.allocation import wishes_of
+from foam_agent.execution.slurm.allocation import job_request_of
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.estimate import estimate_solve
 from foam_agent.tasks.progress import announce
@@ -40,7 +40,7 @@ def ask_to_solve(run: Run, record: RunRecord) -> bool:
     estimate = estimate_solve(run.case) or "The solve time cannot be estimated: no trial step could be timed."
     queued = (
         " It goes to Slurm, and may wait in the queue."
-        if wishes_of(run.settings, record.requirements)
+        if job_request_of(run.settings, record.requirements)
         else ""
     )
     announce("Estimate", f"{estimate}{queued}")

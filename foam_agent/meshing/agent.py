@@ -12,13 +12,13 @@ from foam_agent.meshing.external import mesh_external, mesh_format
 from foam_agent.meshing.fitting import fit_cells, fit_size, flatten, grade
 from foam_agent.meshing.geometry import Geometry, patches_meant, plan_geometry
 from foam_agent.meshing.gmsh_pathway import mesh_scripted, mesh_typed
-from foam_agent.meshing.inheritance import inherited_geometry, shortcoming
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.new_blocks import block_mesh_dict
 from foam_agent.meshing.patch_roles import refuse_missing_names
+from foam_agent.meshing.replacement import clear_old_geometry, fit_case
+from foam_agent.meshing.reuse import geometry_in_same_box, shortcoming
 from foam_agent.meshing.snappy import mesh_snappy, plan_snappy
 from foam_agent.meshing.specification import of_kind
-from foam_agent.meshing.transplant import clear_old_geometry, settle
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.mesh import PolyMesh
@@ -62,7 +62,7 @@ def mesh_case(
         pathway, reason = _from_blocks(meshed, blocks)
     elif of_kind(FreeShape, context.requirements):
         clear_old_geometry(meshed)
-        settle(meshed, mesh_scripted(meshed, context, mesher), {})
+        fit_case(meshed, mesh_scripted(meshed, context, mesher), {})
         pathway, reason = "gmsh", "No typed geometry covers this shape, so the model wrote a Gmsh script."
     elif lack := "was made for other values" if anew else shortcoming(meshed):
         pathway, reason = _from_description(meshed, lack)
@@ -88,12 +88,12 @@ def _from_file(meshed: MeshingCase, path: Path, names: Sequence[str]) -> tuple[P
         clear_old_geometry(meshed)
         imported = mesh_external(meshed, path)
         refuse_missing_names(imported, names)
-        settle(meshed, imported, {})
+        fit_case(meshed, imported, {})
         across = max(imported.facts.box.size)
         return "external", f"{path.name} is {_FORMATS[form]}. It is taken as {across:.4g} m across."
     plan = plan_snappy(meshed, path)
     clear_old_geometry(meshed)
-    settle(meshed, mesh_snappy(meshed, plan), plan.roles)
+    fit_case(meshed, mesh_snappy(meshed, plan), plan.roles)
     across, way = max(plan.surface.box.size), "through" if plan.through else "around"
     reason = f"{path.name} is a closed surface, taken as {across:.4g} m across, and the flow goes {way} it."
     return "snappyHexMesh", reason + _assumptions(plan.background)
@@ -103,20 +103,20 @@ def _from_blocks(meshed: MeshingCase, blocks: Sequence[Change]) -> tuple[Pathway
     clear_old_geometry(meshed)
     meshed.apply(blocks)
     meshed.mesh_with([Step(application="blockMesh")], blocks[0].reason.text)
-    settle(meshed, meshed.build(), {})
+    fit_case(meshed, meshed.build(), {})
     return "blockMesh", "The blockMeshDict that was given takes the place of the tutorial's mesh."
 
 
 def _from_description(meshed: MeshingCase, lack: str) -> tuple[Pathway, str]:
-    inherited = inherited_geometry(meshed)
-    geometry = inherited or plan_geometry(meshed.requirements)
-    kept = set(geometry.sides.values()) if inherited else set()
+    in_same_box = geometry_in_same_box(meshed)
+    geometry = in_same_box or plan_geometry(meshed.requirements)
+    kept = set(geometry.sides.values()) if in_same_box else set()
     zoned = any(each.region for each in of_kind(Refinement, meshed.requirements))
     round_pipe = geometry.shape == "pipe" and geometry.dimensions == 3
     unstructured = bool(geometry.solids) or zoned or round_pipe or geometry.shape == "polygon"
     clear_old_geometry(meshed)
     mesh = mesh_typed(meshed, geometry) if unstructured else _mesh_blocks(meshed, geometry)
-    settle(meshed, mesh, geometry.roles, kept)
+    fit_case(meshed, mesh, geometry.roles, kept)
     way = "Gmsh meshes the stated shapes" if unstructured else "new blocks make the stated shape"
     reason = f"The tutorial's mesh {lack}, so {way}.{_assumptions(geometry)}"
     return "gmsh" if unstructured else "blockMesh", reason

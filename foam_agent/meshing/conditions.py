@@ -32,14 +32,14 @@ _PORTABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Donor:
+class TutorialFields:
     """The tutorial's fields, and a patch of its own for each role that it has."""
 
     fields: dict[str, Field]
     examples: dict[Role, str]
 
     @classmethod
-    def of(cls, case: Case) -> "Donor":
+    def of(cls, case: Case) -> "TutorialFields":
         paths = [
             path for path in sorted(case.path("0").glob("*")) if path.is_file() and path.suffix != ".orig"
         ]
@@ -101,8 +101,8 @@ def _example_role(key: str, condition: Tree) -> Role | None:
 
 
 @dataclass(frozen=True)
-class Rebuilding:
-    donor: Donor
+class NewFields:
+    tutorial: TutorialFields
     patches: Sequence[Patch]
     roles: Mapping[str, Role]
     requirements: Sequence[Requirement]
@@ -113,14 +113,16 @@ class Rebuilding:
 
     def files(self) -> list[NewFile]:
         reason = "Conditions for the new mesh's patches, by role"
-        return [NewFile(file=f"0/{name}", text=self._text(name), reason=reason) for name in self.donor.fields]
+        return [
+            NewFile(file=f"0/{name}", text=self._text(name), reason=reason) for name in self.tutorial.fields
+        ]
 
     @property
     def _inlets(self) -> list[Patch]:
         return [patch for patch in self.patches if self.roles.get(patch.name) == "inlet"]
 
     def _text(self, name: str) -> str:
-        field = self.donor.fields[name]
+        field = self.tutorial.fields[name]
         conditions: Tree = {patch.name: self._condition(name, patch) for patch in self.patches}
         laid_out = Dictionary.parse("").set("boundaryField", as_text(conditions)).text.strip()
         opening = f"""
@@ -131,12 +133,12 @@ class Rebuilding:
         return f"{header(name, field.foam_class)}{textwrap.dedent(opening)}\n{laid_out}\n"
 
     def _start(self, name: str) -> str:
-        start = self.donor.start(name)
+        start = self.tutorial.start(name)
         if name == "U" and any(values.numbers(start)) and not self.kept:
             # A duct's flow starts best from rest; a gas and a free stream start on the move.
-            moving = "T" in self.donor.fields or "far_field" in self.roles.values()
+            moving = "T" in self.tutorial.fields or "far_field" in self.roles.values()
             return uniform((self._stream(next(iter(self._inlets), None)) * moving).tolist())
-        energy = values.number(self.donor.start("k")) if "k" in self.donor.fields else None
+        energy = values.number(self.tutorial.start("k")) if "k" in self.tutorial.fields else None
         if name in ("epsilon", "omega") and energy and not self.kept:
             # The usual estimate: eddies of 7% of the passage's width, and Cmu = 0.09.
             omega = energy**0.5 / (0.09**0.25 * 0.07 * self.length)
@@ -148,17 +150,17 @@ class Rebuilding:
         if way is None:
             way = -np.array(inlet.normal) if inlet and np.linalg.norm(inlet.normal) > 0.1 else np.eye(3)[0]
         # The appliers bring in the stated speed, and move what depends on it by its ratio to this one.
-        return np.asarray((way / np.linalg.norm(way)).round(9) * self.donor.speed)
+        return np.asarray((way / np.linalg.norm(way)).round(9) * self.tutorial.speed)
 
     def _condition(self, name: str, patch: Patch) -> Tree:
         role = self.roles.get(patch.name)
         if role in (None, "symmetry") or not patch.faces:
             return _CALCULATED if patch.type in ("patch", "wall") else {"type": patch.type}
-        own = self.donor.written(name, patch.name, is_wall=patch.type == "wall")
+        own = self.tutorial.written(name, patch.name, is_wall=patch.type == "wall")
         if patch.name in self.kept and own and "nonuniform" not in as_text(own):
             return own
         derived = name.partition(".")[0] in COMPUTED
-        if (name == "p" and "p_rgh" in self.donor.fields) or (derived and patch.type != "wall"):
+        if (name == "p" and "p_rgh" in self.tutorial.fields) or (derived and patch.type != "wall"):
             return _CALCULATED
         if role == "far_field":
             return self._far_field(name, patch)
@@ -172,12 +174,12 @@ class Rebuilding:
         if name in ("epsilon", "omega"):
             return {"type": "fixedValue", "value": self._start(name)}
         usual: dict[str, Tree] = {"p": _GRADIENT, "p_rgh": {"type": "fixedFluxPressure", "value": _START}}
-        return self.donor.example(name, "inlet") or usual.get(
+        return self.tutorial.example(name, "inlet") or usual.get(
             name, {"type": "fixedValue", "value": self._start(name)}
         )
 
     def _outlet(self, name: str) -> Tree:
-        example = self.donor.example(name, "outlet")
+        example = self.tutorial.example(name, "outlet")
         if name in ("p", "p_rgh"):
             # A tutorial's "outlet" may be closed, and then holds no pressure for the flow to leave against.
             if example and example["type"] != "fixedFluxPressure":
@@ -189,7 +191,7 @@ class Rebuilding:
         return {"type": "inletOutlet", "inletValue": backflow, "value": _START}
 
     def _wall(self, name: str) -> Tree:
-        base, example = name.partition(".")[0], self.donor.example(name, "wall")
+        base, example = name.partition(".")[0], self.tutorial.example(name, "wall")
         if _is_velocity(name):
             return {"type": "slip" if self._is_inviscid else "noSlip"}
         if base in (*WALL_FUNCTIONS, *COMPUTED):
@@ -203,14 +205,14 @@ class Rebuilding:
 
     @property
     def _is_inviscid(self) -> bool:
-        return "wall" not in self.donor.examples and "far_field" in self.donor.examples
+        return "wall" not in self.tutorial.examples and "far_field" in self.tutorial.examples
 
     def _far_field(self, name: str, patch: Patch) -> Tree:
         """Slip where the stream runs along the patch; else a free stream, which may cross it either way."""
         inlets = self._inlets
         stream = self._stream(next(iter(inlets), None))
         given = any(each.boundary.role == "far_field" for each in of_kind(BoundaryValue, self.requirements))
-        along = patch.box is not None and abs(stream @ patch.normal) < 1e-3 * self.donor.speed
+        along = patch.box is not None and abs(stream @ patch.normal) < 1e-3 * self.tutorial.speed
         # The normals of a top and a bottom in one patch cancel, though an inclined stream crosses both.
         if (
             inlets

@@ -110,9 +110,9 @@ def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
         return
     with situation.scratch_copy() as copy:
         adapted = AdaptedCase(Editor(copy, ()), situation.knowledge)
-        donors = adapted.donors(lambda each: each.turbulence == model.name)
-        donors += adapted.donors(lambda each: each.solver == copy.solver)
-        provide_fields(adapted, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], donors)
+        examples = adapted.examples(lambda each: each.turbulence == model.name)
+        examples += adapted.examples(lambda each: each.solver == copy.solver)
+        provide_fields(adapted, model, [name for name in DIMENSIONS if copy.has(f"0/{name}")], examples)
     guess = {"reason": guessed(f"{missing} was missing, and has estimated values")}
     yield [
         change.model_copy(update=guess)

@@ -8,7 +8,7 @@ from foam_agent.build.tutorial import properties, time_controls
 from foam_agent.build.tutorial.baseline import Baseline, measure
 from foam_agent.build.tutorial.boundary_conditions import apply_boundary_condition
 from foam_agent.build.tutorial.boundary_values import apply_boundary_value
-from foam_agent.build.tutorial.dependent_values import follow_fields, take_snapshots
+from foam_agent.build.tutorial.dependent_values import fields_before, follow_fields
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.flow_numbers import apply_flow_number
 from foam_agent.build.tutorial.initial_values import apply_initial_value
@@ -49,7 +49,7 @@ def apply_requirements(
     resized or refined mesh too. A value that we chose has the basis `assumed`.
     """
     editor = Editor(case, requirements)
-    now, snapshots = measure(editor), take_snapshots(editor)
+    now, old_fields = measure(editor), fields_before(editor)
     old = before or now
     old = old.model_copy(update={"speed": now.speed}) if old.speed is None else old
     on_boundaries = sorted(editor.stated(BoundaryValue), key=lambda stated: _precision(stated.boundary))
@@ -72,7 +72,7 @@ def apply_requirements(
         editor, apply_flow_number, sorted(editor.stated(FlowNumber), key=lambda stated: stated.name != "Ma")
     )
     _each(editor, apply_boundary_value, measured("turbulence_intensity"))
-    follow_fields(snapshots)
+    follow_fields(old_fields)
     balance_shares(editor)
     # The starting temperature has followed the walls', and a gas's density with it.
     _each(editor, apply_flow_number, [stated for stated in editor.stated(FlowNumber) if stated.name == "Ra"])

@@ -28,7 +28,7 @@ _LARGEST_EXPANSION = 0.1
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class FieldBefore:
     """A field as it was before the requirements were applied."""
 
     field: FieldFile
@@ -40,9 +40,9 @@ class Snapshot:
         return uniform_value(self.conditions[patch].get(imposing_key(self.conditions[patch]) or ""))
 
 
-def take_snapshots(editor: Editor) -> list[Snapshot]:
+def fields_before(editor: Editor) -> list[FieldBefore]:
     return [
-        Snapshot(
+        FieldBefore(
             field,
             field.internal,
             {patch: field.condition(patch) for patch in field.patches},
@@ -53,7 +53,7 @@ def take_snapshots(editor: Editor) -> list[Snapshot]:
     ]
 
 
-def follow_fields(before: list[Snapshot]) -> None:
+def follow_fields(before: list[FieldBefore]) -> None:
     by_name = {(old.field.region, old.field.name): old for old in before}
     for old in before:
         stem, dot, phase = old.field.name.partition(".")
@@ -68,7 +68,7 @@ def follow_fields(before: list[Snapshot]) -> None:
             _follow_pressure_level(old)
 
 
-def _follow_inflow(old: Snapshot) -> None:
+def _follow_inflow(old: FieldBefore) -> None:
     """Carry a boundary's new value to the entries that were copies of its old one."""
     field = old.field
     changed = [patch for patch in old.conditions if old.imposed(patch) != field.imposed(patch)]
@@ -126,7 +126,7 @@ def _set_key(field: FieldFile, patch: Patch, key: str, value: list[float], reaso
     field.update(patch, {key: spelt_for(key, field.condition(patch), plain(value))}, reason)
 
 
-def _follow_turbulence(old: Snapshot, velocity: Snapshot, energy: Snapshot, power: int) -> None:
+def _follow_turbulence(old: FieldBefore, velocity: FieldBefore, energy: FieldBefore, power: int) -> None:
     field = old.field
     reason = assumed(f"{field.name} is scaled with the inflow's turbulence, for eddies of the same size")
     fastest = max(velocity.speeds, key=lambda patch: velocity.speeds[patch], default=None)
@@ -147,7 +147,7 @@ def _follow_turbulence(old: Snapshot, velocity: Snapshot, energy: Snapshot, powe
         _set_start(field, scaled(old.internal, overall), reason)
 
 
-def _eddy_speed_ratio(velocity: Snapshot, energy: Snapshot, patch: Patch) -> float:
+def _eddy_speed_ratio(velocity: FieldBefore, energy: FieldBefore, patch: Patch) -> float:
     """From the user's k where there is one; else the intensity stays, and eddies go as the mean speed."""
     field, was, now = energy.field, list[float](), list[float]()
     if patch.type != "wall" and field.editor.is_fixed(field.file, field.entry(patch)):
@@ -161,7 +161,7 @@ def _eddy_speed_ratio(velocity: Snapshot, energy: Snapshot, patch: Patch) -> flo
     return round(speed / velocity.speeds[patch], 9) if speed and velocity.speeds[patch] else 1.0
 
 
-def _follow_temperatures(old: Snapshot) -> None:
+def _follow_temperatures(old: FieldBefore) -> None:
     field, editor = old.field, old.field.editor
     was = [found[0] for patch in old.conditions if (found := old.imposed(patch))]
     now = [found[0] for patch in field.patches if (found := field.imposed(patch))]
@@ -186,7 +186,7 @@ def _follow_temperatures(old: Snapshot) -> None:
             editor.set(*place, middle, assumed("Boussinesq's law holds only near its reference temperature"))
 
 
-def _follow_pressure_level(old: Snapshot) -> None:
+def _follow_pressure_level(old: FieldBefore) -> None:
     field, editor = old.field, old.field.editor
     was, now = old.internal, field.internal
     if was == now or not (any(was) and now):

@@ -53,16 +53,16 @@ def apply_time_control(editor: Editor, stated: TimeControl) -> None:
 
 def _set_adaptation(editor: Editor, stated: TimeControl) -> None:
     reason = requested(stated)
-    wishes = [other.value for other in editor.stated(TimeControl) if other.setting == "adaptive"]
+    switches = [other.value for other in editor.stated(TimeControl) if other.setting == "adaptive"]
     if stated.setting == "max_courant":
         editor.set(CONTROL_DICT, "maxCo", stated.value, reason)
         if (editor.number(CONTROL_DICT, "maxAlphaCo") or 0) > stated.value:
             editor.set(
                 CONTROL_DICT, "maxAlphaCo", stated.value, assumed("the limit holds at the interface too")
             )
-    if all(wishes) != is_adaptive(editor):
-        editor.set(CONTROL_DICT, "adjustTimeStep", "yes" if all(wishes) else "no", reason)
-    if all(wishes) and editor.get(CONTROL_DICT, "maxCo") is None:
+    if all(switches) != is_adaptive(editor):
+        editor.set(CONTROL_DICT, "adjustTimeStep", "yes" if all(switches) else "no", reason)
+    if all(switches) and editor.get(CONTROL_DICT, "maxCo") is None:
         editor.set(CONTROL_DICT, "maxCo", _USUAL_COURANT, assumed("a usual limit for an adaptive step"))
 
 

@@ -20,7 +20,7 @@ _SECONDS_PER_CELL_AND_STEP = 3e-5
 _SHORTEST_ESTIMATE = 600
 
 
-class Wishes(BaseModel, frozen=True):
+class JobRequest(BaseModel, frozen=True):
     """Only what was stated. Every value is checked here, before it can reach a batch script."""
 
     cores: int | None = Field(default=None, ge=1)
@@ -45,26 +45,28 @@ class Allocation(BaseModel, frozen=True):
         return self.wall_time - min(self.wall_time / 4, max(self.wall_time / 20, 120), 900)
 
 
-def wishes_of(settings: Settings, requirements: Sequence[Requirement]) -> Wishes | None:
+def job_request_of(settings: Settings, requirements: Sequence[Requirement]) -> JobRequest | None:
     """None if the solve stays on this machine."""
     asked = [each for each in requirements if isinstance(each, Resources)]
     if not (any(each.cluster for each in asked) if settings.slurm is None else settings.slurm):
         return None
     flags = settings.model_dump() | {"wall_time": settings.wall_time and seconds_of(settings.wall_time)}
     sources = [*(each.model_dump() for each in reversed(asked)), flags]
-    stated = {name: each[name] for each in sources for name in Wishes.model_fields if each[name] is not None}
+    stated = {
+        name: each[name] for each in sources for name in JobRequest.model_fields if each[name] is not None
+    }
     try:
-        return Wishes(**stated)
+        return JobRequest(**stated)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         raise RefusedError(f"{stated[name]!r:.80} cannot be a job's {name.replace('_', ' ')}") from None
 
 
-def ranks_for(wishes: Wishes, cluster: Cluster, cells: int) -> int:
-    nodes, per_node = wishes.nodes, wishes.tasks_per_node
+def ranks_for(job_request: JobRequest, cluster: Cluster, cells: int) -> int:
+    nodes, per_node = job_request.nodes, job_request.tasks_per_node
     whole = (nodes or 1) * (per_node or 1)
-    if wishes.cores:
-        ranks = wishes.cores
+    if job_request.cores:
+        ranks = job_request.cores
     elif nodes and per_node:
         ranks = whole
     else:
@@ -74,23 +76,23 @@ def ranks_for(wishes: Wishes, cluster: Cluster, cells: int) -> int:
         raise RefusedError(f"{ranks} cores do not fit {nodes} nodes{each}. Leave one of these out.")
     if ranks > cluster.max_cores:
         raise RefusedError(f"{ranks} cores are more than the Slurm block's max_cores of {cluster.max_cores}")
-    if wishes.wall_time and cluster.max_wall_time and wishes.wall_time > cluster.max_wall_time:
+    if job_request.wall_time and cluster.max_wall_time and job_request.wall_time > cluster.max_wall_time:
         raise RefusedError(
-            f"A wall time of {wishes.wall_time:g} s is more than the Slurm block's max_wall_time "
+            f"A wall time of {job_request.wall_time:g} s is more than the Slurm block's max_wall_time "
             f"of {cluster.max_wall_time:g} s"
         )
     return ranks
 
 
-def allocate(case: Case, wishes: Wishes, cluster: Cluster, wall_time: float) -> Allocation:
+def allocate(case: Case, job_request: JobRequest, cluster: Cluster, wall_time: float) -> Allocation:
     """The ranks are those of the case's decomposition. Where no nodes are stated, Slurm chooses how many."""
-    ranks = ranks_for(wishes.model_copy(update={"cores": ranks_of(case)}), cluster, 0)
-    per_node = wishes.tasks_per_node
+    ranks = ranks_for(job_request.model_copy(update={"cores": ranks_of(case)}), cluster, 0)
+    per_node = job_request.tasks_per_node
     return Allocation(
-        account=wishes.account or cluster.account,
-        partition=wishes.partition or cluster.partition,
+        account=job_request.account or cluster.account,
+        partition=job_request.partition or cluster.partition,
         ranks=ranks,
-        nodes=wishes.nodes or (math.ceil(ranks / per_node) if per_node else None),
+        nodes=job_request.nodes or (math.ceil(ranks / per_node) if per_node else None),
         tasks_per_node=per_node,
         wall_time=wall_time,
     )

@@ -11,7 +11,7 @@ from foam_agent.execution.local import OUTPUT_CHARACTERS, StepFollower, Watch
 from foam_agent.execution.outcome import Execution, JobFacts, StepResult
 from foam_agent.execution.restart import drop_unfinished_time, latest_time
 from foam_agent.execution.slurm import scheduler
-from foam_agent.execution.slurm.allocation import Wishes, allocate, estimated_seconds
+from foam_agent.execution.slurm.allocation import JobRequest, allocate, estimated_seconds
 from foam_agent.execution.slurm.following import Follower, Observer
 from foam_agent.execution.slurm.job import JobEnding, JobFolder, Ticket
 from foam_agent.execution.slurm.submission import submit
@@ -29,7 +29,7 @@ class ClusterSolve:
     case: Case
     folder: Path
     """This solve's own. Given the same one again, it finds its job there and does not submit another."""
-    wishes: Wishes
+    job_request: JobRequest
     cluster: Cluster
     time_limit: float
     """For the time that the jobs run. Time in the queue does not count."""
@@ -86,7 +86,7 @@ class ClusterSolve:
         left = self.time_limit - spent
         ticket = Ticket(
             name=f"foam-agent-{uuid4().hex[:12]}",
-            allocation=allocate(self.case, self.wishes, self.cluster, self._wall_time(left, restart)),
+            allocation=allocate(self.case, self.job_request, self.cluster, self._wall_time(left, restart)),
             restart=restart,
             continuation=continuation,
             spent=spent,
@@ -98,9 +98,9 @@ class ClusterSolve:
 
     def _wall_time(self, left: float, restart: bool) -> float:
         """An estimate that has proved too short gives way to all the time that is left."""
-        if stated := self.wishes.wall_time or slurm_seconds(os.environ.get("SBATCH_TIMELIMIT", "")):
+        if stated := self.job_request.wall_time or slurm_seconds(os.environ.get("SBATCH_TIMELIMIT", "")):
             return min(stated, self.cluster.max_wall_time or stated)
-        partition = self.wishes.partition or self.cluster.partition or os.environ.get("SBATCH_PARTITION")
+        partition = self.job_request.partition or self.cluster.partition or os.environ.get("SBATCH_PARTITION")
         limits = (
             left + max(left / 3, 60),
             None if restart else estimated_seconds(self.case),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foam_agent.errors import RefusedError
-from foam_agent.execution.slurm.allocation import Wishes, ranks_for, wishes_of
+from foam_agent.execution.slurm.allocation import JobRequest, job_request_of, ranks_for
 from foam_agent.problem.requirements import Resources
 from foam_agent.settings import Settings, settings_from
 from foam_agent.settings.cluster import Cluster
@@ -15,15 +15,15 @@ def test_flags_come_before_the_request_and_no_account_is_made_up():
         Resources(quote="q", cluster=True, partition="long"),
         Resources(quote="q", nodes=2, wall_time=60),
     ]
-    assert wishes_of(Settings(nodes=3), asked) == Wishes(partition="long", nodes=3, wall_time=60)
-    assert wishes_of(Settings(slurm=False), asked) is None
-    assert wishes_of(Settings(account="mine"), [Resources(quote="q", cores=2)]) is None
+    assert job_request_of(Settings(nodes=3), asked) == JobRequest(partition="long", nodes=3, wall_time=60)
+    assert job_request_of(Settings(slurm=False), asked) is None
+    assert job_request_of(Settings(account="mine"), [Resources(quote="q", cores=2)]) is None
 
 
 @pytest.mark.parametrize("name", ["a b", "a\n", "a\n#SBATCH --exclusive", "$(id)", "a;b", "-a", "", "a" * 65])
 def test_a_name_that_could_be_script_text_is_refused(name):
     with pytest.raises(RefusedError, match="account"):
-        wishes_of(Settings(), [Resources(quote="q", cluster=True, account=name)])
+        job_request_of(Settings(), [Resources(quote="q", cluster=True, account=name)])
     with pytest.raises(RefusedError, match="partition"):
         settings_from(partition=name)
 
@@ -41,7 +41,7 @@ def test_a_name_that_could_be_script_text_is_refused(name):
     ],
 )
 def test_the_ranks_follow_what_is_stated_and_else_the_cells(stated, cells, ranks):
-    assert ranks_for(Wishes(**stated), Cluster(), cells) == ranks
+    assert ranks_for(JobRequest(**stated), Cluster(), cells) == ranks
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_the_ranks_follow_what_is_stated_and_else_the_cells(stated, cells, ranks
 )
 def test_a_job_that_cannot_be_is_refused(stated, cause):
     with pytest.raises(RefusedError, match=cause):
-        ranks_for(Wishes(**stated), Cluster(max_wall_time=3600), 400)
+        ranks_for(JobRequest(**stated), Cluster(max_wall_time=3600), 400)
 
 
 @pytest.mark.parametrize("text", ["90m", "1.5h", "1,5 H", " 90 Minutes", "1:30:00", "0-01:30:00", "5400s"])

@@ -14,7 +14,7 @@ from foam_agent.errors import InstallationError, RefusedError
 from foam_agent.execution.local import execute
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.execution.preparation import prepare
-from foam_agent.execution.slurm.allocation import Wishes
+from foam_agent.execution.slurm.allocation import JobRequest
 from foam_agent.execution.slurm.following import Observer
 from foam_agent.execution.slurm.solve import ClusterSolve
 from foam_agent.openfoam.changes import apply_changes
@@ -41,11 +41,11 @@ def endless(cavity):
     return cavity
 
 
-def solve(case, wishes=None, *, news=None, tick=lambda: None, time_limit=3000, watch=None, **cluster):
+def solve(case, job_request=None, *, news=None, tick=lambda: None, time_limit=3000, watch=None, **cluster):
     observer = Observer(announce=([] if news is None else news).append, tick=tick)
     folder = case.root.with_name("its jobs")
     return ClusterSolve(
-        case, folder, wishes or Wishes(), Cluster(**cluster), time_limit, observer, watch
+        case, folder, job_request or JobRequest(), Cluster(**cluster), time_limit, observer, watch
     ).execute()
 
 
@@ -82,7 +82,7 @@ def test_two_ranks_agree_with_a_local_solve_and_see_no_key(cavity, monkeypatch):
     run_on_cores(cavity, 2)
     prepare(cavity, 600)
     controls, seen = cavity.text("system/controlDict"), cavity.root.with_name("seen")
-    execution = solve(cavity, Wishes(account="wind", partition="brief"), setup=[f"env >'{seen}'"])
+    execution = solve(cavity, JobRequest(account="wind", partition="brief"), setup=[f"env >'{seen}'"])
     (job,) = execution.jobs
     assert (job.account, job.partition, job.nodes, job.tasks_per_node) == ("wind", "brief", 1, 2)
     assert job.wall_time == 300
@@ -107,7 +107,7 @@ def test_a_failed_solver_gives_the_findings_of_a_local_one(cavity):
 
 def test_at_its_wall_time_the_solver_writes_and_is_continued_within_a_bound(cavity):
     control(cavity, endTime=10_000, deltaT=0.001, writeInterval=1)
-    unfinished = solve(cavity, Wishes(wall_time=4), continuations=1)
+    unfinished = solve(cavity, JobRequest(wall_time=4), continuations=1)
     assert [job.ending for job in unfinished.jobs] == ["paused", "paused"]
     assert unfinished.ending == "timed_out"
     assert "wall time of 4 s" in unfinished.stop_reason
@@ -192,15 +192,15 @@ def test_a_job_that_outgrows_its_memory_is_told_so(endless):
 
 
 @pytest.mark.parametrize(
-    ("wishes", "reason"),
+    ("job_request", "reason"),
     [
-        (Wishes(partition="absent"), "invalid partition specified: absent"),
-        (Wishes(partition="brief", wall_time=3600), "never start the job: Partition"),
+        (JobRequest(partition="absent"), "invalid partition specified: absent"),
+        (JobRequest(partition="brief", wall_time=3600), "never start the job: Partition"),
     ],
 )
-def test_a_job_that_slurm_will_not_run_gives_its_reason(cavity, slurm, wishes, reason):
+def test_a_job_that_slurm_will_not_run_gives_its_reason(cavity, slurm, job_request, reason):
     with pytest.raises(RefusedError, match=reason):
-        solve(cavity, wishes)
+        solve(cavity, job_request)
     assert not slurm.jobs("PENDING,RUNNING")
 
 

@@ -1,4 +1,4 @@
-"""A template being adapted, beside the tutorials that show how: its donors."""
+"""A template being adapted, beside the tutorials that serve as its examples."""
 
 import re
 import shutil
@@ -27,17 +27,17 @@ from foam_agent.openfoam.scales import Scales, scales
 from foam_agent.problem.requirements import Model, Role
 
 SCHEMES, SOLUTION = "system/fvSchemes", "system/fvSolution"
-MAX_DONORS = 12
+MAX_EXAMPLES = 12
 SURVEY_SECONDS = 60
 
 
 def commonest(votes: Iterable[str | None]) -> str | None:
-    """Of equals, the first: donors come nearest first."""
+    """Of equals, the first: examples come nearest first."""
     return next((vote for vote, _ in Counter(filter(None, votes)).most_common(1)), None)
 
 
 @dataclass
-class Donor:
+class Example:
     tutorial: Tutorial
     case: Case
     _trees: dict[str, Tree] = field(default_factory=dict)
@@ -72,7 +72,7 @@ class Survey:
 class AdaptedCase:
     editor: Editor
     knowledge: KnowledgeBase
-    _donors: dict[str, Donor] = field(default_factory=dict)
+    _examples: dict[str, Example] = field(default_factory=dict)
 
     @property
     def case(self) -> Case:
@@ -81,7 +81,7 @@ class AdaptedCase:
     def asked(self, aspect: str) -> list[str]:
         return [spelling(each.name) for each in self.editor.stated(Model) if each.aspect == aspect]
 
-    def donors(self, fits: Callable[[Tutorial], bool]) -> list[Donor]:
+    def examples(self, fits: Callable[[Tutorial], bool]) -> list[Example]:
         """The single-region tutorials that fit, those most like the case first."""
         solver, steady, files = self.case.solver, is_steady(self.case), set(self.case.files())
         tutorials = sorted(
@@ -89,8 +89,8 @@ class AdaptedCase:
             key=lambda each: (each.solver != solver, each.steady != steady, len(files ^ names_of(each))),
         )
         return [
-            self._donors.setdefault(each.path, Donor(each, self.knowledge.case(each)))
-            for each in tutorials[:MAX_DONORS]
+            self._examples.setdefault(each.path, Example(each, self.knowledge.case(each)))
+            for each in tutorials[:MAX_EXAMPLES]
         ]
 
     def add(self, file: str, entry: str, value: str | None, reason: Reason) -> None:
@@ -119,5 +119,5 @@ def names_of(tutorial: Tutorial) -> set[str]:
     return {re.sub(r"^0\.orig/", "0/", file).removesuffix(".gz") for file in tutorial.files}
 
 
-def learnt(donors: Iterable[Donor], file: str, entry: str) -> Iterator[str]:
-    return filter(None, (donor.get(file, entry) for donor in donors))
+def entries_of(examples: Iterable[Example], file: str, entry: str) -> Iterator[str]:
+    return filter(None, (example.get(file, entry) for example in examples))

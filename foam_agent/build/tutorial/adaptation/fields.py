@@ -1,10 +1,10 @@
-"""A turbulence model's fields: values from the case's own scales, conditions by role from the donors."""
+"""A turbulence model's fields: values from the case's own scales, conditions by role from the examples."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 
-from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Donor, commonest
+from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Example, commonest
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import NewFile, Reason, assumed, header
 from foam_agent.openfoam.closures import COMPUTED, DIMENSIONS, Closure
@@ -22,7 +22,9 @@ _OPTIONAL = {"type", "value", "inletValue", "Prt", "Cmu", "kappa", "E"}
 _PLAIN = {"wall": "zeroGradient", "inlet": "fixedValue", "open": "inletOutlet", "closed": "zeroGradient"}
 
 
-def provide_fields(adapted: AdaptedCase, new: Closure, old: Sequence[str], donors: Sequence[Donor]) -> None:
+def provide_fields(
+    adapted: AdaptedCase, new: Closure, old: Sequence[str], examples: Sequence[Example]
+) -> None:
     """Fields that the old model used stay. Unused leftovers may hold anything, and are replaced."""
     case = adapted.case
     thermal = any(
@@ -35,7 +37,7 @@ def provide_fields(adapted: AdaptedCase, new: Closure, old: Sequence[str], donor
         levels, basis = _levels(adapted, old)
     for name in missing:
         why = f"{new.name} needs {name}" + ("" if name in COMPUTED else f", estimated from {basis}")
-        _write_field(adapted, name, levels[name], donors, assumed(why))
+        _write_field(adapted, name, levels[name], examples, assumed(why))
     if "nut" not in missing and not {"k", "R"} & set(new.fields):
         for patch, condition in adapted.editor.tree("0/nut", "boundaryField").items():
             if isinstance(condition, dict) and condition.get("type") == "nutkWallFunction":
@@ -76,9 +78,9 @@ def _levels(adapted: AdaptedCase, old: Sequence[str]) -> tuple[dict[str, str], s
 
 
 def _write_field(
-    adapted: AdaptedCase, name: str, level: str, donors: Sequence[Donor], reason: Reason
+    adapted: AdaptedCase, name: str, level: str, examples: Sequence[Example], reason: Reason
 ) -> None:
-    wall = _wall_condition(name, donors)
+    wall = _wall_condition(name, examples)
     entries = []
     for patch, place in _places(adapted):
         kind = place if place not in _PLAIN else "calculated" if name in COMPUTED else _PLAIN[place]
@@ -128,20 +130,22 @@ def _place_of(velocity: Tree) -> str:
     return "inlet" if re.search("[fF]ixedValue|InletVelocity", kind) and "pressure" not in kind else "open"
 
 
-def _wall_condition(name: str, donors: Sequence[Donor]) -> tuple[str, str]:
-    """The type and value that the nearest donors with this field give it on their walls."""
+def _wall_condition(name: str, examples: Sequence[Example]) -> tuple[str, str]:
+    """The type and value that the nearest examples with this field give it on their walls."""
     file = f"0/{name}"
     having = [
         d
-        for d in donors
+        for d in examples
         if values.dimensions(d.get(file, "dimensions")) == values.dimensions(DIMENSIONS[name])
     ]
-    same_model = [donor for donor in having if donor.tutorial.turbulence == donors[0].tutorial.turbulence]
+    same_model = [
+        example for example in having if example.tutorial.turbulence == examples[0].tutorial.turbulence
+    ]
     votes = []
-    for donor in same_model or having:
-        velocities = donor.tree("0/U", "boundaryField").items()
+    for example in same_model or having:
+        velocities = example.tree("0/U", "boundaryField").items()
         walls = (key for key, entry in velocities if isinstance(entry, dict) and _place_of(entry) == "wall")
-        conditions = (donor.tree(file, f"boundaryField/{wall}") for wall in walls)
+        conditions = (example.tree(file, f"boundaryField/{wall}") for wall in walls)
         votes.append(
             commonest(str(each["type"]) for each in conditions if "type" in each and each.keys() <= _OPTIONAL)
         )

@@ -8,9 +8,9 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     SCHEMES,
     SOLUTION,
     AdaptedCase,
-    Donor,
+    Example,
     commonest,
-    learnt,
+    entries_of,
 )
 from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.closures import Closure, is_about_turbulence
@@ -23,55 +23,55 @@ _WITH_DEFAULTS = ("gradSchemes", "laplacianSchemes", "interpolationSchemes", "sn
 _PORTABLE = re.compile(r"(bounded )?Gauss (upwind|linear|vanLeer|limitedLinear [\d.]+)")
 
 
-def complete_schemes(adapted: AdaptedCase, donors: Sequence[Donor], reason: Reason) -> None:
+def complete_schemes(adapted: AdaptedCase, examples: Sequence[Example], reason: Reason) -> None:
     """Add the terms that the tutorials of a solver discretise, other than a turbulence model's own."""
     editor = adapted.editor
     for section in _WITH_DEFAULTS:
         entry = f"{section}/default"
-        usual = commonest(scheme for scheme in learnt(donors, SCHEMES, entry) if scheme != "none")
+        usual = commonest(scheme for scheme in entries_of(examples, SCHEMES, entry) if scheme != "none")
         if usual and editor.get(SCHEMES, entry) in (None, "none"):
             editor.set(SCHEMES, entry, usual, reason)
     # Which energy is solved for decides the names of several terms.
     energy = (thermo_file(adapted.case), "thermoType/energy")
-    alike = [donor for donor in donors if donor.get(*energy) == editor.get(*energy)] or donors
-    terms = Counter(key for donor in alike for key in donor.tree(SCHEMES, "divSchemes") if "div" in key)
+    alike = [example for example in examples if example.get(*energy) == editor.get(*energy)] or examples
+    terms = Counter(key for example in alike for key in example.tree(SCHEMES, "divSchemes") if "div" in key)
     for term in (term for term, count in terms.items() if 3 * count >= len(alike)):
         if not is_about_turbulence(term):
             entry = f"divSchemes/{term}"
-            schemes = list(learnt(alike, SCHEMES, entry))
+            schemes = list(entries_of(alike, SCHEMES, entry))
             portable = commonest(scheme for scheme in schemes if _PORTABLE.fullmatch(scheme))
             adapted.add(SCHEMES, entry, portable or commonest(schemes), reason)
 
 
 def complete_solvers(
-    adapted: AdaptedCase, names: Iterable[str], donors: Sequence[Donor], reason: Reason
+    adapted: AdaptedCase, names: Iterable[str], examples: Sequence[Example], reason: Reason
 ) -> None:
-    """Add a linear solver for each of the named equations that the donors solve."""
+    """Add a linear solver for each of the named equations that the examples solve."""
     for name in names:
         entry = f"solvers/{name}"
-        adapted.add(SOLUTION, entry, commonest(learnt(donors, SOLUTION, entry)), reason)
+        adapted.add(SOLUTION, entry, commonest(entries_of(examples, SOLUTION, entry)), reason)
         _add_final_solver(adapted, name, reason)
 
 
 def complete_turbulence(
-    adapted: AdaptedCase, new: Closure, old: Sequence[str], donors: Sequence[Donor], reason: Reason
+    adapted: AdaptedCase, new: Closure, old: Sequence[str], examples: Sequence[Example], reason: Reason
 ) -> None:
-    """Each new equation is treated as the old model's were or, in a laminar template, as the donors' are."""
+    """Each new equation is treated like the old model's or, in a laminar template, like the examples'."""
     steady = is_steady(adapted.case)
-    alike = [donor for donor in donors if donor.tutorial.steady == steady] or donors
+    alike = [example for example in examples if example.tutorial.steady == steady] or examples
     terms = [
         key
-        for donor in donors
-        if donor.tutorial.solver == adapted.case.solver
-        for key in donor.tree(SCHEMES, "divSchemes")
+        for example in examples
+        if example.tutorial.solver == adapted.case.solver
+        for key in example.tree(SCHEMES, "divSchemes")
     ]
     fluxes = (re.match(r'"?div\\?\((\w+),', term) for term in terms if is_about_turbulence(term))
     flux = commonest(match[1] for match in fluxes if match) or "phi"
 
     def like_others(file: str, pattern: str, name: str) -> list[str]:
         own = (adapted.editor.get(file, pattern.format(other)) for other in old)
-        lent = (found for other in (name, "k") for found in learnt(alike, file, pattern.format(other)))
-        return [*filter(None, own), *lent]
+        usual = (found for other in (name, "k") for found in entries_of(alike, file, pattern.format(other)))
+        return [*filter(None, own), *usual]
 
     for name in new.fields:
         convection = f"divSchemes/div({flux},{{}})"
@@ -82,7 +82,7 @@ def complete_turbulence(
             adapted.add(SCHEMES, convection.format(name), f"bounded {scheme}" if steady else scheme, reason)
         solvers = like_others(SOLUTION, "solvers/{}", name)
         # The equation for f has no convection, and a solver for asymmetric matrices refuses it.
-        solvers = list(learnt(donors, SOLUTION, "solvers/f")) if name == "f" else solvers
+        solvers = list(entries_of(examples, SOLUTION, "solvers/f")) if name == "f" else solvers
         adapted.add(SOLUTION, f"solvers/{name}", next(iter(solvers), None), reason)
         _add_final_solver(adapted, name, reason)
         if steady:
@@ -92,8 +92,10 @@ def complete_turbulence(
         adapted.add(SCHEMES, f"divSchemes/{term}", "Gauss linear", reason)
     if re.search("SST|Spalart|Lam|Lien|Phit|LRR", new.name):
         # The other methods come with coefficients and solvers of their own.
-        plain = [donor for donor in donors if len(donor.tree(SCHEMES, "wallDist")) == 1]
-        adapted.add(SCHEMES, "wallDist/method", commonest(learnt(plain, SCHEMES, "wallDist/method")), reason)
+        plain = [example for example in examples if len(example.tree(SCHEMES, "wallDist")) == 1]
+        adapted.add(
+            SCHEMES, "wallDist/method", commonest(entries_of(plain, SCHEMES, "wallDist/method")), reason
+        )
 
 
 def _stress_terms(adapted: AdaptedCase, closure: Closure) -> list[str]:

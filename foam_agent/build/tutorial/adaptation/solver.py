@@ -10,9 +10,9 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
     SCHEMES,
     SOLUTION,
     AdaptedCase,
-    Donor,
+    Example,
     commonest,
-    learnt,
+    entries_of,
     names_of,
 )
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_solvers
@@ -49,11 +49,11 @@ def adapt_solver(adapted: AdaptedCase) -> None:
     if not old or case.regions:
         return
     if (new := _wanted(adapted, old)) and new != old:
-        donors = adapted.donors(lambda each: each.solver == new)
+        examples = adapted.examples(lambda each: each.solver == new)
         steady = _is_steady_solver(adapted, new)
-        donors = [donor for donor in donors if donor.tutorial.steady == steady]
-        if _is_related(adapted, donors) and (steady or not is_steady(case) or _time_scale(adapted)):
-            _change(adapted, old, new, donors)
+        examples = [example for example in examples if example.tutorial.steady == steady]
+        if _is_related(adapted, examples) and (steady or not is_steady(case) or _time_scale(adapted)):
+            _change(adapted, old, new, examples)
     asked, own = adapted.asked("algorithm"), _algorithm(adapted, case.solver or "")
     if "simplec" in asked and own == "SIMPLE":
         adapted.editor.set(SOLUTION, "SIMPLE/consistent", "yes", Reason("SIMPLEC", "requested"))
@@ -120,11 +120,13 @@ def _is_steady_solver(adapted: AdaptedCase, solver: str) -> bool:
 def _algorithm(adapted: AdaptedCase, solver: str) -> str:
     if named := [name for name in _ALGORITHMS if name in solver.upper()]:
         return named[0]
-    donors = adapted.donors(lambda each: each.solver == solver)[:3]
-    return commonest(name for donor in donors for name in _ALGORITHMS if donor.tree(SOLUTION, name)) or ""
+    examples = adapted.examples(lambda each: each.solver == solver)[:3]
+    return (
+        commonest(name for example in examples for name in _ALGORITHMS if example.tree(SOLUTION, name)) or ""
+    )
 
 
-def _is_related(adapted: AdaptedCase, donors: Sequence[Donor]) -> bool:
+def _is_related(adapted: AdaptedCase, examples: Sequence[Example]) -> bool:
     """Whether the case has the fields and properties of all of a solver's tutorials, in their units."""
 
     def kinds(files: set[str]) -> set[str]:
@@ -135,21 +137,21 @@ def _is_related(adapted: AdaptedCase, donors: Sequence[Donor]) -> bool:
             if not is_about_turbulence(file) and not re.search("turbulence|momentumT", file)
         }
 
-    if not donors:
+    if not examples:
         return False
-    needed = set.intersection(*(kinds(names_of(donor.tutorial)) for donor in donors))
+    needed = set.intersection(*(kinds(names_of(example.tutorial)) for example in examples))
     units = (
-        values.dimensions(donor.get(file, "dimensions"))
+        values.dimensions(example.get(file, "dimensions"))
         == values.dimensions(adapted.editor.get(file, "dimensions"))
-        for donor in donors[:1]
+        for example in examples[:1]
         for file in needed & {"0/p", "0/p_rgh"}
     )
     return needed <= kinds(set(adapted.case.files())) and all(units)
 
 
-def _change(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor]) -> None:
+def _change(adapted: AdaptedCase, old: str, new: str, examples: Sequence[Example]) -> None:
     case, editor = adapted.case, adapted.editor
-    was_steady, steady = is_steady(case), donors[0].tutorial.steady
+    was_steady, steady = is_steady(case), examples[0].tutorial.steady
     reason = (
         Reason(new, "requested")
         if adapted.asked("solver")
@@ -164,45 +166,45 @@ def _change(adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor]) -
     if solver_has(case, "viscosity models") and editor.get("constant/transportProperties", "nu"):
         adapted.add("constant/transportProperties", "transportModel", "Newtonian", needed)
     if steady != was_steady:
-        _change_time_scheme(adapted, donors, needed)
+        _change_time_scheme(adapted, examples, needed)
         if steady:
-            _iterate(adapted, donors)
+            _iterate(adapted, examples)
         else:
             _march(adapted)
-    _change_algorithm(adapted, _algorithm(adapted, old), _algorithm(adapted, new), donors, needed)
-    complete_schemes(adapted, donors, needed)
+    _change_algorithm(adapted, _algorithm(adapted, old), _algorithm(adapted, new), examples, needed)
+    complete_schemes(adapted, examples, needed)
     closure = CLOSURES.get(spelling(turbulence(case).name))
     stored = [name for name in starting_fields(case) if not is_about_turbulence(name)]
     unstored = _UNSTORED_EQUATIONS if case.has(thermo_file(case)) else ()
-    complete_solvers(adapted, [*stored, *unstored, *(closure.fields if closure else ())], donors, needed)
+    complete_solvers(adapted, [*stored, *unstored, *(closure.fields if closure else ())], examples, needed)
 
 
 def _change_algorithm(
-    adapted: AdaptedCase, old: str, new: str, donors: Sequence[Donor], reason: Reason
+    adapted: AdaptedCase, old: str, new: str, examples: Sequence[Example], reason: Reason
 ) -> None:
-    """Relaxation goes with the algorithm's settings, so both come from one donor."""
+    """Relaxation goes with the algorithm's settings, so both come from one example."""
     editor = adapted.editor
     if not new or new == old:
         return
-    donor = next(
+    example = next(
         (
             each
-            for each in donors
+            for each in examples
             if each.tree(SOLUTION, new) and (new != "SIMPLE" or each.get(SOLUTION, "relaxationFactors"))
         ),
-        donors[0],
+        examples[0],
     )
-    usual = Counter(key for each in donors for key in each.tree(SOLUTION, new))
+    usual = Counter(key for each in examples for key in each.tree(SOLUTION, new))
     settings = {
         key: value
-        for key, value in donor.tree(SOLUTION, new).items()
-        if (key == "consistent" or 2 * usual[key] >= len(donors))
+        for key, value in example.tree(SOLUTION, new).items()
+        if (key == "consistent" or 2 * usual[key] >= len(examples))
         and isinstance(value, str)
         and not key.startswith(("pRef", "rhoM", "pM", "transonic"))
     }
     if "nOuterCorrectors" in settings:
-        # The nearest donor may iterate many times over for a reason of its own, such as a stiff fluid.
-        loops = (each.get(SOLUTION, f"{new}/nOuterCorrectors") for each in donors)
+        # The nearest example may iterate many times over for a reason of its own, such as a stiff fluid.
+        loops = (each.get(SOLUTION, f"{new}/nOuterCorrectors") for each in examples)
         settings["nOuterCorrectors"] = f"{median_high(values.number(count) or 1 for count in loops):g}"
     own = editor.tree(SOLUTION, old) if old else {}
     settings |= {
@@ -214,7 +216,7 @@ def _change_algorithm(
     if old:
         editor.set(SOLUTION, old, None, reason)
     if new == "SIMPLE":
-        editor.set(SOLUTION, "relaxationFactors", donor.get(SOLUTION, "relaxationFactors"), reason)
+        editor.set(SOLUTION, "relaxationFactors", example.get(SOLUTION, "relaxationFactors"), reason)
         for name in (
             name for name in starting_fields(adapted.case) if name not in ("nut", "alphat", "p", "p_rgh")
         ):
@@ -226,10 +228,12 @@ def _change_algorithm(
         editor.set(SOLUTION, "relaxationFactors", None, Reason("Relaxation would falsify the time"))
 
 
-def _change_time_scheme(adapted: AdaptedCase, donors: Sequence[Donor], reason: Reason) -> None:
-    steady = donors[0].tutorial.steady
+def _change_time_scheme(adapted: AdaptedCase, examples: Sequence[Example], reason: Reason) -> None:
+    steady = examples[0].tutorial.steady
     schemes = (
-        each for each in learnt(donors, SCHEMES, "ddtSchemes/default") if (each == "steadyState") == steady
+        each
+        for each in entries_of(examples, SCHEMES, "ddtSchemes/default")
+        if (each == "steadyState") == steady
     )
     adapted.editor.set(SCHEMES, "ddtSchemes/default", commonest(schemes), reason)
     for term, scheme in adapted.editor.tree(SCHEMES, "divSchemes").items():
@@ -240,8 +244,8 @@ def _change_time_scheme(adapted: AdaptedCase, donors: Sequence[Donor], reason: R
             )
 
 
-def _iterate(adapted: AdaptedCase, donors: Sequence[Donor]) -> None:
-    ends = [values.number(end) or 0 for end in learnt(donors, CONTROL_DICT, "endTime")]
+def _iterate(adapted: AdaptedCase, examples: Sequence[Example]) -> None:
+    ends = [values.number(end) or 0 for end in entries_of(examples, CONTROL_DICT, "endTime")]
     end = max(median_high(ends or [0]), 2000)
     settings: dict[str, str | float] = {
         "startTime": 0,

@@ -31,18 +31,20 @@ def adapt_turbulence(adapted: AdaptedCase) -> None:
         if named
         else assumed(f"{new.name}, as in the nearest {new.family} tutorials")
     )
-    of_solver = adapted.donors(lambda each: each.solver == case.solver)
-    donors = adapted.donors(lambda each: each.turbulence == new.name)
-    donors += adapted.donors(lambda each: _solves_for(each.turbulence, new))
-    donors += adapted.donors(lambda each: spelling(each.turbulence) in CLOSURES)
-    donors += adapted.donors(lambda each: {"0/alphat", "constant/thermophysicalProperties"} <= names_of(each))
+    of_solver = adapted.examples(lambda each: each.solver == case.solver)
+    examples = adapted.examples(lambda each: each.turbulence == new.name)
+    examples += adapted.examples(lambda each: _solves_for(each.turbulence, new))
+    examples += adapted.examples(lambda each: spelling(each.turbulence) in CLOSURES)
+    examples += adapted.examples(
+        lambda each: {"0/alphat", "constant/thermophysicalProperties"} <= names_of(each)
+    )
     old = CLOSURES[spelling(used.name)].fields if spelling(used.name) in CLOSURES else ()
-    provide_fields(adapted, new, old, donors)
+    provide_fields(adapted, new, old, examples)
     _select(adapted, new, reason)
     needed = Reason(f"{new.name} needs it")
     if used.family == "laminar":
         complete_schemes(adapted, of_solver, needed)
-    complete_turbulence(adapted, new, old, donors, needed)
+    complete_turbulence(adapted, new, old, examples, needed)
 
 
 def turbulence_file(adapted: AdaptedCase, reason: Reason) -> str:
@@ -63,7 +65,7 @@ def _solves_for(model: str, new: Closure) -> bool:
 
 
 def _wanted(adapted: AdaptedCase, asked: list[str], family: str, model: str) -> Closure | None:
-    """The model named or, for a whole family that the case is not yet of, the one that the donors prefer."""
+    """The model named or, for a whole family that the case is not yet of, the examples' usual one."""
     if named := [name for name in asked if name not in ("turbulent", *_FAMILIES)]:
         return CLOSURES.get(named[0]) if len(set(named)) == 1 else None
     wanted = next((_FAMILIES[name] for name in asked if name in _FAMILIES), None)
@@ -73,8 +75,8 @@ def _wanted(adapted: AdaptedCase, asked: list[str], family: str, model: str) -> 
     fitting = {c.name for c in CLOSURES.values() if c.family == (wanted or "RAS") and c.name.endswith(suffix)}
     if not suffix:
         fitting = {name for name in fitting if not name.endswith("DES")}
-    donors = adapted.donors(lambda each: each.turbulence in fitting)
-    return CLOSURES.get(spelling(commonest(donor.tutorial.turbulence for donor in donors) or ""))
+    examples = adapted.examples(lambda each: each.turbulence in fitting)
+    return CLOSURES.get(spelling(commonest(example.tutorial.turbulence for example in examples) or ""))
 
 
 def _select(adapted: AdaptedCase, new: Closure, reason: Reason) -> None:

@@ -31,7 +31,7 @@ def shortcoming(meshed: MeshingCase) -> str:
     return ""
 
 
-def inherited_geometry(meshed: MeshingCase) -> Geometry | None:
+def geometry_in_same_box(meshed: MeshingCase) -> Geometry | None:
     """A body in a tank or a cavity goes into the tutorial's box, whose sides keep their patches."""
     requirements = meshed.requirements
     domain = stated_domain(requirements)

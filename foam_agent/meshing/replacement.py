@@ -7,7 +7,7 @@ import numpy as np
 
 from foam_agent.checks.mesh_quality import MeshQuality, check_mesh
 from foam_agent.errors import FoamAgentError, RefusedError
-from foam_agent.meshing.conditions import Donor, Rebuilding
+from foam_agent.meshing.conditions import NewFields, TutorialFields
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.patch_roles import assign_roles
 from foam_agent.meshing.specification import of_kind, stated_stream
@@ -52,7 +52,7 @@ def clear_old_geometry(meshed: MeshingCase) -> None:
     meshed.apply([Script(initialise=steps, solve=solve).as_change(reason)])
 
 
-def settle(
+def fit_case(
     meshed: MeshingCase, mesh: PolyMesh | None, known: Mapping[str, Role], kept: Collection[str] = ()
 ) -> None:
     """Give the patches their types, the fields their conditions, and the schemes what the mesh needs."""
@@ -68,10 +68,10 @@ def settle(
         _retype(meshed, retyped)
         mesh = _built(meshed, meshed.build())
     length = _flow_width(mesh, assignment.roles)
-    rebuilding = Rebuilding(
-        Donor.of(case), mesh.facts.patches, assignment.roles, meshed.requirements, kept, length
+    fields = NewFields(
+        TutorialFields.of(case), mesh.facts.patches, assignment.roles, meshed.requirements, kept, length
     )
-    meshed.apply(rebuilding.files())
+    meshed.apply(fields.files())
     meshed.apply(
         NewFile(file=file, text=None, reason="Is now part of the fields")
         for file in case.files("0")
