@@ -28,11 +28,17 @@ _NEXT = {
     "set_up": "Call `preflight`, to repair known faults. Mend others with `edit` or `state_requirements`.",
     "preflight_passed": "Nothing is solved yet. Call `start_run`.",
     "preflight_in_doubt": "Mend what is open, or call `start_run` and pass the doubts on to the user.",
-    "done": "Call `quantities` and `pictures`. Tell the user the assumptions that `verdict` lists.",
+    "done": "Call `quantities` and `pictures`. Tell the user the assumptions.",
     "in_doubt": "Read `verdict`. Mend what is open and run again, or give the result with its doubts.",
     "failed": "Read the findings in `verdict`; mend the cause with `edit`, `mesh` or `state_requirements`.",
     "refused": "Change what the message names, with `state_requirements` or `mesh`.",
     "interrupted": "`start_run` goes on from where it stopped.",
+}
+_NEXT_OF_A_PROBLEM = {
+    "done": "Give the user these answers with their bands, and the assumptions. `pictures` shows the flow.",
+    "in_doubt": "Give the user these answers with the findings, or change the problem for `run_problem`.",
+    "failed": "Read the findings, and give the mended problem to `run_problem`.",
+    "refused": "Mend what the message names, and give the problem to `run_problem`.",
 }
 
 
@@ -66,6 +72,8 @@ def standing(folder: RunFolder, record: RunRecord, job: Job) -> Account:
         account |= _plan(folder, record)
     elif not record.has_run:
         account |= {"mesh": _mesh(folder, record), "steps": _steps(folder)}
+    elif record.quantities:
+        account["assumptions"] = _assumptions(record)
     is_set_up = state != "planned" and not record.has_run
     entries = record.ledger.entries if is_set_up else record.ledger.open_entries
     return account | {
@@ -89,9 +97,7 @@ def verdict(folder: RunFolder, record: RunRecord) -> Account:
         "solve": solved,
         "findings": _findings(record.findings, excerpts=True),
         "requirements": [_entry(entry) for entry in record.ledger.entries],
-        "assumptions": [
-            f"{each.subject}: {each.value} ({each.source})" for each in record.ledger.assumptions
-        ],
+        "assumptions": _assumptions(record),
         "mesh": _mesh(folder, record),
         "repairs": [_repair(each, record) for each in record.iterations[-_MOST_ROWS:]],
         "written_times": list(time_folders(folder.case))[-10:] if record.has_run else [],
@@ -119,6 +125,10 @@ def quantities(record: RunRecord) -> Account:
     }
 
 
+def _assumptions(record: RunRecord) -> list[str]:
+    return [f"{each.subject}: {each.value} ({each.source})" for each in record.ledger.assumptions]
+
+
 def _towards_quantities(record: RunRecord) -> str:
     if any(each.kind == "output" and each.what != "picture" for each in record.requirements):
         return (
@@ -136,7 +146,8 @@ def _next(state: str, record: RunRecord) -> str:
         return "The step did not get as far as the checks. Mend what the message names, and repeat it."
     if state == "set_up" and all(finding.severity == "warning" for finding in record.findings):
         return "Nothing stands in the way. Call `start_run`, or first `edit` in what is still missing."
-    return _NEXT[state]
+    # With no plan there is no tutorial, and so nothing for `state_requirements` or `mesh` to act on.
+    return (_NEXT if record.plan or record.briefing else _NEXT | _NEXT_OF_A_PROBLEM)[state]
 
 
 def _unaccounted(record: RunRecord) -> list[str]:

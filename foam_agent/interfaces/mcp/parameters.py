@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-CaseId = Annotated[str, Field(description="The id that `start_case` or `run_request` returned.")]
+CaseId = Annotated[
+    str, Field(description="The id that `start_case`, `run_problem` or `run_request` returned.")
+]
 CaseName = Annotated[
     str | None, Field(description="A short new name to serve as the id.", pattern=r"^\w[\w.-]{0,79}$")
 ]
