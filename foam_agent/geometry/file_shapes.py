@@ -1,5 +1,6 @@
 """Shapes from files. CAD and flat-faced surfaces go to the kernel, and curved surfaces stay as triangles."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -19,7 +20,14 @@ from foam_agent.problem.values import in_space, unit_vector
 
 Format = Literal["step", "iges", "surface", "mesh"]
 
+MAX_CAD_BYTES = 100 * 2**20
+MAX_CAD_FACES = 5000
 _MOST_FLAT_FACES = 2000
+# An IGES file lists each entity on two lines of its directory. Types 143, 144 and 510 are faces.
+_CAD_FACE = {
+    "step": re.compile(rb"ADVANCED_FACE|FACE_SURFACE"),
+    "iges": re.compile(rb"\n {5}(?:143|144|510).{64}D[ \d]{6}[13579]"),
+}
 
 
 def format_of(path: Path, place: Place = ()) -> Format:
@@ -72,6 +80,7 @@ def kernel_shape(shape: File, place: Place, scale: float) -> dict[str, Any]:
             "a volume mesh can only be a whole domain, with no zones or `within`", *place
         )
     if kind != "surface":
+        _refuse_large_part(shape.path, kind, (*place, "path"))
         return {
             "type": "cad",
             "format": kind,
@@ -99,6 +108,18 @@ def kernel_shape(shape: File, place: Place, scale: float) -> dict[str, Any]:
             if (word := faceted.words[faceted.names[at]])
         ],
     }
+
+
+def _refuse_large_part(path: Path, kind: Format, place: Place) -> None:
+    """By its text, since the kernel would take minutes to tell."""
+    advice = "Export only the parts that the fluid touches, without threads, lettering and small fillets"
+    if path.stat().st_size > MAX_CAD_BYTES:
+        limit = f"{MAX_CAD_BYTES // 2**20} MB"
+        raise ProblemRefusedError(f"{path.name} is larger than the limit of {limit}. {advice}", *place)
+    if (faces := len(_CAD_FACE[kind].findall(read_bytes(path)))) > MAX_CAD_FACES:
+        raise ProblemRefusedError(
+            f"{path.name} has {faces:,} faces, past the limit of {MAX_CAD_FACES:,}. {advice}", *place
+        )
 
 
 def size_of(shape: File, place: Place) -> float | None:

@@ -11,6 +11,7 @@ import re
 import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from foam_agent.openfoam.syntax import DictionaryError, Node, Scanner, without_c
 from foam_agent.openfoam.values import ValueType, value_type
 
 MAX_DICTIONARY_BYTES = 10**9
+_SHORT_TEXT = 200_000
 
 _PATH_KEY = re.compile(r'(?:"[^"]*"|\([^\s"]*\)(?=/|$)|[^/])+')
 _DIMENSIONS_PREFIX = re.compile(r"(?:[\w.]+\s*)?\[[^\]]*\]\s*(?=\S)")
@@ -69,6 +71,14 @@ def _matches(quoted_pattern: str, name: str) -> bool:
         return False
 
 
+def _entries(text: str, file: str) -> tuple[Node, ...]:
+    return Scanner(text, file).entries(0, len(text))
+
+
+# Checks ask the same files many times, and a controlDict that grows with the regions once for each region.
+_remembered_entries = lru_cache(maxsize=256)(_entries)
+
+
 @dataclass(frozen=True)
 class Dictionary:
     text: str
@@ -80,7 +90,7 @@ class Dictionary:
         # After its byte order mark, every other byte of such a file is zero.
         if text[2:8].count("\0") == 3:
             raise DictionaryError(file, 1, 1, "OpenFOAM cannot read a file saved as UTF-16: save it as UTF-8")
-        children = Scanner(text, file).entries(0, len(text))
+        children = (_remembered_entries if len(text) < _SHORT_TEXT else _entries)(text, file)
         return cls(text, file, Node("", "dictionary", 0, len(text), 0, len(text), children))
 
     @classmethod

@@ -60,6 +60,18 @@ def test_a_damaged_cad_file_is_refused(parts, tmp_path):
         surveyed(tmp_path / "cut.step", tmp_path)
 
 
+@pytest.mark.parametrize("name", ["block.step", "block.iges"])
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("MAX_CAD_FACES", "has 6 faces, past the limit of 5"), ("MAX_CAD_BYTES", "is larger than")],
+)
+def test_a_part_past_a_limit_is_refused_unopened(parts, tmp_path, monkeypatch, name, limit, cause):
+    monkeypatch.setattr(f"foam_agent.geometry.file_shapes.{limit}", 5)
+    with pytest.raises(RefusedError, match=cause):
+        inspect_part(parts / name, tmp_path / "kernel", Settings())
+    assert not (tmp_path / "kernel").exists()
+
+
 def test_inspect_writes_a_problem_that_runs_once_its_ports_are_chosen(parts, tmp_path):
     run = foam_agent("inspect", parts / "hollow.step", "--problem", "tee.yaml", cwd=tmp_path)
     draft = tmp_path / "tee.yaml"

@@ -31,7 +31,7 @@ def read_cad(shape: Json) -> tuple[list[Entity], Named]:
     names = [
         (name, face)
         for solid in solids
-        for face in faces_of([solid])
+        for face in _boundary([solid])
         for name in dict.fromkeys(filter(None, [*_names(solid, face), name_of(face, colours)]))
     ]
     copies = [(name, occ.copy([face])[0]) for name, face in names]
@@ -60,6 +60,11 @@ def _names(*entities: Entity) -> list[str]:
 
 def faces_of(solids: list[Entity]) -> list[Entity]:
     occ.synchronize()
+    return _boundary(solids)
+
+
+def _boundary(solids: list[Entity]) -> list[Entity]:
+    """For a loop over many solids, since synchronising takes a pass over the whole model."""
     return [(dim, abs(tag)) for dim, tag in gmsh.model.getBoundary(solids, combined=True, oriented=False)]
 
 
@@ -109,7 +114,7 @@ def inside_of(solids: list[Entity], shape: Json) -> tuple[list[Entity], Named]:
     occ.synchronize()
     metal = {part for parts in made[1 : 1 + len(solids)] for part in parts}
     voids = sorted(set(made[0]) - metal, key=lambda void: occ.getMass(*void))
-    outside, rims = voids.pop(), {void: set(faces_of([void])) for void in voids}
+    outside, rims = voids.pop(), {void: set(_boundary([void])) for void in voids}
     on_caps = {part for parts in made[1 + len(solids) :] for part in parts}
     cavity = max(_joined(rims), key=lambda group: sum(occ.getMass(*void) for void in group), default=[])
     openings = sorted(

@@ -8,6 +8,7 @@ import numpy as np
 
 from foam_agent.geometry.kernel.cad import faces_of
 from foam_agent.geometry.kernel.facets import Facets, Floats, facets_of, form_of, sample
+from foam_agent.geometry.kernel.orientation import inward_faces
 from foam_agent.geometry.kernel.session import Entity, Json, RefusalError, serve
 from foam_agent.geometry.kernel.solids import TOUCHING, Labels, above, block, bounds, build, occ
 
@@ -55,7 +56,9 @@ def assemble(job: Json) -> Domain:
 def describe(job: Json) -> Json:
     domain = assemble(job)
     finders = {key: Finder(labelled) for key, labelled in domain.labels.items()}
-    pieces = [_piece(face, facets, domain, finders) for face, facets in facets_of(list(domain.sides)).items()]
+    facets = facets_of(list(domain.sides))
+    inward = inward_faces(facets, domain.sides)
+    pieces = [_piece(face, facets[face], domain, finders, is_inward=face in inward) for face in facets]
     solids = Finder([(True, solid) for solid in domain.owners])
     holds = [bool(solids.at(np.array(point))) for point in job["points"]]
     if not job["may_be_apart"]:
@@ -148,16 +151,14 @@ def _check_connected(names: list[str], owners: dict[Entity, Json], sides: dict[E
         )
 
 
-def points_into(solid: Entity, point: Floats, normal: Floats) -> bool:
-    return bool(gmsh.model.isInside(*solid, point + 20 * TOUCHING * normal))
-
-
-def _piece(face: Entity, facets: Facets, domain: Domain, finders: dict[str, Finder]) -> Json:
+def _piece(
+    face: Entity, facets: Facets, domain: Domain, finders: dict[str, Finder], *, is_inward: bool
+) -> Json:
     """Its facets point out of the solid `behind` it."""
     points, rows = facets
-    point, normal = sample(face, facets)
+    point = sample(face, facets)[0]
     behind, *ahead = domain.sides[face]
-    if points_into(behind, point, normal):
+    if is_inward:
         points, rows = (points[::-1], rows) if face[0] == 1 else (points, rows[:, ::-1])
     return {
         "form": form_of(face),

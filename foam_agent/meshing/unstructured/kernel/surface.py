@@ -2,9 +2,11 @@
 
 import gmsh
 import numpy as np
+from numpy.typing import NDArray
 
-from foam_agent.geometry.kernel.domain import Domain, assemble, points_into
-from foam_agent.geometry.kernel.facets import nodes, sample
+from foam_agent.geometry.kernel.domain import assemble
+from foam_agent.geometry.kernel.facets import Floats, nodes, sample
+from foam_agent.geometry.kernel.orientation import inward_faces
 from foam_agent.geometry.kernel.session import Entity, Json, serve
 from foam_agent.geometry.kernel.solids import TOUCHING, occ
 from foam_agent.meshing.unstructured.kernel.fields import set_sizes
@@ -26,12 +28,14 @@ def mesh_surface(job: Json) -> Json:
     gmsh.option.setNumber("Mesh.Smoothing", 3)
     gmsh.model.mesh.generate(faces[0][0])
     gmsh.model.mesh.setOrder(2)
-    points = nodes()
+    points, elements = nodes(), {face: _elements(face) for face in faces}
+    inward = inward_faces({face: (points, elements[face][:, : face[0] + 1]) for face in faces}, domain.sides)
     return {
         "points": points.tolist(),
         "parts": list(domain.owners.values()),
         "faces": [
-            _face(face, points, domain) | {"parts": [solids.index(one) for one in domain.sides[face]]}
+            _face(face, points, elements[face], is_inward=face in inward)
+            | {"parts": [solids.index(one) for one in domain.sides[face]]}
             for face in faces
         ],
     }
@@ -53,12 +57,15 @@ def _pair(faces: list[Entity], shift: list[float]) -> None:
             gmsh.model.mesh.setPeriodic(face[0], [faces[twin][1]], [face[1]], motion.ravel())
 
 
-def _face(face: Entity, points: np.typing.NDArray[np.float64], domain: Domain) -> Json:
+def _elements(face: Entity) -> NDArray[np.uint64]:
     kind, width = _SECOND_ORDER[face[0]]
-    rows = gmsh.model.mesh.getElementsByType(kind, face[1])[1].reshape(-1, width)
+    return np.asarray(gmsh.model.mesh.getElementsByType(kind, face[1])[1]).reshape(-1, width)
+
+
+def _face(face: Entity, points: Floats, rows: NDArray[np.uint64], *, is_inward: bool) -> Json:
     corners, middles = rows[:, : face[0] + 1], rows[:, face[0] + 1 :]
-    point, normal = sample(face, (points, corners))
-    if points_into(domain.sides[face][0], point, normal):
+    point = sample(face, (points, corners))[0]
+    if is_inward:
         corners, middles = corners[:, ::-1], np.roll(middles[:, ::-1], -1, axis=1)
     return {"corners": corners.tolist(), "middles": middles.tolist(), "point": point.tolist()}
 
