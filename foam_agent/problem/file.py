@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from foam_agent.problem.sources import Source, Sources
 
 MAX_BYTES = 300_000
 MAX_VALUES = 50_000
-"""Counted with every alias written out."""
+"""Both limits also hold with every alias written out."""
 _DEEPEST = 20
 _WIDTH = 110
 _SWITCHES = {"true": True, "false": False}
@@ -83,8 +84,9 @@ def parse_problem(text: str, name: str = "problem.yaml", folder: Path | None = N
         raise RefusedError(f"{name}, line {reader.line_of(place)}: {_led_by(place, cause)}") from None
     problem = with_paths_from(problem, folder or Path.cwd())
     for place, part in parts_of(problem):
-        if (path := getattr(part, "path", None)) and not path.exists():
-            raise RefusedError(f"{name}, line {reader.line_of((*place, 'path'))}: there is no file {path}")
+        if (path := getattr(part, "path", None)) and not os.path.exists(path):  # noqa: PTH110  # never raises
+            line = reader.line_of((*place, "path"))
+            raise RefusedError(f"{name}, line {line}: there is no file {str(path)[:500]}")
     return problem.model_copy(update={"sources": _sources(problem, reader)})
 
 
@@ -124,9 +126,9 @@ def paths_of(problem: Problem) -> dict[Place, Path]:
 
 
 def with_paths_from(problem: Problem, folder: Path) -> Problem:
-    return with_values(
-        problem, {place: folder / path.expanduser() for place, path in paths_of(problem).items()}
-    )
+    # Unlike pathlib's, this leaves the name of an unknown user as it is.
+    paths = {place: os.path.expanduser(path) for place, path in paths_of(problem).items()}  # noqa: PTH111
+    return with_values(problem, {place: folder / path for place, path in paths.items()})
 
 
 def with_values(problem: Problem, changes: dict[Place, object]) -> Problem:
@@ -201,7 +203,7 @@ class _Reader:
     def __init__(self, name: str) -> None:
         self.name = name
         self.lines: dict[tuple[str, ...], int] = {}
-        self.count = 0
+        self.count = self.characters = 0
 
     def read(self, text: str) -> object:
         try:
@@ -212,7 +214,9 @@ class _Reader:
             raise RefusedError(
                 f"{self.name}, line {mark.line + 1}: this is not valid YAML ({error.problem}). {hint}"
             ) from None
-        except (YAMLError, RecursionError, ValueError, AssertionError) as error:
+        except RecursionError:
+            raise self._past_the_limits() from None
+        except (YAMLError, ValueError, OverflowError, AssertionError) as error:
             raise RefusedError(f"{self.name} is not valid YAML text: {str(error)[:100]}") from None
         return None if node is None else self._value(node, ())
 
@@ -220,12 +224,17 @@ class _Reader:
         keys = tuple(str(keyword(str(key))) for key in place)
         return next((self.lines[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in self.lines), 1)
 
+    def _past_the_limits(self) -> RefusedError:
+        return RefusedError(
+            f"{self.name} is past a limit: with its aliases written out, it may have {MAX_VALUES:,} values "
+            f"and {MAX_BYTES:,} characters, nested {_DEEPEST} deep"
+        )
+
     def _value(self, node: Node, keys: tuple[str, ...]) -> object:
         self.count += 1
-        if self.count > MAX_VALUES or len(keys) > _DEEPEST:
-            raise RefusedError(
-                f"{self.name} is past the limit of {MAX_VALUES:,} values, nested {_DEEPEST} deep at most"
-            )
+        self.characters += len(node.value) if isinstance(node, ScalarNode) else 0
+        if self.count > MAX_VALUES or self.characters > MAX_BYTES or len(keys) > _DEEPEST:
+            raise self._past_the_limits()
         self.lines.setdefault(keys, node.start_mark.line + 1)
         if isinstance(node, SequenceNode):
             return [self._value(item, (*keys, str(index))) for index, item in enumerate(node.value)]
@@ -243,6 +252,7 @@ class _Reader:
             if key.value == "<<" and isinstance(shared := self._value(value, (*keys, "<<")), dict):
                 merged |= shared
                 continue
+            self.characters += len(key.value)
             if key.value in own:
                 raise RefusedError(f"{where}: '{key.value[:70]}' is given twice")
             inner = (*keys, str(keyword(key.value)))
@@ -256,7 +266,9 @@ def _scalar(node: Node) -> object:
     kind = str(node.tag).rpartition(":")[2]
     if kind == "null":
         return None
-    return _SWITCHES.get(node.value.lower(), node.value) if kind == "bool" else node.value
+    # JSON writes a rare character as a pair of escapes, which YAML leaves as two halves.
+    text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _SWITCHES.get(text.lower(), text) if kind == "bool" else text
 
 
 def _sources(problem: Problem, reader: _Reader) -> Sources:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from foam_agent import Problem, RefusedError
 from foam_agent.problem.file import parse_problem, problem_text, read_problem, stated_values
 from foam_agent.problem.sources import Source
+from support.garbling import SEEDS, garbled_problem
 from support.problems import SLOT
 
 ROOT = Path(__file__).parents[2]
@@ -107,12 +108,26 @@ def test_an_assumption_stays_one_until_its_value_is_changed():
         "a: &a [*a]",
         "a: " + "[" * 5000,
         "#" * 400_000,
+        f"a: &a {{? {'x' * 100_000}: 1}}\nb: [{'*a, ' * 1000}]",
     ],
-    ids=["aliases", "a cycle", "nesting", "size"],
+    ids=["aliases", "a cycle", "nesting", "size", "a long key, many times"],
 )
 def test_a_file_past_the_limits_is_refused(text):
-    with pytest.raises(RefusedError, match=r"limit|not valid YAML"):
+    with pytest.raises(RefusedError, match="limit"):
         parse_problem(text)
+
+
+@pytest.mark.parametrize("path", ["~no-such-user/part.step", "a" * 5000])
+def test_a_path_that_cannot_be_is_no_file(path):
+    box = "{type: box, from: [0, 0], to: [40, 4]}"
+    with pytest.raises(RefusedError, match="line 7: there is no file"):
+        parse_problem(SLOT.replace("2d", "3d").replace(box, f"{{type: file, path: {path}}}"))
+
+
+def test_escapes_give_the_characters_that_json_means_or_a_refusal():
+    assert parse_problem(SLOT.replace("Oil in a slot", json.dumps("𝜈 🙂"))).title == "𝜈 🙂"
+    with pytest.raises(RefusedError, match="not valid YAML"):
+        parse_problem(SLOT.replace("Oil in a slot", r'"\UFFFFFFFF"'))
 
 
 _PIECES = [
@@ -142,3 +157,13 @@ def test_a_damaged_file_loads_or_is_refused(file, data):
         assert "problem.yaml" in str(refusal)
     else:
         assert math.isfinite(problem.accuracy)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_garbled_problem_is_refused_or_comes_back_as_it_was(seed):
+    try:
+        problem = parse_problem(garbled_problem(seed), folder=ROOT / "examples")
+    except RefusedError as refusal:
+        assert "problem.yaml" in str(refusal) and len(str(refusal)) < 1000
+    else:
+        assert meaning(parse_problem(problem_text(problem))) == meaning(problem)
