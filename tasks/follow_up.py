@@ -13,9 +13,11 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
-from foam_agent.openfoam.changes import Change, NewFile, Reason, apply_changes
+from foam_agent.openfoam.borrowing import refuse_private_files
+from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import Change, CopiedFile, NewFile, Reason, apply_changes
 from foam_agent.openfoam.inputs import is_steady
-from foam_agent.openfoam.script import Script
+from foam_agent.openfoam.script import Script, edited_fields
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
 from foam_agent.reading.changes.words import read_change as read_problem_change
@@ -104,9 +106,18 @@ def _start_from_origin(
     assert submission.follows
     origin = submission.follows.origin
     if earlier:
+        solved = Case(RunFolder(root=origin).case, run.installation)
+        if not earlier.is_cut_short and (names := edited_fields(solved)):
+            raise RefusedError(
+                f"0/{names[0]} was changed by hand in {solved.root}, where 0/ is made afresh from 0.orig/. "
+                "To keep the change, copy that file into 0.orig/. To drop it, delete 0/."
+            )
+        if is_foreign := not Registry.of(run.settings).has_run(origin):
+            copied = [origin / edit.source for edit in earlier.edits if isinstance(edit, CopiedFile)]
+            refuse_private_files(Case(origin, run.installation), copied)
         edits = inherit(RunFolder(root=origin), earlier, run.folder, run.case)
-        if not Registry.of(run.settings).has_run(origin):
-            # The folder may be somebody else's, and its Allrun more than the steps that it lists.
+        if is_foreign:
+            # Its Allrun may be more than the steps that it lists.
             script = Script.of(run.case)
             edits += apply_changes(run.case, [script.as_change("Run the case in stages")] if script else [])
             run.look_for_code(run.case.root)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically
-from foam_agent.openfoam.borrowing import outside_references
+from foam_agent.openfoam.borrowing import outside_references, refuse_private_files
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing, time_folders
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.conversion import convert
@@ -18,7 +18,7 @@ from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.dictionary import encode, read_text
 from foam_agent.openfoam.planning import ORIGINAL, Plan, has_mesh, plan_own_case
 from foam_agent.openfoam.recording import is_shell, script_text
-from foam_agent.openfoam.script import RESTORE_FIELDS, RESTORE_MESH, Script, Step
+from foam_agent.openfoam.script import RESTORE_FIELDS, RESTORE_MESH, Script, Step, edited_fields
 from foam_agent.openfoam.staging import concerns_mesh, makes_mesh, split_preparation
 from foam_agent.openfoam.syntax import DictionaryError
 from foam_agent.openfoam.translation import BORROWED, PARTS
@@ -48,7 +48,13 @@ def copy_case(source: Path, case: Case) -> list[str]:
     steps = [*plan.translation.steps, *plan.solve]
     if (source / "processor0").is_dir() and not has_mesh(original) and not any(map(concerns_mesh, steps)):
         raise RefusedError(f"{source} has its mesh only in processor folders. Run reconstructParMesh first.")
+    copied = [Path(call.words[1]) for call in plan.translation.set_up if call.name == "cp"]
+    borrowed = [*filter(Path.is_absolute, copied), *(meant for *_, meant in outside_references(original))]
+    refuse_private_files(original, borrowed)
     notes = build(plan, case)
+    for name in edited_fields(original):
+        copy(original.root / "0" / name, case.root / "0.orig" / name)
+        notes.append(f"0/{name} was edited by hand, and takes the place of the one in 0.orig.")
     if later := [path.name for time, path in time_folders(source).items() if time > float(_start(original))]:
         notes.append(f"Its results up to time {later[-1]} were not copied: the copy runs from the start.")
     return notes

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
 from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.syntax import without_comments
@@ -38,6 +39,28 @@ def outside_references(source: Case) -> Iterator[tuple[Path, str, Path]]:
                 is_include or not match[1].startswith("/")
             ):
                 yield path, match[1], meant
+
+
+def refuse_private_files(source: Case, borrowed: Iterable[Path]) -> None:
+    """Refuse a link or a borrowed path that leads out of the case to a hidden file, or to a process's.
+
+    That is where keys are kept, and no case has a use for one.
+    """
+    shared = [
+        each.resolve() for each in (source.root, source.installation.root, source.installation.tutorials)
+    ]
+    waiting, seen = [source.root, *borrowed], set()
+    while waiting:
+        place = Path(os.path.realpath(waiting.pop()))
+        beyond = place.relative_to(os.path.commonpath([place, shared[0]])).parts
+        is_hidden = place.is_relative_to("/proc") or any(part.startswith(".") for part in beyond)
+        if is_hidden and not any(map(place.is_relative_to, shared)):
+            raise RefusedError(
+                f"{source.root} uses {place}, which may be private. If it needs that, copy it into the case."
+            )
+        if place not in seen:
+            seen.add(place)
+            waiting += [path for path in place.rglob("*") if path.is_symlink()]
 
 
 def neighbours_named(source: Case, words: Iterable[str] = ()) -> tuple[Path, ...]:

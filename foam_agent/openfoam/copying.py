@@ -29,14 +29,14 @@ def copy_inputs(source: Path, target: Path) -> None:
 
 
 def copy(source: Path, target: Path, depth: int = 0) -> None:
-    """A link is replaced by what it leads to. One that leads nowhere is left out."""
+    """A link is replaced by what it leads to. One that leads nowhere is left out, as are hidden files."""
     if depth > _MAX_DEPTH:
         raise RefusedError(
             f"{source} is nested more than {_MAX_DEPTH} deep. Does a link lead back to its folder?"
         )
     if source.is_dir():
         target.mkdir(parents=True, exist_ok=True)
-        for path in sorted(source.iterdir()):
+        for path in sorted(source.glob("[!.]*")):
             copy(path, target / path.name, depth + 1)
     elif found := existing(source) or (source.is_symlink() and existing(source.resolve())):
         _copy_file(found, target.with_name(target.name.removesuffix(".gz")))

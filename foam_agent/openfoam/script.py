@@ -3,6 +3,7 @@
 The script that `render` writes needs only OpenFOAM. `Script.of` reads back that form and no other.
 """
 
+import filecmp
 import re
 import shlex
 from collections.abc import Iterator
@@ -234,6 +235,22 @@ class Script(BaseModel, frozen=True):
 
     def as_change(self, reason: Reason | str) -> NewFile:
         return NewFile(file="Allrun", text=self.render(), reason=reason)
+
+
+def edited_fields(case: Case) -> list[str]:
+    """The names, within `0`, of the fields that were changed there after the script had made them."""
+    sums = case.root / FIELD_SUMS
+    noted = sums.read_text(errors="replace").splitlines() if sums.is_file() else []
+    names = {f"0/{path.relative_to(case.root / '0.orig')}" for path in case.root.glob("0.orig/**/*")}
+    files = [
+        file for line in noted if (file := line.split(" ", 2)[-1]) in names and (case.root / file).is_file()
+    ]
+    now = case.installation.run("cksum", *files, cwd=case.root).stdout.splitlines() if files else []
+    return [
+        file.removeprefix("0/")
+        for file, line in zip(files, now, strict=False)
+        if line not in noted and not filecmp.cmp(case.root / file, case.path(file), shallow=False)
+    ]
 
 
 def _line(step: Step, log: str) -> str:

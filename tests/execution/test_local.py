@@ -13,6 +13,7 @@ from foam_agent.errors import RefusedError
 from foam_agent.execution.local import execute
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.execution.preparation import ensure_mesh, prepare
+from foam_agent.openfoam.adoption import adopt
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.script import STAGES, Script, Step
@@ -242,6 +243,9 @@ def test_a_run_by_hand_replaces_no_edit_in_the_initial_fields(template):
     assert [word for word in refused.stdout.split() if word.startswith("0/") and word[2:].isalpha()] == [
         "0/U"
     ]
+
+    adopt(case.root, copy := Case(case.root.with_name("copy"), case.installation))
+    assert (copy.text("0/U"), copy.text("0/alpha.water")) == (mine, case.text("0/alpha.water"))
 
     shutil.copy(velocity, case.root / "0.orig")
     assert (by_hand().returncode, velocity.read_text()) == (0, mine)

@@ -40,6 +40,15 @@ def test_fix_and_its_follow_ups_confine_a_cases_own_code(scripted, tmp_path):
     assert fetched(simulate("End time 0.04 s", tmp_path / "second", from_=sent, pictures=False)) == ""
 
 
+def test_a_follow_up_does_not_pass_over_an_edit_of_the_initial_fields(copy_tutorial, tmp_path):
+    first = fix(copy_tutorial(CAVITY).root, tmp_path / "first", dry_run=True)
+    assert "confined" not in [finding.code for finding in first.record.findings]
+    velocity = first.case / "0" / "U"
+    velocity.write_text(velocity.read_text().replace("(1 0 0)", "(2 0 0)"))
+    second = simulate("End time 0.1 s", tmp_path / "second", from_=first.folder)
+    assert second.exit_code == 2 and "0/U was changed by hand" in second.message
+
+
 def test_with_consent_it_runs_as_it_is(scripted, tmp_path, monkeypatch):
     monkeypatch.setenv("FOAM_AGENT_ALLOW_UNCONFINED", "true")
     assert fetched(fix(scripted.root, tmp_path / "run", pictures=False)) == "mine"
