@@ -72,13 +72,9 @@ def _models(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
 
 def _mesh_maker(subject: Subject) -> str:
     """Empty for the tutorial's own mesh."""
-    if "mesh_file" in _stated(subject.requirements):
+    if subject.has_users_mesh:
         return "your mesh file"
-    is_new = any(
-        change.kind == "copy" or (change.kind == "file" and change.file == "system/blockMeshDict")
-        for change in subject.changes
-    )
-    return "the mesh made for this request" * is_new
+    return "the mesh made for this request" * subject.has_new_mesh
 
 
 def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:

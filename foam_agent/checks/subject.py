@@ -50,6 +50,18 @@ class Subject:
             raise CannotTellError("the case has no mesh yet")
         return {region: mesh for region, mesh in found.items() if mesh}
 
+    @property
+    def has_users_mesh(self) -> bool:
+        return any(change.kind == "copy" and change.basis == "requested" for change in self.changes)
+
+    @property
+    def has_new_mesh(self) -> bool:
+        """Whether the tutorial's geometry was replaced, and not merely resized."""
+        return any(
+            change.kind == "copy" or (change.kind == "file" and change.file == "system/blockMeshDict")
+            for change in self.changes
+        )
+
     @cached_property
     def scales(self) -> Scales:
         if (found := case_scales(self.case)) is None:

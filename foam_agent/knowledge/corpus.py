@@ -39,11 +39,11 @@ def flatten(tree: Tree, prefix: str = "") -> dict[str, str]:
 
 
 class Source:
-    """One tutorial as installed. A file that is missing, huge or no dictionary reads as empty."""
+    """One tutorial, or a copy of it. A file that is missing, huge or no dictionary reads as empty."""
 
-    def __init__(self, path: str, installation: Installation) -> None:
+    def __init__(self, path: str, installation: Installation, copy: Path | None = None) -> None:
         self.path = path
-        self.case = Case(installation.tutorials / path, installation)
+        self.case = Case(copy or installation.tutorials / path, installation)
         self._entries: dict[str, dict[str, str]] = {}
 
     @cached_property

@@ -38,6 +38,31 @@ def test_every_stored_value_is_read(folder):
     assert (record.exit_code, Usage.of(folder.exchanges)) == (3, record.usage)
 
 
+def test_what_it_held_in_prose_becomes_fields_and_is_still_shown(folder):
+    stored = json.loads(folder.record_file.read_bytes())
+    cells = {"kind": "cells", "quote": "Assumed: 10 cells across", "count": 10, "axis": "x"}
+    end = {"kind": "time_control", "quote": "for 200 steps", "setting": "end", "value": 200}
+    stored["requirements"] += [cells, end]
+    stored["ledger"]["entries"] += [{"requirement": cells, "status": "confirmed"}]
+    reasons = ["Assumed: (a guess) an outlet", "Relaxed: it diverged", "The user's mesh, pipe.msh"]
+    stored["edits"] += [
+        *({"kind": "file", "file": "0/p", "text": "", "reason": reason} for reason in reasons[:2]),
+        {"kind": "copy", "file": "mesh.msh", "source": "inputs/pipe.msh", "reason": reasons[2]},
+    ]
+    folder.record_file.write_text(json.dumps(stored))
+    record = folder.load()
+    cells, end = record.requirements[-2:]
+    assert (cells.assumed, cells.quote, end.assumed, end.unit) == (True, "10 cells across", False, "steps")
+    assert record.ledger.entries[-1].requirement == cells
+    assert [change.basis for change in record.edits[-3:]] == ["guessed", "relaxed", "requested"]
+    assert {"requested", "assumed"} <= {change.basis for change in record.edits[:-3]}
+    folder.save(record)
+    assert folder.load() == record
+    assert [
+        each["reason"] for each in json.loads(folder.record_file.read_bytes())["edits"][-3:-1]
+    ] == reasons[:2]
+
+
 def test_its_report_renders(folder):
     write_report(folder, folder.load())
     page = folder.report.read_text()

@@ -1,11 +1,11 @@
 """Check shapes, refinement and the roles of boundaries on the built mesh."""
 
+from foam_agent.audit.checkers.mesh_size import has_length
 from foam_agent.checks.subject import CannotTellError, Check, Subject, shown
 from foam_agent.meshing.measures import cell_sizes, domain_fault
 from foam_agent.meshing.solids import find_body
 from foam_agent.meshing.specification import definite_bodies
 from foam_agent.openfoam import values
-from foam_agent.openfoam.changes import CopiedFile
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.patches import patches_covering, patches_for, roles
 from foam_agent.openfoam.script import Script
@@ -22,6 +22,10 @@ def check_domain(domain: Domain, subject: Subject) -> LedgerEntry:
     mesh = _mesh(subject)
     size = f" of {domain.size:g} {'degrees' if domain.shape == 'ramp' else 'm'}" if domain.size else ""
     fault = domain_fault(domain, subject.case, mesh, subject.requirements)
+    is_box = domain.shape in ("channel", "closed_box", "polygon")
+    if is_box and domain.size and not fault and not has_length(subject, domain.size):
+        found = f"the mesh is {shown(mesh.facts.box.size, 'm')} in size. Say which side is meant"
+        return Check(domain, f"a size of {domain.size:g} m").unconfirmed(found, "the mesh")
     found = fault or f"from {shown(mesh.facts.box.low)} to {shown(mesh.facts.box.high, 'm')}"
     return Check(domain, f"a {domain.shape.replace('_', ' ')}{size}").compared(not fault, "the mesh", found)
 
@@ -73,7 +77,7 @@ def check_boundary_role(stated: BoundaryRole, subject: Subject) -> LedgerEntry:
 def check_mesh_file(stated: MeshFile, subject: Subject) -> LedgerEntry:
     check = Check(stated, "the user's own mesh" + (f", in units of {stated.unit:g} m" if stated.unit else ""))
     mesh = _mesh(subject).facts
-    if not any(isinstance(change, CopiedFile) and change.basis == "requested" for change in subject.changes):
+    if not subject.has_users_mesh:
         return check.unconfirmed("no file was given with --mesh")
     steps = (Script.of(subject.case) or Script()).mesh
     scaled = [

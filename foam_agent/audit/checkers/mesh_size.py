@@ -10,6 +10,7 @@ from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import Cells, Extent
 
 _ABOUT = 0.25
+_ROUNDED = 0.02
 _FACETED = 2e-3
 """The corners of a faceted circle or of a wedge fall a little short of the true size."""
 
@@ -25,6 +26,22 @@ def check_extent(requirement: Extent, subject: Subject) -> LedgerEntry:
     return check.compared(
         placed and same(high - low, requirement.size, _FACETED), "the mesh's bounding box", found
     )
+
+
+def has_length(subject: Subject, length: float) -> bool:
+    """Whether the mesh has it: between the edges of its patches, across a patch, or as a hydraulic diameter.
+
+    A half and a double count too, for a radius, a half-width or a model cut at its plane of symmetry.
+    """
+    sizes = [subject.scales.length]
+    for facts in (mesh.facts for mesh in subject.meshes.values()):
+        boxes, axes = [patch.box for patch in facts.patches if patch.box], list(facts.solved_axes)
+        corners = np.array([corner for box in boxes for corner in (box.low, box.high)])[:, axes]
+        for edges in map(np.unique, corners.T):
+            sizes += np.abs(edges[:, None] - edges).ravel().tolist()
+        for sides in (np.sort(np.array(box.size)[axes])[-2:] for box in boxes):
+            sizes += [math.hypot(*sides), 2 * sides.prod() / (sides.sum() or 1)]
+    return bool(np.isclose(np.outer(sizes, (0.5, 1, 2)), length, rtol=_ROUNDED, atol=0).any())
 
 
 def check_cells(requirement: Cells, subject: Subject) -> LedgerEntry:

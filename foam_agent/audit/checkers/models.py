@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from foam_agent.checks.subject import Check, Subject
 from foam_agent.knowledge.matching.descriptions import PASSING, unshown_terms
+from foam_agent.knowledge.matching.finished import as_finished
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.inputs import in_region, is_steady, starting_fields
 from foam_agent.openfoam.patches import roles
@@ -27,8 +28,10 @@ def check_case_kind(requirement: CaseKind, subject: Subject) -> LedgerEntry:
     if subject.tutorial is None:
         return check.unconfirmed("the case does not come from a tutorial that could bear this out")
     where = f"tutorial {subject.tutorial.path}"
-    if missing := unshown_terms(requirement, subject.requirements, subject.case, subject.tutorial):
-        why = f"the tutorial does not show {', '.join(map(repr, missing))}; a language model can take this"
+    new_mesh = subject.meshes[""].facts if subject.has_new_mesh and "" in subject.meshes else None
+    finished = as_finished(subject.tutorial, subject.case, new_mesh, is_users=subject.has_users_mesh)
+    if missing := unshown_terms(requirement, subject.requirements, subject.case, finished):
+        why = f"the case does not show {', '.join(map(repr, missing))}; a language model can take this"
         return check.unconfirmed(why, where)
     if _has_lost_its_body(requirement, subject):
         return check.unconfirmed("the mesh was built to the stated shape, and has no body in it", "the mesh")

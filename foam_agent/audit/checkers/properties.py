@@ -2,6 +2,7 @@
 
 import math
 
+from foam_agent.audit.checkers.mesh_size import has_length
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import PASCAL, TOLERANCE, CannotTellError, Check, Subject, same, shown
 from foam_agent.openfoam import values
@@ -289,6 +290,8 @@ def check_flow_number(requirement: FlowNumber, subject: Subject) -> LedgerEntry:
     length, basis = scales.length, scales.length_basis
     if name == "Ra" and scales.heated_gap:
         length, basis = scales.heated_gap, "the gap between the hot and cold walls"
+    if requirement.length and not has_length(subject, requirement.length):
+        return check.unconfirmed(f"nothing in the mesh measures {shown(requirement.length, 'm')}", "the mesh")
     if requirement.length:
         length, basis = requirement.length, "as stated"
     found = {"Re": scales.reynolds_over(length), "Ma": scales.mach, "Ra": scales.rayleigh_over(length)}[name]

@@ -79,12 +79,14 @@ def is_solid(thing: str) -> bool:
 
 
 def _spellings(tutorial: Tutorial) -> Iterator[str]:
-    """An acronym may be hyphenated, and two words of a name run together."""
+    """An acronym may be hyphenated, two words of a name run together, and one be cited with a year."""
     for name in (tutorial.solver, tutorial.name):
         for acronym in re.findall(r"[A-Z]{3,}(?![a-z])", name):
             yield from (f"{acronym[:cut]}-{acronym[cut:]}" for cut in range(1, len(acronym)))
     words = split(tutorial.title)
-    yield from (re.escape(one + other) for one, other in pairwise(words) if len(one) > 2)
+    for one, other in pairwise(words):
+        yield from [re.escape(one) + _GAP * other.isdigit() + re.escape(other)] if len(one) > 2 else ()
+    yield from (rf"(?-i:{word.title()})(?:{_YEAR})" for word in words if word.isalpha())
 
 
 def _bounded(pattern: str) -> re.Pattern[str]:
