@@ -62,6 +62,8 @@ class Physics(Part):
     ) = None
     turbulence: Annotated[str, Field(max_length=60)] | None = None
     """`laminar`, `turbulent`, or a model's name such as kOmegaSST."""
+    radiation: bool | None = None
+    """`false` says that it is to be left out. The compiler solves none."""
 
 
 class MeshOptions(Part):

@@ -13,8 +13,8 @@ from foam_agent.answers.compiled.meter import (
     over_cells,
     over_patches,
 )
+from foam_agent.build.compiler.free_surface.caveats import capillary_share
 from foam_agent.build.compiler.free_surface.state import FRACTION
-from foam_agent.build.compiler.physics_caveats import capillary_share
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.openfoam.values import to_text
 from foam_agent.problem.answers import Centroid, Flow

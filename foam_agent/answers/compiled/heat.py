@@ -8,6 +8,7 @@ import numpy as np
 
 from foam_agent.answers.compiled import samples
 from foam_agent.answers.compiled.meter import (
+    CROSSED,
     NEAR_ZERO,
     History,
     MeshedProblem,
@@ -23,13 +24,12 @@ from foam_agent.geometry.regions import interfaces
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries
-from foam_agent.problem.answers import HeatAnswer, Probe, Statistic
+from foam_agent.problem.answers import AnyAnswer, HeatAnswer, Probe, Statistic
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.values import in_space
 
 WALL_FLUX = "wallHeatFlux"
-CROSSED = ("inlet", "outlet", "opening", "free_stream")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Gauge:
 
     def last(self) -> float:
         return float(self.history()[1][-1])
+
+
+def is_about_heat(answer: AnyAnswer) -> bool:
+    return isinstance(answer, HeatAnswer) or getattr(answer, "field", "") == "temperature"
 
 
 def gauge(name: str, entries: Entries, on: MeshedProblem, column: int = 0) -> Gauge:
@@ -128,12 +132,10 @@ def mean_temperature(name: str, places: Places) -> tuple[Gauge, str]:
         gauges = [gauge(name, over_cells("volAverage", "T"), part) for part, _ in places]
         weights, note = [float(part.mesh.cell_volumes.sum()) for part, _ in places], "by volume"
     else:
-        is_crossed = all(part.setup.boundaries[one].type in CROSSED for part, own in places for one in own)
-        operation, more = ("weightedAverage", {"weightField": "phi"}) if is_crossed else ("areaAverage", {})
-        gauges = [gauge(name, over_patches(own, operation, "T", **more), part) for part, own in places]
-        weights = [area_of(part, own) for part, own in places]
-        note = "weighted by the flow" if is_crossed else "by area"
-        if is_crossed and len(places) > 1:
+        means = [part.mean_over(own, "T") for part, own in places]
+        gauges = [gauge(name, entries, part) for (entries, _), (part, _) in zip(means, places, strict=True)]
+        weights, note = [area_of(part, own) for part, own in places], means[0][1]
+        if len(places) > 1 and any("weightField" in entries for entries, _ in means):
             raise ProblemRefusedError("this boundary lies on two fluids. Give each its own.", "answers", name)
     return combined(gauges, lambda rows: np.asarray(np.average(rows, axis=0, weights=weights))), note
 
@@ -145,10 +147,13 @@ def area_of(part: MeshedProblem, patches: Sequence[str]) -> float:
 
 def wall_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
     """Into the region, for the whole problem."""
-    entries = {"writeControl": "writeTime", "writeToFile": "false"}
-    flux = {f"_flux{part.region}": function(WALL_FLUX, entries) | part.place}
     found = gauge(name, over_patches(patches, "areaIntegrate", WALL_FLUX), part)
-    return combined([Gauge(flux | found.functions, found.history)], lambda rows: rows[0] / part.share)
+    return combined([Gauge(_flux(part) | found.functions, found.history)], lambda rows: rows[0] / part.share)
+
+
+def _flux(part: MeshedProblem) -> dict[str, Entries]:
+    entries = {"writeControl": "writeTime", "writeToFile": "false"}
+    return {f"_flux{part.region}": function(WALL_FLUX, entries) | part.place}
 
 
 def carried_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
@@ -159,16 +164,19 @@ def carried_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
     enthalpies = np.append(0, np.cumsum(np.diff(grid) * (capacities[1:] + capacities[:-1]) / 2))
 
     def heat(rows: Floats) -> Floats:
-        mass, carried = rows
+        mass, crossing, carried = rows
         excess = carried - mass * material.temperature
-        mixed = material.temperature + excess / np.where(mass, mass, np.inf)
+        # The heat capacity is that on the way to the mixed temperature of what leaves, or else enters.
+        stream = (crossing + np.abs(mass)) / 2 * np.where(mass < -crossing / 2, -1, 1)
+        mixed = material.temperature + excess / np.where(stream, stream, np.inf)
         rise = np.clip(mixed, grid[0], grid[-1]) - material.temperature
-        rise = np.where(np.abs(rise) < 1e-3, 1e-3, rise) if len(patches) == 1 else np.full(len(mass), 1e-3)
+        rise = np.where(np.abs(rise) < 1e-3, 1e-3, rise)
         levels = [np.interp(material.temperature + each, grid, enthalpies) for each in (rise, 0)]
         return np.asarray(-excess * (levels[0] - levels[1]) / rise / part.share)
 
     gauges = [
         gauge(f"{name}_mass", over_patches(patches, "sum", "phi"), part),
+        gauge(f"{name}_crossing", over_patches(patches, "sumMag", "phi"), part),
         gauge(f"{name}_carried", over_patches(patches, "weightedSum", "T", weightField="phi"), part),
     ]
     return combined(gauges, heat)
@@ -179,11 +187,11 @@ def heat_flow(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
     kinds = {part.setup.boundaries[patch].type for part, patches in places for patch in patches}
     if kinds == {"wall"}:
         gauges, note = [wall_heat(name, part, patches) for part, patches in places], ""
-    elif kinds <= set(CROSSED):
+    elif kinds <= set(CROSSED) and answer.boundary != on.setup.geometry.far_field:
         gauges = [carried_heat(name, part, patches) for part, patches in places]
         note = f"carried by the flow, counted from {places[0][0].setup.heat.material.temperature:.5g} K"
     else:
-        raise ProblemRefusedError("heat flows through a wall, an inlet or an outlet.", "answers", name)
+        raise ProblemRefusedError("ask for the heat of a wall, an inlet or an outlet.", "answers", name)
     found, terms = combined(gauges, lambda rows: rows.sum(axis=0)), _terms(on)
     joints = [
         part.region for part, patches in places if interfaces(on.setup.geometry, part.region).keys() & patches
@@ -203,7 +211,9 @@ def guards(on: MeshedProblem) -> dict[str, Meter]:
     meters = {}
     for part in on.parts:
         mean = gauge("_mean", over_cells("volAverage", "T"), part)
-        level = samples.against_span(Meter("", "K", mean.functions, mean.history), on.parts)
+        # The walls' heat is also what shows whether radiation and friction matter.
+        functions = mean.functions | (_flux(part) if part.setup.heat.material.is_fluid else {})
+        level = samples.against_span(Meter("", "K", functions, mean.history), on.parts)
         meters[f"_mean{part.region}"] = replace(level, size=lambda span=level.size: 10 * span())  # type: ignore[misc]
     if on.setup.regime.steady:
         net, terms = combined(_crossings(on), lambda rows: rows.sum(axis=0)), _terms(on)

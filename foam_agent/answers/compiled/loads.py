@@ -8,6 +8,7 @@ import numpy as np
 from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, function
 from foam_agent.answers.compiled.samples import probe
 from foam_agent.build.compiler.drive import body_size
+from foam_agent.build.compiler.thermal.conditions import Weight
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
@@ -50,11 +51,8 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
 
 def torque(name: str, answer: Torque, on: MeshedProblem) -> Meter:
     problem, walls = on.setup.problem, walls_of(name, answer.boundary, on)
-    turning = [
-        getattr(each, "rotation", None)
-        for each in (*map(on.setup.boundaries.get, walls), *problem.boundaries.values())
-    ]
-    rotation = next(filter(None, turning), None)
+    parts = (*map(on.setup.boundaries.get, walls), *problem.boundaries.values(), *problem.zones.values())
+    rotation = next(filter(None, (getattr(each, "rotation", None) for each in parts)), None)
     usual = {"2d": (0.0, 0.0, 1.0), "axisymmetric": (1.0, 0.0, 0.0)}.get(problem.dimensions)
     if not (axis := answer.axis or (rotation_axis(problem, rotation) if rotation else usual)):
         raise ProblemRefusedError("a torque in 3D needs its axis.", "answers", name)
@@ -104,9 +102,8 @@ def coefficient(name: str, answer: Coefficient, on: MeshedProblem) -> Meter:
     direction = stream if is_drag else across(stream, on, answer.up)
     area, about = (answer.area, "as stated") if answer.area else _reference_area(walls, stream, answer.up, on)
     speed = _stream_speed(on)
-    load = _load(
-        name, walls, on, "force", direction, level=on.pressure_level, per=on.density * speed**2 / 2 * area
-    )
+    per, buoyancy = on.density * speed**2 / 2 * area, float(_solved_buoyancy(walls, on) @ direction)
+    load = _load(name, walls, on, "force", direction, level=on.pressure_level, added=-buoyancy / per, per=per)
     per_depth = " for a metre of depth" * (on.setup.problem.dimensions == "2d")
     return replace(
         load,
@@ -205,6 +202,16 @@ def _load(
         "CofR": origin,
     }
     return Meter("", "", {name: function("forces", entries, "forces")}, history, size)
+
+
+def _solved_buoyancy(walls: list[str], on: MeshedProblem) -> Floats:
+    """What the weight of the stream's own fluid adds to the solver's force. It is no part of a drag."""
+    if not (on.setup.regime.heat and on.setup.problem.physics.gravity):
+        return np.zeros(3)
+    mesh, weight = on.mesh, Weight.of(on.setup)
+    spans = [patch.span for patch in mesh.facts.patches if patch.name in walls]
+    load = np.sum([weight.gh(mesh.face_centres[span]) @ mesh.face_areas[span] for span in spans], axis=0)
+    return _whole(on, on.density * load / on.share)
 
 
 def _whole(on: MeshedProblem, loads: Floats) -> Floats:

@@ -11,6 +11,7 @@ from foam_agent.answers.compiled import fills, heat, loads, samples
 from foam_agent.answers.compiled.cross_checks import cross_check
 from foam_agent.answers.compiled.heat_doubts import heat_doubts
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
+from foam_agent.answers.compiled.radiation import with_radiation
 from foam_agent.answers.compiled.reattachment import reattachment
 from foam_agent.answers.compiled.regions import thermal_meter
 from foam_agent.answers.measuring import FOLDER, Answers
@@ -160,4 +161,5 @@ def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
             cross_check=cross_check(setup.problem.answers[name], setup),
             csv=path,
         )
-    return answers
+    quantities, findings = with_radiation(on, answers.quantities)
+    return Answers(quantities, [*answers.findings, *findings])

@@ -22,6 +22,7 @@ from foam_agent.problem.values import in_space
 History = tuple[Floats, Floats]
 """Times, and the value at each in its final unit."""
 
+CROSSED = ("inlet", "outlet", "opening", "free_stream")
 NEAR_ZERO = 0.05
 """An answer under this share of its kind's usual size is judged against that share."""
 _KINEMATIC = {"Pa": "m^2/s^2", "N": "m^4/s^2", "N m": "m^5/s^2", "W": "m^5/s^3"}
@@ -140,6 +141,21 @@ class MeshedProblem:
             "for the part on this side of the symmetry plane" * is_halved,
         ]
         return "; ".join(filter(None, [*parts, *(extents if is_total else ())]))
+
+    def mean_over(self, patches: list[str], field_name: str) -> tuple[Entries, str]:
+        """The function object, and how it weighs the faces in words."""
+        boundaries = self.setup.boundaries
+        kinds = {boundaries[patch].type for patch in patches}
+        if not kinds <= set(CROSSED):
+            return over_patches(patches, "areaAverage", field_name), "by area"
+        # Where as much enters as leaves, a mean by the net flow would divide by zero.
+        is_fed = any(one.type == "inlet" for one in boundaries.values())
+        if kinds <= {"inlet", "outlet"} or (is_fed and kinds == {"opening"}):
+            return over_patches(
+                patches, "weightedAverage", field_name, weightField="phi"
+            ), "weighted by the flow"
+        entries = over_patches(patches, "absWeightedAverage", field_name, weightField="phi")
+        return entries, "weighted by the flow, in and out alike"
 
     def table(self, function: str, file: str = "*") -> Table:
         return read_history(self.case, function, self.region, file=file)

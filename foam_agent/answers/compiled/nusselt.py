@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from foam_agent.answers.compiled.heat import (
     Gauge,
@@ -16,7 +15,7 @@ from foam_agent.answers.compiled.heat import (
     wall_heat,
 )
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function
-from foam_agent.build.compiler.thermal.heating import ENTRIES, held_temperature, is_heated
+from foam_agent.build.compiler.thermal.heating import ENTRIES, gap_between, held_temperature, is_heated
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.geometry.regions import interfaces
 from foam_agent.openfoam.arrays import Floats
@@ -168,13 +167,8 @@ def _enclosure(name: str, part: MeshedProblem, walls: list[str], others: list[st
     own = {held_temperature(setup.boundaries[patch]) for patch in walls} - {None}
     opposite = [patch for patch in others if held_temperature(setup.boundaries[patch]) not in own]
     length, about = setup.regime.drive.length, setup.regime.drive.about
-    if opposite:
-        near, far = (setup.geometry.surface(*patches) for patches in (walls, opposite))
-        closest = near.corners.reshape(-1, 3)[
-            KDTree(far.corners.reshape(-1, 3)).query(near.corners.reshape(-1, 3))[0].argmin()
-        ]
-        if (gap := far.distance(closest)) > 1e-3 * length:
-            length, about = gap, f"the gap to {' and '.join(opposite)}"
+    if opposite and (gap := gap_between(setup.geometry, walls, opposite)) > 1e-3 * length:
+        length, about = gap, f"the gap to {' and '.join(opposite)}"
     other = " and ".join(opposite) or "the fluid's mean"
     return Basis(
         length,

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from foam_agent.answers.compiled.meter import (
+    CROSSED,
     NEAR_ZERO,
     History,
     MeshedProblem,
@@ -25,7 +26,6 @@ from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import in_space
 
-_CROSSED = ("inlet", "outlet", "opening", "free_stream")
 _SCALARS = {"pressure": "p", "temperature": "T", "density": "rho", "mach": "Ma"}
 _DERIVED: dict[str, dict[str, Entries]] = {
     "speed": {"speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})},
@@ -65,7 +65,7 @@ def pressure_drop(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
 def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     patches = on.setup.geometry.patches_named(answer.through)
     kinds = {on.setup.boundaries[patch].type for patch in patches}
-    if not kinds <= {*_CROSSED, "periodic"}:
+    if not kinds <= {*CROSSED, "periodic"}:
         raise ProblemRefusedError(f"no fluid crosses all of '{answer.through}'.", "answers", name, "through")
     is_mass = answer.type == "mass_flow_rate"
     if is_mass and on.setup.regime.fluid.density is None:
@@ -120,13 +120,10 @@ def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
     patches = geometry.patches_named(answer.boundary) if answer.boundary else []
     if not patches:
         measure, note = over_cells(extreme or "volAverage", solved), "" if extreme else "by volume"
-    elif extreme or any(on.setup.boundaries[patch].type not in _CROSSED for patch in patches):
-        measure, note = over_patches(patches, extreme or "areaAverage", solved), "" if extreme else "by area"
+    elif extreme:
+        measure, note = over_patches(patches, extreme, solved), ""
     else:
-        measure, note = (
-            over_patches(patches, "weightedAverage", solved, weightField="phi"),
-            "weighted by the flow",
-        )
+        measure, note = on.mean_over(patches, solved)
     label = f"{answer.type.capitalize()} {_field_name(answer.field)}" + f" on {answer.boundary}" * bool(
         patches
     )

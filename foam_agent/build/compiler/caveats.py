@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foam_agent.build.compiler import physics_caveats
+from foam_agent.build.compiler.free_surface.caveats import surface_doubts, surface_omissions
+from foam_agent.build.compiler.gas.caveats import gas_doubts, gas_omissions
 from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.thermal.caveats import thermal_doubts, thermal_omissions
-from foam_agent.checks.findings import Finding, Severity
+from foam_agent.build.compiler.thermal.caveats import physics_finding, thermal_doubts, thermal_omissions
+from foam_agent.checks.findings import Finding
 from foam_agent.geometry.distances import pieces
 from foam_agent.geometry.faces import Surface
 from foam_agent.problem.boundaries import Wall
@@ -24,18 +25,17 @@ _TAYLOR_ONSET = 41.2
 
 def caveats(setup: Setup) -> list[Finding]:
     doubts = [
-        _finding("regime_beyond_model", "doubt", message)
+        physics_finding("regime_beyond_model", "doubt", message)
         for part in setup.parts.values() or [setup]
-        for message in (*_doubts(part), *physics_caveats.doubts(part))
+        for message in (*_doubts(part), *gas_doubts(part), *surface_doubts(part))
     ]
     doubts += thermal_doubts(setup)
     if not setup.problem.answers or not (left_out := list(_left_out(setup))):
         return doubts
-    return [*doubts, _finding("band_leaves_out", "warning", f"The band leaves out {'; '.join(left_out)}.")]
-
-
-def _finding(code: str, severity: Severity, message: str) -> Finding:
-    return Finding(code=code, symptom="physics", severity=severity, message=message)
+    return [
+        *doubts,
+        physics_finding("band_leaves_out", "warning", f"The band leaves out {'; '.join(left_out)}."),
+    ]
 
 
 def _left_out(setup: Setup) -> Iterator[str]:
@@ -51,7 +51,10 @@ def _left_out(setup: Setup) -> Iterator[str]:
     if isinstance(regime.fluid.rheology, Bingham):
         yield "the creep of the plug, which is solved as a very viscous fluid"
     yield from thermal_omissions(setup)
-    yield from physics_caveats.omissions(setup)
+    yield from gas_omissions(setup)
+    yield from surface_omissions(setup)
+    if setup.geometry.turning:
+        yield "the rotor's other positions and its passing of still parts, since it is frozen as drawn"
     yield "any error in the stated sizes and properties"
 
 

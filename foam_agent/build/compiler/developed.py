@@ -16,6 +16,7 @@ from foam_agent.build.compiler.conditions import (
     fixed,
     mean_inflow,
 )
+from foam_agent.build.compiler.files import field_files
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.soundness import is_cross_section
 from foam_agent.errors import FoamAgentError
@@ -81,7 +82,7 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
             [
                 *mesh_files,
                 *flow_files.material_files(regime),
-                *flow_files.field_files(regime, patches, tuple((speed * way).tolist()), 0),
+                *field_files(regime, {"U": uniform((speed * way).tolist()), "p": uniform(0)}, patches),
                 new_file("system/fvSchemes", numerics.schemes(regime, 0), _REASON),
                 new_file("system/fvSolution", solution, _REASON),
             ],

@@ -1,16 +1,11 @@
 """The material and the fields of a flow at constant density."""
 
-from collections.abc import Mapping
-
-from foam_agent.build.compiler.conditions import Conditions
 from foam_agent.build.compiler.regime import Regime
-from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
+from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.openfoam.changes import NewFile
-from foam_agent.openfoam.closures import DIMENSIONS
-from foam_agent.openfoam.writing import Entries, new_file, uniform
+from foam_agent.openfoam.writing import Entries, new_file
 from foam_agent.problem.materials import Bingham, PowerLaw
 
-_DIMENSIONS = DIMENSIONS | {"U": "[0 1 -1 0 0 0 0]", "p": "[0 2 -2 0 0 0 0]"}
 _RANGE, _PLUG = 1000, 100
 """A rheology's largest viscosity, over that at the flow's own shear rate. A stiffer plug hardly converges."""
 
@@ -40,24 +35,4 @@ def material_files(regime: Regime) -> list[NewFile]:
     return [
         new_file("constant/transportProperties", {**transport_properties(regime), **density}, "The fluid"),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
-    ]
-
-
-def field_files(
-    regime: Regime, patches: Mapping[str, Conditions], velocity: tuple[float, ...], pressure: float
-) -> list[NewFile]:
-    start = {"U": uniform(velocity), "p": uniform(pressure)}
-    start |= {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
-    return [
-        new_file(
-            f"0/{name}",
-            {
-                "dimensions": _DIMENSIONS[name],
-                "internalField": start[name],
-                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
-            },
-            f"The starting values and the boundaries of {name}",
-            "volVectorField" if name == "U" else "volScalarField",
-        )
-        for name in ("U", "p", *regime.turbulence_fields)
     ]

@@ -7,7 +7,8 @@ from foam_agent.build.compiler.conditions import MeshPatch, conditions_on
 from foam_agent.build.compiler.coverage import refuse_beyond_gas
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.flow_files import field_files, material_files
+from foam_agent.build.compiler.files import field_files
+from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
@@ -18,7 +19,7 @@ from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import new_file
+from foam_agent.openfoam.writing import new_file, uniform
 from foam_agent.problem.boundaries import Inlet
 from foam_agent.problem.model import Problem
 
@@ -62,7 +63,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         *material_files(regime),
         *rotor_files(setup.problem, setup.geometry, mesh),
         *([new_file("constant/fvOptions", sources, "The porous zones")] if sources else []),
-        *field_files(regime, patches, starting_velocity(setup), level),
+        *field_files(regime, {"U": uniform(starting_velocity(setup)), "p": uniform(level)}, patches),
     ]
 
 

@@ -1,34 +1,15 @@
 """Rotating zones as frozen rotors: each is solved in its own turning frame, as it is drawn."""
 
-from collections.abc import Iterator
-
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.changes import NewFile
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, new_file
-from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
-from foam_agent.problem.parts import Place
 from foam_agent.problem.regions import Rotating
 from foam_agent.problem.values import in_space
-
-
-def rotating_zones(problem: Problem) -> dict[str, Rotating]:
-    return {name: zone for name, zone in problem.zones.items() if isinstance(zone, Rotating)}
-
-
-def beyond_frozen_rotor(problem: Problem) -> Iterator[tuple[str, Place]]:
-    if not rotating_zones(problem):
-        return
-    moving = "a rotor that moves past its casing, which a frozen rotor does not"
-    if problem.physics.time not in (None, "steady"):
-        yield moving, ("physics", "time")
-    yield from (
-        (moving, ("answers", name)) for name, one in problem.answers.items() if isinstance(one, Oscillation)
-    )
 
 
 def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
@@ -40,7 +21,9 @@ def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
 
 def rotor_files(problem: Problem, geometry: Geometry, mesh: PolyMesh) -> list[NewFile]:
     frames: Entries = {}
-    for name, zone in rotating_zones(problem).items():
+    for name, zone in problem.zones.items():
+        if not isinstance(zone, Rotating):
+            continue
         still = [
             each.name
             for each in mesh.facts.patches

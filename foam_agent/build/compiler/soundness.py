@@ -43,6 +43,16 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
             raise ProblemRefusedError(cause, "boundaries", name)
 
 
+def refuse_gravity_out_of_plane(problem: Problem) -> None:
+    """Where weight moves the fluid. On a wedge, a pull along y would be toward the axis from all sides."""
+    solved = {"2d": 2, "axisymmetric": 1, "3d": 3}[problem.dimensions]
+    if any((problem.physics.gravity or ())[solved:]):
+        way = "along the x axis" if solved == 1 else "in the x-y plane"
+        raise ProblemRefusedError(
+            f"here it can only pull {way}. Use 3d, or leave it out.", "physics", "gravity"
+        )
+
+
 _NO_FAR_FIELD = "the outside of an open shape must be a free_stream or an opening."
 _NOT_FLAT = "a 2D problem has nothing along z."
 

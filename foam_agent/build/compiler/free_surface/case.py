@@ -1,6 +1,7 @@
 """Two fluids that do not mix, by their shares of each cell: the solver, its numerics and its fields."""
 
 import math
+from collections.abc import Container
 
 import numpy as np
 
@@ -15,34 +16,25 @@ from foam_agent.build.compiler.conditions import (
     inlet_outlet,
 )
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.free_surface.regime import surface_regime
+from foam_agent.build.compiler.files import field_files, gravity_file, gravity_of
+from foam_agent.build.compiler.free_surface.regime import regime_for
 from foam_agent.build.compiler.free_surface.state import AROUND, FILL, FRACTION, Phases
-from foam_agent.build.compiler.regime import Observed, Regime
+from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
-from foam_agent.geometry.faces import Geometry
+from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.geometry.fractions import cell_fractions
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change
-from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.openfoam.writing import Entries, new_file, nonuniform, uniform
-from foam_agent.problem.boundaries import Inlet, Opening, Wall
-from foam_agent.problem.model import Problem
-from foam_agent.problem.values import in_space
+from foam_agent.problem.boundaries import Inlet, Wall
+
+__all__ = ["input_files", "regime_for", "script_for"]
 
 _SOLVER = "interFoam"
-_DIMENSIONS = DIMENSIONS | {
-    "U": "[0 1 -1 0 0 0 0]",
-    "p_rgh": "[1 -1 -2 0 0 0 0]",
-    FRACTION: "[0 0 0 0 0 0 0]",
-}
-
-
-def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
-    return surface_regime(problem, geometry, observed)
+_EXITS = ("outlet", "opening")
 
 
 def script_for(setup: Setup) -> Script:
@@ -57,35 +49,16 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         patch.name: _conditions(MeshPatch(setup, mesh, patch), phases, fractions)
         for patch in mesh.facts.patches
     }
-    start = {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
-    start |= {"U": AT_REST, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
-    fields = [
-        new_file(
-            f"0/{name}",
-            {
-                "dimensions": _DIMENSIONS[name],
-                "internalField": start[name],
-                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
-            },
-            f"The starting values and the boundaries of {name}",
-            "volVectorField" if name == "U" else "volScalarField",
-        )
-        for name in ("U", "p_rgh", FRACTION, *regime.turbulence_fields)
-    ]
-    gravity: Entries = {"dimensions": "[0 1 -2 0 0 0 0]", "value": _gravity(setup).tolist()}
+    start = {"U": AT_REST, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
     return [
         new_file(CONTROL_DICT, _controls(setup, phases, mesh, factor), "The solver and its time controls"),
         new_file("system/fvSchemes", _schemes(regime, skew), "The schemes"),
         new_file("system/fvSolution", _solution(setup, mesh, fractions, skew), "The linear solvers"),
         new_file("constant/transportProperties", _fluids(phases), "The two fluids"),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
-        new_file("constant/g", gravity, "Gravity", "uniformDimensionedVectorField"),
-        *fields,
+        gravity_file(setup.problem),
+        *field_files(regime, start, patches),
     ]
-
-
-def _gravity(setup: Setup) -> Floats:
-    return np.array(in_space(setup.problem.physics.gravity or (0, 0)))
 
 
 def _fluids(phases: Phases) -> Entries:
@@ -100,7 +73,7 @@ def _fluids(phases: Phases) -> Entries:
 
 
 def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditions:
-    """The fluid that lies at a face at the start enters by it. An outlet discharges into the lighter."""
+    """The fluid that lies on an inlet at the start enters by it."""
     conditions, patch, setup = conditions_on(place), place.patch, place.setup
     if patch.type not in ("patch", "wall"):
         return conditions | {"p_rgh": conditions["p"], FRACTION: conditions["p"]}
@@ -111,12 +84,21 @@ def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditio
     stated = getattr(boundary, "pressure", None) or getattr(boundary, "total_pressure", None)
     if isinstance(boundary, Inlet) and not stated:
         return conditions | {"p_rgh": dict(balanced), FRACTION: fixed(nonuniform(beside))}
-    is_fill = bool(beside.min() > 0.5 if fill > around else beside.max() > 0.5)
-    is_fill = is_fill if isinstance(boundary, Inlet | Opening) else fill < around
+    is_inlet = isinstance(boundary, Inlet)
+    is_heavy = (
+        _is_covered(place, phases, fractions, [patch.name])
+        if is_inlet
+        else _is_submerged(place, phases, fractions)
+    )
+    is_fill = is_heavy == (fill > around)
     level = setup.geometry.surface(
         patch.name if stated else reference_pressure(setup.problem)[0] or ""
     ).centre
-    weights = (place.mesh.face_centres[patch.span] - level) @ _gravity(setup) * (fill if is_fill else around)
+    weights = (
+        (place.mesh.face_centres[patch.span] - level)
+        @ gravity_of(setup.problem)
+        * (fill if is_fill else around)
+    )
     outside = nonuniform((stated.gauge if stated else 0) + weights[:, None])
     is_static = isinstance(boundary, Inlet) and boundary.pressure
     pressure: Entries = (
@@ -125,8 +107,27 @@ def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditio
     return conditions | {
         "U": {"type": "pressureInletOutletVelocity", "value": AT_REST},
         "p_rgh": pressure | {"value": uniform(0)},
-        FRACTION: inlet_outlet(nonuniform(beside) if isinstance(boundary, Inlet) else uniform(int(is_fill))),
+        FRACTION: inlet_outlet(nonuniform(beside) if is_inlet else uniform(int(is_fill))),
     }
+
+
+def _is_submerged(place: MeshPatch, phases: Phases, fractions: Floats) -> bool:
+    """Whether the heavier fluid stands outside the domain. One fluid does so at every outlet and opening.
+
+    A bubble in a pipe of liquid is submerged. A tank that is open at its top drains into the air.
+    """
+    exits = {name: one.type for name, one in place.setup.boundaries.items() if one.type in _EXITS}
+    fill, around = phases.densities
+    is_poured_out = fill > around and "outlet" in exits.values()
+    return not is_poured_out and _is_covered(place, phases, fractions, exits)
+
+
+def _is_covered(place: MeshPatch, phases: Phases, fractions: Floats, names: Container[str]) -> bool:
+    """Whether the heavier fluid lies on all of those patches at the start."""
+    fill, around = phases.densities
+    heavy = fractions if fill > around else 1 - fractions
+    patches = [patch for patch in place.mesh.facts.patches if patch.name in names]
+    return all((heavy[place.mesh.owner[patch.span]] > 0.5).all() for patch in patches)
 
 
 def _controls(setup: Setup, phases: Phases, mesh: PolyMesh, factor: float) -> Entries:
@@ -137,7 +138,7 @@ def _controls(setup: Setup, phases: Phases, mesh: PolyMesh, factor: float) -> En
     steps = [(setup.regime.end_time or 0) / 100 / factor]
     if phases.surface_tension:
         steps.append(math.sqrt(sum(phases.densities) * cell**3 / (4 * math.pi * phases.surface_tension)))
-    if pull := float(np.linalg.norm(_gravity(setup))):
+    if pull := float(np.linalg.norm(gravity_of(setup.problem))):
         steps.append(0.3 * math.sqrt(cell / factor / pull))
     return entries | {"deltaT": min(steps) / 100, "maxDeltaT": min(steps), "maxCo": 0.8, "maxAlphaCo": 0.4}
 
@@ -161,7 +162,7 @@ def _schemes(regime: Regime, skew: float) -> Entries:
 def _solution(setup: Setup, mesh: PolyMesh, fractions: Floats, skew: float) -> Entries:
     pressure: Entries = {"solver": "PCG", "preconditioner": "DIC", "tolerance": 1e-8, "relTol": 0.02}
     # In a closed vessel the pressure counts from the highest cell of the region's own fluid.
-    highest = np.lexsort((mesh.cell_centres @ _gravity(setup), fractions > 0))[0]
+    highest = np.lexsort((mesh.cell_centres @ gravity_of(setup.problem), fractions > 0))[0]
     return {
         "solvers": {
             f'"{FRACTION}.*"': {

@@ -8,8 +8,8 @@ from foam_agent.build.compiler.drive import Drive, drive_of
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
-from foam_agent.build.compiler.soundness import refuse_ill_posed
-from foam_agent.geometry.faces import FREE_SURFACE, Geometry, Surface
+from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
+from foam_agent.geometry.faces import FREE_SURFACE, Floats, Geometry, Surface
 from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import Inlet
 from foam_agent.problem.file import ProblemRefusedError
@@ -26,17 +26,15 @@ _PERIODS = 8
 _GAS_DENSITY = 100.0
 
 
-def surface_regime(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
+def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     sources: Sources = {}
-    solved = {"2d": 2, "axisymmetric": 1, "3d": 3}[problem.dimensions]
-    if any((problem.physics.gravity or ())[solved:]):
-        way = "along the x axis" if solved == 1 else "in the x-y plane"
-        raise ProblemRefusedError(f"here it can only pull {way}.", "physics", "gravity")
+    refuse_gravity_out_of_plane(problem)
     phases = _phases(problem, geometry, sources)
     heavy = max(phases.fill, phases.around, key=lambda fluid: fluid.density or 0)
     refuse_ill_posed(problem, geometry, heavy)
     length, frequency = _slowest_wave(problem, geometry, phases)
     drive = _drive(problem, geometry, heavy, length, frequency)
+    sources |= _inflows(problem, geometry)
     physics = problem.physics.model_copy(update={"time": _time(problem, drive, frequency, sources)})
     if not (drive.speeds or physics.turbulence):
         physics = physics.model_copy(update={"turbulence": "laminar"})
@@ -55,6 +53,25 @@ def surface_regime(problem: Problem, geometry: Geometry, observed: Observed) -> 
 
 def free_surface_of(geometry: Geometry) -> Surface:
     return Surface([face for face in geometry.fill if face.patch == FREE_SURFACE], geometry.dimensions)
+
+
+def _inflows(problem: Problem, geometry: Geometry) -> Sources:
+    """An inlet above a pool brings in gas, which its user has to be told."""
+    fill, sources = Surface(geometry.fill, geometry.dimensions), Sources()
+    for name in (name for name, one in problem.boundaries.items() if isinstance(one, Inlet)):
+        if not any(
+            fill.distance(at) < 1e-6 * np.ptp(fill.corners) for at in _samples(geometry.surface(name))
+        ):
+            value = f"that of '{next(iter(problem.regions))}'"
+            reason = "the fill does not lie on this inlet at the start"
+            sources[f"boundaries.{name}.fluid"] = Source(kind="assumed", value=value, reason=reason)
+    return sources
+
+
+def _samples(surface: Surface) -> Floats:
+    """A few points on it, near its corners."""
+    corners = surface.corners[:: len(surface.corners) // 10 + 1]
+    return np.asarray(0.99 * corners + 0.01 * corners.mean(axis=1, keepdims=True)).reshape(-1, 3)
 
 
 def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:

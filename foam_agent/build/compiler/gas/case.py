@@ -4,30 +4,23 @@ from scipy.constants import R as MOLAR_GAS_CONSTANT
 
 from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch
+from foam_agent.build.compiler.coverage import beyond_gas
+from foam_agent.build.compiler.files import field_files
 from foam_agent.build.compiler.gas import numerics as gas_numerics
 from foam_agent.build.compiler.gas.conditions import gas_conditions
 from foam_agent.build.compiler.gas.regime import gas_regime, why_compressible
 from foam_agent.build.compiler.gas.start import starting_fields
 from foam_agent.build.compiler.gas.state import GasFlow, PerfectGas
-from foam_agent.build.compiler.limits import beyond_gas
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
+from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change
-from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import Entries, new_file, uniform
+from foam_agent.openfoam.writing import Entries, new_file
 from foam_agent.problem.model import Problem
-
-_DIMENSIONS = DIMENSIONS | {
-    "U": "[0 1 -1 0 0 0 0]",
-    "p": "[1 -1 -2 0 0 0 0]",
-    "T": "[0 0 0 1 0 0 0]",
-    "alphat": "[1 -1 -1 0 0 0 0]",
-}
 
 
 def is_fast_and_unheated(problem: Problem, geometry: Geometry) -> bool:
@@ -59,22 +52,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     patches = {
         patch.name: gas_conditions(MeshPatch(setup, mesh, patch), flow) for patch in mesh.facts.patches
     }
-    start = {name: uniform(value) for name, value in inflow_turbulence(regime, regime.drive.speed).items()}
-    start |= starting_fields(setup, flow, mesh) | {"alphat": uniform(0)}
     limits = gas_numerics.limits(regime, flow)
-    fields = [
-        new_file(
-            f"0/{name}",
-            {
-                "dimensions": _DIMENSIONS[name],
-                "internalField": start[name],
-                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
-            },
-            f"The starting values and the boundaries of {name}",
-            "volVectorField" if name == "U" else "volScalarField",
-        )
-        for name in ("U", "p", "T", *regime.turbulence_fields, *(["alphat"] if regime.turbulence else []))
-    ]
     return [
         new_file(
             CONTROL_DICT, gas_numerics.controls(regime, flow, factor), "The solver and its time controls"
@@ -88,7 +66,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         ),
         new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
         *([new_file("constant/fvOptions", limits, "Bounds for the first iterations")] if limits else []),
-        *fields,
+        *field_files(regime, starting_fields(setup, flow, mesh), patches),
     ]
 
 

@@ -12,11 +12,10 @@ from foam_agent.build.compiler.conditions import (
     inlet_outlet,
 )
 from foam_agent.build.compiler.gas.state import GasFlow
+from foam_agent.build.compiler.thermal.conditions import wall_diffusivity
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import FreeStream, Inlet, Opening, Outlet, Wall
-
-_TURBULENT_PRANDTL = 0.85
 
 
 def gas_conditions(place: MeshPatch, flow: GasFlow) -> Conditions:
@@ -39,11 +38,7 @@ def gas_conditions(place: MeshPatch, flow: GasFlow) -> Conditions:
         }
     assert isinstance(boundary, Wall)
     if place.patch.name in place.setup.walls:
-        conditions["alphat"] = {
-            "type": "compressible::alphatWallFunction",
-            "Prt": _TURBULENT_PRANDTL,
-            "value": uniform(0),
-        }
+        conditions["alphat"] = wall_diffusivity(has_wall_law=False)
     return conditions | {"T": ZERO_GRADIENT}
 
 

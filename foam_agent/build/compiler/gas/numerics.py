@@ -90,8 +90,7 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
 
 def temperature_bounds(flow: GasFlow) -> tuple[float, float]:
     """Well outside what a flow between adiabatic walls can reach."""
-    totals = [state.total_temperature for state in flow.inflows.values()]
-    return min(totals) / flow.gas.heating(2 * flow.peak_mach + 1), 1.5 * max(totals)
+    return min(flow.temperatures) / flow.gas.heating(2 * flow.peak_mach + 1), 1.5 * max(flow.temperatures)
 
 
 def limits(regime: Regime, flow: GasFlow) -> Entries:

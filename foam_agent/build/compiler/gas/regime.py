@@ -2,18 +2,17 @@
 
 import math
 
-from scipy.optimize import brentq
-
 from foam_agent.build.compiler.drive import Drive, drive_of
 from foam_agent.build.compiler.fluid import Properties
-from foam_agent.build.compiler.gas.passage import Passage, passage_of
-from foam_agent.build.compiler.gas.state import GasFlow, PerfectGas, State, absolute, perfect_gas
+from foam_agent.build.compiler.gas.inflow import Entry, Inflow, driving_pressure
+from foam_agent.build.compiler.gas.passage import passage_of
+from foam_agent.build.compiler.gas.state import GasFlow, absolute, perfect_gas
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.geometry.faces import Geometry
 from foam_agent.problem.boundaries import FreeStream, Inlet, Outlet
 from foam_agent.problem.file import ProblemRefusedError
-from foam_agent.problem.fluids import ATMOSPHERE
+from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.model import Problem
 from foam_agent.problem.sources import Source, Sources
@@ -22,13 +21,10 @@ from foam_agent.problem.values import StatedPressure
 _MOST_MACH = 0.3
 _MOST_COMPRESSION = 0.05
 """Of the absolute pressure. It is about that of a gas at that Mach number."""
-_ROOM = 293.15
 _OVERSPEED = {"slender_body": 1.4, "bluff_body": 1.9}
 """The highest Mach number round a body, over that of the stream."""
 _WALL_CELLS = 40
 """Across the flow's length, beside a wall with slip. Shocks and expansions start at walls."""
-
-Entry = Inlet | FreeStream
 
 
 def why_compressible(problem: Problem, geometry: Geometry, slow: Regime, observed: Observed) -> str:
@@ -38,15 +34,21 @@ def why_compressible(problem: Problem, geometry: Geometry, slow: Regime, observe
     passage, speed = passage_of(problem, geometry), slow.drive.speed
     drops = [observed.pressure_span or 0.0]
     for name, inlet in _entries(problem).items():
-        if stated := _driving(inlet):
+        if stated := driving_pressure(inlet):
             back = _stated_back_pressure(problem)
             drops.append(stated.gauge - (back.gauge if back else 0))
         elif passage:
             speed = max(speed, slow.drive.speeds[name] * geometry.surface(name).area / passage.throat)
-    if (mach := max(speed / sound, observed.mach or 0)) > _MOST_MACH:
+    mach = max(speed / sound, observed.mach or 0)
+    return why_density_varies(mach, max(drops) / (slow.fluid.pressure or ATMOSPHERE))
+
+
+def why_density_varies(mach: float, compression: float) -> str:
+    """`compression` is the span of the pressure, as a share of the absolute one."""
+    if mach > _MOST_MACH:
         return f"at constant density the gas would reach Mach {mach:.2g}"
-    if (share := max(drops) / (slow.fluid.pressure or ATMOSPHERE)) > _MOST_COMPRESSION:
-        return f"the pressure varies by {share:.0%} of that at which the gas was looked up"
+    if compression > _MOST_COMPRESSION:
+        return f"the pressure varies by {compression:.0%} of that at which the gas was looked up"
     return ""
 
 
@@ -100,10 +102,6 @@ def _entries(problem: Problem) -> dict[str, Entry]:
     return {name: one for name, one in problem.boundaries.items() if isinstance(one, Inlet | FreeStream)}
 
 
-def _driving(entry: Entry) -> StatedPressure | None:
-    return entry.pressure or entry.total_pressure if isinstance(entry, Inlet) and not entry.mach else None
-
-
 def _fluid(problem: Problem) -> tuple[Fluid, tuple[str, ...]]:
     name, region = next(iter(problem.regions.items()))
     assert region.fluid
@@ -112,7 +110,7 @@ def _fluid(problem: Problem) -> tuple[Fluid, tuple[str, ...]]:
 
 def _stated_back_pressure(problem: Problem) -> StatedPressure | None:
     outlets = (one.pressure for one in problem.boundaries.values() if isinstance(one, Outlet))
-    streams = (one.pressure for one in _entries(problem).values() if not _driving(one))
+    streams = (one.pressure for one in _entries(problem).values() if not driving_pressure(one))
     return next(filter(None, (*outlets, *streams)), None)
 
 
@@ -126,19 +124,21 @@ def _bare_pressures(problem: Problem) -> list[float]:
     return [each.pascals for each in given if each and not each.datum]
 
 
+def _ambient(problem: Problem) -> float:
+    return stated.absolute if (stated := _fluid(problem)[0].pressure) else ATMOSPHERE
+
+
 def _levels(problem: Problem, sources: Sources) -> tuple[float, float]:
     """What is added to a pressure with no datum, and the absolute pressure downstream."""
-    stated, around = _stated_back_pressure(problem), _fluid(problem)[0].pressure
-    ambient = around.absolute if around else ATMOSPHERE
-    bare = _bare_pressures(problem)
-    drives = [each.absolute for one in _entries(problem).values() if (each := _driving(one))]
+    stated, ambient, bare = _stated_back_pressure(problem), _ambient(problem), _bare_pressures(problem)
+    drives = [each.absolute for one in _entries(problem).values() if (each := driving_pressure(one))]
     is_gauge = bool(bare) and (min(bare) <= 0 or (not stated and min(drives, default=math.inf) <= ambient))
     if bare:
         reason = "as absolute ones they would drive no flow" if is_gauge else "the gas is compressible"
         sources["boundaries.pressures"] = Source(
             kind="assumed", value="gauge" if is_gauge else "absolute", reason=reason
         )
-    if not (stated or around):
+    if not (stated or _fluid(problem)[0].pressure):
         sources["boundaries.ambient_pressure"] = Source(
             kind="assumed", value="101325 Pa", reason="none is stated"
         )
@@ -155,9 +155,9 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
     (fluid, place), entries = _fluid(problem), _entries(problem)
     stated = (one.temperature or getattr(one, "total_temperature", None) for one in entries.values())
     if not (temperature := fluid.temperature or next(filter(None, stated), None)):
-        temperature = _ROOM
+        temperature = ROOM_TEMPERATURE
         sources[f"{'.'.join(place)}.temperature"] = Source(
-            kind="assumed", value=f"{_ROOM} K", reason="none is stated"
+            kind="assumed", value=f"{ROOM_TEMPERATURE} K", reason="none is stated"
         )
     datum, back = _levels(problem, sources)
     if observed.back_pressure:
@@ -165,11 +165,11 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         sources["boundaries.outlet_pressure"] = Source(kind="derived", value=f"{back:.6g} Pa", reason=why)
     gas = perfect_gas(fluid, place, temperature, back, sources)
     passage, inflows = passage_of(problem, geometry), {}
-    for name in entries:
-        inflows[name] = _Inflow(problem, geometry, gas, name, temperature, datum, back, passage).state(
-            observed
-        )
-        if inflows[name].mach >= 1 and not entries[name].pressure:
+    for name, entry in entries.items():
+        own = getattr(entry, "total_temperature", None) or entry.temperature or temperature
+        inflow = Inflow(problem, geometry, passage, gas, datum, back, name, entry, own)
+        inflows[name] = inflow.state(observed.mass_flows.get(name))
+        if inflows[name].mach >= 1 and not entry.pressure:
             sources[f"boundaries.{name}.pressure"] = Source(
                 kind="assumed", value=f"{back:.6g} Pa", reason="none is stated"
             )
@@ -177,6 +177,7 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
     if fluid.density and not math.isclose(fluid.density, first.density, rel_tol=0.02):
         cause = f"its pressure and temperature give the gas {first.density:.4g} kg/m3. Leave this out."
         raise ProblemRefusedError(cause, *place, "density")
+    _refuse_second_level(problem, back, is_supersonic=first.mach >= 1)
     fastest = max(inflows.values(), key=lambda state: state.mach)
     peak = fastest.mach
     if passage and peak < 1:
@@ -191,117 +192,20 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         inflows=inflows,
         fastest=fastest,
         peak_mach=max(peak, observed.mach or 0),
+        start=fluid.temperature if getattr(problem.physics.time, "end", None) else None,
     )
 
 
-class _Inflow:
-    """Works out the state on one inlet or free stream from what is given there."""
-
-    def __init__(
-        self,
-        problem: Problem,
-        geometry: Geometry,
-        gas: PerfectGas,
-        name: str,
-        temperature: float,
-        datum: float,
-        back: float,
-        passage: Passage | None,
-    ) -> None:
-        self.problem, self.geometry, self.gas, self.name, self.datum, self.back = (
-            problem,
-            geometry,
-            gas,
-            name,
-            datum,
-            back,
-        )
-        self.entry, self.area = (
-            _entries(problem)[name],
-            geometry.surface(name).area if not geometry.far_field else 0.0,
-        )
-        self.total: float | None = getattr(self.entry, "total_temperature", None)
-        self.temperature = self.total or self.entry.temperature or temperature
-        self.passage = passage
-
-    def state(self, observed: Observed) -> State:
-        if _driving(self.entry) or getattr(self.entry, "mass_flow_rate", None):
-            return self._from_rest(observed.mass_flows.get(self.name))
-        gas, stated, mach = self.gas, self.entry.pressure, self._mach()
-        if self.passage and mach < 1 and gas.flux_share(mach) * self.area > self.passage.throat:
-            most = gas.mach_at(self.passage.throat / self.area)
-            raise self._refusal(
-                f"the passage chokes at an inlet Mach number of {most:.3g}, and this is {mach:.3g}. "
-                "Give a total_pressure or a mass_flow_rate."
-            )
-        pressure = absolute(stated, self.datum) if stated else self.back
-        if self.passage and mach < 1 and not stated:
-            leaving = gas.mach_at(gas.flux_share(mach) * self.area / self.passage.exit)
-            pressure *= gas.compression(leaving) / gas.compression(mach)
-        return gas.static(pressure, self.temperature / (gas.heating(mach) if self.total else 1), mach)
-
-    def _mach(self) -> float:
-        if self.entry.mach:
-            return self.entry.mach
-        speed = self._slow_speed(self.entry, self.back)
-        static = self.temperature - bool(self.total) * speed**2 / 2 / self.gas.heat_capacity
-        if static <= 0:
-            raise self._refusal("no gas of this total temperature can reach this speed.")
-        return speed / self.gas.sound_speed(static)
-
-    def _from_rest(self, found: float | None) -> State:
-        gas, passage = self.gas, self.passage
-        if not (passage and isinstance(self.entry, Inlet)):
-            raise self._refusal("this inlet needs an outlet or an opening.")
-
-        def mass_flow(total: float) -> float:
-            leaving = passage.exit * gas.flux_share(min(gas.mach_after(total / self.back), 1))
-            return gas.choked_flux(total, self.temperature) * min(passage.throat, leaving)
-
-        if self.entry.direction:
-            raise self._refusal(
-                "a compressible gas with no given speed enters square to its inlet, with no direction."
-            )
-        if stated := _driving(self.entry):
-            if (total := absolute(stated, self.datum)) <= self.back:
-                raise self._refusal(f"its pressure is not over the {self.back:.6g} Pa absolute downstream.")
-            mean = (total + self.back) / 2
-            drop = self.entry.model_copy(
-                update={"pressure": None, "total_pressure": StatedPressure(total - self.back)}
-            )
-            with_friction = (
-                self._slow_speed(drop, mean) * self.area * mean / gas.gas_constant / self.temperature
-            )
-            mass = found or min(mass_flow(total), with_friction)
-        else:
-            mass = self.entry.mass_flow_rate or 0.0
-            total = brentq(lambda each: mass_flow(each) - mass, self.back, 1e9 * self.back)
-        mach = gas.mach_at(min(mass / self.area / gas.choked_flux(total, self.temperature), 0.999))
-        is_static = self.entry.temperature is not None
-        return gas.state(
-            total * (gas.compression(mach) if self.entry.pressure else 1),
-            self.temperature * (gas.heating(mach) if is_static else 1),
-            mach,
-        )
-
-    def _slow_speed(self, entry: Entry, pressure: float) -> float:
-        """That which this entry alone would have at constant density, against no back pressure."""
-        density = pressure / self.gas.gas_constant / self.temperature
-        fluid = Properties(
-            density=density, kinematic_viscosity=self.gas.viscosity_at(self.temperature) / density
-        )
-        others = {
-            name: Outlet(at=one.at) if isinstance(one, Outlet | Inlet | FreeStream) else one
-            for name, one in self.problem.boundaries.items()
-        }
-        physics = self.problem.physics.model_copy(update={"gravity": None})
-        alone = self.problem.model_copy(
-            update={"boundaries": others | {self.name: entry}, "physics": physics}
-        )
-        return drive_of(alone, self.geometry, fluid, {}).speeds[self.name]
-
-    def _refusal(self, cause: str) -> ProblemRefusedError:
-        return ProblemRefusedError(cause, "boundaries", self.name)
+def _refuse_second_level(problem: Problem, back: float, *, is_supersonic: bool) -> None:
+    """A way out with no pressure gets that of the first outlet, but its user may mean the ambient one."""
+    exits = {name: one for name, one in problem.boundaries.items() if one.type in ("outlet", "opening")}
+    is_stated = any(getattr(one, "pressure", None) for one in exits.values())
+    if not is_stated or math.isclose(back, _ambient(problem), rel_tol=0.02):
+        return
+    for name, one in exits.items():
+        if one.type == "opening" or not (getattr(one, "pressure", None) or is_supersonic):
+            cause = f"another outlet is at {back:.6g} Pa absolute. Make this an outlet with its own pressure."
+            raise ProblemRefusedError(cause, "boundaries", name)
 
 
 def _drive(problem: Problem, geometry: Geometry, fluid: Properties, flow: GasFlow) -> Drive:

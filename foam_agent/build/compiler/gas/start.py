@@ -21,18 +21,19 @@ def starting_fields(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> dict[str, st
         velocities = np.outer(
             _clear_of_bases(setup, flow, mesh) * inflow.speed, setup.regime.drive.stream or ()
         )
-        return {"p": uniform(inflow.pressure), "T": uniform(inflow.temperature), "U": nonuniform(velocities)}
+        temperature = uniform(flow.start or inflow.temperature)
+        return {"p": uniform(inflow.pressure), "T": temperature, "U": nonuniform(velocities)}
     if setup.regime.end_time or passage.way is None:
         return {
             "p": uniform(flow.back_pressure),
-            "T": uniform(inflow.total_temperature),
+            "T": uniform(flow.start or inflow.total_temperature),
             "U": uniform((0, 0, 0)),
         }
     along = mesh.cell_centres @ passage.way
-    pressure, temperature, speed = (
+    pressures, temperatures, speeds = (
         np.interp(along, passage.places, each)[:, None] for each in _along(flow, passage)
     )
-    return {"p": nonuniform(pressure), "T": nonuniform(temperature), "U": nonuniform(speed * passage.way)}
+    return {"p": nonuniform(pressures), "T": nonuniform(temperatures), "U": nonuniform(speeds * passage.way)}
 
 
 def _clear_of_bases(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> Floats:

@@ -105,6 +105,13 @@ class GasFlow(BaseModel, frozen=True):
     fastest: State
     """In a duct's throat, or in the stream."""
     peak_mach: float
+    start: float | None = None
+    """The temperature at the start, where the problem states one and an end time."""
+
+    @property
+    def temperatures(self) -> list[float]:
+        """Of the gas at rest: each inflow's, and that at the start."""
+        return [*(state.total_temperature for state in self.inflows.values()), *filter(None, [self.start])]
 
     @property
     def inflow(self) -> State:
@@ -131,6 +138,10 @@ def perfect_gas(
     found = fluid_properties(fluid.name, temperature, _THIN) if fluid.name else None
     if stated:
         gamma, constant = stated.gamma, stated.gas_constant
+        capacity = gamma * constant / (gamma - 1)
+        if fluid.heat_capacity and not math.isclose(fluid.heat_capacity, capacity, rel_tol=0.01):
+            cause = f"its gamma and gas constant give {capacity:.5g} J/(kg K). Leave this out."
+            raise ProblemRefusedError(cause, *place, "heat_capacity")
     elif found and found.molar_mass:
         constant, capacity = (
             1000 * MOLAR_GAS_CONSTANT / found.molar_mass,
@@ -161,6 +172,9 @@ def perfect_gas(
                 kind="assumed", value=f"a Prandtl number of {prandtl:.2g}", reason="none is stated"
             )
         return gas.model_copy(update={"viscosity": viscosity, "prandtl": prandtl})
+    if fluid.conductivity:
+        cause = "a looked-up viscosity sets a fast gas's conductivity too. State both, or neither."
+        raise ProblemRefusedError(cause, *place, "conductivity")
     warmer = fluid_properties(fluid.name, 1.2 * temperature, _THIN) if fluid.name else None
     if not (found and warmer):
         raise ProblemRefusedError(

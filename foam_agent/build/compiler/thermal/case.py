@@ -8,6 +8,7 @@ from foam_agent.build.compiler import numerics as flow_numerics
 from foam_agent.build.compiler.conditions import Conditions, MeshPatch
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.files import field_files, gravity_file
 from foam_agent.build.compiler.incompressible import starting_velocity, starts_from_potential
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.setup import Setup
@@ -16,33 +17,24 @@ from foam_agent.build.compiler.thermal.conditions import (
     TURBULENT_PRANDTL,
     Assembly,
     Weight,
+    at_rest,
     thermal_conditions,
 )
 from foam_agent.build.compiler.thermal.properties import fluid_thermo, solid_thermo
 from foam_agent.build.compiler.thermal.regime import regime_for
-from foam_agent.build.compiler.turbulence import inflow_turbulence, turbulence_properties
+from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.regions import interfaces
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, NewFile
-from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
-from foam_agent.problem.values import in_space
 
 __all__ = ["input_files", "regime_for", "script_for"]
 
-_PASCALS = "[1 -1 -2 0 0 0 0]"
-_DIMENSIONS = DIMENSIONS | {
-    "U": "[0 1 -1 0 0 0 0]",
-    "T": "[0 0 0 1 0 0 0]",
-    "p": _PASCALS,
-    "p_rgh": _PASCALS,
-    "alphat": "[1 -1 -1 0 0 0 0]",
-}
 _NUDGE = 0.3
 """A fluid heated from below could stay at rest for ever, so it starts at this share of its speed."""
 
@@ -79,11 +71,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
             raise FoamAgentError(f"The region '{region}' has no cells in the mesh")
         files += [*_dictionaries(whole, part, region, own), *_fields(part, region, case, own, whole)]
     if _is_fluid(setup) or setup.geometry.regions:
-        gravity: Entries = {
-            "dimensions": "[0 1 -2 0 0 0 0]",
-            "value": in_space(setup.problem.physics.gravity or (0, 0)),
-        }
-        files.append(new_file("constant/g", gravity, "Gravity", "uniformDimensionedVectorField"))
+        files.append(gravity_file(setup.problem))
     return [*files, *(_joined(setup) if setup.geometry.regions else ())]
 
 
@@ -167,7 +155,7 @@ def _sources(part: Setup, mesh: PolyMesh) -> Entries:
     return sources | numerics.damping(part.regime)
 
 
-def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: Assembly) -> Iterator[NewFile]:
+def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: Assembly) -> list[NewFile]:
     regime, material = part.regime, part.heat.material
     stated = next(iter(part.problem.regions.values()))
     own = (stated.fluid or stated.solid or material).temperature
@@ -178,20 +166,11 @@ def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: Assembl
         )
         for patch in mesh.facts.patches
     }
-    level = reference_pressure(part.problem)[1]
-    start = {"T": uniform(temperature), "p": uniform(level)}
+    start = {"T": uniform(temperature), "p": at_rest(part, mesh.cell_centres, temperature)}
     if material.is_fluid:
+        level = reference_pressure(part.problem)[1]
         start |= {"U": uniform(_starting_velocity(part)), "p_rgh": uniform(level)}
-    if regime.turbulence:
-        inflow = inflow_turbulence(regime, regime.drive.speed) | {"alphat": 0}
-        start |= {name: uniform(inflow[name]) for name in (*regime.turbulence_fields, "alphat")}
-    for name, value in start.items():
-        entries: Entries = {"dimensions": _DIMENSIONS[name], "internalField": value}
-        entries["boundaryField"] = {patch: conditions[name] for patch, conditions in patches.items()}
-        kind = "volVectorField" if name == "U" else "volScalarField"
-        yield new_file(
-            in_region("0", region, name), entries, f"The starting values and the boundaries of {name}", kind
-        )
+    return field_files(regime, start, patches, region)
 
 
 def _starting_velocity(part: Setup) -> tuple[float, ...]:

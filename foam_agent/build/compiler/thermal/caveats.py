@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.thermal.heating import is_heated
 from foam_agent.build.compiler.thermal.materials import Material, celsius
-from foam_agent.build.compiler.thermal.regime import TURBULENT_RAYLEIGH
 from foam_agent.checks.findings import Finding, Severity
 from foam_agent.geometry.regions import interfaces
 from foam_agent.problem.boundaries import Wall
@@ -12,6 +12,9 @@ from foam_agent.problem.boundaries import Wall
 _SUPERHEAT = 3.0
 """In K. Bubbles need a wall to be a little over the boiling point."""
 _ROUNDING = 0.5
+_METAL_PRANDTL = 0.1
+_ROUGH = 15
+"""In wall units. Grains of this height reach well through the viscous layer."""
 
 
 def physics_finding(code: str, severity: Severity, message: str, subject: str = "") -> Finding:
@@ -21,15 +24,31 @@ def physics_finding(code: str, severity: Severity, message: str, subject: str = 
 def thermal_doubts(setup: Setup) -> Iterator[Finding]:
     """Those that are known before the solve."""
     for part in (part for part in setup.parts.values() if part.heat.material.is_fluid):
-        name, heat = next(iter(part.problem.regions)), part.heat
+        name = next(iter(part.problem.regions))
         walls = [
             one.temperature for one in part.boundaries.values() if isinstance(one, Wall) and one.temperature
         ]
         if walls:
-            yield from phase_doubts(name, heat.material, min(walls), max(walls))
-        if heat.is_natural and not part.regime.turbulence and heat.rayleigh > 10 * TURBULENT_RAYLEIGH:
-            message = f"At Ra {heat.rayleigh:.3g} this flow is turbulent, but laminar flow was asked for."
-            yield physics_finding("regime_beyond_model", "doubt", message)
+            yield from phase_doubts(name, part.heat.material, min(walls), max(walls))
+        yield from (physics_finding("regime_beyond_model", "doubt", why) for why in _beyond_model(part))
+
+
+def _beyond_model(part: Setup) -> Iterator[str]:
+    regime, heat = part.regime, part.heat
+    if heat.is_natural and not regime.turbulence and heat.rayleigh > 10 * heat.transition:
+        yield f"At Ra {heat.rayleigh:.3g} this flow is turbulent, but laminar flow was asked for."
+    if part.problem.zones and regime.end_time:
+        yield "The grains of a porous zone store heat, which is not solved."
+    if not regime.turbulence or regime.fluid.is_inviscid:
+        return
+    if heat.material.prandtl < _METAL_PRANDTL:
+        yield "Eddies carry less heat in a liquid metal than the turbulence model takes them to."
+    grains = [
+        one.roughness or 0 for one in part.boundaries.values() if isinstance(one, Wall) and is_heated(one)
+    ]
+    height = max(grains, default=0) * regime.friction_speed / regime.fluid.kinematic_viscosity
+    if height > _ROUGH and not heat.material.is_gas:
+        yield "A heated wall is rough, but its heat follows a smooth wall's law, which fails in a liquid."
 
 
 def phase_doubts(name: str, material: Material, low: float, high: float) -> Iterator[Finding]:
@@ -57,8 +76,10 @@ def thermal_omissions(setup: Setup) -> Iterator[str]:
         getattr(region.fluid, "name", None) for region in setup.problem.regions.values()
     ):
         yield "the change of the fluid's heat capacity with its temperature"
+    if parts and setup.problem.zones:
+        yield "conduction through the grains of a porous zone"
     for part in parts.values():
-        if part.heat.is_natural and TURBULENT_RAYLEIGH / 10 < part.heat.rayleigh < 10 * TURBULENT_RAYLEIGH:
+        if part.heat.is_natural and 0.1 < part.heat.rayleigh / part.heat.transition < 10:
             yield f"transition, which is near at a Rayleigh number of {part.heat.rayleigh:.3g}"
         if part.regime.turbulence and part.heat.is_buoyant:
             yield "buoyancy's own effect on the turbulence"

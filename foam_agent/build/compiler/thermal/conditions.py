@@ -13,6 +13,7 @@ from foam_agent.build.compiler.conditions import (
     inlet_outlet,
 )
 from foam_agent.build.compiler.drive import reference_pressure
+from foam_agent.build.compiler.files import gravity_of
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.materials import Material
 from foam_agent.build.compiler.thermal.regime import entering_temperature
@@ -21,7 +22,6 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, nonuniform, uniform
 from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Wall
-from foam_agent.problem.values import in_space
 
 INTERFACE = "mappedWall"
 TURBULENT_PRANDTL = 0.85
@@ -37,7 +37,7 @@ class Weight:
 
     @classmethod
     def of(cls, setup: Setup) -> "Weight":
-        gravity = np.array(in_space(setup.problem.physics.gravity or (0, 0)))
+        gravity = np.array(gravity_of(setup.problem))
         level = setup.geometry.surface(reference_pressure(setup.problem)[0] or "")
         datum = (level if level.faces else setup.geometry.whole).centre
         ports = {
@@ -90,6 +90,14 @@ class Assembly:
         return cls(mesh, anchor, {f"{one}_to_{other}" for one in alike for other in alike})
 
 
+def at_rest(setup: Setup, points: Floats, temperature: float) -> str:
+    """The pressure to start from. The solvers take p_rgh from it, so an even one would let the fluid fall."""
+    level, material = reference_pressure(setup.problem)[1], setup.heat.material
+    if not (material.is_fluid and setup.problem.physics.gravity and len(points)):
+        return uniform(level)
+    return nonuniform((level + material.at("density", temperature) * Weight.of(setup).gh(points))[:, None])
+
+
 def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, start: float) -> Conditions:
     flow = conditions_on(place) if material.is_fluid else {}
     if place.patch.type not in ("patch", "wall", INTERFACE):
@@ -104,7 +112,10 @@ def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, st
         temperature = fixed(entering) if is_given else inlet_outlet(entering)
     return flow | {
         "T": temperature,
-        "p": {"type": "calculated", "value": level},
+        "p": {
+            "type": "calculated",
+            "value": at_rest(place.setup, place.mesh.face_centres[place.patch.span], start),
+        },
         "p_rgh": _pressure(boundary, place, material) or {"type": "fixedFluxPressure", "value": level},
         "alphat": _eddy_diffusivity(place),
     }
@@ -162,6 +173,9 @@ def _pressure(boundary: Boundary, place: MeshPatch, material: Material) -> Entri
 def _eddy_diffusivity(place: MeshPatch) -> Entries:
     if place.patch.name not in place.setup.walls or not place.setup.regime.turbulence:
         return {"type": "calculated", "value": uniform(0)}
-    regime = place.setup.regime
-    law = "Jayatilleke" if regime.wall_functions else ""
+    return wall_diffusivity(has_wall_law=place.setup.regime.wall_functions)
+
+
+def wall_diffusivity(*, has_wall_law: bool) -> Entries:
+    law = "Jayatilleke" if has_wall_law else ""
     return {"type": f"compressible::alphat{law}WallFunction", "Prt": TURBULENT_PRANDTL, "value": uniform(0)}

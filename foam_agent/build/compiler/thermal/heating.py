@@ -1,5 +1,7 @@
 """The heat that a problem puts in, and the temperatures that hold its level."""
 
+from scipy.spatial import KDTree
+
 from foam_agent.geometry.faces import Geometry
 from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Wall
 from foam_agent.problem.model import Problem
@@ -36,6 +38,12 @@ def held_temperature(boundary: Boundary) -> float | None:
     if not isinstance(boundary, Wall):
         return None
     return boundary.convection.temperature if boundary.convection else boundary.temperature
+
+
+def gap_between(geometry: Geometry, near: list[str], far: list[str]) -> float:
+    """The least distance between two sets of patches."""
+    corners, other = geometry.surface(*near).corners.reshape(-1, 3), geometry.surface(*far)
+    return other.distance(corners[KDTree(other.corners.reshape(-1, 3)).query(corners)[0].argmin()])
 
 
 def is_heated(boundary: Boundary) -> bool:

@@ -9,6 +9,13 @@ _DAMPING = (3.0, 60.0)
 _FORCED, _BUOYANT = (0.9, 0.12, 1.0), (0.85, 0.22, 0.95)
 """The relaxation of momentum, pressure and energy."""
 _ENERGY_TOLERANCE = 0.05
+_WEAK_BUOYANCY = 1e-3
+
+
+def _is_stirred(regime: Regime) -> bool:
+    """Round a body, even weak buoyancy upsets the large cells of its long wake."""
+    assert regime.heat
+    return regime.heat.is_buoyant or (bool(regime.drive.body) and regime.heat.richardson > _WEAK_BUOYANCY)
 
 
 def schemes(regime: Regime, skew: float) -> Entries:
@@ -38,7 +45,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     usual = numerics.solution(regime, skew, level)
     solvers = _part(usual["solvers"])
     pressure = _part(next(iter(solvers.values())))
-    if regime.heat.is_buoyant:
+    if _is_stirred(regime):
         # The pressure balances most of the buoyant force, and what a loose solve leaves drives a false flow.
         pressure = pressure | {"relTol": 0.001}
     own: Entries = {
@@ -53,7 +60,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
     if not regime.heat.material.is_fluid:
         return entries | {"SIMPLE": loop}
-    momentum, share, energy = _BUOYANT if regime.heat.is_buoyant else _FORCED
+    momentum, share, energy = _BUOYANT if _is_stirred(regime) else _FORCED
     # With more, nuTilda flips between two values in the buffer layer.
     equations: Entries = {"U": momentum, '"(k|omega|epsilon)"': 0.8, "nuTilda": 0.4}
     equations |= {"h": energy} if energy < 1 else {}
@@ -69,7 +76,7 @@ def damping(regime: Regime) -> Entries:
     Relaxation alone takes long steps in large, slow cells, where buoyancy then overshoots and diverges.
     """
     assert regime.heat
-    if not (regime.steady and regime.heat.is_buoyant):
+    if not (regime.steady and _is_stirred(regime)):
         return {}
     length = regime.drive.length
     everywhere: Entries = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}

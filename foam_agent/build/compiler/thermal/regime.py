@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls, reference_pressure
+from foam_agent.build.compiler.drive import Drive, drive_of, reference_pressure
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
-from foam_agent.build.compiler.soundness import refuse_ill_posed
+from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
+from foam_agent.build.compiler.thermal.buoyancy import as_buoyant, heat_of, natural_drive, reach_of
 from foam_agent.build.compiler.thermal.heating import ENTRIES, is_heated, powers
 from foam_agent.build.compiler.thermal.materials import Material, fluid_material, solid_material
 from foam_agent.build.compiler.thermal.soundness import (
@@ -19,18 +20,12 @@ from foam_agent.build.compiler.thermal.soundness import (
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import TWIN, Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
-from foam_agent.openfoam.closures import spelling
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.sources import Source, Sources
 from foam_agent.problem.temperatures import stated_temperatures
-from foam_agent.problem.values import unit_vector
-
-TURBULENT_RAYLEIGH = 1e9
-_SHARE_OF_FREE_FALL = 0.3
-"""Of the speed that buoyancy would give with no friction, which a natural flow reaches."""
 
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
@@ -141,23 +136,23 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     fluid = Properties(density=density, kinematic_viscosity=material.at("viscosity") / density)
     refuse_ill_posed(problem, own, fluid)
     forced = _forced(problem, own, fluid, material, observed)
-    height = _height(problem, own) if problem.physics.gravity else 0.0
-    low, high = observed.temperatures or _expected(whole, geometry, name, material, forced, height)
-    heat = _heat(problem, material, (low, high), height, forced)
+    if len(material.values["density"]) > 1:
+        refuse_gravity_out_of_plane(problem)
+    reach = reach_of(problem, own)
+    low, high = observed.temperatures or _expected(whole, geometry, name, material, forced, reach.length)
+    heat = heat_of(problem, material, (low, high), reach, forced)
     refuse_still(problem, name, heat)
-    speed = _SHARE_OF_FREE_FALL * heat.frequency * height / math.sqrt(max(material.prandtl, 1))
-    buoyant = _as_buoyant(problem, heat)
-    regime = regime_from(
-        buoyant, own, observed, fluid, forced or _natural(problem, own, speed, height), sources
-    )
+    buoyant, drive = as_buoyant(problem, heat), forced or natural_drive(problem, own, heat, reach)
+    regime = regime_from(buoyant, own, observed, fluid, drive, sources)
     joints = {f"boundaries.{patch}" for patch in interfaces(geometry, name)}
     notes = {key: source for key, source in regime.sources.items() if key not in joints}
     if buoyant.physics.turbulence != problem.physics.turbulence:
-        reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {height:.4g} m and {high - low:.3g} K"
+        reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {reach.about} of {reach.length:.4g} m"
+        reason += f" and {high - low:.3g} K"
         notes["physics.turbulence"] = Source(
             kind="derived", value=regime.turbulence or "laminar", reason=reason
         )
-    wall_cell = _wall_cell(problem, regime, heat, height)
+    wall_cell = _wall_cell(problem, regime, heat, reach.length)
     regime = regime.model_copy(update={"heat": heat, "wall_cell": wall_cell, "sources": notes})
     refuse_other_physics(whole, geometry, name, regime)
     return regime
@@ -180,22 +175,6 @@ def _fluid(whole: Problem, problem: Problem, name: str, sources: Sources) -> Mat
         reason = "none is stated, so there is no buoyancy"
         sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
     return material
-
-
-def _heat(
-    problem: Problem, material: Material, span: tuple[float, float], height: float, forced: Drive | None
-) -> Heat:
-    fall = math.sqrt(math.hypot(*problem.physics.gravity or ()) * material.lightening(*span) * height)
-    diffusion = material.at("viscosity") / material.at("density") * material.diffusivity
-    return Heat(
-        material=material,
-        low=span[0],
-        high=span[1],
-        rayleigh=(fall * height) ** 2 / diffusion if diffusion else 0,
-        richardson=(fall / forced.speed) ** 2 if forced else 0,
-        frequency=fall / height if height else 0,
-        is_natural=not forced,
-    )
 
 
 def _forced(
@@ -221,24 +200,6 @@ def entering_temperature(problem: Problem, patch: str, material: Material) -> fl
     return stated or (fluid and fluid.temperature) or material.temperature
 
 
-def _height(problem: Problem, geometry: Geometry) -> float:
-    """Over which buoyancy acts freely: a body's height, or a space's unless that is narrow."""
-    whole = geometry.whole
-    height = whole.extent(unit_vector(problem.physics.gravity or (0, 1)))
-    if geometry.far_field:
-        size = float((whole.high - whole.low).max())
-        return height if height > size / 10 else size
-    return min(height, 4 * geometry.volume() / whole.area)
-
-
-def _natural(problem: Problem, geometry: Geometry, speed: float, height: float) -> Drive:
-    if not geometry.far_field:
-        return Drive(kind="enclosure", speed=speed, length=height, about="the height")
-    up = tuple(-part for part in unit_vector(problem.physics.gravity or ()))
-    body = tuple(patch for patch in gripping_walls(problem, geometry) if patch != geometry.ground)
-    return Drive(kind="enclosure", speed=speed, length=height, about="the height", stream=up, body=body)
-
-
 def _expected(
     problem: Problem, geometry: Geometry, name: str, material: Material, forced: Drive | None, height: float
 ) -> tuple[float, float]:
@@ -260,22 +221,6 @@ def _expected(
         rise = conducted / max(1, 0.5 * (pull * conducted * height**3 / (diffusion or math.inf)) ** 0.2)
     return min(stated) - rise * any(each < 0 for each in heats), max(stated) + rise * any(
         each > 0 for each in heats
-    )
-
-
-def _as_buoyant(problem: Problem, heat: Heat) -> Problem:
-    """Where buoyancy stirs the flow, the Rayleigh number decides, and the law of the wall does not hold."""
-    is_turbulent = heat.rayleigh > TURBULENT_RAYLEIGH
-    if not (heat.is_natural or (heat.richardson > 1 and is_turbulent)):
-        return problem
-    turbulence = problem.physics.turbulence or ("turbulent" if is_turbulent else "laminar")
-    needs_functions = spelling(turbulence).endswith(("epsilon", "ke"))
-    y_plus = problem.mesh.y_plus or (None if needs_functions or not heat.is_natural else 1)
-    return problem.model_copy(
-        update={
-            "physics": problem.physics.model_copy(update={"turbulence": turbulence}),
-            "mesh": problem.mesh.model_copy(update={"y_plus": y_plus}),
-        }
     )
 
 

@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from foam_agent.build.compiler.thermal.materials import COLDEST, HOTTEST, Material
 
+TURBULENT_RAYLEIGH = 1e9
+
 
 class Heat(BaseModel, frozen=True):
     material: Material
@@ -11,6 +13,10 @@ class Heat(BaseModel, frozen=True):
     high: float
     """The temperatures to expect: estimates at first, and then those of the coarsest solve."""
     rayleigh: float = 0.0
+    about: str = "the height"
+    """The length of the Rayleigh number, in words."""
+    transition: float = TURBULENT_RAYLEIGH
+    """The Rayleigh number from which natural convection is turbulent."""
     richardson: float = 0.0
     """Buoyancy against the inertia of a forced flow."""
     frequency: float = 0.0
@@ -45,5 +51,6 @@ class Heat(BaseModel, frozen=True):
         if not self.material.is_fluid:
             return f"conduction{among}"
         if self.is_natural:
-            return f"natural convection{among}: {flow.partition(',')[0]}, at Ra {self.rayleigh:.3g}"
+            model = flow.partition(",")[0]
+            return f"natural convection{among}: {model}, at Ra {self.rayleigh:.3g} on {self.about}"
         return f"{'mixed' if self.is_buoyant else 'forced'} convection{among}: {flow}"

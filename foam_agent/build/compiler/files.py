@@ -1,0 +1,55 @@
+"""The files that every physics writes in the same way, each from its own entries."""
+
+from collections.abc import Mapping
+
+from foam_agent.build.compiler.conditions import Conditions
+from foam_agent.build.compiler.free_surface.state import FRACTION
+from foam_agent.build.compiler.regime import Regime
+from foam_agent.build.compiler.turbulence import inflow_turbulence
+from foam_agent.openfoam.changes import NewFile
+from foam_agent.openfoam.closures import DIMENSIONS
+from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.writing import Entries, new_file, uniform
+from foam_agent.problem.model import Problem
+from foam_agent.problem.values import in_space
+
+_DIMENSIONS = DIMENSIONS | {
+    "U": "[0 1 -1 0 0 0 0]",
+    "T": "[0 0 0 1 0 0 0]",
+    "p": "[1 -1 -2 0 0 0 0]",
+    "p_rgh": "[1 -1 -2 0 0 0 0]",
+    FRACTION: "[0 0 0 0 0 0 0]",
+}
+_KINEMATIC = _DIMENSIONS | {"p": "[0 2 -2 0 0 0 0]"}
+
+
+def field_files(
+    regime: Regime, own: Mapping[str, str], patches: Mapping[str, Conditions], region: str = ""
+) -> list[NewFile]:
+    """`own` are the starting values of a physics' own fields. Those of the turbulence are added."""
+    inflow = inflow_turbulence(regime, regime.drive.speed) | {"alphat": 0}
+    of_heat = ["alphat"] if regime.turbulence and "T" in own else []
+    start = {**own, **{name: uniform(inflow[name]) for name in (*regime.turbulence_fields, *of_heat)}}
+    is_kinematic = not own.keys() & {"T", "p_rgh"}
+    return [
+        new_file(
+            in_region("0", region, name),
+            {
+                "dimensions": (_KINEMATIC if is_kinematic else _DIMENSIONS)[name],
+                "internalField": value,
+                "boundaryField": {patch: conditions[name] for patch, conditions in patches.items()},
+            },
+            f"The starting values and the boundaries of {name}",
+            "volVectorField" if name == "U" else "volScalarField",
+        )
+        for name, value in start.items()
+    ]
+
+
+def gravity_of(problem: Problem) -> tuple[float, float, float]:
+    return in_space(problem.physics.gravity or (0, 0))
+
+
+def gravity_file(problem: Problem) -> NewFile:
+    entries: Entries = {"dimensions": "[0 1 -2 0 0 0 0]", "value": gravity_of(problem)}
+    return new_file("constant/g", entries, "Gravity", "uniformDimensionedVectorField")
