@@ -18,9 +18,10 @@ from foam_agent.flows.pipeline import carry_out
 from foam_agent.meshing.specification import of_kind
 from foam_agent.problem.model import DEFAULT_ACCURACY
 from foam_agent.problem.requirements import Output
+from foam_agent.reading.changes.alteration import Alteration
 from foam_agent.report.study import write_study_report
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import Alteration, FollowUp
+from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.result import SimulationResult
 from foam_agent.settings import Settings
@@ -46,7 +47,7 @@ def run_study(out: Path, study: Study, settings: Settings) -> StudyResult:
     with RunFolder(root=folder.root).claimed():
         planned = _planned(study, folder, base)
         folder.save(study)
-        points = _solved(planned, folder, base, study.jobs)
+        points = _solved(planned, folder, base, study)
         if study.kind == "sweep":
             result = judge_sweep(folder, points)
         else:
@@ -73,16 +74,14 @@ def _planned(study: Study, folder: StudyFolder, base: Run) -> list[PlannedPoint]
 
 
 def _solved(
-    planned: Sequence[PlannedPoint], folder: StudyFolder, base: Run, jobs: int | None
+    planned: Sequence[PlannedPoint], folder: StudyFolder, base: Run, study: Study
 ) -> list[PointResult]:
     draws = any(each.what == "picture" for each in of_kind(Output, base.folder.load().requirements))
     settings = base.settings.model_copy(update={"pictures": draws})
-    calls = [
-        {"name": words_of(point), "point": point, "given": given, "folder": folder, "settings": settings}
-        for point, given in planned
-    ]
+    shared = {"is_level": study.kind == "refine", "folder": folder, "settings": settings}
+    calls = [{"name": words_of(point), "point": point, "given": given, **shared} for point, given in planned]
     announce("Study", f"{len(calls)} runs, in {folder.runs}")
-    at_once = jobs or max(1, (os.cpu_count() or 1) // (1 if settings.slurm else ranks_of(base.case)))
+    at_once = study.jobs or max(1, (os.cpu_count() or 1) // (1 if settings.slurm else ranks_of(base.case)))
     results = {}
     for result in concurrently(study_point, calls, at_once):
         results[words_of(result.values)] = result
@@ -92,14 +91,15 @@ def _solved(
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
 def study_point(
-    name: str, point: Point, given: Alteration | None, folder: StudyFolder, settings: Settings
+    name: str, point: Point, given: Alteration | None, is_level: bool, folder: StudyFolder, settings: Settings
 ) -> PointResult:
     stop_if_interrupted()
     run = Run(folder=folder.run_for(name), settings=settings)
     place = run.folder.root.relative_to(folder.root)
     try:
-        follows = FollowUp(origin=folder.base.root, given=given, is_level=given is not None)
-        new = RunRecord(request=name, follows=follows)
+        new = RunRecord(
+            request=name, follows=FollowUp(origin=folder.base.root, given=given, is_level=is_level)
+        )
         return PointResult.of(point, place, _see_through(run, new))
     except Exception as error:  # noqa: BLE001  # one point's crash is its result, and must not stop the others
         stop_if_interrupted()

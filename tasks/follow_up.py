@@ -20,10 +20,10 @@ from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.script import Script, edited_fields
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Model
+from foam_agent.reading.changes.of_case import read_change, refuse_if_empty
 from foam_agent.reading.changes.words import read_change as read_problem_change
 from foam_agent.reading.rules.accuracy import read_accuracy
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import MeshChoice, RunRecord
 from foam_agent.runs.registry import Registry
 from foam_agent.runs.values import Recipe, Specification, Submission
@@ -31,7 +31,6 @@ from foam_agent.studies import carrying
 from foam_agent.studies.compiled import changed_problem, earlier_problem, merged_statements
 from foam_agent.studies.inheritance import earlier_run, inherit
 from foam_agent.studies.precedence import merge
-from foam_agent.studies.reading import read_change, refuse_if_empty
 from foam_agent.studies.scaling import cell_count, scale_cells, use_blocks
 from foam_agent.tasks.architect import copy_own_case
 from foam_agent.tasks.compiler import compiled_plan
@@ -59,7 +58,7 @@ def follow(run: Run, submission: Submission) -> tuple[Specification, Recipe]:
     ensure_mesh(case, run.settings.time_limit)
     change = follows.given or read_change(request, case, earlier.tutorial, earlier.requirements, run.model)
     refuse_if_empty(change)
-    merged = merge(case, earlier.requirements, ledger, change.requirements, request)
+    merged = merge(case, earlier.requirements, ledger, change)
     read = {
         "change": change.model_copy(update={"requirements": tuple(merged.stated)}),
         "superseded": tuple(merged.superseded),
@@ -83,12 +82,15 @@ def _follow_problem(
             f"{by_hand[0].file} was changed by hand in {follows.origin / 'case'}, and a compiled case is "
             "written afresh. Give that case to --from, or put the change under `overrides` in problem.yaml."
         )
-    words = "" if follows.given else carried.request
-    change = read_problem_change(words, earlier_problem(earlier, run.case, run.settings), run.client)
-    read = follows.given or Alteration(requirements=tuple(change.statements), answers=tuple(change.answers))
+    assert earlier.problem
+    assert earlier.regime
+    if not (read := follows.given):
+        before = earlier_problem(earlier, run.case, run.settings)
+        read = read_problem_change(carried.request, before, run.client).alteration
+    problem = changed_problem(earlier.problem, read, carried.request, is_level=follows.is_level)
     specification = carried.replace(
-        problem=changed_problem(change, carried.request, is_level=follows.is_level),
-        requirements=merged_statements(carried.requirements, change),
+        problem=problem,
+        requirements=merged_statements(carried.requirements, read, earlier.regime, problem),
         observed=earlier.observed if follows.is_level else Observed(),
         builder_reason="it changes a compiled run",
         follows=follows.model_copy(update={"change": read}),

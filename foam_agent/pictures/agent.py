@@ -51,11 +51,11 @@ def draw_pictures(
     still_changing: bool,
 ) -> list[DrawnPicture]:
     """Those that were asked for or else, with no reasoner's help, the usual ones."""
-    if not (wishes := wanted_pictures(survey.requirements)):
+    if not (asked_for := wanted_pictures(survey.requirements)):
         return draw_typed(survey, usual_pictures(survey, still_changing=still_changing), process, graphics)
     typed: list[tuple[Output, Picture]] = []
     others: list[DrawnPicture] = []
-    for number, wanted in enumerate(wishes, start=1):
+    for number, wanted in enumerate(asked_for, start=1):
         try:
             described = _described(wanted, survey, visualizer, MAX_PICTURES - len(typed) - len(others))
             typed += [(wanted, picture) for picture in described if picture.kind != "script"]
@@ -81,7 +81,7 @@ def undrawn(wanted: Output | None, fault: str) -> DrawnPicture:
 
 
 def with_pictures(ledger: Ledger, drawn: Sequence[DrawnPicture]) -> Ledger:
-    """A wish is confirmed only if every picture that it stands for was drawn as asked."""
+    """A requirement is confirmed only if every picture that it stands for was drawn as asked."""
     return ledger.model_copy(update={"entries": tuple(_entry(entry, drawn) for entry in ledger.entries)})
 
 

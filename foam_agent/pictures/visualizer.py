@@ -11,7 +11,7 @@ from foam_agent.protocols import FailedScript
 
 class Visualizer(Protocol):
     def pictures(self, wanted: Output, survey: Survey) -> list[Picture]:
-        """What one wish for pictures stands for. Empty if it names nothing in particular."""
+        """What one request for pictures stands for. Empty if it names nothing in particular."""
 
     def picture_script(
         self, wanted: Output, survey: Survey, renderer: Renderer, failures: Sequence[FailedScript]

@@ -4,10 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from foam_agent.openfoam.changes import Change
 from foam_agent.problem.ledger import Assumption
 from foam_agent.problem.requirements import Requirement
-from foam_agent.protocols import FileTask
+from foam_agent.reading.changes.alteration import Alteration
 
 AS_IT_IS = "The same case"
 """The request of a follow-up that changes nothing."""
@@ -27,18 +26,6 @@ class Superseded(BaseModel, frozen=True):
             value=self.rule + (f" (now {found})" if found else ""),
             source="follow-up",
         )
-
-
-class Alteration(BaseModel, frozen=True):
-    """What a follow-up changes."""
-
-    requirements: tuple[Requirement, ...] = ()
-    refinement: float = 1
-    """How many times smaller every cell becomes."""
-    edits: tuple[Change, ...] = ()
-    files: tuple[FileTask, ...] = ()
-    answers: tuple[str, ...] = ()
-    """The names of those that it asks of a Problem."""
 
 
 class FollowUp(BaseModel, frozen=True):

@@ -8,10 +8,12 @@ from foam_agent.build.compiler.physics import set_up
 from foam_agent.build.compiler.regime import Observed, Regime
 from foam_agent.geometry.survey import survey
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.problem.editing import edited
 from foam_agent.problem.file import with_paths_from
 from foam_agent.problem.model import MeshOptions, Problem
 from foam_agent.problem.requirements import NamedEntry, Requirement, Resources, TimeControl
-from foam_agent.reading.changes.change import Change, Earlier
+from foam_agent.reading.changes.alteration import Alteration
+from foam_agent.reading.changes.change import Earlier
 from foam_agent.runs.follow_up import AS_IT_IS
 from foam_agent.runs.record import RunRecord
 from foam_agent.settings import Settings
@@ -36,8 +38,8 @@ def earlier_problem(record: RunRecord, case: Case, settings: Settings) -> Earlie
     return Earlier(record.problem, record.regime, cells, step, regime_of)
 
 
-def changed_problem(change: Change, request: str, *, is_level: bool) -> Problem:
-    problem = change.problem
+def changed_problem(earlier: Problem, change: Alteration, request: str, *, is_level: bool) -> Problem:
+    problem = edited(earlier, change.values)
     if is_level:
         mesh = MeshOptions.model_validate(problem.mesh.model_dump(exclude={"cells", "size"}))
         problem = problem.model_copy(update={"mesh": mesh, "accuracy": _ACCURACY_OF_A_LEVEL})
@@ -46,14 +48,19 @@ def changed_problem(change: Change, request: str, *, is_level: bool) -> Problem:
     return problem.model_copy(update={"title": f"{problem.title}; {request}"[:_LONGEST_TITLE]})
 
 
-def merged_statements(older: Sequence[Requirement], change: Change) -> list[Requirement]:
+def merged_statements(
+    older: Sequence[Requirement], change: Alteration, earlier: Regime, problem: Problem
+) -> list[Requirement]:
     """After a change between steady and unsteady, an earlier count of iterations would pass for seconds."""
-    newer = set(map(_subject, change.statements))
-    is_retimed = change.touches("physics.time") and change.earlier.regime.steady != (
-        change.problem.physics.time == "steady"
+    newer = set(map(_subject, change.requirements))
+    is_retimed = any(path.startswith("physics.time") for path in change.values) and earlier.steady != (
+        problem.physics.time == "steady"
     )
     kept = [each for each in older if _subject(each) not in newer]
-    return [*(each for each in kept if not (is_retimed and each.kind == "time_control")), *change.statements]
+    return [
+        *(each for each in kept if not (is_retimed and each.kind == "time_control")),
+        *change.requirements,
+    ]
 
 
 def _subject(statement: Requirement) -> str:

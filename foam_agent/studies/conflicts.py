@@ -8,8 +8,8 @@ from foam_agent.meshing.specification import definite_bodies, of_kind
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.inputs import built_mesh, source_field
-from foam_agent.openfoam.patches import patches_for
 from foam_agent.openfoam.scales import case_scales
+from foam_agent.openfoam.targets import field_of, is_speed, patches_of
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import (
     Body,
@@ -46,23 +46,8 @@ _EDDY_FIELDS = ("k", "epsilon", "omega", "nut", "nuTilda", "alphat")
 _WRITING = {"write_interval", "write_every_steps"}
 
 
-def is_speed(stated: Requirement) -> bool:
-    return isinstance(stated, BoundaryValue) and _field(stated) == "U"
-
-
 def is_cell_size(stated: Requirement) -> bool:
     return isinstance(stated, Refinement) and not (stated.boundary or stated.region)
-
-
-def patches_of(stated: Requirement, case: Case) -> set[str]:
-    boundary = getattr(stated, "boundary", None)
-    meshes = ((region, built_mesh(case, region)) for region in (case.regions or [""] if boundary else ()))
-    return {
-        patch.name
-        for region, mesh in meshes
-        if mesh and boundary
-        for patch in patches_for(boundary, case, mesh.facts, region)
-    }
 
 
 @dataclass(frozen=True)
@@ -111,7 +96,7 @@ class Conflicts:
         shared = patches_of(new, self.case) & patches_of(old, self.case)
         if not shared and new.boundary != old.boundary:
             return False
-        fields = (_field(new), _field(old))
+        fields = (field_of(new), field_of(old))
         if fields[0] == fields[1]:
             # "Fixed value" and the value itself are one statement in two halves.
             return new.kind == old.kind or "fixedValue" not in map(_condition, (new, old))
@@ -142,7 +127,7 @@ class Conflicts:
             )
             by_speed = number.name == "Ma" or (number.name == "Re" and keeps_fluid)
             if by_speed and isinstance(old, BoundaryValue) and any(old.value):
-                if _field(old) == ("T" if new_speed and number.name == "Ma" else "U"):
+                if field_of(old) == ("T" if new_speed and number.name == "Ma" else "U"):
                     return f"gives way to the new {number.name}: the fluid stays as it is"
             elif not by_speed and not keeps_fluid and _sets_viscosity(old) and self._is_pinned(number):
                 return f"gives way to the new {number.name}: the viscosity changes"
@@ -154,7 +139,7 @@ class Conflicts:
 
     def _left_behind(self, old: Requirement) -> str:
         if any(each.aspect == "turbulence" and each.name == "laminar" for each in of_kind(Model, self.newer)):
-            of_eddies = isinstance(old, OnBoundary | InitialValue) and _field(old) in _EDDY_FIELDS
+            of_eddies = isinstance(old, OnBoundary | InitialValue) and field_of(old) in _EDDY_FIELDS
             if of_eddies or "wallfunction" in _condition(old).lower():
                 return "has no meaning in laminar flow"
         if isinstance(old, InitialValue) and old.field == "U" and not old.region and any(old.value):
@@ -185,14 +170,6 @@ class Conflicts:
             case Cells() if old.bound == "at_most" and kinds & {"cells", "refinement"}:
                 return "gives way to the new mesh"
         return ""
-
-
-def _field(stated: OnBoundary | InitialValue) -> str | None:
-    """The field that a statement decides, whatever it measures."""
-    measure = getattr(stated, "measure", "value")
-    if measure != "value":
-        return {"heat_flux": "T", "turbulence_intensity": "k"}.get(measure, "U")
-    return stated.field and stated.field.removesuffix("_rgh")
 
 
 def _condition(stated: Requirement) -> str:

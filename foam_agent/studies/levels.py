@@ -15,7 +15,7 @@ from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Edit, assumed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.problem.requirements import Output, TimeControl
-from foam_agent.runs.follow_up import Alteration
+from foam_agent.reading.changes.alteration import Alteration
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.convergence import LEAST_RATIO
 
@@ -25,14 +25,6 @@ _RESIDUAL, _DIGITS = 1e-7, 10
 _STEADY_CRITERION = re.compile(r"SIMPLE/residualControl/[^/]+")
 _SOLVER_TOLERANCE = re.compile(r"solvers/[^/]+/tolerance")
 _ALTERS_THE_ERROR = ("fvSchemes", "MeshDict", "turbulenceProperties", "momentumTransport")
-_SPOKEN = {
-    "y_plus(_min|_max)?": "y+",
-    "nusselt": "Nusselt number",
-    "force_[xyz]|side_force": "forces",
-    "heat_flow": "wall heat flux",
-    "average_t": "mean temperature at the outlet",
-}
-"""The words that ask for a quantity, where its name in a record is not those words."""
 
 
 def factors(ratio: float) -> list[float]:
@@ -93,13 +85,6 @@ def tighter_tolerances(case: Case, residual: float) -> Iterator[Edit]:
 def key_among(name: str, quantities: Sequence[str]) -> str | None:
     spelt = re.sub(r"[\s_-]+", "_", name.strip()).lower().removeprefix("the_")
     return next((key for key in quantities if key.lower() == spelt), None)
-
-
-def request_for(name: str) -> str:
-    """The follow-up that adds a quantity, given by its name in a record or in words."""
-    spoken = (words for key, words in _SPOKEN.items() if re.fullmatch(key, name, re.IGNORECASE))
-    words = next(spoken, " ".join(name.replace("_", " ").split()))
-    return f"Report the {re.sub(r'(?i)^the ', '', words)}"
 
 
 def refuse_unmeasured(name: str, base: RunRecord) -> None:

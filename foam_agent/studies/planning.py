@@ -8,14 +8,16 @@ from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.blocks import refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.problem.editing import is_path
+from foam_agent.reading.changes.alteration import Alteration
+from foam_agent.reading.changes.of_case import request_for
 from foam_agent.reading.problem.rules import read_by_rules
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import AS_IT_IS, Alteration
+from foam_agent.runs.follow_up import AS_IT_IS
 from foam_agent.runs.record import RunRecord
 from foam_agent.runs.request import clean_request
 from foam_agent.settings import Settings
 from foam_agent.studies import levels
-from foam_agent.studies.binding import refuse_unbound, refuse_unread
+from foam_agent.studies.binding import changes_of_case, changes_of_problem
 from foam_agent.studies.compiled import earlier_problem
 from foam_agent.studies.folder import Study
 from foam_agent.studies.inheritance import earlier_run
@@ -25,15 +27,15 @@ from foam_agent.studies.scaling import refuse_unscalable
 
 class PlannedPoint(NamedTuple):
     values: Point
-    change: Alteration | None = None
-    """Given where the values' words do not say it."""
+    change: Alteration | None
+    """None if a value cannot be read. The point's own run then stops with the cause."""
 
 
 def request_to_measure(quantity: str, origin: Path) -> str:
     """Adds the quantity, unless the earlier run has it."""
     answers = earlier.quantities if (earlier := earlier_run(origin)) else {}
     numbers = [name for name, answer in answers.items() if answer.value is not None]
-    return AS_IT_IS if levels.key_among(quantity, numbers) else clean_request(levels.request_for(quantity))
+    return AS_IT_IS if levels.key_among(quantity, numbers) else clean_request(request_for(quantity))
 
 
 def request_to_plan(study: Study) -> str:
@@ -59,10 +61,10 @@ def planned_points(study: Study, base: RunFolder, case: Case, settings: Settings
         raise RefusedError(record.message)
     if study.ratio is None:
         if record.problem:
-            refuse_unread(study.points, earlier_problem(record, case, settings))
+            changes = changes_of_problem(study.points, earlier_problem(record, case, settings))
         else:
-            refuse_unbound(study.points, case, record)
-        return [PlannedPoint(point) for point in study.points]
+            changes = changes_of_case(study.points, case, record)
+        return list(map(PlannedPoint, study.points, changes))
     factors = levels.factors(study.ratio)
     if record.problem:
         _refuse_unrefinable(base, record, factors[-1])

@@ -36,7 +36,7 @@ def combined(first: Sequence[Point], second: Sequence[Point]) -> list[Point]:
 
 
 def words_of(point: Point) -> str:
-    """The follow-up request that makes the point."""
+    """The point's name, which is also the request in its run's record."""
     return "; ".join(f"{name} = {value}" for name, value in point.items())
 
 

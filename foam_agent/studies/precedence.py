@@ -1,7 +1,6 @@
 """Joins an earlier ledger and a follow-up's statements, so that the newer wins in whatever form it comes."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,13 +11,14 @@ from foam_agent.errors import RefusedError
 from foam_agent.meshing.specification import of_kind
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.scales import case_scales
+from foam_agent.openfoam.targets import is_speed, patches_of
 from foam_agent.problem.ledger import Ledger
 from foam_agent.problem.requirements import Body, Boundary, Domain, Output, Requirement
+from foam_agent.reading.changes.alteration import Alteration
 from foam_agent.runs.follow_up import Superseded
-from foam_agent.studies.conflicts import Conflicts, is_speed, patches_of
+from foam_agent.studies.conflicts import Conflicts
 
 _OF_THE_MESH = ("extent", "cells", "domain", "body", "free_shape", "refinement", "boundary_role", "mesh_file")
-_ADDING = re.compile(r"\b(?:add|another|second|third|extra|also)\b", re.IGNORECASE)
 _KEPT_DETAILS = {
     "boundary_value": ("profile", "direction"),
     "flow_number": ("length",),
@@ -40,13 +40,11 @@ class Merged:
     reshapes: bool
 
 
-def merge(
-    case: Case, older: Sequence[Requirement], ledger: Ledger, newer: Sequence[Requirement], words: str
-) -> Merged:
+def merge(case: Case, older: Sequence[Requirement], ledger: Ledger, change: Alteration) -> Merged:
     """`case` is the earlier run's, meshed. Only a contradiction among the newer statements is refused."""
-    refuse_impossible(case, newer)
-    newer = [each for each in newer if not _is_mere_mention(each, case, older)]
-    conflicts = Conflicts(case, older, newer, ledger, adds_body=bool(_ADDING.search(words)))
+    refuse_impossible(case, change.requirements)
+    newer = [each for each in change.requirements if not _is_mere_mention(each, case, older)]
+    conflicts = Conflicts(case, older, newer, ledger, change.adds_body)
     stated = [_completed(each, conflicts) for each in newer]
     kept: list[Requirement] = []
     superseded = []

@@ -7,8 +7,8 @@ from foam_agent.answers.display_units import Units
 from foam_agent.answers.quantity import Quantity
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
+from foam_agent.reading.changes.alteration import Alteration
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import Alteration
 from foam_agent.runs.record import RunRecord
 from foam_agent.studies.convergence import Convergence, convergence_of
 from foam_agent.studies.folder import StudyFolder

@@ -4,6 +4,7 @@ import pytest
 
 from foam_agent import RefusedError, refine, replay, resume, simulate, sweep
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.runs.folder import RunFolder
 from foam_agent.tasks.confirmation import asking
 from support.running import CAVITY, contents, edit, times
 from support.scripted_model import ScriptedModel
@@ -118,6 +119,8 @@ def test_a_sweep_of_a_problems_length_has_bands_that_hold_poiseuilles_drop(tmp_p
     (file := tmp_path / "gap.yaml").write_text(GAP)
     result = sweep(out=tmp_path / "sweep", problem=file, vary=["regions.oil.shape.to.x=20,40 mm"], jobs=1)
     assert result.exit_code == 0, result.message
+    point = RunFolder(root=result.folder / result.points[0].folder).load()
+    assert point.follows.given.values["regions.oil.shape.to.x"].value == "20 mm"
     for row, length in zip(result.table(), (0.02, 0.04), strict=True):
         exact = 12 * 0.1 * 0.01 * length / 0.01**2
         assert abs(row["drop [Pa]"] - exact) <= row["drop uncertainty [Pa]"] < 0.05 * exact

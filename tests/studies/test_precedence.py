@@ -4,8 +4,8 @@ from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.knowledge.template import materialise
 from foam_agent.openfoam.case import Case
 from foam_agent.problem.ledger import Ledger
+from foam_agent.reading.changes.of_case import read_change, unread
 from foam_agent.studies.precedence import merge
-from foam_agent.studies.reading import read_change, unread
 from support.running import CAVITY
 
 
@@ -37,8 +37,8 @@ def read(words, case, older=()):
     ],
 )
 def test_the_newer_statement_wins_in_any_form(cavity, earlier, later, gone):
-    older, newer = read(earlier, cavity).requirements, read(later, cavity).requirements
-    merged = merge(cavity, older, Ledger(), newer, later)
+    older, change = read(earlier, cavity).requirements, read(later, cavity)
+    newer, merged = change.requirements, merge(cavity, older, Ledger(), change)
     assert not unread([*older, *newer])
     assert {each.requirement.kind for each in merged.superseded} == gone
     assert merged.requirements == [*(each for each in older if each.kind not in gone), *newer]

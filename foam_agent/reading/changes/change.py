@@ -9,6 +9,8 @@ from foam_agent.problem.editing import NewValue, edited
 from foam_agent.problem.model import Problem
 from foam_agent.problem.requirements import Requirement
 from foam_agent.problem.sources import Source
+from foam_agent.reading.changes.alteration import Alteration
+from foam_agent.reading.details import with_details
 from foam_agent.reading.problem.drafts import Value, plain
 
 _Kind = TypeVar("_Kind")
@@ -41,6 +43,14 @@ class Change:
     @property
     def problem(self) -> Problem:
         return edited(self.earlier.problem, self.values)
+
+    @property
+    def alteration(self) -> Alteration:
+        return Alteration(
+            values=self.values,
+            requirements=tuple(map(with_details, self.statements)),
+            answers=tuple(self.answers),
+        )
 
     def put(self, path: str, value: Value) -> None:
         source = Source(kind=value.kind, quote=value.quote, reason=value.reason)

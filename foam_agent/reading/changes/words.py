@@ -12,10 +12,21 @@ from foam_agent.reading.model.client import ModelClient
 
 
 def read_change(words: str, earlier: Earlier, client: ModelClient | None = None) -> Change:
-    """Refuses unless all of it is read. A clause may also be `PATH = VALUE`, as a sweep's point is."""
+    """Refuses unless all of it is read. A clause may also be `PATH = VALUE`."""
     clauses = [clause.partition("=") for clause in words.split(";")]
     paths = {name.strip(): value.strip() for name, _, value in clauses if value and is_path(name.strip())}
     rest = ";".join("".join(clause) for clause in clauses if clause[0].strip() not in paths)
+    return _read(paths, rest, earlier, client)
+
+
+def read_point(point: Mapping[str, str], earlier: Earlier) -> Change:
+    """A sweep's point. A path takes its value directly; only a name that the user put in words is read."""
+    paths = {name: value for name, value in point.items() if is_path(name)}
+    named = (f"{name} = {value}" for name, value in point.items() if name not in paths)
+    return _read(paths, "; ".join(named), earlier, None)
+
+
+def _read(paths: Mapping[str, str], rest: str, earlier: Earlier, client: ModelClient | None) -> Change:
     change = _with_paths(paths, earlier)
     if rest.strip():
         read_by_rules(rest, change)

@@ -9,6 +9,7 @@ from foam_agent.openfoam.conditions import constant, imposed
 from foam_agent.openfoam.inputs import built_mesh, source_field
 from foam_agent.openfoam.patches import roles
 from foam_agent.openfoam.scales import case_scales
+from foam_agent.openfoam.targets import is_speed, patches_of
 from foam_agent.problem.requirements import (
     Boundary,
     BoundaryValue,
@@ -17,9 +18,8 @@ from foam_agent.problem.requirements import (
     Requirement,
     TimeControl,
 )
+from foam_agent.reading.changes.alteration import Alteration
 from foam_agent.reading.rules.multiples import MULTIPLES, meaning_of
-from foam_agent.runs.follow_up import Alteration
-from foam_agent.studies.conflicts import is_speed, patches_of
 
 _DRIVERS = {"inflow": ("inlet", "far_field"), "wall_speed": ("moving_wall",)}
 _RATES = {

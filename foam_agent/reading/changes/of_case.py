@@ -1,4 +1,4 @@
-"""From a follow-up's words to a change of the earlier case."""
+"""From a follow-up's words to a change of a tutorial's run, or of a user's own case."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,21 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.inputs import built_mesh, is_steady
 from foam_agent.problem.requirements import Requirement
 from foam_agent.protocols import Architect, Context, Reading
+from foam_agent.reading.changes.alteration import Alteration
+from foam_agent.reading.changes.factors import read_relative
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.rules.multiples import without_carrying_on
 from foam_agent.reading.rules.reasoner import MAX_REQUEST_CHARACTERS, RulesReasoner
-from foam_agent.runs.follow_up import Alteration
-from foam_agent.studies.relative import read_relative
+
+_ADDING = re.compile(r"\b(?:add|another|second|third|extra|also)\b", re.IGNORECASE)
+_SPOKEN = {
+    "y_plus(_min|_max)?": "y+",
+    "nusselt": "Nusselt number",
+    "force_[xyz]|side_force": "forces",
+    "heat_flow": "wall heat flux",
+    "average_t": "mean temperature at the outlet",
+}
+"""The words that ask for a quantity, where its name in a record is not those words."""
 
 
 def read_change(
@@ -33,7 +43,19 @@ def read_change(
         if model and (is_too_long or unread(reading.requirements)):
             reading = _read(model, context)
     found = (*relative.requirements, *reading.requirements)
-    return Alteration(requirements=found, refinement=relative.refinement, files=reading.files)
+    return Alteration(
+        requirements=found,
+        refinement=relative.refinement,
+        files=reading.files,
+        adds_body=bool(_ADDING.search(words)),
+    )
+
+
+def request_for(name: str) -> str:
+    """The follow-up that adds a quantity, given by its name in a record or in words."""
+    spoken = (words for key, words in _SPOKEN.items() if re.fullmatch(key, name, re.IGNORECASE))
+    words = next(spoken, " ".join(name.replace("_", " ").split()))
+    return f"Report the {re.sub(r'(?i)^the ', '', words)}"
 
 
 def unread(requirements: Sequence[Requirement]) -> list[Requirement]:
