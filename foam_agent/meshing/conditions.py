@@ -58,10 +58,13 @@ class TutorialFields:
 
     def example(self, name: str, role: Role) -> Tree | None:
         found = self.written(name, self.examples.get(role, ""), is_wall=role == "wall") or {}
-        portable = _PORTABLE.fullmatch(str(found.get("type"))) and not re.search(
-            r"nonuniform|[$#]", as_text(found)
+        kind = str(found.get("type"))
+        # A tutorial's "inlet" may be closed, and then has the conditions of a wall.
+        if role != "wall" and "WallFunction" in kind:
+            return None
+        return (
+            found if _PORTABLE.fullmatch(kind) and not re.search(r"nonuniform|[$#]", as_text(found)) else None
         )
-        return found if portable else None
 
     @property
     def speed(self) -> float:
