@@ -235,7 +235,10 @@ class Answers:
 
     def _on_walls(self, claim: Claim) -> Named:
         name, layout = claim.name, self.layout
-        if name in ("heat", "nusselt"):
+        turning = [one for one in self.walls.moving if "rotation" in self.walls.conditions[one]]
+        if name == "heat" and len(turning) == 1 and not self.walls.heated:
+            yield "power", {"type": "power", "boundary": turning[0]}
+        elif name in ("heat", "nusselt"):
             yield from self._of_heat(claim)
         elif name == "reattachment" and layout.kind in ("step", "expansion"):
             yield name, {"type": name, "boundary": self.walls.boundary([next(iter(layout.walls))])}

@@ -4,6 +4,7 @@ import math
 
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.fittings import half_angle_of
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size, polygon
 
 _LONG = "the body is taken as long across the flow, and results are for each metre of it"
@@ -107,13 +108,15 @@ def _airfoil(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> 
     section = facts.said("naca", sections[0].name) if sections else facts.ask("Which NACA section is it?")
     chord = facts.take("chord") or facts.take("length", owners) or facts.take("size", owners)
     chord = chord or free_size(facts, viscosity, "chord")
+    if facts.find("trait", "2d", "per_depth"):
+        facts.take("depth")
     return dimensions(facts, "2d", _LONG), {"type": "airfoil", "naca": section, "chord": chord}, chord
 
 
 def _block(
     facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]
 ) -> tuple[Value, Data, Value]:
-    facts.trait("square", "rectangular")
+    facts.trait("square", "rectangular", "facing")
     if len(ends := facts.values("position", owners, shape="vector")) == 2:
         return _between_corners(facts, *map(facts.value_of, ends))
     sizes = _block_sizes(facts, viscosity, kind, owners)
@@ -142,6 +145,8 @@ def _block_sizes(facts: Facts, viscosity: Value | None, kind: str, owners: tuple
     """Along the flow first, and upward last."""
     product = facts.take("size", owners, shape="product") or facts.take("section", shape="product")
     sizes = [made_of(size, product) for size in product.value] if product else []
+    if kind == "plate" and facts.values("width", owners) and facts.values("height", owners):
+        sizes = [size for name in ("width", "height") if (size := facts.take(name, owners))]
     if kind in ("square", "cube", "plate") and not sizes:
         names = ("side", "size", "width", "height", *(("length",) if kind == "cube" else ()))
         side = next((size for name in names if (size := facts.take(name, owners))), None)
@@ -187,8 +192,7 @@ def _flat_plate(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) 
 
 def _supersonic(facts: Facts, kind: str, owners: tuple[str, ...]) -> Layout:
     """The flow ahead of a cone's or a wedge's base, which nothing behind it can reach."""
-    whole = facts.take("included_angle")
-    angle = facts.take("half_angle") or (whole and made_of(whole.value / 2, whole))
+    angle = half_angle_of(facts)
     if not angle and (bare := facts.take("angle")):
         angle = made_of(bare.value, bare, assumed(0, "the angle is between the surface and the stream"))
     angle = angle or facts.ask(f"What is the {kind}'s half angle?")

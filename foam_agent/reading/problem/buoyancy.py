@@ -18,7 +18,7 @@ _PROPERTIES = ("density", "viscosity", "conductivity", "heat_capacity", "expansi
 
 def gravity_of(facts: Facts, layout: Layout, *, is_heated: bool) -> Value | None:
     """Only in an enclosure. Elsewhere a word of gravity stays unread, as its direction is open."""
-    if not is_heated:
+    if not is_heated or layout.flow != "closed":
         facts.accept(*(one for one in facts.find("thing", "") if one.sides == ("horizontal",)))
     if facts.trait("no_gravity") or layout.flow != "closed" or not is_heated:
         return None

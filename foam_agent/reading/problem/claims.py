@@ -5,10 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from foam_agent.problem.units import Datum, Quantity
+from foam_agent.problem.units import Quantity
+from foam_agent.reading.problem.background import without_background, without_labels
 from foam_agent.reading.problem.corrections import with_slips_mended
-from foam_agent.reading.problem.denials import without_asides, without_denied
-from foam_agent.reading.problem.labels import label_of, listed_with, measure_beside, measures_a_run
+from foam_agent.reading.problem.denials import without_denied
+from foam_agent.reading.problem.labels import (
+    label_of,
+    listed_with,
+    measure_beside,
+    name_in_context,
+    peak_beside,
+)
 from foam_agent.reading.problem.owners import kind_of_owner, owner_of, port_of, sides_of
 from foam_agent.reading.problem.sentence import (
     HEAT_SIDES,
@@ -24,8 +31,8 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
 _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
 _THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
-_NEEDING_AN_OWNER = ("", "size", "position", "pressure", "temperature")
-"""A request may well hold two of these, so a correction does not show which it means."""
+_OF_A_PLACE = ("pressure_drop", "reference_height", "solid_fraction")
+"""Unlike "long" or "wide", words such as "above the outlet" say something though they label no number."""
 _POINTING = ("this", "my", "our", "the")
 
 
@@ -53,49 +60,21 @@ class Claim:
 
 
 def claims_of(request: str) -> list[Claim]:
+    """With a `remark` over each stretch of words that revises another, or may be revised."""
     claims: list[Claim] = []
-    for index, tokens in enumerate(sentences_of(request)):
+    text = without_labels(request)
+    for index, tokens in enumerate(sentences_of(text)):
+        tokens, remarks = without_background(tokens, text)
         tokens = with_slips_mended(tokens)
         marks = [one for one in tokens if one.kind == "correction"]
         # An "entrance correction" corrects nothing that was said.
-        is_correcting = marks and all(
-            one.kind in ("link", "pause") for one in tokens[: tokens.index(marks[0])]
-        )
-        tokens = without_denied(without_asides([one for one in tokens if one not in marks]))
-        found = [replace(claim, sentence=index) for claim in _claims_in(Sentence(with_sides_joined(tokens)))]
-        corrections = [one for one in found if is_correcting and one.kind == "value"]
-        claims = _without_corrected(claims, corrections) + found
-    for word in [one for one in claims if one.kind == "datum"]:
-        claims = _with_datum(claims, word)
+        if marks and all(one.kind in ("link", "pause") for one in tokens[: tokens.index(marks[0])]):
+            remarks.append(Token("remark", "correction", *span_of(tokens)))
+        tokens = without_denied([one for one in tokens if one not in marks], text)
+        found = [Claim(one.kind, one.meaning, one.start, one.end) for one in remarks]
+        found += _claims_in(Sentence(with_sides_joined(tokens)))
+        claims += [replace(claim, sentence=index) for claim in found]
     return claims
-
-
-def _without_corrected(earlier: list[Claim], corrections: list[Claim]) -> list[Claim]:
-    """A correction replaces the only earlier value of its quantity, if that is plainly of the same thing."""
-    for new in corrections:
-        rivals = [one for one in earlier if (one.kind, one.name) == ("value", new.name)]
-        if len(rivals) != 1 or new.name in _NEEDING_AN_OWNER:
-            continue
-        old = rivals[0]
-        is_same_owner = old.owner == new.owner or {old.owner, new.owner} in ({"", "fluid"}, {"", "pipe"})
-        if is_same_owner and (old.sides, old.measure) == (new.sides, new.measure):
-            earlier = [one for one in earlier if one is not old]
-    return earlier
-
-
-def _with_datum(claims: list[Claim], word: Claim) -> list[Claim]:
-    """`Gauge` holds for the next pressure of its sentence, else for those before it, else for all."""
-    pressures = [one for one in claims if one.name == "pressure" and one.number]
-    own = [one for one in pressures if one.sentence == word.sentence]
-    meant = [one for one in own if one.end > word.start][:1] or own or pressures
-    if any(one.number and one.number.datum not in (None, word.name) for one in meant):
-        return claims
-    datum: Datum = "gauge" if word.name == "gauge" else "absolute"
-    return [
-        replace(one, number=replace(one.number, datum=datum)) if one.number and one in meant else one
-        for one in claims
-        if one is not word
-    ]
 
 
 def _claims_in(sentence: Sentence) -> list[Claim]:
@@ -107,7 +86,8 @@ def _claims_in(sentence: Sentence) -> list[Claim]:
         if token.kind == "quantity" and token not in sentence.used:
             found.append(_without_value(sentence, token))
     for token in sentence.tokens:
-        if token not in sentence.used and token.kind not in _SILENT:
+        is_silent = token.kind in _SILENT and token.meaning not in _OF_A_PLACE
+        if token not in sentence.used and not is_silent:
             found.append(_plain(sentence, token))
     return found
 
@@ -132,14 +112,15 @@ def _values(sentence: Sentence, token: Token) -> Iterator[Claim]:
     numbers = [_with_unit_of(one.number, listed[-1].number) for one in listed if one.number]
     label = label_of(sentence, listed[0], listed[-1], numbers[0])
     name = named_by(label, numbers[0]) if label else _bare_name(numbers[0])
-    if name == "size" and measures_a_run(sentence, listed[-1]):
-        name = "length"
+    name = name_in_context(sentence, name, listed[0], listed[-1])
     sentence.used |= {*listed, *([label] if label else [])}
     owner = owner_of(sentence, name, label, listed[0], listed[-1]) if name else None
-    measure = measure_beside(sentence, label, token)
+    measure = measure_beside(sentence, label, token) or (
+        peak_beside(sentence, token) if name == "speed" else None
+    )
     sides = sides_of(sentence, owner, label)
     if name not in _THERMAL:
-        sides = tuple(side for side in sides if side not in HEAT_SIDES)
+        sides = tuple(side for side in sides if side not in (*HEAT_SIDES, "horizontal"))
     near = owner if owner and abs(sentence.tokens.index(owner) - sentence.tokens.index(token)) <= 3 else None
     leads = [one.meaning for one in sentence.before(token)[:1] if one.kind == "lead"]
     for index, number in enumerate(numbers):

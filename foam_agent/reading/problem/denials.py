@@ -1,27 +1,24 @@
-"""What a sentence takes back or says in passing, so that it makes no claim."""
+"""What a sentence takes back, so that it makes no claim."""
 
-from itertools import pairwise, takewhile
+import re
+from itertools import pairwise
 
 from foam_agent.reading.problem.tokens import Token, span_of
 from foam_agent.reading.problem.vocabulary import vocabulary
 
 TURBULENCE_MODELS = ("kOmegaSST", "kOmega", "kEpsilon", "realizableKE", "SpalartAllmaras")
 
-_TELLING = ("number", "ask", "quantity", "trait")
+_QUALIFYING = re.compile(
+    r"\b(?:just|only|constant|straight|level|clean|pure|dry|fresh|full|flat|rigid|solid"
+    r"|single|same|new|always)\b",
+    re.I,
+)
+"""In "not clean water" the denial is of the word that makes no claim, and not of the water."""
+_LEFT_UNSAID = ("3d", "outer", "inner", "peak")
 _NEGLECTED = ("gravity", "heat_transfer", "roughness", "developing", "compressible", "natural_convection")
 
 
-def without_asides(tokens: list[Token]) -> list[Token]:
-    for index, token in enumerate(tokens):
-        if token.kind == "aside":
-            aside = list(takewhile(lambda one: one.kind not in ("pause", "stop"), tokens[index + 1 :]))
-            says_something = any(one.kind in _TELLING or one.meaning in ("shape", "physics") for one in aside)
-            kept = [one for one in aside if says_something or one.kind not in ("unknown", "thing", "side")]
-            return tokens[:index] + without_asides(kept + tokens[index + 1 + len(aside) :])
-    return tokens
-
-
-def without_denied(tokens: list[Token]) -> list[Token]:
+def without_denied(tokens: list[Token], text: str) -> list[Token]:
     """What is denied becomes its opposite, or goes. A denial of anything else stays, and is unread."""
     kept = list(tokens)
     for token in tokens:
@@ -31,6 +28,8 @@ def without_denied(tokens: list[Token]) -> list[Token]:
         rest = kept[index + 1 :] if token.kind == "negation" else kept[:index][::-1]
         rest = [one for one in rest if one.kind not in ("article", "link", "lead", "ask")]
         if not rest or (rest[0].kind == "quantity" and rest[1:] and rest[1].number):
+            continue
+        if token.kind == "negation" and _QUALIFYING.search(text, token.end, rest[0].start):
             continue
         if opposite := _opposite(token, rest[0]):
             kept[kept.index(rest[0])] = opposite
@@ -43,14 +42,9 @@ def without_denied(tokens: list[Token]) -> list[Token]:
                 rest = rest[2:]
         elif rest[0].meaning in TURBULENCE_MODELS and [one.meaning for one in rest[1:2]] != ["and"]:
             kept[kept.index(rest[0])] = Token("trait", f"not {rest[0].meaning}", *span_of([token, rest[0]]))
-        elif _is_physics_left_out(rest[0], kept[:index], kept[-1]):
-            kept.remove(rest[0])
-        elif rest[0].kind in ("number", "fluid", "quantity") or rest[0].meaning in (
-            "3d",
-            "outer",
-            "inner",
-            "peak",
-        ):
+        elif absent := _absent_features(rest, kept[:index], kept[-1]):
+            kept = [one for one in kept if one not in absent]
+        elif rest[0].kind in ("number", "fluid", "quantity", "plot") or rest[0].meaning in _LEFT_UNSAID:
             kept.remove(rest[0])
             if rest[0].kind in ("side", "measure") and rest[1:] and rest[1].kind == "quantity":
                 kept.remove(rest[1])
@@ -60,10 +54,26 @@ def without_denied(tokens: list[Token]) -> list[Token]:
     return _without_empty_brackets(kept)
 
 
-def _is_physics_left_out(denied: Token, earlier: list[Token], last: Token) -> bool:
-    """ "No boiling" leaves it out, but "check that there is no boiling" asks about it."""
+def _absent_features(denied: list[Token], earlier: list[Token], last: Token) -> list[Token]:
+    """ "No bends or valves" leaves both out, but "check that there is no boiling" asks about it."""
     is_asked = last.meaning == "?" or any(one.kind == "ask" for one in earlier)
-    return denied.kind == "tutorial" and "physics" in denied.meaning and not is_asked
+
+    def is_feature(one: Token) -> bool:
+        is_physics = one.kind in ("tutorial", "unknown") and "physics" in one.meaning
+        return (is_physics and not is_asked) or (one.kind, one.meaning) == ("unknown", "shape")
+
+    count = 0
+    for index, token in enumerate(denied):
+        # After a comma, only an "or" shows that the denial goes on, as in "no bends, tees or valves".
+        goes_on = token.meaning in ("or", "and") or (
+            token.meaning == "," and "or" in (one.meaning for one in denied[index:])
+        )
+        if is_feature(token):
+            count = index + 1
+        elif not (goes_on and count == index > 0):
+            break
+    has_more = any(one.kind in ("link", "number") for one in denied[count : count + 1])
+    return [] if has_more else denied[:count]
 
 
 def _opposite(negation: Token, denied: Token) -> Token | None:

@@ -5,7 +5,7 @@ import math
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size
-from foam_agent.reading.problem.passages import radii
+from foam_agent.reading.problem.pipes import radii
 
 
 def cavity(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layout:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.claims import Claim, claims_of
 from foam_agent.reading.problem.drafts import MISSING, Value, made_of
+from foam_agent.reading.problem.revisions import revised
 from foam_agent.reading.problem.vocabulary import vocabulary
 
 Names = Collection[str] | None
@@ -13,7 +14,7 @@ Names = Collection[str] | None
 _SMALLEST, _LARGEST = 1e-25, 1e15
 _SIGNED = (
     "position", "angle", "rotation", "speed", "gravity", "pressure", "pressure_gradient",
-    "roughness", "viscosity", "heat", "heat_flux", "heat_density",
+    "roughness", "viscosity", "heat", "heat_flux", "heat_density", "heat_per_length", "ordinate",
 )  # fmt: skip
 """What may be zero or negative."""
 _LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200
@@ -24,7 +25,7 @@ class Facts:
 
     def __init__(self, request: str) -> None:
         self.request = request
-        self.claims = claims_of(request)
+        self.claims = revised(claims_of(request))
         self.questions: list[str] = []
         self.scales: dict[str, Value] = {}
         """The diameter and the height that `10D` and `5H` are multiples of."""

@@ -6,13 +6,14 @@ import re
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
-from foam_agent.reading.problem.materials import Fluid, pressure_of
+from foam_agent.reading.problem.materials import Fluid, gauge_pressure, pressure_of
 
 _FLOWING = ("", "fluid", "inlet", "stream")
 _UPSTREAM = ("", "upstream")
 _TURBULENT = 2300
 _AGREEMENT = 0.05
 _PUSHES = re.compile(r" (?:(?:will|can|would|to) )?(?:push|drive|force)(?:e?s)?\b", re.IGNORECASE)
+_VESSEL = re.compile("reservoir|plenum", re.IGNORECASE)
 _STATE_MATTERS = 20_000.0
 """In Pa. A gas's density differs too much above this for an outlet's pressure to leave its state open."""
 
@@ -21,7 +22,7 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
     facts.said("thing", "stream", "inlet")
     facts.trait("uniform", "atmospheric")
     if facts.find("value", "speed"):
-        facts.trait("moving")
+        facts.trait("moving", "sinking")
         facts.accept(*(claim for claim in facts.find("trait", "fixed") if claim.owner != layout.body))
     stream = _mach(facts, fluid) or _speed(facts, layout, fluid, facts.take("speed", _FLOWING, _UPSTREAM))
     stream = stream or {"speed": facts.ask("How fast is the flow? Give a speed or a Reynolds number.")}
@@ -38,9 +39,8 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
         angle = facts.take("angle") or assumed(0.0, "no angle of attack is given")
         stream["angle"] = made_of(f"{math.degrees(angle.value):.10g} deg", angle)
     if layout.kind == "building" and (roughness := facts.take("roughness_length")):
-        height = facts.take("height", ("reference", "")) or facts.ask(
-            "At what height does the wind have that speed?"
-        )
+        height = facts.take("reference_height") or facts.take("height", ("",))
+        height = height or facts.ask("At what height does the wind have that speed?")
         stream["wind"] = {"height": height, "roughness": roughness}
     if layout.kind == "part":
         stream["direction"] = layout.stream
@@ -245,7 +245,7 @@ def _outlet_pressure(facts: Facts, fluid: Fluid, *, is_driving: bool) -> Value |
         claims = claims or facts.values("pressure", ("stream",))
     if len(claims) != 1 or not (number := claims[0].number):
         ambient = facts.trait("atmospheric")
-        return ambient and made_of("0 Pa gauge", ambient)
+        return ambient and made_of(gauge_pressure(facts, 0), ambient)
     datums = [one.number.datum for one in facts.find("value", "pressure") if one.number and one.number.datum]
     pressure = pressure_of(facts, claims[0], datums[0] if datums and number.value else None)
     if not number.value or "absolute" in str(pressure.value):
@@ -292,4 +292,8 @@ def _driving_pressure(facts: Facts, layout: Layout, fluid: Fluid, outlet: Value 
         pressure = made_of(
             f"{pressure.value:.12g} Pa {meant}", pressure, assumed(0, f"the pressure is {meant}")
         )
-    return {"total_pressure" if totals or layout.kind == "nozzle" else "pressure": pressure}
+    # The fluid in a vessel is at rest, so a part of its pressure goes into the speed at the inlet.
+    is_at_rest = layout.kind == "nozzle" or any(
+        _VESSEL.search(facts.quote(one)) for one in facts.find("thing", "inlet")
+    )
+    return {"total_pressure" if totals or is_at_rest else "pressure": pressure}

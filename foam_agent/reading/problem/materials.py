@@ -1,6 +1,7 @@
 """The fluid: by its name and state, or by its properties."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from foam_agent.problem.fluids import (
@@ -18,6 +19,7 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _OWNERS = ("", "fluid")
 _WATER_DENSITY = 1000.0
 _UNLISTED = "unlisted"
+_MIXTURE = re.compile(r"[a-z]+(?:[/–-]| and )[a-z]+ (?:mix|mixture|blend|solution)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -126,6 +128,14 @@ def _name(facts: Facts) -> Value | None:
     first = next((claim for claim in named if claim.name != _UNLISTED), named[0])
     is_stated = facts.find("value", "viscosity", "kinematic_viscosity", "consistency", "yield_stress")
     first = named[0] if is_stated else first
+    # "A water/glycerol mix" is one fluid, whose properties are given.
+    if is_stated and facts.find("value", "density", "specific_gravity"):
+        for mix in _MIXTURE.finditer(facts.request):
+            if len(parts := [one for one in named if mix.start() <= one.start < mix.end()]) > 1:
+                facts.accept(
+                    *(one for one in facts.claims if mix.start() <= one.start < one.end <= mix.end())
+                )
+                first = parts[-1]
     if any(
         one.sentence == first.sentence and one.start < first.start for one in facts.find("trait", "treated")
     ):
@@ -137,13 +147,10 @@ def _name(facts: Facts) -> Value | None:
 def _temperature(facts: Facts) -> Value | None:
     # Beside a heat transfer coefficient, the ambient temperature is that outside the wall.
     outside = () if facts.find("value", "heat_transfer_coefficient") else ("stream",)
-    is_enclosed = facts.find("thing", "pipe", "duct", "annulus") and facts.asks_for(
-        "pressure_drop", "flow_rate"
-    )
     is_about_heat = facts.asks_for("nusselt", "heat", "heat_flux", "temperature", "temperature_difference")
-    if outside and is_enclosed and not is_about_heat and len(facts.find("value", "temperature")) == 2:
-        # The air round an unheated pipe does not bear on the flow in it.
-        facts.accept(*facts.values("temperature", outside)[:1])
+    around = facts.values("temperature", outside) or facts.values("temperature", ("",), ("outer",))
+    if outside and around and _is_shut_off(facts, around[0], is_about_heat=is_about_heat):
+        facts.accept(around[0])
     if stated := facts.take("temperature", (*_OWNERS, "inlet", *outside)):
         facts.trait("room")
         return stated
@@ -159,6 +166,25 @@ def _temperature(facts: Facts) -> Value | None:
     return facts.value_of(placed[0]) if placed and is_only else None
 
 
+def _is_shut_off(facts: Facts, around: Claim, *, is_about_heat: bool) -> bool:
+    """The air round a pipe does not bear on its flow, if no heat passes or the wall's state is given."""
+    temperatures = [one for one in facts.find("value", "temperature") if one is not around]
+    on_walls = [one for one in temperatures if one.owner == "wall"]
+    is_inside = any(
+        one.lead not in ("around", "over") for one in facts.find("thing", "pipe", "duct", "annulus")
+    )
+    is_inside = is_inside and not facts.find("trait", "open")
+    if is_about_heat:
+        is_fed = any(one.owner == "inlet" for one in temperatures)
+        return (
+            is_inside
+            and is_fed
+            and around.owner == "stream"
+            and bool(on_walls or facts.find("value", "heat_flux", "heat"))
+        )
+    return is_inside and len(temperatures) == 1 and facts.asks_for("pressure_drop", "flow_rate")
+
+
 def datum_of(claim: Claim) -> str | None:
     """A pressure in atmospheres is absolute unless it says otherwise."""
     assert claim.number
@@ -171,7 +197,17 @@ def datum_of(claim: Claim) -> str | None:
 def pressure_of(facts: Facts, claim: Claim, datum: str | None = None) -> Value:
     """As text, with its datum if the request or the caller gives one."""
     value, datum = facts.value_of(claim), datum_of(claim) or datum
+    if datum == "gauge":
+        return made_of(gauge_pressure(facts, value.value), value)
     return made_of(f"{value.value:.12g} Pa {datum}" if datum else value.value, value)
+
+
+def gauge_pressure(facts: Facts, pascals: float) -> str:
+    """A problem's gauge pressures count from the standard atmosphere. Under another, they become absolute."""
+    readings = facts.find("value", "barometer")
+    if len(readings) == 1:
+        return f"{pascals + facts.value_of(readings[0]).value:.12g} Pa absolute"
+    return f"{pascals:.12g} Pa gauge"
 
 
 def _state_pressure(facts: Facts) -> Value | None:

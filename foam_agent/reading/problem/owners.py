@@ -24,6 +24,9 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
         by_label = [*before[: before.index(label)][::-1], *by_label]
     by_label.sort(key=lambda one: thing_of(one) not in ("inlet", "outlet"))
     unspoken = [one for one in before if (one, name) not in sentence.owning]
+    # In "it enters a 7 m long duct" the length is not that of an inlet.
+    if is_attribute and name == "length":
+        before = [one for one in before if thing_of(one) not in ("inlet", "outlet")]
     direct = [] if is_attribute else list(takewhile(lambda one: one.kind != "lead", unspoken))
     placed = [one for one in after if one.kind != "article" and one is not label]
     is_placed = (
@@ -38,7 +41,7 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
             if one.kind == "thing" and not (name == "size" and _described(sentence, last))
         ),
         *_described(sentence, last),
-        *(_solid_before_brackets(sentence, first) if name == "density" else []),
+        *(_solid_before_brackets(sentence, first, label) if name == "density" else []),
         *by_label,
         *sorted(
             sentence.before(first, "pause") if name == "temperature" else before,
@@ -89,9 +92,9 @@ def _described(sentence: Sentence, token: Token) -> list[Token]:
     return sorted(things, key=lambda one: (one.kind != "thing", -one.start))
 
 
-def _solid_before_brackets(sentence: Sentence, token: Token) -> list[Token]:
+def _solid_before_brackets(sentence: Sentence, token: Token, label: Token | None) -> list[Token]:
     """The ball of `a steel ball (7850 kg/m3)`."""
-    before = sentence.before(token)
+    before = [one for one in sentence.before(token) if one is not label and one.kind != "link"]
     brackets = [one.meaning for one in (*before[:1], *sentence.after(token)[:1])]
     return before[1:2] if brackets == ["(", ")"] and [one.kind for one in before[2:3]] == ["solid"] else []
 
@@ -113,6 +116,10 @@ def sides_of(sentence: Sentence, owner: Token | None, label: Token | None) -> tu
     own = beside[0].sides if beside and beside[0].kind == "thing" and not beside[0].meaning else ()
     if own and not HEAT_SIDES & set(own):
         sentence.used.add(beside[0])
+    # The fluid wets the outer pipe's inside and the inner pipe's outside, and not their other diameters.
+    for pipe in [*sentence.before(beside[0])[:1], *sentence.after(label)[:1]] if own and label else []:
+        if pipe.meaning in ("pipe", "cylinder") and {own, pipe.sides} <= {("inner",), ("outer",)}:
+            return pipe.sides if own != pipe.sides else (*own, "dry")
     return own or (owner.sides if owner and owner.kind == "thing" else ())
 
 

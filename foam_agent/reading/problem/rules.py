@@ -228,7 +228,11 @@ def _unread(facts: Facts) -> tuple[str, ...]:
         "section",
         "position",
     }
-    facts.trait("large", "small", "treated")
+    facts.trait("treated")
+    # "A small pipe" says nothing, but "the outlet is smaller" does.
+    facts.accept(
+        *(one for one in facts.find("trait", "large", "small") if not facts.quote(one).endswith("er"))
+    )
     # A question that names nothing known must not pass for a request with no question.
     told = {claim.sentence for claim in facts.claims if claim.kind != "ask"}
     facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))

@@ -1,6 +1,6 @@
 """Which geometry a request describes, from the things that it names."""
 
-from foam_agent.reading.problem import bodies, enclosures, passages
+from foam_agent.reading.problem import beds, bodies, ducts, enclosures, fittings, pipes
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Value
 from foam_agent.reading.problem.facts import Facts
@@ -26,34 +26,38 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
             "value", "flow_rate", "mass_flow_rate", "pressure_drop", "pressure", "speed", "reynolds"
         )
         is_closed = not is_fed or ("cylinders" in things and facts.find("value", "rotation"))
-        return (
-            enclosures.cylinders(facts, owners) if is_closed else passages.annulus(facts, (*owners, "wall"))
-        )
+        return enclosures.cylinders(facts, owners) if is_closed else pipes.annulus(facts, (*owners, "wall"))
     if "step" in things:
-        return passages.step(facts, named("step", "channel", "duct"))
+        return ducts.step(facts, named("step", "channel", "duct"))
     if "nozzle" in things:
-        return passages.nozzle(facts)
+        return fittings.nozzle(facts)
+    if "taper" in things or facts.find("trait", "gradual"):
+        return fittings.taper(facts, named("taper", "pipe", "duct", "expansion", "contraction"))
     if "expansion" in things or "contraction" in things:
-        return passages.change_of_bore(facts, named("pipe"))
+        return fittings.change_of_bore(facts, named("pipe"))
     if "cavity" in things:
         return enclosures.cavity(facts, viscosity, named("cavity", "domain"))
     body, body_owners = _body(facts, things)
     around = [name for name in _STRAIGHT if name in things and name not in body_owners]
-    if (
-        not around
-        and not body
-        and ("bed" in things or "cylinder" in things or facts.find("trait", "couette"))
-    ):
-        around = [
-            "channel" if facts.find("trait", "couette") else "cylinder" if "cylinder" in things else "bed"
-        ]
+    if not around and not body:
+        around = _implied_passage(facts, things)
     if not around:
         return bodies.in_the_open(facts, viscosity, body, named(*body_owners)) if body else None
     layout = _straight(facts, viscosity, named(*around), has_body=bool(body))
     if body:
         bodies.in_passage(facts, layout, body, named(*body_owners)[:-1])
-    passages.with_bed(facts, layout)
+    beds.with_bed(facts, layout)
     return layout
+
+
+def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
+    if facts.find("trait", "couette"):
+        return ["channel"]
+    # As in "28 mm bore, 14 m long: pressure drop?".
+    has_bore = (
+        facts.find("value", "diameter") and facts.asks_for("pressure_drop") and not facts.find("unknown")
+    )
+    return [name for name in ("cylinder", "bed") if name in things][:1] or (["pipe"] if has_bore else [])
 
 
 def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
@@ -106,5 +110,6 @@ def _straight(facts: Facts, viscosity: Value | None, owners: tuple[str, ...], *,
         or ("duct" in owners and facts.find("trait", "round"))
     )
     if is_round and not is_angular:
-        return passages.pipe(facts, viscosity, owners[:-1] if has_body else owners)
-    return passages.duct(facts, viscosity, owners)
+        shape = fittings.orifice if facts.find("thing", "orifice") else pipes.pipe
+        return shape(facts, viscosity, owners[:-1] if has_body else owners)
+    return ducts.duct(facts, viscosity, owners)

@@ -4,6 +4,7 @@ from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, dimensions
+from foam_agent.reading.problem.pipes import radii
 
 _DRIVES = (
     "speed",
@@ -26,15 +27,21 @@ _OPPOSITE_FACES = (
 
 def solid_layout(facts: Facts) -> Layout | None:
     """None unless heat passes through a solid, and nothing flows."""
-    if facts.find("value", *_DRIVES) or facts.find("thing", "cavity", "pipe"):
+    if facts.find("value", *_DRIVES) or facts.find("thing", "cavity"):
         return None
     if not (facts.find("value", "conductivity") or facts.find("solid")):
         return None
     if not facts.find("value", "temperature"):
         return None
+    sides = {side for one in facts.find("value", "diameter", "radius") for side in one.sides}
+    if sides == {"inner", "outer"} and facts.find("thing", "cylinder", "pipe") and not facts.find("fluid"):
+        return _tube(facts)
+    if facts.find("thing", "pipe"):
+        return None
     if facts.find("thing", "cylinder", "fin"):
         return _fin(facts)
-    return _layers(facts) if facts.values("thickness", sides=None) or facts.find("thing", "slab") else None
+    is_flat = facts.find("thing", "slab") or (facts.find("thing", "plate", "wall") and facts.find("solid"))
+    return _layers(facts) if is_flat or facts.values("thickness", sides=None) else None
 
 
 def _materials(facts: Facts, count: int) -> list[Data]:
@@ -101,7 +108,31 @@ def _fin(facts: Facts) -> Layout:
     region = {"solid": _materials(facts, 1)[0], "shape": shape, "heat_density": facts.take("heat_density")}
     walls = {"bottom": "x_min", "sides": "y_max", "tip": "x_max"}
     solved_in = dimensions(facts, "axisymmetric", "nothing varies round the axis")
-    return Layout("fin", solved_in, {}, "none", walls=walls, regions={"fin": region})
+    layout = Layout("fin", solved_in, {}, "none", walls=walls, regions={"fin": region})
+    # "One end" and "the other end", which in a pipe are its inlet and outlet.
+    for owner, end in (("inlet", "bottom"), ("outlet", "tip")):
+        for claim in facts.values("temperature", (owner,)):
+            layout.places[claim] = [end]
+            facts.said("thing", owner)
+    return layout
+
+
+def _tube(facts: Facts) -> Layout:
+    """A hollow cylinder that conducts heat from its one surface to the other."""
+    facts.said("thing", "cylinder", "pipe")
+    facts.trait("hollow")
+    owners = ("cylinder", "pipe", "wall", "")
+    inner, outer = radii(facts, owners)
+    length = facts.take("length", owners, None)
+    if not length and facts.trait("per_depth"):
+        length = assumed(1.0, "the heat flow is for each metre of length")
+    length = length or facts.ask("How long is it?")
+    shape = box([0, inner.value / 2], [length.value, outer.value / 2], length, inner, outer)
+    region = {"solid": _materials(facts, 1)[0], "shape": shape, "heat_density": facts.take("heat_density")}
+    solved_in = dimensions(facts, "axisymmetric", "nothing varies round the axis")
+    return Layout(
+        "tube", solved_in, {}, "none", walls={"inner": "y_min", "outer": "y_max"}, regions={"tube": region}
+    )
 
 
 def with_pipe_wall(facts: Facts, layout: Layout, region: str) -> None:

@@ -1,4 +1,4 @@
-"""The words that the rules know, from `vocabulary.toml`."""
+"""The words that the rules know, from `vocabulary.toml` and `other_words.toml`."""
 
 import re
 import tomllib
@@ -39,11 +39,14 @@ class Vocabulary:
     quantities: dict[str, Measurable]
     opposites: dict[str, str]
     groups: dict[str, tuple[str, ...]]
-    filler_stems: frozenset[str]
+    stems: dict[str, Sense]
+    """Of the words that give no value, and so mean the same in every form."""
 
     def is_filler(self, word: str) -> bool:
-        """In any of its forms."""
-        return _stem(word) in self.filler_stems
+        return self.sense_by_stem(word)[0] == "filler"
+
+    def sense_by_stem(self, word: str) -> Sense:
+        return self.stems.get(_stem(word), ("unknown", ""))
 
 
 def _stem(word: str) -> str:
@@ -60,12 +63,13 @@ def _listed(text: str) -> list[str]:
 
 @cache
 def vocabulary() -> Vocabulary:
-    data = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    data = _table("vocabulary.toml") | _table("other_words.toml")
     groups = {name: tuple(_listed(members)) for name, members in data["groups"].items()}
     senses: dict[Phrase, tuple[Sense, ...]] = {}
-    for kind, phrases in data["grammar"].items():
+    for kind, phrases in (data["harmless"] | data["grammar"]).items():
         senses |= {words_of(phrase): ((kind, phrase),) for phrase in _listed(phrases)}
     for kind in (
+        "unknown",
         "thing",
         "side",
         "fluid",
@@ -75,7 +79,6 @@ def vocabulary() -> Vocabulary:
         "lead",
         "datum",
         "tutorial",
-        "unknown",
     ):
         for meaning, phrases in data[kind].items():
             senses |= {words_of(phrase): ((kind, meaning),) for phrase in _listed(phrases)}
@@ -110,8 +113,25 @@ def vocabulary() -> Vocabulary:
         },
         opposites=data["opposites"],
         groups=groups,
-        filler_stems=frozenset(_stem(word) for word in _listed(data["grammar"]["filler"]) if len(word) > 3),
+        stems=_stems(data),
     )
+
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _stems(data: dict[str, Any]) -> dict[str, Sense]:
+    """Where two words share a stem, the later table has it. So a word that may matter is not passed over."""
+    tables = [("filler", "", data["grammar"]["ask"])]
+    tables += [(kind, "", words) for kind, words in data["harmless"].items()]
+    tables += [("unknown", meaning, words) for meaning, words in data["unknown"].items()]
+    return {
+        _stem(word): (kind, meaning)
+        for kind, meaning, words in tables
+        for word in _listed(words)
+        if len(word) > 3 or kind != "filler"
+    }
 
 
 def _names(data: dict[str, Any], key: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What holds on each wall: motion, roughness, slip and heat."""
 
 import math
+import re
 from collections import defaultdict
 
 from foam_agent.reading.problem.claims import Claim
@@ -13,6 +14,18 @@ HEATING = ("temperature", "heat_flux", "heat", "convection")
 _PAIRS = {"sides": ("left", "right"), "vertical": ("left", "right"), "horizontal": ("bottom", "top")}
 _ACROSS = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 _HEAT_SIDES = ("hot", "cold")
+_FLUID = r"(?:water|air|oil|gas|fluid|liquid|coolant|flow)"
+_TAKEN_OUT = re.compile(
+    rf"\b(?:extract|withdraw|remov|taken|takes|drawn|draws|absorb)"
+    rf"(?:[^.;]|\.\d)*? (?:from|out of) the {_FLUID}"
+    rf"|{_FLUID} (?:loses|gives up)",
+    re.IGNORECASE,
+)
+_MAYBE_TAKEN_OUT = re.compile(
+    r"\b(?:los[est]|extract|withdraw|remov|reject|absorb|sink|cooler|chiller"
+    r"|(?:take[ns]|dra\w+|gives?) (?:\S+ ){0,2}(?:out|up|away))",
+    re.IGNORECASE,
+)
 _SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
 _ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
 """Of new pipes in metres, as on Moody's chart."""
@@ -96,7 +109,8 @@ class Walls:
     def _stated(self, *names: str) -> list[tuple[Claim, list[str]]]:
         """Values that walls have. "The other walls" come last, once the rest are known."""
         found = [one for name in names for one in self.facts.values(name, None, None)]
-        found = [one for one in found if one.owner not in ("fluid", "inlet", "outlet", "stream", "reference")]
+        apart = ("fluid", "inlet", "outlet", "stream", "reference")
+        found = [one for one in found if one.owner not in apart or one in self.layout.places]
         return [(one, walls) for one in found if (walls := self.named_by(one))]
 
     def _read_heat_sides(self) -> None:
@@ -166,6 +180,9 @@ class Walls:
         """What a passage is made of tells its roughness. What a body is made of does not matter."""
         if self.layout.flow == "around":
             self.facts.said("solid")
+        kinds = {_ROUGHNESS.get(one.name) for one in self.facts.left if one.kind == "solid"}
+        if len(kinds) > 1:
+            self.facts.ask("Which of the materials is the wall made of? Or give its roughness.")
         self.facts.said("solid", *_SMOOTH_SOLIDS)
         for claim in self.facts.left:
             if claim.kind == "solid" and claim.name in _ROUGHNESS:
@@ -179,7 +196,7 @@ class Walls:
 
     def _read_heat(self) -> None:
         facts = self.facts
-        for claim, names in self._stated("temperature", "heat_flux", "heat"):
+        for claim, names in self._stated("temperature", "heat_flux", "heat", "heat_per_length"):
             if claim.sides == ("outer",) and names == ["wall"] and not claim.owner:
                 continue
             value = facts.value_of(claim)
@@ -187,12 +204,11 @@ class Walls:
                 facts.ask(f'A 2D wall has no area to spread "{value.quote}" over. What is the heat flux?')
             elif claim.name == "heat" and len(names) > 1:
                 facts.ask(f'How is "{value.quote}" shared among the walls? Give a heat flux.')
-            is_taken_out = any(
-                "cold" in (one.name, *one.sides) for one in facts.claims if one.sentence == claim.sentence
-            )
-            if claim.name != "temperature" and is_taken_out and value.value > 0:
-                facts.ask(f'Does "{value.quote}" go in or out? Heat that is taken out has a minus sign.')
-            self._set(claim, names, claim.name, value)
+            value = value if claim.name == "temperature" else self._with_sign(claim, value)
+            if claim.name == "heat_per_length":
+                self._set(claim, names, "heat_flux", self._spread(value))
+            else:
+                self._set(claim, names, claim.name, value)
         self._read_differences()
         for claim, names in self._stated("heat_transfer_coefficient"):
             # With no side named, it acts on the faces that have nothing else.
@@ -209,6 +225,32 @@ class Walls:
                 facts.accept(claim)
         if not self.heated:
             facts.trait("isothermal")
+
+    def _with_sign(self, claim: Claim, heat: Value) -> Value:
+        """Positive into the fluid. "The wall loses 500 W" does not say to which side."""
+        facts = self.facts
+        beside = [one for one in facts.claims if one.sentence == claim.sentence]
+        asked = [one.start for one in beside if one.kind == "wanted" and one.start > claim.end]
+        start = max(facts.request.rfind(mark, 0, claim.start) for mark in (". ", "\n", "? ", "; ")) + 1
+        words = re.split(r"[.?;]\s|\n", facts.request[start : min(asked, default=None)])[0]
+        if heat.value > 0 and _TAKEN_OUT.search(words) and self.layout.flow == "through":
+            return made_of(-heat.value, heat, reason="it is taken out of the fluid")
+        is_cooled = any("cold" in (one.name, *one.sides) for one in beside if one.kind != "fluid")
+        if heat.value > 0 and (is_cooled or _MAYBE_TAKEN_OUT.search(words)):
+            facts.ask(f'Does "{heat.quote}" go in or out? Heat that is taken out has a minus sign.')
+        return heat
+
+    def _spread(self, per_length: Value) -> Value:
+        if (
+            self.layout.kind not in ("pipe", "cylinder")
+            or self.layout.regions
+            or (self.layout.body and self.layout.walls)
+        ):
+            return self.facts.ask(f'Over what width is "{per_length.quote}" spread? Give a heat flux.')
+        size = self.layout.size
+        return made_of(
+            per_length.value / (math.pi * size.value), per_length, size, reason="over the perimeter"
+        )
 
     def _read_differences(self) -> None:
         """A wall that is so much hotter or colder than the request's only temperature."""
@@ -252,7 +294,8 @@ class Walls:
                 and (one.owner or one.sides)
                 for one in told
             )
-            is_plain = wall.lead in ("", "of", "through") or (wall.lead == "between" and not self.layout.body)
+            is_plain = wall.lead in ("", "of", "through" if self.heated else "")
+            is_plain = is_plain or (wall.lead == "between" and not self.layout.body)
             if is_told or (is_plain and self.named_by(wall)):
                 facts.accept(wall)
 

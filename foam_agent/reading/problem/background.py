@@ -1,0 +1,188 @@
+"""What a sentence says beside the problem: who asks and why, and where the flow is found."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, takewhile
+
+from foam_agent.reading.problem.tokens import Token, span_of
+from foam_agent.reading.problem.vocabulary import vocabulary, words_of
+
+_EQUIPMENT = ("equipment", "machine")
+_SILENT = (*_EQUIPMENT, "person", "aside", "former", "rated", "dismissal")
+_TELLING = ("number", "ask", "quantity", "trait")
+_OF_THE_PROBLEM = ("thing", "fluid", "side", "solid", "number", "quantity", "trait")
+_CONDUITS = ("pipe", "duct", "channel")
+_NEVER_IN_PASSING = ("orifice", "bed", "nozzle", "expansion", "contraction", "taper", "vertical")
+_HAVING = ("with", "and", "has", "have", "having", "then", "plus", "contain", "includ", "fitted with")
+_PLACING = re.compile(
+    r"\b(?:it|its|them|there|got|put|add|instal|fit|insert|mount|place|attach|us(?:e|ing))"
+    r"(?:\w{0,3}(?:ed|ing)|s)?\b|'ve an?\b",
+    re.IGNORECASE,
+)
+"""In "we put a gizmo in" the unknown word is part of the problem, though the clause is about people."""
+_ADJECTIVE = re.compile(
+    r"\w*(?:ed|en|ing|al|ar|ic|ous|y|[ai]ble|ile|ive|less|ish|ful|like|ant|ent)|\w{1,2}", re.I
+)
+_LABEL = re.compile(
+    r"\b(?i:exercise|problem|question|example|homework|hw|task|assignment|chapter|project|job|ticket|rev|revision)"
+    r"\.? ?(?:no\. ?|#)?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[A-Z])(?=[.:,)]\s| *[\r\n]| [-–—(])"
+    r"|(?<=\s)\((?:[a-f]|i{1,3})\)(?= (?:the|what|find|its|[a-z]+ [a-z]+))(?<![Pab][arsi] \(a\))"
+    r"|\b(?:(?<=[Ll]ine )|(?<=[Pp]ump )|(?<=[Tt]ag ))[A-Z]{1,3}-\d{2,5}[A-Z]?\b"
+    r"|(?<=\d )\|(?= [^\s|\d][^|\n]{0,12}\| *\r?$)",
+    re.MULTILINE,
+)
+"""The number of an exercise or of its parts, a pipe's tag, and the rule before a table's column of units."""
+
+
+def without_labels(request: str) -> str:
+    """Every position stays."""
+    return _LABEL.sub(lambda found: " " * len(found[0]), request)
+
+
+def without_background(tokens: list[Token], text: str) -> tuple[list[Token], list[Token]]:
+    """The tokens that speak of the problem, and a `remark` over each clause whose values may not hold."""
+    tokens = [_by_its_stem(token, text) for token in tokens]
+    tokens = [_in_its_place(tokens, index, text) for index in range(len(tokens))]
+    tokens = [token for token in tokens if token.kind != "filler"]
+    runs = [list(run) for _, run in groupby(tokens, lambda one: one.kind in ("pause", "stop"))]
+    kept = [token for run in runs for token in _without_talk(run, text)]
+    return [token for token in kept if token.kind not in _SILENT], list(_remarks(runs))
+
+
+def _by_its_stem(token: Token, text: str) -> Token:
+    if not _is_unlisted(token):
+        return token
+    word = re.sub("['’]s$", "", text[token.start : token.end])
+    senses = vocabulary().senses.get(words_of(word), ())
+    kind, meaning = senses[0] if len(senses) == 1 else vocabulary().sense_by_stem(word)
+    return replace(token, kind=kind, meaning=meaning)
+
+
+def _is_unlisted(token: Token) -> bool:
+    return (token.kind, token.meaning) == ("unknown", "")
+
+
+def _in_its_place(tokens: list[Token], index: int, text: str) -> Token:
+    """A word may be harmless in one place and a part of the shape in another."""
+    token, after = tokens[index], tokens[index + 1 : index + 2]
+    word = text[token.start : token.end].lower()
+    head = after[0] if after and text[token.end : after[0].start] in (" ", "-") else None
+    # As in "the chiller line" or "a cooling loop", which say what it is for.
+    is_purpose = word in ("cooling", "heating") or (_is_unlisted(token) and not _ADJECTIVE.fullmatch(word))
+    if head and is_purpose and (head.kind in _EQUIPMENT or head.meaning in _CONDUITS):
+        return replace(token, kind="filler")
+    if token.kind == "relation" and [one.kind for one in tokens[index + 1 : index + 3]] == [
+        "article",
+        "machine",
+    ]:
+        return replace(token, kind="filler")
+    if token.kind in _EQUIPMENT and not (head and head.kind in _OF_THE_PROBLEM):
+        is_extra = _is_in_the_way(tokens[:index], after, text)
+    else:
+        is_extra = token.kind == "thing" and _is_a_second(token, tokens, text)
+    return replace(token, kind="unknown", meaning="shape") if is_extra else token
+
+
+def _link_before(before: list[Token], text: str) -> tuple[str, bool]:
+    """The word that brings in the noun that follows, and whether the noun is new, as one after "a" is."""
+    phrase = list(
+        takewhile(lambda one: one.kind not in ("pause", "lead", "link", "thing", "fluid"), before[::-1])
+    )
+    link = before[: len(before) - len(phrase)][-1:]
+    is_new = any(one.meaning in ("a", "an") for one in phrase[-1:])
+    return text[link[0].start : link[0].end].lower() if link else "", is_new
+
+
+def _is_in_the_way(before: list[Token], after: list[Token], text: str) -> bool:
+    """Equipment that the flow passes, or that the pipe has in it."""
+    link, is_new = _link_before(before, text)
+    if link in ("through", "via", "thru", "across", "around", "past", "behind"):
+        return True
+    is_said_to_be = link in ("is", "are") and "there" in text[before[0].start - 7 : before[-1].start].lower()
+    is_mine = any(one.kind == "person" for one in before[-3:])
+    is_all = not after or after[0].kind == "stop" or after[0].meaning in (",", "and", "in", "along", "at")
+    return is_new and is_all and not is_mine and (link.startswith(_HAVING) or is_said_to_be)
+
+
+def _is_a_second(token: Token, tokens: list[Token], text: str) -> bool:
+    """As in "a pipe and then a hose", "a sphere behind a sphere" or "water with some gas"."""
+    index, meanings = tokens.index(token), {one.meaning for one in tokens}
+    before, after = tokens[:index], tokens[index + 1 : index + 2]
+    link, is_new = _link_before(before, text)
+    if any(one.kind in ("quantity", "symbol", "thing") for one in after):
+        return False
+    if token.meaning == "fluid":
+        return [one.kind for one in before[-2:]] == ["fluid", "pause"] and link in ("and", "with")
+    is_pair = meanings & {
+        "concentric",
+        "centred",
+        "annulus",
+        "expansion",
+        "contraction",
+        "taper",
+        "gap",
+        "inner",
+    }
+    is_one_of_a_kind = (
+        token.meaning in (*_CONDUITS, *vocabulary().groups["bodies"]) and token.meaning != "plate"
+    )
+    is_added = link.startswith(("inside a", "into")) or (is_new and link.startswith((*_HAVING, "behind")))
+    return (
+        is_one_of_a_kind and is_added and not is_pair and any(one.meaning == token.meaning for one in before)
+    )
+
+
+def _without_talk(clause: list[Token], text: str) -> list[Token]:
+    """A clause about people, or about a purpose, may hold words that the rules do not know."""
+    is_apart = not any(one.kind in _OF_THE_PROBLEM for one in clause)
+    clause = [
+        replace(one, kind="unknown", meaning="") if one.kind == "relation" else one
+        for one in clause
+        if not (one.kind == "relation" and is_apart)
+    ]
+    start = next((at for at, one in enumerate(clause) if one.kind in ("aside", "person")), len(clause))
+    talk = clause[start:]
+    if not talk or any(
+        one.kind in _TELLING or (one.kind, one.meaning) == ("unknown", "shape") for one in talk
+    ):
+        return clause
+    is_aside = any(one.kind == "aside" for one in talk)
+    if not is_aside and _PLACING.search(text, talk[0].start, talk[-1].end):
+        return clause
+    kept = [
+        one
+        for at, one in enumerate(talk)
+        if (_describes_a_thing(talk, at, text) if _is_unlisted(one) else True)
+        and not (is_aside and one.kind in ("thing", "side") and one.meaning not in _NEVER_IN_PASSING)
+    ]
+    return clause[:start] + kept
+
+
+def _describes_a_thing(clause: list[Token], index: int, text: str) -> bool:
+    """As in "a kinked hose" or "the hose is kinked"."""
+    word = text[clause[index].start : clause[index].end]
+    near = list(takewhile(lambda one: one.kind not in ("lead", "person"), clause[:index][::-1]))
+    near += clause[index + 1 : index + 2] if _ADJECTIVE.fullmatch(word) else []
+    return any(one.kind in ("thing", "fluid") for one in near)
+
+
+def _remarks(runs: list[list[Token]]) -> Iterator[Token]:
+    """`runs` are the clauses of a sentence, and the pauses between them."""
+    clauses = [run for run in runs if run[0].kind not in ("pause", "stop")]
+    for index, clause in enumerate(clauses):
+        kinds = [one.kind for one in clause]
+        pauses = [one.meaning for run in runs[runs.index(clause) + 1 :][:1] for one in run]
+        if "dismissal" in kinds:
+            meant = clause[: kinds.index("dismissal")] or (clauses[index - 1] if index else clause)
+            yield Token("remark", "dismissed", *span_of(meant))
+        elif cue := next((kind for kind in kinds if kind in ("former", "rated")), ""):
+            yield Token("remark", cue, *span_of(clause))
+        elif "but" in pauses and set(kinds) & set(_EQUIPMENT) and not {"thing", "fluid"} & set(kinds):
+            yield Token("remark", "equipment", *span_of(clause))
+        nouns = [one for one in clause if one.kind in ("thing", "side", "fluid", "machine", "number")]
+        for at, number in enumerate(nouns):
+            owners = [one for one in nouns[at + 1 : at + 2] if one.start == number.end + 1]
+            owners = owners or [one for one in nouns[:at] if not one.number][-1:]
+            if number.number and owners and owners[0].kind == "machine":
+                yield Token("remark", "machine", number.start, number.end)

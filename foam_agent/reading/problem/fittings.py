@@ -1,0 +1,150 @@
+"""Round passages whose bore changes: orifices, sudden and gradual changes, and nozzles."""
+
+import math
+
+from foam_agent.reading.problem.drafts import Value, assumed, made_of
+from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.layout import Layout, box, free_size, polygon
+from foam_agent.reading.problem.pipes import bore_of, round_layout
+
+DEVELOPED = assumed("developed", "what enters is not said, and is taken as the flow from a long passage")
+UPSTREAM, DOWNSTREAM = 5, 30
+"""The room left before and after a step or a fitting, in its heights or diameters."""
+_ENDS = (("inlet", "upstream"), ("outlet", "downstream"))
+_CONVERGING, _DIVERGING = math.radians(15), math.radians(5)
+
+
+def orifice(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layout:
+    facts.said("thing", "orifice", "plate")
+    facts.trait("sudden", "concentric", "round")
+    diameter = facts.scales["diameter"] = bore_of(facts, owners)[0] or free_size(
+        facts, viscosity, "pipe's diameter"
+    )
+    ratio = facts.take("diameter_ratio")
+    hole = facts.diameter(("orifice",)) or (ratio and made_of(ratio.value * diameter.value, ratio, diameter))
+    hole = hole or facts.ask("What is the orifice's diameter?")
+    across, radius = diameter.value, diameter.value / 2
+    if hole.value >= across:
+        facts.ask("The orifice is not smaller than its pipe. Which diameter is whose?")
+    thickness = facts.take("thickness", ("orifice", "plate", "")) or assumed(across / 50, "the plate is thin")
+    length = facts.take("length", (*owners, ""))
+    start = length.value / 3 if length else UPSTREAM * across
+    place = assumed(0, "the plate stands a third of the way along the pipe")
+    whole = length or assumed(3 * start, "the pipe is long enough for the jet to spread")
+    layout = round_layout(facts, diameter, box([0, 0], [whole.value, radius], whole, diameter), "orifice")
+    corners = [start, hole.value / 2], [start + thickness.value, radius]
+    layout.minus, layout.body = [box(*corners, hole, thickness, place, name="orifice")], "orifice"
+    layout.length, layout.profile = whole, DEVELOPED
+    if not length or any(claim.owner == "orifice" for claim in facts.find("wanted", "pressure_drop")):
+        layout.taps = [start - across, 0.99 * radius], [start + radius, 0.99 * radius]
+    return layout
+
+
+def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
+    """A sudden expansion or contraction."""
+    kind = facts.said("thing", "expansion", "contraction")
+    assert kind
+    if not facts.trait("sudden"):
+        facts.ask(f'Is the "{kind.quote}" sudden?')
+    owners = (*owners, "expansion", "contraction")
+    ends, lengths = _end_diameters(facts, owners), []
+    for index, (port, side) in enumerate(_ENDS):
+        length = facts.take("length", (port,)) or facts.take("length", owners, (side,))
+        if not length and facts.asks_for("pressure_drop", "flow_rate", "mass_flow_rate"):
+            length = facts.ask(f"How long is the {side} pipe?")
+        room = (UPSTREAM, DOWNSTREAM)[index] * ends[index].value
+        lengths.append(length or assumed(room, f"the {side} pipe is long enough not to matter"))
+    first, second = (end.value / 2 for end in ends)
+    if (second < first) if kind.value == "expansion" else (second > first):
+        facts.ask(f'The diameters are not those of the "{kind.quote}". Which is upstream?')
+    at, end = lengths[0].value, lengths[0].value + lengths[1].value
+    points = [[0, 0], [end, 0], [end, second], [at, second], [at, first], [0, first]]
+    layout = round_layout(facts, ends[0], polygon(points, *ends, *lengths), kind.value)
+    layout.walls = {"downstream": {"near": [(at + end) / 2, second]}, "upstream": {"near": [at / 2, first]}}
+    layout.profile = DEVELOPED
+    return layout
+
+
+def taper(facts: Facts, owners: tuple[str, ...]) -> Layout:
+    """A conical diffuser or reducer, with any straight pipe that the request puts before and after it."""
+    facts.trait("gradual")
+    ends = _end_diameters(facts, owners)
+    first, second = (end.value / 2 for end in ends)
+    before, after = (facts.take("length", owners, (side,)) for _, side in _ENDS)
+    length = facts.take(
+        "length", set(owners) - {"pipe", "duct"} if facts.values("length", ("taper",)) else owners
+    )
+    if not length and (angle := half_angle_of(facts)):
+        length = made_of(abs(second - first) / math.tan(angle.value), angle)
+    length = length or facts.ask("How long is the cone, or what is its half angle?")
+    start = before.value if before else 0
+    stop = start + length.value
+    end = stop + (after.value if after else 0)
+    wall = dict.fromkeys([(end, second), (stop, second), (start, first), (0, first)])
+    shape = polygon([[0, 0], [end, 0], *map(list, wall)], *ends, length, before, after)
+    layout = round_layout(facts, ends[0], shape, "taper")
+    layout.walls, layout.profile = {}, DEVELOPED
+    return layout
+
+
+def half_angle_of(facts: Facts) -> Value | None:
+    whole = facts.take("included_angle")
+    return facts.take("half_angle") or (whole and made_of(whole.value / 2, whole))
+
+
+def _end_diameters(facts: Facts, owners: tuple[str, ...]) -> list[Value]:
+    facts.trait("round", "large", "small")
+    both = facts.take("diameter", owners, shape="range") or facts.take("size", owners, shape="range")
+    return [
+        facts.diameter((port,))
+        or facts.diameter(owners, (side,))
+        or (made_of(both.value[index], both) if both else _told_apart(facts, index))
+        or facts.ask(f"What is the {side} diameter?")
+        for index, (port, side) in enumerate(_ENDS)
+    ]
+
+
+def _told_apart(facts: Facts, end: int) -> Value | None:
+    """In "a 40 mm pipe contracts to 20 mm" the first size is upstream."""
+    found = [one for one in facts.find("value", "size", "diameter") if not one.sides and one.number]
+    if (
+        len(found) != 2
+        or found[1].owner not in ("expansion", "contraction", "taper")
+        or found[1].lead != "at"
+    ):
+        return None
+    return (
+        facts.value_of(found[end])
+        if all(one.number and one.number.shape == "scalar" for one in found)
+        else None
+    )
+
+
+def nozzle(facts: Facts) -> Layout:
+    """Straight cones with a rounded throat."""
+    facts.trait("round")
+    facts.said("thing", "throat")
+    facts.accept(*(claim for claim in facts.find("thing", "", "nozzle")))
+    inlet = facts.diameter(("inlet",)) or facts.ask("What is the diameter of the nozzle's inlet?")
+    throat, last = facts.diameter(("throat",)), facts.diameter(("outlet",))
+    least = throat or last or facts.ask("What is the diameter of the nozzle's throat or exit?")
+    whole = facts.take("length", ("nozzle", ""))
+    narrowing = facts.take("length", None, ("converging",)) or (whole if not (throat and last) else None)
+    widening = facts.take("length", None, ("diverging",))
+    if whole and throat and last:
+        facts.ask("How long are the converging and the diverging parts?")
+    wide, narrow = inlet.value / 2, least.value / 2
+    narrowing = narrowing or assumed((wide - narrow) / math.tan(_CONVERGING), "it converges at 15° a side")
+    wall, parts, at = [[narrowing.value, narrow], [0, wide]], [inlet, least, narrowing], narrowing.value
+    if throat and last:
+        run = (last.value / 2 - narrow) / math.tan(_DIVERGING)
+        widening = widening or assumed(run, "it diverges at 5° a side")
+        wall, parts = [[at + widening.value, last.value / 2], *wall], [*parts, last, widening]
+    elif widening or any("diverging" in claim.sides for claim in facts.claims):
+        facts.ask("What are the diameters of the nozzle's throat and exit?")
+    shape = polygon([[0, 0], [wall[0][0], 0], *wall], *parts)
+    if throat and last:
+        shape["fillets"] = {3: assumed(least.value, "the throat is rounded with a radius of its diameter")}
+    layout = round_layout(facts, inlet, shape, "nozzle")
+    layout.walls, layout.profile = {}, assumed("uniform", "a nozzle is fed from a vessel")
+    return layout
