@@ -110,11 +110,13 @@ def _values(picture: Picture, survey: Survey) -> dict[str, Any]:
         if (phase := survey.phase) is None:
             raise NotDrawableError("the flow has no free surface")
         phase = picture.field if picture.field in survey.fields and "alpha" in picture.field else phase
-        return {"title": "Free surface", "array": phase, "label": _title(phase), "colours": "Blues"}
+        return {"title": "Free surface", "array": phase, "symbol": _title(phase), "colours": "Blues"}
     name = _field_name(picture.field, survey)
     stored = survey.field("U" if name == "vorticity" else name)
     component = "xyz".index(picture.component) if picture.component else None
-    title, is_vector = _title(name), "Scalar" not in stored.foam_class
+    # With no gravity, the solver's p_rgh is simply the pressure.
+    called = "p" if name == "p_rgh" and not survey.has_gravity else name
+    title, is_vector = _title(called), "Scalar" not in stored.foam_class
     if component is not None and "Vector" not in stored.foam_class:
         raise NotDrawableError(f"{name} is not a vector, so it has no {picture.component} component")
     if component is None and name == "vorticity" and len(survey.axes) == 2:
@@ -140,11 +142,11 @@ def _values(picture: Picture, survey: Survey) -> dict[str, Any]:
         found["scales"] = [
             [10.0**power, each.name, each.factor] for power, each in zip(_POWERS, ladder, strict=True)
         ]
-        unit = "{unit}"
     unit = unit.replace("^2", "²").replace("^3", "³").replace("*", "·")
-    symbol = name if not is_vector else f"|{name}|" if component is None else f"{name}, {'xyz'[component]}"
+    symbol = called if not is_vector else f"|{name}|" if component is None else f"{name}, {'xyz'[component]}"
     return found | {
-        "label": f"{symbol} ({unit})" if unit else symbol,
+        "symbol": symbol,
+        "unit": unit,
         "colours": "Blues" if name.startswith("alpha.") else _COLOURS.get(name, "viridis"),
         "centred": picture.kind in ("contour", "surface")
         and (component is not None or name in ("p", "p_rgh")),

@@ -86,6 +86,10 @@ class Survey:
         return tuple(axis for axis in mesh.solved_axes if axis not in across)
 
     @cached_property
+    def has_gravity(self) -> bool:
+        return any(np.any(gravity(self.case, region)) for region in self.meshes)
+
+    @cached_property
     def up(self) -> int:
         pulls = sum(np.abs(gravity(self.case, region)) for region in self.meshes)
         if np.any(pulls):
@@ -102,7 +106,7 @@ class Survey:
             return max({0, 1, 2} - set(self.axes))
         # A bend may lie flat, and then no upright plane follows it.
         is_flat = not self.body and self.box.size[self.up] < 0.5 * sorted(self.box.size)[1]
-        if is_flat and not any(np.any(gravity(self.case, region)) for region in self.meshes):
+        if is_flat and not self.has_gravity:
             return self.up
         level = [axis for axis in (2, 1, 0) if axis != self.up]
         if self.body and self.focus.stream:

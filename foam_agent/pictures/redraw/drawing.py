@@ -20,8 +20,9 @@ class Drawing:
     offset: float = 0.0
     """What is shown is the stored value times `factor`, plus this."""
     scales: list[tuple[float, str, float]] = field(default_factory=list)
-    """For `{unit}` in the label: from which size on, largest first, the unit's name, and its worth in SI."""
-    label: str = ""
+    """To choose `unit` from: from which size on, largest first, the unit's name, and its worth in SI."""
+    symbol: str = ""
+    unit: str = ""
     colours: str = "viridis"
     centred: bool = False
     """Whether zero is the middle of the colours, if the values reach well to both sides of it."""
@@ -41,6 +42,10 @@ class Drawing:
     extreme: str = ""
     """`maximum` or `minimum`: the plane then goes through that cell, and marks it with `extreme_name`."""
     extreme_name: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.symbol} ({self.unit})" if self.unit else self.symbol
 
     @property
     def axes(self) -> tuple[int, int]:

@@ -45,7 +45,7 @@ def _in_fitting_unit(drawing: Drawing, source: Source) -> Drawing:
         return drawing
     size = np.nanpercentile(np.abs(source.cells(drawing, drawing.times[-1]).point_data[SHOWN]), 99)
     _, name, worth = next((each for each in drawing.scales if (size or 1) >= each[0]), drawing.scales[-1])
-    return replace(drawing, label=drawing.label.replace("{unit}", name), factor=drawing.factor / worth)
+    return replace(drawing, unit=name, factor=drawing.factor / worth)
 
 
 def through_extreme(drawing: Drawing, source: Source) -> Drawing:
@@ -166,7 +166,9 @@ def _views(drawing: Drawing, source: Source) -> Iterator[Image.Image]:
             page.axes.imshow(scenes.spatial_view(subject, walls, drawing, colouring, size))
             page.axes.set_axis_off()
         yield page.image(
-            time, _span(subject) if is_coloured and drawing.kind != "free_surface" else "", stretch
+            time,
+            _span(subject, drawing.unit) if is_coloured and drawing.kind != "free_surface" else "",
+            stretch,
         )
 
 
@@ -202,12 +204,13 @@ def _colouring(drawing: Drawing, values: Any) -> tuple[Colouring, tuple[bool, bo
     return Colouring(colormaps[colours].resampled(_BANDS + 1), low, high), (least < low, most > high)
 
 
-def _span(subject: Mesh) -> str:
+def _span(subject: Mesh, unit: str) -> str:
     """Points take in the boundaries' values, and cells the peaks that interpolation wears down."""
     held = [data[SHOWN] for data in (subject.point_data, subject.cell_data) if SHOWN in data]
     low, high = np.concatenate(held).min(), np.concatenate(held).max()
     digits = 4 if high - low > 0.01 * abs(high) else 7
-    return f"from {low:.{digits}g} to {high:.{digits}g}" if high > low else f"{low:.6g} everywhere"
+    most = f"{high:.{digits}g} {unit}".strip()
+    return f"from {low:.{digits}g} to {most}" if high > low else f"{most} everywhere"
 
 
 def _overlay(page: _Page, source: Source, time: float) -> None:
