@@ -26,7 +26,7 @@ class BenchTask(BaseModel, frozen=True):
 
 
 def read_dataset(path: Path, only: Sequence[str] = ()) -> list[BenchTask]:
-    """The tasks whose name or family fits one of the patterns, in any letter case; with no pattern, all."""
+    """`only` holds patterns for names or families."""
     try:
         if path.stat().st_size > MAX_DATASET_BYTES:
             raise RefusedError(f"{path} is larger than the limit of {MAX_DATASET_BYTES // 10**6} MB")
@@ -40,14 +40,15 @@ def read_dataset(path: Path, only: Sequence[str] = ()) -> list[BenchTask]:
             f"{path} is not a FoamBench data set: it must be an object from task names to tasks"
         )
     tasks = [_task(path, name, entries) for name, entries in content.items()]
-    if chosen := [task for task in tasks if not only or any(_fits(task, pattern) for pattern in only)]:
+    if chosen := [task for task in tasks if is_chosen(only, task.name, task.family)]:
         return chosen
     families = ", ".join(dict.fromkeys(task.family for task in tasks))
     raise RefusedError(f"No task fits {', '.join(only)}. The families are {families}.")
 
 
-def _fits(task: BenchTask, pattern: str) -> bool:
-    return any(fnmatchcase(name.lower(), pattern.lower()) for name in (task.name, task.family))
+def is_chosen(only: Sequence[str], *names: str) -> bool:
+    """Whether one of the names fits one of the patterns, in any letter case. With no pattern, any does."""
+    return not only or any(fnmatchcase(name.lower(), pattern.lower()) for pattern in only for name in names)
 
 
 def _task(path: Path, name: str, entries: object) -> BenchTask:

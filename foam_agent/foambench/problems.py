@@ -3,7 +3,6 @@
 import hashlib
 import tomllib
 from datetime import UTC, datetime
-from fnmatch import fnmatch
 from pathlib import Path
 from statistics import median
 from typing import Literal, Self
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from foam_agent.answers.quantity import Quantity
 from foam_agent.errors import RefusedError
 from foam_agent.files import write_atomically, write_csv
+from foam_agent.foambench.dataset import is_chosen
 from foam_agent.problem.parts import Name
 from foam_agent.runs.record import RunRecord
 
@@ -162,11 +162,7 @@ def read_suite(folder: Path, only: list[str]) -> dict[str, KnownProblem]:
         raise RefusedError(f"{ANSWERS}, {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     except ValueError as error:
         raise RefusedError(f"{folder / ANSWERS} is not valid TOML in UTF-8: {error}") from None
-    chosen = {
-        name: known
-        for name, known in suite.items()
-        if not only or any(fnmatch(each, pattern) for pattern in only for each in (name, known.group))
-    }
+    chosen = {name: known for name, known in suite.items() if is_chosen(only, name, known.group)}
     if not chosen:
         raise RefusedError(f"{folder / ANSWERS} has no problem{' of that name or group' * bool(only)}")
     return chosen

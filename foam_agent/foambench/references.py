@@ -26,11 +26,6 @@ class Reference(BaseModel, frozen=True):
     """Why it cannot run on this installation, if it cannot."""
 
 
-def reference_folder(files: Mapping[str, str], installation: Installation, home: Path) -> Path:
-    content = json.dumps([installation.version, sorted(files.items())])
-    return home / "references" / hashlib.sha256(content.encode()).hexdigest()[:20]
-
-
 def reference_sandbox(home: Path) -> Graphics:
     """A data set may come from anybody, and each of its references has a script."""
     graphics = provide_graphics(home)
@@ -42,7 +37,8 @@ def solved_reference(
     files: Mapping[str, str], installation: Installation, home: Path, time_limit: float
 ) -> Reference:
     """A failure is not kept: it is usually quick to repeat, and may be the machine's fault."""
-    folder = reference_folder(files, installation, home)
+    content = json.dumps([installation.version, sorted(files.items())])
+    folder = home / "references" / hashlib.sha256(content.encode()).hexdigest()[:20]
     case = Case(folder / "case", installation)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

@@ -69,7 +69,7 @@ def score_task(task: BenchTask, case: Case, record: RunRecord, reference: Refere
         reference_problem=reference.problem,
         exit_code=record.exit_code,
         message=record.message,
-        tutorial=record.plan.tutorial.path if record.plan and record.plan.tutorial else "",
+        tutorial=record.plan.tutorial.path if record.plan else "",
         iterations=len(record.iterations),
         trends=tuple(_trend(earlier, later) for earlier, later in pairwise(sizes)),
         symptom=_first_symptom(record),

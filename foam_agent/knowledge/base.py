@@ -33,7 +33,6 @@ class KnowledgeBase:
         self.installation = installation
         self.tutorials: tuple[Tutorial, ...] = store.catalogue.tutorials
         self.statistics: Statistics = store.catalogue.statistics
-        self.applications: tuple[str, ...] = self.statistics.applications
         self._store = store
         # A run searches several indices, twice, with one request.
         self._embed = lru_cache(maxsize=8)(lambda text: self._encoder.query(text))
@@ -116,7 +115,7 @@ class KnowledgeBase:
 
     def _read(self, request: str) -> Query:
         models = {tutorial.turbulence for tutorial in self.tutorials} - {"", "laminar"}
-        programs = {*self.applications, *(tutorial.solver for tutorial in self.tutorials)}
+        programs = {*self.statistics.applications, *(tutorial.solver for tutorial in self.tutorials)}
         solvers = sorted(name for name in programs if name.endswith("Foam") and "ToFoam" not in name)
         return read_query(request, self._speller, solvers, models)
 

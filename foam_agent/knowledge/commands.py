@@ -24,7 +24,7 @@ class Command(BaseModel, frozen=True):
     @property
     def summary(self) -> str:
         """The sentences after the options. The Foundation's programs have none."""
-        paragraphs = re.split(r"\n\s*\n", self.usage.partition("\nUsing:")[0].strip())
+        paragraphs = re.split(r"\n\s*\n", self.usage)
         return " ".join(paragraphs[1].split()) if len(paragraphs) > 1 else ""
 
 

@@ -6,7 +6,7 @@ costs to be wrong: a geometry or the physics cannot be switched afterwards, whil
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from foam_agent.knowledge.query import Query
@@ -71,10 +71,11 @@ _BURDENS = {
 }
 
 Signals = dict[str, float]
+"""How far each of the weighted things holds."""
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _Request:
     """What follows from a request, whichever tutorial it is compared with."""
 
     query: Query
@@ -86,7 +87,7 @@ class _Wish:
     stated: dict[str, set[str]]
 
     @classmethod
-    def of(cls, query: Query) -> "_Wish":
+    def of(cls, query: Query) -> "_Request":
         asked = with_implied([*query.expanded, *(found for found, _ in spans(query.words))])
         # Any compressible flow has a temperature.
         special = glossary().specialities - ({"heat"} if term("compressible") in asked else set())
@@ -103,7 +104,7 @@ class _Wish:
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _Candidate:
     """What follows from a tutorial, whichever request it is compared with."""
 
     tutorial: Tutorial
@@ -115,7 +116,7 @@ class _Offer:
     suggested: set[str]
 
     @classmethod
-    def of(cls, tutorial: Tutorial) -> "_Offer":
+    def of(cls, tutorial: Tutorial) -> "_Candidate":
         name = frozenset(terms(tutorial.title)) - {"1d", "2d", "3d", "with"}
         had = with_implied([*map(term, tutorial.traits), *terms(tutorial.title)])
         kind = frozenset(telling(name)) - glossary().qualifiers
@@ -126,48 +127,43 @@ class _Offer:
 
 class Ranker:
     def __init__(self, tutorials: Sequence[Tutorial]) -> None:
-        self._offers = [None if one.unfit else _Offer.of(one) for one in tutorials]
-        offers = [offer for offer in self._offers if offer]
+        self._candidates = [None if one.unfit else _Candidate.of(one) for one in tutorials]
+        candidates = [candidate for candidate in self._candidates if candidate]
         kinds = sorted(
-            {offer.kind for offer in offers if offer.kind}, key=lambda kind: (len(kind), sorted(kind))
+            {one.kind for one in candidates if one.kind}, key=lambda kind: (len(kind), sorted(kind))
         )
         self._plainest = {kind: next(plain for plain in kinds if plain <= kind) for kind in kinds}
-        physics = [offer.had & glossary().specialities for offer in offers]
+        physics = [one.had & glossary().specialities for one in candidates]
         self._together = Counter((one, other) for had in physics for one in had for other in had)
         self._uses = Counter(tutorial.solver for tutorial in tutorials)
         homes = Counter((tutorial.solver, tutorial.domain) for tutorial in tutorials)
         self._domains = dict(pair for pair, _ in reversed(homes.most_common()))
 
     def fits(self, query: Query, classification: Classification | None) -> list[float]:
-        return [
-            sum(_WEIGHTS[name] * value for name, value in signals.items())
-            for signals in self.signals(query, classification)
-        ]
+        request = _Request.of(query)
+        return [self._fit(request, one, classification) if one else 0 for one in self._candidates]
 
-    def signals(self, query: Query, classification: Classification | None) -> list[Mapping[str, float]]:
-        """For each tutorial, how far each of the weighted things holds."""
-        wish = _Wish.of(query)
-        return [
-            self._name(wish, offer)
-            | self._solver(query, offer.tutorial)
-            | self._physics(wish, offer)
-            | _settings(wish, offer.tutorial)
-            | _plainness(wish, offer.tutorial)
-            | {"classified": _classified(classification, offer.tutorial)}
-            if offer
-            else {}
-            for offer in self._offers
-        ]
+    def _fit(self, request: _Request, candidate: _Candidate, classification: Classification | None) -> float:
+        signals = (
+            self._name(request, candidate)
+            | self._solver(request.query, candidate.tutorial)
+            | self._physics(request, candidate)
+            | _settings(request, candidate.tutorial)
+            | _plainness(request, candidate.tutorial)
+            | {"classified": _classified(classification, candidate.tutorial)}
+        )
+        return sum(_WEIGHTS[name] * value for name, value in signals.items())
 
-    def _name(self, wish: _Wish, offer: _Offer) -> Signals:
+    def _name(self, request: _Request, candidate: _Candidate) -> Signals:
         """A name that adds words to another tutorial's is a variant of it, and must be asked for."""
-        unasked, weights = offer.name - wish.asked, wish.query.weights
-        plainest = self._plainest.get(offer.kind, offer.kind)
-        variant = unasked & glossary().qualifiers if plainest == offer.kind else unasked - plainest
-        whole = any(name in wish.said for name in offer.whole_names)
+        unasked, weights = candidate.name - request.asked, request.query.weights
+        plainest = self._plainest.get(candidate.kind, candidate.kind)
+        variant = unasked & glossary().qualifiers if plainest == candidate.kind else unasked - plainest
+        whole = any(name in request.said for name in candidate.whole_names)
         return {
-            "whole name": whole and max((weights[one] for one in offer.name if one in weights), default=0.5),
-            "share of the name": len(offer.kind & wish.asked) / max(len(offer.kind), 1),
+            "whole name": whole
+            and max((weights[one] for one in candidate.name if one in weights), default=0.5),
+            "share of the name": len(candidate.kind & request.asked) / max(len(candidate.kind), 1),
             "unasked name word": min(len(unasked), _MOST_UNASKED),
             "unasked variant": min(len(variant), _MOST_UNASKED),
         }
@@ -183,24 +179,24 @@ class Ranker:
             "solver of another domain": self._domains[tutorial.solver] != self._domains.get(query.solver),
         }
 
-    def _physics(self, wish: _Wish, offer: _Offer) -> Signals:
-        special = offer.had & wish.special
-        wanted = special & wish.asked
+    def _physics(self, request: _Request, candidate: _Candidate) -> Signals:
+        special = candidate.had & request.special
+        wanted = special & request.asked
         # What usually comes with the physics asked for, as heat does with combustion, costs less.
         surprise = sum(
             1 - max((self._together[one, other] / self._together[one, one] for one in wanted), default=0) / 2
             for other in sorted(special - wanted)
         )
         # Whoever names a solver asks for its physics.
-        share = _UNASKED_BY_SOLVER if offer.tutorial.solver == wish.query.solver else 1
+        share = _UNASKED_BY_SOLVER if candidate.tutorial.solver == request.query.solver else 1
         return {
             "lacking physics": sum(
-                weight for one, weight in wish.needed.items() if one not in offer.suggested
+                weight for one, weight in request.needed.items() if one not in candidate.suggested
             ),
-            "lacking hinted physics": len(wish.hinted - offer.suggested),
+            "lacking hinted physics": len(request.hinted - candidate.suggested),
             "unasked physics": share * surprise,
             "no physics asked": share * bool(special and not wanted),
-            "unwanted": len(wish.query.unwanted & offer.had),
+            "unwanted": len(request.query.unwanted & candidate.had),
         }
 
 
@@ -225,10 +221,10 @@ def _stated(query: Query) -> dict[str, set[str]]:
     return {name: traits for name, traits in stated.items() if traits}
 
 
-def _settings(wish: _Wish, tutorial: Tutorial) -> Signals:
-    algorithm, model = wish.query.algorithm, wish.query.turbulence_model
+def _settings(request: _Request, tutorial: Tutorial) -> Signals:
+    algorithm, model = request.query.algorithm, request.query.turbulence_model
     return {
-        **{name: traits.isdisjoint(tutorial.traits) for name, traits in wish.stated.items()},
+        **{name: traits.isdisjoint(tutorial.traits) for name, traits in request.stated.items()},
         "other algorithm": bool(algorithm) and algorithm not in tutorial.traits,
         "turbulence model": bool(model) and model == tutorial.turbulence,
     }
@@ -244,12 +240,14 @@ def _classified(classification: Classification | None, tutorial: Tutorial) -> fl
     )
 
 
-def _plainness(wish: _Wish, tutorial: Tutorial) -> Signals:
+def _plainness(request: _Request, tutorial: Tutorial) -> Signals:
     """Among equals, these put the plain, small and serial one first."""
-    extras = (cost for one, cost in _BURDENS.items() if one in tutorial.traits and not wish.query.says(one))
+    extras = (
+        cost for one, cost in _BURDENS.items() if one in tutorial.traits and not request.query.says(one)
+    )
     return {
         "burden": sum(extras),
-        "unasked turbulence": "other regime" not in wish.stated
+        "unasked turbulence": "other regime" not in request.stated
         and tutorial.turbulence not in ("", "laminar"),
         "size": math.log10(tutorial.cells or _USUAL_CELLS),
         # A case that is not filed under its solver is there to show a tool, or to prepare another case.

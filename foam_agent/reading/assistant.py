@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import Change, NewFile
+from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.hazards import hazards
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Statement
 from foam_agent.protocols import Context, Repair
 from foam_agent.reading.briefing import Amendment
 from foam_agent.reading.claims import spans_of, with_unclaimed_numbers
-from foam_agent.reading.model.reasoner import with_headers
+from foam_agent.reading.model.replies import WholeFile
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.reading.safety import unsafe_reason
 
@@ -43,7 +43,7 @@ def all_requirements(context: Context, given: Sequence[Requirement]) -> list[Req
 
 
 def repair_of(case: Case, amendment: Amendment) -> Repair:
-    changes = with_headers(amendment.changes())
+    changes = amendment.changes()
     if amendment.steps:
         script = Script.model_validate(dict(Script.of(case) or Script()) | dict(amendment.steps.items()))
         changes.append(script.as_change(amendment.purpose))
@@ -51,10 +51,10 @@ def repair_of(case: Case, amendment: Amendment) -> Repair:
 
 
 def own_blocks(case: Case, text: str, *, allow_code: bool) -> list[Change]:
-    changes = with_headers([NewFile(file=BLOCK_MESH_DICT, text=text, reason="The assistant's own blocks")])
-    if reason := unsafe_reason(case, changes, allow_code=allow_code):
+    change = WholeFile(file=BLOCK_MESH_DICT, text=text, reason="The assistant's own blocks").change()
+    if reason := unsafe_reason(case, [change], allow_code=allow_code):
         raise RefusedError(reason)
-    return changes
+    return [change]
 
 
 def _passed_over(context: Context, stated: Sequence[Requirement]) -> list[str]:

@@ -75,9 +75,9 @@ def test_scripts_and_commands_are_found_by_name_and_by_job(knowledge):
 
 
 def test_only_openfoam_programs_are_applications(knowledge):
-    assert {"blockMesh", "icoFoam"} <= set(knowledge.applications)
-    assert not {"mpirun", "openssl"} & set(knowledge.applications)
-    assert set(knowledge.statistics.solvers) < set(knowledge.applications)
+    assert {"blockMesh", "icoFoam"} <= set(knowledge.statistics.applications)
+    assert not {"mpirun", "openssl"} & set(knowledge.statistics.applications)
+    assert set(knowledge.statistics.solvers) < set(knowledge.statistics.applications)
 
 
 def test_an_unknown_tutorial_is_refused(knowledge):

@@ -53,24 +53,24 @@ class ModelClient:
 
     def ask(
         self,
-        template_name: str,
+        template: str,
         schema: type[Reply],
+        /,
         *,
         objection: Callable[[Reply], str] | None = None,
         **variables: object,
     ) -> Reply:
-        """Fill in `prompts/<template_name>.jinja`, and return the model's valid reply.
+        """Fill in `prompts/<template>.jinja`, and return the model's valid reply.
 
         `objection` says what is wrong with a valid reply, if anything. The model gets one chance to mend
         that; its next valid reply is returned as it is, for the pipeline's own checks to judge.
         """
-        name = template_name.removesuffix(".jinja")
         opening = [
             self._message("system", "system", name=schema.__name__, outline=outline(schema)),
-            self._message("user", name, **variables),
+            self._message("user", template, **variables),
         ]
         digest = hashlib.sha256("".join(message.content for message in opening).encode()).hexdigest()
-        stem = f"{name}-{digest[:16]}"
+        stem = f"{template}-{digest[:16]}"
         # A resumed run that had used up its attempts gets new ones, perhaps with a better model.
         rounds = len(list(self.exchanges.glob(f"{stem}-*.json"))) // ATTEMPTS + 1
         messages, problem = opening, ""

@@ -11,7 +11,7 @@ from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.tutorial import Classification, Match, Statistics, Tutorial
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.changes import Change, Edit, NewFile, header
+from foam_agent.openfoam.changes import Change, Edit, NewFile
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
@@ -95,7 +95,7 @@ class ModelReasoner:
         reply = self.client.ask(
             "write",
             schema,
-            objection=lambda reply: self._fault(case, with_headers(reply.changes())),
+            objection=lambda reply: self._fault(case, reply.changes()),
             **_situation(context) | ({} if self.predecessors else {"mesh": None}),
             task=task,
             current=current,
@@ -103,7 +103,7 @@ class ModelReasoner:
             files=excerpts(case, by_importance(predecessors), CASE_BUDGET) if self.predecessors else {},
             whole=self.whole_files,
         )
-        return with_headers(reply.changes())
+        return reply.changes()
 
     def script(self, context: Context, task: FileTask, current: Script, references: Sequence[str]) -> Script:
         return self.client.ask(
@@ -140,14 +140,14 @@ class ModelReasoner:
         rewrite = self.client.ask(
             "rewrite",
             replies.Rewrite,
-            objection=lambda reply: self._fault(case, with_headers(reply.changes())),
+            objection=lambda reply: self._fault(case, reply.changes()),
             **shared,
             plan=plan,
             files={file: excerpt(case, file, TARGET_BUDGET // len(planned)) for file in planned}
             | excerpts(case, [file for file in suspects if file not in planned], CONTEXT_BUDGET // 2),
             whole=self.whole_files,
         )
-        changes = with_headers(rewrite.changes())
+        changes = rewrite.changes()
         return Repair(diagnosis=diagnosis.diagnosis, plan=plan, changes=tuple(changes)) if changes else None
 
     def _fault(self, case: Case, changes: Sequence[Change]) -> str:
@@ -220,18 +220,3 @@ def _reference(context: Context, file: str) -> str | None:
     roots.sort(key=lambda root: -len(Path(os.path.commonpath([root, own])).parts))
     donors = (Case(root, installation) for root in roots)
     return next((excerpt(donor, file) for donor in donors if is_dictionary(donor, file)), None)
-
-
-def with_headers(changes: Sequence[Change]) -> list[Change]:
-    """Models are shown files without their headers, so they often write one without."""
-    return [_with_header(change) if isinstance(change, NewFile) else change for change in changes]
-
-
-def _with_header(new: NewFile) -> NewFile:
-    if not new.text or "FoamFile" in new.text or new.text.startswith("#!"):
-        return new
-    foam_class = "dictionary"
-    if field := re.search(r"\binternalField\s+uniform\s*(\([^()]*\))?", new.text):
-        rank = {3: "Vector", 6: "SymmTensor", 9: "Tensor"}.get(len((field[1] or "").strip("()").split()))
-        foam_class = f"{'point' if '/point' in new.file else 'vol'}{rank or 'Scalar'}Field"
-    return new.model_copy(update={"text": f"{header(new.file, foam_class)}\n{new.text}"})

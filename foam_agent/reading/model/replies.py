@@ -1,11 +1,12 @@
 """The forms in which a model answers. Their docstrings are shown to it."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from foam_agent.knowledge.tutorial import Statistics
-from foam_agent.openfoam.changes import Change, Edit, NewFile, Reason
+from foam_agent.openfoam.changes import Change, Edit, NewFile, Reason, header
 from foam_agent.openfoam.script import Script
 from foam_agent.protocols import FileTask
 
@@ -30,6 +31,20 @@ class WholeFile(Reply):
     """Null removes the file. A field needs its FoamFile header, which names its class."""
     reason: str
 
+    def change(self) -> NewFile:
+        """Models are shown files without their headers, so they often write one without."""
+        text = self.text
+        if text and "FoamFile" not in text and not text.startswith("#!"):
+            text = f"{header(self.file, _foam_class(self.file, text))}\n{text}"
+        return NewFile(file=self.file, text=text, reason=_reason(self.reason))
+
+
+def _foam_class(file: str, text: str) -> str:
+    if not (field := re.search(r"\binternalField\s+uniform\s*(\([^()]*\))?", text)):
+        return "dictionary"
+    rank = {3: "Vector", 6: "SymmTensor", 9: "Tensor"}.get(len((field[1] or "").strip("()").split()))
+    return f"{'point' if '/point' in file else 'vol'}{rank or 'Scalar'}Field"
+
 
 def _reason(given: str) -> Reason:
     """A model may mark a value as its own choice. Only code can tell that one was requested or relaxed."""
@@ -41,7 +56,7 @@ class WholeFiles(Reply):
     files: tuple[WholeFile, ...] = ()
 
     def changes(self) -> list[Change]:
-        return [NewFile(file=file.file, text=file.text, reason=_reason(file.reason)) for file in self.files]
+        return [file.change() for file in self.files]
 
 
 class Writing(WholeFiles):
