@@ -19,6 +19,7 @@ from foam_agent.openfoam.inputs import built_mesh, in_region, source_field, star
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.patches import role_of, words
 from foam_agent.openfoam.physics import fluid_regions, turbulence, turbulence_files
+from foam_agent.openfoam.pressure import has_absolute_pressure
 
 Facts = Iterator[tuple[str, str]]
 
@@ -83,7 +84,7 @@ def _was_misspelt(old: Field, new: Field, patch: Patch) -> bool:
     )
 
 
-def _is_only_levelled(old: Field, new: Field, patches: tuple[Patch, ...]) -> bool:
+def _is_only_levelled(case: Case, old: Field, new: Field, patches: tuple[Patch, ...]) -> bool:
     """Whether a pressure now starts at the one level of its boundaries, or has lost a stray atmosphere."""
     before, after = (
         {patch: float(held.mean()) for patch in patches if (held := imposed(field, patch)) is not None}
@@ -93,7 +94,7 @@ def _is_only_levelled(old: Field, new: Field, patches: tuple[Patch, ...]) -> boo
         return False
     others = {level for level in before.values() if not ATMOSPHERE[0] < level < ATMOSPHERE[1]}
     is_one_level = len({*before.values()}) == 1 or (others == {0} and len({*before.values()}) == 2)
-    return is_one_level and (before == after or not (old.dimensions or (0,))[0])
+    return is_one_level and (before == after or not has_absolute_pressure(case))
 
 
 def _altered_field(case: Case, region: str, old: Field, new: Field) -> str:
@@ -101,7 +102,7 @@ def _altered_field(case: Case, region: str, old: Field, new: Field) -> str:
     if old.dimensions != new.dimensions:
         return ""
     mesh = built_mesh(case, region)
-    if mesh and old.name in ("p", "p_rgh") and _is_only_levelled(old, new, mesh.facts.patches):
+    if mesh and old.name in ("p", "p_rgh") and _is_only_levelled(case, old, new, mesh.facts.patches):
         return ""
     fits = old.internal is None or not mesh or len(old.internal) in (1, mesh.cell_count)
     pairs = [("inside", old.internal, new.internal)] if fits else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.keywords import is_near
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
@@ -75,15 +75,13 @@ def _backwards(start: Start) -> Iterator[Finding]:
             code, way = "inflow_at_outlet", "into"
         else:
             continue
-        yield Finding(
-            code=code,
-            symptom="physics",
-            severity="doubt",
-            message=f"The velocity on '{patch.name}' points {way} the domain, at {abs(outward):.3g} m/s: "
-            f"reverse it in {start.file('U')}, or check that the patch lies on the side that you meant.",
-            file=start.file("U"),
-            subject=patch.name,
+        message = (
+            f"The velocity on '{patch.name}' points {way} the domain, at {abs(outward):.3g} m/s: "
+            f"reverse it in {start.file('U')}, or check that the patch lies on the side that you meant."
         )
+        if start.condition("U", patch) == "surfaceNormalFixedValue":
+            message += " Its refValue counts along the outward normal, so an inflow is negative."
+        yield doubt(code, message, start.file("U"), patch.name)
 
 
 def is_named(patch: Patch, way: str) -> bool:
@@ -94,21 +92,14 @@ def _unsolved_velocity(start: Start) -> Iterator[Finding]:
     solved = list(start.mesh.facts.solved_axes) if start.mesh else []
     for patch in start.patches:
         velocity = start.fixed_value("U", patch)
-        if (
-            velocity is not None
-            and velocity.shape[1] == 3
-            and velocity.any()
-            and not velocity[:, solved].any()
-        ):
-            yield Finding(
-                code="unsolved_velocity",
-                symptom="physics",
-                severity="doubt",
-                message=f"The velocity on '{patch.name}' points across the empty patches, so it moves "
-                f"nothing: give it along {' or '.join('xyz'[axis] for axis in solved)}.",
-                file=start.file("U"),
-                subject=patch.name,
+        if velocity is None or velocity.shape[1] != 3:
+            continue
+        if velocity.any() and not velocity[:, solved].any():
+            message = (
+                f"The velocity on '{patch.name}' points across the empty patches, so it moves "
+                f"nothing: give it along {' or '.join('xyz'[axis] for axis in solved)}."
             )
+            yield doubt("unsolved_velocity", message, start.file("U"), patch.name)
 
 
 def is_shut(start: Start, patch: Patch) -> bool:
@@ -134,16 +125,18 @@ def _wall_function_at_inlet(start: Start) -> Iterator[Finding]:
     """That of k is a zero gradient, which OpenFOAM accepts on any patch."""
     for patch in start.inflows() if turbulence(start.case, start.region).family != "laminar" else ():
         if start.condition("k", patch) == "kqRWallFunction" and patch.type == "patch":
-            yield Finding(
-                code="under_determined",
+            message = (
+                f"Fluid enters through '{patch.name}', but k has a wall function there, so the "
+                "turbulence that comes in is not fixed and can grow without bound: give k a fixedValue."
+            )
+            yield doubt(
+                "under_determined",
+                message,
+                start.file("k"),
+                patch.name,
                 symptom="boundary_type",
-                severity="doubt",
-                message=f"Fluid enters through '{patch.name}', but k has a wall function there, so the "
-                "turbulence that comes in is not fixed and can grow without bound: give k a fixedValue.",
-                file=start.file("k"),
                 entry=f"boundaryField/{patch.name}/type",
-                subject=patch.name,
-                choices=("fixedValue",),
+                cure="fixedValue",
             )
 
 

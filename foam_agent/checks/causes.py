@@ -13,15 +13,16 @@ from foam_agent.checks.reading import UNREADABLE, distinct, gather
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.dialect import thermo_file, transport_file
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.openfoam.physics import turbulence
 from foam_agent.openfoam.script import Script
 
 _PASCAL = "[1 -1 -2 0 0 0 0]"
-_USUAL_DIMENSIONS = {
-    "U": "[0 1 -1 0 0 0 0]", "T": "[0 0 0 1 0 0 0]", "k": "[0 2 -2 0 0 0 0]", "epsilon": "[0 2 -3 0 0 0 0]",
-    "omega": "[0 0 -1 0 0 0 0]", "nut": "[0 2 -1 0 0 0 0]", "nuTilda": "[0 2 -1 0 0 0 0]",
-}  # fmt: skip
+_USUAL_DIMENSIONS = {"U": "[0 1 -1 0 0 0 0]", "T": "[0 0 0 1 0 0 0]"} | {
+    name: DIMENSIONS[name] for name in ("k", "epsilon", "omega", "nut", "nuTilda")
+}
 _NEEDS_NO_CONDITION = re.compile(r"empty|internal|nonConformal\w+")
 _UNCOUPLED = ("zeroGradient", "fixedValue", "calculated", "noSlip", "slip", "inletOutlet")
 
@@ -193,22 +194,19 @@ def _unknown_thermo_parts(start: Start, failure: Finding) -> Iterator[Finding]:
 def _zero_values(start: Start) -> Iterator[Finding]:
     """Values that a model divides by."""
     thermo = start.case.get(thermo_file(start.case, start.region), "thermoType") or ""
-    model = "".join(
-        start.case.get(start.constant(file), entry) or ""
-        for file in ("turbulenceProperties", "momentumTransport")
-        for entry in ("RAS/RASModel", "RAS/model")
-    )
-    scale = "omega" if "omega" in model.lower() else "epsilon"
-    divisors = dict.fromkeys(("k", scale) if model and "Spalart" not in model else (), "zero_turbulence")
+    model = turbulence(start.case, start.region)
+    scale = "omega" if "omega" in model.name.lower() else "epsilon"
+    has_scale = model.family == "RAS" and "Spalart" not in model.name
+    divisors = dict.fromkeys(("k", scale) if has_scale else (), "zero_turbulence")
     divisors |= {"T": "not_absolute"} if thermo else {}
     divisors |= {"p": "not_absolute"} if "erfectGas" in thermo else {}
     for name, code in divisors.items():
         if name not in start.fields:
             continue
-        inflows = [start.fixed_value(name, patch) for patch in start.inflows()]
-        if any(cells is not None and cells.min() <= 0 for cells in (start.fields[name].internal, *inflows)):
+        # A wall rightly has no turbulence, but no boundary has an absolute value of zero.
+        patches = start.inflows() if code == "zero_turbulence" else start.patches
+        fixed = [start.fixed_value(name, patch) for patch in patches if patch.faces]
+        if any(cells is not None and cells.min() <= 0 for cells in (start.fields[name].internal, *fixed)):
             need = "a positive estimate" if code == "zero_turbulence" else "an absolute value"
-            message = (
-                f"{start.file(name)} starts at zero or below, and the solver divides by it: it needs {need}."
-            )
+            message = f"{start.file(name)} holds zero or less, and the solver divides by it: give {need}."
             yield Finding(code=code, symptom="physics", message=message, file=start.file(name), subject=name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.inputs import in_region
@@ -54,12 +54,9 @@ def molecular_viscosity(now: Snapshot) -> float:
 
 def eddy_faults(found: list[EddyViscosity]) -> Iterator[Finding]:
     for each in (each for each in found if each.level > each.bound):
-        yield Finding(
-            code="eddy_viscosity_unbounded",
-            symptom="physics",
-            severity="doubt",
-            message=f"The turbulent viscosity ran away: it reaches {each.ratio:.2g} times the fluid's own, "
+        message = (
+            f"The turbulent viscosity ran away: it reaches {each.ratio:.2g} times the fluid's own, "
             f"and passes {each.bound:.2g} m²/s, the most that a flow of this speed and size can have. Check "
-            "k and epsilon or omega, at the inlets and at the start.",
-            file=in_region("0", each.region, "nut"),
+            "k and epsilon or omega, at the inlets and at the start."
         )
+        yield doubt("eddy_viscosity_unbounded", message, in_region("0", each.region, "nut"))

@@ -34,6 +34,21 @@ class Finding(BaseModel, frozen=True):
     """A bounded part of that log."""
 
 
+def doubt(
+    code: str,
+    message: str,
+    file: str | None = None,
+    subject: str | None = None,
+    *,
+    symptom: Symptom = "physics",
+    entry: str | None = None,
+    cure: str | None = None,
+) -> Finding:
+    """`cure` is the one right value, where the evidence leaves no other."""
+    place = {"file": file, "entry": entry, "subject": subject, "choices": (cure,) if cure else ()}
+    return Finding(code=code, symptom=symptom, severity="doubt", message=message).model_copy(update=place)
+
+
 def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 

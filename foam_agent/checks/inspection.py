@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from foam_agent.checks.findings import Finding, errors
+from foam_agent.checks.findings import Finding, doubt, errors
 from foam_agent.checks.foreign import foreign_findings, once_run
 from foam_agent.checks.preflight import preflight, unreadable_inputs
 from foam_agent.checks.punctuation import dictionary_files
@@ -95,9 +95,7 @@ def _edits_since_run(case: Case) -> Iterator[Finding]:
     edited = [inputs[path] for path in solved_with if path.stat().st_mtime > last_output + _COPYING_SECONDS]
     if edited:
         message = f"The results may be stale: {', '.join(edited[:3])} changed after they were written."
-        yield Finding(
-            code="stale_results", symptom="incomplete", severity="doubt", message=message, file=edited[0]
-        )
+        yield doubt("stale_results", message, edited[0], symptom="incomplete")
 
 
 def _summary(verdict: Verdict, findings: list[Finding]) -> str:

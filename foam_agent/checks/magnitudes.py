@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foam_agent.checks.findings import Finding, Severity
-from foam_agent.checks.inflow import meshed_share
+from foam_agent.checks.findings import Finding, doubt
+from foam_agent.checks.functions import WATER_VISCOSITY
+from foam_agent.checks.inflow import SOUND_IN_WATER, rate_advice
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.inputs import gravity
@@ -23,10 +24,15 @@ _WIDEST_DUCT = 15.0
 _TURBULENT_RAYLEIGH = 1e10
 _THINNEST = 1e-4
 """In m²/s. A more viscous fluid is an oil, or was made up to give a Reynolds number."""
-_FAST_AIR, _FAST_WATER = 0.3 * 343, 0.3 * 1480
+_FAST_AIR, _FAST_WATER = 0.3 * 343, 0.3 * SOUND_IN_WATER
 _WATER_MU = (8.9e-4, 1.002e-3, 1.003e-3)
 """In Pa s, as tables give it. A round 0.001 is as often chosen to give a Reynolds number."""
 _AIR_MU = (1.78e-5, 1.86e-5)
+_REAL = {
+    "water": {"rho": (950, 1030), "nu": WATER_VISCOSITY, "mu": (2.8e-4, 1.8e-3)},
+    "air": {"rho": (1.1, 1.3), "nu": (1.3e-5, 1.9e-5), "mu": (1.7e-5, 1.9e-5)},
+}
+_OTHER_UNITS = {"rho": {"g/cm³": 1e3, "lb/ft³": 16.02}, "nu": {"cSt": 1e-6}, "mu": {"cP": 1e-3}}
 
 
 def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
@@ -35,29 +41,41 @@ def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
         yield from _too_fast(start, own, own.speed, "is driven at")
     for material in materials(start.case, start.region):
         yield from _properties(material, own)
-    pull, tension = (
-        float(np.linalg.norm(gravity(start.case, start.region))),
-        transport_file(start.case, start.region),
-    )
+        yield from _known_fluid(material)
+    yield from _phases(start, own)
+    yield from _gravity(start)
+
+
+def _slip(file: str, message: str) -> Finding:
+    return doubt("unit_slip", message, file, " ".join(message.split()[:3]))
+
+
+def _gravity(start: Start) -> Iterator[Finding]:
+    pull = gravity(start.case, start.region)
+    size = float(np.linalg.norm(pull))
     for value, unit in ((981, "cm/s²"), (9810, "mm/s²"), (32.2, "ft/s²")):
-        if math.isclose(pull, value, rel_tol=0.005):
-            yield _slip("constant/g", f"Gravity is {pull:g} m/s², which is its value in {unit}: write 9.81.")
-    if (sigma := start.case.number(tension, "sigma") or 0) > 10 and start.case.get(tension, "phases"):
-        yield _slip(
-            tension,
-            f"sigma is {sigma:g} N/m, more than any liquid has: if it is in mN/m, write {sigma / 1e3:g}.",
+        if math.isclose(size, value, rel_tol=0.005):
+            yield _slip("constant/g", f"Gravity is {size:g} m/s², which is its value in {unit}: write 9.81.")
+    solved = list(start.mesh.facts.solved_axes) if start.mesh else []
+    if size and start.pressure == "p_rgh" and not pull[solved].any() and not start.inflows():
+        along = " or ".join("xyz"[axis] for axis in solved)
+        message = f"Gravity points across the empty patches, so it moves nothing: give it along {along}."
+        yield doubt("unsolved_gravity", message, "constant/g")
+
+
+def _phases(start: Start, own: Scales) -> Iterator[Finding]:
+    """A free surface is often solved as laminar, so only an absurd Reynolds number counts against it."""
+    file = transport_file(start.case, start.region)
+    if (sigma := start.case.number(file, "sigma") or 0) > 10 and start.case.get(file, "phases"):
+        message = (
+            f"sigma is {sigma:g} N/m, more than any liquid has: if it is in mN/m, write {sigma / 1e3:g}."
         )
-
-
-def _slip(file: str, message: str, severity: Severity = "doubt") -> Finding:
-    subject = message.split(maxsplit=1)[0]
-    return Finding(
-        code="unit_slip", symptom="physics", severity=severity, message=message, file=file, subject=subject
-    )
-
-
-def _doubt(code: str, message: str) -> Finding:
-    return Finding(code=code, symptom="physics", severity="doubt", message=message)
+        yield _slip(file, message)
+    reynolds = (own.speed or 0) * own.length / (own.viscosity or math.inf)
+    is_laminar = turbulence(start.case, start.region).family == "laminar"
+    if own.drive == "gravity" and is_laminar and reynolds > 2 * _LARGEST_REYNOLDS:
+        message = f"The case is laminar, but gravity would drive it at a Reynolds number of {reynolds:.2g}."
+        yield _slip("constant/polyMesh", message + _in_mm(own))
 
 
 def _kind_of_flow(start: Start, own: Scales) -> str:
@@ -76,7 +94,7 @@ def _regime(start: Start, own: Scales) -> Iterator[Finding]:
     rayleigh = own.rayleigh_over(own.heated_gap or own.length) or 0
     if model.family == "laminar" and rayleigh > _TURBULENT_RAYLEIGH:
         message = f"The case is laminar, but at Ra = {rayleigh:.3g} buoyant flow is turbulent"
-        yield _doubt("laminar_at_turbulent_reynolds", f"{message}: choose a turbulence model.{_in_mm(own)}")
+        yield doubt("laminar_at_turbulent_reynolds", f"{message}: choose a turbulence model.{_in_mm(own)}")
     # A supersonic flow is often solved for its shocks alone.
     if not reynolds or not own.viscosity or (own.mach or 0) > _TRANSONIC:
         return
@@ -89,7 +107,7 @@ def _regime(start: Start, own: Scales) -> Iterator[Finding]:
         message = (
             f"The case is laminar, but {evidence}, where the flow is turbulent: choose a turbulence model."
         )
-        yield _doubt("laminar_at_turbulent_reynolds", message + _in_mm(own) + _of_rate(start, own))
+        yield doubt("laminar_at_turbulent_reynolds", message + _in_mm(own) + rate_advice(start, own))
     elif (
         model.family == "RAS"
         and reynolds < _LAMINAR_UNDER[flow]
@@ -99,7 +117,7 @@ def _regime(start: Start, own: Scales) -> Iterator[Finding]:
             f"The case uses {model.name}, but {evidence}, where the flow is laminar: solve it as laminar"
         )
         cure = ", or check that nu is the kinematic viscosity, mu over rho, and the mesh's scale."
-        yield _doubt("turbulent_at_laminar_reynolds", message + cure)
+        yield doubt("turbulent_at_laminar_reynolds", message + cure)
     elif is_huge and own.viscosity < _THINNEST and not _is_outdoors(start):
         yield _slip("constant/polyMesh", f"The flow is unusually large: {evidence}.{_in_mm(own)}")
 
@@ -116,13 +134,6 @@ def _in_mm(own: Scales) -> str:
     return f" The mesh is {own.domain_length:.4g} m long: if that is in millimetres, scale it by 0.001{then}."
 
 
-def _of_rate(start: Start, own: Scales) -> str:
-    if not own.patch or start.condition("U", own.patch) != "flowRateInletVelocity":
-        return ""
-    part = f", and for the mesh alone, which is {share[1]}" if (share := meshed_share(start)) else ""
-    return f" The speed follows from the flow rate on '{own.patch.name}', which must be in SI units{part}."
-
-
 def _too_fast(start: Start, own: Scales, speed: float, verb: str) -> Iterator[Finding]:
     """An incompressible case has no speed of sound, so its fluid is taken for water or for air."""
     if not start.is_incompressible or not own.viscosity or own.viscosity > _THINNEST:
@@ -134,7 +145,7 @@ def _too_fast(start: Start, own: Scales, speed: float, verb: str) -> Iterator[Fi
             f"{0.3 * speed / most:.2f} in {fluid}: above 0.3 use a compressible solver. Check too that "
             "pressures are divided by the density, and that a rotor's omega is in rad/s."
         )
-        yield _doubt("incompressible_at_high_mach", message + _of_rate(start, own))
+        yield doubt("incompressible_at_high_mach", message + rate_advice(start, own))
 
 
 def reached_speed_faults(start: Start, own: Scales, now: Snapshot) -> Iterator[Finding]:
@@ -165,11 +176,23 @@ def _properties(material: Material, own: Scales) -> Iterator[Finding]:
         yield _slip(
             "0/p", f"p is {own.state.pressure:g} Pa, a near vacuum: give the absolute pressure, in Pa."
         )
-    if material.name == "water" and 0.9 < written.get("rho", 0) < 1.1:
-        yield _slip(
-            file, f"rho of water is {written['rho']:g} kg/m³: if it is in g/cm³, multiply it by 1000."
-        )
     yield from _dynamic_viscosity(material, written.get("nu", 0), written.get("rho", 0))
+
+
+def _known_fluid(material: Material) -> Iterator[Finding]:
+    """Properties are often made up to give a Reynolds number, so a slip must land on the real value."""
+    held = {key: found.value for key in ("rho", "nu", "mu", "molWeight") if (found := material.written(key))}
+    fluid = material.name
+    if fluid not in _REAL and material.is_thermo:
+        is_air = material.is_ideal_gas and 28 < held.get("molWeight", 0) < 29.1
+        fluid = "air" if is_air else "water" if 990 < held.get("rho", 0) <= 1000 else ""
+    for key, (least, most) in _REAL.get(fluid, {}).items():
+        for unit, factor in _OTHER_UNITS[key].items():
+            if least <= (meant := held.get(key, 0) * factor) <= most:
+                message = f"{key} of {fluid} is {held[key]:g}, its value in {unit}: write {meant:.4g}"
+                yield _slip(
+                    material.file, message + ", unless the phases are swapped" * bool(material.scope) + "."
+                )
 
 
 def _dynamic_viscosity(material: Material, given: float, density: float) -> Iterator[Finding]:
@@ -180,4 +203,4 @@ def _dynamic_viscosity(material: Material, given: float, density: float) -> Iter
     if any(math.isclose(given, usual, rel_tol=0.15 if is_water else 5e-4) for usual in _WATER_MU):
         yield _slip(material.file, text.format("water") + cure)
     elif _AIR_MU[0] <= given <= _AIR_MU[1]:
-        yield _slip(material.file, text.format("air") + cure, "warning")
+        yield _slip(material.file, text.format("air") + cure).model_copy(update={"severity": "warning"})

@@ -29,7 +29,7 @@ class Place:
 
     @property
     def areas(self) -> Floats:
-        return self.mesh.face_areas[self.patch.first_face : self.patch.first_face + self.patch.faces]
+        return self.mesh.face_areas[self.patch.span]
 
     def where(self, field: Field) -> str:
         return f"{in_region('0', self.region, field.name)}: boundaryField/{self.patch.name}"

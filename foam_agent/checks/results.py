@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.checks.controls import Controls, regions_of
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.logs import Log
 from foam_agent.checks.stored import Start, cell_values, field_names
 from foam_agent.openfoam import values
@@ -119,14 +119,8 @@ def reversed_inlets(start: Start, folder: Path) -> Iterator[Finding]:
     for patch in start.patches:
         through = flux.array(flux.condition(patch).get("value")) if "inlet" in patch.name.lower() else None
         if through is not None and through.sum() > 0.5 * np.abs(through).sum() > 1e-12:
-            yield Finding(
-                code="outflow_at_inlet",
-                symptom="physics",
-                severity="doubt",
-                message=f"The flow leaves the domain through '{patch.name}'.",
-                file=start.file("U"),
-                subject=patch.name,
-            )
+            message = f"The flow leaves the domain through '{patch.name}'."
+            yield doubt("outflow_at_inlet", message, start.file("U"), patch.name)
 
 
 def other_mesh(start: Start, folder: Path) -> Iterator[Finding]:
@@ -140,7 +134,7 @@ def other_mesh(start: Start, folder: Path) -> Iterator[Finding]:
                 f"The results are from another mesh: they have {len(cells)} cells, and it has "
                 f"{start.mesh.cell_count}. Run the case again."
             )
-            yield Finding(code="stale_results", symptom="incomplete", severity="doubt", message=message)
+            yield doubt("stale_results", message, symptom="incomplete")
 
 
 def missing_processors(case: Case, folders: list[Path]) -> Iterator[Finding]:
@@ -166,11 +160,8 @@ def changed_conditions(start: Start, folder: Path) -> Iterator[Finding]:
             fixed = all(condition.get("type") == "fixedValue" for condition in conditions)
             uniform = all(str(condition.get("value")).startswith("uniform") for condition in conditions)
             if fixed and uniform and len(given) == len(kept) and not np.allclose(given, kept, 1e-3, 1e-9):
-                yield Finding(
-                    code="stale_results",
-                    symptom="incomplete",
-                    severity="doubt",
-                    message=f"The results are not from these inputs: they have {field.name} = "
-                    f"{values.to_text(kept)} on '{patch.name}', where the case has {values.to_text(given)}.",
-                    file=start.file(name),
+                message = (
+                    f"The results are not from these inputs: they have {field.name} = "
+                    f"{values.to_text(kept)} on '{patch.name}', where the case has {values.to_text(given)}."
                 )
+                yield doubt("stale_results", message, start.file(name), symptom="incomplete")

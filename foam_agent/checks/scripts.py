@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.steps import missing_application
+from foam_agent.execution.parallel import DECOMPOSITION
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.dialect import foreign_dialect
 from foam_agent.openfoam.script import BUILT_IN, Script
-
-DECOMPOSITION = "system/decomposeParDict"
 
 _HELPERS = re.compile(r"\b(runApplication|runParallel|getApplication|restore0Dir)\b")
 _CALLED = re.compile(

@@ -7,13 +7,15 @@ import numpy as np
 
 from foam_agent.checks.boundary_faults import boundary_faults
 from foam_agent.checks.controls import Controls
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.functions import function_faults
 from foam_agent.checks.keywords import is_near
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.stored import CONSTRAINTS, Start, cell_values, stored_times
 from foam_agent.openfoam import values
-from foam_agent.openfoam.dialect import thermo_file, transport_file
+from foam_agent.openfoam.conditions import imposed
+from foam_agent.openfoam.dialect import transport_file
+from foam_agent.openfoam.expansion import lookup
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
 
@@ -124,19 +126,28 @@ def _needs_both_phases(start: Start, name: str) -> bool:
 
 
 def _celsius(start: Start) -> Iterator[Finding]:
-    """A normalised gas has a pressure near 1 as well, and is left alone."""
-    thermo = start.case.get(thermo_file(start.case, start.region), "thermoType") or ""
-    if "erfectGas" not in thermo or not {"T", "p"} <= start.fields.keys():
+    """A gas that would condense, water that would freeze, or a value that is 273 under the others."""
+    fluids, field = materials(start.case, start.region), start.fields.get("T")
+    if not field or not fluids or not {"U", "p"} <= start.fields.keys():
         return
-    pressure = start.fields["p"].internal
-    coldest = min((float(cells.min()) for cells in start.given_values("T")), default=np.inf)
-    if pressure is not None and pressure.mean() > 5e4 and 0 < coldest < _COLDEST_GAS:
-        yield Finding(
-            code="temperature_in_celsius",
-            symptom="physics",
-            severity="doubt",
-            message=f"{start.file('T')} has a gas at {coldest:g} K and {pressure.mean():g} Pa. "
-            f"Temperatures are in kelvin: if that is {coldest:g} °C, write {coldest + 273.15:g}, "
-            "and so for the other values.",
-            file=start.file("T"),
+    held = [field.internal, *(imposed(field, patch) for patch in start.patches if patch.faces)]
+    # A computed field, such as that of an expanding jet, may be very cold in places.
+    typed = [float(cells.max()) for cells in held if cells is not None and cells.any()]
+    typed += [each for patch in start.patches if (each := start.setting("T", patch, "Ta"))]
+    coldest, fluid, pressure = min(typed, default=np.inf), fluids[0], start.fields["p"].internal
+    is_gas = "erfectGas" in fluid.model("equationOfState")
+    # A normalised gas has a pressure near 1 as well.
+    if is_gas and pressure is not None and pressure.mean() > 5e4:
+        what = f"a gas at {coldest:g} K and {pressure.mean():g} Pa"
+    elif fluid.name == "water" or lookup(fluid.tree, "mixture/H2O") is not None:
+        what = f"water at {coldest:g} K"
+    elif not is_gas and (fluid.is_thermo or fluid.written("beta")) and 273 <= max(typed, default=0) < 400:
+        what = f"{coldest:g} K beside {max(typed):g} K"
+    else:
+        return
+    if 0 < coldest < _COLDEST_GAS:
+        message = (
+            f"{start.file('T')} has {what}. Temperatures are in kelvin: if that is {coldest:g} °C, "
+            f"write {coldest + 273.15:g}, and so for the other values."
         )
+        yield doubt("temperature_in_celsius", message, start.file("T"))

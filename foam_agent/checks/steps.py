@@ -121,19 +121,17 @@ def _launcher_fault(name: str, log: Log) -> Finding:
 
 
 def _shell_failures(case: Case, text: str, log: str | None) -> Iterator[Finding]:
-    evidence = {"log": log, "excerpt": text[-2000:]}
     if broken := _BROKEN_INSTALLATION.search(text):
         message = f"OpenFOAM cannot run here ({broken[0].strip()[:200]}). Try `foam-agent doctor`."
-        yield Finding(code="broken_installation", symptom="installation", message=message).model_copy(
-            update=evidence
-        )
+        finding = Finding(code="broken_installation", symptom="installation", message=message)
     elif absent := _NOT_FOUND.search(text):
-        yield missing_application(case, absent[1] or absent[2]).model_copy(update=evidence)
+        finding = missing_application(case, absent[1] or absent[2])
     elif "not enough slots" in text:
         message = "mpirun was asked for more processes than this machine has cores."
-        yield Finding(code="too_many_ranks", symptom="solver_or_script", message=message).model_copy(
-            update=evidence
-        )
+        finding = Finding(code="too_many_ranks", symptom="solver_or_script", message=message)
+    else:
+        return
+    yield finding.model_copy(update={"log": log, "excerpt": text[-2000:]})
 
 
 def missing_application(case: Case, name: str) -> Finding:

@@ -12,6 +12,7 @@ import numpy as np
 from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case, existing, time_folders
+from foam_agent.openfoam.conditions import condition_type, constant, imposed
 from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
@@ -116,6 +117,16 @@ class Start:
         has_thermo = any("thermo" in file for file in self.case.files("constant"))
         return self.case.has(transport_file(self.case, self.region)) and not has_thermo
 
+    @property
+    def pressure(self) -> str:
+        """The name of the pressure that is solved for."""
+        return "p_rgh" if "p_rgh" in self.fields else "p"
+
+    @property
+    def is_in_pascals(self) -> bool:
+        """Otherwise the pressure is divided by the density."""
+        return self.pressure in self.fields and bool((self.fields[self.pressure].dimensions or (0,))[0])
+
     def file(self, name: str) -> str:
         return in_region("0", self.region, name)
 
@@ -124,7 +135,7 @@ class Start:
 
     def condition(self, name: str, patch: Patch) -> str:
         """The type of a field's condition on a patch; empty if it has none."""
-        return str(self.fields[name].condition(patch).get("type", "")) if name in self.fields else ""
+        return condition_type(self.fields.get(name), patch)
 
     def conditions(self, name: str) -> Tree:
         found = self.fields[name].tree.get("boundaryField")
@@ -139,9 +150,13 @@ class Start:
         ]
 
     def fixed_value(self, name: str, patch: Patch) -> Floats | None:
-        if self.condition(name, patch) != "fixedValue":
-            return None
-        return self.fields[name].array(self.fields[name].condition(patch).get("value"))
+        is_fixed = self.condition(name, patch) in ("fixedValue", "uniformFixedValue")
+        return imposed(self.fields[name], patch) if is_fixed else None
+
+    def setting(self, name: str, patch: Patch, entry: str) -> float | None:
+        """A number in a field's condition, unless it varies in time."""
+        found = constant(self.fields[name], patch, entry) if name in self.fields else None
+        return float(found.mean()) if found is not None and found.shape[1] == 1 and found.size else None
 
     def given_values(self, name: str) -> list[Floats]:
         """A field's values in the cells, and on each patch that fixes them."""
@@ -151,19 +166,16 @@ class Start:
 
     def fixed_outflows(self) -> Iterator[tuple[Patch, float]]:
         """The mean outward velocity on each patch where velocity is fixed and has a normal part."""
-        for patch in self.patches:
+        for patch in (patch for patch in self.patches if patch.area):
             velocity = self.fixed_value("U", patch)
-            if (
-                self.mesh
-                and velocity is not None
-                and velocity.shape in ((1, 3), (patch.faces, 3))
-                and patch.area
-            ):
-                areas = self.mesh.face_areas[patch.span]
-                outward = float((areas * velocity).sum()) / patch.area
+            if self.condition("U", patch) == "surfaceNormalFixedValue":
+                if outward := self.setting("U", patch, "refValue"):
+                    yield patch, outward
+            elif self.mesh and velocity is not None and velocity.shape in ((1, 3), (patch.faces, 3)):
+                outward = float((self.mesh.face_areas[patch.span] * velocity).sum()) / patch.area
                 if abs(outward) > 1e-3 * np.abs(velocity).max():
                     yield patch, outward
 
     def inflows(self) -> list[Patch]:
         fixed = [patch for patch, outward in self.fixed_outflows() if outward < 0]
-        return fixed + [patch for patch in self.patches if "flowRateInlet" in self.condition("U", patch)]
+        return fixed + [patch for patch in self.patches if "lowRateInlet" in self.condition("U", patch)]

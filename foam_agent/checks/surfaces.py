@@ -3,29 +3,33 @@
 import re
 from collections.abc import Iterator
 
-from foam_agent.checks.findings import Finding
-from foam_agent.checks.functions import function_objects, named_patches
+import numpy as np
+
+from foam_agent.checks.findings import Finding, doubt
+from foam_agent.checks.functions import functions_on, unknown_patches
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.sources import zone_cells
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.dictionary import matching_key
-from foam_agent.openfoam.expansion import Tree, lookup
+from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import in_region
 
 _SNAPPY = "system/snappyHexMeshDict"
+_POINT = r"(\([^()]*\))"
+_SAMPLES = {
+    "probeLocations": re.compile(_POINT),
+    "sets": re.compile(rf"\bstart\s+{_POINT}[^{{}}]*?\bend\s+{_POINT}"),
+}
 
 
 def surface_faults(start: Start) -> Iterator[Finding]:
-    for check in (_lost_surfaces, _lost_boundaries, _empty_functions, _empty_zones):
+    for check in (_lost_surfaces, _lost_boundaries, _empty_functions, _lost_samples, _lost_zones):
         yield from check(start)
 
 
 def _doubt(message: str, file: str, subject: str) -> Finding:
-    return Finding(
-        code="not_in_mesh", symptom="mesh", severity="doubt", message=message, file=file, subject=subject
-    )
+    return doubt("not_in_mesh", message, file, subject, symptom="mesh")
 
 
 def _lost_surfaces(start: Start) -> Iterator[Finding]:
@@ -85,17 +89,36 @@ def _lost_boundaries(start: Start) -> Iterator[Finding]:
 
 
 def _empty_functions(start: Start) -> Iterator[Finding]:
-    for name, entries in function_objects(start.case).items():
-        patches = named_patches(start, entries) if entries.get("region", "") == start.region else []
-        if patches and not any(patch.faces for patch in patches):
+    for function in functions_on(start):
+        if (patches := function.patches(start)) and not any(patch.faces for patch in patches):
             message = (
-                f"The function object '{name}' measures on '{patches[0].name}', which has no faces in the "
-                "mesh, so it reports zeros: give the patch its faces, or name another."
+                f"The function object '{function.name}' measures on '{patches[0].name}', which has no faces "
+                "in the mesh, so it reports zeros: give the patch its faces, or name another."
             )
-            yield _doubt(message, CONTROL_DICT, patches[0].name)
+            yield function.doubt("not_in_mesh", message, function.patch_key)
 
 
-def _empty_zones(start: Start) -> Iterator[Finding]:
+def _lost_samples(start: Start) -> Iterator[Finding]:
+    """A probe, or a whole line, beyond one side of the mesh. A mesh that moves may get there later."""
+    if not start.mesh or start.case.has(start.constant("dynamicMeshDict")):
+        return
+    box = start.mesh.facts.box
+    low, high = np.subtract(box.low, 1e-3 * max(box.size)), np.add(box.high, 1e-3 * max(box.size))
+    for function in functions_on(start):
+        key = {"probes": "probeLocations", "sets": "sets"}.get(str(function.entries.get("type")), "")
+        for sample in _SAMPLES[key].finditer(as_text(function.entries.get(key, ""))) if key else ():
+            numbers = values.numbers(" ".join(sample.groups()))
+            points = np.reshape(numbers, (-1, 3)) if len(numbers) in (3, 6) else low[None]
+            if (points < low).all(axis=0).any() or (points > high).all(axis=0).any():
+                message = (
+                    f"The function object '{function.name}' samples at {' to '.join(sample.groups())}, "
+                    "outside the mesh, so it reports nothing there: give a place in metres, within "
+                    f"{values.to_text(box.low)} to {values.to_text(box.high)}."
+                )
+                yield function.doubt("not_in_mesh", message, key)
+
+
+def _lost_zones(start: Start) -> Iterator[Finding]:
     names = ("fvOptions", "MRFProperties", "porosityProperties")
     for file in (
         in_region(folder, start.region, name) for folder in ("constant", "system") for name in names
@@ -108,3 +131,10 @@ def _empty_zones(start: Start) -> Iterator[Finding]:
                     "nothing: check that the zone's shape lies inside the mesh, and is in metres."
                 )
                 yield _doubt(message, file, zone)
+            for word in unknown_patches(start, zone) if entry.endswith("/nonRotatingPatches") else ():
+                message = (
+                    f"{file} holds the patch {word} still, but the mesh has none of that name, so the wall "
+                    "that was meant turns with the zone: correct the name."
+                )
+                details = {"entry": entry, "choices": tuple(patch.name for patch in start.patches)}
+                yield _doubt(message, file, word).model_copy(update=details)

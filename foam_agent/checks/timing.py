@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from foam_agent.checks.controls import Controls
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.dialect import transport_file
@@ -52,15 +52,12 @@ def courant_faults(case: Case, starts: list[Start], courant: float | None) -> It
             code="high_courant", symptom="divergence", severity="warning", message=message, file=CONTROL_DICT
         )
     elif _stands_still(starts[0], cells := courant * controls.duration / controls.step, controls):
-        yield Finding(
-            code="flow_stands_still",
-            symptom="physics",
-            severity="doubt",
-            message=f"In this run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
+        message = (
+            f"In this run the flow crosses {cells:.1g} of a cell (Courant number {courant:.1g}): "
             f"the domain is {_length(starts[0]):.3g} m long. If its lengths are in mm, "
-            "scale the mesh by 0.001; otherwise check the velocity and the end time.",
-            file=CONTROL_DICT,
+            "scale the mesh by 0.001; otherwise check the velocity and the end time."
         )
+        yield doubt("flow_stands_still", message, CONTROL_DICT)
 
 
 def _stands_still(start: Start, cells: float, controls: Controls) -> bool:

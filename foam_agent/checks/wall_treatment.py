@@ -13,6 +13,7 @@ from foam_agent.checks.findings import Finding, Severity
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.closures import C_MU
 from foam_agent.openfoam.conditions import condition_type
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
@@ -22,7 +23,6 @@ from foam_agent.openfoam.snapshot import MissingValuesError, Snapshot
 _SUBLAYER, _LOG_LAW_START, _LOG_LAW_END = 5.0, 11.0, 300.0
 """The two laws meet at about 11. The log law's usual start, 30, would flag many a sound mesh."""
 _FAR_OUT = 1000.0
-_C_MU = 0.09
 _REACHES_THE_WALL = re.compile("omega|Spalart|kkL", re.IGNORECASE)
 _HIGH_REYNOLDS = re.compile("^kEpsilon$|^realizableKE|^RNG|^LRR|^SSG|^ShihQuadratic|^buoyantKEpsilon")
 ANY_Y_PLUS = "nutUSpaldingWallFunction"
@@ -96,7 +96,7 @@ def _y_plus(now: Snapshot, *, from_k: bool) -> Floats:
     """From k where the wall function uses it, and elsewhere from the shear stress."""
     viscosity = molecular_viscosity(now)
     if from_k and now.has("k"):
-        friction = _C_MU**0.25 * np.sqrt(np.abs(now.beside("k")[:, 0]))
+        friction = C_MU**0.25 * np.sqrt(np.abs(now.beside("k")[:, 0]))
     else:
         slip = np.linalg.norm(now.beside("U") - now.faces("U"), axis=1)
         friction = np.sqrt((viscosity + np.abs(now.faces("nut")[:, 0])) * slip / now.heights)
@@ -105,9 +105,7 @@ def _y_plus(now: Snapshot, *, from_k: bool) -> Floats:
 
 def _fault(now: Snapshot, kind: str, model: str, mean: float) -> tuple[Severity, str, tuple[str, ...]] | None:
     wrong = "so wall friction and heat transfer are unreliable"
-    if "WallFunction" not in kind or "LowRe" in kind:
-        if mean <= _SUBLAYER:
-            return None
+    if ("WallFunction" not in kind or "LowRe" in kind) and mean > _SUBLAYER:
         why = f"but nut is {kind} there, which needs the sublayer resolved (y+ under {_SUBLAYER:g}), {wrong}"
         cure = f"make the first cell {mean:.0f} times thinner, or use wall functions such as {ANY_Y_PLUS}"
         return "doubt", f"{why}: {cure}.", (ANY_Y_PLUS,) if _REACHES_THE_WALL.search(model) else ()

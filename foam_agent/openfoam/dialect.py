@@ -18,7 +18,7 @@ _APPLICATION = re.compile(r"(?:^|;)\s*application\s+(\w+)", re.MULTILINE)
 _MODULE = re.compile(r"^(?:solver\s+\w+\s*;|regionSolvers\b)", re.MULTILINE)
 _RUNS_MODULE = re.compile(r"^[^#\n]*\b(foam(?:Multi)?Run)\b", re.MULTILINE)
 # The Foundation's name for a file, the release that brought it, and openfoam.com's names.
-_RENAMED = (
+RENAMED_FILES = (
     ("physicalProperties", 10, ("transportProperties", "thermophysicalProperties")),
     ("fvModels", 9, ("fvOptions",)),
     ("fvConstraints", 9, ("fvOptions",)),
@@ -50,14 +50,16 @@ def dialect_of(folder: Path) -> Dialect | None:
         return Dialect("foundation", modular, FIRST_MODULAR)
     places = ("constant/*", "constant/*/*", "system/*", "system/*/*")
     names = {path.name.partition(".")[0] for place in places for path in folder.glob(place)}
-    marks = [(name, since) for name, since, twins in _RENAMED if name in names and not names & set(twins)]
+    marks = [
+        (name, since) for name, since, twins in RENAMED_FILES if name in names and not names & set(twins)
+    ]
     # Under openfoam.com's banner, a lone file of the other fork's is a slip: the solver misses its twin.
     # It would not miss a source term, which it would silently leave out.
     if "openfoam.com" in control.lower() and not any(name.startswith("fv") for name, _ in marks):
         return Dialect("com", f"the banner of its {CONTROL_DICT} says so")
     if marks:
         return Dialect("foundation", f"it has {' and '.join(name for name, _ in marks)}", marks[0][1])
-    own = sorted(names & {twin for _, _, twins in _RENAMED for twin in twins})
+    own = sorted(names & {twin for _, _, twins in RENAMED_FILES for twin in twins})
     return Dialect("com", f"it has {' and '.join(own)}") if own and "openfoam.org" not in control else None
 
 

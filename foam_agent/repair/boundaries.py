@@ -11,16 +11,16 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import Edit, NewFile, Reason, assumed, guessed
+from foam_agent.openfoam.closures import C_MU
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch
+from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.repair.conditions import supply_condition
 from foam_agent.repair.situation import Fixes, Situation, nearest
 
 _INTENSITY = 0.05
-_C_MU = 0.09
 _AT_WALLS = ("U", "p", "p_rgh")
-_ATMOSPHERE = 101325.0
 _OUTLET_NAME = re.compile("outlet|outflow|exit", re.IGNORECASE)
 
 
@@ -65,7 +65,7 @@ def _condition(file: str, patch: Patch, entries: str, reason: Reason) -> Edit:
 
 def open_outlet(situation: Situation, finding: Finding) -> Fixes:
     start = situation.start_of(finding.file)
-    pressure = "p_rgh" if "p_rgh" in start.fields else "p"
+    pressure = start.pressure
     if not (outlet := _outlet(start)) or pressure not in start.fields:
         return
     is_closed = is_shut(start, outlet)
@@ -111,13 +111,6 @@ def set_pressure_level(situation: Situation, finding: Finding) -> Fixes:
     ]
 
 
-def rename_function_patch(situation: Situation, finding: Finding) -> Fixes:
-    file, entry, wrong = finding.file or "", finding.entry or "", finding.subject or ""
-    if (right := nearest(wrong, finding.choices)) and (written := situation.case.dictionary(file).get(entry)):
-        value = re.sub(rf"(?<![\w.]){re.escape(wrong)}(?![\w.])", right, written)
-        yield [Edit(file=file, entry=entry, value=value, reason=f"The mesh calls '{wrong}' '{right}'")]
-
-
 def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     """The textbook estimate, from an intensity and a mixing length of 7% of the inlet's width."""
     start, name = situation.start_of(finding.file), finding.subject or ""
@@ -130,7 +123,7 @@ def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     length = 0.07 * min(sizes or [max(box.size)])
     own = start.fields["k"].internal if "k" in start.fields else None
     k = float(own.max()) if own is not None and own.min() > 0 else 1.5 * (_INTENSITY * speed) ** 2
-    estimates = {"k": k, "epsilon": _C_MU**0.75 * k**1.5 / length, "omega": k**0.5 / _C_MU**0.25 / length}
+    estimates = {"k": k, "epsilon": C_MU**0.75 * k**1.5 / length, "omega": k**0.5 / C_MU**0.25 / length}
     inflows = (start.fixed_value(name, patch) for patch in start.inflows())
     because = guessed if any(cells is not None and cells.min() <= 0 for cells in inflows) else assumed
     reason = because(
@@ -155,9 +148,7 @@ def absolute_pressure(situation: Situation, finding: Finding) -> Fixes:
         )
     else:
         reason = guessed("the pressures were gauge values, and a gas needs them absolute")
-        yield _replace_values(
-            situation, finding.file, lambda gauge: gauge + _ATMOSPHERE, reason, up_to=np.inf
-        )
+        yield _replace_values(situation, finding.file, lambda gauge: gauge + ATMOSPHERE, reason, up_to=np.inf)
 
 
 def _uniform_values(situation: Situation, file: str) -> list[tuple[str, float]]:

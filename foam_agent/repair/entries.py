@@ -6,18 +6,15 @@ from collections.abc import Iterator
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_near
 from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed
+from foam_agent.openfoam.dialect import RENAMED_FILES
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import relatives, usual_values
 from foam_agent.repair.situation import Fixes, Situation, nearest
 from foam_agent.repair.spelling import renamed
 
-# The same dictionaries, as the two forks name them.
-_TWINS = (
-    ("transportProperties", "physicalProperties"),
-    ("thermophysicalProperties", "physicalProperties"),
-    ("turbulenceProperties", "momentumTransport"),
-)
+# The two forks' names for one dictionary. Sources are split between two files, so no renaming mends those.
+_TWINS = [(own, twin) for own, _, twins in RENAMED_FILES for twin in twins if twin != "fvOptions"]
 _TWIN_KEYWORDS = {"transportModel": "viscosityModel", "RASModel": "model", "LESModel": "model"}
 _NUMERICS = ("fvSchemes", "fvSolution", "controlDict", "decomposeParDict")
 _FORMALITIES = ("transportModel", "turbulence", "delta", "dimensions")

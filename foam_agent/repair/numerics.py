@@ -85,7 +85,7 @@ def _relaxation(situation: Situation, pressure: float, equations: float) -> list
         if "U" not in start.fields or not case.has(file):
             continue
         consistent = values.is_on(case.get(file, f"{algorithm_of(case, start.region)}/consistent"))
-        wanted = {f"fields/{'p_rgh' if 'p_rgh' in start.fields else 'p'}": 0.7 if consistent else pressure}
+        wanted = {f"fields/{start.pressure}": 0.7 if consistent else pressure}
         solved = [
             name
             for name in ("U", "k", "epsilon", "omega", "nuTilda", "T", "h", "e")

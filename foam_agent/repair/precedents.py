@@ -6,15 +6,10 @@ from collections.abc import Iterator
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.physics import turbulence
 from foam_agent.repair.situation import Situation
 
 _MAX_READ = 40
-_MODEL_KEYS = ("RAS/RASModel", "RAS/model", "LES/LESModel", "LES/model")
-
-
-def turbulence_model(case: Case) -> str:
-    files = ("constant/turbulenceProperties", "constant/momentumTransport")
-    return next(filter(None, (case.get(file, key) for file in files for key in _MODEL_KEYS)), "laminar")
 
 
 def relatives(situation: Situation, file: str, model: str = "") -> list[tuple[Tutorial, Case]]:
@@ -22,18 +17,14 @@ def relatives(situation: Situation, file: str, model: str = "") -> list[tuple[Tu
 
     With `model`, only those whose file names that model.
     """
-    solver, turbulence, own = (
-        situation.case.solver,
-        turbulence_model(situation.case),
-        situation.context.tutorial,
-    )
+    solver, closure, own = situation.case.solver, turbulence(situation.case).name, situation.context.tutorial
     domains = {tutorial.domain for tutorial in situation.knowledge.tutorials if tutorial.solver == solver}
     ranked = sorted(
         situation.knowledge.tutorials,
         key=lambda one: (
             one != own,
             one.solver != solver,
-            one.turbulence != turbulence,
+            one.turbulence != closure,
             one.domain not in domains,
         ),
     )

@@ -8,16 +8,16 @@ from functools import partial
 import numpy as np
 
 from foam_agent.checks.findings import Finding
-from foam_agent.checks.scripts import DECOMPOSITION, divisions_entry
+from foam_agent.checks.scripts import divisions_entry
+from foam_agent.execution.parallel import DECOMPOSITION
 from foam_agent.openfoam import values
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.changes import Edit, NewFile, Reason, guessed
 from foam_agent.openfoam.inputs import in_region, is_steady
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.openfoam.staging import concerns_mesh, inferred_steps, makes_mesh, split_preparation
 from foam_agent.repair.situation import Fixes, Situation, is_variant, nearest
-
-_BLOCK_MESH = "system/blockMeshDict"
 
 
 def retype_patch(situation: Situation, finding: Finding) -> Fixes:
@@ -37,16 +37,16 @@ def retype_patch(situation: Situation, finding: Finding) -> Fixes:
 
 def turn_block_outside_out(situation: Situation, finding: Finding) -> Fixes:
     """Swapping a block's two ends reverses its handedness and keeps its cells along each direction."""
-    if not situation.case.has(_BLOCK_MESH):
+    if not situation.case.has(BLOCK_MESH_DICT):
         return
-    dictionary = situation.case.dictionary(_BLOCK_MESH)
+    dictionary = situation.case.dictionary(BLOCK_MESH_DICT)
     blocks = dictionary.keys("blocks")
     for block in blocks:
         corners = (dictionary.get(f"blocks/{block}/vertices") or "").strip("()").split()
         if len(corners) == 8 and (len(blocks) == 1 or f"({' '.join(corners)})" in finding.message):
             value = f"({' '.join(corners[4:] + corners[:4])})"
             reason = f"Block {block} is inside out"
-            yield [Edit(file=_BLOCK_MESH, entry=f"blocks/{block}/vertices", value=value, reason=reason)]
+            yield [Edit(file=BLOCK_MESH_DICT, entry=f"blocks/{block}/vertices", value=value, reason=reason)]
 
 
 def agree_on_subdomains(situation: Situation, _: Finding) -> Fixes:

@@ -1,11 +1,13 @@
 import pytest
 
 from foam_agent.audit.guard import rejection
+from foam_agent.checks.functions import function_faults
 from foam_agent.checks.inspection import inspect_case
 from foam_agent.checks.review import review
+from foam_agent.checks.stored import Start
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.repair.handlers import known_repair
-from support.channel import FREE, STALLED, channel, heated, held, solve, turbulent, write
+from support.channel import FREE, STALLED, channel, field, heated, held, solve, turbulent, write
 from support.faults import CONTROL, MESH, codes, edit, own, replace
 
 TRANSPORT, THERMO = "constant/transportProperties", "constant/thermophysicalProperties"
@@ -27,6 +29,36 @@ def coefficients(**changed):
     entries = " ".join(f"{key} {value};" for key, value in (given | changed).items())
     body = f"type forceCoeffs; libs (forces); patches (floor); rho rhoInf; CofR (0 0 0); {entries}"
     return edit(CONTROL, "functions/load", f"{{ {body} }}")
+
+
+def functions(text):
+    return lambda case: case.path(CONTROL).write_text(f"{case.text(CONTROL)}\nfunctions\n{{\n{text}\n}}\n")
+
+
+def own_template(case):
+    body = "patches (floor); magUInf 5; lRef 2; Aref 0.04; dragDir (1 0 0); liftDir (0 1 0);"
+    case.path("system/load").write_text(f"type forceCoeffs; rho rhoInf; rhoInf 1; {body}\n")
+
+
+def rotor(case):
+    write(case, "constant/MRFProperties", "fan { cellZone all; nonRotatingPatches (rof); omega 1; }")
+
+
+def two_phases(water="nu 1e-6; rho 998;", gravity="(0 -9.81 0)"):
+    """A closed tank of water and air."""
+
+    def build(root, installation):
+        case = channel(root, installation)
+        phases = f"water {{ {water} }}\nair {{ nu 1.5e-5; rho 1.2; }}"
+        write(case, TRANSPORT, f"phases (water air);\n{phases}\nsigma 0.07;")
+        write(case, "constant/g", f"value {gravity};")
+        case.path("0/p").unlink()
+        field(case, "U", "0 1 -1 0", "(0 0 0)", *["type noSlip;"] * 3)
+        field(case, "p_rgh", "1 -1 -2 0", 0, *["type fixedFluxPressure;"] * 3)
+        field(case, "alpha.water", "0 0 0 0", 0, FREE, FREE, FREE)
+        return case
+
+    return build
 
 
 def snappy(case):
@@ -193,6 +225,50 @@ FAULTS = {
         False,
     ),
 }
+CALL = "#includeFunc forceCoeffsIncompressible(patches=(floor),magUInf=5,lRef=2,Aref=0.04)"
+PRESSURE = "cp { type pressure; mode staticCoeff; UInf (3 0 0); }"
+FORCES = "load { type forces; patches (floor); rho rhoInf; rhoInf 1; }"
+LINE = "cut { type sets; sets (mid { type uniform; start (500 0 0); end (500 200 0); }); }"
+PROBES = "taps { type probes; probeLocations ((1 0.1 0.01) (1000 0.1 0.01)); }"
+BY_PRESSURE = [on("U", "inlet", FREE), on("p", "inlet", held(101325))]
+OPEN_TOP = [on("U", "roof", FREE), on("p_rgh", "roof", held(101325))]
+SHARE = on("k", "inlet", "type turbulentIntensityKineticEnergyInlet; intensity 5; value uniform 1;")
+EDDIES = on("epsilon", "inlet", "type turbulentMixingLengthDissipationRateInlet; mixingLength 14;")
+SUPERSONIC = [on("U", "inlet", held("(700 0 0)")), on("p_rgh", "inlet", FREE)]
+WRONG = "wrong_reference_value"
+FAULTS |= {
+    "a call's argument": (channel, [functions(CALL)], WRONG, "magUInf 5", True),
+    "a call's own file": (channel, [own_template, functions("#includeFunc load")], WRONG, "magUInf 5", True),
+    "a pressure coefficient": (channel, [functions(PRESSURE)], WRONG, "UInf to (0.1 0 0)", True),
+    "a free epsilon at a wall": (
+        turbulent,
+        [on("epsilon", "roof", FREE)],
+        "under_determined",
+        "'roof'",
+        True,
+    ),
+    "a free supersonic inlet": (heated, SUPERSONIC, "under_determined", "p_rgh is zeroGradient", False),
+    "an atmosphere as the drive": (channel, BY_PRESSURE, "pressure_levels", "101325 on 'inlet'", True),
+    "an absolute atmosphere": (two_phases(), OPEN_TOP, "pressure_start", "101325", True),
+    "a gauge outlet of a gas": (heated, [on("p_rgh", "outlet", held(0))], "pressure_levels", "gauge", False),
+    "a negative rate": (
+        channel,
+        [flow_rate("volumetricFlowRate -4e-4;")],
+        "outflow_at_inlet",
+        "draws",
+        False,
+    ),
+    "kilograms an hour": (heated, [flow_rate("massFlowRate 36;")], "wrong_flow_rate", "than sound", False),
+    "an intensity in percent": (turbulent, [SHARE], "inlet_turbulence", "write 0.05", True),
+    "eddies in millimetres": (turbulent, [EDDIES], "inlet_turbulence", "is 14 m", False),
+    "a probe in millimetres": (channel, [functions(PROBES)], "not_in_mesh", "(1000 0.1 0.01)", False),
+    "a line in millimetres": (channel, [functions(LINE)], "not_in_mesh", "(500 200 0)", False),
+    "a misspelt stator": (channel, [rotor], "not_in_mesh", "rof", True),
+    "centistokes": (two_phases("nu 1.004; rho 998;"), [], "unit_slip", "cSt", False),
+    "centipoise": (heated, [replace(THERMO, "mu 4e-4", "mu 0.018")], "unit_slip", "cP", False),
+    "a tank in millimetres": (two_phases(), [edit(MESH, "scale", "1000")], "unit_slip", "millimetres", False),
+    "gravity out of the plane": (two_phases(gravity="(0 0 -9.81)"), [], "unsolved_gravity", "x or y", False),
+}
 
 
 def cured(case, findings, knowledge):
@@ -253,3 +329,34 @@ def test_a_stall_is_blamed_on_its_cause(tmp_path, installation):
     verdict = inspect_case(solve(channel(tmp_path, installation), STALLED, on("p", "inlet", held(0))))
     assert (verdict.state, verdict.findings[0].code) == ("plateaued", "over_determined")
     assert "unsteady" not in verdict.summary
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "type surfaceNormalFixedValue; refValue uniform 0.1;",
+        "type uniformFixedValue; uniformValue (-0.1 0 0);",
+    ],
+)
+def test_an_inlet_that_sucks_is_named_however_it_is_written(tmp_path, installation, entries):
+    case = meshed(channel(tmp_path, installation), on("U", "inlet", entries))
+    assert codes(inspect_case(case).findings) == ["outflow_at_inlet"]
+
+
+def test_a_patch_in_a_call_is_respelt(tmp_path, installation, knowledge):
+    case = meshed(channel(tmp_path, installation), functions("#includeFunc flowRatePatch(name=outlt)"))
+    assert cured(case, inspect_case(case).findings, knowledge)
+    assert "flowRatePatch(name=outlet)" in case.text(CONTROL)
+
+
+def test_water_in_celsius_is_named(tmp_path, installation):
+    case = meshed(heated(tmp_path, installation), on("T", "roof", held(20)))
+    replace(THERMO, "perfectGas", "rhoConst")(case)
+    edit(THERMO, "mixture/equationOfState", "{ rho 998; }")(case)
+    assert "temperature_in_celsius" in codes(inspect_case(case).findings)
+
+
+def test_forces_in_two_phases_take_the_mixtures_density(tmp_path, installation, knowledge):
+    case = meshed(two_phases()(tmp_path, installation), functions(FORCES))
+    assert cured(case, list(function_faults(Start.all_of(case)[0])), knowledge)
+    assert case.get(CONTROL, "functions/load/rho") == "rho"
