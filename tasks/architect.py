@@ -9,7 +9,7 @@ from foam_agent.audit.consistency import refuse_impossible
 from foam_agent.build.compiler.coverage import lacks
 from foam_agent.build.tutorial.models import adapt_models
 from foam_agent.execution.parallel import run_on_cores
-from foam_agent.knowledge.matching.descriptions import unshown_terms
+from foam_agent.knowledge.matching.descriptions import is_physics, unshown_terms
 from foam_agent.knowledge.template import materialise
 from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.meshing.external import mesh_format
@@ -92,13 +92,14 @@ def _from_words(run: Run, given: Specification) -> tuple[Specification, Recipe]:
 def _unshown(run: Run, specification: Specification) -> list[str]:
     """The request's words for a shape or physics that the chosen tutorial does not have."""
     tutorial, requirements = specification.tutorial, specification.requirements
-    # A user's own mesh has whatever shape the request calls it.
-    if not tutorial or specification.mesh_file:
+    if not tutorial:
         return []
     found = (
         unshown_terms(kind, requirements, run.case, tutorial) for kind in of_kind(CaseKind, requirements)
     )
-    return [" ".join(terms) for terms in found if terms]
+    # A user's mesh brings its own shape, which the ledger then checks, but no physics.
+    lacking = (list(filter(is_physics, terms)) if specification.mesh_file else terms for terms in found)
+    return [" ".join(terms) for terms in lacking if terms]
 
 
 def _tutorial_plan(run: Run, given: Specification) -> tuple[Specification, Recipe]:

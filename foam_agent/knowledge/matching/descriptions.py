@@ -20,7 +20,7 @@ from foam_agent.knowledge.matching.phrases import (
     tabled,
 )
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.knowledge.vocabulary import glossary, split, stem, term, terms
+from foam_agent.knowledge.vocabulary import glossary, split, stem, term, terms, with_implied
 from foam_agent.openfoam.case import Case
 from foam_agent.problem.requirements import Body, CaseKind, Domain, FreeShape, Requirement
 
@@ -120,6 +120,13 @@ def speaks_of_rheology(requirements: Sequence[Requirement]) -> bool:
     return any(
         _RHEOLOGY.search(each.quote) for each in requirements if each.kind in ("case_kind", "fluid", "model")
     )
+
+
+def is_physics(words: str) -> bool:
+    """Whether they ask for physics that a tutorial must bring with it, as "boiling" does."""
+    said = terms(words)
+    hinted = (hint for each in said for hint in glossary().related.get(each, ()))
+    return not glossary().specialities.isdisjoint(with_implied([*said, *hinted]))
 
 
 def is_fitting(name: str) -> bool:
