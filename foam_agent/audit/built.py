@@ -1,7 +1,8 @@
 """A problem beside its finished case, and how one value of each is compared."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.problem.boundaries import Boundary
 from foam_agent.problem.fluids import ATMOSPHERE, fluid_properties
 from foam_agent.problem.ledger import Status
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Fill
+from foam_agent.problem.values import StatedPressure
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Found:
     found: str
     status: Status
 
+    def at_worst_a_doubt(self) -> "Found":
+        """For what the mesh or the solve decides, which no repair of the case can mend."""
+        return self if self.status == "confirmed" else replace(self, status="unconfirmed")
+
 
 def compared(
     key: str, wanted: object, found: object, unit: str, where: str, tolerance: float = 1e-5
@@ -41,6 +48,24 @@ def compared(
     held = np.array(found, dtype=float)
     status: Status = "confirmed" if same(held, target, tolerance) else "unmet"
     return Found(key, shown(target, unit), where, shown(held, unit), status)
+
+
+def properties(
+    fluid: Fluid, temperature: float | None, pressure: float | None
+) -> tuple[float | None, float | None]:
+    """The density and the kinematic viscosity."""
+    named = fluid_properties(fluid.name, temperature, pressure) if fluid.name else None
+    density = fluid.density or (named.density if named else None)
+    dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity
+    if fluid.kinematic_viscosity is not None or dynamic is None:
+        return density, fluid.kinematic_viscosity
+    return density, dynamic and dynamic / (density or 1)
+
+
+def stated_pressures(boundary: Boundary) -> dict[str, StatedPressure]:
+    return {
+        word: stated for word in ("pressure", "total_pressure") if (stated := getattr(boundary, word, None))
+    }
 
 
 @dataclass(frozen=True)
@@ -72,20 +97,20 @@ class Built:
         fluid = self.fluid[1]
         stated = (getattr(boundary, "temperature", None) for boundary in self.problem.boundaries.values())
         temperature = fluid.temperature or next(filter(None, stated), None)
-        exits = sorted(self.problem.boundaries.values(), key=lambda one: one.type != "outlet")
-        levels = [
-            getattr(one, "pressure", None)
-            for one in exits
+        return properties(fluid, temperature, self.pressure)
+
+    @property
+    def pressure(self) -> float | None:
+        """The absolute one at which the fluid is looked up: its own, or else that where it leaves."""
+        if stated := self.fluid[1].pressure:
+            return stated.absolute
+        exits = [
+            one
+            for one in self.problem.boundaries.values()
             if one.type in ("outlet", "free_stream", "opening")
         ]
-        ambient = ATMOSPHERE + (levels[0].gauge if levels and levels[0] else 0)
-        pressure = fluid.pressure.absolute if fluid.pressure else ambient if ambient > 0 else None
-        named = fluid_properties(fluid.name, temperature, pressure) if fluid.name else None
-        density = fluid.density or (named.density if named else None)
-        dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity
-        if fluid.kinematic_viscosity is not None or dynamic is None:
-            return density, fluid.kinematic_viscosity
-        return density, dynamic and dynamic / (density or 1)
+        level = getattr(min(exits, key=lambda one: one.type != "outlet", default=None), "pressure", None)
+        return ambient if (ambient := ATMOSPHERE + (level.gauge if level else 0)) > 0 else None
 
     @property
     def is_inviscid(self) -> bool:
@@ -95,6 +120,13 @@ class Built:
             *(zone.fluid for zone in self.problem.zones.values() if isinstance(zone, Fill)),
         ]
         return all(0 in (fluid.viscosity, fluid.kinematic_viscosity) for fluid in fluids)
+
+    def starting_temperature(self) -> Iterator[Found]:
+        name, region = next(iter(self.problem.regions.items()))
+        kind, material = ("fluid", region.fluid) if region.fluid else ("solid", region.solid)
+        if material and material.temperature and getattr(self.problem.physics.time, "end", None):
+            key, held = f"regions.{name}.{kind}.temperature", self._field("T").internal
+            yield compared(key, material.temperature, held, "K", self.file("0", "T"))
 
     def file(self, folder: str, name: str) -> str:
         return in_region(folder, self.region, name)

@@ -2,19 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
-from foam_agent.audit.built import Built, Found, compared
+from foam_agent.audit.built import Built, Found, compared, stated_pressures
 from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.snapshot import Snapshot
 from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Outlet
 from foam_agent.problem.fluids import ATMOSPHERE, fluid_properties
 
-_THERMO = "constant/thermophysicalProperties"
+_THERMO, _OPTIONS = "constant/thermophysicalProperties", "constant/fvOptions"
 _SOLVED = 0.01
 """How far a value that the solve has to find may be from the one that is stated."""
 
@@ -25,6 +24,7 @@ def is_compressible(built: Built) -> bool:
 
 def gas_checks(built: Built) -> Iterator[Found]:
     yield from _material(built)
+    yield from built.starting_temperature()
     for name, boundary in built.problem.boundaries.items():
         if patch := built.mesh.facts.patch(name):
             yield from _state(built, f"boundaries.{name}", boundary, patch)
@@ -110,12 +110,8 @@ def _state(built: Built, key: str, boundary: Boundary, patch: Patch) -> Iterator
 
 def _pressures(built: Built, key: str, boundary: Boundary, patch: Patch) -> Iterator[Found]:
     datum = built.problem.sources.get("boundaries.pressures")
-    for word, entries in (
-        ("pressure", ("freestreamValue", "inletValue", "value")),
-        ("total_pressure", ("p0",)),
-    ):
-        if not (stated := getattr(boundary, word, None)):
-            continue
+    for word, stated in stated_pressures(boundary).items():
+        entries = ("freestreamValue", "inletValue", "value") if word == "pressure" else ("p0",)
         wanted = stated.absolute + ATMOSPHERE * bool(not stated.datum and datum and datum.value == "gauge")
         if isinstance(boundary, Outlet) or built.condition("p", patch).get("type") != "zeroGradient":
             yield compared(
@@ -124,8 +120,7 @@ def _pressures(built: Built, key: str, boundary: Boundary, patch: Patch) -> Iter
         elif now := _solution(built):
             faces = now.named({patch.name})
             held = np.average(now.faces("p")[faces, 0], weights=now.sizes[faces])
-            found = compared(f"{key}.{word}", wanted, held, "Pa", "the solution", _SOLVED)
-            yield found if found.status == "confirmed" else replace(found, status="unconfirmed")
+            yield compared(f"{key}.{word}", wanted, held, "Pa", "the solution", _SOLVED).at_worst_a_doubt()
 
 
 def _solution(built: Built) -> Snapshot | None:
@@ -135,14 +130,10 @@ def _solution(built: Built) -> Snapshot | None:
 
 def _within_bounds(built: Built) -> Iterator[Found]:
     """The bounds are for the first iterations. One that acts on the solution has changed the equations."""
-    bounds = (
-        [built.case.number("constant/fvOptions", f"bounds/{end}") for end in ("min", "max")]
-        if built.case.has("constant/fvOptions")
-        else []
-    )
-    if all(bounds) and bounds and (now := _solution(built)):
+    if built.case.has(_OPTIONS) and (now := _solution(built)):
+        low, high = (built.case.number(_OPTIONS, f"bounds/{end}") for end in ("min", "max"))
         least, most = float(now.cells("T").min()), float(now.cells("T").max())
-        is_free = least > 1.001 * (bounds[0] or 0) and most < 0.999 * (bounds[1] or 0)
+        is_free = least > 1.001 * (low or 0) and most < 0.999 * (high or math.inf)
         yield Found(
             "temperatures",
             "clear of the solver's bounds",

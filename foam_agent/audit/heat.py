@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from foam_agent.audit.built import Built, Found, compared
+from foam_agent.audit.built import Built, Found, compared, stated_pressures
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.openfoam import values
 from foam_agent.openfoam.mesh import Patch, PolyMesh
@@ -96,6 +96,7 @@ def heat_checks(built: HeatedRegion) -> Iterator[Found]:
         yield from _fluid(built, region.fluid)
     elif region.solid:
         yield from _solid(built, region.solid)
+    yield from built.starting_temperature()
     yield from _released(built)
     for name, boundary in built.problem.boundaries.items():
         if patch := built.mesh.facts.patch(name):
@@ -111,14 +112,7 @@ def heat_checks(built: HeatedRegion) -> Iterator[Found]:
 
 def _fluid(built: HeatedRegion, fluid: Fluid) -> Iterator[Found]:
     key, where = f"regions.{built.name}.fluid", built.file("constant", "thermophysicalProperties")
-    ends = [
-        one
-        for kind in ("outlet", "free_stream")
-        for one in built.problem.boundaries.values()
-        if one.type == kind
-    ]
-    level = getattr(ends[0], "pressure", None) if ends else None
-    pressure = fluid.pressure.absolute if fluid.pressure else ATMOSPHERE + (level.gauge if level else 0)
+    pressure = built.pressure or ATMOSPHERE
     at = fluid.temperature or built.start
     named = fluid_properties(fluid.name, at, pressure) if fluid.name else None
     wanted = {name: getattr(named, name.replace("viscosity", "dynamic_viscosity"), None) for name in _UNITS}
@@ -154,8 +148,6 @@ def _solid(built: HeatedRegion, solid: Solid) -> Iterator[Found]:
     if isinstance(built.problem.physics.time, Unsteady) and built.problem.physics.time.end:
         stored = (way("density") * way("heat_capacity") for way in (wanted, held))
         yield compared(f"{key}.heat_capacity", next(stored), next(stored), "J/(m^3 K)", where)
-        if solid.temperature:
-            yield compared(f"{key}.temperature", solid.temperature, built.start, "K", built.file("0", "T"))
 
 
 def _released(built: HeatedRegion) -> Iterator[Found]:
@@ -204,9 +196,8 @@ def _boundary(built: HeatedRegion, key: str, boundary: Boundary, patch: Patch) -
         yield compared(
             f"{key}.mass_flow_rate", boundary.mass_flow_rate, mass, "kg/s", built.file("0", "U"), _FITTED
         )
-    for word in ("pressure", "total_pressure"):
-        if level := getattr(boundary, word, None):
-            yield _pressure(built, f"{key}.{word}", level.gauge, patch)
+    for word, level in stated_pressures(boundary).items():
+        yield _pressure(built, f"{key}.{word}", level.gauge, patch)
 
 
 def _pressure(built: HeatedRegion, key: str, wanted: float, patch: Patch) -> Found:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foam_agent.audit.built import Built, Found, compared
+from foam_agent.audit.built import Built, Found, compared, stated_pressures
 from foam_agent.audit.gas import gas_checks, is_compressible
 from foam_agent.audit.heat import HeatedRegion, heat_checks, heated_regions
 from foam_agent.audit.zones import fill_checks, rotor_checks
@@ -127,10 +127,8 @@ def _boundaries(built: Built) -> Iterator[Found]:
             yield from _wall(built, key, boundary, patch)
         elif isinstance(boundary, FreeStream):
             yield from _stream(built, key, boundary, patch)
-        for word in ("pressure", "total_pressure"):
-            if (stated := getattr(boundary, word, None)) and not (
-                is_compressible(built) or built.geometry.fill
-            ):
+        if not (is_compressible(built) or built.geometry.fill):
+            for word, stated in stated_pressures(boundary).items():
                 yield _pressure(built, f"{key}.{word}", stated.gauge, patch)
 
 

@@ -1,16 +1,14 @@
 """Holds a fill and a rotating zone against the case."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from foam_agent.audit.built import Built, Found, compared
+from foam_agent.audit.built import Built, Found, compared, properties, stated_pressures
 from foam_agent.geometry.faces import Surface
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.snapshot import Snapshot
-from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.regions import Fill, Rotating
 from foam_agent.problem.values import in_space, unit_vector
 
@@ -38,37 +36,16 @@ def fill_checks(built: Built) -> Iterator[Found]:
     temperature = zone.fluid.temperature or built.fluid[1].temperature
     for phase, (key, fluid) in zip(phases, [(f"zones.{name}.fluid", zone.fluid), built.fluid], strict=False):
         pressure = fluid.pressure.absolute if fluid.pressure else None
-        named = (
-            fluid_properties(fluid.name, fluid.temperature or temperature, pressure) if fluid.name else None
-        )
-        density = fluid.density or (named.density if named else 1.0)
-        dynamic = named.dynamic_viscosity if named and fluid.viscosity is None else fluid.viscosity or 0.0
-        kinematic = dynamic / density if fluid.kinematic_viscosity is None else fluid.kinematic_viscosity
-        yield compared(
-            f"{key}.density", density, case.number(_TRANSPORT, f"{phase}/rho"), "kg/m^3", _TRANSPORT
-        )
-        yield compared(
-            f"{key}.kinematic_viscosity",
-            kinematic,
-            case.number(_TRANSPORT, f"{phase}/nu"),
-            "m^2/s",
-            _TRANSPORT,
-        )
+        density, viscosity = properties(fluid, fluid.temperature or temperature, pressure)
+        rho, nu = (case.number(_TRANSPORT, f"{phase}/{word}") for word in ("rho", "nu"))
+        yield compared(f"{key}.density", density, rho, "kg/m^3", _TRANSPORT)
+        yield compared(f"{key}.kinematic_viscosity", viscosity or 0, nu, "m^2/s", _TRANSPORT)
     if zone.surface_tension is not None:
-        yield compared(
-            f"zones.{name}.surface_tension",
-            zone.surface_tension,
-            case.number(_TRANSPORT, "sigma"),
-            "N/m",
-            _TRANSPORT,
-        )
-    gravity = in_space(problem.physics.gravity or (0, 0))
+        sigma = case.number(_TRANSPORT, "sigma")
+        yield compared(f"zones.{name}.surface_tension", zone.surface_tension, sigma, "N/m", _TRANSPORT)
+    held = values.numbers(case.get("constant/g", "value")) or None
     yield compared(
-        "physics.gravity",
-        gravity,
-        values.numbers(case.get("constant/g", "value")) or None,
-        "m/s^2",
-        "constant/g",
+        "physics.gravity", in_space(problem.physics.gravity or (0, 0)), held, "m/s^2", "constant/g"
     )
     yield from _volumes(built, name, f"alpha.{phases[0]}")
     yield from _pressures(built)
@@ -88,13 +65,13 @@ def _volumes(built: Built, name: str, fraction: str) -> Iterator[Found]:
         found = compared(
             f"volume of {name} at {folder.name} s", wanted, held, "m^3", f"{folder.name}/{fraction}", 0.01
         )
-        yield found if found.status == "confirmed" else replace(found, status="unconfirmed")
+        yield found.at_worst_a_doubt()
 
 
 def _pressures(built: Built) -> Iterator[Found]:
     for name, boundary in built.problem.boundaries.items():
-        for word in ("pressure", "total_pressure"):
-            if (stated := getattr(boundary, word, None)) and (patch := built.mesh.facts.patch(name)):
+        for word, stated in stated_pressures(boundary).items():
+            if patch := built.mesh.facts.patch(name):
                 held = built.entry("p_rgh", patch, "p0", "p")
                 # It varies with height, so the stated value must lie within its range.
                 found = None if held is None else np.clip(stated.gauge, held.min() - 1e-6, held.max() + 1e-6)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from foam_agent.answers.display_units import Units
-from foam_agent.geometry.faces import TWIN, Face, Geometry, Surface
+from foam_agent.build.compiler.drive import boundary_of
+from foam_agent.geometry.faces import Face, Geometry, Surface
+from foam_agent.geometry.regions import interfaces
 from foam_agent.problem.model import Problem
 from foam_agent.problem.temperatures import stated_temperatures
 from foam_agent.problem.values import StatedPressure
@@ -39,8 +41,8 @@ def conditions(problem: Problem, geometry: Geometry, units: Units) -> Iterator[C
         size = _size(Surface(zone_faces(problem, geometry)[name], geometry.dimensions), units)
         yield Condition(name, f"{zone.type} zone", ", ".join(_stated(zone, units)), size)
     for patch in sorted(geometry.patches, key=lambda name: [*problem.boundaries, name].index(name)):
-        if (kind := kind_of(problem, patch)) != "interface":
-            stated = _stated(problem.boundaries[patch], units) if patch in problem.boundaries else ()
+        if (kind := kind_of(problem, geometry, patch)) != "interface":
+            stated = _stated(boundary_of(problem, geometry, patch), units)
             values = ", ".join(stated) or _plain_wall(problem) * (kind == "wall")
             yield Condition(patch, kind.replace("_", " "), values, _size(geometry.surface(patch), units))
 
@@ -50,10 +52,9 @@ def zone_faces(problem: Problem, geometry: Geometry) -> dict[str, tuple[Face, ..
     return {name: geometry.zones.get(name, geometry.fill) for name in problem.zones}
 
 
-def kind_of(problem: Problem, patch: str) -> str:
-    if boundary := problem.boundaries.get(patch) or problem.boundaries.get(patch.removesuffix(TWIN)):
-        return boundary.type
-    return "interface" if set(patch.split("_to_")) <= set(problem.regions) and "_to_" in patch else "wall"
+def kind_of(problem: Problem, geometry: Geometry, patch: str) -> str:
+    is_interface = any(patch in interfaces(geometry, name) for name in geometry.regions)
+    return "interface" if is_interface else boundary_of(problem, geometry, patch).type
 
 
 def _plain_wall(problem: Problem) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foam_agent.answers.display_units import Units
+from foam_agent.build.compiler.thermal.heating import is_heated
 from foam_agent.geometry.faces import AXIS, Floats, Geometry, Surface, Vector
 from foam_agent.pictures.focus import answer_points
 from foam_agent.problem.model import Problem
@@ -35,7 +36,7 @@ def sketch(problem: Problem, geometry: Geometry, stream: Vector | None, units: U
         (_draw_solid if geometry.dimensions == "3d" else _draw_flat)(sheet, problem, geometry)
         (_edge_lengths if geometry.dimensions == "3d" else _ordinates)(sheet, geometry, units)
         for patch in geometry.patches[:_MOST_LABELS]:
-            _label_patch(sheet, problem, geometry.surface(patch), patch)
+            _label_patch(sheet, problem, geometry, patch)
         if geometry.far_field and stream:
             _free_stream(sheet, geometry.far_field, np.array(stream))
         for name, point in list(answer_points(problem))[:_MOST_LABELS]:
@@ -123,12 +124,9 @@ def _half_width(words: str) -> float:
     return 0.045 * len(words) + 0.03
 
 
-def _colour(problem: Problem, patch: str) -> str:
-    entry = problem.boundaries.get(patch)
-    is_heated = (
-        entry and entry.type == "wall" and entry.given("temperature", "heat_flux", "heat", "convection")
-    )
-    return _HEATED if is_heated else _COLOURS[kind_of(problem, patch)]
+def _colour(problem: Problem, geometry: Geometry, patch: str) -> str:
+    is_hot = patch in problem.boundaries and is_heated(problem.boundaries[patch])
+    return _HEATED if is_hot else _COLOURS[kind_of(problem, geometry, patch)]
 
 
 def _zone_colour(problem: Problem, name: str) -> str:
@@ -155,7 +153,7 @@ def _draw_flat(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
         if (surface := geometry.surface(patch)).faces:
             lines = list(view(surface.corners))
             axes.add_collection(
-                LineCollection(lines, color=_colour(problem, patch), linewidth=2, capstyle="round")
+                LineCollection(lines, color=_colour(problem, geometry, patch), linewidth=2, capstyle="round")
             )
     if geometry.dimensions == "axisymmetric" or geometry.ground:
         level, style = view(np.zeros(3))[1], "-" if geometry.ground else "-."
@@ -181,7 +179,7 @@ def _draw_solid(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
     for face in geometry.faces:
         areas = Surface([face], "3d").area_vectors
         facing = areas @ view.eye / (np.linalg.norm(areas, axis=1) + 1e-300)
-        is_plain = (colour := _colour(problem, face.patch)) == _COLOURS["wall"]
+        is_plain = (colour := _colour(problem, geometry, face.patch)) == _COLOURS["wall"]
         tint = 0.25 * np.abs(facing[:, None]) + 0.45
         shade = (1 - tint) * np.array(to_rgb(colour)) + tint * (1.15 if is_plain else 0.7)
         colours.append(np.c_[shade.clip(0, 1), np.where(facing > 0, 0.15 if is_plain else 0.6, 1.0)])
@@ -190,7 +188,7 @@ def _draw_solid(sheet: _Sheet, problem: Problem, geometry: Geometry) -> None:
     faces = np.concatenate(colours)[order]
     facets = PolyCollection(list(view(corners[order])), facecolors=faces, antialiased=False, rasterized=True)
     sheet.axes.add_collection(facets)
-    outlined = [(face, _colour(problem, face.patch)) for face in geometry.faces[:500]]
+    outlined = [(face, _colour(problem, geometry, face.patch)) for face in geometry.faces[:500]]
     for name, inner in geometry.zones.items():
         outlined += [(face, _zone_colour(problem, name)) for face in inner[:500]]
         if inner:
@@ -245,8 +243,9 @@ def _box_edges(view: _View, axis: int) -> Iterator[Floats]:
             yield view(ends)
 
 
-def _label_patch(sheet: _Sheet, problem: Problem, surface: Surface, patch: str) -> None:
-    kind, view, colour = kind_of(problem, patch), sheet.view, _colour(problem, patch)
+def _label_patch(sheet: _Sheet, problem: Problem, geometry: Geometry, patch: str) -> None:
+    surface = geometry.surface(patch)
+    kind, view, colour = kind_of(problem, geometry, patch), sheet.view, _colour(problem, geometry, patch)
     if not surface.faces or kind == "interface" or patch == AXIS:
         return
     # A label above the shape is clear of the sizes, which stand below it.

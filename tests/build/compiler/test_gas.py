@@ -77,6 +77,12 @@ def test_a_choked_throat_passes_what_theory_gives(tmp_path):
         ("speed: 100", "", "chokes"),
         ("total_pressure: 30 kPa", ", pressure: 5 kPa", "gauge or absolute"),
         ("total_pressure: 1 bara, total_temperature: 300", ", pressure: 2 bara", "not over"),
+        ("reynolds: 70000", "", "mass_flow_rate in place of reynolds"),
+        (
+            "total_pressure: 4 bar",
+            ", pressure: 2 bar}\n  vent: {at: {near: [60, 8.5]}, type: opening",
+            "its own pressure",
+        ),
         ("speed: 35, profile: developed", "", "developed inlet with a compressible gas"),
         (
             "mach: 2",

@@ -52,6 +52,36 @@ def test_the_rayleigh_number_chooses_the_turbulence(side, rayleigh, turbulence, 
     assert (regime.turbulence, regime.wall_functions) == (turbulence, False)
 
 
+@pytest.mark.parametrize(
+    ("gap", "rayleigh", "turbulence"), [(0.012, 3.2e3, None), (0.08, 9.6e5, "kOmegaSST")]
+)
+def test_a_tall_slot_has_its_rayleigh_number_on_its_gap(gap, rayleigh, turbulence, tmp_path):
+    regime = setup_from(BOX.replace("[0.05, 0.05]", f"[{gap}, 2.2]"), tmp_path).regime
+    assert (regime.heat.rayleigh, regime.drive.length) == pytest.approx((rayleigh, gap), rel=0.02)
+    assert regime.turbulence == turbulence
+    assert "on the gap" in regime.summary
+
+
+def test_a_cube_has_its_rayleigh_number_on_its_height(tmp_path):
+    text = BOX.replace("2d", "3d").replace("[0, 0], to: [0.05, 0.05]", "[0, 0, 0], to: [0.05, 0.05, 0.05]")
+    assert setup_from(text, tmp_path).heat.rayleigh == pytest.approx(2.33e5, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    ["temperature: 30 degC}", "temperature: 400}\nphysics: {gravity: [-9.81, 0]}"],
+    ids=["at one temperature", "warm, with gravity"],
+)
+def test_a_slow_ideal_gas_keeps_its_viscosity_and_its_weight(changed, tmp_path):
+    gas = "ideal_gas: {gamma: 1.4, gas_constant: 287}, viscosity: 2e-5, conductivity: 0.03"
+    text = TUBE.replace("name: water", gas).replace("heat: 100 W}", changed)
+    if "gravity" in changed:
+        text = text.replace("type: wall,", "type: inlet, speed: 0.001,")
+    regime = setup_from(text, tmp_path).regime
+    assert (regime.physics, regime.fluid.is_inviscid) == ("thermal", False)
+    assert bool(regime.heat.richardson) == ("gravity" in changed)
+
+
 def test_a_named_liquid_follows_its_temperature_but_for_what_is_stated(tmp_path):
     material = setup_from(
         TUBE.replace("name: water", "name: water, conductivity: 0.5"), tmp_path
@@ -82,6 +112,8 @@ def test_a_gas_is_taken_at_the_outlets_pressure(tmp_path):
         (TUBE.replace("name: water", "density: 900, viscosity: 0.1"), "needs its heat_capacity"),
         (BOX.replace("physics: {gravity: [0, -9.81]}\n", ""), "physics.gravity"),
         (SLAB.replace("temperature: 290 K", "heat_flux: -100"), "nothing sets this region's temperature"),
+        (TUBE + "physics: {gravity: [0, -9.81]}", "only pull along the x axis"),
+        (TUBE + "physics: {radiation: true}", "needs radiation"),
         (SLAB.replace("copper", "coper"), "not a known solid.*copper"),
         (SLAB.replace("type: wall, temperature", "type: inlet, speed: 1, temperature"), "no fluid can cross"),
     ],
@@ -95,6 +127,22 @@ def test_what_cannot_be_solved_is_refused_with_its_cause(text, cause, tmp_path):
 def test_a_wall_past_boiling_is_a_doubt_before_the_solve(wall, doubts, tmp_path):
     found = caveats(setup_from(TUBE.replace("heat: 100 W", f"temperature: {wall}"), tmp_path))
     assert [finding.code for finding in found if finding.severity == "doubt"] == doubts
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("heat: 100 W", "heat: 100 W, roughness: 0.3 mm", "rough"),
+        (
+            "name: water",
+            "density: 900, viscosity: 4e-4, conductivity: 80, heat_capacity: 1300",
+            "liquid metal",
+        ),
+    ],
+)
+def test_heat_that_the_law_of_the_wall_does_not_describe_is_a_doubt(old, new, words, tmp_path):
+    found = caveats(setup_from(TUBE.replace("speed: 0.1", "speed: 5").replace(old, new), tmp_path))
+    assert [words in finding.message for finding in found if finding.severity == "doubt"] == [True]
 
 
 def test_solids_are_known_by_their_usual_names_and_never_by_a_near_one():

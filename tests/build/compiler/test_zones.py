@@ -93,6 +93,12 @@ def test_a_named_liquid_brings_its_surface_tension(tmp_path):
     assert [each.severity for each in caveats(setup)] == []
 
 
+@pytest.mark.parametrize(("side", "is_noted"), [("y_min", False), ("y_max", True)])
+def test_an_inlet_that_brings_in_no_liquid_says_so(side, is_noted, tmp_path):
+    ports = f"boundaries:\n  tap: {{at: {side}, type: inlet, speed: 1}}\n  end: {{at: x_max, type: outlet}}\n"
+    assert ("boundaries.tap.fluid" in setup_from(TANK + ports, tmp_path).regime.sources) == is_noted
+
+
 def test_a_meniscus_is_doubted_for_its_contact_angle(tmp_path):
     (doubt,) = caveats(setup_from(f"length_unit: mm\n{TANK}", tmp_path))
     assert "contact angle" in doubt.message

@@ -1,0 +1,183 @@
+"""Answers and doubts of heat, gas and free surfaces, each from one coarse solve."""
+
+import math
+
+import pytest
+from scipy.constants import Stefan_Boltzmann
+
+from foam_agent.answers.compiled.measuring import collect_answers, measuring_changes
+from foam_agent.audit.problem import audit_problem
+from foam_agent.build.compiler.case import input_changes, mesh_changes
+from foam_agent.execution.local import execute
+from foam_agent.execution.preparation import ensure_mesh
+from foam_agent.meshing.recipe import mesh_recipe
+from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Edit, apply_changes
+from foam_agent.settings import Settings
+from support.problems import setup_from
+
+BOX = """\
+dimensions: 2d
+length_unit: mm
+regions:
+  air: {fluid: {name: air, temperature: 300}, shape: {type: box, from: [0, 0], to: [20, 20]}}
+boundaries:
+  warm: {at: x_min, type: wall, temperature: 310}
+  cool: {at: x_max, type: wall, temperature: 300}
+physics: {gravity: [0, -9.81]}
+answers:
+  heat: {type: heat_flow, boundary: warm}
+  level: {type: mean, field: temperature, boundary: warm}
+"""
+TUBE = """\
+dimensions: axisymmetric
+length_unit: mm
+regions:
+  air: {fluid: {name: air}, shape: {type: box, from: [0, 0], to: [500, 5]}}
+boundaries:
+  inlet: {at: x_min, type: inlet, speed: 1, temperature: 300}
+  outlet: {at: x_max, type: outlet}
+  heater: {at: y_max, type: wall, heat_flux: 200}
+answers: {level: {type: mean, field: temperature, boundary: heater}}
+"""
+BALL = """\
+dimensions: axisymmetric
+regions:
+  air: {fluid: {name: air}, shape: {type: open}, minus: [{type: circle, name: ball, diameter: 0.01}]}
+boundaries:
+  far: {at: outside, type: free_stream, speed: 0.3, temperature: 300}
+  skin: {at: ball, type: wall, temperature: 320}
+physics: {gravity: [-9.81, 0]}
+answers:
+  drag: {type: drag_coefficient, boundary: skin}
+  heat: {type: heat_flow, boundary: skin}
+"""
+BEARING = """\
+dimensions: 2d
+length_unit: mm
+regions:
+  oil:
+    fluid: {density: 900, viscosity: 0.5, conductivity: 0.15, heat_capacity: 1900}
+    shape: {type: box, from: [0, 0], to: [4, 2]}
+boundaries:
+  ends: {at: [x_min, x_max], type: periodic}
+  belt: {at: y_max, type: wall, velocity: [8, 0], temperature: 310}
+  bed: {at: y_min, type: wall, temperature: 290}
+answers: {peak: {type: maximum, field: temperature}}
+"""
+TANK = """\
+dimensions: 2d
+regions:
+  tank: {fluid: {name: air}, shape: {type: box, from: [0, 0], to: [0.2, 0.4]}}
+zones:
+  water: {type: fill, fluid: {name: water}, shape: {type: box, from: [0, 0], to: [0.2, 0.2]}}
+boundaries:
+  top: {at: y_max, type: opening}
+  hole: {at: y_min, type: opening}
+physics: {gravity: [0, -9.81], time: {end: 0.05 s}}
+answers: {flow: {type: flow_rate, through: hole}}
+"""
+BUBBLE = """\
+dimensions: 2d
+regions:
+  duct: {fluid: {density: 1000, viscosity: 1}, shape: {type: box, from: [0, 0], to: [0.4, 0.2]}}
+zones:
+  gas:
+    type: fill
+    fluid: {density: 10, viscosity: 0.01}
+    shape: {type: circle, centre: [0.1, 0.07], diameter: 0.08}
+boundaries:
+  inlet: {at: x_min, type: inlet, speed: 0.05}
+  outlet: {at: x_max, type: outlet}
+physics: {gravity: [0, -9.81], time: {end: 0.1 s}}
+answers: {place: {type: centroid, zone: gas, along: [1, 0]}}
+"""
+PURGE = """\
+dimensions: 2d
+regions:
+  gas: {fluid: {name: air, temperature: 300, viscosity: 0}, shape: {type: box, from: [0, 0], to: [1, 0.1]}}
+boundaries:
+  inlet: {at: x_min, type: inlet, total_pressure: 1.2 bar, total_temperature: 600}
+  outlet: {at: x_max, type: outlet, pressure: 1 bar}
+physics: {time: {end: 1 ms}}
+answers: {ahead: {type: probe, field: temperature, at: [0.8, 0.05]}}
+"""
+POWERED = BOX.replace("temperature: 310", "heat: 2 W")
+
+
+@pytest.fixture
+def solve(installation, tmp_path):
+    def solve(text, factor=0.5):
+        (tmp_path / "case").mkdir()
+        setup, case = setup_from(text, tmp_path), Case(tmp_path / "case", installation)
+        recipe = mesh_recipe(setup.problem, setup.geometry, setup.resolution(factor), tmp_path, Settings())
+        apply_changes(case, mesh_changes(setup, recipe, factor))
+        ensure_mesh(case, 600)
+        apply_changes(case, input_changes(setup, case, factor))
+        apply_changes(case, measuring_changes(setup, case))
+        if setup.regime.steady:
+            apply_changes(case, [Edit(file=CONTROL_DICT, entry="endTime", value="500", reason="")])
+        assert execute(case, ("initialise", "solve"), time_limit=600).exit_code == 0
+        assert not audit_problem(setup.annotated, setup.geometry, case).open_entries
+        return collect_answers(setup, case, tmp_path)
+
+    return solve
+
+
+@pytest.mark.parametrize(
+    ("text", "severities", "is_labelled"),
+    [
+        (BOX, ["warning"], True),
+        (POWERED, ["doubt"], True),
+        (POWERED.replace("physics: {", "physics: {radiation: false, "), [], True),
+        (TUBE, [], False),
+    ],
+    ids=["between temperatures", "from a power", "left out by the problem", "a long tube sees itself"],
+)
+def test_radiation_is_a_doubt_only_where_it_would_change_a_temperature(text, severities, is_labelled, solve):
+    answers = solve(text)
+    assert [(each.code, each.severity) for each in answers.findings] == [
+        ("radiation_left_out", severity) for severity in severities
+    ]
+    assert {each.label.endswith("(convection only)") for each in answers.quantities.values()} == {is_labelled}
+
+
+def test_a_warm_ball_has_its_drag_without_its_buoyancy_and_radiates_to_all_sides(solve):
+    answers = solve(BALL)
+    assert answers.quantities["drag"].value == pytest.approx(0.85, rel=0.2)
+    radiated = Stefan_Boltzmann * (320**4 - 300**4) * math.pi * 0.01**2
+    share = float(answers.findings[0].message.partition("%")[0].split()[-1]) / 100
+    assert share == pytest.approx(radiated / answers.quantities["heat"].value, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (BEARING, "Friction"),
+        (POWERED.replace("temperature: 300}\nphysics: {", "}\nphysics: {time: {end: 2 s}, "), "sealed"),
+        (TUBE.replace("[500, 5]", "[200, 0.1]").replace("speed: 1,", "speed: 20,"), "the pressure varies"),
+        (BOX.replace("x_m", "y_m").replace("[20, 20]", "[200, 200]"), "heated from below"),
+    ],
+    ids=["bearing", "sealed gas", "capillary", "floor"],
+)
+def test_what_the_equations_of_heat_leave_out_is_a_doubt_where_it_matters(text, words, solve):
+    assert any(words in each.message for each in solve(text).findings if each.severity == "doubt")
+
+
+def test_an_opening_through_which_as_much_enters_as_leaves_has_a_mean_and_a_heat(solve):
+    text = BOX.replace("wall, temperature: 300", "opening") + "  out: {type: heat_flow, boundary: cool}\n"
+    found = solve(text.replace("temperature, boundary: warm", "temperature, boundary: cool")).quantities
+    assert 300.5 < found["level"].value < 305
+    assert -found["out"].value == pytest.approx(found["heat"].value, rel=0.1)
+
+
+def test_water_over_an_opening_falls_freely(solve):
+    assert solve(TANK).quantities["flow"].value == pytest.approx(9.81 * 0.05 * 0.2, rel=0.05)
+
+
+def test_a_bubble_drifts_with_a_liquid_whose_outlet_lets_no_gas_in(solve):
+    assert solve(BUBBLE).quantities["place"].value == pytest.approx(0.107, abs=0.004)
+
+
+def test_a_gas_keeps_its_own_temperature_until_the_first_wave_arrives(solve):
+    assert solve(PURGE, 0.4).quantities["ahead"].value == pytest.approx(300, abs=2)
