@@ -1,5 +1,6 @@
 """Which builder makes the case, and the stop before a solve of something that was not understood."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -7,19 +8,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from foam_agent.errors import RefusedError
-from foam_agent.problem.requirements import Requirement, Statement
+from foam_agent.problem.requirements import BoundaryValue, Fluid, Requirement, Statement
 from foam_agent.reading.details import with_details
 from foam_agent.reading.problem.drafts import draft_text
 from foam_agent.reading.problem.reading import ProblemReading
 
-_OUTLINE = {
-    "dimensions": "?",
-    "regions": {"fluid": {"fluid": {"name": "?"}, "shape": {"type": "?"}}},
-    "boundaries": {
-        "inlet": {"at": "?", "type": "inlet", "speed": "?"},
-        "outlet": {"at": "?", "type": "outlet"},
-    },
-}
 _MOST_LINES, _LONGEST_LINE = 12, 700
 
 
@@ -60,20 +53,57 @@ def with_unread_of(
 
     `unshown` are the words for a shape or physics that the chosen tutorial does not have.
     """
-    unread = (*(one.quote for one in requirements if isinstance(one, Statement) and not one.claim), *unshown)
+    unread = [one.quote for one in requirements if isinstance(one, Statement) and not one.claim]
+    unread += [words for words in unshown if not any(words in quote for quote in unread)]
     if not unread or not (reading.asks_answer or reading.has_own_shape):
         return None
     if reading.draft and not reading.for_tutorial:
         return reading
-    read = (f'"{one.quote}"' for one in requirements if one.kind not in ("statement", "case_kind"))
+    read = dict.fromkeys(_meaning(one) for one in requirements if one.kind not in ("statement", "case_kind"))
+    notes = [*(f"Read: {line}" for line in read), *(f'Not read: "{quote}"' for quote in unread)]
     return reading.model_copy(
         update={
-            "unread": unread,
+            "unread": tuple(unread),
             "questions": (),
-            "understood": tuple(dict.fromkeys(read)),
-            "draft": reading.draft or draft_text(_OUTLINE, [f'Not read: "{quote}"' for quote in unread]),
+            "understood": tuple(read),
+            "draft": reading.draft or draft_text(_outline(requirements), notes),
         }
     )
+
+
+def _meaning(requirement: Requirement) -> str:
+    held = _in_words(requirement.model_dump(exclude={"kind", "quote", "assumed"}, exclude_defaults=True))
+    return f'{requirement.kind.replace("_", " ")}: {held}, from "{requirement.quote}"'
+
+
+def _in_words(part: object) -> str:
+    if isinstance(part, dict | list):
+        return " ".join(map(_in_words, part.values() if isinstance(part, dict) else part))
+    return f"{part:g}" if isinstance(part, float) else str(part)
+
+
+def _outline(requirements: Sequence[Requirement]) -> dict[str, object]:
+    """A problem to fill in, with the fluid and the inlet's speed where the request gives just one of each."""
+    fluids = [one for one in requirements if isinstance(one, Fluid)]
+    inflows = [one for one in requirements if isinstance(one, BoundaryValue) and one.boundary.role == "inlet"]
+    speeds = [
+        math.hypot(*one.value)
+        for one in inflows
+        if (one.field, one.measure) == ("U", "value") and one.is_uniform
+    ]
+    fluid = (
+        fluids[0].model_dump(include={"name", "temperature"}, exclude_none=True)
+        if len(fluids) == 1
+        else {"name": "?"}
+    )
+    return {
+        "dimensions": "?",
+        "regions": {"fluid": {"fluid": fluid, "shape": {"type": "?"}}},
+        "boundaries": {
+            "inlet": {"at": "?", "type": "inlet", "speed": speeds[0] if len(speeds) == 1 else "?"},
+            "outlet": {"at": "?", "type": "outlet"},
+        },
+    }
 
 
 def not_understood(

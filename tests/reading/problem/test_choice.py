@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from foam_agent.problem.requirements import Statement
+from foam_agent.problem.requirements import Boundary, BoundaryValue, Fluid, Statement
 from foam_agent.reading.problem.choice import choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.rules import read_by_rules
 
@@ -59,3 +59,13 @@ def test_a_known_case_with_an_unread_clause_stops_only_if_a_number_is_asked(aske
     reading = read_by_rules(f"Lid-driven cavity with a kink.{asked}")
     assert bool(with_unread_of(reading, [Statement(quote="with a kink")])) == stops
     assert bool(with_unread_of(reading, [], unshown=["kink"])) == stops
+
+
+def test_a_stop_on_missing_physics_says_what_was_read_and_drafts_it():
+    reading = read_by_rules("Boiling water flows through a pipe at 2 m/s. What is the pressure drop?")
+    speed = BoundaryValue(quote="at 2 m/s", boundary=Boundary(role="inlet"), field="U", value=[2], unit="m/s")
+    read = [speed, Fluid(quote="water", name="water"), Statement(quote="Boiling water")]
+    stop = with_unread_of(reading.model_copy(update={"draft": "", "asks_answer": True}), read, ["Boiling"])
+    assert stop.unread == ("Boiling water",)
+    assert 'boundary value: inlet U 2 m/s, from "at 2 m/s"' in stop.understood
+    assert "{name: water}" in stop.draft and "speed: 2" in stop.draft
