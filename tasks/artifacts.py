@@ -48,7 +48,7 @@ def publish_outcome(record: RunRecord) -> None:
     _publish("iterations", iterations, "Each failure, and the repair that followed")
     ledger = [
         {
-            "request": entry.requirement.quote,
+            "request": entry.requirement.shown,
             **entry.model_dump(include={"status", "wanted", "where", "found"}),
         }
         for entry in record.ledger.entries

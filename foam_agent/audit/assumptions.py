@@ -29,7 +29,7 @@ _MOST_PATCHES = 4
 def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assumption]:
     """A user's own case assumes only what a repair chose. A part that cannot be read is left out."""
     found = [
-        Assumption(subject=entry.requirement.quote, value=entry.found, source="the assistant's choice")
+        Assumption(subject=entry.requirement.quote, value=entry.found, source="not in the request")
         for entry in entries
         if entry.requirement.assumed
     ]

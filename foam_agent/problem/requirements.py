@@ -45,6 +45,11 @@ class Quoted(Part):
     assumed: bool = False
     """Your own choice where the request is silent. `quote` then says what you chose."""
 
+    @property
+    def shown(self) -> str:
+        """For people, who must not take a reader's choice for their own words."""
+        return f"Assumed: {self.quote}" if self.assumed else self.quote
+
 
 class BoundaryValue(Quoted):
     """A field's value on a boundary."""

@@ -206,7 +206,7 @@ def _findings(findings: Iterable[Finding], *, excerpts: bool) -> list[Account]:
 
 def _entry(entry: LedgerEntry) -> Account:
     told = {"status", "found"} if entry.status == "confirmed" else {"status", "wanted", "where", "found"}
-    return {"quote": entry.requirement.quote} | entry.model_dump(include=told)
+    return {"quote": entry.requirement.shown} | entry.model_dump(include=told)
 
 
 def _repair(iteration: Iteration, record: RunRecord) -> Account:
