@@ -153,7 +153,7 @@ def test_a_warm_ball_has_its_drag_without_its_buoyancy_and_radiates_to_all_sides
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (BEARING, "Friction"),
+        (BEARING.replace("density: 900", "name: Therminol 66"), "Friction"),
         (POWERED.replace("temperature: 300}\nphysics: {", "}\nphysics: {time: {end: 2 s}, "), "sealed"),
         (TUBE.replace("[500, 5]", "[200, 0.1]").replace("speed: 1,", "speed: 20,"), "the pressure varies"),
         (BOX.replace("x_m", "y_m").replace("[20, 20]", "[200, 200]"), "heated from below"),
@@ -162,6 +162,12 @@ def test_a_warm_ball_has_its_drag_without_its_buoyancy_and_radiates_to_all_sides
 )
 def test_what_the_equations_of_heat_leave_out_is_a_doubt_where_it_matters(text, words, solve):
     assert any(words in each.message for each in solve(text).findings if each.severity == "doubt")
+
+
+def test_the_oil_in_a_bearing_is_warmed_by_its_friction(solve):
+    answers, heating = solve(BEARING, 1), 0.5 * 8**2 / 2 / 0.15
+    assert answers.quantities["peak"].value == pytest.approx(300 + heating / 4 + 20**2 / 4 / heating, abs=0.4)
+    assert not answers.findings
 
 
 def test_an_opening_through_which_as_much_enters_as_leaves_has_a_mean_and_a_heat(solve):

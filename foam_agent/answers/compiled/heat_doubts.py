@@ -83,7 +83,7 @@ def heat_doubts(on: MeshedProblem) -> Iterator[Finding]:
                 _compressed(one),
                 _other_regime(one),
                 _sealed(one, allowed),
-                _friction(one, span, allowed),
+                _motion(one, span, allowed),
             )
             yield from (physics_finding("beyond_heat_model", "doubt", why, one.name) for why in found if why)
 
@@ -191,23 +191,32 @@ def _lift(one: Solved) -> float:
     return float(np.ptp(one.now.centres @ gravity))
 
 
-def _friction(one: Solved, span: float, allowed: float) -> str:
+def _motion(one: Solved, span: float, allowed: float) -> str:
     """The solver's energy has no viscous work, so it trades motion and height for heat at the wrong rate."""
-    setup, material, now = one.setup, one.material, one.now
-    speed, capacity = setup.regime.drive.speed, material.at("heat_capacity")
-    rises = [speed**2 / 2 / capacity, _lift(one) / capacity]
+    setup = one.setup
+    energy = max(setup.regime.drive.speed**2 / 2, _lift(one))
+    rise = max(
+        energy / one.material.at("heat_capacity"), 0 if setup.heat.has_friction else _friction(one, span)
+    )
+    if rise <= 2 * allowed:
+        return ""
+    return (
+        f"Friction and motion change the temperature of '{one.name}' by up to {rise:.2g} K, which is not "
+        "solved. State an oil's properties, or raise a scaled fluid's heat_capacity and conductivity."
+    )
+
+
+def _friction(one: Solved, span: float) -> float:
+    """The rise from the shear beside the walls, or from an uncooled liquid's loss of pressure."""
+    setup, material, now, rises = one.setup, one.material, one.now, [0.0]
     if (walls := now.named(setup.walls)).any():
-        conductivity, sizes = material.at("conductivity"), now.sizes[walls]
+        conductivity, sizes, speed = material.at("conductivity"), now.sizes[walls], setup.regime.drive.speed
         rates = (np.linalg.norm(now.beside("U") - now.faces("U"), axis=1) / now.heights)[walls]
         flux = np.average(np.abs(one.fluxes[walls]), weights=sizes)
         # Only the shear within the thermal layer counts, and that layer is thin in a short flow of oil.
         sheared = min(np.average(rates, weights=sizes) * conductivity * span / flux, speed) if flux else speed
         rises.append(material.at("viscosity", one.mean) * sheared**2 / 2 / conductivity)
     if not (material.is_gas or any(map(held_temperature, setup.boundaries.values()))):
-        rises.append(np.ptp(np.percentile(now.cells("p_rgh"), _CORNERS)) / material.at("density") / capacity)
-    if max(rises) <= 2 * allowed:
-        return ""
-    return (
-        f"Friction and motion change the temperature of '{one.name}' by up to {max(rises):.2g} K, "
-        "which is not solved. If these are scaled numbers, raise its heat_capacity and conductivity together."
-    )
+        loss = np.ptp(np.percentile(now.cells("p_rgh"), _CORNERS))
+        rises.append(loss / material.at("density") / material.at("heat_capacity"))
+    return max(rises)

@@ -148,6 +148,8 @@ def _sources(part: Setup, mesh: PolyMesh) -> Entries:
             "volumeMode": "specific" if region.heat_density else "absolute",
             "sources": {"h": (rate, 0)},
         }
+    if part.heat.has_friction:
+        sources["_friction"] = {"type": "viscousDissipation", "fields": "(h)", "rho": "rho"}
     if _is_fluid(part) and part.regime.steady:
         # Before the flow has formed, only conduction carries the heat away.
         limits = dict(zip(("min", "max"), part.heat.bounds, strict=True))

@@ -27,6 +27,8 @@ from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.sources import Source, Sources
 from foam_agent.problem.temperatures import stated_temperatures
 
+_OIL_PRANDTL = 20
+
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     """That of the region with the finest wall cells, which sets the mesh. `regions` has every one's."""
@@ -139,7 +141,9 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     if len(material.values["density"]) > 1:
         refuse_gravity_out_of_plane(problem)
     reach = reach_of(problem, own)
-    low, high = observed.temperatures or _expected(whole, geometry, name, material, forced, reach.length)
+    low, high = _expected(whole, geometry, name, material, forced, reach.length)
+    friction = _friction_rise(problem, material, forced, high - low)
+    low, high = observed.temperatures or (low, high + friction)
     heat = heat_of(problem, material, (low, high), reach, forced)
     refuse_still(problem, name, heat)
     buoyant, drive = as_buoyant(problem, heat), forced or natural_drive(problem, own, heat, reach)
@@ -153,6 +157,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
             kind="derived", value=regime.turbulence or "laminar", reason=reason
         )
     wall_cell = _wall_cell(problem, regime, heat, reach.length)
+    heat = heat.model_copy(update={"has_friction": friction > 0 and not regime.turbulence})
     regime = regime.model_copy(update={"heat": heat, "wall_cell": wall_cell, "sources": notes})
     refuse_other_physics(whole, geometry, name, regime)
     return regime
@@ -222,6 +227,18 @@ def _expected(
     return min(stated) - rise * any(each < 0 for each in heats), max(stated) + rise * any(
         each > 0 for each in heats
     )
+
+
+def _friction_rise(problem: Problem, material: Material, forced: Drive | None, span: float) -> float:
+    """By how much shear could warm an oil, where that matters and can be solved.
+
+    A source for it is right only with constant properties, since a tabulated enthalpy holds the pressure's
+    work already, and only in a viscous liquid, whose kinetic energy is small beside that heat.
+    """
+    if not forced or material.temperatures or material.prandtl < _OIL_PRANDTL or problem.zones:
+        return 0.0
+    rise = material.at("viscosity") * forced.speed**2 / 2 / material.at("conductivity")
+    return rise if rise > problem.accuracy * span else 0.0
 
 
 def _wall_cell(problem: Problem, regime: Regime, heat: Heat, height: float) -> float:

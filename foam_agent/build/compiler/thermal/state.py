@@ -23,6 +23,8 @@ class Heat(BaseModel, frozen=True):
     """At which a parcel of fluid would bob up and down, in rad/s."""
     is_natural: bool = False
     """Whether buoyancy alone drives the flow."""
+    has_friction: bool = False
+    """Whether the heat of the viscous stress is solved."""
 
     @property
     def is_buoyant(self) -> bool:
