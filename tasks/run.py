@@ -39,6 +39,7 @@ from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.installation import InstallationUsed
+from foam_agent.runs.registry import Registry
 from foam_agent.runs.values import Recipe, Specification
 from foam_agent.settings import Settings, settings_from
 from foam_agent.tasks.limits import wait_for_model_call
@@ -113,6 +114,9 @@ class Run(BaseModel, frozen=True):
         record = self.folder.load()
         origin = record.follows.origin if record.follows else record.source_case
         if origin and (earlier := InstallationUsed.of(RunFolder(root=origin))):
+            if not Registry.of(self.settings).has_run(origin):
+                # Somebody else's run must not name the script that activates an installation.
+                earlier = earlier.model_copy(update={"root": None})
             earlier.save(self.folder)
             return earlier
 
