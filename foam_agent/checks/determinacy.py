@@ -23,6 +23,7 @@ _GIVEN_VELOCITY = (
     "noSlip",
     "surfaceNormalFixedValue",
     "flowRateInletVelocity",
+    "flowRateOutletVelocity",
 )
 _SUBSONIC = 0.7
 _LEAST_GAP = 1e4

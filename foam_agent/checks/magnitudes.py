@@ -40,7 +40,7 @@ def magnitude_faults(start: Start, own: Scales) -> Iterator[Finding]:
     if own.speed and own.drive in ("inlet", "moving_wall"):
         yield from _too_fast(start, own, own.speed, "is driven at")
     for material in materials(start.case, start.region):
-        yield from _properties(material, own)
+        yield from _properties(start, material, own)
         yield from _known_fluid(material)
     yield from _phases(start, own)
     yield from _gravity(start)
@@ -118,7 +118,7 @@ def _regime(start: Start, own: Scales) -> Iterator[Finding]:
         )
         cure = ", or check that nu is the kinematic viscosity, mu over rho, and the mesh's scale."
         yield doubt("turbulent_at_laminar_reynolds", message + cure)
-    elif is_huge and own.viscosity < _THINNEST and not _is_outdoors(start):
+    elif is_huge and _in_mm(own) and own.viscosity < _THINNEST and not _is_outdoors(start):
         yield _slip("constant/polyMesh", f"The flow is unusually large: {evidence}.{_in_mm(own)}")
 
 
@@ -155,17 +155,16 @@ def reached_speed_faults(start: Start, own: Scales, now: Snapshot) -> Iterator[F
     )
 
 
-def _properties(material: Material, own: Scales) -> Iterator[Finding]:
+def _properties(start: Start, material: Material, own: Scales) -> Iterator[Finding]:
     """A gas that is normalised, so that sound travels at about 1, has no real properties."""
     written = {
-        key: found.value for key in ("molWeight", "Cp", "rho", "nu") if (found := material.written(key))
+        key: found.value
+        for key in ("molWeight", "Cp", "rho", "nu", "beta")
+        if (found := material.written(key))
     }
-    weight, file, owner = (
-        written.get("molWeight", 0),
-        material.file,
-        f" of {material.name}" * bool(material.name),
-    )
-    is_slow = own.drive == "buoyancy" if own.mach is None else own.mach < _TRANSONIC
+    weight, file = written.get("molWeight", 0), material.file
+    owner = f" of {material.name}" * bool(material.name)
+    is_slow = start.pressure == "p_rgh" if own.mach is None else own.mach < _TRANSONIC
     if material.is_ideal_gas and 0 < weight < 1:
         yield _slip(
             file, f"molWeight{owner} is {weight:g} kg/kmol: if it is in kg/mol, write {weight * 1e3:g}."
@@ -176,6 +175,9 @@ def _properties(material: Material, own: Scales) -> Iterator[Finding]:
         yield _slip(
             "0/p", f"p is {own.state.pressure:g} Pa, a near vacuum: give the absolute pressure, in Pa."
         )
+    # A case in dimensionless form may have an expansion of 1, and then has no room temperature.
+    if written.get("beta", 0) > 0.1 and (own.state.temperature or 0) > 200:
+        yield _slip(file, f"beta is {written['beta']:g} per kelvin, but air has 3.3e-3 and water 2e-4.")
     yield from _dynamic_viscosity(material, written.get("nu", 0), written.get("rho", 0))
 
 

@@ -11,15 +11,20 @@ from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.sources import zone_cells
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
+from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.dictionary import matching_key
 from foam_agent.openfoam.expansion import Tree, as_text, lookup
 from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.mesh import Box
 
 _SNAPPY = "system/snappyHexMeshDict"
 _POINT = r"(\([^()]*\))"
+_LATER = r"[^{}]*?\b"
+# For each type of function object, the entry that lists its samples, and the form of one.
 _SAMPLES = {
-    "probeLocations": re.compile(_POINT),
-    "sets": re.compile(rf"\bstart\s+{_POINT}[^{{}}]*?\bend\s+{_POINT}"),
+    "probes": ("probeLocations", _POINT),
+    "sets": ("sets", rf"\bstart\s+{_POINT}{_LATER}end\s+{_POINT}"),
+    "surfaces": ("surfaces", rf"\b(?:baseP|p)oint\s+{_POINT}{_LATER}normal(?:Vector)?\s+{_POINT}"),
 }
 
 
@@ -99,23 +104,30 @@ def _empty_functions(start: Start) -> Iterator[Finding]:
 
 
 def _lost_samples(start: Start) -> Iterator[Finding]:
-    """A probe, or a whole line, beyond one side of the mesh. A mesh that moves may get there later."""
+    """A mesh that moves may reach a sample later."""
     if not start.mesh or start.case.has(start.constant("dynamicMeshDict")):
         return
     box = start.mesh.facts.box
-    low, high = np.subtract(box.low, 1e-3 * max(box.size)), np.add(box.high, 1e-3 * max(box.size))
-    for function in functions_on(start):
-        key = {"probes": "probeLocations", "sets": "sets"}.get(str(function.entries.get("type")), "")
-        for sample in _SAMPLES[key].finditer(as_text(function.entries.get(key, ""))) if key else ():
-            numbers = values.numbers(" ".join(sample.groups()))
-            points = np.reshape(numbers, (-1, 3)) if len(numbers) in (3, 6) else low[None]
-            if (points < low).all(axis=0).any() or (points > high).all(axis=0).any():
+    for function in (each for each in functions_on(start) if str(each.entries.get("type")) in _SAMPLES):
+        key, form = _SAMPLES[str(function.entries["type"])]
+        for sample in re.finditer(form, as_text(function.entries.get(key, ""))):
+            vectors = [values.numbers(text) for text in sample.groups()]
+            if all(len(each) == 3 for each in vectors) and _misses(box, np.array(vectors), key):
                 message = (
-                    f"The function object '{function.name}' samples at {' to '.join(sample.groups())}, "
-                    "outside the mesh, so it reports nothing there: give a place in metres, within "
-                    f"{values.to_text(box.low)} to {values.to_text(box.high)}."
+                    f"The function object '{function.name}' samples at {sample[1]}, outside the mesh, so it "
+                    f"reports nothing there: give a place in metres, within {values.to_text(box.low)} to "
+                    f"{values.to_text(box.high)}."
                 )
                 yield function.doubt("not_in_mesh", message, key)
+
+
+def _misses(box: Box, vectors: Floats, key: str) -> bool:
+    """A plane has the whole box on one side. A probe, or both ends of a line, lie beyond one side of it."""
+    low, high = np.subtract(box.low, 1e-3 * max(box.size)), np.add(box.high, 1e-3 * max(box.size))
+    if key == "surfaces":
+        point, normal = vectors
+        return bool(abs((point - (low + high) / 2) @ normal) > (high - low) @ np.abs(normal) / 2)
+    return bool((vectors < low).all(axis=0).any() or (vectors > high).all(axis=0).any())
 
 
 def _lost_zones(start: Start) -> Iterator[Finding]:

@@ -9,12 +9,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from foam_agent.checks.eddy_viscosity import molecular_viscosity
-from foam_agent.checks.findings import Finding, Severity
+from foam_agent.checks.findings import Finding, Severity, doubt
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.closures import C_MU
-from foam_agent.openfoam.conditions import condition_type
+from foam_agent.openfoam.conditions import condition_type, imposed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
 from foam_agent.openfoam.physics import fluid_regions, turbulence
@@ -74,6 +74,21 @@ def wall_treatment(now: Snapshot) -> Iterator[Finding]:
                 subject=" ".join(sorted(names)),
                 choices=cure,
             )
+        if mean > _LOG_LAW_START:
+            yield from _resolved_conditions(now, names, mean)
+
+
+def _resolved_conditions(now: Snapshot, walls: set[str], mean: float) -> Iterator[Finding]:
+    """A value of zero belongs to a resolved sublayer. That of alphat matters only where heat crosses."""
+    for patch in dict.fromkeys(patch for _, patch in now.patches if patch.name in walls):
+        is_heated = now.has("T") and condition_type(now.field("T"), patch) != "zeroGradient"
+        for name in (name for name in ("k", *["alphat"] * is_heated) if now.has(name)):
+            if (held := imposed(now.field(name), patch)) is not None and held.max(initial=0) < 1e-9:
+                message = (
+                    f"{name} is fixed at 0 on '{patch.name}', but the mean y+ is {mean:.3g}, so the wall's "
+                    f"{'friction' if name == 'k' else 'heat transfer'} is wrong: give {name} a wall function."
+                )
+                yield doubt("y_plus_out_of_range", message, in_region("0", now.region, name), patch.name)
 
 
 def fault_when_scaled(now: Snapshot, factor: float) -> str:

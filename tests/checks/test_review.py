@@ -229,6 +229,7 @@ CALL = "#includeFunc forceCoeffsIncompressible(patches=(floor),magUInf=5,lRef=2,
 PRESSURE = "cp { type pressure; mode staticCoeff; UInf (3 0 0); }"
 FORCES = "load { type forces; patches (floor); rho rhoInf; rhoInf 1; }"
 LINE = "cut { type sets; sets (mid { type uniform; start (500 0 0); end (500 200 0); }); }"
+PLANE = "cut { type surfaces; surfaces { mid { point (500 0 0); normal (1 0 0); } } }"
 PROBES = "taps { type probes; probeLocations ((1 0.1 0.01) (1000 0.1 0.01)); }"
 BY_PRESSURE = [on("U", "inlet", FREE), on("p", "inlet", held(101325))]
 OPEN_TOP = [on("U", "roof", FREE), on("p_rgh", "roof", held(101325))]
@@ -262,7 +263,8 @@ FAULTS |= {
     "an intensity in percent": (turbulent, [SHARE], "inlet_turbulence", "write 0.05", True),
     "eddies in millimetres": (turbulent, [EDDIES], "inlet_turbulence", "is 14 m", False),
     "a probe in millimetres": (channel, [functions(PROBES)], "not_in_mesh", "(1000 0.1 0.01)", False),
-    "a line in millimetres": (channel, [functions(LINE)], "not_in_mesh", "(500 200 0)", False),
+    "a line in millimetres": (channel, [functions(LINE)], "not_in_mesh", "(500 0 0)", False),
+    "a plane in millimetres": (channel, [functions(PLANE)], "not_in_mesh", "(500 0 0)", False),
     "a misspelt stator": (channel, [rotor], "not_in_mesh", "rof", True),
     "centistokes": (two_phases("nu 1.004; rho 998;"), [], "unit_slip", "cSt", False),
     "centipoise": (heated, [replace(THERMO, "mu 4e-4", "mu 0.018")], "unit_slip", "cP", False),
@@ -360,3 +362,8 @@ def test_forces_in_two_phases_take_the_mixtures_density(tmp_path, installation, 
     case = meshed(two_phases()(tmp_path, installation), functions(FORCES))
     assert cured(case, list(function_faults(Start.all_of(case)[0])), knowledge)
     assert case.get(CONTROL, "functions/load/rho") == "rho"
+
+
+def test_no_turbulence_on_a_coarse_wall_is_a_doubt(tmp_path, installation):
+    (found,) = review(solve(turbulent(tmp_path, installation), on("k", "roof", held(0))), solved=True)
+    assert (found.code, found.file, found.subject) == ("y_plus_out_of_range", "0/k", "roof")
