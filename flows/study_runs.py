@@ -19,7 +19,7 @@ from foam_agent.meshing.specification import of_kind
 from foam_agent.problem.model import DEFAULT_ACCURACY
 from foam_agent.problem.requirements import Output
 from foam_agent.reading.changes.alteration import Alteration
-from foam_agent.report.study import write_study_report
+from foam_agent.report.study import point_line, write_study_report
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.follow_up import FollowUp
 from foam_agent.runs.record import RunRecord
@@ -85,7 +85,7 @@ def _solved(
     results = {}
     for result in concurrently(study_point, calls, at_once):
         results[words_of(result.values)] = result
-        count(len(results), len(calls), f"{words_of(result.values)}: {result.message}")
+        count(len(results), len(calls), point_line(result, folder.units([result])))
     return [results[words_of(point)] for point, _ in planned]
 
 

@@ -1,6 +1,7 @@
 """What the terminal, the report and the dashboard all say of a run, in the user's terms."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from foam_agent.answers.display_units import Units
@@ -8,7 +9,8 @@ from foam_agent.answers.quantity import Quantity
 from foam_agent.answers.sequence import with_bands
 from foam_agent.build.compiler.regime import MODELS
 from foam_agent.checks.findings import Finding
-from foam_agent.problem.ledger import Assumption
+from foam_agent.problem.ledger import Assumption, LedgerEntry
+from foam_agent.problem.units import find_quantities
 from foam_agent.report.conditions import SI_UNITS
 from foam_agent.report.measures import restated
 from foam_agent.runs.record import RunRecord
@@ -19,6 +21,7 @@ _SUBJECTS = {
     "boundaries.pressures": "Stated pressures",
     "boundaries.ambient_pressure": "Ambient pressure",
 }
+_PARTS = {"Name": "Material", "At": "Place", "From": "Start", "To": "End"}
 _SOURCES = {
     "assumed": "assumed by Foam-Agent",
     "derived": "derived from the problem",
@@ -62,14 +65,29 @@ def in_own_units(record: RunRecord, message: str) -> str:
 def answers_so_far(record: RunRecord) -> str:
     """From the coarser meshes, while a finer one is solved."""
     found = with_bands(record.levels).values() if record.levels else ()
-    units = Units(record.units)
-    return "; ".join(f"{each.label}: {units.answer(each)}" for each in found if each.value is not None)
+    return answers_line(found, Units(record.units))
+
+
+def answers_line(quantities: Iterable[Quantity], units: Units) -> str:
+    return "; ".join(f"{each.label}: {units.answer(each)}" for each in quantities if each.value is not None)
 
 
 def verdict_line(record: RunRecord) -> str:
     """The record's message, without the doubt that is listed beneath it anyway."""
     doubts = (finding.message for finding in record.findings if finding.severity == "doubt")
     return in_own_units(record, record.message.removesuffix(next(doubts, "")).strip() or record.message)
+
+
+def asked(entry: LedgerEntry) -> str:
+    """A value of a problem is named by its key. Only the user's own words stand in quotation marks."""
+    quote = entry.requirement.quote
+    return key if (key := quote.removesuffix(f": {entry.wanted}")) != quote else f'"{quote}"'
+
+
+def ledger_line(record: RunRecord, entry: LedgerEntry) -> str:
+    is_told = entry.status == "confirmed" or entry.requirement.quote in asked(entry)
+    wanted = "" if is_told else f", wanted as {entry.wanted}"
+    return in_own_units(record, f"{asked(entry)}{wanted}: {entry.found}")
 
 
 def findings_to_show(record: RunRecord) -> list[Finding]:
@@ -120,9 +138,9 @@ def _of_case(assumption: Assumption, units: Units) -> Assumed:
 def _of_problem(assumption: Assumption, units: Units) -> Assumed:
     keys = assumption.subject.split(".")
     value, _, reason = assumption.value.removesuffix(")").partition(" (")
-    si, number = SI_UNITS.get(keys[-1], ""), re.fullmatch(r"(-?[\d.]+(?:e[-+]?\d+)?)(?: (\S+)(.*))?", value)
-    if number and si and number[2] in (None, si):
-        value = units.value(float(number[1]), si) + (number[3] or "")
+    si, (number, *_) = SI_UNITS.get(keys[-1]), find_quantities(value) or [None]
+    if si and number and (number.start, number.shape) == (0, "scalar") and number.unit in ("", si):
+        value = units.value(number.value, si) + value[number.end :]
     if assumption.subject == "physics.turbulence" and value in MODELS:
         value = f"turbulent, with the {value} model"
     # Coordinates mean little without the drawing, and the reason says what they stand for.
@@ -143,6 +161,6 @@ def _in_words(keys: list[str]) -> str:
         )
     if top in ("regions", "zones", "answers") and len(keys) > 2:
         is_shape = keys[2] in ("shape", "plus", "minus") and keys[-1] not in (*SI_UNITS, "unit")
-        what = "Shape" if is_shape else {"Name": "Material", "At": "Place"}.get(last, last)
-        return f"{what} of {keys[1]}"
+        what = "Shape" if is_shape else _PARTS.get(last, last)
+        return f"{what} of {keys[1].replace('_', ' ') if top == 'answers' else keys[1]}"
     return last

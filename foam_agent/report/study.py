@@ -47,7 +47,7 @@ def study_contents(result: StudyResult) -> dict[str, object]:
     varied = dict.fromkeys(name for point in result.points for name in point.values)
     return {
         "result": result,
-        "requests": base.requests[: 1 if result.kind == "refine" else None] if base else [result.folder.name],
+        "requests": study_requests(folder),
         "varied": list(varied),
         "base": base,
         "table": study_table(result.points, units),
@@ -57,6 +57,15 @@ def study_contents(result: StudyResult) -> dict[str, object]:
         "assumed": [each for each in account.assumptions(record) if each.matters] if record else [],
         **(as_understood(RunFolder(root=first), record, units) if record else {"sketch": None}),
     }
+
+
+def study_requests(folder: StudyFolder) -> list[str]:
+    """The user's own words, without the first point or the quantity that the planned case adds to them."""
+    with suppress(RefusedError, OSError):
+        study, (first, *changes) = folder.load(), folder.base.load().requests
+        asked = study.request if study.request and first.startswith(study.request) else first
+        return [asked, *(changes if study.kind == "sweep" else ())]
+    return [folder.root.name]
 
 
 def study_units(result: StudyResult) -> Units:
@@ -82,6 +91,12 @@ def study_table(points: Sequence[PointResult], units: Units) -> Table:
 
     labels = [answers[key][0].label + f" ({unit.name})" * bool(unit.name) for key, unit in shown.items()]
     return Table([*varied, *labels, "Cells"], [(point, list(cells(point))) for point in points])
+
+
+def point_line(point: PointResult, units: Units) -> str:
+    """Its answers say more than that it is done."""
+    answers = account.answers_line(point.quantities.values(), units) if point.state == "done" else ""
+    return f"{words_of(point.values)}: {answers or point.message}"
 
 
 def convergence_figures(result: StudyResult, units: Units) -> Iterator[tuple[str, str]]:

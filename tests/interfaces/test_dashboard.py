@@ -169,7 +169,7 @@ def test_the_list_has_answers_origins_and_states_to_search_for(site, page):
 
 
 def test_a_study_is_one_entry_with_its_own_state(site, page):
-    base, _ = site.add("study/base", "a weir", state="done", dry_run=True)
+    base, _ = site.add("study/base", "a weir\nmesh = 1", state="done", dry_run=True)
     study, points = StudyFolder(root=base.root.parent), []
     study.save(Study(kind="refine", request="a weir"))
     for number in (1, 2, 3):
@@ -185,7 +185,7 @@ def test_a_study_is_one_entry_with_its_own_state(site, page):
     )
     expect(page.locator("tr.study .tag")).to_have_text("in doubt")
     assert (page.locator("tr.run").count(), page.locator("tr.point").count()) == (0, 3)
-    page.get_by_role("link", name="Mesh study: a weir").click()
+    page.get_by_role("link", name="Mesh study: a weir", exact=True).click()
     expect(page.locator("td[data-label='Depth (mm)']")).to_have_text(["10", "20", "30"])
     assert (
         "0.03"

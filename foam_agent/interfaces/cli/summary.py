@@ -159,10 +159,7 @@ def _left_out(label: str, count: int, most: int | None) -> Iterator[Row]:
 
 def _ledger_rows(record: RunRecord, *, confirmed: bool) -> list[Row]:
     entries = (entry for entry in record.ledger.entries if (entry.status == "confirmed") == confirmed)
-    return [
-        Row(entry.status, f'"{entry.requirement.quote}": {account.in_own_units(record, entry.found)}')
-        for entry in entries
-    ]
+    return [Row(entry.status, account.ledger_line(record, entry)) for entry in entries]
 
 
 def _finding_row(finding: Finding, headline: str = "") -> Row:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from foam_agent.errors import RefusedError
+from foam_agent.report.study import study_requests
 from foam_agent.runs.folder import RunFolder
-from foam_agent.runs.follow_up import AS_IT_IS
 from foam_agent.runs.record import RunRecord, State
 from foam_agent.runs.registry import Listed, ListedRun, Registry
 from foam_agent.studies.folder import StudyFolder
@@ -30,10 +30,9 @@ class ListedStudy:
     def key(self) -> str:
         return Listed(root=self.root).key
 
-    @property
+    @cached_property
     def request(self) -> str:
-        first = self.members[0]
-        return first.earlier or first.request if first.request != AS_IT_IS else self.root.name
+        return study_requests(StudyFolder(root=self.root))[0]
 
     @property
     def created(self) -> datetime:
