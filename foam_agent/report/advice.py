@@ -105,8 +105,10 @@ def _for_ledger(folder: RunFolder, record: RunRecord) -> Iterator[Step]:
 
 
 def _by_hand(folder: RunFolder, record: RunRecord) -> Step:
+    if record.problem and record.problem.overrides and record.state == "failed":
+        return _edit(folder, "Correct or remove the `overrides`")
     if record.problem:
-        return _edit(folder, "Make the change that is named above")
+        return _edit(folder, "Mend the cause that is named above")
     if record.state == "in_doubt" and not record.source_case:
         return Step("Ask for the change that is named above:", _follow_up(folder, "YOUR WORDS"))
     return Step(

@@ -3,6 +3,7 @@
 Whatever could be read in two ways is left as it is, which is never wrong.
 """
 
+import math
 import re
 
 from foam_agent.answers.display_units import UNITS, DisplayUnit, Units
@@ -41,12 +42,16 @@ def _converted(found: re.Match[str], units: Units) -> str | None:
         unit = DisplayUnit(unit.name if unit.factor != 1 else "K", "K", unit.factor, written.offset)
     if unit.name == found["unit"]:
         return None
-    # A temperature was rounded when it was written, and 60 °F must not come back as 60.01.
-    places = 1 if unit.offset else 30
-    numbers = re.sub(
-        _NUMBER, lambda each: f"{round(unit.of(in_si(each[0])), places) + 0:.4g}", found["numbers"]
-    )
+    numbers = re.sub(_NUMBER, lambda each: _rounded(in_si(each[0]), unit), found["numbers"])
     return f"{lead}{numbers} {unit.name}"
+
+
+def _rounded(si_value: float, unit: DisplayUnit) -> str:
+    """It was rounded when it was written, and 9 ft/s must not come back as 8.999."""
+    if unit.offset:
+        return f"{round(unit.of(si_value), 1) + 0:g}"
+    digits = 4 if math.log10(unit.factor).is_integer() else 3
+    return f"{float(f'{unit.of(si_value):.{digits}g}'):g}"
 
 
 def _share_the_unit(found: re.Match[str]) -> bool:

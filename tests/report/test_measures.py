@@ -18,6 +18,7 @@ CUSTOMARY = Units(["in", "°F"])
         ("the bulk at 273.15 and 283.15 K; difference 10 K", "the bulk at 32 and 50 °F; difference 18 °F"),
         ("at (0.0254, -0.0508, 0) m, in plate", "at (1, -2, 0) in, in plate"),
         ("box 0.254 x 0.0254 m; area 0.00064516 m^2", "box 10 x 1 in; area 1 in²"),
+        ("a speed of 2.743 m/s", "a speed of 9 ft/s"),
         ("Re is 2.538e+04", "Re is 25,380"),
     ],
 )
@@ -44,4 +45,4 @@ def test_a_restated_value_is_the_one_that_an_answer_would_show(value, si):
     value, units = float(f"{value:.4g}"), Units(["mm", "bar"])
     number, name = restated(f"{value:g} {si}", units).split()
     unit = units.for_values(si, [value])
-    assert (float(number.replace(",", "")), name) == (pytest.approx(unit.of(value), rel=1e-3), unit.name)
+    assert (float(number.replace(",", "")), name) == (pytest.approx(unit.of(value), rel=5e-3), unit.name)
