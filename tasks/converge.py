@@ -18,8 +18,17 @@ from foam_agent.answers.uncertainty import LEAST_LEVELS
 from foam_agent.build.compiler.observing import observe, why_start_again
 from foam_agent.checks.findings import Finding
 from foam_agent.problem.model import DEFAULT_ACCURACY
-from foam_agent.runs.levels import level_folder, solved_level
-from foam_agent.runs.values import Assessment, Recipe, Refinement, Reviewed, Sequenced, Specification
+from foam_agent.report.account import answers_line
+from foam_agent.runs.levels import solved_level
+from foam_agent.runs.values import (
+    Assessment,
+    Recipe,
+    Refinement,
+    Reviewed,
+    Sequenced,
+    Specification,
+    level_folder,
+)
 from foam_agent.studies.copies import fixes_mesh
 from foam_agent.tasks.compiler import setup_of, with_regime
 from foam_agent.tasks.progress import announce
@@ -172,8 +181,5 @@ def limit_met(run: Run, levels: Sequence[Level], finer: NextLevel, most_cells: i
 
 
 def announce_level(run: Run, levels: Sequence[Level]) -> None:
-    units = Units(run.folder.load().units)
-    shown = [
-        f"{quantity.label}: {units.answer(quantity)}" for quantity in with_bands(levels, levels[-1]).values()
-    ]
-    announce(f"Level {len(levels)}", f"{levels[-1].cells:,} cells. {'; '.join(shown)}")
+    shown = answers_line(with_bands(levels, levels[-1]).values(), Units(run.folder.load().units))
+    announce(f"Level {len(levels)}", f"{levels[-1].cells:,} cells. {shown}")
