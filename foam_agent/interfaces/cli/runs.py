@@ -77,37 +77,13 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Plan, mesh, run and check a case from a request or a problem file."""
+    options = with_request(locals(), is_needed=not problem)
     if problem:
         from foam_agent.problem.file import read_problem
 
         # A mistake in the file is told at once, before Prefect is loaded.
         read_problem(problem.expanduser())
-    conduct(
-        "simulate",
-        json,
-        verbose=verbose,
-        request=request_from(request, file) if request or file or not problem else "",
-        problem=problem,
-        accuracy=accuracy,
-        anyway=anyway,
-        from_=from_,
-        confirm=confirm,
-        out=out,
-        model=model,
-        api_base=api_base,
-        mesh=mesh,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        nodes=nodes,
-        tasks_per_node=tasks_per_node,
-        wall_time=wall_time,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-        pictures=pictures,
-        dry_run=dry_run,
-    )
+    conduct("simulate", **options)
 
 
 def schema() -> None:
@@ -154,27 +130,7 @@ def fix(
     verbose: Verbose = False,
 ) -> None:
     """Repair and run a copy of an existing case."""
-    conduct(
-        "fix",
-        json,
-        verbose=verbose,
-        case=case,
-        out=out,
-        model=model,
-        api_base=api_base,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        nodes=nodes,
-        tasks_per_node=tasks_per_node,
-        wall_time=wall_time,
-        pictures=pictures,
-        confirm=confirm,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-        dry_run=dry_run,
-    )
+    conduct("fix", **locals())
 
 
 def resume(
@@ -185,23 +141,27 @@ def resume(
     """Go on with a run or a study that was interrupted."""
     from foam_agent.studies.folder import StudyFolder
 
-    conduct("resume", json, verbose=verbose, is_study=StudyFolder(root=run).exists, run=run)
+    conduct("resume", json=json, verbose=verbose, is_study=StudyFolder(root=run).exists, run=run)
 
 
 def replay(run: EarlierRun, out: Out = None, json: Json = False, verbose: Verbose = False) -> None:
     """Repeat a run from its record, with no model."""
-    conduct("replay", json, verbose=verbose, run=run, out=out)
+    conduct("replay", **locals())
 
 
-def request_from(text: str | None, file: Path | None) -> str:
+def with_request(options: dict[str, Any], *, is_needed: bool) -> dict[str, Any]:
+    """A command's options, with its text or `--file` made into the one `request`."""
+    text, file = options["request"], options["file"]
     if file and text:
         raise RefusedError("Give the request as text or with --file, not both")
-    return read_request(file) if file else clean_request(text or "")
+    request = read_request(file) if file else clean_request(text or "") if text or is_needed else ""
+    return {name: value for name, value in options.items() if name != "file"} | {"request": request}
 
 
 def conduct(
-    flow: str, as_json: bool, *, is_study: bool = False, verbose: bool = False, **parameters: Any
+    flow: str, *, json: bool, is_study: bool = False, verbose: bool = False, **parameters: Any
 ) -> NoReturn:
+    """A command's other options have the names of its flow's parameters, and are handed on as they are."""
     from foam_agent.interfaces.cli.question import ask_to_solve, ask_what_is_meant
     from foam_agent.interfaces.cli.stages import showing_batch, showing_stages
     from foam_agent.interfaces.cli.study_summary import print_study
@@ -219,10 +179,10 @@ def conduct(
             asking(partial(ask_to_solve, status), partial(ask_what_is_meant, status)),
         ):
             result = start(**parameters)
-    if as_json:
+    if json:
         print(result.model_dump_json(indent=1))
+    elif isinstance(result, SimulationResult):
+        print_summary(result, verbose=verbose)
     else:
-        print_summary(result, verbose=verbose) if isinstance(result, SimulationResult) else print_study(
-            result
-        )
+        print_study(result)
     raise typer.Exit(result.exit_code)

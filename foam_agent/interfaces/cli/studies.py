@@ -21,7 +21,7 @@ from foam_agent.interfaces.cli.runs import (
     TimeLimit,
     WallTime,
     conduct,
-    request_from,
+    with_request,
 )
 
 Out = Annotated[Path | None, Option(help="A new folder, or that of the same study to go on with.")]
@@ -54,29 +54,7 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Solve one case for several values, into a table and plots."""
-    conduct(
-        "sweep",
-        json,
-        is_study=True,
-        request=request_from(request, file) if request or file or not (from_ or problem) else "",
-        problem=problem,
-        accuracy=accuracy,
-        out=out,
-        vary=vary,
-        points=points,
-        from_=from_,
-        mesh=mesh,
-        jobs=jobs,
-        cores=cores,
-        slurm=slurm,
-        account=account,
-        partition=partition,
-        wall_time=wall_time,
-        model=model,
-        api_base=api_base,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-    )
+    conduct("sweep", is_study=True, **with_request(locals(), is_needed=not (from_ or problem)))
 
 
 def refine(
@@ -92,17 +70,4 @@ def refine(
     json: Json = False,
 ) -> None:
     """Solve on three meshes: observed order, Richardson estimate and GCI."""
-    conduct(
-        "refine",
-        json,
-        is_study=True,
-        run=run,
-        quantity=quantity,
-        out=out,
-        ratio=ratio,
-        jobs=jobs,
-        cores=cores,
-        slurm=slurm,
-        max_iterations=max_iterations,
-        time_limit=time_limit,
-    )
+    conduct("refine", is_study=True, **locals())
