@@ -37,6 +37,14 @@ def test_a_shape_follows_the_mesh_as_it_was_resized(template, knowledge):
     assert confirmed(case, knowledge.tutorial(CAVITY), changes, *words) == ["lid-driven cavity", "tall"]
 
 
+def test_an_angle_is_that_of_the_mesh_as_it_was_resized(template, knowledge):
+    tutorial = knowledge.tutorial("compressible/rhoCentralFoam/wedge15Ma5")
+    case = template(tutorial.path)
+    assert confirmed(case, tutorial, [], "15° wedge", "20° wedge") == ["15° wedge"]
+    changes = mesh(case, r.Extent(quote="q", axis="y", size=0.3)).changes
+    assert confirmed(case, tutorial, changes, "15° wedge") == []
+
+
 def test_a_flow_that_was_slowed_is_no_longer_supersonic(template, knowledge):
     tutorial = knowledge.tutorial("compressible/rhoCentralFoam/forwardStep")
     case = prepared(template(tutorial.path))

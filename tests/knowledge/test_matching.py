@@ -1,7 +1,7 @@
 import pytest
 
 from foam_agent.knowledge.matching.descriptions import unshown_terms
-from foam_agent.problem.requirements import CaseKind, Extent
+from foam_agent.problem.requirements import CaseKind
 from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.rules.reasoner import RulesReasoner
@@ -61,17 +61,9 @@ def test_a_description_is_borne_out_and_its_near_miss_is_not(left_open, path, tr
     assert left_open(path, false)
 
 
-@pytest.mark.parametrize(
-    ("path", "words", "others"),
-    [
-        (BOARDS, ["no", "baffles"], []),
-        (CONTRACTION, ["4:1 contraction"], [Extent(quote="2 m", axis="y", size=2)]),
-    ],
-)
-def test_a_true_phrase_fails_if_denied_or_resized(knowledge, path, words, others):
-    tutorial = knowledge.tutorial(path)
-    kind = CaseKind(quote=" ".join(words), terms=words)
-    assert unshown_terms(kind, [kind, *others], knowledge.case(tutorial), tutorial)
+def test_a_true_phrase_fails_if_denied(knowledge):
+    tutorial, kind = knowledge.tutorial(BOARDS), CaseKind(quote="no baffles", terms=["no", "baffles"])
+    assert unshown_terms(kind, [kind], knowledge.case(tutorial), tutorial)
 
 
 @pytest.mark.parametrize(

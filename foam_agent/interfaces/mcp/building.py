@@ -201,7 +201,7 @@ class Building:
             with self.service.step(case, "set_up") as folder:
                 propose(proposed := folder, amendment)
             return self.service.outcome(case)
-        except FoamAgentError:
+        except (FoamAgentError, OSError):
             # An assistant takes an error to mean that nothing was done, so the edit must not come back later.
             if proposed:
                 withdraw(proposed, amendment)

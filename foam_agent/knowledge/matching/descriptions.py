@@ -33,6 +33,7 @@ _STATE = re.compile(
 _ACTION = re.compile(r"falls|falling|sinks|sinking|rises|collapses|bursts|slides|moves", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|without)\b\s*", re.IGNORECASE)
 _RHEOLOGY = re.compile(r"non.?newtonian|shear.?thi|plastic|blood|polymer|slurry", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w.-])\d+(?![\w-]| ?[dD]\b)")
 _HEATERS = ("heater", "source")
 
 
@@ -45,7 +46,9 @@ def unshown_terms(
     added = {word: things[0]["thing"] for word in words if (things := added_things(word))}
     missing = [word for word, thing in added.items() if not _has_part(thing, tutorial)]
     words = [word for word in words if word not in added]
-    if unsupported_terms(words, tutorial) or any(demands_in(word) or _DENIAL.match(word) for word in words):
+    if unsupported_terms(words, tutorial) or any(
+        _needs_phrase(word) or _DENIAL.match(word) for word in words
+    ):
         missing += _not_borne_out(words, case, tutorial, _known(case, tutorial, requirements))
     if "closed" in tutorial.traits and not built:
         missing += [word for word in words if word.lower() in PASSING]
@@ -53,12 +56,7 @@ def unshown_terms(
 
 
 def _not_borne_out(words: list[str], case: Case, tutorial: Tutorial, known: set[str]) -> list[str]:
-    # New sizes bend the tutorial's angles and ratios.
-    true = [
-        each
-        for each in phrases_for(case, tutorial)
-        if _holds(each.condition, known) and not (each.pattern.groupindex and "stated extent" in known)
-    ]
+    true = [each for each in phrases_for(case, tutorial) if _holds(each.condition, known)]
     plain = [
         word
         for word in words
@@ -74,7 +72,12 @@ def _not_borne_out(words: list[str], case: Case, tutorial: Tutorial, known: set[
         for each in true
         if (had := each.pattern.match(text, denial.end()))
     ]
-    return [word for word in plain if word in unsupported or demands_in(word)] + denied[:1]
+    return [word for word in plain if word in unsupported or _needs_phrase(word)] + denied[:1]
+
+
+def _needs_phrase(words: str) -> bool:
+    """A number has to be measured. That the tutorial's name holds it says nothing of the case as it is."""
+    return bool(demands_in(words) or _NUMBER.search(words))
 
 
 def true_phrases(text: str, case: Case, tutorial: Tutorial) -> list[re.Match[str]]:

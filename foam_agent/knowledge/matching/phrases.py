@@ -37,10 +37,10 @@ class Phrase:
     condition: Condition
 
     def measures_up(self, match: re.Match[str], case: Case, tutorial: Tutorial) -> bool:
-        """Whether each number in the phrase, as in "180° bend", is that of the tutorial's block mesh."""
+        """Whether each number in the phrase, as in "180° bend", is that of the case's block mesh."""
         if not (stated := match.groupdict()):
             return True
-        own = Blocks.of(Source(tutorial.path, case.installation)).measures()
+        own = Blocks.of(Source(tutorial.path, case.installation, case.root)).measures()
         return all(
             math.isclose(own.get(name, -1), float(value), rel_tol=0.01) for name, value in stated.items()
         )
@@ -85,7 +85,9 @@ def _spellings(tutorial: Tutorial) -> Iterator[str]:
             yield from (f"{acronym[:cut]}-{acronym[cut:]}" for cut in range(1, len(acronym)))
     words = split(tutorial.title)
     for one, other in pairwise(words):
-        yield from [re.escape(one) + _GAP * other.isdigit() + re.escape(other)] if len(one) > 2 else ()
+        # A long number designates, as in "NACA 0012". A short one would be a measure.
+        gap = _GAP if other.isdigit() and len(other) > 3 else ""
+        yield from [re.escape(one) + gap + re.escape(other)] if len(one) > 2 else ()
     yield from (rf"(?-i:{word.title()})(?:{_YEAR})" for word in words if word.isalpha())
 
 
