@@ -20,6 +20,7 @@ from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.mapping import start_from
 from foam_agent.execution.outcome import Execution
+from foam_agent.execution.slurm.allocation import job_request_of
 from foam_agent.problem.ledger import Ledger
 from foam_agent.report.account import answers_so_far
 from foam_agent.runs.installation import InstallationUsed
@@ -39,7 +40,9 @@ _LIVE_SECONDS = 0.25
 def preflight_case(
     run: Run, specification: Specification, recipe: Recipe
 ) -> tuple[Specification, Assessment]:
-    checked = preflight(run.case, run.settings.time_limit)
+    checked = preflight(
+        run.case, run.settings.time_limit, with_trial=_needs_trial(run, specification, recipe)
+    )
     findings = [*checked.findings, *(recipe.meshing.findings if recipe.meshing else ()), *recipe.unwritten]
     findings += used.findings if (used := InstallationUsed.of(run.folder)) else []
     specification, ledger = _audit(run, specification, recipe, None)
@@ -92,6 +95,13 @@ def solve_case(
     superseded = {finding.code for finding in found}
     standing = [earlier for earlier in checked.findings if earlier.code not in superseded]
     return specification, solved.replace(findings=found + standing)
+
+
+def _needs_trial(run: Run, specification: Specification, recipe: Recipe) -> bool:
+    """A coarser level has proved the compiler's own files, and with no queue the solve fails as soon."""
+    problem, statements = specification.problem, specification.requirements
+    is_proved = problem and recipe.start_from and not (problem.overrides or statements)
+    return not is_proved or job_request_of(run.settings, statements) is not None
 
 
 def _unsuited(run: Run, specification: Specification, *, solved: bool) -> list[Finding]:

@@ -92,6 +92,9 @@ def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
         basis = f"no band, since that takes {LEAST_LEVELS} meshes and {len(values)} gave this answer"
         return quantity.model_copy(update={"uncertainty": None, "band_basis": basis})
     error, unsettled = error_of(name, levels), _unsettled(having[-1].quantities[name])
+    if quantity.window_unit == "iterations":
+        # What iteration left in the level before could hide that much of the step between the two.
+        unsettled += _unsettled(having[-2].quantities[name])
     band = (
         error.band + abs(quantity.value - values[-1]) + unsettled + quantity.bias + _ROUNDING * quantity.size
     )

@@ -38,7 +38,7 @@ class Preflight(BaseModel, frozen=True):
     """The preparation; None if the files were too broken to start it."""
 
 
-def preflight(case: Case, time_limit: float) -> Preflight:
+def preflight(case: Case, time_limit: float, *, with_trial: bool = True) -> Preflight:
     """Leaves the case meshed, with its `0/`. Each stage runs only if the one before it left it a chance."""
     at_once = (partial(step_faults, case), partial(too_many_steps, case))
     if broken := errors(unreadable_inputs(case) or gather(case, *at_once)):
@@ -49,7 +49,7 @@ def preflight(case: Case, time_limit: float) -> Preflight:
         if failure := first_failure(case, execution, read_logs(case, execution)):
             findings = explained(case, failure) + gather(case, partial(near_misses, case))
             return Preflight(findings=tuple(findings), execution=execution)
-        return _examine(case, execution, max(time_limit - execution.seconds, 1))
+        return _examine(case, execution, max(time_limit - execution.seconds, 1), with_trial)
     except UNREADABLE as error:
         return Preflight(findings=(unreadable(case, error),), execution=execution)
     except subprocess.TimeoutExpired:
@@ -61,13 +61,14 @@ def unreadable_inputs(case: Case) -> list[Finding]:
     return gather(case, lambda: punctuation_faults(case, [file for file in _ALWAYS_READ if case.has(file)]))
 
 
-def _examine(case: Case, execution: Execution, time_limit: float) -> Preflight:
+def _examine(case: Case, execution: Execution, time_limit: float, with_trial: bool) -> Preflight:
     starts = Start.all_of(case)
     mesh, findings = check_mesh(case, time_limit) if all(start.mesh for start in starts) else (None, [])
     if errors(findings):
         return Preflight(findings=tuple(findings), mesh=mesh, execution=execution)
     findings += gather(case, partial(control_faults, case), partial(near_misses, case))
-    tried = [] if any(finding.code == "no_steps" for finding in findings) else trial_step(case, time_limit)
+    has_steps = all(finding.code != "no_steps" for finding in findings)
+    tried = trial_step(case, time_limit) if with_trial and has_steps else []
     courant = None
     static = gather(case, *(partial(setup_faults, start) for start in starts))
     # The solver is the judge of what can be read: a broken field that it never opens does no harm.

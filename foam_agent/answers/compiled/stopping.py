@@ -28,7 +28,8 @@ _LEAST_PASSAGES = 40
 _NO_OSCILLATION_AFTER = 300
 """In passages of the flow over its own length."""
 _LASTING = 1.15
-_CHEAP_CELLS = 15_000
+_CHEAP_CELLS, _YOUNG = 15_000, 60
+"""The cells and the iterations up to which a solve is held to the strictest."""
 _SHARE_OF_TIME = 0.1
 """Of the solver's time, that may go into reading its histories."""
 
@@ -73,8 +74,11 @@ def _allowed(name: str, setup: Setup, age: float, cells: int) -> float:
     A large mesh, and a solve that only creeps, are given more room. What is left then counts in the band.
     """
     accuracy = setup.problem.accuracy
-    usual = min(min(accuracy / 100, 2e-4) * max(1, cells / _CHEAP_CELLS), accuracy / 50)
-    allowed = min(usual * max(1, age / _WANDERING_FROM) ** 2, accuracy / 10) * (10 if name == FLOW else 1)
+    usual = min(accuracy / 100, 2e-4)
+    # A start from a coarser level rests for a while before the wake has adapted, so that room comes late.
+    dearness = 1 if name == FLOW else max(1, min(cells / _CHEAP_CELLS, (age / _YOUNG) ** 2))
+    allowed = min(usual * dearness, accuracy / 50) * max(1, age / _WANDERING_FROM) ** 2
+    allowed = min(allowed, accuracy / 10) * (10 if name == FLOW else 1)
     # A limiter keeps a captured shock trembling, so its answers never get as still as others do.
     return max(allowed, accuracy / (4 if name == FLOW else 10)) if setup.regime.has_shocks else allowed
 
