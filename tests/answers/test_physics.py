@@ -170,6 +170,15 @@ def test_the_oil_in_a_bearing_is_warmed_by_its_friction(solve):
     assert not answers.findings
 
 
+def test_a_pressure_lifts_warmed_water_through_a_riser_at_the_rate_of_poiseuille(solve):
+    text = TUBE.replace("name: air", "density: 1000, viscosity: 1e-3, conductivity: 0.6, heat_capacity: 4180")
+    text = text.replace("[500, 5]", "[500, 1]").replace("speed: 1,", "pressure: 5300 Pa,")
+    text = text.replace(
+        "answers: {", "physics: {gravity: [-10, 0]}\nanswers: {flow: {type: flow_rate, through: outlet}, "
+    )
+    assert solve(text).quantities["flow"].value == pytest.approx(math.pi * 1e-12 * 300 / 4e-3, rel=0.03)
+
+
 def test_an_opening_through_which_as_much_enters_as_leaves_has_a_mean_and_a_heat(solve):
     text = BOX.replace("wall, temperature: 300", "opening") + "  out: {type: heat_flow, boundary: cool}\n"
     found = solve(text.replace("temperature, boundary: warm", "temperature, boundary: cool")).quantities

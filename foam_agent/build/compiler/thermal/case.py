@@ -17,7 +17,7 @@ from foam_agent.build.compiler.thermal.conditions import (
     TURBULENT_PRANDTL,
     Assembly,
     Weight,
-    at_rest,
+    starting_pressure,
     thermal_conditions,
 )
 from foam_agent.build.compiler.thermal.properties import fluid_thermo, solid_thermo
@@ -168,7 +168,7 @@ def _fields(part: Setup, region: str, case: Case, mesh: PolyMesh, whole: Assembl
         )
         for patch in mesh.facts.patches
     }
-    start = {"T": uniform(temperature), "p": at_rest(part, mesh.cell_centres, temperature)}
+    start = {"T": uniform(temperature), "p": starting_pressure(part, mesh, mesh.cell_centres, temperature)}
     if material.is_fluid:
         level = reference_pressure(part.problem)[1]
         start |= {"U": uniform(_starting_velocity(part)), "p_rgh": uniform(level)}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from foam_agent.build.compiler.conditions import (
     ZERO_GRADIENT,
@@ -90,12 +91,30 @@ class Assembly:
         return cls(mesh, anchor, {f"{one}_to_{other}" for one in alike for other in alike})
 
 
-def at_rest(setup: Setup, points: Floats, temperature: float) -> str:
-    """The pressure to start from. The solvers take p_rgh from it, so an even one would let the fluid fall."""
-    level, material = reference_pressure(setup.problem)[1], setup.heat.material
-    if not (material.is_fluid and setup.problem.physics.gravity and len(points)):
+def starting_pressure(setup: Setup, mesh: PolyMesh, points: Floats, temperature: float) -> str:
+    """The solvers take p_rgh from it, so an even one would let the fluid fall.
+
+    A pressure that drives the flow falls off toward the way out. Across one cell it would launch a jet.
+    """
+    problem, material = setup.problem, setup.heat.material
+    outlet, level = reference_pressure(problem)
+    driving = {
+        name: stated.gauge
+        for name, one in problem.boundaries.items()
+        if isinstance(one, Inlet) and (stated := one.pressure or one.total_pressure)
+    }
+    if not (material.is_fluid and len(points) and (problem.physics.gravity or driving)):
         return uniform(level)
-    return nonuniform((level + material.at("density", temperature) * Weight.of(setup).gh(points))[:, None])
+    weight, density = Weight.of(setup), material.at("density", temperature)
+    ports = [patch for patch in mesh.facts.patches if patch.name in (outlet, *driving)] if driving else []
+    excess, nearness = np.zeros(len(points)), np.full(len(points), 1e-300)
+    for patch in ports:
+        faces = mesh.face_centres[patch.span]
+        near = 1 / (KDTree(faces).query(points)[0] + 1e-12)
+        head = 0 if material.is_gas else density * weight.gh(faces).mean()
+        excess += near * (driving[patch.name] - head - level if patch.name in driving else 0)
+        nearness += near
+    return nonuniform((level + excess / nearness + density * weight.gh(points))[:, None])
 
 
 def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, start: float) -> Conditions:
@@ -114,7 +133,9 @@ def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, st
         "T": temperature,
         "p": {
             "type": "calculated",
-            "value": at_rest(place.setup, place.mesh.face_centres[place.patch.span], start),
+            "value": starting_pressure(
+                place.setup, place.mesh, place.mesh.face_centres[place.patch.span], start
+            ),
         },
         "p_rgh": _pressure(boundary, place, material) or {"type": "fixedFluxPressure", "value": level},
         "alphat": _eddy_diffusivity(place),
