@@ -48,7 +48,7 @@ _SPELLINGS = {
     "bar": "bars",
     "mbar": "millibar millibars",
     "darcy": "darcy darcys darcies",
-    "millidarcy": "millidarcy millidarcys millidarcies",
+    "millidarcy": "md millidarcy millidarcys millidarcies",
     "lb": "lbm lbs pound pounds",
     "tonne": "tonne tonnes",
     "gallon": "gal gallon gallons",

@@ -53,7 +53,9 @@ def read_walls(facts: Facts, change: Change) -> None:
 
 
 def _is_of_a_wall(claim: Claim, change: Change) -> bool:
-    if claim.owner in ("fluid", "inlet", "outlet", "stream", "reference"):
+    if claim.owner in ("fluid", "inlet", "outlet", "stream", "reference") or (
+        (claim.owner, claim.name) == ("machine", "heat")
+    ):
         return False
     is_placed = bool(claim.sides) or claim.owner in ("wall", "lid")
     if claim.name == "speed":

@@ -56,6 +56,8 @@ class Answers:
             return True
         stated = {one.owner for one in self.facts.find("value", claim.name)}
         is_plain = not claim.points and claim.measure in ("", "mean") and not claim.sides
+        if claim.name == "temperature" and self.walls.heated and not claim.owner:
+            return False
         if claim.name not in _FIELDS:
             return is_plain and bool(stated) and claim.name not in _RESULTS_TOO
         return (
@@ -210,9 +212,11 @@ class Answers:
             yield name, {"type": statistic, "field": field}
             return
         else:
-            places = (
-                ["outlet"] if field == "speed" and self.layout.kind in ("pipe", "duct", "channel") else []
+            # "What temperature does it reach?" is of the outlet, but "the mean temperature" may be of it all.
+            is_of_outlet = field == "speed" or (
+                field == "temperature" and not claim.measure and not claim.owner
             )
+            places = ["outlet"] if is_of_outlet and self.layout.kind in ("pipe", "duct", "channel") else []
         for place in places:
             yield name, {"type": statistic, "field": field, "boundary": place}
 

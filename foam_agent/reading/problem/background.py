@@ -9,9 +9,11 @@ from foam_agent.reading.problem.tokens import Token, span_of
 from foam_agent.reading.problem.vocabulary import vocabulary, words_of
 
 _EQUIPMENT = ("equipment", "machine")
-_SILENT = (*_EQUIPMENT, "person", "aside", "former", "rated", "dismissal")
+_CUES = ("former", "listed", "rated", "quoted")
+_SILENT = (*_EQUIPMENT, "person", "aside", "dismissal", *_CUES)
 _TELLING = ("number", "ask", "quantity", "trait")
 _OF_THE_PROBLEM = ("thing", "fluid", "side", "solid", "number", "quantity", "trait")
+_OF_TALK = ("article", "link", "lead", "pause", "stop", "person", "aside", *_EQUIPMENT)
 _CONDUITS = ("pipe", "duct", "channel")
 _NEVER_IN_PASSING = ("orifice", "bed", "nozzle", "expansion", "contraction", "taper", "vertical")
 _HAVING = ("with", "and", "has", "have", "having", "then", "plus", "contain", "includ", "fitted with")
@@ -21,33 +23,49 @@ _PLACING = re.compile(
     re.IGNORECASE,
 )
 """In "we put a gizmo in" the unknown word is part of the problem, though the clause is about people."""
+_POINTING_BACK = re.compile(r"\b(?:its?|they|them|flow\w*|pump\w*|goes)\b", re.IGNORECASE)
+_ASSUMING = re.compile(r"[^.,;\n]*(?:assum|treat|take|model|consider|constant|straight|level)", re.IGNORECASE)
+_IS_A = re.compile(r" (?:is|as)(?: basically| essentially| just| simply| roughly)? an? ", re.IGNORECASE)
+_POSSESSIVE = re.compile(r"[A-Z][a-z]+['’]s")
+_ONLY_A_PART = re.compile(r",? but (?:\w+ ){0,3}?(?:model|simulate|solve)\b", re.IGNORECASE)
+_DIRECTING = re.compile(
+    r"\b(?:assum|includ|consider|account|model|appl|treat|take|allow|with|ha[sv]|contain|remember|note|mind|also|too"
+    r"|not?\b|present|important|matter|significant|relevant|effect|is an?\b)",
+    re.IGNORECASE,
+)
+"""A sentence with one of these may ask for something more, though it names nothing that the rules know."""
 _ADJECTIVE = re.compile(
-    r"\w*(?:ed|en|ing|al|ar|ic|ous|y|[ai]ble|ile|ive|less|ish|ful|like|ant|ent)|\w{1,2}", re.I
+    r"\w*(?:ed|en|ing|al|ar|ic|ous|y|[ai]ble|ile|ive|less|ish|ful|like|ant|ent)|\w{1,2}|\W|.*\d.*", re.I
 )
 _LABEL = re.compile(
-    r"\b(?i:exercise|problem|question|example|homework|hw|task|assignment|chapter|project|job|ticket|rev|revision)"
+    r"\b(?i:exercise|problem|question|example|homework|hw|task|assignment|chapter|project|job|ticket"
+    r"|rev|revision|option|figure|fig|table|sheet|week|part)"
     r"\.? ?(?:no\. ?|#)?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[A-Z])(?=[.:,)]\s| *[\r\n]| [-–—(])"
     r"|(?<=\s)\((?:[a-f]|i{1,3})\)(?= (?:the|what|find|its|[a-z]+ [a-z]+))(?<![Pab][arsi] \(a\))"
     r"|\b(?:(?<=[Ll]ine )|(?<=[Pp]ump )|(?<=[Tt]ag ))[A-Z]{1,3}-\d{2,5}[A-Z]?\b"
+    r"|(?:(?<= in )|(?<=since ))(?:19|20)\d\d(?=[.,;)]\s| and )"
+    r"|(?<=[a-z] )#\d{1,3}\b(?! ?[\w%°])|!(?=\))"
     r"|(?<=\d )\|(?= [^\s|\d][^|\n]{0,12}\| *\r?$)",
     re.MULTILINE,
 )
-"""The number of an exercise or of its parts, a pipe's tag, and the rule before a table's column of units."""
+"""The number of an exercise or of its parts, a pipe's tag, a year, and the rule before a column of units."""
 
 
 def without_labels(request: str) -> str:
     """Every position stays."""
-    return _LABEL.sub(lambda found: " " * len(found[0]), request)
+    return _LABEL.sub(lambda found: " " * len(found[0]), request.replace("\t", " "))
 
 
 def without_background(tokens: list[Token], text: str) -> tuple[list[Token], list[Token]]:
-    """The tokens that speak of the problem, and a `remark` over each clause whose values may not hold."""
+    """The tokens that speak of the problem, and a `remark` on each word or value that may not count."""
     tokens = [_by_its_stem(token, text) for token in tokens]
+    unlisted = [token for token in tokens if _is_unlisted(token)]
     tokens = [_in_its_place(tokens, index, text) for index in range(len(tokens))]
-    tokens = [token for token in tokens if token.kind != "filler"]
+    tokens = _without_setting([token for token in tokens if token.kind != "filler"], text)
     runs = [list(run) for _, run in groupby(tokens, lambda one: one.kind in ("pause", "stop"))]
-    kept = [token for run in runs for token in _without_talk(run, text)]
-    return [token for token in kept if token.kind not in _SILENT], list(_remarks(runs))
+    kept = [token for run in runs for token in _without_talk(run, text) if token.kind not in _SILENT]
+    passed = [Token("background", "", one.start, one.end) for one in unlisted if one not in kept]
+    return kept, [*passed, *_remarks(runs, text)]
 
 
 def _by_its_stem(token: Token, text: str) -> Token:
@@ -68,6 +86,10 @@ def _in_its_place(tokens: list[Token], index: int, text: str) -> Token:
     token, after = tokens[index], tokens[index + 1 : index + 2]
     word = text[token.start : token.end].lower()
     head = after[0] if after and text[token.end : after[0].start] in (" ", "-") else None
+    if word == "/" and text[token.start - 1 : token.end + 1] == " / ":
+        return replace(token, kind="pause", meaning=",")
+    if _is_unlisted(token) and (_is_idealised(tokens, index, text) or _is_a_name(tokens, index, text)):
+        return replace(token, kind="filler")
     # As in "the chiller line" or "a cooling loop", which say what it is for.
     is_purpose = word in ("cooling", "heating") or (_is_unlisted(token) and not _ADJECTIVE.fullmatch(word))
     if head and is_purpose and (head.kind in _EQUIPMENT or head.meaning in _CONDUITS):
@@ -78,10 +100,36 @@ def _in_its_place(tokens: list[Token], index: int, text: str) -> Token:
     ]:
         return replace(token, kind="filler")
     if token.kind in _EQUIPMENT and not (head and head.kind in _OF_THE_PROBLEM):
-        is_extra = _is_in_the_way(tokens[:index], after, text)
+        is_extra = _is_in_the_way(token, tokens, text)
     else:
         is_extra = token.kind == "thing" and _is_a_second(token, tokens, text)
     return replace(token, kind="unknown", meaning="shape") if is_extra else token
+
+
+def _is_idealised(tokens: list[Token], index: int, text: str) -> bool:
+    """In "our camera is a 15 cm ball" the request says what shape the unlisted thing has."""
+    rest = list(takewhile(lambda one: one.kind not in ("pause", "stop", "lead"), tokens[index:]))
+    shapes = [
+        one
+        for one in rest
+        if one.kind == "thing" and one.meaning in (*_CONDUITS, *vocabulary().groups["bodies"])
+    ]
+    if not shapes or any(one.kind in ("thing", "fluid") for one in tokens[:index][-1:]):
+        return False
+    is_noun = not _ADJECTIVE.fullmatch(text[tokens[index].start : tokens[index].end])
+    return is_noun and bool(_IS_A.search(text, tokens[index].end, shapes[0].start))
+
+
+def _is_a_name(tokens: list[Token], index: int, text: str) -> bool:
+    """Of a person or a firm, as in "Jim's email", and not of a shape, as in "an Ahmed body"."""
+    token, after = tokens[index], [one.kind for one in tokens[index + 1 : index + 2]]
+    is_alone = not set(after) & {*_OF_THE_PROBLEM, "unknown", "link"}
+    link, _ = _link_before(tokens[:index], text)
+    return (
+        is_alone
+        and not link.startswith(_HAVING)
+        and bool(_POSSESSIVE.fullmatch(text, token.start, token.end))
+    )
 
 
 def _link_before(before: list[Token], text: str) -> tuple[str, bool]:
@@ -94,10 +142,18 @@ def _link_before(before: list[Token], text: str) -> tuple[str, bool]:
     return text[link[0].start : link[0].end].lower() if link else "", is_new
 
 
-def _is_in_the_way(before: list[Token], after: list[Token], text: str) -> bool:
+def _is_in_the_way(token: Token, tokens: list[Token], text: str) -> bool:
     """Equipment that the flow passes, or that the pipe has in it."""
+    before, after = tokens[: tokens.index(token)], tokens[tokens.index(token) + 1 :]
+    place = [one.meaning for one in after[:3]]
+    if (
+        token.kind == "equipment"
+        and place[:2] in (["in", "the"], ["through", "the"])
+        and set(place) & set(_CONDUITS)
+    ):
+        return True
     link, is_new = _link_before(before, text)
-    if link in ("through", "via", "thru", "across", "around", "past", "behind"):
+    if link in ("through", "via", "thru", "across", "over", "around", "past", "behind"):
         return True
     is_said_to_be = link in ("is", "are") and "there" in text[before[0].start - 7 : before[-1].start].lower()
     is_mine = any(one.kind == "person" for one in before[-3:])
@@ -113,7 +169,8 @@ def _is_a_second(token: Token, tokens: list[Token], text: str) -> bool:
     if any(one.kind in ("quantity", "symbol", "thing") for one in after):
         return False
     if token.meaning == "fluid":
-        return [one.kind for one in before[-2:]] == ["fluid", "pause"] and link in ("and", "with")
+        is_bare = before[-1:] and before[-1].kind == "pause" and any(one.kind == "fluid" for one in before)
+        return bool(is_bare) and (link == "with" or (link == "and" and before[-2].kind == "fluid"))
     is_pair = meanings & {
         "concentric",
         "centred",
@@ -133,9 +190,43 @@ def _is_a_second(token: Token, tokens: list[Token], text: str) -> bool:
     )
 
 
+def _without_setting(sentence: list[Token], text: str) -> list[Token]:
+    """Unlisted nouns that tell what the flow is for: "for a dinghy", or in a sentence that is all talk."""
+    if not sentence:
+        return []
+    words = re.split(r"[.?!;]\s|\n", text[: sentence[-1].end].strip())[-1]
+    is_apart = all(one.kind in _OF_TALK or _is_unlisted(one) for one in sentence) and not words.endswith("?")
+    is_apart = is_apart and not (_PLACING.search(words) or _DIRECTING.search(words))
+
+    def is_setting(index: int) -> bool:
+        token, after = sentence[index], [one.kind for one in sentence[index + 1 : index + 2]]
+        if _ADJECTIVE.fullmatch(text[token.start : token.end]) and not set(after) & set(_EQUIPMENT):
+            return False
+        name = list(takewhile(_is_in_a_name, sentence[:index][::-1]))
+        before = sentence[: index - len(name)][::-1]
+        has_article = any(one.kind == "article" for one in name[-1:])
+        is_purpose = any(text[one.start : one.end].lower() in ("for", "from") for one in before[:1])
+        # As in "the drag for a dinghy" or "5 cm from a buoy line".
+        is_measured = any(one.kind in ("quantity", "number") for one in before[1:2])
+        return is_apart or (
+            has_article and is_purpose and not is_measured and not set(after) & set(_OF_THE_PROBLEM)
+        )
+
+    return [one for index, one in enumerate(sentence) if not (_is_unlisted(one) and is_setting(index))]
+
+
+def _is_in_a_name(token: Token) -> bool:
+    return token.kind in ("article", *_EQUIPMENT) or _is_unlisted(token)
+
+
 def _without_talk(clause: list[Token], text: str) -> list[Token]:
     """A clause about people, or about a purpose, may hold words that the rules do not know."""
-    is_apart = not any(one.kind in _OF_THE_PROBLEM for one in clause)
+    words = re.split(r"[.?!;,]\s|\n", text[: clause[-1].end])[-1]
+    is_apart = not any(one.kind in _OF_THE_PROBLEM for one in clause) and not _POINTING_BACK.search(words)
+    # As in "I haven't a clue".
+    is_idle = is_apart and all(one.kind in (*_OF_TALK, "negation") for one in clause)
+    if is_idle and clause[0].kind == "person" and not _ASSUMING.match(text, clause[0].end):
+        return []
     clause = [
         replace(one, kind="unknown", meaning="") if one.kind == "relation" else one
         for one in clause
@@ -167,7 +258,7 @@ def _describes_a_thing(clause: list[Token], index: int, text: str) -> bool:
     return any(one.kind in ("thing", "fluid") for one in near)
 
 
-def _remarks(runs: list[list[Token]]) -> Iterator[Token]:
+def _remarks(runs: list[list[Token]], text: str) -> Iterator[Token]:
     """`runs` are the clauses of a sentence, and the pauses between them."""
     clauses = [run for run in runs if run[0].kind not in ("pause", "stop")]
     for index, clause in enumerate(clauses):
@@ -176,10 +267,12 @@ def _remarks(runs: list[list[Token]]) -> Iterator[Token]:
         if "dismissal" in kinds:
             meant = clause[: kinds.index("dismissal")] or (clauses[index - 1] if index else clause)
             yield Token("remark", "dismissed", *span_of(meant))
-        elif cue := next((kind for kind in kinds if kind in ("former", "rated")), ""):
+        elif cue := next((kind for kind in kinds if kind in _CUES), ""):
             yield Token("remark", cue, *span_of(clause))
         elif "but" in pauses and set(kinds) & set(_EQUIPMENT) and not {"thing", "fluid"} & set(kinds):
             yield Token("remark", "equipment", *span_of(clause))
+        elif _ONLY_A_PART.match(text, clause[-1].end):
+            yield Token("remark", "whole", *span_of(clause))
         nouns = [one for one in clause if one.kind in ("thing", "side", "fluid", "machine", "number")]
         for at, number in enumerate(nouns):
             owners = [one for one in nouns[at + 1 : at + 2] if one.start == number.end + 1]

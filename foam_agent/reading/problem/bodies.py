@@ -57,7 +57,7 @@ def _body(
     facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]
 ) -> tuple[Value, Data, Value]:
     """How it is solved, its shape about the origin, and its size."""
-    facts.take("density", (kind, "solid"))
+    facts.take("density", (kind, "solid", *set(owners) - {""}))
     if kind == "airfoil":
         return _airfoil(facts, viscosity, owners)
     if kind == "polygon":
@@ -70,7 +70,11 @@ def _body(
     if kind not in ("sphere", "cylinder", "disc"):
         return _block(facts, viscosity, kind, owners)
     facts.trait("round")
-    diameter = facts.diameter(owners) or free_size(facts, viscosity, f"{kind}'s diameter")
+    diameter = (
+        facts.diameter(owners, ("", "outer"))
+        or _only_size(facts)
+        or free_size(facts, viscosity, f"{kind}'s diameter")
+    )
     facts.scales["diameter"] = diameter
     if kind == "cylinder":
         return _cylinder(facts, diameter, owners)
@@ -87,6 +91,12 @@ def _body(
         {"type": "sphere" if solved_in.value == "3d" else "circle", "diameter": diameter},
         diameter,
     )
+
+
+def _only_size(facts: Facts) -> Value | None:
+    """As in "a ball (40 mm)"."""
+    lengths = [one for one in facts.find("value") if one.number and one.number.unit == "m"]
+    return facts.take("size", ("",)) if len(lengths) == 1 else None
 
 
 def _cylinder(facts: Facts, diameter: Value, owners: tuple[str, ...]) -> tuple[Value, Data, Value]:
@@ -110,6 +120,8 @@ def _airfoil(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> 
     chord = chord or free_size(facts, viscosity, "chord")
     if facts.find("trait", "2d", "per_depth"):
         facts.take("depth")
+    elif any(facts.quote(one).lower() == "wing" for one in facts.find("thing", "airfoil")):
+        facts.ask('Is only a section of the wing meant? Write "2D", or give the whole wing with --mesh.')
     return dimensions(facts, "2d", _LONG), {"type": "airfoil", "naca": section, "chord": chord}, chord
 
 

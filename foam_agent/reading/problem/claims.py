@@ -60,7 +60,7 @@ class Claim:
 
 
 def claims_of(request: str) -> list[Claim]:
-    """With a `remark` over each stretch of words that revises another, or may be revised."""
+    """With a `remark` on words that revise or may be revised, and `background` on those passed over."""
     claims: list[Claim] = []
     text = without_labels(request)
     for index, tokens in enumerate(sentences_of(text)):

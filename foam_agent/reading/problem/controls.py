@@ -26,7 +26,12 @@ def physics_of(facts: Facts) -> Data:
     end = facts.take("end") or (span and made_of(span.value[1], span))
     if end and time and time.value == "steady":
         facts.ask(f'"{time.quote}" and "{end.quote}" do not agree. Is the flow steady, or followed in time?')
-    return {"turbulence": model or regime, "time": {"end": end} if end else time}
+    return {"turbulence": model or regime, "time": {"end": end} if end else time} | radiation_of(facts)
+
+
+def radiation_of(facts: Facts) -> Data:
+    denied = facts.trait("no_radiation")
+    return {"radiation": denied and made_of(False, denied)}
 
 
 def mesh_of(facts: Facts) -> Data:

@@ -1,4 +1,6 @@
-"""Passages with flat walls: ducts, plane channels and steps."""
+"""Passages with flat walls: ducts, plane channels, bends and steps."""
+
+import math
 
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
@@ -75,6 +77,45 @@ def _least_size(facts: Facts, owners: tuple[str, ...]) -> Value | None:
     return (
         facts.value_of(min(sizes, key=lambda one: one.number.value if one.number else 0)) if sizes else None
     )
+
+
+def bend(facts: Facts, owners: tuple[str, ...]) -> Layout:
+    """A quarter turn from +x to +y, of a plane channel or a square duct."""
+    is_square = facts.trait("square")
+    facts.trait("turning")
+    product = facts.take("size", owners, shape="product") or facts.take("section", shape="product")
+    is_square = is_square or (product and len(set(product.value)) == 1)
+    is_flat = facts.find("trait", "2d", "per_depth")
+    if not (is_square or is_flat) or (product and len(set(product.value)) > 1):
+        facts.ask("The rules read a bend only in a square duct or a 2D channel. Give any other with --mesh.")
+    sizes = (facts.take(name, owners) for name in ("width", "height", "side", "size"))
+    side = (product and made_of(product.value[0], product)) or next(filter(None, sizes), None)
+    side = side or facts.ask("How wide is the passage?")
+    angle = facts.take("angle") or facts.ask("Through what angle does it turn?")
+    radius = facts.take("bend_radius") or facts.ask("What is the bend's centreline radius?")
+    if abs(angle.value - math.pi / 2) > 0.01 or radius.value <= side.value / 2:
+        facts.ask("The rules read only a 90° bend whose centreline radius is over half its width.")
+    before, after = (
+        facts.take("length", owners, (end,))
+        or facts.take("size", owners, (end,))
+        or facts.ask(f"How long is the straight part {end}?")
+        for end in ("upstream", "downstream")
+    )
+    facts.accept(*(one for one in facts.find("thing", "") if one.sides in (("upstream",), ("downstream",))))
+    width, inner, outer = side.value, radius.value - side.value / 2, radius.value + side.value / 2
+    right, top = before.value + outer, after.value + outer
+    points = [[0, 0], [right, 0], [right, top], [right - width, top], [right - width, width], [0, width]]
+    shape = polygon(points, side, radius, before, after) | {
+        "fillets": made_of({1: outer, 4: inner}, radius, side)
+    }
+    if is_flat:
+        layout = Layout("bend", dimensions(facts, "2d", _FLAT), shape, "through", side)
+    else:
+        solid = dimensions(facts, "3d", "the cross-section has two sizes")
+        layout = Layout("bend", solid, {"type": "extrude", "profile": shape, "length": side}, "through", side)
+    layout.hydraulic_diameter, layout.inlet_area = (2 * width, width) if is_flat else (width, width**2)
+    layout.outlets, layout.profile = {"outlet": "y_max"}, DEVELOPED
+    return layout
 
 
 def step(facts: Facts, owners: tuple[str, ...]) -> Layout:

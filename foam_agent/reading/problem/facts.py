@@ -31,7 +31,7 @@ class Facts:
         """The diameter and the height that `10D` and `5H` are multiples of."""
         self.free_scales: list[str] = []
         """Questions that matter only for an answer with a unit, such as the size of a body at a given Re."""
-        self._taken: set[Claim] = set()
+        self._taken: set[Claim] = set(self.find("background"))
 
     @property
     def left(self) -> list[Claim]:

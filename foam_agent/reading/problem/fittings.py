@@ -1,6 +1,7 @@
 """Round passages whose bore changes: orifices, sudden and gradual changes, and nozzles."""
 
 import math
+import re
 
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
@@ -70,10 +71,16 @@ def taper(facts: Facts, owners: tuple[str, ...]) -> Layout:
     facts.trait("gradual")
     ends = _end_diameters(facts, owners)
     first, second = (end.value / 2 for end in ends)
+    names = " ".join(
+        facts.quote(one).lower() for one in facts.find("thing", "taper", "expansion", "contraction")
+    )
+    if re.search("diffus|expan|enlarg" if second < first else "reduc|contract|narrow", names):
+        facts.ask(f'The diameters are not those of the "{names}". Which is upstream?')
     before, after = (facts.take("length", owners, (side,)) for _, side in _ENDS)
     length = facts.take(
         "length", set(owners) - {"pipe", "duct"} if facts.values("length", ("taper",)) else owners
     )
+    length = length or facts.take("size", owners)
     if not length and (angle := half_angle_of(facts)):
         length = made_of(abs(second - first) / math.tan(angle.value), angle)
     length = length or facts.ask("How long is the cone, or what is its half angle?")

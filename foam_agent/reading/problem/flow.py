@@ -90,7 +90,10 @@ def _mach(facts: Facts, fluid: Fluid) -> Data:
 
 def _flow(facts: Facts, layout: Layout, fluid: Fluid) -> Data:
     speed = facts.take("speed", _FLOWING, _UPSTREAM) or _along_x(facts) or _mean_of_peak(facts, layout, fluid)
-    rates = {key: rate for key in ("flow_rate", "mass_flow_rate") if (rate := facts.take(key, ("", "inlet")))}
+    # What leaves by the only outlet has entered, though a gas's volume may change on the way.
+    ports = ("", "inlet", *(["outlet"] if len(layout.outlets) == 1 else []))
+    owners = {"flow_rate": ports[:2] if fluid.is_gas else ports, "mass_flow_rate": ports}
+    rates = {key: rate for key in owners if (rate := facts.take(key, owners[key]))}
     if not rates:
         return _speed(facts, layout, fluid, speed)
     key, rate = next(iter(rates.items()))

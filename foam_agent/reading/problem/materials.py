@@ -19,7 +19,9 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _OWNERS = ("", "fluid")
 _WATER_DENSITY = 1000.0
 _UNLISTED = "unlisted"
-_MIXTURE = re.compile(r"[a-z]+(?:[/–-]| and )[a-z]+ (?:mix|mixture|blend|solution)\b", re.IGNORECASE)
+_MIXTURE = re.compile(
+    r"[a-z]+(?:[/–-]| and )[a-z]+(?: (?:mix|mixture|blend|solution)\b|(?<=water)(?= \())", re.IGNORECASE
+)
 
 
 @dataclass

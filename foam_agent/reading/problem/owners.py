@@ -41,6 +41,7 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
             if one.kind == "thing" and not (name == "size" and _described(sentence, last))
         ),
         *_described(sentence, last),
+        *_side_before_brackets(sentence, first),
         *(_solid_before_brackets(sentence, first, label) if name == "density" else []),
         *by_label,
         *sorted(
@@ -92,6 +93,12 @@ def _described(sentence: Sentence, token: Token) -> list[Token]:
     return sorted(things, key=lambda one: (one.kind != "thing", -one.start))
 
 
+def _side_before_brackets(sentence: Sentence, token: Token) -> list[Token]:
+    """The `inner` of `the inner one (radius 40 mm)`."""
+    opening = sentence.before(token)[len(sentence.before(token, "pause")) :][:2]
+    return opening[1:] if [one.meaning for one in opening] == ["(", ""] and opening[1].sides else []
+
+
 def _solid_before_brackets(sentence: Sentence, token: Token, label: Token | None) -> list[Token]:
     """The ball of `a steel ball (7850 kg/m3)`."""
     before = [one for one in sentence.before(token) if one is not label and one.kind != "link"]
@@ -120,6 +127,10 @@ def sides_of(sentence: Sentence, owner: Token | None, label: Token | None) -> tu
     for pipe in [*sentence.before(beside[0])[:1], *sentence.after(label)[:1]] if own and label else []:
         if pipe.meaning in ("pipe", "cylinder") and {own, pipe.sides} <= {("inner",), ("outer",)}:
             return pipe.sides if own != pipe.sides else (*own, "dry")
+    # As in "0.5 m of pipe upstream".
+    after = sentence.after(owner)[:2] if owner and owner.meaning in ("pipe", "duct", "channel") else []
+    if not own and after and after[0].sides in (("upstream",), ("downstream",)) and not after[0].meaning:
+        own = after[0].sides if all(one.kind in ("pause", "stop") for one in after[1:]) else ()
     return own or (owner.sides if owner and owner.kind == "thing" else ())
 
 

@@ -109,5 +109,17 @@ def _ways(facts: Facts) -> set[str]:
 
 def _nouns(facts: Facts) -> list[Claim]:
     """The file shows its own shape, so it may be called anything: "through this elbow"."""
-    known = facts.find("thing", "file", "obstacle", "pipe", "duct", "nozzle", "building", "airfoil", "sphere")
+    known = facts.find(
+        "thing",
+        "file",
+        "obstacle",
+        "pipe",
+        "duct",
+        "nozzle",
+        "bend",
+        "taper",
+        "building",
+        "airfoil",
+        "sphere",
+    )
     return known + [word for word in facts.find("unknown") if word.lead and word.name != "physics"]

@@ -1,8 +1,10 @@
 """Straight round passages: pipes and annuli."""
 
 import math
+import re
 
 from foam_agent.reading.problem.beds import bed_depths
+from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size
@@ -28,7 +30,9 @@ def pipe(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layo
 
 
 def round_layout(facts: Facts, diameter: Value, shape: dict[str, object], kind: str = "pipe") -> Layout:
-    facts.trait("2d")
+    # "2D" is often said of an axisymmetric case, but of "a 2D diffuser" it means a plane one.
+    if facts.find("thing", "pipe", "annulus") or facts.find("value", "diameter", "radius"):
+        facts.trait("2d")
     return Layout(
         kind,
         dimensions(facts, "axisymmetric", _ROUND),
@@ -67,6 +71,11 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
         return _scheduled(facts, facts.value_of(sizes[0])), None
     if not facts.find("value", "diameter", "radius") and not sizes and (area := facts.take("area")):
         return made_of(math.sqrt(4 * area.value / math.pi), area, reason="of a circle with that area"), None
+    # So is the only size of "a pipe: 20 mm, 3 m long".
+    if len(sizes) == 1 and [one.name for one in is_told] == ["length"] and not facts.find("thing", "orifice"):
+        return _scheduled(facts, facts.value_of(sizes[0])), None
+    if not is_told[1:] and (rim := facts.take("circumference")):
+        return made_of(rim.value / math.pi, rim, reason="of a circle with that circumference"), None
     has_outer = facts.values("diameter", owners, ("outer",))
     inner = facts.diameter((*owners, "inlet"), BORE, or_size=not has_outer)
     facts.accept(
@@ -76,6 +85,8 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
             if inner and one.number and one.number.value in (inner.value, inner.value / 2) and is_told
         )
     )
+    if inner and any("inner" in one.sides for one in facts.find("value", "diameter")):
+        _pass_over_nominal_size(facts, inner, sizes)
     if inner or not (outer := facts.diameter(owners, ("outer",))):
         return _scheduled(facts, inner), None
     if thickness := facts.take("thickness", (*owners, "wall")) or facts.take("size", ("wall",)):
@@ -85,6 +96,15 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
     return facts.ask(
         f'"{outer.quote}" is the outside of the pipe. What is its bore, or its wall\'s thickness?'
     ), None
+
+
+def _pass_over_nominal_size(facts: Facts, bore: Value, sizes: list[Claim]) -> None:
+    """Beside a stated inner diameter, "DN50" or a size near it only names the pipe."""
+    named = [one for one in facts.find("unknown") if re.fullmatch(r"DN\d+", facts.quote(one))]
+    near = [one for one in sizes if one.number and 0.7 < one.number.value / bore.value < 1.5]
+    facts.accept(*named, *near[:1])
+    if named or near:
+        facts.trait("nominal")
 
 
 def length_of(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:

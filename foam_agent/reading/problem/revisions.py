@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from foam_agent.problem.units import Datum
 from foam_agent.reading.problem.claims import Claim
+from foam_agent.reading.problem.vocabulary import vocabulary
 
 _NEEDING_AN_OWNER = ("", "size", "position", "pressure", "temperature")
 """A request may well hold two of these, so a second one does not show that it replaces the first."""
@@ -17,7 +18,10 @@ def revised(claims: list[Claim]) -> list[Claim]:
         if remark.name == "correction":
             claims = _without_corrected(claims, values)
         elif remark.name == "machine":
-            claims = [one for one in claims if one not in values or not _is_a_machines_own(one, claims)]
+            own = [one for one in values if _is_a_machines_own(one, claims)]
+            claims = [replace(one, owner="machine") if one in own else one for one in claims]
+        elif remark.name == "quoted":
+            claims = [one for one in claims if one not in values or not _is_to_compare_with(one, claims)]
         else:
             claims = _without_superseded(claims, remark, values)
     for word in [one for one in claims if one.kind == "datum"]:
@@ -38,19 +42,44 @@ def _is_a_machines_own(value: Claim, claims: list[Claim]) -> bool:
     return (value.name == "heat" and not is_heated) or (value.name == "rotation" and not has_rotor)
 
 
+def _is_to_compare_with(value: Claim, claims: list[Claim]) -> bool:
+    """As in "we measured 4 kPa. What is the pressure drop?". Asked for the flow rate, that would drive it."""
+    is_driven = any(one.kind == "value" and one.name in _RIVALS[0] for one in claims)
+    is_bare = (
+        value.number
+        and not (value.owner or value.lead or value.number.datum)
+        and value.start == value.number.start
+    )
+    name = "pressure_drop" if value.name == "pressure" and is_bare else value.name
+    is_result = name in vocabulary().quantities and vocabulary().quantities[name].is_result
+    return is_result and name != "y_plus" and (name != "pressure_drop" or is_driven)
+
+
 def _without_superseded(claims: list[Claim], remark: Claim, values: list[Claim]) -> list[Claim]:
     """For "it used to be 20 mm", "the fan is rated for 900 cfm" or "it is 9 °C, not that it matters"."""
     others = [one for one in claims if one.kind == "value" and one not in values]
-    if remark.name == "dismissed":
-        gone = values if len(values) == 1 else []
-    else:
-        gone = [one for one in values if any(_replaces(other, one) for other in others)]
-        # How deep the well is says nothing of the pipe that comes after the "but".
-        gone += [one for one in values if remark.name == "equipment" and one.name == "depth"]
-    if not values or set(gone) != set(values):
-        return [*claims, remark] if remark.name in ("former", "dismissed") else claims
+
+    def is_void(value: Claim) -> bool:
+        is_replaced = any(_replaces(other, value) for other in others)
+        if remark.name == "dismissed":
+            return len(values) == 1
+        if remark.name == "whole":
+            return value.name == "length"
+        if remark.name == "equipment":
+            # A pump's flow may be shared out, but a motor's speed or a well's depth is not the problem's.
+            return value.name == "depth" or (value.name == "rotation" and is_replaced)
+        is_a_bound = value.name in ("pressure", "temperature") or _is_to_compare_with(value, claims)
+        return is_replaced or (remark.name == "rated" and is_a_bound)
+
+    if not values or not all(map(is_void, values)):
+        is_a_power = remark.name == "rated" and {one.name for one in values} == {"heat"}
+        says_nothing = not values and not any(
+            one.kind == "trait" and _is_within(one, remark) for one in claims
+        )
+        holds = remark.name in ("listed", "equipment", "whole") or is_a_power or says_nothing
+        return claims if holds else [*claims, remark]
     beside = [one for one in claims if _is_within(one, remark) and one.kind in ("unknown", "thing")]
-    return [one for one in claims if one not in gone and not (one in beside and one.name in ("", "stream"))]
+    return [one for one in claims if one not in values and not (one in beside and one.name in ("", "stream"))]
 
 
 def _replaces(new: Claim, old: Claim) -> bool:

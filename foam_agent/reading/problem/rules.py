@@ -16,6 +16,8 @@ from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import (
     MISSING,
     Data,
+    Value,
+    assumed,
     draft_text,
     noted_values,
     plain,
@@ -36,6 +38,7 @@ from foam_agent.reading.rules.pictures import read_pictures
 
 _FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
 _OF_A_SHAPE = re.compile(r"regions\.\w+\.(?:shape|minus)")
+_LIGHTEST_LIQUID = 500
 _LONGEST_TITLE = 100
 _LONGEST_REQUEST = 4000
 """In characters. Matching takes time with the square of a sentence's length."""
@@ -65,9 +68,11 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     if has_other_way and (named := _patch_or_reference(facts)):
         reason = f'names a patch or a reference value of its own ("{facts.quote(named)}")'
         return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason)
-    data = {"title": _title(request), **described.data}
+    data = {"title": _title(request, facts), **described.data}
     data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
+    if asks_answer and not (data["answers"] or described.outputs or facts.questions or _unread(facts)):
+        facts.ask("What is asked for is one of the values that are given. What is to be found?")
     notes, problem, unread = dict(noted_values(data)), None, _unread(facts)
     try:
         is_whole = not any(note is MISSING for note in notes.values())
@@ -136,9 +141,12 @@ def _without(request: str, quotes: list[str]) -> str:
     return request
 
 
-def _title(request: str) -> str:
+def _title(request: str, facts: Facts) -> str | Value:
+    """It carries the note of the unlisted words that were passed over, so that the run lists them."""
     first = re.split(r"(?<=[^\d\s][.?!])\s|\n", request.strip())[0].strip("# .")
-    return first if len(first) <= _LONGEST_TITLE else f"{first[:_LONGEST_TITLE].rpartition(' ')[0]} …"
+    title = first if len(first) <= _LONGEST_TITLE else f"{first[:_LONGEST_TITLE].rpartition(' ')[0]} …"
+    passed = ", ".join(dict.fromkeys(f'"{facts.quote(one)}"' for one in facts.find("background")))
+    return assumed(title, f"taken as background, with no effect on the flow: {passed}") if passed else title
 
 
 def _conduction(facts: Facts, layout: Layout) -> _Described:
@@ -155,6 +163,7 @@ def _conduction(facts: Facts, layout: Layout) -> _Described:
     data = {
         "regions": layout.regions,
         "boundaries": walls.boundaries(answers.boundaries),
+        "physics": controls.radiation_of(facts),
         "answers": answers.data,
     }
     return _Described(layout.kind, {"dimensions": layout.dimensions, **data}, answers.outputs)
@@ -171,6 +180,7 @@ def _flow(facts: Facts, layout: Layout, fluid: Fluid) -> _Described:
     drive = _drive(facts, layout, fluid, walls)
     require_properties(facts, fluid, is_heated=is_heated)
     _compressibility(facts, fluid, drive)
+    _pass_over_supply(facts, layout, fluid, drive)
     answers = Answers(facts, layout, walls)
     walls.account_for_mentions()
     data = {
@@ -211,6 +221,20 @@ def _drive(facts: Facts, layout: Layout, fluid: Fluid, walls: Walls) -> Data:
     layout.flow = "closed"
     facts.trait("developed")
     return {"ends": {"at": ["x_min", "x_max"], "type": "periodic"}}
+
+
+def _pass_over_supply(facts: Facts, layout: Layout, fluid: Fluid, drive: Data) -> None:
+    """Once the flow is given, the pump and the tank do not matter. Nor does a liquid line's rating."""
+    if (fluid.property_of("density") or 0) > _LIGHTEST_LIQUID:
+        facts.take("rating")
+    is_given = {"speed", "flow_rate", "mass_flow_rate"} & set(drive.get("inlet", ()))
+    if is_given and layout.kind != "part":
+        facts.accept(*(one for one in facts.find("value") if one.owner == "machine"))
+    tanks = facts.find("thing", "tank")
+    if is_given and layout.kind == "pipe" and all(one.lead in ("", "from", "at") for one in tanks):
+        facts.accept(
+            *tanks, *(one for one in facts.find("value", "capacity", "diameter") if one.owner == "tank")
+        )
 
 
 def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:

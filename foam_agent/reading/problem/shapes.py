@@ -1,5 +1,7 @@
 """Which geometry a request describes, from the things that it names."""
 
+import re
+
 from foam_agent.reading.problem import beds, bodies, ducts, enclosures, fittings, pipes
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Value
@@ -7,6 +9,7 @@ from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.vocabulary import vocabulary
 
+_BORE = re.compile(r"bore|\bID\b|inner|internal|inside", re.IGNORECASE)
 _STRAIGHT = ("pipe", "duct", "channel", "domain")
 
 
@@ -27,6 +30,8 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
         )
         is_closed = not is_fed or ("cylinders" in things and facts.find("value", "rotation"))
         return enclosures.cylinders(facts, owners) if is_closed else pipes.annulus(facts, (*owners, "wall"))
+    if "bend" in things:
+        return ducts.bend(facts, named("bend", "duct", "channel", "pipe"))
     if "step" in things:
         return ducts.step(facts, named("step", "channel", "duct"))
     if "nozzle" in things:
@@ -51,11 +56,16 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
 
 
 def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
-    if facts.find("trait", "couette"):
+    sides = {side for one in facts.find("thing", "wall") for side in one.sides}
+    if facts.find("trait", "couette") or (sides >= {"top", "bottom"} and facts.find("value", "gap")):
         return ["channel"]
+    if facts.find("value", "permeability") and "cylinder" not in things:
+        return ["bed"]
     # As in "28 mm bore, 14 m long: pressure drop?".
     has_bore = (
-        facts.find("value", "diameter") and facts.asks_for("pressure_drop") and not facts.find("unknown")
+        any(_BORE.search(facts.quote(one)) for one in facts.find("value", "diameter"))
+        and facts.asks_for("pressure_drop")
+        and not facts.find("unknown")
     )
     return [name for name in ("cylinder", "bed") if name in things][:1] or (["pipe"] if has_bore else [])
 
@@ -72,7 +82,8 @@ def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
 def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]:
     """The kind of the body in the flow, and the words that stand for it."""
     if facts.find("naca"):
-        return "airfoil", ("airfoil", "obstacle")
+        is_strut = "cylinder" in things and facts.quote(things["cylinder"]).lower() in ("strut", "mast")
+        return "airfoil", ("airfoil", "obstacle", *(["cylinder"] if is_strut else []))
     is_bead = "particle" in things and facts.quote(things["particle"]).lower() == "bead"
     if is_bead and set(things) <= {"particle", "fluid", "stream"}:
         return "sphere", ("particle",)

@@ -26,6 +26,7 @@ _MAYBE_TAKEN_OUT = re.compile(
     r"|(?:take[ns]|dra\w+|gives?) (?:\S+ ){0,2}(?:out|up|away))",
     re.IGNORECASE,
 )
+_TURNING_AT = re.compile(r",? (?:turning|rotating|spinning) at ")
 _SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
 _ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
 """Of new pipes in metres, as on Moody's chart."""
@@ -86,6 +87,8 @@ class Walls:
             return self._opposite()
         if side == "either" and self.layout.kind == "channel":
             return ["top"]
+        if side == "either" and self.layout.kind == "plate":
+            return list(self.layout.walls)
         if side in ("inner", "outer") and list(self.layout.walls) == ["wall"]:
             return ["wall"]
         return [name for name in _PAIRS.get(side, ()) if name in self.selectors]
@@ -109,7 +112,7 @@ class Walls:
     def _stated(self, *names: str) -> list[tuple[Claim, list[str]]]:
         """Values that walls have. "The other walls" come last, once the rest are known."""
         found = [one for name in names for one in self.facts.values(name, None, None)]
-        apart = ("fluid", "inlet", "outlet", "stream", "reference")
+        apart = ("fluid", "inlet", "outlet", "stream", "reference", "machine")
         found = [one for one in found if one.owner not in apart or one in self.layout.places]
         return [(one, walls) for one in found if (walls := self.named_by(one))]
 
@@ -132,7 +135,14 @@ class Walls:
                 self.slide(name, facts.value_of(claim))
         sense = facts.one_of("clockwise", "anticlockwise") if facts.values("rotation", None, None) else None
         for claim, names in self._stated("rotation"):
-            if len(names) > 1:
+            # As in "inner radius 35 mm turning at 20 rpm".
+            near = [
+                one
+                for one in facts.find("value")
+                if one.sides and _TURNING_AT.fullmatch(facts.request, one.end, claim.start)
+            ]
+            names = self.named_by(near[0]) if near and len(names) > 1 else names
+            if len(names) != 1:
                 facts.ask(f'Which wall turns at "{facts.quote(claim)}"?')
             if layout.kind in ("cylinders", "annulus", "pipe") or names == ["cylinder"]:
                 speed = facts.value_of(claim)
