@@ -101,4 +101,4 @@ def test_blocks_of_too_many_cells_never_reach_the_mesher(template):
 
 def test_a_sentence_without_end():
     with pytest.raises(FoamAgentError, match="one sentence"):
-        sentences("not " * (MAX_SENTENCE_WORDS + 1), {})
+        sentences(*["not " * (MAX_SENTENCE_WORDS + 1)] * 2, {})

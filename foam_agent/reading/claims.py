@@ -14,9 +14,6 @@ from foam_agent.reading.rules.relative_sizes import with_relative_sizes
 
 Span = tuple[int, int]
 
-REPLACING = re.compile(r"instead of|rather than|in place of", re.IGNORECASE)
-CITED_YEAR = r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?"
-
 _IN_WORDS = ("statement", "free_shape")
 """Kinds that hold no numbers, and are never confirmed on the strength of any."""
 _SIZES = ("extent", "domain", "body", "refinement")
@@ -40,12 +37,9 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
     stated = [with_details(each) for each in requirements if not each.assumed]
     quoted = [(_with_quoted_datum(each), spans_of(request, each.quote)) for each in stated]
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
-    uncited = re.sub(CITED_YEAR, lambda year: " " * len(year[0]), without_former_values(request))
-    quantities = [quantity for quantity in find_quantities(uncited) if not quantity.spelled]
-    quantities = with_relative_sizes(uncited, quantities)
-    for earlier, quantity in zip([None, *quantities], quantities, strict=False):
-        if earlier and REPLACING.fullmatch(request[earlier.end : quantity.start].strip()):
-            continue
+    asked = without_former_values(request)
+    quantities = with_relative_sizes(asked, [each for each in find_quantities(asked) if not each.spelled])
+    for quantity in quantities:
         covering = [
             requirement
             for requirement, spans in quoted

@@ -13,6 +13,8 @@ _AFTER_THE_NEW = re.compile(
     rf"(?: the)?(?: {_OLD})?(?: value)?(?: of)? ",
     re.IGNORECASE,
 )
+_REPLACING = re.compile(r" (?:instead of|rather than|in place of) ", re.IGNORECASE)
+_CITED_YEAR = re.compile(r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?")
 _ARROW = re.compile(r" ?(?:-{1,2}>|=>|→) ?")
 # After these an arrow runs from the start of a range to its end.
 _OF_A_RANGE = re.compile(r"(?:\b[txyz]|\b(?<!end )time|from|run|ramp\w*|span\w*)\W*$", re.IGNORECASE)
@@ -20,7 +22,8 @@ _ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with)\b)")
 
 
 def without_former_values(text: str) -> str:
-    """The text with blanks for those numbers and the words that lead to them. Positions stay."""
+    """The text with blanks for those numbers, the words that lead to them, and a citation's year."""
+    text = _CITED_YEAR.sub(lambda year: " " * len(year[0]), text)
     for first, second in pairwise(find_quantities(text)):
         if span := _former(text, first, second):
             text = text[: span[0]] + " " * (span[1] - span[0]) + text[span[1] :]
@@ -28,6 +31,8 @@ def without_former_values(text: str) -> str:
 
 
 def _former(text: str, first: Quantity, second: Quantity) -> tuple[int, int] | None:
+    if _REPLACING.fullmatch(text, first.end, second.start):
+        return first.end, second.end
     if not _ENDS.match(text, second.end) or first.shape != second.shape:
         return None
     if _ARROW.fullmatch(text, first.end, second.start):

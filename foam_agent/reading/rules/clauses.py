@@ -1,12 +1,23 @@
-"""Cut a sentence into clauses that each hold at most one value, and keep lists whole."""
+"""Cut a sentence into clauses that each state at most one value, and keep lists whole."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from foam_agent.reading.rules.lists import facet_of, is_joint, paired
-from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.lists import facet_of, paired
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 
-VALUED_CONDITIONS = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
+_WITH_A_VALUE = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
+
+
+class UnreadError(Exception):
+    """The clause has no reading, or more than one. It is reported, and nothing is taken from it."""
+
+
+def require(is_sure: object) -> None:
+    if not is_sure:
+        raise UnreadError
 
 
 @dataclass(eq=False)
@@ -16,224 +27,228 @@ class Clause:
     """What ties it to the clause before: comma, and, with, or nothing."""
     parent: "Clause | None" = None
     """For a remark in brackets, the clause that it follows."""
-    doubt: bool = False
-    """It cannot be read safely."""
+    sentence: list["Clause"] = field(default_factory=list, repr=False)
+    is_unread: bool = False
+
+    @property
+    def quote(self) -> str:
+        return quote_of(self.tokens)
 
     @property
     def value(self) -> Token | None:
-        return next((token for token in self.tokens if token.quantity and not token.used), None)
+        return next((token for token in self.having("#") if not token.used), None)
 
     @property
     def anchor(self) -> Token | None:
         """What the clause states: its number, or else its boundary condition."""
-        stated = [token for token in self.tokens if token.quantity]
-        return next(iter(stated or [token for token in self.tokens if token.meaning.condition]), None)
-
-    def cued(self, *cues: str) -> list[Token]:
-        return [token for token in self.tokens if token.has(*cues)]
-
-    def take(self, *cues: str) -> bool:
-        """Account for these cues, and say whether there were any."""
-        found = self.cued(*cues)
-        use(found)
-        return bool(found)
+        return next(iter(self.having("#") or self.having("condition")), None)
 
     @property
-    def speaks_of_several(self) -> bool:
-        """As "both have a viscosity of 1" does, so that the nearest owner is not the only one."""
-        return any(
-            token.text.lower() in ("both", "each", "all", "they", "their", "share") for token in self.tokens
-        )
+    def content(self) -> list[Token]:
+        return [token for token in self.tokens if not token.has("glue", "joint")]
 
-    def before(self, token: Token) -> list[Token]:
+    @property
+    def earlier(self) -> list["Clause"]:
         """Nearest first."""
-        return self.tokens[: self.tokens.index(token)][::-1]
+        return self.sentence[: self.sentence.index(self)][::-1]
 
-    def after(self, token: Token) -> list[Token]:
-        return self.tokens[self.tokens.index(token) + 1 :]
+    @property
+    def later(self) -> list["Clause"]:
+        return self.sentence[self.sentence.index(self) + 1 :]
+
+    @property
+    def previous(self) -> "Clause":
+        return next(iter(self.earlier), Clause())
+
+    @property
+    def whole(self) -> list[Token]:
+        """The tokens of the sentence."""
+        return [token for clause in self.sentence for token in clause.tokens]
+
+    def having(self, *labels: str) -> list[Token]:
+        return having(self.tokens, *labels)
+
+    def take(self, *labels: str) -> list[Token]:
+        """The tokens with these labels, now accounted for."""
+        use(found := self.having(*labels))
+        return found
+
+    def before(self, token: Token | None) -> list[Token]:
+        """Nearest first."""
+        return self.tokens[: self.tokens.index(token)][::-1] if token in self.tokens else []
+
+    def after(self, token: Token | None) -> list[Token]:
+        return self.tokens[self.tokens.index(token) + 1 :] if token in self.tokens else []
+
+    def between(self, one: Token | None, other: Token | None) -> list[Token]:
+        ends = [index for index, token in enumerate(self.tokens) if token in (one, other)]
+        return self.tokens[ends[0] + 1 : ends[1]] if len(ends) == 2 else []
+
+    @contextmanager
+    def or_unread(self) -> Iterator[None]:
+        try:
+            yield
+        except UnreadError:
+            self.is_unread = True
 
 
 def clauses_of(sentence: list[Token]) -> list[Clause]:
-    main, asides = _without_asides(sentence)
+    main, remarks = _without_remarks(sentence)
     found = []
     for clause in _cut(main):
         found.append(clause)
-        for token in clause.tokens:
-            found += [replace(remark, parent=clause) for remark in _cut(asides.get(token, []))]
+        for remark in (each for token in clause.tokens for each in _cut(remarks.get(token, []))):
+            remark.parent = clause
+            found.append(remark)
+    for clause in found:
+        clause.sentence = found
     return found
 
 
-def _cut(tokens: list[Token]) -> list[Clause]:
-    pieces = _with_lists_joined(_with_owners_joined(_split(paired(tokens))))
-    return [part for clause in _with_openings_joined(pieces) for part in _one_value_each(clause)]
-
-
 def _is_anchor(token: Token) -> bool:
-    return bool(token.quantity) or token.meaning.condition not in ("", *VALUED_CONDITIONS)
+    return token.has("#") or token.meaning.condition not in ("", *_WITH_A_VALUE)
 
 
-def _without_asides(sentence: list[Token]) -> tuple[list[Token], dict[Token, list[Token]]]:
-    """Take out brackets that add a value to a clause that already has one."""
+def _bracket(tokens: list[Token]) -> list[Token]:
+    """From the first token to where it closes, if it opens a bracket."""
+    inside = list(takewhile(lambda token: not token.has("close"), tokens))
+    return tokens[: len(inside) + 1] if tokens[0].has("open") else tokens[:1]
+
+
+def _without_remarks(sentence: list[Token]) -> tuple[list[Token], dict[Token, list[Token]]]:
+    """Take out brackets that add a value to a clause that has one, or to a fluid that it goes on about."""
     main: list[Token] = []
-    asides: dict[Token, list[Token]] = {}
-    index, is_stated = 0, False
-    while index < len(sentence):
-        token = sentence[index]
-        if token.has("open"):
-            close = next((i for i in range(index, len(sentence)) if sentence[i].has("close")), len(sentence))
-            inside = list(filter(_is_anchor, sentence[index:close]))
-            goes_on = any(not is_joint(each) for each in sentence[close + 1 : close + 2])
-            is_of_phase = goes_on and any(each.meaning.phase for each in main[-1:])
-            if inside and (is_stated or is_of_phase or _spell_out(inside, main)):
-                asides.setdefault(main[-1], []).extend(sentence[index : close + 1])
-                index = close + 1
-                continue
-        is_stated = not is_joint(token) and (is_stated or _is_anchor(token))
-        main.append(token)
-        index += 1
-    return main, asides
-
-
-def _spell_out(conditions: list[Token], earlier: list[Token]) -> bool:
-    """Whether brackets name the particular wall functions, after a list of walls."""
-    is_particular = all("WallFunction" in token.meaning.condition for token in conditions)
-    return is_particular and any(token.meaning.condition == "wallFunction" for token in earlier)
-
-
-def _split(tokens: list[Token]) -> list[Clause]:
-    found = [Clause()]
-    for token in tokens:
-        if not is_joint(token):
-            found[-1].tokens.append(token)
-        elif any(not is_joint(each) for each in found[-1].tokens):
-            found.append(Clause([token], next(name for name in ("comma", "and", "with") if token.has(name))))
+    remarks: dict[Token, list[Token]] = {}
+    rest = sentence
+    while rest:
+        bracket = _bracket(rest)
+        clause = list(takewhile(lambda token: not token.has("joint"), main[::-1]))
+        goes_on = first(clause).has("phase") and first(rest[len(bracket) :]).labels - {"joint", "comma"}
+        # The wall functions may be spelled out after a list of walls.
+        spells_out = all("WallFunction" in each.meaning.condition for each in filter(_is_anchor, bracket))
+        follows = any(map(_is_anchor, main if spells_out else clause)) or goes_on
+        if len(bracket) > 1 and any(map(_is_anchor, bracket)) and follows:
+            remarks.setdefault(main[-1], []).extend(bracket)
+            rest = rest[len(bracket) :]
         else:
-            found[-1].tokens.append(token)
-    return [clause for clause in found if clause.tokens]
+            main.append(rest[0])
+            rest = rest[1:]
+    return main, remarks
 
 
-def _content(clause: Clause) -> list[Token]:
-    return [token for token in clause.tokens if not token.is_glue and not is_joint(token)]
-
-
-def _bare_facet(clause: Clause) -> str:
-    """The facet of a clause that is nothing but an item of a list."""
-    facets = {facet_of(token) for token in _content(clause)}
-    return facets.pop() if len(facets) == 1 and not clause.anchor and clause.joint != "with" else ""
-
-
-def _with_owners_joined(clauses: list[Clause]) -> list[Clause]:
-    """Keep "the density of water and air is 1" whole, or the value would be that of the last alone."""
-    joined = clauses[:1]
-    for clause in clauses[1:]:
-        before, after = (list(map(facet_of, _content(each))) for each in (joined[-1], clause))
-        shares = before[-1:] == after[:1] and after[:1] in (["phase"], ["place"])
-        is_waiting = "subject" in before and "subject" not in after and not joined[-1].anchor
-        is_bracketed = len(joined[-1].cued("open")) > len(joined[-1].cued("close"))
-        is_listed = clause.joint == "and" or (clause.joint == "comma" and is_bracketed)
-        if is_listed and shares and is_waiting and (clause.value or is_bracketed):
+def _cut(tokens: list[Token]) -> list[Clause]:
+    joined: list[Clause] = []
+    for clause in _with_lists_joined(_split(paired(tokens))):
+        if joined and _continues(clause, joined[-1]):
             joined[-1].tokens += clause.tokens
         else:
             joined.append(clause)
-    return joined
+    return [part for clause in joined for part in _one_value_each(clause)]
+
+
+def _split(tokens: list[Token]) -> list[Clause]:
+    """At each joint, but not within a bracket that only labels its value: "(x, y)"."""
+    found = [Clause()]
+    while tokens:
+        bracket = _bracket(tokens)
+        is_label = not any(map(_is_anchor, bracket)) and having(bracket, "place", "axis", "extent")
+        own = bracket if is_label else tokens[:1]
+        if own[0].has("joint") and any(not each.has("joint") for each in found[-1].tokens):
+            found.append(Clause(joint=next(name for name in ("comma", "and", "with") if own[0].has(name))))
+        found[-1].tokens += own
+        tokens = tokens[len(own) :]
+    return [clause for clause in found if clause.tokens]
+
+
+def _item_facet(clause: Clause) -> str:
+    """The facet of a clause that is nothing but an item of a list."""
+    facets = {facet_of(token) for token in clause.content}
+    return facets.pop() if len(facets) == 1 and not clause.anchor and clause.joint != "with" else ""
 
 
 def _with_lists_joined(clauses: list[Clause]) -> list[Clause]:
+    """Bare items end the list of the clause before, or open that of the next."""
     joined: list[Clause] = []
-    index = 0
-    while index < len(clauses):
-        facet, stop = _bare_facet(clauses[index]), index + 1
-        while facet and stop < len(clauses) and _bare_facet(clauses[stop]) == facet:
-            stop += 1
-        items = [token for clause in clauses[index:stop] for token in clause.tokens]
-        following = clauses[stop] if stop < len(clauses) else Clause()
-        ends_list = bool(facet and joined) and [facet] == list(map(facet_of, _content(joined[-1])[-1:]))
-        opens_list = bool(facet) and [facet] == list(map(facet_of, _content(following)[:1]))
-        if ends_list and opens_list:
-            ends_list = following.joint != "and"
-            opens_list = not ends_list and clauses[index].joint == "comma"
-            clauses[index].doubt = not ends_list and not opens_list
-        if ends_list:
-            joined[-1].tokens += items
-        elif opens_list:
-            following.tokens, following.joint = items + following.tokens, clauses[index].joint
-        else:
-            joined += clauses[index:stop]
-        index = stop
-    return joined
-
-
-def _with_openings_joined(clauses: list[Clause]) -> list[Clause]:
-    """Join "the lid moves" to "with a speed of 1 m/s", and "the inlet" to a value after a comma."""
-    joined: list[Clause] = []
-    for clause in clauses:
-        previous = joined[-1] if joined else None
-        is_open = (
-            previous
-            and not any(map(_is_anchor, previous.tokens))
-            and not previous.cued("negation", "contrast")
+    rest = clauses
+    while rest:
+        facet = _item_facet(rest[0])
+        items = (
+            list(takewhile(lambda clause, own=facet: own and _item_facet(clause) == own, rest)) or rest[:1]
         )
-        is_bare_value = clause.anchor and _content(clause) == [clause.anchor]
-        if previous and (
-            (is_open and (clause.joint == "with" or (is_bare_value and _bare_facet(previous))))
-            or _gives_its_axis(clause, previous)
-        ):
-            previous.tokens += clause.tokens
+        rest = rest[len(items) :]
+        tokens = [token for clause in items for token in clause.tokens]
+        ends = bool(facet and joined) and facet == facet_of(first(joined[-1].content[::-1]))
+        opens = bool(facet and rest) and facet == facet_of(first(rest[0].content))
+        if ends and opens:
+            ends = rest[0].joint != "and"
+            opens = not ends and items[0].joint == "comma"
+            items[0].is_unread = not ends and not opens
+        if ends:
+            joined[-1].tokens += tokens
+        elif opens:
+            rest[0].tokens, rest[0].joint = tokens + rest[0].tokens, items[0].joint
         else:
-            joined.append(clause)
+            joined.append(replace(items[0], tokens=tokens))
     return joined
 
 
-def _gives_its_axis(clause: Clause, previous: Clause) -> bool:
-    """As the end of "2 m thick, in z" does."""
-    is_bare = clause.joint == "comma" and _bare_facet(clause) == "axis" and len(_content(clause)) == 1
-    return is_bare and bool(previous.value) and not any(token.meaning.axis for token in previous.tokens)
+def _continues(clause: Clause, previous: Clause) -> bool:
+    said, adds = ([*map(facet_of, each.content)] for each in (previous, clause))
+    if any(map(_is_anchor, previous.tokens)) or previous.having("negation", "contrast", "output"):
+        # "2 m thick, in z".
+        return clause.joint == "comma" and adds == ["axis"] and "#" in said and "axis" not in said
+    # "The density of water and air is 1" is not the air's alone.
+    is_shared = said[-1:] == adds[:1] and adds[:1] in (["phase"], ["place"]) and clause.joint == "and"
+    if is_shared and "name" in said and "name" not in adds and clause.value:
+        return True
+    # "The lid moves with a speed of 1 m/s", and "at the inlet, 2 m/s".
+    return clause.joint == "with" or (clause.content == [clause.anchor] and bool(_item_facet(previous)))
 
 
 def _one_value_each(clause: Clause) -> list[Clause]:
-    tokens = clause.tokens
-    cuts = [0]
-    for first, second in pairwise(index for index, token in enumerate(tokens) if _is_anchor(token)):
-        if second == first + 1 and tokens[first].meaning.condition and tokens[second].meaning.condition:
-            continue
-        cuts.append(
-            first + 1 + _trailing(tokens[cuts[-1] : first], tokens[first], tokens[first + 1 : second])
-        )
-    parts = [Clause(tokens[low:high], doubt=clause.doubt) for low, high in pairwise([*cuts, len(tokens)])]
-    parts[0].joint = clause.joint
-    return parts
+    tokens, cuts = clause.tokens, [0]
+    for one, other in pairwise(index for index, token in enumerate(tokens) if _is_anchor(token)):
+        if other > one + 1 or tokens[one].has("#") or tokens[other].has("#"):
+            cuts.append(one + 1 + _trailing(tokens[cuts[-1] : one], tokens[one], tokens[one + 1 : other]))
+    return [
+        Clause(tokens[low:high], "" if low else clause.joint, is_unread=clause.is_unread)
+        for low, high in pairwise([*cuts, len(tokens)])
+    ]
 
 
 def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
     """How many of the words between two values belong to the first: "2 m wide", "1 bar at the outlet"."""
     taken = 0
-    present = {facet_of(token) for token in leading}
+    said = {facet_of(token) for token in leading}
     for index, token in enumerate(between):
-        facet = facet_of(token)
-        is_next = index == taken
-        is_scaling = any(each.kind == "scale" for each in token.subjects) and token is not between[-1]
-        if token.is_assigned or is_scaling or (token is between[-1] and _cannot_name(token, anchor)):
+        facet, is_next = facet_of(token), index == taken
+        if _names_the_next(token, anchor, is_last=token is between[-1]):
             break
-        if facet and facet not in present:
-            is_introduced = index > taken and between[taken].has("at")
-            is_named = (
-                facet == "subject" or anchor.meaning.condition or (taken and facet_of(between[index - 1]))
+        if facet and facet not in said:
+            is_introduced = not is_next and between[taken].has("at", "open") and facet != "name"
+            is_adjoining = (
+                facet == "name" or anchor.has("condition") or (taken and facet_of(between[index - 1]))
             )
-            if not (is_introduced and facet != "subject") and not (is_next and is_named):
+            if not (is_introduced or (is_next and is_adjoining)):
                 break
             taken = index + 1
-        elif is_next and (token.has("vessel", "all_axes") or (not index and token.meaning.after)):
+        elif is_next and (token.has("vessel", "all_axes") or (not index and _is_of(token, anchor))):
             taken = index + 1
-        elif not token.is_glue:
+        elif not token.has("glue"):
             break
     return taken
 
 
-def _cannot_name(word: Token, value: Token) -> bool:
-    """In "32x32 dt 0.002" and "1 m/s nu 0.01" the word fits only the number after it."""
-    if not value.quantity or not word.subjects or word.meaning.after:
+def _is_of(word: Token, value: Token) -> bool:
+    return word.has("after") or (word.has("owns") and value.has("#m"))
+
+
+def _names_the_next(word: Token, value: Token, *, is_last: bool) -> bool:
+    """As the word does in "32x32 dt 0.002", "1 m/s nu 0.01" and "40 cells U = 2"."""
+    if word.request[word.end :][:3].lstrip().startswith("=") or (word.has("scale") and not is_last):
+        return True
+    if not (is_last and value.number and word.subjects) or word.has("after"):
         return False
-    if value.quantity.shape == "product":
-        return all(subject.kind not in ("cells", "extent") for subject in word.subjects)
-    unit = value.quantity.unit
-    return bool(unit) and all(each.units is not None and unit not in each.units for each in word.subjects)
+    if value.has("#product"):
+        return not word.has("cells", "extent")
+    return not any(each.takes(value.number.unit) for each in word.subjects)

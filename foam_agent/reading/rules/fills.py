@@ -1,143 +1,152 @@
 """The parts of the domain that phases fill at the start: a level, a column, a box or a ball."""
 
-from itertools import product
-
 import numpy as np
 
-from foam_agent.openfoam.blocks import Blocks
 from foam_agent.problem.requirements import InitialValue, Region, Requirement
-from foam_agent.problem.units import find_quantities
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.draft import Draft, Fact
-from foam_agent.reading.rules.flow import stated_values
-from foam_agent.reading.rules.places import AmbiguousError, is_phase
-from foam_agent.reading.rules.template import SET_FIELDS, Template
-from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.request import Request
+from foam_agent.reading.rules.template import SET_FIELDS
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 
 _EDGE = 1e-9
 
 
-def is_filled_part(owner: Token, clauses: list[Clause], draft: Draft) -> bool:
+def is_of_a_fill(claim: Claim, request: Request) -> bool:
     """Where the vessel is itself a column, "a water column" is its contents only if it has no width."""
-    if not draft.template.phases or not (owner.has("column") or is_phase(owner)):
-        return False
-    tokens = [token for clause in clauses for token in clause.tokens]
-    if not owner.has("vessel"):
+    owner, sentence = claim.thing, claim.clause.whole
+    if claim.subject.kind != "extent":
+        return claim.subject.kind == "level"
+    if _is_of_a_ball(claim):
         return True
-    has_width = any(
-        any(each.key == "width" for each in token.subjects)
-        or (token.quantity and token.quantity.shape == "product" and token.quantity.unit)
-        for token in tokens
+    if not (request.template.phases and owner and owner.has("column", "phase")):
+        return False
+    has_width = any(t.has("extent.width") or (t.has("#product") and t.has("#m")) for t in sentence)
+    return not owner.has("vessel") or (
+        not has_width and first(sentence[: sentence.index(owner)][::-1]).has("phase")
     )
-    return not has_width and any(map(is_phase, tokens[: tokens.index(owner)][-1:]))
 
 
-def resized_box(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """The box that the template fills, grown from its low corner to a stated size or level."""
-    template, vertical = draft.template, draft.template.vertical
-    tokens = [token for clause in clauses for token in clause.tokens]
-    earlier = next((each for each in draft.found[::-1] if each.kind == "initial_value" and each.region), None)
-    corners = list(template.filled_box)
-    if earlier and earlier.kind == "initial_value" and earlier.region and earlier.region.low:
-        corners = [*earlier.region.low, *(earlier.region.high or ())]
-    else:
-        earlier = None
-    sides = {"width": "x", "length": "x", "height": vertical, "level": vertical}
-    if fact.name and fact.name.text.lower() == "deep" and not any(token.has("column") for token in tokens):
-        sides["depth"] = vertical
-    axes = ["x", vertical] if fact.quantity.shape == "product" else [sides.get(fact.subject.key, "")]
-    sizes = list(fact.quantity.values) if fact.quantity.shape == "product" else stated_values(fact)
-    if len(corners) != 6 or "" in axes or len(axes) != len(sizes):
-        raise AmbiguousError
-    for axis, size in zip(map("xyz".index, axes), sizes, strict=True):
-        # A box that starts outside the domain does not tell where the floor or the wall is.
-        if corners[axis] < 0 or (fact.subject.key == "level" and corners[axis]):
-            raise AmbiguousError
-        corners[axis + 3] = corners[axis] + size
-    field, value = _contents(fact, draft)
-    quoted = [clause for clause in clauses[: clauses.index(fact.clause) + 1] if clause.anchor]
-    if earlier:
-        draft.found.remove(earlier)
-    use(token for token in tokens if token.has("column", "initial"))
-    quote = draft.quote(*(quoted if earlier else [fact.clause]))
-    return [
-        InitialValue(
-            quote=quote, field=field, value=[value], region=Region(low=corners[:3], high=corners[3:])
-        )
-    ]
+def _is_of_a_ball(claim: Claim) -> bool:
+    is_measure = claim.subject.key in ("radius", "diameter") or claim.value.has("#point")
+    return is_measure and bool(having(having(claim.clause.whole, "ball"), "region"))
 
 
-def with_levels_spanning(found: list[Requirement], template: Template) -> list[Requirement]:
+def fill(claim: Claim, request: Request) -> list[Requirement]:
+    """One requirement for all the sizes of the ball or the box, given with the last of them."""
+    is_ball = _is_of_a_ball(claim)
+    own = [each for each in request.claims if is_of_a_fill(each, request) and _is_of_a_ball(each) == is_ball]
+    field, value, region = _ball(claim, request) if is_ball else _box(own, request)
+    use(having(claim.clause.whole, "column", "initial", "ball"))
+    claim.clause.take("centre")
+    quote = quote_of(token for each in own for token in each.clause.tokens)
+    return [InitialValue(quote=quote, field=field, value=[value], region=region)] if claim is own[-1] else []
+
+
+def ball_of(request: Request) -> Region:
+    """The template's ball gives the centre or the radius that the request leaves out."""
+    ball = request.template.ball[0] if request.template.ball else Region()
+    centre, radius = ball.centre, ball.radius
+    for claim in filter(_is_of_a_ball, request.claims_on("extent")):
+        if claim.value.has("#point"):
+            centre = list(claim.number.values)
+        else:
+            radius = claim.values[0] / (2 if claim.subject.key == "diameter" else 1)
+    require(centre and radius is not None)
+    return Region(centre=centre, radius=radius)
+
+
+def _ball(claim: Claim, request: Request) -> tuple[str, float, Region]:
+    """It holds the phase that it is said to be of, or else what the template's does."""
+    template, region = request.template, ball_of(request)
+    noun = having(claim.clause.whole, "ball")[0]
+    clause = next(each for each in claim.clause.sentence if noun in each.tokens)
+    if template.phases and (phases := clause.having("phase")) and not template.ball:
+        return *_fraction(phases[0], request), region
+    # Another utility may draw the ball's phase, which would stay behind.
+    require(template.ball and (not template.phases or template.ball[1].startswith("alpha")))
+    assert template.ball
+    require(
+        not (phases := clause.having("phase"))
+        or not template.phases
+        or _fraction(phases[0], request) == template.ball[1:]
+    )
+    return *template.ball[1:], region
+
+
+def _box(claims: list[Claim], request: Request) -> tuple[str, float, Region]:
+    """The box that the template fills, grown from its low corner to the stated sizes or level."""
+    template, vertical = request.template, request.template.vertical
+    require(template.filling and len(template.filled_box) == 6)
+    assert template.filling
+    field, value = template.filling
+    low, high = template.filled_box[:3], template.filled_box[3:]
+    for claim in claims:
+        sides = {"width": "x", "length": "x", "height": vertical, "level": vertical}
+        if claim.name and claim.name.says("deep") and not having(claim.clause.whole, "column"):
+            sides["depth"] = vertical
+        is_pair = claim.value.has("#product")
+        axes = ["x", vertical] if is_pair else [sides.get(claim.subject.key, "")]
+        sizes = list(claim.number.values) if is_pair else claim.values
+        require(all(axes) and len(axes) == len(sizes))
+        for axis, size in zip(map("xyz".index, axes), sizes, strict=True):
+            # A box that starts outside the domain does not tell where the floor or the wall is.
+            require(low[axis] == 0 or (low[axis] > 0 and claim.subject.key != "level"))
+            high[axis] = low[axis] + size
+        # The phase that the size is said of has to be the one that the box holds.
+        for phase in (having(claim.clause.before(claim.value), "phase") or claim.clause.having("phase"))[:1]:
+            require(value != (0 if field == f"alpha.{template.phase_called(phase.meaning.phase)}" else 1))
+    return field, value, Region(low=low, high=high)
+
+
+def with_levels_spanning(found: list[Requirement], request: Request) -> list[Requirement]:
     """A level holds from wall to wall, also in a domain that the request makes wider than the template's."""
+    template = request.template
     sizes = {"xyz".index(each.axis): each.size for each in found if each.kind == "extent"}
-    blocks = Blocks.of(template.case) if sizes and len(template.filled_box) == 6 else None
-    if not blocks or blocks.vertices is None:
+    if not sizes or len(template.filled_box) != 6 or template.vertices is None:
         return found
-    low, high = np.reshape(template.filled_box, (2, 3))
-    reach = {
-        "low": low <= blocks.vertices.min(axis=0) + _EDGE,
-        "high": high >= blocks.vertices.max(axis=0) - _EDGE,
-    }
+    said = {value for token in request.tokens if token.number for value in token.number.values}
+    boxes = [
+        token.meaning.region for token in having(request.tokens, "region") if not token.has("of_template")
+    ]
+    own, ends = np.reshape(template.filled_box, (2, 3)), np.sort(template.vertices, axis=0)[[0, -1]]
 
     def spanning(stated: InitialValue) -> InitialValue:
-        if not (stated.region and len(stated.region.low or ()) == len(stated.region.high or ()) == 3):
+        if not (stated.region and stated.region.low and stated.region.high) or stated.region in boxes:
             return stated
-        said = {value for each in find_quantities(stated.quote) for value in each.values}
-        corners = stated.region.model_dump()
-        for (end, own, sign), (axis, size) in product((("low", low, -1), ("high", high, 1)), sizes.items()):
-            if reach[end][axis] and corners[end][axis] == own[axis] and own[axis] not in said:
-                corners[end][axis] += sign * size
-        return stated.model_copy(update={"region": Region(**corners)})
+        corners = [list(stated.region.low), list(stated.region.high)]
+        for end, sign in enumerate((-1, 1)):
+            for axis, size in sizes.items():
+                reaches = sign * (own[end, axis] - ends[end, axis]) >= -_EDGE
+                if (
+                    reaches
+                    and corners[end][axis] == own[end, axis]
+                    and (not end or own[end, axis] not in said)
+                ):
+                    corners[end][axis] += sign * size
+        return stated.model_copy(update={"region": Region(low=corners[0], high=corners[1])})
 
     return [spanning(each) if isinstance(each, InitialValue) else each for each in found]
 
 
-def _contents(fact: Fact, draft: Draft) -> tuple[str, float]:
-    """What the template's box holds. The phase that the size is said of has to be that one."""
-    if not (filling := draft.template.filling):
-        raise AmbiguousError
-    field, value = filling
-    own = [token for token in fact.clause.tokens if is_phase(token)]
-    lead = [token for token in fact.clause.before(fact.value) if token in own]
-    for token in (lead or own)[:1]:
-        is_its_field = field == f"alpha.{draft.template.phase_called(token.meaning.phase)}"
-        if value == (0 if is_its_field else 1):
-            raise AmbiguousError
-    return field, value
-
-
-def filled_part(clause: Clause, draft: Draft) -> list[Requirement]:
+def filled_part(clause: Clause, request: Request) -> list[Requirement]:
     """ "Water fills the box from here to there", and "air fills the rest"."""
-    phase = next(filter(is_phase, clause.tokens), None)
-    place = next((token for token in clause.tokens if token.region or token.has("rest")), None)
-    if not phase or not place or not draft.template.phases:
+    phase, place = (
+        first(clause.having("phase")),
+        first(t for t in clause.having("region", "rest") if not t.has("ball")),
+    )
+    if not (phase.text and place.text and request.template.phases) or clause.anchor:
         return []
-    use(token for token in clause.tokens if token.is_place and not token.meaning.boundary)
-    clause.take("ball", "box", "column")
-    if place.region:
-        return [fraction(phase, place.region, draft.quote(clause), draft)]
-    wanted = fraction(phase, None, draft.quote(clause), draft)
-    defaults = draft.template.case.get(SET_FIELDS, "defaultFieldValues") or ""
-    return [] if f"{wanted.field} {wanted.value[0]:g} " in defaults else [wanted]
-
-
-def resized_ball(clause: Clause, draft: Draft) -> list[Requirement]:
-    """The template's own ball, at a stated place or size, holds what it held."""
-    token = next(iter(clause.cued("resized")), None)
-    if not token or not draft.template.ball or (not clause.anchor and any(map(is_phase, clause.tokens))):
+    clause.take("region", "rest", "initial", "box", "column")
+    field, value = _fraction(phase, request)
+    region, defaults = place.meaning.region, request.template.case.get(SET_FIELDS, "defaultFieldValues") or ""
+    if not region and f"{field} {value:g} " in defaults:
         return []
-    _, field, value = draft.template.ball
-    if draft.template.phases and not field.startswith("alpha"):
-        # Another utility draws the ball's phase, which would stay behind.
-        raise AmbiguousError
-    token.used = True
-    return [InitialValue(quote=draft.quote(clause), field=field, value=[value], region=token.region)]
+    return [InitialValue(quote=clause.quote, field=field, value=[value], region=region)]
 
 
-def fraction(phase: Token, region: Region | None, quote: str, draft: Draft) -> InitialValue:
+def _fraction(phase: Token, request: Request) -> tuple[str, float]:
     """The volume fraction that says "only this phase"."""
-    phases = draft.template.phases
-    name = draft.template.phase_called(phase.meaning.phase)
-    if not name or len(phases) != 2 or f"alpha.{phases[0]}" not in draft.template.fields:
-        raise AmbiguousError
-    return InitialValue(quote=quote, field=f"alpha.{phases[0]}", value=[name == phases[0]], region=region)
+    phases, name = request.template.phases, request.template.phase_called(phase.meaning.phase)
+    require(name and len(phases) == 2 and f"alpha.{phases[0]}" in request.template.fields)
+    return f"alpha.{phases[0]}", float(name == phases[0])

@@ -39,13 +39,19 @@ _POSITION = re.compile(
     r"(?:the (?:(?:bottom|top|lower|upper|side)(?: wall)?|floor|ceiling|ground|wall)\b|[xyz] ?= ?\S*\d))",
     re.IGNORECASE,
 )
+_SHAPE = (
+    r"square|rectang(?:le|ular)|diamond|triang(?:le|ular)|polygon(?:al)?|circ(?:le|ular)|dis[ck]"
+    r"|cylind(?:er|rical)|spher(?:e|ical)|ball|cube|box|block"
+)
+# In "the rectangular body is a block of ..." both nouns are one body.
 _BODY = re.compile(
-    rf"\b(?:diamond(?:[- ]shaped)? obstacle is an? )?(?:(?:{_DIMENSIONS}|solid|circular(?= cylinder)) )*"
-    r"(?P<noun>square|rectang(?:le|ular)|diamond|triang(?:le|ular)|polygon(?:al)?|circ(?:le|ular)|dis[ck]"
-    rf"|cylind(?:er|rical)|spher(?:e|ical)|ball|cube|box|block|obstacle(?=:? {CORNERS}))(?:[- ]shaped)?"
+    rf"\b(?:(?:{_SHAPE})(?:[- ]shaped)? (?:obstacle|body) is an? )?"
+    rf"(?:(?:{_DIMENSIONS}|solid|circular(?= cylinder)) )*"
+    rf"(?P<noun>{_SHAPE}|obstacle(?=:? {CORNERS}))(?:[- ]shaped)?"
     rf"(?P<solid> (?:obstacle|cylinder|prism|body|block|bar|post))?s?\b(?! (?:{_CONTAINERS}))",
     re.IGNORECASE,
 )
+_SOLID = re.compile(r"\b(?:obstacle|body|solid)\b", re.IGNORECASE)
 _NOUN = re.compile(r" (?!(?:at|in|on|of|with|and|for|using|is|from|that|which)\b)[a-z]{3}", re.IGNORECASE)
 _IN_THE_FLOW = re.compile(
     r"\b(?:(?P<past>past|around|over|behind|across|on)|with|contain\w+|holds?|and|obstacle is)"
@@ -163,7 +169,7 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         said = masked.describe(*noun.span())
         position, word = said.end, noun["noun"].lower()
         setting = _before(masked, _IN_THE_FLOW, said.start)
-        plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or "obstacle" in noun[0].lower()
+        plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or bool(_SOLID.search(noun[0]))
         plainly_solid = plainly_solid or _is_called_obstacle(masked, said)
         adjective = word.endswith(("ular", "al")) and not noun["solid"]
         adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
@@ -171,12 +177,7 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
             continue
         if not plainly_solid and _is_solved_on(word, setting, masked):
             continue
-        body = _body(
-            word,
-            said,
-            _quote(masked, said.start, said.end),
-            is_3d=bool(re.search(r"\b3-?D\b", masked.text, re.I)),
-        )
+        body = _body(noun, said, masked)
         if body.size or body.points or (body.centre and plainly_solid):
             definite.append(body)
         elif setting and setting["past"]:
@@ -201,7 +202,9 @@ def _is_called_obstacle(masked: MaskedRequest, said: Description) -> bool:
     return bool(_before(masked, _OBSTACLE_BEFORE, said.start) or _OBSTACLE_AFTER.match(masked.text, said.end))
 
 
-def _body(word: str, said: Description, quote: str, *, is_3d: bool) -> Body:
+def _body(noun: re.Match[str], said: Description, masked: MaskedRequest) -> Body:
+    word, quote = noun["noun"].lower(), _quote(masked, said.start, said.end)
+    is_3d = re.search(r"\b3-?D\b", masked.text, re.IGNORECASE)
     common = {"quote": quote, "centre": said.measures.get("centre"), "angle": said.first("angle") or 0}
     diameter, length = said.diameter or said.first("side", "width"), said.first("length", "height")
     if word.startswith(("cyl", "circ", "dis", "sph", "ball")):
@@ -218,7 +221,7 @@ def _body(word: str, said: Description, quote: str, *, is_3d: bool) -> Body:
     if len(said.points) == 2:
         pairs = list(zip(*said.points, strict=False))
         sides, common["centre"] = [abs(high - low) for low, high in pairs], [sum(pair) / 2 for pair in pairs]
-    if word == "diamond":
+    if "diamond" in noun[0].lower():
         common["angle"] = said.first("angle") or 45
     is_box = (
         word == "cube"

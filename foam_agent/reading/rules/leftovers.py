@@ -1,87 +1,64 @@
-"""Account for every word that no requirement has used, so that nothing is dropped in silence."""
+"""Account for every word that no requirement has used, so that nothing is dropped in silence.
 
-from itertools import pairwise
+A word that asks for something makes its clause a `Statement`. One that describes the case goes into a
+`CaseKind`, to be checked against the tutorial.
+"""
 
-from foam_agent.knowledge.matching.descriptions import is_fitting
-from foam_agent.problem.requirements import Boundary, BoundaryRole, CaseKind, Requirement, Statement
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.draft import Draft
-from foam_agent.reading.rules.glossary import glossary, key_of
-from foam_agent.reading.rules.motions import own_motions
-from foam_agent.reading.rules.places import AmbiguousError, places_in
-from foam_agent.reading.rules.set_phrases import set_phrases
-from foam_agent.reading.rules.shorthand import in_full
-from foam_agent.reading.rules.tokens import Token, use
-from foam_agent.reading.rules.unanswered import asks_in_vain
+import re
+from collections.abc import Iterator
+
+from foam_agent.knowledge.matching.descriptions import true_phrases
+from foam_agent.knowledge.matching.phrases import added_things, demands_in
+from foam_agent.problem.requirements import BoundaryRole, CaseKind, Requirement, Statement
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.outputs import asks_in_vain
+from foam_agent.reading.rules.owners import boundaries_in
+from foam_agent.reading.rules.request import Request
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
 
 _DESCRIBING = (
-    "kind",
-    "case",
-    "scenery",
-    "vessel",
-    "part",
-    "square",
-    "cube",
-    "moves",
-    "turns",
-    "heats",
-    "ball",
-)
+    "unknown", "kind", "case", "scenery", "vessel", "part", "square", "cube", "moves", "turns", "heats", "ball",
+    "rotor", "state",
+)  # fmt: skip
 _DEMANDING = (
-    *("blocker", "negation", "contrast", "above", "parabolic", "all_axes", "level_axes", "apart", "parallel"),
-    *(
-        "unmeasured",
-        "account",
-        "partition",
-        "centreline",
-        "centre",
-        "half",
-        "respectively",
-        "clockwise",
-        "anticlockwise",
-    ),
-)
+    "blocker", "negation", "contrast", "above", "parabolic", "all_axes", "level_axes", "apart", "parallel",
+    "unmeasured", "account", "partition", "centreline", "centre", "half", "respectively", "clockwise",
+    "anticlockwise", "gauge",
+)  # fmt: skip
+# A value in these units is the inlet's or the run's, whatever part of the case is named beside it.
+_PLACELESS = ("#kg/s", "#m^3/s", "#s", "#spelled")
 
 
-def leftovers(clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    found: list[Requirement] = []
-    phrases = set_phrases(clauses, draft)
+def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
+    phrases = _set_phrases(sentence, request)
     phrased = [token for words in phrases.values() for token in words]
-    described = [phrase for phrase, words in phrases.items() if not words or not _is_read(words, clauses)]
-    use([*phrased, *own_motions(clauses, draft.template)])
-    roles = [each.quote for each in draft.found if each.kind == "boundary_role"]
-    for clause in clauses:
-        if clause.doubt and (words := _mere_description(clause, phrased, draft)) is not None:
-            described += words
+    unread = [token for clause in sentence if clause.is_unread for token in clause.tokens]
+    described = [
+        phrase
+        for phrase, words in phrases.items()
+        if not words or not all(each.has("glue") or (each.used and each not in unread) for each in words)
+    ]
+    use([*phrased, *_own_motions(sentence, request)])
+    found: list[Requirement] = []
+    for clause in sentence:
+        rest = [token for token in clause.tokens if token not in phrased and not token.is_borrowed]
+        if clause.is_unread and len(rest) < len(clause.tokens) and _only_describes(rest, clause, phrased):
+            described += (
+                each for each in rest if _describes(each) or (each.has("model", "fluid") and not each.used)
+            )
             continue
-        if not clause.anchor and any(quote in draft.quote(clause) for quote in roles):
-            use(token for token in clause.tokens if token.meaning.boundary)
-        if not clause.doubt:
-            try:
-                found += _roles(clause, draft)
-            except AmbiguousError:
-                clause.doubt = True
-        unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
-        is_bounded = clause.anchor and any(
-            each.has("at_most") and not each.has("to", "filler") for each in unused
-        )
-        if (
-            clause.doubt
-            or is_bounded
-            or (clause.cued("shift") and not any(token.used for token in clause.tokens))
-            or any(map(_demands, unused))
-            or _is_misplaced(clause, [*unused, *phrased], draft)
-            or _counts_boundaries(clause, phrased)
-            or _is_stray(clause, unused, clauses, draft)
-            or asks_in_vain(clause, clauses, draft)
-        ):
-            found.append(Statement(quote=draft.quote(clause)))
-        else:
+        with clause.or_unread():
+            require(not clause.is_unread)
+            found += _roles(clause, request)
+            unused = [token for token in rest if not token.used]
+            require(not _asks_for_more(clause, unused, request) and not asks_in_vain(clause, request))
             described += filter(_describes, unused)
-    if described:
-        described.sort(key=lambda token: token.start)
-        found.append(CaseKind(quote=draft.quote_tokens(described), terms=[*map(_as_term, described)]))
-    return found
+        found += [Statement(quote=clause.quote)] if clause.is_unread else []
+    described.sort(key=lambda token: token.start)
+    return found + (
+        [CaseKind(quote=quote_of(described), terms=[*map(_as_term, described)])] if described else []
+    )
 
 
 def _as_term(token: Token) -> str:
@@ -89,91 +66,129 @@ def _as_term(token: Token) -> str:
     return in_full(token.text) if token.has("kind") and key_of(token.text) not in glossary() else token.text
 
 
-def _is_read(words: list[Token], clauses: list[Clause]) -> bool:
-    """Whether requirements hold all that these words say. Those of a clause in doubt were dropped."""
-    doubted = [token for clause in clauses if clause.doubt for token in clause.tokens]
-    return all(token.is_glue or (token.used and token not in doubted) for token in words)
-
-
-def _mere_description(clause: Clause, phrased: list[Token], draft: Draft) -> list[Token] | None:
-    """The words to check in a clause that was in doubt only for a set phrase, as "with two inlets" is."""
-    rest = [token for token in clause.tokens if token not in phrased and not token.is_borrowed]
-    models = [each.quote for each in draft.found if each.kind == "model"]
-    rest = [each for each in rest if not (each.meaning.model and any(each.text in one for one in models))]
-    is_plain = not any(
-        _demands(token) or token.meaning.constant or (token.meaning.boundary and token.meaning.boundary.side)
-        for token in rest
-    )
-    if not is_plain or not any(token in phrased for token in clause.tokens):
-        return None
-    return [token for token in rest if _describes(token) or token.meaning.model or token.meaning.fluid]
-
-
-def _is_misplaced(clause: Clause, described: list[Token], draft: Draft) -> bool:
-    """In "the burner at 500 K" the value is the burner's, and not that of all the fluid."""
-    if not clause.anchor or clause.cued("initial"):
-        return False
-    owner = next(
-        (each for each in clause.before(clause.anchor) if not each.is_glue and not each.subjects), None
-    )
-    is_everywhere = any(
-        each.kind == "initial_value" and not each.region and each.quote == draft.quote(clause)
-        for each in draft.found
-    )
-    return is_everywhere and owner is not None and owner in described and is_fitting(owner.text)
-
-
-def _counts_boundaries(clause: Clause, phrased: list[Token]) -> bool:
-    """The number of "three outlets" is no value, whatever took it for one."""
-    return any(
-        count.quantity
-        and count.quantity.spelled
-        and not count.quantity.unit
-        and count not in phrased
-        and noun.text.lower() in ("inlets", "outlets")
-        for count, noun in pairwise(clause.tokens)
-    )
-
-
-def _is_stray(clause: Clause, unused: list[Token], clauses: list[Clause], draft: Draft) -> bool:
-    """A boundary from a list that was not followed, or a removal of something other than a body."""
-    if clause.cued("cut_out"):
-        names_a_thing = any(
-            token.is_unknown or token.meaning.boundary or token.has("part") for token in unused
-        )
-        return (
-            names_a_thing or not clause.cued("from") or not any(each.kind == "body" for each in draft.found)
-        )
-    content = [token for token in unused if not token.is_glue and not token.has("comma", "and")]
-    is_listed = clause.joint in ("and", "comma") and any(each.anchor for each in clauses)
-    return is_listed and bool(content) and all(token.meaning.boundary for token in content)
-
-
-def _roles(clause: Clause, draft: Draft) -> list[Requirement]:
-    """ "The outlet is at the top" gives no value, but can be checked."""
-    unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
-    if not any(token.meaning.boundary and token.meaning.boundary.side for token in unused):
-        return []
-    places = places_in([token for token in unused if token.meaning.boundary or token.has("comma", "and")])
-    boundaries = [place for place in places if isinstance(place, Boundary)]
-    if not all(boundary.name or boundary.role for boundary in boundaries):
-        raise AmbiguousError
-    return [BoundaryRole(quote=draft.quote(clause), boundary=boundary) for boundary in boundaries]
+def _only_describes(rest: list[Token], clause: Clause, phrased: list[Token]) -> bool:
+    """Whether the clause was unread only for the number in a set phrase, as "a 180° bend" is."""
+    is_plain = not any(_demands(token) or token.has("constant", "side") for token in rest)
+    return is_plain and any(token in phrased for token in clause.tokens)
 
 
 def _demands(token: Token) -> bool:
-    """Whether an unused word asks for something, rather than describes."""
-    meaning = token.meaning
-    if token.quantity or token.region or meaning.condition or meaning.axis or meaning.output:
+    if token.has("region") and not token.has("ball"):
         return True
-    return token.has(*_DEMANDING) and not token.has("filler", "to")
+    return token.has("#", "condition", "axis", "output") or (
+        token.has(*_DEMANDING) and not token.has("filler", "to", "vessel")
+    )
 
 
 def _describes(token: Token) -> bool:
     meaning = token.meaning
-    if token.is_unknown or token.has(*_DESCRIBING, "rotor"):
+    if token.has(*_DESCRIBING):
         return True
     if meaning.boundary:
         return meaning.boundary.name is None and meaning.boundary.role != "wall"
     is_named = any(not each.weak and each.kind not in ("time", "cells", "extent") for each in token.subjects)
-    return (is_named or bool(meaning.symbols or meaning.after)) and not meaning.cues
+    return (is_named or token.has("symbols", "after")) and not meaning.cues
+
+
+def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> bool:
+    if any(map(_demands, unused)) or (
+        clause.having("shift") and not any(each.used for each in clause.tokens)
+    ):
+        return True
+    if clause.anchor and any(not each.has("to", "filler") for each in having(unused, "at_most")):
+        return True
+    if clause.having("cut_out"):
+        # A body's cells are removed anyway.
+        things = [
+            each for each in having(unused, "unknown", "boundary", "part") if not each.has("role.obstacle")
+        ]
+        return bool(things) or not (request.has_body and clause.having("from", "cells"))
+    # A boundary from a list that was not followed.
+    content = [token for token in unused if not token.has("glue", "joint")]
+    is_listed = clause.joint in ("and", "comma") and any(each.anchor for each in clause.sentence)
+    return is_listed and bool(content) and all(token.has("boundary") for token in content)
+
+
+def _roles(clause: Clause, request: Request) -> list[Requirement]:
+    """ "The outlet is at the top" gives no value, but can be checked."""
+    if not clause.anchor and any(
+        e.kind == "boundary_role" and e.quote in clause.quote for e in request.geometry
+    ):
+        clause.take("boundary")
+    unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
+    boundaries = boundaries_in(unused) if having(unused, "side") else []
+    require(all(boundary.name or boundary.role for boundary in boundaries))
+    return [BoundaryRole(quote=clause.quote, boundary=boundary) for boundary in boundaries]
+
+
+def _own_motions(sentence: list[Clause], request: Request) -> Iterator[Token]:
+    """Verbs that tell what a fluid does of itself. Said of a body, the same would ask for a moving mesh."""
+    classes = ("motion", "under_gravity") if request.template.has_trait("gravity") else ("motion",)
+    subject: list[Token] = []
+    for clause in (each for each in sentence if not each.anchor):
+        for verb in (t for t in clause.having("unknown") if t.is_a(*classes)):
+            # After "and" a verb has the subject of the clause before.
+            words = [each for each in clause.before(verb) if _matters(each)] or subject
+            # In "a cylinder in water sinks" the water is not what sinks, but in "a column of water" it is.
+            is_own = all(
+                each.has("of") and _is_fluid(first(words[at + 1 :]))
+                for at, each in enumerate(words)
+                if _is_preposition(each)
+            )
+            if _is_fluid(first(words)) and is_own:
+                yield verb
+        subject = [] if clause.having("with") else [each for each in clause.tokens if _matters(each)][:1]
+
+
+def _matters(token: Token) -> bool:
+    return _is_fluid(token) or _is_preposition(token) or not token.has("glue", "joint")
+
+
+def _is_preposition(token: Token) -> bool:
+    return token.has("at", "with", "past") or token.says("into", "inside", "within")
+
+
+def _is_fluid(token: Token) -> bool:
+    return (token.has("fluid") and token.meaning.phase != "solid") or token.is_a("flowing")
+
+
+def _set_phrases(sentence: list[Clause], request: Request) -> dict[Token, list[Token]]:
+    """The phrases that describe the case as a whole, each as one token, with the words that it accounts for."""
+    tokens = sorted((each for each in sentence[0].whole if not each.is_borrowed), key=lambda each: each.start)
+    source, tutorial = tokens[0].request, request.template.tutorial
+    # The sentence at its place in the request, with blanks for the words that were read before it.
+    text = " " * tokens[0].start
+    for token in tokens:
+        text += (
+            re.sub(r"[^\W_]", " ", source[len(text) : token.start])
+            + source[max(token.start, len(text)) : token.end]
+        )
+    text += "."
+    # What is true of a tutorial's shape need not be of the one that the request brings.
+    true = true_phrases(text, request.template.case, tutorial) if tutorial and not request.is_reshaped else []
+    words = {
+        match: [t for t in tokens if match.start() <= t.start and t.end <= match.end()] for match in true
+    }
+    phrased = [token for own in words.values() for token in own]
+    found: dict[Token, list[Token]] = {}
+    for match in sorted(true, key=lambda each: -len(each[0])):
+        is_new = not any(other.start <= match.start() and match.end() <= other.end for other in found)
+        if is_new and words[match] and _stands_apart(words[match], phrased, sentence):
+            found[Token(source, *match.span())] = words[match]
+    for match in (*demands_in(text), *added_things(text)):
+        start, end = match.span(match.lastgroup or 0)
+        if not any(each.start() <= start and end <= each.end() for each in true):
+            found[Token(source, *match.span())] = []
+    return found
+
+
+def _stands_apart(words: list[Token], phrased: list[Token], sentence: list[Clause]) -> bool:
+    """Whether the phrase is not ruled out, and has no word that may say whose a value beside it is."""
+    beside: list[Token] = []
+    is_open = False
+    for clause in sentence:
+        is_open = any(token in words for token in clause.tokens) or (is_open and not clause.joint)
+        beside += [token for token in clause.tokens if is_open and token not in phrased]
+    has_value = any(not each.has(*_PLACELESS) for each in having(beside, "#", "condition"))
+    is_telling = having(words, "#", "place", "axis", "half", "part", "centre")
+    return not having(beside, "negation", "contrast") and not (is_telling and has_value)

@@ -3,7 +3,7 @@
 import re
 
 from foam_agent.knowledge import vocabulary
-from foam_agent.reading.rules.glossary import glossary, key_of
+from foam_agent.reading.rules.vocabulary import glossary, key_of
 
 _NAME = r"(?:[A-ZÀ-Þ]\.|[A-ZÀ-Þ][a-zß-ž]+(?:[-'’][A-Za-z][a-zß-ž]+)?)"
 _PERSON = rf"(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )?{_NAME}(?: {_NAME}){{0,2}}"

@@ -1,72 +1,31 @@
-"""Lists within a sentence: which words are items of one, and which two of them go in pairs."""
+"""Lists: items that go in pairs with their values, and the lines that stand under a heading."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from foam_agent.problem.units import find_quantities
-from foam_agent.reading.rules.glossary import cue
-from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.tokens import Token, first, having, use
+from foam_agent.reading.rules.vocabulary import cue
 
-
-def is_joint(token: Token) -> bool:
-    return token.has("comma", "and", "with")
+Run = list[list[Token]]
+"""The items of "inlet and outlet" or "1, 2 and 3". One may be several tokens: "hot wall"."""
 
 
 def facet_of(token: Token) -> str:
     """The kind of list that a token can be an item of."""
-    meaning = token.meaning
-    kinds = {
-        "quantity": token.quantity,
-        "place": token.is_place,
-        "axis": meaning.axis,
-        "phase": meaning.phase,
-        "output": meaning.output and not meaning.subjects,
-        "subject": any(not subject.weak for subject in meaning.subjects),
-    }
-    return next((name for name, holds in kinds.items() if holds), "")
+    if token.has("rest"):
+        return "rest"
+    return next((each for each in ("#", "place", "axis", "phase", "name", "output") if token.has(each)), "")
 
 
-def _lists(tokens: list[Token]) -> list[list[list[Token]]]:
-    """Runs such as "inlet and outlet" or "1, 2 and 3". An item may be several tokens: "hot wall"."""
-    runs: list[list[list[Token]]] = []
-    current, is_parted = "", False
-    for token in tokens:
-        if token.has("comma", "and"):
-            is_parted = True
-        elif facet_of(token) and facet_of(token) == current and (is_parted or current != "quantity"):
-            runs[-1].append([token]) if is_parted else runs[-1][-1].append(token)
-            is_parted = False
-        elif token.text.lower() != "the":
-            current, is_parted = facet_of(token), False
-            runs.append([[token]])
-    return [run for run in runs if len(run) > 1]
-
-
-def with_slashes_spelled(sentence: list[Token], request: str) -> list[Token]:
-    """ "Water/air: 998/1.2" is "water and air: 998 and 1.2". With no pair of each, a slash stays unread."""
-    pairs = [
-        (first, second)
-        for first, second in pairwise(sentence)
-        if request[first.end : second.start].strip() == "/" and facet_of(first) == facet_of(second)
-    ]
-    kinds = [facet_of(first) for first, _ in pairs]
-    is_fraction = any(first.text == "1" and second.text[:1].isdigit() for first, second in pairs)
-    if kinds not in (["place", "quantity"], ["phase", "quantity"]) or is_fraction:
-        return sentence
-    spelled = list(sentence)
-    for first, second in pairs:
-        spelled.insert(spelled.index(second), Token(first.end, second.start, "and", cue("and")))
-    return spelled
-
-
-def paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> list[Token]:
+def paired(tokens: list[Token], earlier: Run | None = None) -> list[Token]:
     """Rewrite "a and b are 1 and 2" as "a are 1 and b are 2"."""
-    runs = _lists(tokens)
-    numbers = next((run for run in runs if run[0][0].quantity), None)
-    if not numbers:
+    tokens = _with_slashes_spelled(tokens)
+    runs = _runs(tokens)
+    if not (numbers := next((run for run in runs if run[0][0].number), None)):
         return tokens
     position = tokens.index(numbers[0][0])
-    partners = [run for run in runs if len(run) == len(numbers) and not run[0][0].quantity]
+    partners = [run for run in runs if len(run) == len(numbers) and not run[0][0].number]
     if not partners and earlier and len(earlier) == len(numbers):
         # "Water and air have densities of a and b, and viscosities of c and d."
         joint = tokens[position + 1]
@@ -75,34 +34,104 @@ def paired(tokens: list[Token], earlier: list[list[Token]] | None = None) -> lis
     if not partners:
         return tokens
     names = min(partners, key=lambda run: abs(tokens.index(run[0][0]) - position))
-    units = {item[0].quantity.unit for item in numbers if item[0].quantity} - {""}
-    if len(units) > 1 and facet_of(names[0][0]) == "place":
-        # Two places do not share out a temperature and a time.
-        return tokens
-    first, second = sorted((names, numbers), key=lambda run: tokens.index(run[0][0]))
-    low, high = tokens.index(first[0][0]), tokens.index(second[-1][-1]) + 1
-    middle = tokens[tokens.index(first[-1][-1]) + 1 : tokens.index(second[0][0])]
-    if any(token.quantity or token.has("comma", "and") for token in middle):
-        return tokens
-    joint = next(token for token in tokens[low:high] if token.has("comma", "and"))
+    left, right = sorted((names, numbers), key=lambda run: tokens.index(run[0][0]))
+    start, end = tokens.index(left[0][0]), tokens.index(right[-1][-1]) + 1
+    middle = tokens[tokens.index(left[-1][-1]) + 1 : tokens.index(right[0][0])]
+    joint = having(tokens[start:end], "comma", "and")[0]
+    # Two places do not share out a temperature and a time.
+    is_mixed = (
+        names[0][0].has("place") and len({each.number.unit for (each,) in numbers if each.number} - {""}) > 1
+    )
     # In "at 2 m/s, 400 cells, end time 1 s" two statements only happen to meet at a number or a name.
-    if joint.has("comma") and (not middle if first is numbers else low and tokens[low - 1].quantity):
+    is_chance = joint.has("comma") and (not middle if left is numbers else having(tokens[:start][-1:], "#"))
+    is_bracketed = having(middle, "open") and left is numbers and joint.has("comma")
+    if is_mixed or is_chance or is_bracketed or having(middle, "#", "comma", "and"):
         return tokens
-    while low and not (is_joint(tokens[low - 1]) or tokens[low - 1].quantity):
-        low -= 1
-    lead = tokens[low : tokens.index(first[0][0])]
+    lead = list(takewhile(lambda token: not token.has("joint", "#"), tokens[:start][::-1]))[::-1]
     _share_unit([item[0] for item in numbers])
-    use(token for token in tokens if token.has("respectively"))
-    rewritten = [
-        token for a, b in zip(first, second, strict=True) for token in (joint, *lead, *a, *middle, *b)
+    use(having(tokens, "respectively"))
+    pairs = [token for a, b in zip(left, right, strict=True) for token in (joint, *lead, *a, *middle, *b)]
+    return [*tokens[: start - len(lead)], *pairs[1:], *paired(tokens[end:], names)]
+
+
+def _runs(tokens: list[Token]) -> list[Run]:
+    runs: list[Run] = []
+    facet, is_parted = "", False
+    for token in (token for token in tokens if not token.says("the")):
+        if token.has("comma", "and"):
+            is_parted = True
+            continue
+        if not facet or facet_of(token) != facet or (facet == "#" and not is_parted):
+            runs.append([[token]])
+        elif is_parted:
+            runs[-1].append([token])
+        else:
+            runs[-1][-1].append(token)
+        facet, is_parted = facet_of(token), False
+    return [run for run in runs if len(run) > 1]
+
+
+def _with_slashes_spelled(tokens: list[Token]) -> list[Token]:
+    """ "Water/air: 998/1.2" is "water and air: 998 and 1.2". With no pair of each, a slash stays unread."""
+    pairs = [
+        (one, other)
+        for one, other in pairwise(tokens)
+        if one.request[one.end : other.start].strip() == "/" and facet_of(one) == facet_of(other)
     ]
-    return [*tokens[:low], *rewritten[1:], *paired(tokens[high:], names)]
+    facets = [facet_of(one) for one, _ in pairs]
+    if facets not in (["place", "#"], ["phase", "#"]) or pairs[1][0].text == "1":
+        return tokens
+    joints = {other: [Token(one.request, one.end, other.start, cue("and"))] for one, other in pairs}
+    return [each for token in tokens for each in (*joints.get(token, ()), token)]
 
 
 def _share_unit(numbers: list[Token]) -> None:
     """In "2 and 1 bar" both are in bar."""
-    last = numbers[-1]
-    unit = last.text.partition(" ")[2] or last.text.lstrip("+-0123456789.,")
-    for token in numbers[:-1]:
-        if token.quantity and not token.quantity.unit and (found := find_quantities(f"{token.text} {unit}")):
-            token.quantity = replace(found[0], start=token.start, end=token.end)
+    last = numbers[-1].text
+    unit = last.partition(" ")[2] or last.lstrip("+-0123456789.,")
+    for token in having(numbers[:-1], "#bare"):
+        if found := find_quantities(f"{token.text} {unit}"):
+            token.number = replace(found[0], start=token.start, end=token.end)
+
+
+def with_headings(sentences: list[list[Token]]) -> list[list[Token]]:
+    """Lend a heading such as "Inlet:" to the lines under it, up to a blank line or one that is less indented."""
+    found: list[list[Token]] = []
+    heading: list[Token] = []
+    depth: int | None = None
+    for previous, sentence in pairwise([[], *sentences]):
+        gap = sentence[0].request[first(previous[::-1]).end : sentence[0].start]
+        line = _line(sentence[0])
+        indent = len(line) - len(line.lstrip(" \t-*•"))
+        if _is_heading(sentence, line.strip()):
+            heading, depth = [token for token in sentence if token.subjects or not token.has("glue")], None
+            found.append(sentence)
+            continue
+        if depth is not None and "\n" in gap and (gap.count("\n") > 1 or indent < depth):
+            heading = []
+        depth = indent if depth is None else depth
+        lent = (_label(found[-1], sentence) if ";" in gap and "\n" not in gap and found else []) or heading
+        if any(having(sentence, label) and having(lent, label) for label in ("boundary", "phase")):
+            lent = []
+        use(having(lent, "place", "subjects"))
+        found.append([replace(token, is_borrowed=True, used=False) for token in lent] + sentence)
+    return found
+
+
+def _line(token: Token) -> str:
+    return token.request[token.request.rfind("\n", 0, token.start) + 1 :].partition("\n")[0]
+
+
+def _is_heading(sentence: list[Token], line: str) -> bool:
+    is_marked = line.rstrip("*_").endswith(":") or line.startswith("#") or line[:2] == line[-2:] == "**"
+    can_head = ("glue", "place", "phase", "subjects", "part")
+    return is_marked and all(token.has(*can_head) and not token.number for token in sentence)
+
+
+def _label(previous: list[Token], sentence: list[Token]) -> list[Token]:
+    """In "outlet: p = 0; U zeroGradient" the condition after the semicolon is the outlet's too."""
+    label = list(takewhile(lambda token: not token.has("colon"), previous))
+    places = having(previous, "place")
+    is_label = label != previous and [token for token in label if not token.has("glue")] == places
+    is_bare = all(each.has("glue", "subjects") or "Gradient" in each.meaning.condition for each in sentence)
+    return places if is_label and is_bare and having(sentence, "condition") else []

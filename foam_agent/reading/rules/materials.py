@@ -1,202 +1,166 @@
 """Material properties, flow numbers and named fluids."""
 
-import re
-
 from foam_agent.openfoam.materials import GASES, LIGHTEST_LIQUID
 from foam_agent.openfoam.pressure import has_absolute_pressure
 from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.requirements import (
-    BoundaryValue,
     FieldValue,
     FlowNumber,
     Fluid,
-    InitialValue,
     MaterialProperty,
     Requirement,
     on_datum,
 )
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.draft import Draft, Fact
-from foam_agent.reading.rules.flow import stated_values
-from foam_agent.reading.rules.places import AmbiguousError, is_phase, owner_of
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.fields import with_datum
+from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
-from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 
-_SHARED_BY_PHASES = ("sigma", "g")
-_OF_PARTICLES_TOO = ("rho", "Cp")
-_CARRIERS = ("air", "gas", "fluid", "carrier")
-_STATES = ("liquid", "gas")
 _LOWEST_AMBIENT = 5e4
-_STATE_BEFORE = re.compile(
-    r"\b(liquid|liquefied|gaseous|saturated|superheated)(?:[- ]phase)? $", re.IGNORECASE
-)
-_STATE_AFTER = re.compile(
-    r"(?: (?=vapou?r|gas\b)| \(|,? (?:as an?|in (?:the |its )?|still|kept) ?)(liquid|vapou?r|gas)\b"
-    r"(?: (?:state|phase|form)\b)?",
-    re.IGNORECASE,
-)
+_STATES = {
+    "liquid": "liquid",
+    "liquefied": "liquid",
+    "gas": "gas",
+    "gaseous": "gas",
+    "vapour": "gas",
+    "vapor": "gas",
+}
 
 
-def material_property(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    name, value = fact.subject.name, stated_values(fact)
-    if name == "g" and len(value) == 1 and (axes := draft.axes(fact.clause)):
-        sign = -1 if value[0] < 0 else axes[0][0]
-        if sign > 0 and axes[0][1] == draft.template.vertical:
-            raise AmbiguousError
-        value = [sign * abs(value[0]) if axis == axes[0][1] else 0.0 for axis in "xyz"]
-    named = fact.name if fact.name and fact.name in fact.clause.tokens else fact.value
-    if any(token.is_place for token in fact.clause.before(named)[:1]):
-        raise AmbiguousError
-    phases: list[str | None] = [None]
-    is_of_phase = bool(draft.template.phases) and name not in _SHARED_BY_PHASES
-    if is_of_phase and fact.clause.speaks_of_several and not any(map(is_phase, fact.clause.tokens)):
-        if len(draft.template.phases) != 2:
-            raise AmbiguousError
-        phases = [*draft.template.phases]
-    elif is_of_phase:
-        phases = _phases(fact, clauses, draft)
-    elif draft.template.has_cloud and name in _OF_PARTICLES_TOO and not _is_of_carrier(fact, clauses):
-        raise AmbiguousError
-    elif regions := _regions(fact.clause, draft):
-        phases = regions
-    quote = draft.quote(fact.clause)
+def material_property(claim: Claim, request: Request) -> list[Requirement]:
+    clause, name, value = claim.clause, claim.subject.name, claim.values
+    if name == "g" and len(value) == 1 and (axes := request.axes(clause)):
+        sign, axis = -1 if value[0] < 0 else axes[0][0], axes[0][1]
+        require(sign < 0 or axis != request.template.vertical)
+        value = [sign * abs(value[0]) if own == axis else 0.0 for own in "xyz"]
+    phases = _phases(claim, request)
+    # The density of a wall or an inlet is not the fluid's.
+    owner = first(clause.before(claim.name if claim.name in clause.tokens else claim.value))
+    require(
+        (not owner.has("place") or owner.text in phases)
+        and not having(clause.after(claim.value), "role.wall")
+    )
     return [
-        MaterialProperty(quote=quote, name=name, value=value, unit=fact.quantity.unit, phase=phase)
+        MaterialProperty(quote=clause.quote, name=name, value=value, unit=claim.number.unit, phase=phase)
         for phase in phases
     ]
 
 
-def _phases(fact: Fact, clauses: list[Clause], draft: Draft) -> list[str | None]:
-    if owner := owner_of(fact.clause, clauses, is_phase):
-        named = dict.fromkeys(token.meaning.phase for token in filter(is_phase, owner.tokens))
-        if len(named) > 1 and not any(token.has("and") for token in owner.tokens[1:]):
-            raise AmbiguousError
-        if (
-            owner is not fact.clause
-            and _is_too_dense_for_a_gas(fact)
-            and any(name in GASES for name in named)
-        ):
-            # "Sand, air at 1 m/s, density 2600" is not the air's.
-            raise AmbiguousError
-        return [*named]
+def _phases(claim: Claim, request: Request) -> list[str | None]:
+    """The phases or regions whose property it is."""
+    clause, holder, template, name = claim.clause, claim.holder, request.template, claim.subject.name
+    is_heavy = name == "rho" and claim.number.value > LIGHTEST_LIQUID
+    if not template.phases or name in ("sigma", "g"):
+        if template.has_cloud and name in ("rho", "Cp"):
+            _require_carrier(clause, is_heavy=is_heavy)
+        regions = {each.lower(): each for each in template.case.regions}
+        use(named := [token for token in clause.tokens if token.says(*regions)])
+        return [regions[token.text.lower()] for token in named] or [None]
+    if clause.having("several") and holder is not clause:
+        require(len(template.phases) == 2)
+        return [*template.phases]
+    if holder:
+        phases: list[str | None] = [*dict.fromkeys(token.meaning.phase for token in holder.having("phase"))]
+        require(len(phases) == 1 or having(holder.tokens[1:], "and"))
+        # "Sand, air at 1 m/s, density 2600" is not the air's.
+        require(holder is clause or not (is_heavy and set(phases) & {*GASES}))
+        return phases
     # "Ethanol. Density 789 kg/m3": between a gas and a liquid, only the liquid has been spoken of.
-    template = draft.template
-    is_pair = len(template.phases) == 2 and template.phase_called("gas") and template.phase_called("liquid")
-    spoken_of = {each.phase for each in draft.found if isinstance(each, Fluid | MaterialProperty)} - {None}
-    is_liquid = (
-        fact.quantity.value > LIGHTEST_LIQUID
-        if fact.subject.key == "rho"
-        else spoken_of == {"liquid"}
-        and not re.search(r"(?i)\b(?:air|gas|both|phases|fluids)\b", draft.request)
+    spoken_of = {token.meaning.phase for token in having(request.tokens, "phase")}
+    is_only_liquid = spoken_of == {"liquid"} and not any(
+        t.says("both", "phases", "fluids") for t in request.tokens
     )
-    is_of_a_thing = any(token.is_unknown or token.has("box", "part", "ball") for token in fact.clause.tokens)
-    if not (is_pair and is_liquid) or is_of_a_thing:
-        raise AmbiguousError
+    require(len(template.phases) == 2 and template.phase_called("gas") and template.phase_called("liquid"))
+    require(
+        (is_heavy if name == "rho" else is_only_liquid)
+        and not clause.having("unknown", "box", "part", "ball")
+    )
     return ["liquid"]
 
 
-def _is_of_carrier(fact: Fact, clauses: list[Clause]) -> bool:
-    """Whether the fluid around the particles was the last thing to be named."""
-    tokens = [token for clause in clauses[: clauses.index(fact.clause) + 1] for token in clause.tokens]
-    things = [token for token in tokens if token.meaning.owns or token.text.lower() in _CARRIERS]
-    if things and things[-1] not in fact.clause.tokens and _is_too_dense_for_a_gas(fact):
-        return False
-    return bool(things) and not things[-1].meaning.owns
+def _require_carrier(clause: Clause, *, is_heavy: bool) -> None:
+    """Beside particles, the fluid around them must be the last thing that was named."""
+    said = [token for each in (clause, *clause.earlier) for token in each.tokens[::-1]]
+    last = first(token for token in said if token.has("owns") or token.says("air", "gas", "fluid", "carrier"))
+    require(last.text and not last.has("owns") and (last in clause.tokens or not is_heavy))
 
 
-def _is_too_dense_for_a_gas(fact: Fact) -> bool:
-    return fact.subject.key == "rho" and fact.quantity.value > LIGHTEST_LIQUID
-
-
-def _regions(clause: Clause, draft: Draft) -> list[str | None]:
-    """The regions of a multi-region case that a clause names, now accounted for."""
-    names = {name.lower(): name for name in draft.template.case.regions}
-    named = [token for token in clause.tokens if token.text.lower() in names]
-    use(named)
-    return [names[token.text.lower()] for token in named]
-
-
-def flow_number(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    for token in fact.clause.tokens:
-        boundary = token.meaning.boundary
-        token.used |= bool(boundary and "inlet" in f"{boundary.role}{boundary.name}".lower())
-        token.used |= bool(boundary and boundary.role == "far_field")
-        # "Choose nu to give Re = 100" is how a Reynolds number is met anyway.
-        token.used |= fact.subject.key == "Re" and any(each.key == "nu" for each in token.subjects)
-    stated = {"quote": draft.quote(fact.clause), "name": fact.subject.name, "value": stated_values(fact)[0]}
-    return [FlowNumber.model_validate(stated)]
-
-
-def fluid_state(facts: list[Fact], clauses: list[Clause], draft: Draft) -> list[Fact]:
-    """The facts that give a named fluid's temperature and pressure, in a sentence that names one fluid."""
-    named = [token for clause in clauses for token in clause.tokens if _is_named_fluid(token)]
-    if len({token.meaning.fluid for token in named}) != 1:
-        return []
-    is_isothermal = not draft.template.has_temperature
+def flow_number(claim: Claim, request: Request) -> list[Requirement]:
+    clause = claim.clause
+    use(token for token in clause.having("boundary") if "inlet" in str(token.meaning.boundary).lower())
+    # "Choose nu to give Re = 100" is how a Reynolds number is met anyway.
+    clause.take("role.far_field", "property.nu" if claim.subject.key == "Re" else "")
     return [
-        fact
-        for fact in facts
-        if fact.subject.key in ("T", "p")
-        and fact.quantity.unit in ("K", "Pa")
-        and fact.quantity.shape == "scalar"
-        and (fact.subject.key == "T" or fact.quantity.value > 0 or fact.quantity.datum)
-        and (
-            not any(token.is_place for token in fact.clause.tokens)
-            or (is_isothermal and fact.subject.key == "T")
+        FlowNumber.model_validate(
+            {"quote": clause.quote, "name": claim.subject.name, "value": claim.values[0]}
         )
-        and (is_isothermal or any(map(_is_named_fluid, fact.clause.tokens)))
-        and not (fact.subject.key == "p" and fact.name and not _is_ambient(fact))
     ]
 
 
-def _is_ambient(fact: Fact) -> bool:
-    return bool(fact.quantity.datum) or fact.quantity.value >= _LOWEST_AMBIENT
+def _named_fluids(tokens: list[Token]) -> list[Token]:
+    return [token for token in having(tokens, "phase") if token.meaning.fluid not in ("", "liquid", "gas")]
 
 
-def _is_named_fluid(token: Token) -> bool:
-    return is_phase(token) and token.meaning.fluid not in ("", *_STATES)
+def is_state_of_fluid(claim: Claim, template: Template) -> bool:
+    """Whether it gives the temperature or pressure of the one fluid that its sentence names."""
+    clause, number, key = claim.clause, claim.number, claim.subject.id
+    if len({token.meaning.fluid for token in _named_fluids(clause.whole)}) != 1 or number.shape != "scalar":
+        return False
+    if template.has_temperature and (clause.having("place") or not _named_fluids(clause.tokens)):
+        return False
+    if key != "field.p" or number.unit != "Pa" or clause.having("place"):
+        return key == "field.T" and number.unit == "K"
+    return bool(number.datum or clause.having("gauge", "absolute")) or number.value > (
+        _LOWEST_AMBIENT if claim.name else 0
+    )
 
 
-def fluids(clauses: list[Clause], state: list[Fact], draft: Draft) -> list[Requirement]:
+def fluids(clause: Clause, request: Request) -> list[Requirement]:
+    template = request.template
+    state = {
+        each.subject.key: each
+        for each in request.claims_on("field")
+        if each.clause in clause.sentence and is_state_of_fluid(each, template)
+    }
+    pressure = with_datum(state["p"], template) if "p" in state else None
     found: list[Requirement] = []
-    given = {fact.subject.key: fact.quantity.value for fact in state}
-    datum = next((fact.quantity.datum for fact in state[::-1] if fact.subject.key == "p"), None)
-    for clause in (clause for clause in clauses if not clause.doubt):
-        for token in filter(is_phase, clause.tokens):
-            token.used = True
-            if _is_named_fluid(token) and (state or not token.has("own_phase")):
-                name, phase = _with_state_of_matter(token, clauses, draft.request)
-                found.append(
-                    Fluid(
-                        quote=draft.quote(clause, *(fact.clause for fact in state)),
-                        name=name,
-                        temperature=given.get("T"),
-                        pressure=given.get("p"),
-                        datum=datum,
-                        phase=phase if draft.template.phases else None,
-                    )
-                )
+    for token in _named_fluids(clause.take("phase")):
+        name, phase = _with_state_of_matter(token, clause.whole)
+        fluid = Fluid(
+            quote=quote_of(
+                each for own in (clause, *(one.clause for one in state.values())) for each in own.tokens
+            ),
+            name=name,
+            temperature=state["T"].number.value if "T" in state else None,
+            pressure=pressure and pressure.value,
+            datum=pressure and pressure.datum,
+            phase=phase if template.phases else None,
+        )
+        found += [fluid] if state or not token.has("own_phase") else []
     return found
 
 
-def _with_state_of_matter(token: Token, clauses: list[Clause], request: str) -> tuple[str, str]:
-    """The name and phase of "liquid nitrogen" or "water vapour"."""
-    name, phase = token.meaning.fluid, token.meaning.phase
-    before = _STATE_BEFORE.search(request, max(token.start - 20, 0), token.start)
-    said = before or _STATE_AFTER.match(request, token.end)
-    if not said or (name != "steam" and said[1].lower() in ("saturated", "superheated")):
+def _with_state_of_matter(fluid: Token, sentence: list[Token]) -> tuple[str, str]:
+    """The name and phase of "liquid nitrogen", "water vapour" or "water, as a liquid"."""
+    name, phase, index = fluid.meaning.fluid, fluid.meaning.phase, sentence.index(fluid)
+    before, after = first(sentence[:index][::-1]), first(sentence[index + 1 :], ("glue", "comma"))
+    use([before] if name == "steam" and before.says("saturated", "superheated") else [])
+    is_listed = having(sentence[index : sentence.index(after)][-1:], "comma") if after.text else ()
+    word = first(each for each in (before, *([] if is_listed else [after])) if each.says(*_STATES))
+    if not word.text or (word is after and word.says("liquid") and sentence[index + 1] is word):
         return name, phase
-    use(each for clause in clauses for each in clause.tokens if said.start() <= each.start < said.end())
-    stated = "liquid" if said[1].lower().startswith("liq") else "gas"
-    if stated == "liquid":
-        return f"liquid {name}", phase if token.has("own_phase") else stated
-    return (name, phase) if phase == "gas" or token.has("own_phase") else (f"{name} vapour", stated)
+    word.used = True
+    if _STATES[word.text.lower()] == "liquid":
+        return f"liquid {name}", phase if fluid.has("own_phase") else "liquid"
+    return (name, phase) if phase == "gas" or fluid.has("own_phase") else (f"{name} vapour", "gas")
 
 
 def with_pressure_level(found: list[Requirement], template: Template) -> list[Requirement]:
     """A pressure with a datum tells what the others are counted from, and at which level the fluid is."""
     pressures = [
-        each for each in found if isinstance(each, FieldValue) and each.field == "p" and each.unit == "Pa"
+        each for each in found if isinstance(each, FieldValue) and (each.field, each.unit) == ("p", "Pa")
     ]
     data = {each.datum for each in pressures} - {None}
     is_absolute = bool(pressures) and has_absolute_pressure(template.case)
@@ -217,20 +181,18 @@ def with_pressure_level(found: list[Requirement], template: Template) -> list[Re
 def without_mere_labels(found: list[Requirement], template: Template) -> list[Requirement]:
     """Drop each named fluid whose properties the request gives itself, as far as the case needs them."""
     needs_density = any(
-        (isinstance(each, BoundaryValue | InitialValue) and each.unit in ("Pa", "kg/s") and any(each.value))
+        (isinstance(each, FieldValue) and each.unit in ("Pa", "kg/s") and any(each.value))
         or (isinstance(each, MaterialProperty) and each.name == "mu")
         for each in found
     )
-
-    conducts_only = "DT" in template.constants
 
     def is_label(fluid: Fluid) -> bool:
         given = {
             each.name for each in found if isinstance(each, MaterialProperty) and each.phase == fluid.phase
         }
         has_density = "rho" in given or not (needs_density or fluid.phase)
-        is_described = "E" in given or "DT" in given or (bool(given & {"nu", "mu"}) and has_density)
-        is_described |= conducts_only and given >= {"kappa", "rho", "Cp"}
+        is_described = bool(given & {"E", "DT"}) or (bool(given & {"nu", "mu"}) and has_density)
+        is_described |= "DT" in template.constants and given >= {"kappa", "rho", "Cp"}
         return is_described and fluid.temperature is None and fluid.pressure is None
 
     return [each for each in found if not (isinstance(each, Fluid) and is_label(each))]

@@ -6,8 +6,17 @@ from dataclasses import replace
 from foam_agent.openfoam import values
 from foam_agent.openfoam.materials import GASES, LIGHTEST_LIQUID
 from foam_agent.openfoam.molecules import number_densities
-from foam_agent.reading.rules.glossary import Meaning, Subject, cue, formulas, key_of, subjects
 from foam_agent.reading.rules.template import Template
+from foam_agent.reading.rules.vocabulary import (
+    Definition,
+    Lexicon,
+    Meaning,
+    Subject,
+    cue,
+    data,
+    key_of,
+    subjects,
+)
 
 _SHARES = (
     "{} volume fraction",
@@ -33,22 +42,19 @@ _OF_MASS = ("{} mass fraction", "mass fraction of {}", "{} content")
 _NOT_BY_MASS = ("volume fraction", "by volume", "mole fraction", "molar fraction")
 
 
-def phase_names(template: Template) -> Iterator[tuple[str, Meaning]]:
+def phase_names(template: Template) -> Iterator[Definition]:
     for phase in template.phases:
         names = (phase, f"{phase} solids", *(("vapour", "vapor") if phase.startswith("vapo") else ()))
         names += ("solids", "sediment") if phase == "sludge" else ()
         yield from ((name, Meaning(phase=phase) | cue("own_phase")) for name in names)
     if len(template.phases) == 2 and template.phase_called("gas") and template.has_trait("closed"):
         yield from ((word, Meaning(phase="liquid") | cue("own_phase")) for word in ("cargo", "contents"))
-    if template.constants & {"Dab", "D23"}:
-        # Liquids that diffuse into each other are so by the case's own entries.
-        yield "miscible", cue("filler")
     yield from _by_weight(template)
     yield from _shares(template)
     yield from _levels(template)
 
 
-def _by_weight(template: Template) -> Iterator[tuple[str, Meaning]]:
+def _by_weight(template: Template) -> Iterator[Definition]:
     densities = {
         path.partition("/")[0]: number
         for _, path, value in template.entries
@@ -69,7 +75,7 @@ def _other_names(phase: str, template: Template) -> list[str]:
     return [phase, *(state for state in ("gas", "liquid") if template.phase_called(state) == phase)]
 
 
-def _shares(template: Template) -> Iterator[tuple[str, Meaning]]:
+def _shares(template: Template) -> Iterator[Definition]:
     for field in (name for name in template.fields if name.startswith("alpha.")):
         phase = field.partition(".")[2]
         phrases = [share.format(name) for share in _SHARES for name in _other_names(phase, template)]
@@ -77,7 +83,7 @@ def _shares(template: Template) -> Iterator[tuple[str, Meaning]]:
             yield phrase, Meaning(subjects=(Subject("field", field, field, ("1",)),))
 
 
-def _levels(template: Template) -> Iterator[tuple[str, Meaning]]:
+def _levels(template: Template) -> Iterator[Definition]:
     if not (template.filled_box and template.filling):
         return
     field, value = template.filling
@@ -88,7 +94,7 @@ def _levels(template: Template) -> Iterator[tuple[str, Meaning]]:
         yield phrase, Meaning(subjects=(subjects()["level.level"],))
 
 
-def species_names(template: Template, lexicon: dict[str, Meaning]) -> dict[str, Meaning]:
+def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
     """In a mixture, a gas's name says what is in it, and asks for no properties."""
     if molecules := _molecule_names(template):
         return molecules
@@ -102,7 +108,7 @@ def species_names(template: Template, lexicon: dict[str, Meaning]) -> dict[str, 
     }
     if len(species) > 1:
         found |= {key_of(phrase): cue("blocker") for phrase in _NOT_BY_MASS}
-        for gas, formula in formulas().items():
+        for gas, formula in data("glossary")["formulas"].items():
             share = lexicon[key_of(formula)].subjects if formula in species else ()
             found[key_of(gas)] = Meaning(model=("species", formula), symbols=share, after=share) | cue(
                 "filler"
@@ -111,18 +117,18 @@ def species_names(template: Template, lexicon: dict[str, Meaning]) -> dict[str, 
     return found | {fuel: cue("kind") for fuel in fuels}
 
 
-def _molecule_names(template: Template) -> dict[str, Meaning]:
+def _molecule_names(template: Template) -> Lexicon:
     """Where molecules are simulated one by one, the gases that the case has need no more checking."""
     listed = [
         path.partition("/")[0] for file, path, _ in template.entries if file.endswith("moleculeProperties")
     ]
     densities = number_densities(template.case)
     have = {*listed, *densities}
-    names = [gas for gas, formula in formulas().items() if formula in have or gas in have]
+    names = [gas for gas, formula in data("glossary")["formulas"].items() if formula in have or gas in have]
     found = {key_of(name): cue("filler") for name in (*names, *(["air"] if {"N2", "O2"} <= have else []))}
     total = subjects()["molecules.number_density"]
     for species in densities:
-        for name in (species, *(gas for gas in names if formulas()[gas] == species)):
+        for name in (species, *(gas for gas in names if data("glossary")["formulas"][gas] == species)):
             found[key_of(name)] = Meaning(symbols=(replace(total, name=species),)) | cue("filler")
     if densities:
         found |= {

@@ -1,138 +1,174 @@
 """What people call a template's boundaries and parts, from what each one does there."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Iterator
+from operator import mul
 
 from foam_agent.openfoam.patches import words
-from foam_agent.problem.requirements import Boundary, Side
-from foam_agent.reading.rules.glossary import Meaning, cue, glossary, key_of, subjects
+from foam_agent.problem.requirements import Boundary, Region
 from foam_agent.reading.rules.template import Template
-from foam_agent.reading.rules.tokens import Token
-
-Entry = tuple[str, Meaning]
-
-_NOUNS = ("wall", "surface", "plate", "side", "face", "end")
-_HOT = ("hot", *(f"{word} {noun}" for word in ("heated", "warm") for noun in _NOUNS))
-_COLD = ("cold", *(f"{word} {noun}" for word in ("cooled", "cool", "chilled") for noun in _NOUNS))
-_HEATERS = (
-    "heater",
-    "heat source",
-    "radiator",
-    "heating element",
-    "heater block",
-    "heater box",
-    "box heater",
+from foam_agent.reading.rules.vocabulary import (
+    Definition,
+    Meaning,
+    cue,
+    data,
+    glossary,
+    key_of,
+    listed,
+    naming,
+    subjects,
 )
-_ORDINALS = ("first", "second", "third")
-_LARGER = ("larger", "large", "main", "big", "bigger", "wide", "primary")
-_SMALLER = ("smaller", "small", "narrow", "secondary")
-_OFF_THE_MAIN = ("side", "branch")
-_BLASTS = ("charge", "explosive", "explosion", "blast", "gas pocket", "explosive charge", "gas charge")
-_FROM_A_SIDE = re.compile(r"(?:heated|cooled) from (below|above)", re.IGNORECASE)
+
+_SURFACES = ("wall", "side", "surface", "plate", "cylinder", "face", "end", "one")
+_FUELS = ("CH4", "C3H8", "H2")
+# A pilot flame carries a little fuel too.
+_TRACE = 0.1
 _SHORTEST_NAME = 4
-_LOOK_AHEAD = 5
+_COUNTS = ("no", "one", "two", "three", "four", "five", "six")
 
 
-def by_temperature(template: Template) -> Iterator[Entry]:
-    """The one boundary that is hotter than all others, and the one that is colder."""
-    for patch, names in ((_extreme(template, 1), _HOT), (_extreme(template, -1), _COLD)):
-        if patch:
-            yield from ((word, Meaning(boundary=Boundary(name=patch))) for word in names)
+def patch_called(name: str) -> Meaning:
+    return Meaning(boundary=Boundary(name=name))
 
 
-def _extreme(template: Template, sign: int) -> str | None:
-    """A lone boundary is compared with the temperature at the start."""
-    held = {patch: sign * value[0] for patch, value in template.fixed_values("T").items() if len(value) == 1}
-    if not held or template.has_face_spot:
-        return None
-    first = max(held, key=held.__getitem__)
-    others = [value for patch, value in held.items() if patch != first]
-    others = others or [sign * value for value in template.start_of("T")]
-    return first if others and held[first] > max(others) else None
+def _called(group: str, meaning: Meaning) -> Iterator[Definition]:
+    return ((phrase, meaning) for phrase in listed(data("settings")["nicknames"][group]))
 
 
-def openings(template: Template) -> Iterator[Entry]:
-    """One of several inlets or outlets by its number, and one of two inlets by its size or its direction."""
-    for role in ("inlet", "outlet"):
-        numbered = {words(each)[1]: each for each in template.patches if re.fullmatch(rf"{role}_?\d", each)}
-        for number, word in enumerate(_ORDINALS if "0" not in numbered else (), 1):
-            if patch := numbered.get(str(number)):
-                yield f"{word} {role}", Meaning(boundary=Boundary(name=patch))
-    speeds = template.fixed_values("U")
-    inlets = [patch for patch in template.driving_patches() if "inlet" in patch.lower()]
-    if len(inlets) != 2:
-        return
-    axes = {_axis_of(speeds[patch]): patch for patch in inlets if len(speeds[patch]) == 3}
-    is_crossing = len(axes) == 2 and template.vertical in axes and "" not in axes
-    for word in (*_LARGER, *_SMALLER, *(_OFF_THE_MAIN if is_crossing else ())):
-        # Which is the larger is for the mesh to tell.
-        named = Meaning(boundary=Boundary(name=f"{'larger' if word in _LARGER else 'smaller'} inlet"))
-        yield from ((f"{word} {noun}", named) for noun in ("inlet", "pipe inlet", "side inlet"))
-    for axis, patch in axes.items() if is_crossing else ():
-        word = "vertical" if axis == template.vertical else "horizontal"
-        yield f"{word} inlet", Meaning(boundary=Boundary(name=patch))
-
-
-def _axis_of(vector: list[float]) -> str:
-    along = (axis for axis, part in zip("xyz", vector, strict=True) if abs(part) == math.hypot(*vector))
-    return next(along, "")
-
-
-def sources(template: Template) -> dict[str, Meaning]:
-    """Words for what heats the case or bursts in it. They keep any other meaning until a value follows."""
-    found: dict[str, Meaning] = {}
+def nicknames(template: Template) -> Iterator[Definition]:
+    """These take the place of a word's general meaning. A `nickname` does so only before a value."""
+    for patch, group in ((_extreme(template, 1), "hot"), (_extreme(template, -1), "cold")):
+        for word, meaning in _called(group, patch_called(patch)) if patch else ():
+            yield from ((phrase, meaning) for phrase in (group, *(f"{word} {noun}" for noun in _SURFACES)))
     # A room's own walls are no heater, even if they are its hottest part.
-    if (hottest := _extreme(template, 1)) and hottest in template.walls() and len(template.walls()) > 1:
-        found |= dict.fromkeys(_HEATERS, Meaning(boundary=Boundary(name=hottest)))
+    if (hottest := _extreme(template, 1)) in template.walls and len(template.walls) > 1:
+        yield from _called("heater", patch_called(hottest) | cue("nickname"))
     if template.has_face_spot:
-        found |= dict.fromkeys(_HEATERS, Meaning(subjects=(subjects()["face_spot.T"],)))
+        yield from _called("heater", naming("face_spot.T") | cue("nickname"))
+        yield from _called("spot", naming("face_spot.T"))
+        yield "the patch", Meaning(symbols=(subjects()["face_spot.T"],))
     for patch in template.fixed_values("T"):
         own = (word for word in words(patch) if len(word) >= _SHORTEST_NAME and word not in glossary())
-        found |= {word: Meaning(boundary=Boundary(name=word)) for word in own if word != patch.lower()}
+        yield from ((word, patch_called(word) | cue("nickname")) for word in own if word != patch.lower())
+    yield from _parts_at_start(template)
+    for noun, count in (
+        *_openings(template),
+        *((noun, len(template.phases)) for noun in ("fluids", "liquids", "phases")),
+    ):
+        if 1 < count < len(_COUNTS) and (meaning := glossary().get(noun[:-1])):
+            # Any other count stays unread.
+            counted = Meaning(boundary=meaning.boundary) | cue("counted", "filler")
+            yield from (
+                (f"{_COUNTS[count]} {kind}{noun}", counted) for kind in ("", "miscible ", "immiscible ")
+            )
+
+
+def _openings(template: Template) -> Iterator[tuple[str, int]]:
+    meshed = template.tutorial.patches if template.tutorial else ()
+    for role in ("inlet", "outlet"):
+        own = [patch for patch in template.patches if role in words(patch) and "wall" not in words(patch)]
+        yield f"{role}s", len([patch for patch in own if patch in meshed] or own)
+
+
+def _parts_at_start(template: Template) -> Iterator[Definition]:
+    ball = Meaning(region=Region()) | cue("ball")
+    if template.ball or template.phases:
+        yield from ((key, meaning | ball) for key, meaning in glossary().items() if "ball" in meaning.cues)
     if template.ball and template.varies_at_start("p"):
-        found |= dict.fromkeys(_BLASTS, cue("ball", "part"))
-    return {key_of(phrase): meaning for phrase, meaning in found.items()}
+        yield from _called("blast", ball | cue("nickname"))
+    for group, region in template.pressure_sides.items():
+        yield from _called(group, Meaning(region=region) | cue("of_template") if region else cue("blocker"))
 
 
-def mark_sources(sentence: list[Token], template: Template) -> None:
-    """In "heater: 400 K" the heater is a boundary. In "a room with a heater" it only describes the case."""
-    known = sources(template)
-    for start, first in enumerate(sentence):
-        _mark_heated_side(sentence[start : start + 3], sentence[start + 1 :])
-        for phrase in (sentence[start : start + 2], [first]):
-            key = key_of(" ".join(token.text for token in phrase))
-            meaning = known.get(key) or known.get(key.removesuffix("s"))
-            later = sentence[start + len(phrase) :][:_LOOK_AHEAD]
-            is_free = not first.is_place and not first.has("filler")
-            if meaning and is_free and _has_value(later) and not _is_in_passing(sentence[:start]):
-                for token in phrase:
-                    token.meaning = cue("filler")
-                first.meaning = meaning
-                break
+def _extreme(template: Template, sign: int) -> str:
+    """The one boundary that is hotter than all others, or colder. A lone one is compared with the start."""
+    held = {patch: sign * value[0] for patch, value in template.fixed_values("T").items() if len(value) == 1}
+    if not held or template.has_face_spot:
+        return ""
+    extreme = max(held, key=held.__getitem__)
+    others = [value for patch, value in held.items() if patch != extreme]
+    others = others or [sign * value for value in template.start_of("T")]
+    return extreme if others and held[extreme] > max(others) else ""
 
 
-def _mark_heated_side(phrase: list[Token], later: list[Token]) -> None:
-    """ "Heated from below at 310 K" gives the bottom's temperature."""
-    for length in (1, 3):
-        said = _FROM_A_SIDE.fullmatch(" ".join(token.text for token in phrase[:length]))
-        if said and _has_value(later[length - 1 :]):
-            for token in phrase[:length]:
-                token.meaning = cue("filler")
-            side: Side = "bottom" if said[1].lower() == "below" else "top"
-            phrase[0].meaning = Meaning(boundary=Boundary(side=side))
+def spare_names(template: Template) -> Iterator[Definition]:
+    """Other names for a case's parts. Any meaning that a word has already comes first."""
+    pairs = {patch: own for patch in template.patches if len(own := words(patch)) == 2}
+    counts = Counter(word for word, _ in pairs.values())
+    for patch, (word, noun) in pairs.items():
+        if counts[word] == 1 and key_of(word) not in glossary() and noun in _SURFACES:
+            alone = [word] if word in ("inner", "outer") else []
+            yield from (
+                (phrase, patch_called(patch)) for phrase in (*alone, *(f"{word} {n}" for n in _SURFACES))
+            )
+        if re.fullmatch(r"(in|out)let_?[1-3]", patch) and f"{word}0" not in template.patches:
+            yield f"{('first', 'second', 'third')[int(noun) - 1]} {word}", patch_called(patch)
+    yield from _two_inlets(template)
+    if template.has_rotor:
+        yield from _called("rotor", Meaning(boundary=Boundary(role="moving_wall")) | cue("rotor"))
+    if any("freestream" in template.condition("U", patch) for patch in template.patches):
+        yield "ambient", Meaning(boundary=Boundary(role="far_field"))
+    if template.has_temperature and not (template.fixed_values("T") or template.driving_patches):
+        yield "ambient", cue("initial")
+    if len(loaded := [patch for _, patch, load in template.patch_entries("traction") if any(load)]) == 1:
+        yield from _called("loaded", patch_called(loaded[0]))
 
 
-def _has_value(later: list[Token]) -> bool:
-    for token in later:
-        if token.quantity:
-            return token.quantity.unit in ("", "K", "Pa", "m", "W/m^2")
-        if not (token.is_glue or token.subjects or token.has("heats", "initial")):
-            break
-    return False
+def _inlets(template: Template) -> list[str]:
+    return [patch for patch in template.driving_patches if "inlet" in patch.lower()]
 
 
-def _is_in_passing(earlier: list[Token]) -> bool:
-    """As in "air around the heater at 300 K", and "depth charge at 300 K"."""
-    lead = [token for token in earlier if token.text.lower() not in ("a", "an", "the")][-1:]
-    return any(token.has("past", "scenery", "case") or token.text.lower() == "depth" for token in lead)
+def _two_inlets(template: Template) -> Iterator[Definition]:
+    """By their size, which is for the mesh to tell, or by their direction."""
+    if len(inlets := _inlets(template)) != 2:
+        return
+    speeds = template.fixed_values("U")
+    axes = {
+        "".join(axis for axis, part in zip("xyz", speeds[each], strict=False) if part): each
+        for each in inlets
+    }
+    is_crossing = len(axes) == 2 and template.vertical in axes and all(len(axis) == 1 for axis in axes)
+    for group, size in (
+        ("larger", "larger"),
+        ("smaller", "smaller"),
+        *([("branch", "smaller")] * is_crossing),
+    ):
+        for word, meaning in _called(group, patch_called(f"{size} inlet")):
+            yield from ((f"{word} {noun}", meaning) for noun in ("inlet", "pipe inlet", "side inlet"))
+    for axis, patch in axes.items() if is_crossing else ():
+        yield f"{'vertical' if axis == template.vertical else 'horizontal'} inlet", patch_called(patch)
+
+
+def stream_names(template: Template) -> Iterator[tuple[str, str]]:
+    """A phrase and its patch: one of several inlets by the word that sets its name apart, or by what it carries."""
+    names = data("settings")["nicknames"]
+    for patch in inlets if len(inlets := _inlets(template)) > 1 else ():
+        own = [rest for word in words(patch) if (rest := word.removeprefix("inlet").removesuffix("inlet"))]
+        if len(own) == 1 and own[0].isalpha():
+            alike = next(
+                (listed(names[group]) for group in ("middle", "side") if own[0] in listed(names[group])), own
+            )
+            yield from ((f"{word} {noun}", patch) for word in alike for noun in listed(names["opening"]))
+            yield from [(own[0], patch)] if alike is own and own[0] not in glossary() else ()
+    loads = {name: template.fixed_values(name) for name in (*_FUELS, "O2")}
+
+    def share(patch: str, *species: str) -> float:
+        return sum(sum(loads[name].get(patch, ())) for name in species)
+
+    ranked = sorted(template.driving_patches, key=lambda patch: -share(patch, *_FUELS))
+    shares = [*(share(patch, *_FUELS) for patch in ranked), 0, 0]
+    if shares[1] >= _TRACE * shares[0]:
+        return
+    fuel, air = ranked[0], max(ranked[1:], key=lambda patch: share(patch, "O2"), default="")
+    formula = max(_FUELS, key=lambda name: share(fuel, name))
+    yield from (
+        (gas, fuel)
+        for gas, own in [(formula, formula), *data("glossary")["formulas"].items()]
+        if own == formula
+    )
+    groups = {"fuel": fuel} | ({"oxidiser": air} if share(air, "O2") else {"burner": fuel} if not air else {})
+    speeds = template.fixed_values("U")
+    if "oxidiser" in groups and sum(map(mul, speeds[fuel], speeds[air])) > 0:
+        groups |= {"coflow": air, "jet": fuel}
+    yield from ((phrase, patch) for group, patch in groups.items() for phrase in listed(names[group]))

@@ -1,137 +1,240 @@
-"""What is to be reported or drawn."""
+"""What is to be reported or drawn. A verb carries over the list that follows it."""
 
-from foam_agent.problem.requirements import Output, Requirement
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.draft import Draft
-from foam_agent.reading.rules.glossary import cue
-from foam_agent.reading.rules.places import is_point
-from foam_agent.reading.rules.quantities import along_centrelines, boundaries_in, on_boundaries
-from foam_agent.reading.rules.tokens import Token, use
+from itertools import takewhile
+from typing import Any
 
+from foam_agent.problem.requirements import Boundary, Output, Requirement
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.fields import named_fields
+from foam_agent.reading.rules.owners import WALL, boundaries_in
+from foam_agent.reading.rules.request import Request
+from foam_agent.reading.rules.tokens import Token, first, quote_of, use
 
-def outputs(clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """What is to be reported or drawn. A verb carries over the list that follows it."""
-    found: list[Output] = []
-    is_drawn = is_reported = False
-    for clause in clauses:
-        is_reported = bool(clause.cued("report")) or (
-            is_reported and (not clause.anchor or _is_sample(clause))
-        )
-        if not is_reported:
-            _as_description(clause, "pressure_gradient")
-        is_wanted = any(t.meaning.output or t.has("show", "report") for c in clauses for t in c.tokens)
-        is_drawn = bool(clause.cued("show")) or (is_drawn and not clause.cued("report"))
-        if clause.doubt or not is_wanted or (clause.anchor and not _has_point(clause)):
-            is_drawn = False
-        elif _has_point(clause):
-            found += _samples(clause, clauses, draft, is_reported=is_reported)
-        else:
-            found += _quantities(clause, draft)
-            if is_drawn or is_reported:
-                found += along_centrelines(clause, _listed_fields(clause, clauses), draft)
-            found += _pictures(clause, draft) if is_drawn else []
-            if is_reported and not is_drawn:
-                found += on_boundaries(clause, _listed_fields(clause, clauses), draft)
-    # In "the drag and the lift on the body" both are the body's.
-    placed = {each.what for each in found if each.boundary}
-    return [each for each in found if each.boundary or each.what not in placed]
+_CENTRELINES = {"+up": "vertical", "+x": "horizontal"}
+_TAKES_REFERENCE = {"force_coefficients": ("area", "length", "speed"), "nusselt": ("length",)}
 
 
-def _as_description(clause: Clause, what: str) -> None:
-    """ "Driven by a pressure gradient" asks for no number."""
-    for token in clause.tokens:
-        lead = clause.before(token)[:2]
-        is_asked = [each.text.lower() for each in lead[:1]] == ["the"] and not lead[-1].has("by", "with")
-        if token.meaning.output == what and not is_asked:
-            token.meaning = cue("kind")
-
-
-def _is_sample(clause: Clause) -> bool:
-    """Nothing but "the pressure at (1, 2)", or a further point, so that an earlier verb governs it."""
-    lead = clause.before(clause.anchor) if clause.anchor else []
-    words = [token.text.lower() for token in lead if not token.subjects and not token.has("and", "comma")]
-    is_located = (
-        not lead or words[:1] in (["at"], ["from"], ["to"]) or all(t.has("and", "comma") for t in lead)
-    )
-    return bool(clause.anchor and is_point(clause.anchor)) and is_located and set(words[1:]) <= {"the"}
-
-
-def _has_point(clause: Clause) -> bool:
-    return bool(clause.value and is_point(clause.value))
-
-
-def _fields(clause: Clause) -> dict[Token, str]:
-    return {
-        token: token.subjects[0].name
-        for token in clause.tokens
-        if token.subjects and token.subjects[0].kind == "field" and not token.used
-    }
-
-
-def _listed_fields(clause: Clause, clauses: list[Clause]) -> dict[Token, str]:
-    """In "the velocity and the pressure at the outlet" the place is that of both."""
-    index = clauses.index(clause)
-    earlier = clauses[index - 1] if index and clause.joint in ("and", "comma") else None
-    if not earlier or earlier.anchor or not _fields(clause) or not _fields(earlier):
-        return _fields(clause)
-    is_placed = any(token.is_place or token.has("centreline") for token in earlier.tokens)
-    return ({} if is_placed else _listed_fields(earlier, clauses)) | _fields(clause)
-
-
-def _quantities(clause: Clause, draft: Draft) -> list[Output]:
-    named = [token for token in clause.tokens if token.meaning.output not in ("", "probe")]
-    if not named:
+def outputs(clause: Clause) -> list[Requirement]:
+    verb = _verb_for(clause)
+    if clause.value and clause.value.has("#point"):
+        return _samples(clause) if verb or clause.having("output") else []
+    if clause.anchor:
         return []
-    use(named)
-    boundaries = boundaries_in(clause)
-    clause.take("mean")
-    found: list[Output] = []
-    for what in dict.fromkeys(token.meaning.output for token in named):
-        stated = {"quote": draft.quote(clause), "what": what, "field": "U" if what == "picture" else None}
-        is_overall = what.startswith("pressure_") and [each.name or each.role for each in boundaries] == [
-            "inlet",
-            "outlet",
-        ]
-        places = [None] if is_overall or not boundaries else boundaries
-        found += [Output.model_validate(stated | {"boundary": place}) for place in places]
+    found = _quantities(clause)
+    if verb and (fields := _listed_fields(clause)):
+        if clause.having("centreline"):
+            found += _along_centrelines(clause, fields)
+        elif verb.has("show"):
+            found += [] if clause.having("place") else _pictures(clause)
+        elif not found:
+            found += _on_boundaries(clause, fields)
     return found
 
 
-def _pictures(clause: Clause, draft: Draft) -> list[Output]:
-    fields = _fields(clause)
-    if any(token.is_place or token.has("centreline") for token in clause.tokens):
+def _verb_for(clause: Clause) -> Token | None:
+    for each in (clause, *clause.earlier):
+        if verbs := each.having("report") or each.having("show"):
+            return verbs[0]
+        if each.anchor and not _is_sample(each):
+            break
+    return None
+
+
+def _is_sample(clause: Clause) -> bool:
+    """Nothing but "the pressure at (1, 2)", or a further point."""
+    lead = [token for token in clause.before(clause.anchor) if not token.has("subjects", "joint")]
+    is_located = not lead or (lead[0].says("at", "from", "to") and all(each.says("the") for each in lead[1:]))
+    return bool(clause.anchor and clause.anchor.has("#point")) and is_located
+
+
+def _output(quote: str, what: str, **parts: Any) -> Requirement:
+    return Output.model_validate({"quote": quote, "what": what} | parts)
+
+
+def _own_fields(clause: Clause) -> dict[Token, str]:
+    return {token: name for token, name in named_fields(clause).items() if not token.used}
+
+
+def _listed_fields(clause: Clause) -> dict[Token, str]:
+    """In "the velocity and the pressure at the outlet" the place is that of both."""
+    own, earlier = _own_fields(clause), clause.previous
+    is_listed = own and clause.joint in ("and", "comma") and not earlier.anchor and _own_fields(earlier)
+    return (_listed_fields(earlier) if is_listed and not earlier.having("place", "centreline") else {}) | own
+
+
+def _boundaries(clause: Clause) -> list[Boundary]:
+    """ "The hot wall" is one wall, though no patch need bear that name."""
+    found = boundaries_in(clause.tokens)
+    telling = [token for token in clause.tokens if token.says("hot", "cold") and not token.used]
+    if telling and found == [WALL]:
+        use(telling)
+        return [Boundary(name=token.text.lower()) for token in telling]
+    return found
+
+
+def _quantities(clause: Clause) -> list[Requirement]:
+    named = [token for token in clause.having("output") if token.meaning.output != "probe"]
+    if not named:
         return []
-    use(fields)
-    return [Output(quote=draft.quote(clause), what="picture", field=name) for name in fields.values()]
-
-
-def _samples(clause: Clause, clauses: list[Clause], draft: Draft, *, is_reported: bool) -> list[Output]:
-    """Probes at points, or a profile from one point to another."""
-    line = clauses[clauses.index(clause) :]
-    run = line[
-        : next((i for i, each in enumerate(line) if i and (_fields(each) or not _has_point(each))), len(line))
+    use([*named, *clause.having("mean")])
+    boundaries = _boundaries(clause)
+    is_overall = [each.name or each.role for each in boundaries] == ["inlet", "outlet"]
+    return [
+        _output(clause.quote, what, field="U" if what == "picture" else None, boundary=place)
+        for what in dict.fromkeys(token.meaning.output for token in named)
+        for place in (
+            [None] if not boundaries or (is_overall and what.startswith("pressure_")) else boundaries
+        )
     ]
-    marks = [token for each in run for token in each.tokens if token.quantity]
-    points = [[*token.quantity.values, 0.0][:3] for token in marks if token.quantity]
-    fields = _listed_fields(clause, clauses)
-    listing = [each for each in clauses if each is clause or any(token in fields for token in each.tokens)]
-    is_asked = listing[0].cued("show", "report") or any(token.meaning.output for token in clause.tokens)
-    if not (is_asked or is_reported) or any(
-        token.quantity and token.quantity.shape != "vector" for token in marks
+
+
+def _pictures(clause: Clause) -> list[Requirement]:
+    use(fields := _own_fields(clause))
+    return [_output(clause.quote, "picture", field=name) for name in fields.values()]
+
+
+def _along_centrelines(clause: Clause, fields: dict[Token, str]) -> list[Requirement]:
+    # In "the horizontal velocity on the vertical centreline" the first axis is only a component.
+    axes = [token.meaning.axis for token in clause.having("axis") if first(clause.after(token)) not in fields]
+    require(set(axes) <= _CENTRELINES.keys())
+    use([*clause.having("centreline", "axis"), *fields])
+    ways = [*_CENTRELINES.values()] if clause.having("both_ways") else [_CENTRELINES[axis] for axis in axes]
+    return [
+        _output(clause.quote, "profile", field=name, centreline=way)
+        for name in dict.fromkeys(fields.values())
+        for way in dict.fromkeys(ways) or ["lengthwise"]
+    ]
+
+
+def _on_boundaries(clause: Clause, fields: dict[Token, str]) -> list[Requirement]:
+    """ "The mean temperature at the outlet". A peak or a profile is something else."""
+    if (
+        clause.having("peak")
+        or any(each.says("profile") for each in clause.tokens)
+        or not clause.having("boundary")
     ):
         return []
-    if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
-        use([*marks, *drops])
-        return [Output(quote=draft.quote(*run), what="pressure_drop", points=points)]
-    is_line = len(points) == 2 and bool(clause.cued("from"))
-    use([*marks, *fields, *(token for token in clause.tokens if token.meaning.output == "probe")])
-    clause.take("line")
+    use([*fields, *clause.having("mean")])
     return [
-        Output(
-            quote=draft.quote(*listing, *run),
-            what="profile" if is_line else "probe",
-            field=name,
-            points=points,
-        )
-        for name in ([*fields.values()] if fields else (None,))
+        _output(clause.quote, "average", field=name, boundary=boundary)
+        for boundary in _boundaries(clause)
+        for name in dict.fromkeys(fields.values())
     ]
+
+
+def _samples(clause: Clause) -> list[Requirement]:
+    """Probes at points, or a profile or a pressure drop from one point to another."""
+    run = [clause, *takewhile(lambda each: each.having("#point") and not _own_fields(each), clause.later)]
+    marks = [token for each in run for token in each.having("#")]
+    points = [[*token.number.values, 0.0][:3] for token in marks if token.number]
+    fields = _listed_fields(clause)
+    quote = quote_of(
+        t for each in clause.sentence if each in run or fields.keys() & each.tokens for t in each.tokens
+    )
+    use(marks)
+    if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
+        use(drops)
+        return [_output(quote, "pressure_drop", points=points)]
+    use(
+        [
+            *fields,
+            *clause.having("line"),
+            *(token for token in clause.tokens if token.meaning.output == "probe"),
+        ]
+    )
+    what = "profile" if len(points) == 2 and clause.having("from") else "probe"
+    return [_output(quote, what, field=name, points=points) for name in [*fields.values()] or [None]]
+
+
+def reference(claim: Claim, request: Request) -> list[Requirement]:
+    """`with_references` gives the value to the outputs that take one."""
+    takers = [each.what for each in request.choices if each.kind == "output"]
+    require(
+        claim.values[0] > 0 and any(claim.subject.key in _TAKES_REFERENCE.get(what, ()) for what in takers)
+    )
+    return []
+
+
+def with_references(found: list[Requirement], request: Request) -> list[Requirement]:
+    """An output is repeated under each reference's quote, so that the ledger claims its number."""
+    # In "the drag and the lift on the body" both are the body's.
+    placed = {each.what for each in found if each.kind == "output" and each.boundary}
+    result: list[Requirement] = []
+    for each in found:
+        if each.kind != "output":
+            result.append(each)
+        elif each.boundary or each.what not in placed or each.points:
+            own = [
+                one
+                for one in request.claims_on("reference")
+                if one.subject.key in _TAKES_REFERENCE.get(each.what, ())
+            ]
+            stated = each.model_copy(update={f"reference_{one.subject.key}": one.number.value for one in own})
+            result += [stated, *(stated.model_copy(update={"quote": one.clause.quote}) for one in own)]
+    return result
+
+
+def asks_in_vain(clause: Clause, request: Request) -> bool:
+    """ "Report the swirl number" does, but "compute the flow past a step" asks for no result."""
+    quotes = [each.quote for each in request.choices if each.kind == "output"]
+    if any(clause.quote in quote for quote in quotes):
+        return False
+    if not clause.earlier and not clause.anchor and _is_question(clause.whole):
+        return not any(quote in quote_of(clause.whole) for quote in quotes)
+    listed = [clause, *clause.earlier]
+    while len(listed) > 1 and not _asking(listed[0]) and listed[0].joint in ("and", "comma"):
+        listed.pop(0)
+    if not (verb := _asking(listed[0])):
+        return False
+    noun = _head_of(listed[0].after(verb))
+    if listed[0] is not clause:
+        if clause.anchor or not (noun.has("output") or _is_a_result(noun, verb, request)):
+            return False
+        noun = _head_of(clause.tokens[1:])
+    return not noun.used and _is_a_result(noun, verb, request)
+
+
+def _is_question(sentence: list[Token]) -> bool:
+    """One for a result, unlike "how does it warm up?" and "what would it look like?"."""
+    words = quote_of(sentence).lower().removeprefix("at ").split()
+    is_asked = sentence[-1].request[sentence[-1].end :].lstrip().startswith("?")
+    is_idle = words[1:2] in (["about"], ["if"], ["happens"]) or not {"look", "looks"}.isdisjoint(words)
+    is_how_much = words[:1] == ["how"] and words[1:2] not in (
+        ["do"],
+        ["does"],
+        ["would"],
+        ["will"],
+        ["is"],
+        ["can"],
+    )
+    return (
+        is_asked and not is_idle and (is_how_much or words[:1] in (["what"], ["where"], ["when"], ["what's"]))
+    )
+
+
+def _asking(clause: Clause) -> Token | None:
+    wanting = (
+        t
+        for t in clause.tokens
+        if t.is_a("wanting") and first(clause.after(t)).says("the") and not clause.anchor
+    )
+    return next(iter(clause.having("report")), None) or next(wanting, None)
+
+
+def _head_of(words: list[Token]) -> Token:
+    """The noun that ends the first phrase."""
+    ends = ("at", "past", "with", "from", "to", "by", "until", "every", "colon", "open")
+    return first([*takewhile(lambda token: not token.has(*ends), words)][::-1])
+
+
+def _is_a_result(noun: Token, verb: Token, request: Request) -> bool:
+    """An unknown word is one only after a verb of reporting, and unless it is the tutorial's name."""
+    if noun.is_a("figure") or noun.has("unmeasured") or (noun.subjects and not noun.has("glue")):
+        return True
+    tutorial = request.template.tutorial
+    return (
+        noun.has("unknown")
+        and verb.has("report")
+        and not (tutorial and noun.text.lower() in tutorial.path.lower())
+    )

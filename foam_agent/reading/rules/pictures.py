@@ -11,7 +11,7 @@ from foam_agent.pictures.survey import NotDrawableError, Survey
 from foam_agent.problem.requirements import Output
 from foam_agent.problem.units import find_quantities
 from foam_agent.protocols import FailedScript
-from foam_agent.reading.rules.glossary import glossary, key_of
+from foam_agent.reading.rules.vocabulary import glossary, key_of
 
 _VERB = re.compile(
     r"\b(?:show|plot|draw|display|render|visuali[sz]e|animate"

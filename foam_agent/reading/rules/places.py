@@ -1,276 +1,250 @@
-"""Where a value holds and which phase it is of, within a clause or carried along the sentence."""
+"""Where a field's value holds: at the place that is named, or else where the template has just one for it."""
 
-from collections.abc import Callable
-from itertools import pairwise
-from typing import Literal
+import math
 
-from foam_agent.knowledge.matching.descriptions import PASSING
+from foam_agent.knowledge.matching.descriptions import is_fitting
+from foam_agent.openfoam.molecules import MOLECULAR_START
+from foam_agent.openfoam.patches import words
 from foam_agent.problem.requirements import Boundary, Region
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.glossary import Meaning, cue
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.fills import ball_of
+from foam_agent.reading.rules.owners import FAR_FIELD, INLET, OBSTACLE, WALL, Place, holder_of, places_in
+from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
-from foam_agent.reading.rules.tokens import Token, use
+from foam_agent.reading.rules.tokens import first, having, use
+from foam_agent.reading.rules.vocabulary import Meaning, glossary, key_of
 
-Place = Boundary | Region | Literal["initial"]
-
-_LONGEST_NOUN_PHRASE = 5
-_TURBULENCE = ("k", "epsilon", "omega", "nut")
-
-
-class AmbiguousError(Exception):
-    """The clause can be read in more than one way, so it is not read at all."""
+# These are set from outside: everywhere alike, or on the one boundary that is not at zero.
+_APPLIED_FIELDS = ("B", "phi")
 
 
-def mark_scenery(sentence: list[Token]) -> None:
-    """In "flow past a cylinder at 2 m/s" the cylinder is not where the speed holds."""
-    for index, token in enumerate(sentence):
-        if token.has("part") and _is_only_named(token, sentence[:index][::-1]):
-            token.meaning = cue("scenery")
-        if token.has("past"):
-            for noun in sentence[index + 1 : index + 1 + _LONGEST_NOUN_PHRASE]:
-                if (
-                    noun.quantity
-                    or noun.has("at", "with", "comma", "and", "is")
-                    or noun.has("show", "surface")
-                ):
-                    break
-                is_solid = noun.meaning.boundary and noun.meaning.boundary.role not in ("inlet", "outlet")
-                if is_solid or noun.is_unknown or noun.has("part"):
-                    noun.meaning = cue("scenery")
-                if noun.has("scenery") and token.text.lower() in PASSING:
-                    token.meaning |= cue("kind")
+def field_name(claim: Claim, template: Template) -> str:
+    phases = [each.meaning.phase for each in claim.clause.having("phase")]
+    if claim.subject.kind == "measure":
+        return claim.subject.name
+    return template.field_of(claim.subject.name, phases[0] if len(phases) == 1 else "")
 
 
-def _is_only_named(part: Token, earlier: list[Token]) -> bool:
-    """ "With a round hole" and "through the so-and-so step" tell the case, and own no value."""
-    if earlier and earlier[0].has("case") and not part.is_place and not part.has("ball", "column"):
-        return any(token.text.lower() in ("through", "in", "on") for token in earlier[1:3])
-    if _is_step_of_the_run(part, earlier):
-        return False
-    adjectives = 1 if earlier and earlier[0].is_unknown else 0
-    return [token.text.lower() for token in earlier[adjectives : adjectives + 2]] == ["a", "with"]
+def places_of(claim: Claim, request: Request) -> list[Place]:
+    clause, holder, template = claim.clause, claim.holder, request.template
+    if holder is not clause:
+        if claim.value.has("constant") and claim.subject.key == "U":
+            return ["initial"]
+        # "Nose surface temperature 700 K" names no boundary that we know, and is not the fluid's either.
+        noun = first(clause.before(claim.name or claim.value), ("at", "is", "filler"))
+        require(not (noun.has("surface") and not noun.subjects))
+        if holder and clause.having("several"):
+            return _all_named(claim, holder, request)
+    if (
+        not holder
+        or (holder is not clause and not _carries(claim, holder, request))
+        or _is_in_a_stream(claim, template)
+    ):
+        return _usual_places(claim, request)
+    if having(clause.before(claim.value), "initial") and having(
+        clause.after(claim.value)[:1], "unknown", "case"
+    ):
+        # In "initially at 60 bar, it empties through the nozzle" the boundary belongs to the verb.
+        holder = Clause(clause.before(claim.value)[::-1])
+    places = [
+        own for place in stated_places(holder, request) for own in _in_template(place, claim, holder, request)
+    ]
+    if any(isinstance(place, Region) for place in places):
+        holder.take("half")
+        return [place for place in places if place != "initial"]
+    if places == ["initial"] and clause.having("condition") and (patch := holder_of(clause, "boundary")):
+        # "Fixed at the internal value of 1 bar" gives both.
+        places += stated_places(patch, request)
+    return places
 
 
-def _is_step_of_the_run(part: Token, earlier: list[Token]) -> bool:
-    """In "run to 10 with a step of 0.1" the step is one in time."""
-    said = [token for token in earlier[2:] if token.quantity or not (token.is_glue or token.has("comma"))]
-    if not any(each.key == "step" for each in part.subjects) or not said or not said[0].quantity:
-        return False
-    is_timed = any(each.kind == "time" for token in said[1:2] for each in token.subjects)
-    return said[0].quantity.unit == "s" or (is_timed and not said[0].quantity.unit)
+def _all_named(claim: Claim, holder: Clause, request: Request) -> list[Place]:
+    """ "Both at 320 K" is said of a list of places, or of all the inlets, named one by one."""
+    if len(places := places_in(holder.tokens)) > 1:
+        return places
+    named = {each.meaning.boundary for each in having(claim.clause.whole, "boundary")}
+    inlets = [Boundary(name=patch) for patch in request.template.driving_patches]
+    require(len(inlets) > 1 and named == set(inlets))
+    return [*inlets]
 
 
-def with_regions(sentence: list[Token], template: Template) -> list[Token]:
-    """Fold the numbers that describe a box or a ball into one token."""
-    tokens = list(sentence)
-    points = [token for token in tokens if is_point(token)]
-    if any(token.meaning.output or token.has("show", "report") for token in tokens):
-        return tokens
-    if template.phases and any(map(is_phase, tokens)):
-        tokens = _with_spans(tokens)
-    for low, high in zip(points[::2], points[1::2], strict=False):
-        first, last = tokens.index(low), tokens.index(high)
-        is_bounded = [each.text.lower()[:3] for each in (tokens[first - 1], tokens[last - 1])] == [
-            "min",
-            "max",
-        ]
-        first -= is_bounded
-        named = next((token for token in tokens[:first][::-1] if not token.is_glue), None)
-        is_value = named and any(subject.kind != "extent" for subject in named.subjects)
-        if last - first <= (4 if is_bounded else 2) and low.quantity and high.quantity and not is_value:
-            region = Region(low=list(low.quantity.values), high=list(high.quantity.values))
-            tokens[first : last + 1] = [Token(low.start, high.end, "", region=region)]
-            use(token for token in tokens[:first] if token.has("box", "column"))
-    return _with_ball(tokens, template)
+def stated_places(holder: Clause, request: Request) -> list[Place]:
+    for token in holder.having("boundary"):
+        # "The inner wall" picks some boundaries in a way unknown to us, unless the word is a stated body's.
+        word = first(holder.before(token))
+        if (word.has("unknown", "part") or word.says("hot", "cold")) and not (word.has("place") or word.used):
+            bodies = [each.quote.lower() for each in request.geometry if each.kind == "body"]
+            require(
+                token.has("role.obstacle") and bodies and all(word.text.lower() in each for each in bodies)
+            )
+            word.used = True
+    places = places_in(holder.tokens)
+    if WALL in places and holder.take("other"):
+        return [*(place for place in places if place != WALL), *_other_walls(request)]
+    return places
 
 
-def _with_spans(tokens: list[Token]) -> list[Token]:
-    """ "x 0 to 1, y 0 to 2, z 0 to 3" is a box, unless it is said of the whole domain."""
-    said = [token for token in tokens if not token.has("comma", "and", "from", "colon")]
-    for index, first in enumerate(said):
-        axes, numbers = said[index : index + 6 : 2], said[index + 1 : index + 6 : 2]
-        spans = [each.quantity.values for each in numbers if each.quantity and each.quantity.shape == "range"]
-        is_whole = any(
-            each.text.lower() == "domain" or each.has("vessel")
-            for each in said[:index]
-            if not each.has("box")
+def _other_walls(request: Request) -> list[Boundary]:
+    earlier = [
+        each.boundary
+        for each in request.bound
+        if each.kind == "boundary_value"
+        or (each.kind == "boundary_condition" and not each.condition.endswith(("empty", "wallFunction")))
+    ]
+    if all(map(request.template.has_trait, ("moving wall", "closed", "square"))) and not request.is_reshaped:
+        # The top is the lid, which is not among the walls at rest.
+        earlier = [each for each in earlier if each.side != "top"]
+    others = [Boundary(name=name) for name in request.template.walls if all(name != e.name for e in earlier)]
+    require(others and all(each.name or each.role not in (None, "wall") for each in earlier))
+    return others
+
+
+def _in_template(place: Place, claim: Claim, holder: Clause, request: Request) -> list[Place]:
+    """What a place in general words comes to in this case."""
+    template, field = request.template, claim.subject.name
+    if isinstance(place, Region):
+        return [ball_of(request) if holder.having("ball") else place]
+    if place == "initial":
+        return [place]
+    if (
+        template.varies_at_start(field)
+        and template.pressure_sides
+        and any(e.says("sides") for e in holder.tokens)
+    ):
+        return [Region(side="left"), Region(side="right")]
+    if place == Boundary(side=place.side) and not any(
+        e.says("boundary", "patch", "face", "end") for e in holder.tokens
+    ):
+        # "On the left" is a part of the domain, if the template starts this field by parts.
+        if holder.having("half") or template.varies_at_start(field):
+            return [Region(side=place.side)]
+    if place == INLET:
+        return [_the_inlet(claim, holder, request)]
+    if place == FAR_FIELD and template.has_inlet_beside_far_field and not request.is_reshaped:
+        # The free stream comes in through both.
+        return (
+            [place, INLET] if any(each.text.lower().endswith("stream") for each in holder.tokens) else [place]
         )
-        if [each.text for each in axes] == [*"xyz"] and len(spans) == 3 and not is_whole:
-            region = Region(low=[span[0] for span in spans], high=[span[1] for span in spans])
-            folded = Token(first.start, numbers[-1].end, "", region=region)
-            return [*tokens[: tokens.index(first)], folded, *tokens[tokens.index(numbers[-1]) + 1 :]]
-    return tokens
-
-
-def mark_pressure_sides(sentence: list[Token], template: Template) -> None:
-    """ "The low-pressure side" is the part that the template starts at the lower pressure."""
-    for word, name in pairwise(sentence if template.is_box_at_low_pressure() is not None else ()):
-        if word.text.lower() == "driven" and any(each.kind == "field" for each in name.subjects):
-            word.meaning = cue("low_side")
-    for token in (token for token in sentence if token.has("high_side", "low_side")):
-        if (is_low := template.is_box_at_low_pressure()) is None:
-            token.meaning = cue("kind")
-            continue
-        if token.has("low_side") == is_low:
-            token.region = Region(low=template.filled_box[:3], high=template.filled_box[3:])
-        elif side := template.half_beside_box:
-            token.region = Region(side=side)
-        token.meaning = cue("filler") if token.region else cue("blocker")
-        for noun in sentence[sentence.index(token) + 1 :][:1]:
-            noun.meaning = cue("filler") if noun.has("half", "surface") else noun.meaning
-
-
-def is_point(token: Token) -> bool:
-    return bool(token.quantity and token.quantity.shape == "vector" and token.quantity.unit in ("", "m"))
-
-
-def _with_ball(tokens: list[Token], template: Template) -> list[Token]:
-    """Where the template has a ball of its own, that gives the centre or radius that is left out."""
-    ball = next((token for token in tokens if token.has("ball")), None)
-    centre = next((token for token in tokens if is_point(token)), None)
-    name = next((t for t in tokens if any(s.key in ("radius", "diameter") for s in t.subjects)), None)
-    near = tokens[max(tokens.index(name) - 1, 0) : tokens.index(name) + 3] if name else []
-    size = next((t for t in near if t.quantity and t is not centre and t.quantity.unit in ("", "m")), None)
-    own = template.ball[0] if template.ball else Region()
-    radius = own.radius if not name else None
-    if name and size and size.quantity:
-        radius = size.quantity.value / (2 if name.subjects[0].key == "diameter" else 1)
-    middle = list(centre.quantity.values) if centre and centre.quantity else own.centre
-    if not (ball and middle and radius is not None and any(token.quantity for token in tokens)):
-        return tokens
-    parts = [token for token in (ball, centre, name, size) if token]
-    low, high = min(map(tokens.index, parts)), max(map(tokens.index, parts))
-    inside = [token for token in tokens[low:high] if token not in parts and not token.is_glue]
-    kept = [token for token in inside if not token.has("centre", "comma", "and", "with")]
-    kept = [token for token in kept if all(each.key != "start" for each in token.subjects)]
-    meaning = cue("resized") if centre or size else Meaning()
-    folded = Token(
-        tokens[low].start, tokens[high].end, "", meaning, region=Region(centre=middle, radius=radius)
-    )
-    for token in tokens[high + 1 :]:
-        lead = tokens[tokens.index(token) - 1]
-        if token.text.lower() == ball.text.lower() and (
-            lead.has("comma", "and") or lead.text.lower() == "the"
-        ):
-            token.meaning, token.region = Meaning(), folded.region
-
-    return [*tokens[:low], *kept, folded, *tokens[high + 1 :]]
-
-
-def _merged(one: Boundary, other: Boundary) -> Boundary:
-    """One boundary from two ways to name it: "the top wall", "the inlet (left)"."""
-    first, second = (each.model_dump(exclude_none=True) for each in (one, other))
-    for given, rest in ((first, second), (second, first)):
-        if given.get("role") == "wall" and ("role" in rest or "name" in rest) and given != rest:
-            del given["role"]
-        # "The free stream at the inlet".
-        if given == {"role": "far_field"} and "inlet" in str(rest).lower():
-            del given["role"]
-    if any(first[key] != second[key] for key in first.keys() & second.keys()):
-        raise AmbiguousError
-    return Boundary(**(first | second))
-
-
-def places_in(tokens: list[Token]) -> list[Place]:
-    """The places that these tokens name, now accounted for."""
-    found: list[Place] = []
-    is_parted = True
-    for token in tokens:
-        boundary = token.meaning.boundary
-        if boundary and found and not is_parted and isinstance(found[-1], Boundary):
-            found[-1] = _merged(found[-1], boundary)
-        elif place := boundary or token.region:
-            found.append(place)
-        elif token.has("initial", "rest"):
-            found.append("initial")
-        is_parted = token.has("comma", "and") or (is_parted and not token.is_place)
-    use(token for token in tokens if token.is_place)
-    # "initially" only says when, if the clause also says where.
-    is_regional = any(isinstance(place, Region) for place in found)
-    return [place for place in found if not (is_regional and place == "initial")]
-
-
-def is_place(token: Token) -> bool:
-    return token.is_place and not token.has("there")
-
-
-def is_boundary(token: Token) -> bool:
-    return token.meaning.boundary is not None
-
-
-def is_phase(token: Token) -> bool:
-    return bool(token.meaning.phase) and not token.has("denied")
-
-
-def owner_of(clause: Clause, clauses: list[Clause], is_owner: Callable[[Token], bool]) -> Clause | None:
-    """The clause whose place or phase holds for this one.
-
-    One that leads its clause carries forwards ("the inlet has a and b"), and one that trails it carries
-    backwards ("a and b at the inlet").
-    """
-    if any(map(is_owner, clause.tokens)):
-        return clause
-    if clause.parent:
-        return owner_of(clause.parent, clauses, is_owner)
-    line = [each for each in clauses if not each.parent]
-    index = line.index(clause)
-    earlier = _first_owner(line[:index][::-1], is_owner)
-    if clause.cued("there"):
-        return earlier
-    later = _first_owner(line[index + 1 :], is_owner)
-    forwards = earlier if earlier and _leads(earlier, is_owner) else None
-    # After ", and" a new list may begin, whose place comes at its end.
-    starts_anew = clause.joint == "comma" and any(token.has("and") for token in clause.tokens[:2])
-    is_joined = later and later.anchor and (later.joint in ("and", "") or starts_anew)
-    backwards = later if later and is_joined and not _leads(later, is_owner) else None
-    if backwards and _is_left_to_wall_function(clause, backwards):
-        backwards = None
-    if backwards and clause.tokens[0].text == ":":
-        # A title names no place for a value that has one of its own.
-        forwards = None
-    if (forwards and backwards) or ((forwards or backwards) and _has_strange_subject(clause)):
-        raise AmbiguousError
-    return forwards or backwards or (earlier if clause.joint == "with" else None)
-
-
-def _is_left_to_wall_function(clause: Clause, later: Clause) -> bool:
-    """In "k = 0.1, with wall functions on the walls" the walls work out their own value."""
-    is_turbulence = any(each.key in _TURBULENCE for token in clause.tokens for each in token.subjects)
-    condition = later.anchor.meaning.condition if later.anchor else ""
-    return bool(clause.value) and is_turbulence and "wallfunction" in condition.lower()
-
-
-def _has_strange_subject(clause: Clause) -> bool:
-    """In "the top is slip and the flap is fixed" the top must not stand in for the flap."""
-    return any(
-        (token.is_unknown or token.has("part")) and not token.has("scenery") and not token.used
-        for token in clause.tokens
+    return (
+        [_moving(place, claim, holder, template)]
+        if claim.subject.key == "U" and any(claim.number.values)
+        else [place]
     )
 
 
-def _first_owner(clauses: list[Clause], is_owner: Callable[[Token], bool]) -> Clause | None:
-    for clause in clauses:
-        if any(map(is_owner, clause.tokens)):
-            return None if clause.doubt else clause
-        kinds = {subject.kind for token in clause.tokens for subject in token.subjects if not subject.weak}
-        if clause.doubt or (kinds and kinds.isdisjoint(("field", "measure", "property"))):
-            return None
-    return None
+def _the_inlet(claim: Claim, holder: Clause, request: Request) -> Boundary:
+    """ "The inlet" is not all of several that the template gives different values."""
+    template = request.template
+    held = template.fixed_values(template.field_of(claim.subject.name))
+    inlets = [patch for patch in template.driving_patches if patch in held and "wall" not in patch.lower()]
+    is_plural = holder.having("several") or any(
+        each.says("inlets", "inflows", "jets") for each in holder.tokens
+    )
+    if request.is_reshaped or is_plural or len({round(math.hypot(*held[each]), 9) for each in inlets}) < 2:
+        return INLET
+    require(plain := [patch for patch in inlets if patch.lower() == "inlet"])
+    return Boundary(name=plain[0])
 
 
-def _leads(clause: Clause, is_owner: Callable[[Token], bool]) -> bool:
-    return not clause.anchor or any(map(is_owner, clause.before(clause.anchor)))
+def _moving(place: Boundary, claim: Claim, holder: Clause, template: Template) -> Boundary:
+    """A solid that is given a speed must be said to move. "The wall speed" is that of the one that does."""
+    driving = template.driving_patches
+    if place == WALL and len(driving) == 1 and "wall" in words(driving[0]):
+        require(not any(each.says("walls") for each in holder.tokens))
+        return Boundary(name=driving[0])
+    # A speed on its surface would not move a body through the mesh.
+    require(glossary().get(key_of(place.name or place.role or ""), Meaning()).boundary != OBSTACLE)
+    if (place.role in ("wall", "obstacle") and not place.side) or place.name in template.walls:
+        is_its_own = place != WALL and first(claim.clause.before(claim.name)).has("place")
+        require(is_its_own or holder.having("moves") or claim.clause.having("moves"))
+    return place
 
 
-def as_condition(sentence: list[Token]) -> None:
-    """In "treat the obstacle as a wall" the wall is what the boundary is to be, not which one."""
-    has_condition = any(token.meaning.condition for token in sentence)
-    for index, token in enumerate(sentence):
-        if has_condition and token.has("bluff") and not token.is_place and not token.subjects:
-            token.meaning = Meaning(boundary=Boundary(role="obstacle"))
-        if token.meaning.boundary != Boundary(role="wall"):
-            continue
-        earlier = sentence[:index][::-1]
-        gap = next((count for count, each in enumerate(earlier) if not each.is_glue), len(earlier))
-        if gap < len(earlier) and earlier[gap].meaning.boundary and any(t.has("is") for t in earlier[:gap]):
-            token.meaning = Meaning(condition="wall")
+def _is_in_a_stream(claim: Claim, template: Template) -> bool:
+    """An aerofoil "at 50 m/s" stands in a stream of that speed. So does a wall that the tutorial is named after."""
+    title = words(template.tutorial.name) if template.tutorial and template.driving_patches else []
+    bodies = [OBSTACLE, *(Boundary(name=wall) for wall in template.walls if wall in title)]
+    places = claim.clause.having("place")
+    is_plain = claim.subject.key == "U" and not claim.name and not claim.clause.having("moves", "turns")
+    return is_plain and bool(places) and all(each.meaning.boundary in bodies for each in places)
+
+
+def _carries(claim: Claim, holder: Clause, request: Request) -> bool:
+    """Whether a place holds on over a comma. In "hot wall 350 K, pressure 1 bar" not, since a wall sets none."""
+    clause, field, template = claim.clause, claim.subject.name, request.template
+    if holder.having("ball") and (phases := clause.having("phase")):
+        # The phase that the ball has none of is around it.
+        return not template.ball or template.ball[1:] != (
+            f"alpha.{template.phase_called(phases[0].meaning.phase)}",
+            0,
+        )
+    if clause.joint not in ("comma", "and") or holder.having("colon"):
+        return True
+    # In "left 5 bar, right 1 bar, temperature 300 K" the last value is not the last place's alone.
+    pair = [
+        each
+        for each in request.claims
+        if each.holder is each.clause and each.clause in (holder, holder.previous)
+    ]
+    if clause.joint == "comma" and holder in clause.earlier and len({each.clause for each in pair}) == 2:
+        if all(each.subject.name != field for each in pair if each.clause is not holder):
+            return False
+    names = {each.meaning.boundary.name for each in holder.tokens if each.meaning.boundary} - {None}
+    is_outlet = any("outlet" in str(each.meaning.boundary).lower() for each in holder.tokens)
+    is_selective = field in ("p", "h") or (
+        is_outlet and claim.name and not clause.having("condition") and holder.anchor
+    )
+    return not (is_selective and names and field in template.fields) or bool(
+        names & template.fixed_values(field).keys()
+    )
+
+
+def _usual_places(claim: Claim, request: Request) -> list[Place]:
+    """Where a value with no stated place belongs: on the one boundary that sets it, or else inside."""
+    template, name = request.template, claim.subject.name
+    if claim.subject.key == "angular_speed":
+        return [Boundary(role="moving_wall")]
+    if name == "U" or claim.subject.key == "turbulence_intensity":
+        return [_driver(claim, request)]
+    require(claim.subject.kind == "field")
+    fixed, start = template.fixed_values(field_name(claim, template)), template.start_of(name)
+    driven: list[Place] = [Boundary(name=patch) for patch, value in fixed.items() if any(value)]
+    if name in _APPLIED_FIELDS and any(start) and all(value == start for value in fixed.values()):
+        return ["initial", *driven]
+    if name in _APPLIED_FIELDS and len(driven) == 1:
+        return driven
+    # In "the burner at 500 K" the value is the burner's, and not that of all the fluid.
+    noun = first(claim.clause.before(claim.value), ("glue", "subjects"))
+    require(not (noun.has("thing") and not noun.has("phase") and is_fitting(noun.text)))
+    # Molecules that stream in on every side are one gas.
+    is_one_gas = template.case.has(MOLECULAR_START) and not template.walls
+    require(name != "h0" and not template.varies_at_start(name))
+    if around := [each for each in claim.clause.before(claim.value)[:3] if each.says("ambient", "room")]:
+        # The room's temperature is not that of a fuel which flows into it.
+        if name == "T" and "inertSpecie" in template.constants and len(template.driving_patches) == 1:
+            use(around)
+            return ["initial"]
+    require(len(fixed) < 2 or is_one_gas)
+    if name == "p" and template.unit_of("p") == "m^2/s^2" and fixed:
+        return [Boundary(name=next(iter(fixed)))]
+    if name == "p" and start and any(value and value != start for value in fixed.values()):
+        # This difference drives the flow, and one pressure for both would stop it.
+        require(not template.driving_patches)
+        return ["initial"]
+    return ["initial", *(Boundary(name=patch) for patch in fixed if patch not in template.walls)]
+
+
+def _driver(claim: Claim, request: Request) -> Place:
+    template = request.template
+    given = template.fixed_values(template.field_of("U"))
+    # A speed along the normal beside a vector is a side stream's.
+    driving = [
+        patch for patch in template.driving_patches if len(given[patch]) != 1
+    ] or template.driving_patches
+    if not given and claim.subject.name == "U" and template.case.has(MOLECULAR_START):
+        return "initial"
+    if len(driving) == 1 and not request.is_reshaped:
+        return Boundary(name=driving[0])
+    require(request.is_reshaped or len({tuple(given[patch]) for patch in driving}) == 1)
+    return INLET

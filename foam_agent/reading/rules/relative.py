@@ -83,7 +83,7 @@ def _viscosity(template: Template) -> tuple[str, float] | None:
 
 def _driver(subject: str, template: Template) -> str | None:
     """The one patch that drives the flow at a plain velocity, if it is of the sort that was named."""
-    patches = template.driving_patches() if "U" in template.fields else []
+    patches = template.driving_patches if "U" in template.fields else []
     if len(patches) != 1 or len(template.fixed_values("U")[patches[0]]) != 3:
         return None
     is_wall = template.has_trait("closed") or "wall" in patches[0].lower()

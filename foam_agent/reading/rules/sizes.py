@@ -1,266 +1,248 @@
-"""The size of the domain, of a column of liquid in it, and of the mesh."""
+"""The size of the domain, and the number of its cells."""
 
-from itertools import pairwise, takewhile
+from foam_agent.problem.requirements import Cells, Extent, Requirement
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.fills import is_of_a_fill
+from foam_agent.reading.rules.owners import is_tied
+from foam_agent.reading.rules.request import Request
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 
-from foam_agent.problem.requirements import Extent, Requirement, Statement
-from foam_agent.reading.rules.clauses import Clause
-from foam_agent.reading.rules.draft import Draft, Fact
-from foam_agent.reading.rules.fills import is_filled_part, resized_box
-from foam_agent.reading.rules.places import AmbiguousError, is_boundary, is_phase
-from foam_agent.reading.rules.settings import fitting_settings
-from foam_agent.reading.rules.tokens import Token, use
-
-_DOMAIN_WORDS = ("domain", "geometry")
-_FOOTPRINTS = ("floor", "footprint")
+_SIDES = ("length", "width", "height", "depth")
 _CONDUITS = ("channel", "duct", "pipe", "tube")
+_FEWEST_IN_ALL = 300
 
 
-def scale(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    factor = fact.quantity.value
-    if fact.quantity.shape != "scalar" or factor <= 0:
-        raise AmbiguousError
-    draft.scales.append((fact, 1 / factor if fact.clause.take("down") and factor > 1 else factor))
+def _words(claim: Claim) -> list[Token]:
+    return [*claim.clause.tokens, *filter(None, [claim.name])]
+
+
+def _sides(claim: Claim) -> list[str]:
+    named = (each.key for token in _words(claim) for each in token.subjects if each.kind == "extent")
+    return [*dict.fromkeys(key for key in named if key in _SIDES)] or ["length"] * len(
+        claim.clause.having("along")
+    )
+
+
+def _stated_axes(claim: Claim, request: Request) -> list[str]:
+    """The axes that the clause names, or those of the sides that it names. "Width" depends on the others."""
+    claim.clause.take("extent", "along")
+    if axes := request.axes(claim.clause):
+        return [axis for _, axis in axes]
+    claims = [each for each in request.claims_on("extent", "cells") if not is_of_a_fill(each, request)]
+    stated = {side for each in claims for side in _sides(each)}
+    vertical, plane = request.template.vertical, request.first_axes(2)
+    across = "z" if vertical == "y" else "y"
+    axis_of = {"length": plane[0], "width": plane[0], "height": vertical, "depth": across}
+    if "length" in stated:
+        axis_of["width"] = vertical if request.is_flat and "height" not in stated else across
+    if request.is_flat:
+        # A 2D cavity with only a width and a depth reaches down by that depth.
+        is_upright = stated in ({"width", "depth"}, {"length", "depth"})
+        is_deep = any(each.says("deep", "depth") for each in _words(claim))
+        axis_of["depth"] = vertical if is_upright and is_deep else next(a for a in "xyz" if a not in plane)
+    return [axis_of[side] for side in _sides(claim)]
+
+
+def _all_axes(clause: Clause, request: Request) -> list[str]:
+    shape = first(having(clause.whole, "square", "cube"))
+    return request.first_axes(2 if (shape.has("square") if shape.text else request.is_flat) else 3)
+
+
+def scale(claim: Claim, request: Request) -> list[Requirement]:
+    """The sizes take the factor, and quote it."""
+    require(request.claims_on("extent"))
+    _factor(request)
     return []
 
 
-def extent(fact: Fact, clauses: list[Clause], draft: Draft) -> list[Requirement]:
-    """Note a size of the domain for `extents`. The sizes of a column of liquid are read at once."""
-    owner = None if _footprint(fact) else _owner(fact, clauses)
-    if owner and is_filled_part(owner, clauses, draft):
-        return resized_box(fact, clauses, draft)
-    if (not owner and _may_be_anothers(fact, clauses, draft)) or _is_out_of_order(fact, owner, draft):
-        raise AmbiguousError
-    # Three sizes that stand apart from the case's name are those of the whole case.
-    is_whole = owner and owner.has("case", "kind") and owner not in fact.clause.tokens
-    is_layer = bool(owner and owner.text.lower().endswith("layer"))
-    is_before_its_noun = owner in fact.clause.after(fact.value)
-    if (is_whole and len(fact.quantity.values) == 3) or (owner and _is_plain_box(owner, draft)):
-        owner = None
-    is_of_a_part = (owner and not _is_domain(owner)) or _may_be_of_a_part(fact, owner, draft)
-    if is_of_a_part or fact.subject.key in ("radius", "diameter") or _is_position(fact):
-        raise AmbiguousError
-    axes = [axis for _, axis in draft.axes(fact.clause)]
-    words = [token for clause in clauses for token in clause.tokens]
-    shape = next((token for token in words if token.has("square", "cube")), None)
-    count = 1 if fact.quantity.shape == "range" else len(fact.quantity.values)
-    if count == 2 and not draft.is_flat and (ground := _footprint(fact)):
-        axes, ground.used = [axis for axis in "xyz" if axis != draft.template.vertical], True
-    elif count > 1:
-        axes = axes or draft.first_axes(count)
-        if len(axes) != count or (count == 2 and not (draft.is_flat or draft.is_reshaped)):
-            raise AmbiguousError
-    elif not axes and (
-        (shape and fact.subject.key != "depth") or fact.clause.take("all_axes") or fact.subject.key == "side"
-    ):
-        axes = draft.first_axes(2 if (shape.has("square") if shape else draft.is_flat) else 3)
-    elif not axes and fact.subject.key == "size":
-        # "A 10 cm cavity", where the tutorial's is square.
-        if not (is_before_its_noun and draft.template.has_trait("square")):
-            raise AmbiguousError
-        axes = draft.first_axes(2 if draft.is_flat else 3)
-    elif not axes:
-        axes = _axes_by_owner(fact, owner, draft, is_layer=is_layer)
-    use(token for token in words if token.has("square", "cube") and len(axes) > 1)
-    use(token for token in fact.clause.tokens if any(each.kind == "extent" for each in token.subjects))
-    # Any domain may be called a box.
-    use([owner] if owner and owner.has("box") else [])
-    draft.sizes.append((fact, axes))
-    return []
+def _factor(request: Request) -> float:
+    factors = set()
+    for claim in request.claims_on("scale"):
+        factor = claim.values[0]
+        require(factor > 0 and not request.is_reshaped)
+        factors.add(1 / factor if claim.clause.take("down") and factor > 1 else factor)
+    require(len(factors) < 2)
+    return next(iter(factors), 1.0)
 
 
-def _axes_by_owner(fact: Fact, owner: Token | None, draft: Draft, *, is_layer: bool) -> list[str]:
-    """A layer is deep along gravity, and a 2D channel is wide across the flow."""
-    if fact.subject.key == "depth" and is_layer:
-        return [draft.template.vertical]
-    is_conduit = owner and owner.text.lower().endswith(_CONDUITS)
-    return ["y"] if fact.subject.key == "width" and is_conduit and draft.is_flat else []
-
-
-def _may_be_of_a_part(fact: Fact, owner: Token | None, draft: Draft) -> bool:
-    """Where the case has waves, a height is the domain's only right beside a word for the domain."""
-    if all(each.quantity != f"extent.{fact.subject.key}" for each, _ in fitting_settings(draft.template)):
-        return False
-    words = [
-        token
-        for token in fact.clause.tokens
-        if not token.has("is", "of") and token.text.lower() not in ("the", "a")
+def extent(claim: Claim, request: Request) -> list[Requirement]:
+    clause, is_range = claim.clause, claim.number.shape == "range"
+    lengths = [float(f"{value * _factor(request):.12g}") for value in claim.number.values]
+    axes = _footprint(claim, request) or _axes_of_size(claim, request)
+    require(is_range or len(lengths) in (1, len(axes)))
+    use(having(clause.whole, "square", "cube") if len(axes) > 1 else ())
+    quote = quote_of(token for each in (claim, *request.claims_on("scale")) for token in each.clause.tokens)
+    return [
+        Extent.model_validate(
+            {"quote": quote, "axis": axis}
+            | (
+                {"size": lengths[1] - lengths[0], "start": lengths[0]}
+                if is_range
+                else {"size": lengths[index % len(lengths)]}
+            )
+        )
+        for index, axis in enumerate(axes)
     ]
-    return not any(owner in pair and (fact.name in pair or fact.value in pair) for pair in pairwise(words))
 
 
-def _may_be_of_an_output(fact: Fact, clauses: list[Clause]) -> bool:
-    """In "plot U, x from 0 to 0.2" the range is the picture's."""
-    earlier = (token for clause in clauses[: clauses.index(fact.clause)] for token in clause.tokens)
-    return fact.quantity.shape == "range" and any(
-        each.has("show", "report") or each.meaning.output for each in earlier
+def _footprint(claim: Claim, request: Request) -> list[str]:
+    """The level axes, for "a 4 x 3 m floor"."""
+    thing = claim.thing
+    if not (thing and thing.says("floor", "footprint") and len(claim.number.values) == 2) or request.is_flat:
+        return []
+    thing.used = True
+    return [axis for axis in "xyz" if axis != request.template.vertical]
+
+
+def _axes_of_size(claim: Claim, request: Request) -> list[str]:
+    clause, key, template = claim.clause, claim.subject.key, request.template
+    owner = claim.thing or Token("", 0, 0)
+    require(key not in ("radius", "diameter") and _is_of_the_domain(claim, request))
+    # In "12 m/s at a height of 30 m" the height says where.
+    require(not (key in ("height", "depth") and not clause.joint and clause.tokens[0].says("at")))
+    use([owner] if owner.has("box") else [])
+    is_named, axes = bool(clause.having("axis")), _stated_axes(claim, request)
+    if claim.value.has("#product", "#vector"):
+        sizes = claim.number.values
+        require(len(sizes) == 3 or request.is_flat or request.is_reshaped)
+        # A room of "6 x 4 x 3 m" is most likely 3 m high, though y is up.
+        is_room = owner.text.lower().endswith("room") and not request.is_flat and template.vertical == "y"
+        require(axes or not (is_room and sizes[-1] < sizes[1]))
+        return axes or request.first_axes(len(sizes))
+    if is_named:
+        return axes
+    is_square = template.has_trait("square") and len(request.claims_on("extent")) == 1
+    # "A 10 cm cavity", or one that is given only "L = 1 m", stays a square.
+    is_any_side = (
+        owner in clause.after(claim.value)
+        if key == "size"
+        else claim.name and claim.name.text in ("L", "across")
     )
+    if (
+        (having(clause.whole, "square", "cube") and key != "depth")
+        or clause.take("all_axes")
+        or key == "side"
+        or (is_square and is_any_side)
+    ):
+        return _all_axes(clause, request)
+    require(len(axes) == 1)
+    # A layer is deep along gravity, and a 2D channel is wide across the flow.
+    if key == "depth" and owner.text.lower().endswith("layer"):
+        return [template.vertical]
+    return ["y"] if key == "width" and owner.text.lower().endswith(_CONDUITS) and request.is_flat else axes
 
 
-def _may_be_anothers(fact: Fact, clauses: list[Clause], draft: Draft) -> bool:
-    """With no owner, "its height", or a bare one in a case with parts, must follow a size of the domain."""
-    if _may_be_of_an_output(fact, clauses):
+def _is_of_the_domain(claim: Claim, request: Request) -> bool:
+    clause, owner, template = claim.clause, claim.thing, request.template
+    if claim.value.has("#range") and having(
+        (t for each in clause.earlier for t in each.tokens), "show", "report", "output"
+    ):
+        # In "plot U, x from 0 to 0.2" the range is the picture's.
+        return False
+    if any(each.setting.quantity == claim.subject.id for each in template.settings):
+        # Where the case has waves, a height is the domain's only right beside a word for the domain.
+        return bool(owner and _is_domain(owner) and is_tied(owner, clause, claim.value, claim.name))
+    if claim.lead.says("covering", "spanning") and having(clause.previous.tokens + clause.tokens, "cells"):
         return True
-    if draft.sizes or draft.is_reshaped:
-        return False
-    is_bare = fact.subject.key in ("length", "height", "width") and fact.quantity.shape == "scalar"
-    is_bare &= not any(token.meaning.axis for token in fact.clause.tokens)
-    template = draft.template
-    has_parts = bool(template.phases or (template.tutorial and not template.has_trait("rectangular")))
-    return (is_bare and has_parts) or clauses[0].tokens[0].text.lower() in ("it", "its", "their", "they")
-
-
-def _is_out_of_order(fact: Fact, owner: Token | None, draft: Draft) -> bool:
-    """A room of "6 x 4 x 3 m" is most likely 3 m high, though y is up."""
-    sizes = fact.quantity.values
-    if len(sizes) != 3 or any(token.meaning.axis for token in fact.clause.tokens):
-        return False
-    is_room = bool(owner and owner.text.lower().endswith("room")) and not draft.is_flat
-    return is_room and draft.template.vertical == "y" and sizes[2] < sizes[1]
-
-
-def _is_position(fact: Fact) -> bool:
-    """In "12 m/s at a height of 30 m" the height says where, and is not the domain's."""
-    clause = fact.clause
-    opens_with_at = not clause.joint and clause.tokens[0].text.lower() == "at"
-    return opens_with_at and fact.subject.key in ("height", "depth")
-
-
-def _footprint(fact: Fact) -> Token | None:
-    """The word that makes two sizes the level ones: "a 4 x 3 m floor"."""
-    near = fact.clause.after(fact.value)[:1] + fact.clause.before(fact.value)[:2]
-    return next(
-        (each for each in near if each.text.lower() in _FOOTPRINTS and len(fact.quantity.values) == 2), None
-    )
+    traits = template.tutorial.traits if template.tutorial else ("rectangular",)
+    is_one_box = "rectangular" in traits and not template.phases
+    if not owner:
+        # "Its height", or a bare one in a case with parts, must follow a size of the domain.
+        is_bare = claim.subject.key in _SIDES[:3] and claim.value.has("#scalar") and not clause.having("axis")
+        is_doubtful = (is_bare and not is_one_box) or clause.whole[0].says("it", "its", "their", "they")
+        return not is_doubtful or request.is_reshaped or any(each.kind == "extent" for each in request.bound)
+    if owner.has("case", "kind") or owner.says("layer"):
+        # The name of a case stands for its domain where it has nothing else with a size, or for three sizes.
+        is_bare = (
+            is_one_box and {"porous", "particle", "obstacle"}.isdisjoint(traits) and not template.filled_box
+        )
+        if (is_bare and template.tutorial) or (owner not in clause.tokens and len(claim.number.values) == 3):
+            return True
+    return _is_domain(owner)
 
 
 def _is_domain(token: Token) -> bool:
-    return token.has("vessel") or token.text.lower() in _DOMAIN_WORDS
+    return token.has("vessel") or token.says("domain", "geometry")
 
 
-def _is_plain_box(owner: Token, draft: Draft) -> bool:
-    """Whether the word names a case that is one box of one fluid, and so has nothing else with a size."""
-    traits = draft.template.tutorial.traits if draft.template.tutorial else ()
-    is_named = owner.has("case", "kind") or owner.text.lower() == "layer"
-    is_bare = "rectangular" in traits and {"porous", "particle", "obstacle"}.isdisjoint(traits)
-    return is_named and is_bare and not draft.template.phases and not draft.template.filled_box
-
-
-def _is_noun(token: Token) -> bool:
-    is_thing = token.is_unknown or token.meaning.boundary or token.has("part", "kind", "case", "scenery")
-    return bool(is_thing or token.meaning.owns) or _is_domain(token) or is_phase(token)
-
-
-def _is_what_the_mesh_covers(fact: Fact, clauses: list[Clause]) -> bool:
-    """In "60 x 30 cells covering 4 x 1 m" the sizes are the domain's, whatever was named before."""
-    tokens = [token for clause in clauses for token in clause.tokens]
-    lead = tokens[: tokens.index(fact.value)][-2:]
-    if len(lead) < 2 or fact.quantity.shape != "product" or any(map(_is_noun, fact.clause.after(fact.value))):
-        return False
-    is_mesh = any(subject.kind == "cells" for subject in lead[0].subjects)
-    return is_mesh and lead[1].text.lower() in ("covering", "spanning")
-
-
-def _noun_of_adjective(fact: Fact, clauses: list[Clause]) -> Token | None:
-    """As in "4 cm wide burners", and in "a 1 m high hot wall at 320 K", where it is in the next clause."""
-    following = [each for each in clauses[clauses.index(fact.clause) + 1 :][:1] if not each.joint]
-    after = fact.clause.after(fact.value) + [token for each in following for token in each.tokens]
-    has_article = [token.text.lower() for token in fact.clause.before(fact.value)[:1]] in (["a"], ["an"])
-    if len(after) < 2 or after[0] is not fact.name or not (has_article or not following):
-        return None
-    if after[1].is_unknown and len(after) == 2:
-        return after[1]
-    return next(filter(is_boundary, takewhile(lambda token: not token.is_glue, after[1:3])), None)
-
-
-def _owner(fact: Fact, clauses: list[Clause]) -> Token | None:
-    """The thing whose size this is: the noun that follows ("a 2 m long tube"), or else the last before."""
-    clause = fact.clause
-    leading = [token.text.lower() for token in clause.before(fact.value)[:2]]
-    if _is_what_the_mesh_covers(fact, clauses):
-        return None
-    # "A step of height 2 m in a channel" gives the step's, whatever follows.
-    is_of_what_precedes = leading[1:] == ["of"] and clause.before(fact.value)[0] is fact.name
-    if noun := _noun_of_adjective(fact, clauses):
-        return noun
-    for token in [] if is_of_what_precedes else clause.after(fact.value):
-        if token.has("square", "cube") and leading in (["a", "in"], ["an", "in"]):
-            return None
-        if (
-            token.is_unknown
-            and leading[:1] not in (["a"], ["an"], ["the"])
-            and not clause.before(token)[0].has("of")
-        ):
-            break
-        if _is_noun(token):
-            is_attribute = token.has("kind", "case") and any(map(_is_domain, clause.after(token)[:1]))
-            return clause.after(token)[0] if is_attribute else token
-        if token.has("with", "past") or (token.has("at") and not token.has("of")):
-            break
-    earlier = [
-        token
-        for each in clauses[: clauses.index(clause)]
-        if not each.anchor
-        or any(s.kind in ("extent", "cells") for t in each.tokens for s in t.subjects)
-        or (each.anchor.quantity and each.anchor.quantity.unit == "m")
-        for token in each.tokens
-    ]
-    nouns = filter(_is_noun, clause.before(fact.value) + earlier[::-1])
-    return next((noun for noun in nouns if not (noun.used and noun.text.lower() in _FOOTPRINTS)), None)
-
-
-def corners_of_domain(clause: Clause, draft: Draft) -> list[Requirement]:
+def corners_of_domain(clause: Clause, request: Request) -> list[Requirement]:
     """ "The domain runs from (0, 0, 0) to (2, 1, 1)"."""
-    token = next((token for token in clause.tokens if token.region and not token.used), None)
-    if not token or not token.region or not token.region.low or not token.region.high:
+    box = first(token for token in clause.having("region") if not token.used)
+    nouns = [
+        token for token in clause.tokens if token is not box and (token.has("thing") or _is_domain(token))
+    ]
+    region = box.meaning.region
+    if not (region and region.low and region.high and nouns and all(map(_is_domain, nouns))):
         return []
-    nouns = list(filter(_is_noun, clause.tokens))
-    if not nouns or not all(map(_is_domain, nouns)) or len(token.region.low) != len(token.region.high):
-        return []
-    token.used = True
+    require(len(region.low) == len(region.high))
+    box.used = True
     return [
-        Extent.model_validate({"quote": draft.quote(clause), "axis": axis, "size": high - low, "start": low})
-        for axis, low, high in zip("xyz", token.region.low, token.region.high, strict=False)
+        Extent.model_validate({"quote": clause.quote, "axis": axis, "size": high - low, "start": low})
+        for axis, low, high in zip("xyz", region.low, region.high, strict=False)
     ]
 
 
-def axis_of(side: str, stated: set[str], draft: Draft) -> str:
-    vertical = draft.template.vertical
-    across = "z" if vertical == "y" else "y"
-    if side == "width" and "length" in stated:
-        return vertical if draft.is_flat and "height" not in stated else across
-    plane = draft.first_axes(2)
-    if side == "depth" and draft.is_flat:
-        return next(axis for axis in "xyz" if axis not in plane)
-    return {"length": plane[0], "width": plane[0], "height": vertical}.get(side, across)
+def cells(claim: Claim, request: Request) -> list[Requirement]:
+    clause, counts = claim.clause, [int(value) for value in claim.number.values]
+    require(all(token.has("all_axes") for token in clause.having("boundary")))
+    bound = "at_most" if clause.take("at_most") else "about" if clause.take("about") else "exactly"
+    axes = _axes_of_count(claim, request)
+    require(len(counts) in (1, len(axes)))
+    if not axes:
+        # "40 cells round the hole" is no count of all the cells, and "resolution 64" hardly is.
+        is_partial = any(
+            each.says("through", "around", "round", "between", "over") for each in clause.after(claim.value)
+        )
+        is_few = claim.subject.weak and counts[0] < _FEWEST_IN_ALL and not request.template.has_trait("1D")
+        require(counts != [1] and not is_partial and not is_few)
+    return [
+        Cells.model_validate(
+            {"quote": clause.quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
+        )
+        for index, axis in enumerate(axes or [None])
+    ]
 
 
-def _is_of_any_side(fact: Fact, draft: Draft) -> bool:
-    """A square that is given only "L = 1 m", or "1 m across", stays a square."""
-    return bool(fact.name and fact.name.text in ("L", "across") and draft.template.has_trait("square"))
+def _axes_of_count(claim: Claim, request: Request) -> list[str]:
+    clause, count = claim.clause, len(claim.number.values)
+    if clause.take("level_axes"):
+        return [axis for axis in "xyz" if axis != ("z" if request.is_flat else request.template.vertical)]
+    if clause.take("all_axes"):
+        is_solid = having(clause.whole, "cube") or not request.is_flat
+        return request.first_axes(3 if is_solid else 2)
+    if axes := _stated_axes(claim, request):
+        require(not (clause.having("several") and len(axes) == count == 1))
+        return axes
+    if count > 1:
+        return request.first_axes(count)
+    if clause.take("across"):
+        return _across(claim, request)
+    if claim.number.value == 1 and any(t.meaning.axis == "+z" or t.has("extent.depth") for t in clause.whole):
+        return ["z"]
+    return _along_size(claim, request)
 
 
-def extents(draft: Draft) -> list[Requirement]:
-    """The domain's sizes, once the whole request has been read."""
-    factors = {factor for _, factor in draft.scales}
-    if len(factors) > 1 or (factors and (not draft.sizes or draft.is_reshaped)):
-        facts = [fact for fact, _ in (*draft.sizes, *draft.scales)]
-        return [Statement(quote=draft.quote(fact.clause)) for fact in facts]
-    factor = next(iter(factors), 1.0)
-    stated = {fact.subject.key for fact, _ in draft.sizes}
-    is_upright = stated in ({"width", "depth"}, {"length", "depth"}) and draft.is_flat
-    found: list[Requirement] = []
-    for fact, stated_axes in draft.sizes:
-        axes = stated_axes
-        quote = draft.quote(fact.clause, *(each.clause for each, _ in draft.scales))
-        lengths = [float(f"{value * factor:.12g}") for value in fact.quantity.values]
-        is_range = fact.quantity.shape == "range"
-        if not axes and len(draft.sizes) == 1 and _is_of_any_side(fact, draft):
-            axes = draft.first_axes(2 if draft.is_flat else 3)
-        if is_upright and not axes and fact.name and fact.name.text.lower() in ("deep", "depth"):
-            # A 2D cavity with a width and a depth reaches down by that depth.
-            axes = [draft.template.vertical]
-        for index, axis in enumerate(axes or [axis_of(fact.subject.key, stated, draft)]):
-            size = lengths[1] - lengths[0] if is_range else lengths[index % len(lengths)]
-            start = lengths[0] if is_range else None
-            found.append(Extent.model_validate({"quote": quote, "axis": axis, "size": size, "start": start}))
-    return found
+def _across(claim: Claim, request: Request) -> list[str]:
+    """The axis that the other counts leave. Alone, "across" may mean each side, and in 3D either of two."""
+    others = [each for each in request.claims_on("cells") if each is not claim and each.value.has("#scalar")]
+    taken = {axis for each in others for axis in _stated_axes(each, request)}
+    if claim.thing and claim.thing.says(*_CONDUITS):
+        taken.add("x")
+    left = [axis for axis in request.first_axes(2 if request.is_flat else 3) if axis not in taken]
+    require(len(left) == 1)
+    return left
+
+
+def _along_size(claim: Claim, request: Request) -> list[str]:
+    """The axis of the size beside a count: "90 cells along the 9 m length", "2 m wide (40 cells), ..."."""
+    sizes = {each.clause: each for each in request.claims_on("extent") if each.value.has("#scalar", "#range")}
+    following = next(iter(claim.clause.later), Clause())
+    require(not first(following.tokens).says("by", "x"))
+    if first(following.tokens).says("along", "across", "over") and following.having("#scalar"):
+        axes = _stated_axes(sizes[following], request) if following in sizes else []
+        require(len(axes) == 1)
+        return axes
+    # A lone count after the sizes is that of all the cells.
+    sided = [each for each in request.claims_on("cells") if each.clause.previous in sizes]
+    return _stated_axes(sizes[claim.clause.previous], request) if claim in sided and len(sided) > 1 else []

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam import values
@@ -16,6 +18,7 @@ from foam_agent.openfoam.inputs import common_name, is_steady, own_name, plain_d
 from foam_agent.openfoam.materials import GASES, listed_phases
 from foam_agent.problem.requirements import Region
 from foam_agent.problem.unit_names import ELECTRICAL, si_name
+from foam_agent.reading.rules.vocabulary import Entry, Setting, Subject, data
 
 SET_FIELDS = "system/setFieldsDict"
 
@@ -54,30 +57,71 @@ class Template:
         return list(names)
 
     @cached_property
-    def entries(self) -> list[tuple[str, str, str]]:
-        """File, path and value of each plain setting and constant."""
+    def entries(self) -> list[Entry]:
+        """Each plain setting and constant."""
         files = self.case.files("constant") + [
             file for file in self.case.files("system") if _SETTINGS.fullmatch(file.rpartition("/")[2])
         ]
         return [
-            (file, path, value)
+            Entry(file, path, value)
             for file, tree in plain_dictionaries(self.case, files)
             for path, value in _leaves(tree)
         ]
 
     @cached_property
-    def start_entries(self) -> list[tuple[str, str, str]]:
+    def start_entries(self) -> list[Entry]:
         """The same for the utilities that make the initial state, and in a list of one dictionary."""
         files = [file for file in self.case.files("system") if _STARTS.search(file)]
         listed = [
-            (file, f"{path}/0/{key}", own)
+            Entry(file, f"{path}/0/{key}", own)
             for file, path, value in self.entries
             if re.fullmatch(r"\(\s*\{[^{}]*\}\s*\)", value)
             for key, own in re.findall(r"(\w+)\s+([^;]+);", value)
         ]
         return listed + [
-            (file, *leaf) for file, tree in plain_dictionaries(self.case, files) for leaf in _leaves(tree)
+            Entry(file, *leaf)
+            for file, tree in plain_dictionaries(self.case, files)
+            for leaf in _leaves(tree)
         ]
+
+    @cached_property
+    def settings(self) -> list[Subject]:
+        """The entries that have a name in plain words; see settings.toml."""
+        places = {f"{each.file}:{each.path}": each for each in (*self.entries, *self.start_entries)}
+        found = []
+        for own in data("settings")["setting"]:
+            setting = Setting(**own | {"units": tuple(own.get("units", ()))})
+            fitting = tuple(places[place] for place in filter(re.compile(setting.entry).search, places))
+            is_one = len({each.file for each in fitting} if setting.every else fitting) == 1
+            if is_one and self.fits(setting.beside, setting.unless):
+                path = fitting[0].path
+                found.append(Subject("entry", path, path, setting.units, entries=fitting, setting=setting))
+        return found
+
+    def fits(self, beside: str, unless: str) -> bool:
+        return bool(re.search(f"(?m){beside}", self._facts)) and not (
+            unless and re.search(f"(?m){unless}", self._facts)
+        )
+
+    @cached_property
+    def _facts(self) -> str:
+        entries = (*self.entries, *self.start_entries)
+        return "\n".join(
+            [f"{file}:{path}" for file, path, _ in entries]
+            + [f"{file}:{path}={value}" for file, path, value in entries if value.isidentifier()]
+            + [f"0/{field}" for field in self.fields]
+            + [f"type={self.condition(field, patch)}" for field in self.fields for patch in self.patches]
+            + [f"fills={kind}" for kind in re.findall(r"\w+To(?:Cell|Face)", self.regions)]
+        )
+
+    @cached_property
+    def regions(self) -> str:
+        """What setFields fills."""
+        return self.case.get(SET_FIELDS, "regions") or ""
+
+    @cached_property
+    def vertices(self) -> NDArray[np.float64] | None:
+        return blocks.vertices if (blocks := Blocks.of(self.case)) else None
 
     @cached_property
     def has_temperature(self) -> bool:
@@ -104,8 +148,7 @@ class Template:
     @cached_property
     def is_flat(self) -> bool:
         mesh = "system/blockMeshDict"
-        kinds = {self.condition(field, patch) for field in self.fields for patch in self.patches}
-        return "empty" in kinds or (self.case.has(mesh) and "empty" in self.case.text(mesh))
+        return self.fits("^type=empty$", "") or (self.case.has(mesh) and "empty" in self.case.text(mesh))
 
     @cached_property
     def plane(self) -> str:
@@ -122,37 +165,39 @@ class Template:
     @cached_property
     def filled_box(self) -> list[float]:
         """The two corners of the box that setFields fills, if there is just one."""
-        boxes = re.findall(r"\bbox\s+(\([^;]*);", self.case.get(SET_FIELDS, "regions") or "")
+        boxes = re.findall(r"\bbox\s+(\([^;]*);", self.regions)
         return values.numbers(boxes[0]) if len(boxes) == 1 else []
 
     @cached_property
-    def half_beside_box(self) -> Literal["left", "right"] | None:
-        """The other half of the domain, if that box is one half of it along x."""
-        blocks = Blocks.of(self.case) if self.filled_box else None
-        if not blocks or blocks.vertices is None:
-            return None
-        low, high = blocks.vertices[:, 0].min(), blocks.vertices[:, 0].max()
+    def pressure_sides(self) -> dict[str, Region | None]:
+        """Where setFields gives one box another pressure than the rest. That has a name if it is one half."""
+        pressures = values.numbers(
+            " ".join(re.findall(r"FieldValue p (\S+)", as_text(self.case.tree(SET_FIELDS))))
+        )
+        if len(pressures) != 2 or len(self.filled_box) != 6 or self.vertices is None:
+            return {}
+        low, high = self.vertices[:, 0].min(), self.vertices[:, 0].max()
         start, end = ((x - low) / (high - low) for x in self.filled_box[::3])
-        if math.isclose(start, 0.5) and end >= 1:
-            return "left"
-        return "right" if math.isclose(end, 0.5) and start <= 0 else None
+        rest = Region(side="left") if math.isclose(start, 0.5) and end >= 1 else None
+        rest = Region(side="right") if math.isclose(end, 0.5) and start <= 0 else rest
+        box = Region(low=self.filled_box[:3], high=self.filled_box[3:])
+        sides = (box, rest) if pressures[1] < pressures[0] else (rest, box)
+        return dict(zip(("low_pressure", "high_pressure"), sides, strict=True))
 
     @cached_property
     def filling(self) -> tuple[str, float] | None:
         """The first volume fraction that setFields gives a box, with its value."""
-        regions = self.case.get(SET_FIELDS, "regions") or ""
-        setting = re.search(_FRACTION, regions.partition("boxToCell")[2])
+        setting = re.search(_FRACTION, self.regions.partition("boxToCell")[2])
         return (setting[1], float(setting[2])) if setting else None
 
     @cached_property
     def ball(self) -> tuple[Region, str, float] | None:
         """The one sphere that setFields fills, with the phase or else the first field that it sets."""
-        regions = self.case.get(SET_FIELDS, "regions") or ""
-        inside = regions.partition("sphereToCell")[2].partition("}")[0]
-        centre = re.search(r"\b(?:origin|centre)\s+(\([^;]*);", regions)
-        radius = re.search(r"\bradius\s+([^;]*);", regions)
+        inside = self.regions.partition("sphereToCell")[2].partition("}")[0]
+        centre = re.search(r"\b(?:origin|centre)\s+(\([^;]*);", self.regions)
+        radius = re.search(r"\bradius\s+([^;]*);", self.regions)
         setting = re.search(_FRACTION, inside) or re.search(r"ScalarFieldValue (\S+) ([-+\d.e]+)", inside)
-        if regions.count("sphereToCell") != 1 or not (centre and radius and setting):
+        if self.regions.count("sphereToCell") != 1 or not (centre and radius and setting):
             return None
         region = Region(centre=values.numbers(centre[1]), radius=values.number(radius[1]))
         return region, setting[1], float(setting[2])
@@ -160,7 +205,7 @@ class Template:
     @cached_property
     def has_face_spot(self) -> bool:
         """Whether setFields paints a part of a boundary."""
-        return "ToFace" in (self.case.get(SET_FIELDS, "regions") or "")
+        return "ToFace" in self.regions
 
     @cached_property
     def adapts_step(self) -> bool:
@@ -197,14 +242,7 @@ class Template:
         return values.numbers(text) if text.startswith("uniform") else []
 
     def varies_at_start(self, field: str) -> bool:
-        regions = self.case.get(SET_FIELDS, "regions") or ""
-        return "ToCell" in regions and f"FieldValue {field} " in regions
-
-    def is_box_at_low_pressure(self) -> bool | None:
-        """Whether setFields gives its one box less pressure than the rest; None if it does no such thing."""
-        pressures = re.findall(r"FieldValue p (\S+)", as_text(self.case.tree(SET_FIELDS)))
-        numbers = values.numbers(" ".join(pressures))
-        return numbers[1] < numbers[0] if len(numbers) == 2 and len(self.filled_box) == 6 else None
+        return "ToCell" in self.regions and f"FieldValue {field} " in self.regions
 
     def patch_entries(self, keyword: str) -> list[tuple[str, str, list[float]]]:
         """Field, patch and value wherever a boundary condition has this keyword."""
@@ -216,9 +254,6 @@ class Template:
             for field, patch, entry in entries
             if keyword in entry
         ]
-
-    def is_kinematic(self) -> bool:
-        return self.unit_of("p") == "m^2/s^2"
 
     def unit_of(self, field: str) -> str | None:
         return unit_in(as_text(self.fields.get(field, {}).get("dimensions", "")))
@@ -240,11 +275,18 @@ class Template:
                 )
         return found
 
+    @cached_property
     def driving_patches(self) -> list[str]:
         return [
             patch for patch, value in self.fixed_values(self.field_of("U")).items() if any(value) or not value
         ]
 
+    @cached_property
+    def has_inlet_beside_far_field(self) -> bool:
+        is_fixed = any(self.condition("U", patch) == "fixedValue" for patch in self.driving_patches)
+        return is_fixed and any("freestream" in self.condition("U", patch).lower() for patch in self.patches)
+
+    @cached_property
     def walls(self) -> list[str]:
         fixed = self.fixed_values("U")
         still = {patch for patch, value in fixed.items() if value and not any(value)}

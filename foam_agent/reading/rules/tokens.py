@@ -1,21 +1,31 @@
-"""Cut a request into sentences of quantities and known phrases."""
+"""Cut a request into sentences of numbers and known phrases. Every word and mark belongs to one token."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from foam_agent.errors import RefusedError
-from foam_agent.problem.requirements import Region
 from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
-from foam_agent.reading.rules.glossary import Meaning, Subject, cue, is_small_talk, key_of
-from foam_agent.reading.rules.shorthand import STOP_OF_ABBREVIATION, in_full, subscript_of
+from foam_agent.reading.rules.vocabulary import (
+    Lexicon,
+    Meaning,
+    Subject,
+    classes_of,
+    cue,
+    data,
+    in_full,
+    is_small_talk,
+    key_of,
+    subjects,
+)
 
 MAX_SENTENCE_WORDS = 400
 """Rules compare a sentence's words with each other, so their time grows with its square."""
 
 _LONGEST_PHRASE = 6
 _PIECE = re.compile(
-    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b"
+    r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bdiv\(\w*phi, ?U\)"
     r"|\bfront ?[/+&] ?back\b|\bCp ?/ ?Cv\b|\bw/o?|\balpha\.\w+|\w+(?:['’](?:s|t|d|m|ve|ll|re)\b)?"
     r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:@]|\.(?=\s|$)| [-–—] |—",
     re.IGNORECASE,
@@ -23,68 +33,103 @@ _PIECE = re.compile(
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
 _MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open", ")": "close", ":": "colon"}
 _ENDS = (".", ";", "!", "?", "\n")
-_SOLVER = re.compile(r"(?!open)\w+foam", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
 _WRAP_COLUMN = 60
+_STOP_WITHIN = re.compile(
+    r"(?<!cells )\b(?i:max|approx|i\.e)\.(?=,? \w)|\b(\w+)\.(?= ?[=:]| [a-z]|\s\d(?![.)] ))"
+)
 _STRANGE_UNIT = re.compile(r"(?: ?(?!w/)[^\W\d]{1,3}\d?)?/[^\W\d]")
-# What two words may spell by accident, such as "are a".
-_ACCIDENTS = (
-    "at", "as", "is", "an", "area", "into", "nut", "rest", "lx", "they", "them", "then", "there", "any",
-    "top", "incompressible", "inflow", "solid", "up", "not", "non", "taken", "given", "apart", "gas", "tall",
-)  # fmt: skip
+_INTERVAL = re.compile(r" ?(?:(?:≤|<=?) ?(?P<of>[txyz]) ?(?:≤|<=?)|-{1,2}>|→) ?")
+_SUBSCRIPTED = re.compile(r"([^\W_]+)_(\w+)|([UVTPup])(\w\w+)|(T)([hcwHCLR])|(p)([LR])|(U)([xyz])")
 
 
 @dataclass(eq=False)
 class Token:
+    request: str = field(repr=False)
     start: int
     end: int
-    text: str
     meaning: Meaning = field(default_factory=Meaning)
-    quantity: Quantity | None = None
-    region: Region | None = None
+    number: Quantity | None = None
     used: bool = False
     """Whether a requirement accounts for it."""
     is_borrowed: bool = False
     """A copy of a word in the heading above."""
-    is_assigned: bool = False
-    """An equals sign follows, so the word names the next value and not the last."""
 
-    def has(self, *cues: str) -> bool:
-        return not self.meaning.cues.isdisjoint(cues)
+    @property
+    def text(self) -> str:
+        return self.request[self.start : self.end].strip()
+
+    @property
+    def word(self) -> str:
+        """As senses.toml spells it."""
+        return re.sub(r"[\s-]+", "_", self.text.lower())
 
     @property
     def subjects(self) -> tuple[Subject, ...]:
         return self.meaning.subjects
 
     @property
-    def is_unknown(self) -> bool:
-        return self.meaning == Meaning() and not self.quantity and not self.region
+    def labels(self) -> frozenset[str]:
+        return self.meaning.labels | _labels_of(self.number) if self.number else self.meaning.labels
 
-    @property
-    def is_place(self) -> bool:
-        return bool(self.meaning.boundary or self.region or self.has("initial", "rest", "there"))
+    def has(self, *labels: str) -> bool:
+        return not self.labels.isdisjoint(labels)
 
-    @property
-    def is_glue(self) -> bool:
-        """A word that carries nothing but grammar."""
-        grammar = self.has("filler", "at", "is", "by", "to", "from", "colon", "open", "close", "surface")
-        named = self.meaning.axis or self.meaning.phase or any(not each.weak for each in self.subjects)
-        return grammar and not (self.is_place or named or self.meaning.condition)
+    def says(self, *words: str) -> bool:
+        return self.text.lower() in words
+
+    def is_a(self, *classes: str) -> bool:
+        return not classes_of(self.word).isdisjoint(classes)
 
 
-def use(tokens: Iterable[Token]) -> None:
-    for token in tokens:
+@lru_cache(maxsize=1024)
+def _labels_of(number: Quantity) -> frozenset[str]:
+    """`#`, and `#m/s` or `#bare`, `#product`, `#count` and so on."""
+    holds = {
+        "": True,
+        number.unit or "bare": True,
+        number.shape: True,
+        "spelled": number.spelled,
+        "count": number.shape == "scalar" and not number.unit and number.value.is_integer(),
+        "point": number.shape == "vector" and number.unit in ("", "m"),
+    }
+    return frozenset(f"#{label}" for label, is_so in holds.items() if is_so)
+
+
+def use(tokens: Iterable[Token | None]) -> None:
+    for token in filter(None, tokens):
         token.used = True
 
 
-def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
+def having(tokens: Iterable[Token], *labels: str) -> list[Token]:
+    return [token for token in tokens if token.has(*labels)]
+
+
+def first(tokens: Iterable[Token], skipping: tuple[str, ...] = ()) -> Token:
+    """The first token with none of these labels, or else one that means nothing."""
+    return next((token for token in tokens if not token.has(*skipping)), Token("", 0, 0))
+
+
+def quote_of(tokens: Iterable[Token]) -> str:
+    every = list(tokens)
+    own = [token for token in every if not token.is_borrowed and not token.has("joint")] or every
+    return own[0].request[min(each.start for each in own) : max(each.end for each in own)].strip()
+
+
+def sentences(request: str, text: str, lexicon: Lexicon) -> list[list[Token]]:
+    """`text` is the request with blanks for what is not to be read."""
+    text = without_list_marks(_unwrapped(text))
+    pieces = [part for piece in _pieces(request, text, lexicon) for part in _with_subscript(piece, lexicon)]
     found: list[list[Token]] = [[]]
-    for token in _phrases(without_list_marks(_unwrapped(text)), lexicon):
-        if token.text in _ENDS:
+    index = 0
+    while index < len(pieces):
+        token, count = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
+        index += count
+        if text[token.start : token.end] in _ENDS:
             found.append([])
-        else:
+        elif len(found[-1]) < MAX_SENTENCE_WORDS:
             found[-1].append(token)
-        if len(found[-1]) > MAX_SENTENCE_WORDS:
+        else:
             raise RefusedError(
                 f"The rules read at most {MAX_SENTENCE_WORDS} words and marks in one sentence. "
                 "Split it, or use a model (--model)."
@@ -93,113 +138,117 @@ def sentences(text: str, lexicon: dict[str, Meaning]) -> list[list[Token]]:
 
 
 def _unwrapped(text: str) -> str:
-    """The text with wrapped prose's line breaks and the stop of "max." as spaces. Positions stay."""
+    """The text with wrapped prose's line breaks and the stops of abbreviations as spaces."""
 
     def join(match: re.Match[str]) -> str:
         is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
         return " " * len(match[0]) if is_full else match[0]
 
-    return _WRAPPED_LINE.sub(join, STOP_OF_ABBREVIATION.sub(lambda word: f"{word[0][:-1]} ", text))
+    def shorten(match: re.Match[str]) -> str:
+        return match[0] if match[1] and in_full(match[1]) == match[1] else f"{match[0][:-1]} "
+
+    return _WRAPPED_LINE.sub(join, _STOP_WITHIN.sub(shorten, text))
 
 
-def _pieces(text: str) -> Iterator[Token]:
+def _pieces(request: str, text: str, lexicon: Lexicon) -> Iterator[Token]:
     position = 0
-    for quantity in (*find_quantities(text), None):
-        for match in _PIECE.finditer(text, position, quantity.start if quantity else len(text)):
-            yield Token(match.start(), match.end(), match[0].strip(" "))
-        if quantity and quantity.doubt:
-            raise RefusedError(f"{quantity.doubt}.")
-        if quantity:
-            yield Token(quantity.start, quantity.end, text[quantity.start : quantity.end], quantity=quantity)
-            position = quantity.end
+    for number in (*_numbers(request, text, lexicon), None):
+        words = _PIECE.finditer(text, position, number.start if number else len(text))
+        yield from (Token(request, *word.span()) for word in words)
+        if number:
+            yield number
+            position = number.end
 
 
-def _phrases(text: str, lexicon: dict[str, Meaning]) -> Iterator[Token]:
-    pieces = [part for piece in _pieces(text) for part in _with_subscript_apart(piece, lexicon)]
-    index = 0
-    while index < len(pieces):
-        token, length = _longest_phrase(text, pieces[index : index + _LONGEST_PHRASE], lexicon)
-        index += length
-        token.is_assigned = text[token.end : token.end + 3].lstrip().startswith("=")
-        if token.quantity and _STRANGE_UNIT.match(text, token.end):
+def _numbers(request: str, text: str, lexicon: Lexicon) -> list[Token]:
+    found: list[Token] = []
+    for number in find_quantities(text):
+        if number.doubt:
+            raise RefusedError(f"{number.doubt}.")
+        token = Token(request, number.start, number.end, number=number)
+        low = found[-1].number if found else None
+        joint = (
+            low and low.shape == number.shape == "scalar" and _INTERVAL.fullmatch(text, low.end, number.start)
+        )
+        # "0 ≤ t ≤ 3" is one range. An arrow from any other value than 0 may be a change.
+        if low and joint and (not low.value or (joint["of"] and low.unit == number.unit)):
+            both = {"values": low.values + number.values, "written": low.written + number.written}
+            token.start, token.meaning = found.pop().start, lexicon.get(joint["of"], Meaning())
+            token.number = replace(number, start=low.start, shape="range", **both)
+        if _STRANGE_UNIT.match(text, number.end):
             token.meaning = cue("blocker")
-        yield token
+        found.append(token)
+    return found
 
 
-def _with_subscript_apart(piece: Token, lexicon: dict[str, Meaning]) -> list[Token]:
+def _with_subscript(piece: Token, lexicon: Lexicon) -> list[Token]:
     """`T_floor` and `Uin` are two words each, unless the case has that name."""
-    parts = subscript_of(piece.text)
+    match = _SUBSCRIPTED.fullmatch(piece.text)
     # `p_R` is no Prandtl number.
-    if not parts or (key_of(piece.text) in lexicon and piece.text not in ("p_R", "P_R", "pR")):
+    if not match or (key_of(piece.text) in lexicon and piece.text not in ("p_R", "P_R", "pR")):
         return [piece]
-    symbol, start, owner = parts[0], piece.start + parts[1], parts[2]
-    meaning = lexicon.get(key_of(owner))
-    is_named = _look_up(symbol, lexicon, is_one_word=True)
-    if not (
-        meaning
-        and is_named
-        and ("_" in piece.text or meaning.boundary or owner in ("initial", "value", *"xyz"))
-    ):
+    symbol, subscript = filter(None, match.groups())
+    word = data("glossary")["subscripts"].get(subscript.lower(), subscript)
+    # Any other letter is an index, and not the field or the keyword that it spells.
+    meaning = lexicon.get(key_of(word)) if len(word) > 1 or word in "xyz" else None
+    if not (meaning and _look_up(symbol, lexicon)):
         return [piece]
-    return [Token(piece.start, piece.start + len(symbol), symbol), Token(start, piece.end, owner, meaning)]
+    if "_" not in piece.text and not (meaning.boundary or word in ("initial", "value", *"xyz")):
+        return [piece]
+    if symbol == "t" and word == "initial":
+        meaning = lexicon["starttime"]
+    return [
+        replace(piece, end=piece.start + len(symbol)),
+        replace(piece, start=piece.end - len(subscript), meaning=meaning),
+    ]
 
 
-def _longest_phrase(text: str, pieces: list[Token], lexicon: dict[str, Meaning]) -> tuple[Token, int]:
-    first, length = pieces[0], 1
-    if first.meaning != Meaning():
-        return first, 1
+def _longest_phrase(text: str, pieces: list[Token], lexicon: Lexicon) -> tuple[Token, int]:
+    """The token that starts with the first piece, and how many pieces it takes."""
+    head, length = pieces[0], 1
+    if head.meaning.labels:
+        return head, 1
     while (
         length < len(pieces)
-        and pieces[length].meaning == Meaning()
+        and not pieces[length].meaning.labels
         and _WITHIN_PHRASE.fullmatch(text, pieces[length - 1].end, pieces[length].start)
     ):
         length += 1
-    for count in range(length, 1 if first.quantity else 0, -1):
-        phrase = text[first.start : pieces[count - 1].end]
-        # "outlet 1 bar" and "nu 0" hold values, whatever patches and keywords the case has.
+    for count in range(length, 1, -1):
         last = pieces[count - 1]
-        if count > 1 and "\n" in phrase:
-            continue
-        if (
-            last.quantity
-            and last.text.lower() != "one"
-            and text[last.start - 1] == " "
-            and not _is_label(text, last)
-        ):
-            continue
-        if meaning := _look_up(phrase, lexicon, is_one_word=count == 1):
-            return Token(first.start, last.end, phrase.strip(), meaning), count
-    if first.text in _MARKS:
-        first.meaning = cue(_MARKS[first.text])
-    elif _SOLVER.fullmatch(first.text):
-        first.meaning = Meaning(model=("solver", first.text))
-    elif not first.quantity and is_small_talk(first.text):
-        first.meaning = cue("filler")
-    return first, 1
+        phrase = text[head.start : last.end]
+        if "\n" not in phrase and not _is_value(text, last) and (meaning := _look_up(phrase, lexicon)):
+            is_accident = " " in phrase and key_of(phrase) in data("glossary")["accidents"].split()
+            if not is_accident and "takes_word" not in meaning.cues:
+                return replace(head, end=last.end, meaning=meaning, number=None), count
+    if not head.number:
+        head.meaning = _look_up(head.text, lexicon) or _other_meaning(head.text)
+    return head, 1
 
 
-def _is_label(text: str, number: Token) -> bool:
-    """Whether a bare number is followed by a value of its own, as in "outlet 2 at 1 bar"."""
-    return number.text.isdigit() and bool(re.match(r" ?(?:at|is|to|:|=) ?[-\d(]", text[number.end :][:8]))
+def _is_value(text: str, piece: Token) -> bool:
+    """The number of "outlet 1 bar" is one, whatever the patches are called. That of "outlet 2 at" is not."""
+    if not piece.number or piece.says("one") or text[piece.start - 1] != " ":
+        return False
+    return not (piece.text.isdigit() and re.match(r" ?(?:at|is|to|:|=) ?[-\d(]", text[piece.end :][:8]))
 
 
-def _look_up(phrase: str, lexicon: dict[str, Meaning], *, is_one_word: bool) -> Meaning | None:
+def _look_up(phrase: str, lexicon: Lexicon) -> Meaning | None:
     key = key_of(phrase)
     if len(key) == 1:
-        own, other = lexicon.get(key), lexicon.get(key.swapcase())
-        if own and other and key.isascii():
-            return replace(own, by_unit=other.subjects + other.symbols)
-        return own or other
-    if phrase == "SIMPLE":
-        return lexicon["simplealgorithm"] if is_one_word else None
-    is_keyword = key in lexicon and "takes_word" in lexicon[key].cues
-    if not is_one_word and ((key in _ACCIDENTS and " " in phrase) or is_keyword):
-        return None
+        return lexicon.get(key) or lexicon.get(key.swapcase())
+    # As in "DT" beside "dt", letter case tells some words apart.
     is_plural = len(key) > 3 and key.endswith("s") and not phrase[-2].isspace()
-    singular = (
-        lexicon.get(key.removesuffix("s")) or lexicon.get(key.removesuffix("'s")) if is_plural else None
-    )
-    found = lexicon.get(phrase) or lexicon.get(key) or singular
-    if found or in_full(phrase) == phrase:
-        return found
-    return _look_up(in_full(phrase), lexicon, is_one_word=is_one_word)
+    keys = (phrase, key, *((key.removesuffix("s"), key.removesuffix("'s")) if is_plural else ()))
+    found = next((lexicon[each] for each in keys if each in lexicon), None)
+    return found if found or in_full(phrase) == phrase else _look_up(in_full(phrase), lexicon)
+
+
+def _other_meaning(word: str) -> Meaning:
+    if word in _MARKS:
+        return cue(_MARKS[word])
+    if re.fullmatch(r"(?!open)\w+foam", word, re.IGNORECASE):
+        return Meaning(model=("solver", word))
+    if word.startswith("div("):
+        return Meaning(subjects=(subjects()["field.U"],))
+    return cue("filler" if is_small_talk(word) else "unknown")

@@ -45,7 +45,7 @@ def brief(requirement):
         (CAVITY, "1. 2-D\n2. lid 2 m/s", ["dimensions 2D", "moving_wall U 2"]),
         (CAVITY, "U = 2", ["movingWall U 2"]),
         (CAVITY, "Raise the lid speed from 1 to 3 m/s", ["moving_wall U 3"]),
-        (CAVITY, "20 cm wide 10 cm high, 60 x 30 cells", ["60 x", "30 y", "x 0.2", "y 0.1"]),
+        (CAVITY, "20 cm wide 10 cm high, 60 x 30 cells", ["x 0.2", "y 0.1", "60 x", "30 y"]),
         (CAVITY, "The domain is 2 x 1, scaled by 0.1", ["x 0.2", "y 0.1"]),
         (CAVITY, "Do not use more than 900 cells", ["900 at_most"]),
         (

@@ -1,0 +1,189 @@
+"""What is asked for in words alone, or ruled out: models, schemes, switches and where to run."""
+
+import re
+from itertools import takewhile
+from pathlib import Path
+
+from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.problem.requirements import (
+    MaterialProperty,
+    Model,
+    NamedEntry,
+    Requirement,
+    Resources,
+    TimeControl,
+)
+from foam_agent.reading.rules.claims import Claim
+from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.request import Request
+from foam_agent.reading.rules.template import Template
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.vocabulary import cue
+
+_SCHEMES = "system/fvSchemes"
+_PAIRS = (("turbulent", "laminar"), ("steady", "transient"), ("compressible", "incompressible"))
+_OPPOSITES = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])} | {"1": "0"}
+_ABSENT = {"g": [0.0, 0.0, 0.0], "sigma": [0.0], "mu": [0.0]}
+_NAME = re.compile(r"[ \t:=]*(?:is |named |called )?['\"`]?([\w][\w.-]*\w|\w)")
+
+
+def models(clause: Clause, template: Template) -> list[Requirement]:
+    named = [each for each in clause.having("model") if not (each.used or (each.subjects and clause.value))]
+    use(named)
+    if having(named, "model.viscosity") and (not clause.value or clause.having("colon")):
+        clause.take("property.nu")
+    if having(named, "model.adaptive") and not clause.value:
+        clause.take("time.step")
+    return [
+        _choice(*each.meaning.model, quote_of([each]), clause, template)
+        for each in named
+        if each.meaning.model
+    ]
+
+
+def _choice(aspect: str, name: str, quote: str, clause: Clause, template: Template) -> Requirement:
+    case = template.case
+    match aspect:
+        case "adaptive":
+            return TimeControl(quote=quote, setting="adaptive", value=float(name))
+        case "format":
+            return NamedEntry(quote=quote, file=CONTROL_DICT, entry="writeFormat", value=name)
+        case "plane":
+            return NamedEntry(
+                quote=quote, file="constant/mechanicalProperties", entry="planeStress", value=name
+            )
+        case "ddt":
+            require(
+                case.get(_SCHEMES, "ddtSchemes/default") not in (None, "steadyState", "localEuler", "none")
+            )
+            require(not clause.value)
+            use(token for token in clause.tokens if token.is_a("scheme"))
+            return NamedEntry(quote=quote, file=_SCHEMES, entry="ddtSchemes/default", value=name)
+        case "convection":
+            return _convection(name, clause, template)
+        case "solver":
+            program = case.installation.which(case.solver or name)
+            programs = sorted(path.name for path in Path(program).parent.iterdir()) if program else []
+            name = next((each for each in programs if each.lower() == name.lower()), name)
+    return Model.model_validate({"quote": quote, "aspect": aspect, "name": name})
+
+
+def _convection(scheme: str, clause: Clause, template: Template) -> Requirement:
+    """For the momentum equation. A scheme that is said of anything else is left unread."""
+    terms = [
+        each for each in template.entries if re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", each.path)
+    ]
+    use(
+        own := [
+            each for each in clause.tokens if each.has("model.convection", "field.U") or each.is_a("scheme")
+        ]
+    )
+    require(len(terms) == 1 and all(each in own or each.has("model") for each in clause.content))
+    is_bounded = terms[0].value.startswith("bounded") or any(each.says("bounded") for each in own)
+    value = f"{'bounded ' * is_bounded}Gauss {scheme}"
+    return NamedEntry(quote=quote_of(own), file=_SCHEMES, entry=terms[0].path, value=value)
+
+
+def without_general_models(found: list[Requirement]) -> list[Requirement]:
+    """ "Turbulent" adds nothing to "k-epsilon"."""
+    names = {each.name for each in found if isinstance(each, Model) and each.aspect == "turbulence"}
+    general = ("turbulent",) if names - {"turbulent", "laminar"} else ()
+    return [each for each in found if not (isinstance(each, Model) and each.name in general)]
+
+
+def denials(clause: Clause, template: Template) -> list[Requirement]:
+    """Negations and contrasts. The few that have a sure meaning are read; any other leaves its clause unread."""
+    for token in clause.having("model"):
+        # In "switch from k-epsilon to k-omega" the first is what is left behind.
+        is_former = first(clause.before(token)).has("from") and having(clause.after(token), "to")
+        token.used |= bool(is_former and _has_rival(token, clause))
+    words = [word for word in clause.having("negation", "contrast") if not word.used]
+    for item in takewhile(lambda each: words and _may_be_denied_too(each), clause.later):
+        item.is_unread = True
+    found = [each for word in words for each in _denial(word, clause, template)]
+    require(all(token.used for token in clause.having("blocker")))
+    return found
+
+
+def _may_be_denied_too(item: Clause) -> bool:
+    """ "Without gravity and turbulence" may well deny both."""
+    is_bare = item.joint == "and" and not item.anchor and len(_matter(item.tokens)) == 1
+    return is_bare and not any(
+        each.has("negation") or each.says("use", "using", "run") for each in item.tokens
+    )
+
+
+def _matter(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.has("turbulence") or not token.has("glue", "joint", "instead")]
+
+
+def _denial(word: Token, clause: Clause, template: Template) -> list[Requirement]:
+    # In "not laminar: use k-epsilon" the denial ends at the colon.
+    after = _matter(list(takewhile(lambda token: not token.has("colon", "open"), clause.after(word))))
+    after = after if first(after).has("model", "turbulence") else _matter(clause.after(word))
+    before = _matter(clause.before(word))
+    denied = first(after or before)
+    is_alone = len(after) <= 1 or after[1].has("at", "with")
+    is_choice = word.has("contrast") or (is_alone and word.says("not") and not denied.number)
+    is_passed_over = is_choice and after and (_has_rival(denied, clause) or _has_opposite(denied, clause))
+    use((word, denied))
+    if is_passed_over:
+        denied.meaning = cue("filler")
+        return []
+    require(word.has("negation") and is_alone and (after or not having(before[1:2], "negation")))
+    quote = quote_of((word, denied))
+    aspect, name = denied.meaning.model or (
+        ("turbulence", "turbulent") if denied.has("turbulence") else ("", "")
+    )
+    if name in _OPPOSITES:
+        return [_choice(aspect, _OPPOSITES[name], quote, clause, template)]
+    require(absent := [each.name for each in denied.subjects if each.name in _ABSENT])
+    return [MaterialProperty(quote=quote, name=absent[0], value=_ABSENT[absent[0]])]
+
+
+def _has_rival(token: Token, clause: Clause) -> bool:
+    """Whether the sentence names something else of the same sort."""
+
+    def sort(each: Token) -> object:
+        if each.number:
+            return "#", each.number.unit
+        return each.meaning.model[0] if each.meaning.model else each.labels & {"phase", "condition"}
+
+    others = (each for each in clause.whole if each is not token and (not each.used or each.has("model")))
+    return bool(sort(token)) and any(sort(each) == sort(token) for each in others)
+
+
+def _has_opposite(token: Token, clause: Clause) -> bool:
+    """In "to the left, not to the right" the denial only repeats the direction that was given."""
+    opposite = token.meaning.axis.translate(str.maketrans("+-", "-+"))
+    return len(_matter(clause.tokens)) == 2 and opposite in [
+        t.meaning.axis for t in clause.previous.having("axis")
+    ]
+
+
+def resources(claim: Claim, request: Request) -> list[Requirement]:
+    use(having(claim.clause.whole, "parallel"))
+    key = claim.subject.key
+    stated = {
+        "quote": claim.clause.quote,
+        key: claim.values[0],
+        "cluster": key in ("nodes", "tasks_per_node"),
+    }
+    return [Resources.model_validate(stated)]
+
+
+def cluster(clause: Clause) -> list[Requirement]:
+    """A cluster, and the account or partition whose name stands beside that word."""
+    stated: dict[str, str | bool] = {"cluster": True} if clause.take("cluster") else {}
+    for token in clause.having("account", "partition"):
+        match, earlier = _NAME.match(token.request, token.end), first(clause.before(token))
+        spelt = [each for each in clause.after(token) if match and each.start < match.end()]
+        if match and spelt and not spelt[-1].has("at", "and", "with", "to"):
+            name = match[1]
+        elif earlier.has("unknown") and token.request[earlier.start - 1] not in "-.":
+            name, spelt = earlier.text, [earlier]
+        else:
+            continue
+        stated |= {"cluster": True, "account" if token.has("account") else "partition": name}
+        use([token, *spelt])
+    return [Resources.model_validate({"quote": clause.quote} | stated)] if stated else []
