@@ -69,12 +69,9 @@ class HeatedRegion(Built):
 
     def with_flow_only(self) -> Self:
         """Without the values that rest on a density, which are checked here."""
-        problem = self.problem
+        problem = self.problem.with_physics(turbulence=None)
         boundaries = {name: one.model_copy(update=_NOT_FLOW) for name, one in problem.boundaries.items()}
-        physics = problem.physics.model_copy(update={"turbulence": None})
-        return replace(
-            self, problem=problem.model_copy(update={"boundaries": boundaries, "physics": physics})
-        )
+        return replace(self, problem=problem.model_copy(update={"boundaries": boundaries}))
 
 
 def heated_regions(built: Built) -> list[HeatedRegion]:

@@ -147,6 +147,9 @@ class Problem(Part):
                 names += [f"{shape.name}{end}" for end in ("", *ends) if shape.name]
         return names
 
+    def with_physics(self, **changes: object) -> Self:
+        return self.model_copy(update={"physics": self.physics.model_copy(update=changes)})
+
     def _check_dimensions(self, place: Place, part: BaseModel) -> None:
         is_flat = self.dimensions != "3d" or "profile" in place
         where = "a profile" if "profile" in place else f"a {self.dimensions} problem"

@@ -18,3 +18,15 @@ class Source(Part):
 
 Sources = dict[str, Source]
 """By the keys that lead to the value, joined with dots: `boundaries.inlet.speed`."""
+
+
+def assumed(value: str, reason: str = "none is stated") -> Source:
+    return Source(kind="assumed", value=value, reason=reason)
+
+
+def derived(value: str, reason: str) -> Source:
+    return Source(kind="derived", value=value, reason=reason)
+
+
+def looked_up(value: str, reason: str) -> Source:
+    return Source(kind="looked_up", value=value, reason=reason)

@@ -1,14 +1,14 @@
 """One level's case: first what builds its mesh, and then, for that mesh, all that the solver reads."""
 
 from foam_agent.build.compiler import numerics
+from foam_agent.build.compiler.files import dictionaries
 from foam_agent.build.compiler.physics import PHYSICS
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.errors import FoamAgentError
 from foam_agent.meshing.resolution import MeshRecipe
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, Reason
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.writing import new_file
 
 _PLACEHOLDER = "0.orig/.keep"
 
@@ -17,11 +17,10 @@ def mesh_changes(setup: Setup, recipe: MeshRecipe, factor: float) -> list[Change
     """Enough of a case for its mesh to be built."""
     regime, script = setup.regime, PHYSICS[setup.regime.physics].script_for(setup)
     controls = numerics.controls(regime, script.solve[0].application, factor)
+    schemes, solution = numerics.schemes(regime, 0), numerics.solution(regime, 0, 0)
     return [
         NewFile(file=_PLACEHOLDER, text="", reason="Allrun restores the fields from this folder"),
-        new_file(CONTROL_DICT, controls, "The solver and its time controls"),
-        new_file("system/fvSchemes", numerics.schemes(regime, 0), "The schemes"),
-        new_file("system/fvSolution", numerics.solution(regime, 0, 0), "The linear solvers"),
+        *dictionaries(controlDict=controls, fvSchemes=schemes, fvSolution=solution),
         *recipe.changes,
         script.model_copy(update={"mesh": recipe.steps + script.mesh}).as_change("The steps of the case"),
     ]

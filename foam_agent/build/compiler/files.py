@@ -9,6 +9,7 @@ from foam_agent.build.compiler.turbulence import inflow_turbulence
 from foam_agent.openfoam.changes import NewFile
 from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.openfoam.writing import Entries, new_file, uniform
 from foam_agent.problem.model import Problem
 from foam_agent.problem.values import in_space
@@ -21,6 +22,37 @@ _DIMENSIONS = DIMENSIONS | {
     FRACTION: "[0 0 0 0 0 0 0]",
 }
 _KINEMATIC = _DIMENSIONS | {"p": "[0 2 -2 0 0 0 0]"}
+_DICTIONARIES = {
+    "controlDict": ("system", "The solver and its time controls"),
+    "fvSchemes": ("system", "The schemes"),
+    "fvSolution": ("system", "The linear solvers"),
+    "fvOptions": ("constant", "The sources and bounds"),
+    "transportProperties": ("constant", "The fluid"),
+    "thermophysicalProperties": ("constant", "The material"),
+    "turbulenceProperties": ("constant", "The turbulence"),
+}
+
+
+def dictionaries(region: str = "", **files: Entries) -> list[NewFile]:
+    """By their names. One with no entries is not written."""
+    return [
+        new_file(in_region(_DICTIONARIES[name][0], region, name), entries, _DICTIONARIES[name][1])
+        for name, entries in files.items()
+        if entries
+    ]
+
+
+def libraries(problem: Problem) -> Entries:
+    """Those that the boundaries need, as entries of the controlDict."""
+    has_wind = any(getattr(boundary, "wind", None) for boundary in problem.boundaries.values())
+    return {"libs": "(atmosphericModels)"} if has_wind else {}
+
+
+def script_of(solver: str, *, from_potential: bool = False) -> Script:
+    starts = (RESTORE_FIELDS, "potentialFoam") if from_potential else (RESTORE_FIELDS,)
+    return Script(
+        initialise=tuple(Step(application=each) for each in starts), solve=(Step(application=solver),)
+    )
 
 
 def field_files(

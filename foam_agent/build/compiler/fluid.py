@@ -6,7 +6,7 @@ from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import fluid_names, fluid_properties
 from foam_agent.problem.materials import Bingham, Fluid, PowerLaw
 from foam_agent.problem.parts import Place, nearest
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, looked_up
 
 
 class Properties(BaseModel, frozen=True):
@@ -49,17 +49,13 @@ def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources
             state += ", from CoolProp"
             if temperature is None:
                 value = f"{found.temperature:.5g} K"
-                sources[f"{key}.temperature"] = Source(kind="assumed", value=value, reason="none is stated")
+                sources[f"{key}.temperature"] = assumed(value)
             if density is None:
                 density = found.density
-                sources[f"{key}.density"] = Source(
-                    kind="looked_up", value=f"{density:.5g} kg/m3", reason=state
-                )
+                sources[f"{key}.density"] = looked_up(f"{density:.5g} kg/m3", state)
             if not has_viscosity:
                 dynamic = found.dynamic_viscosity
-                sources[f"{key}.viscosity"] = Source(
-                    kind="looked_up", value=f"{dynamic:.5g} Pa s", reason=state
-                )
+                sources[f"{key}.viscosity"] = looked_up(f"{dynamic:.5g} Pa s", state)
             pressure = found.pressure
             sound_speed = None if found.liquid else (1.4 * found.pressure / found.density) ** 0.5
     kinematic = fluid.kinematic_viscosity or (dynamic / density if dynamic and density else 0.0)

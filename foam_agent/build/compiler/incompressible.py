@@ -7,7 +7,7 @@ from foam_agent.build.compiler.conditions import MeshPatch, conditions_on
 from foam_agent.build.compiler.coverage import refuse_beyond_gas
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.files import field_files
+from foam_agent.build.compiler.files import dictionaries, field_files, libraries, script_of
 from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
@@ -15,11 +15,11 @@ from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_files
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.geometry.faces import Geometry
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import new_file, uniform
+from foam_agent.openfoam.script import Script
+from foam_agent.openfoam.writing import uniform
 from foam_agent.problem.boundaries import Inlet
 from foam_agent.problem.model import Problem
 
@@ -38,11 +38,7 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 
 def script_for(setup: Setup) -> Script:
-    potential = [Step(application="potentialFoam")] if starts_from_potential(setup) else []
-    return Script(
-        initialise=(Step(application=RESTORE_FIELDS), *potential),
-        solve=(Step(application=_solver(setup.regime)),),
-    )
+    return script_of(_solver(setup.regime), from_potential=starts_from_potential(setup))
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
@@ -52,17 +48,15 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         for patch in mesh.facts.patches
     }
     level = reference_pressure(setup.problem)[1] / (regime.fluid.density or 1.0)
-    controls = numerics.controls(regime, _solver(regime), factor)
-    if any(getattr(boundary, "wind", None) for boundary in setup.problem.boundaries.values()):
-        controls["libs"] = "(atmosphericModels)"
-    sources = porous_sources(setup.problem)
     return [
-        new_file(CONTROL_DICT, controls, "The solver and its time controls"),
-        new_file("system/fvSchemes", numerics.schemes(regime, skew), "The schemes"),
-        new_file("system/fvSolution", numerics.solution(regime, skew, level), "The linear solvers"),
+        *dictionaries(
+            controlDict=numerics.controls(regime, _solver(regime), factor) | libraries(setup.problem),
+            fvSchemes=numerics.schemes(regime, skew),
+            fvSolution=numerics.solution(regime, skew, level),
+            fvOptions=porous_sources(setup.problem),
+        ),
         *material_files(regime),
         *rotor_files(setup.problem, setup.geometry, mesh),
-        *([new_file("constant/fvOptions", sources, "The porous zones")] if sources else []),
         *field_files(regime, {"U": uniform(starting_velocity(setup)), "p": uniform(level)}, patches),
     ]
 

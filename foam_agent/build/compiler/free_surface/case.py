@@ -16,7 +16,7 @@ from foam_agent.build.compiler.conditions import (
     inlet_outlet,
 )
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.files import field_files, gravity_file, gravity_of
+from foam_agent.build.compiler.files import dictionaries, field_files, gravity_file, gravity_of, script_of
 from foam_agent.build.compiler.free_surface.regime import regime_for
 from foam_agent.build.compiler.free_surface.state import AROUND, FILL, FRACTION, Phases
 from foam_agent.build.compiler.regime import Regime
@@ -24,11 +24,11 @@ from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.geometry.fractions import cell_fractions
 from foam_agent.openfoam.arrays import Floats
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import Entries, new_file, nonuniform, uniform
+from foam_agent.openfoam.script import Script
+from foam_agent.openfoam.writing import Entries, nonuniform, uniform
 from foam_agent.problem.boundaries import Inlet, Wall
 
 __all__ = ["input_files", "regime_for", "script_for"]
@@ -38,7 +38,7 @@ _EXITS = ("outlet", "opening")
 
 
 def script_for(setup: Setup) -> Script:
-    return Script(initialise=(Step(application=RESTORE_FIELDS),), solve=(Step(application=_SOLVER),))
+    return script_of(_SOLVER)
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
@@ -51,11 +51,13 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     }
     start = {"U": AT_REST, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
     return [
-        new_file(CONTROL_DICT, _controls(setup, phases, mesh, factor), "The solver and its time controls"),
-        new_file("system/fvSchemes", _schemes(regime, skew), "The schemes"),
-        new_file("system/fvSolution", _solution(setup, mesh, fractions, skew), "The linear solvers"),
-        new_file("constant/transportProperties", _fluids(phases), "The two fluids"),
-        new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
+        *dictionaries(
+            controlDict=_controls(setup, phases, mesh, factor),
+            fvSchemes=_schemes(regime, skew),
+            fvSolution=_solution(setup, mesh, fractions, skew),
+            transportProperties=_fluids(phases),
+            turbulenceProperties=turbulence_properties(regime),
+        ),
         gravity_file(setup.problem),
         *field_files(regime, start, patches),
     ]

@@ -17,7 +17,7 @@ from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.regions import Fill
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, derived, looked_up
 
 _CELLS = {2: (1000, 5000), 3: (4000, 16000)}
 """The least and the most on the coarsest level."""
@@ -35,17 +35,13 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
     length, frequency = _slowest_wave(problem, geometry, phases)
     drive = _drive(problem, geometry, heavy, length, frequency)
     sources |= _inflows(problem, geometry)
-    physics = problem.physics.model_copy(update={"time": _time(problem, drive, frequency, sources)})
-    if not (drive.speeds or physics.turbulence):
-        physics = physics.model_copy(update={"turbulence": "laminar"})
-        sources["physics.turbulence"] = Source(
-            kind="derived",
-            value="laminar",
-            reason="nothing flows in, and a model of turbulence would damp the waves",
+    problem = problem.with_physics(time=_time(problem, drive, frequency, sources))
+    if not (drive.speeds or problem.physics.turbulence):
+        problem = problem.with_physics(turbulence="laminar")
+        sources["physics.turbulence"] = derived(
+            "laminar", "nothing flows in, and a model of turbulence would damp the waves"
         )
-    regime = regime_from(
-        problem.model_copy(update={"physics": physics}), geometry, observed, heavy, drive, sources
-    )
+    regime = regime_from(problem, geometry, observed, heavy, drive, sources)
     # Spalding's law holds at any height of the wall's cell, so the cells can be even and all be refined.
     own = {"phases": phases, "wall_cell": phases.cell, "wall_functions": regime.turbulence is not None}
     return regime.model_copy(update={"physics": "free_surface", **own})
@@ -64,7 +60,7 @@ def _inflows(problem: Problem, geometry: Geometry) -> Sources:
         ):
             value = f"that of '{next(iter(problem.regions))}'"
             reason = "the fill does not lie on this inlet at the start"
-            sources[f"boundaries.{name}.fluid"] = Source(kind="assumed", value=value, reason=reason)
+            sources[f"boundaries.{name}.fluid"] = assumed(value, reason)
     return sources
 
 
@@ -106,13 +102,9 @@ def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
     if tension is None:
         tension = _tension(zone.fluid, around, temperature) or _tension(region.fluid, fill, temperature)
         sources[key] = (
-            Source(
-                kind="looked_up",
-                value=f"{tension:.4g} N/m",
-                reason="of the liquid against its vapour, from CoolProp",
-            )
+            looked_up(f"{tension:.4g} N/m", "of the liquid against its vapour, from CoolProp")
             if tension
-            else Source(kind="assumed", value="0 N/m", reason="none is stated, or known for these two fluids")
+            else assumed("0 N/m", "none is stated, or known for these two fluids")
         )
     return Phases(fill=fill, around=around, surface_tension=tension, cell=_cell(geometry, name))
 
@@ -169,8 +161,7 @@ def _drive(problem: Problem, geometry: Geometry, heavy: Properties, length: floa
             raise ProblemRefusedError(
                 "with two fluids, give an inlet's speed, flow_rate or pressure.", "boundaries", name, key[0]
             )
-    weightless = problem.model_copy(update={"physics": problem.physics.model_copy(update={"gravity": None})})
-    return drive_of(weightless, geometry, heavy, {}).model_copy(update={"body": ()})
+    return drive_of(problem.with_physics(gravity=None), geometry, heavy, {}).model_copy(update={"body": ()})
 
 
 def _time(problem: Problem, drive: Drive, frequency: float, sources: Sources) -> Unsteady:
@@ -178,9 +169,7 @@ def _time(problem: Problem, drive: Drive, frequency: float, sources: Sources) ->
         return stated
     if frequency and any(isinstance(answer, Oscillation) for answer in problem.answers.values()):
         end = float(f"{_PERIODS * 2 * np.pi / frequency:.2g}")
-        sources["physics.time"] = Source(
-            kind="derived", value=f"until {end:g} s", reason=f"about {_PERIODS} periods of the slowest wave"
-        )
+        sources["physics.time"] = derived(f"until {end:g} s", f"about {_PERIODS} periods of the slowest wave")
         return Unsteady(end=end)
     cause = (
         "a free surface is followed in time. Give `time: {end: ...}`. "

@@ -5,7 +5,7 @@ from scipy.constants import R as MOLAR_GAS_CONSTANT
 from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch
 from foam_agent.build.compiler.coverage import beyond_gas
-from foam_agent.build.compiler.files import field_files
+from foam_agent.build.compiler.files import dictionaries, field_files, script_of
 from foam_agent.build.compiler.gas import numerics as gas_numerics
 from foam_agent.build.compiler.gas.conditions import gas_conditions
 from foam_agent.build.compiler.gas.regime import gas_regime, why_compressible
@@ -15,11 +15,11 @@ from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.geometry.faces import Geometry
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
-from foam_agent.openfoam.writing import Entries, new_file
+from foam_agent.openfoam.script import Script
+from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.model import Problem
 
 
@@ -40,11 +40,7 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 def script_for(setup: Setup) -> Script:
     solver = gas_numerics.solver(setup.regime, _flow(setup))
-    is_round_body = solver == "rhoSimpleFoam" and setup.geometry.far_field
-    potential = [Step(application="potentialFoam")] if is_round_body else []
-    return Script(
-        initialise=(Step(application=RESTORE_FIELDS), *potential), solve=(Step(application=solver),)
-    )
+    return script_of(solver, from_potential=solver == "rhoSimpleFoam" and bool(setup.geometry.far_field))
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
@@ -52,20 +48,15 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     patches = {
         patch.name: gas_conditions(MeshPatch(setup, mesh, patch), flow) for patch in mesh.facts.patches
     }
-    limits = gas_numerics.limits(regime, flow)
     return [
-        new_file(
-            CONTROL_DICT, gas_numerics.controls(regime, flow, factor), "The solver and its time controls"
+        *dictionaries(
+            controlDict=gas_numerics.controls(regime, flow, factor),
+            fvSchemes=gas_numerics.schemes(regime, flow, skew),
+            fvSolution=gas_numerics.solution(regime, flow, skew),
+            fvOptions=gas_numerics.limits(regime, flow),
+            thermophysicalProperties=_thermo(flow.gas, gas_numerics.solver(regime, flow)),
+            turbulenceProperties=turbulence_properties(regime),
         ),
-        new_file("system/fvSchemes", gas_numerics.schemes(regime, flow, skew), "The schemes"),
-        new_file("system/fvSolution", gas_numerics.solution(regime, flow, skew), "The linear solvers"),
-        new_file(
-            "constant/thermophysicalProperties",
-            _thermo(flow.gas, gas_numerics.solver(regime, flow)),
-            "The gas",
-        ),
-        new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
-        *([new_file("constant/fvOptions", limits, "Bounds for the first iterations")] if limits else []),
         *field_files(regime, starting_fields(setup, flow, mesh), patches),
     ]
 

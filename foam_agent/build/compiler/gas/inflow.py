@@ -119,9 +119,8 @@ class Inflow:
             name: Outlet(at=one.at) if isinstance(one, Outlet | Inlet | FreeStream) else one
             for name, one in self.problem.boundaries.items()
         }
-        physics = self.problem.physics.model_copy(update={"gravity": None})
-        alone = self.problem.model_copy(
-            update={"boundaries": others | {self.name: entry}, "physics": physics}
+        alone = self.problem.with_physics(gravity=None).model_copy(
+            update={"boundaries": others | {self.name: entry}}
         )
         return drive_of(alone, self.geometry, fluid, {}).speeds[self.name]
 

@@ -15,7 +15,7 @@ from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.model import Problem
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, derived
 from foam_agent.problem.values import StatedPressure
 
 _MOST_MACH = 0.3
@@ -61,7 +61,7 @@ def refuse_unclear_datum(problem: Problem, why: str) -> None:
 
 
 def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: str) -> Regime:
-    sources: Sources = {"physics.compressible": Source(kind="derived", value="a perfect gas", reason=why)}
+    sources: Sources = {"physics.compressible": derived("a perfect gas", why)}
     if not _entries(problem):
         raise ProblemRefusedError("a compressible flow needs an inlet or a free stream.", "boundaries")
     flow = _estimate(problem, geometry, observed, sources)
@@ -75,16 +75,10 @@ def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: st
         )
     if flow.has_shocks and (flow.inflow.mach > 1 or not drive.body) and not problem.physics.time:
         # The wake of a supersonic body does not shed, and a shock that trembles is no unsteady flow.
-        problem = problem.model_copy(
-            update={"physics": problem.physics.model_copy(update={"time": "steady"})}
-        )
-        sources["physics.time"] = Source(
-            kind="derived", value="steady", reason="the boundaries do not change"
-        )
+        problem = problem.with_physics(time="steady")
+        sources["physics.time"] = derived("steady", "the boundaries do not change")
     if problem.physics.gravity:
-        sources["physics.gravity"] = Source(
-            kind="assumed", value="left out", reason="a fast gas hardly feels its weight"
-        )
+        sources["physics.gravity"] = assumed("left out", "a fast gas hardly feels its weight")
     regime = regime_from(problem, geometry, observed, fluid, drive, sources)
     wall_cell = regime.wall_cell if viscosity else drive.length / _WALL_CELLS
     return regime.model_copy(update={"physics": "compressible", "gas": flow, "wall_cell": wall_cell})
@@ -135,13 +129,9 @@ def _levels(problem: Problem, sources: Sources) -> tuple[float, float]:
     is_gauge = bool(bare) and (min(bare) <= 0 or (not stated and min(drives, default=math.inf) <= ambient))
     if bare:
         reason = "as absolute ones they would drive no flow" if is_gauge else "the gas is compressible"
-        sources["boundaries.pressures"] = Source(
-            kind="assumed", value="gauge" if is_gauge else "absolute", reason=reason
-        )
+        sources["boundaries.pressures"] = assumed("gauge" if is_gauge else "absolute", reason)
     if not (stated or _fluid(problem)[0].pressure):
-        sources["boundaries.ambient_pressure"] = Source(
-            kind="assumed", value="101325 Pa", reason="none is stated"
-        )
+        sources["boundaries.ambient_pressure"] = assumed("101325 Pa")
     datum = ATMOSPHERE * is_gauge
     for name, boundary in problem.boundaries.items():
         if (own := getattr(boundary, "pressure", None)) and absolute(own, datum) <= 0:
@@ -156,13 +146,11 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
     stated = (one.temperature or getattr(one, "total_temperature", None) for one in entries.values())
     if not (temperature := fluid.temperature or next(filter(None, stated), None)):
         temperature = ROOM_TEMPERATURE
-        sources[f"{'.'.join(place)}.temperature"] = Source(
-            kind="assumed", value=f"{ROOM_TEMPERATURE} K", reason="none is stated"
-        )
+        sources[f"{'.'.join(place)}.temperature"] = assumed(f"{ROOM_TEMPERATURE} K")
     datum, back = _levels(problem, sources)
     if observed.back_pressure:
         back, why = observed.back_pressure, "which gives the inlet its stated pressure"
-        sources["boundaries.outlet_pressure"] = Source(kind="derived", value=f"{back:.6g} Pa", reason=why)
+        sources["boundaries.outlet_pressure"] = derived(f"{back:.6g} Pa", why)
     gas = perfect_gas(fluid, place, temperature, back, sources)
     passage, inflows = passage_of(problem, geometry), {}
     for name, entry in entries.items():
@@ -170,9 +158,7 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         inflow = Inflow(problem, geometry, passage, gas, datum, back, name, entry, own)
         inflows[name] = inflow.state(observed.mass_flows.get(name))
         if inflows[name].mach >= 1 and not entry.pressure:
-            sources[f"boundaries.{name}.pressure"] = Source(
-                kind="assumed", value=f"{back:.6g} Pa", reason="none is stated"
-            )
+            sources[f"boundaries.{name}.pressure"] = assumed(f"{back:.6g} Pa")
     first = next(iter(inflows.values()))
     if fluid.density and not math.isclose(fluid.density, first.density, rel_tol=0.02):
         cause = f"its pressure and temperature give the gas {first.density:.4g} kg/m3. Leave this out."

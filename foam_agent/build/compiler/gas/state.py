@@ -10,7 +10,7 @@ from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.parts import Place
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, looked_up
 from foam_agent.problem.values import StatedPressure
 
 _PRANDTL = 0.71
@@ -152,10 +152,9 @@ def perfect_gas(
                 f"it must be over the gas constant, {constant:.5g} J/(kg K).", *place, "heat_capacity"
             )
         gamma = capacity / (capacity - constant)
-        sources[f"{key}.ideal_gas"] = Source(
-            kind="looked_up",
-            value=f"gamma {gamma:.4g}, gas constant {constant:.5g} J/(kg K)",
-            reason=f"{fluid.name} at {temperature:.4g} K, from CoolProp",
+        sources[f"{key}.ideal_gas"] = looked_up(
+            f"gamma {gamma:.4g}, gas constant {constant:.5g} J/(kg K)",
+            f"{fluid.name} at {temperature:.4g} K, from CoolProp",
         )
     else:
         raise ProblemRefusedError(
@@ -168,9 +167,7 @@ def perfect_gas(
         if fluid.conductivity and viscosity:
             prandtl = viscosity * gas.heat_capacity / fluid.conductivity
         elif viscosity:
-            sources[f"{key}.conductivity"] = Source(
-                kind="assumed", value=f"a Prandtl number of {prandtl:.2g}", reason="none is stated"
-            )
+            sources[f"{key}.conductivity"] = assumed(f"a Prandtl number of {prandtl:.2g}")
         return gas.model_copy(update={"viscosity": viscosity, "prandtl": prandtl})
     if fluid.conductivity:
         cause = "a looked-up viscosity sets a fast gas's conductivity too. State both, or neither."
@@ -186,10 +183,9 @@ def perfect_gas(
         [each.temperature**1.5 / each.dynamic_viscosity for each in (found, warmer)],
         1,
     )
-    sources[f"{key}.viscosity"] = Source(
-        kind="looked_up",
-        value=f"{found.dynamic_viscosity:.5g} Pa s at {temperature:.4g} K",
-        reason="from CoolProp, and at other temperatures by Sutherland's law",
+    sources[f"{key}.viscosity"] = looked_up(
+        f"{found.dynamic_viscosity:.5g} Pa s at {temperature:.4g} K",
+        "from CoolProp, and at other temperatures by Sutherland's law",
     )
     return gas.model_copy(
         update={"viscosity": float(1 / slope), "sutherland_temperature": float(level / slope)}

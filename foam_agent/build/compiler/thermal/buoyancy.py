@@ -85,9 +85,5 @@ def as_buoyant(problem: Problem, heat: Heat) -> Problem:
     turbulence = problem.physics.turbulence or ("turbulent" if is_turbulent else "laminar")
     needs_functions = spelling(turbulence).endswith(("epsilon", "ke"))
     y_plus = problem.mesh.y_plus or (None if needs_functions or not heat.is_natural else 1)
-    return problem.model_copy(
-        update={
-            "physics": problem.physics.model_copy(update={"turbulence": turbulence}),
-            "mesh": problem.mesh.model_copy(update={"y_plus": y_plus}),
-        }
-    )
+    mesh = problem.mesh.model_copy(update={"y_plus": y_plus})
+    return problem.with_physics(turbulence=turbulence).model_copy(update={"mesh": mesh})

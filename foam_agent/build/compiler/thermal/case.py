@@ -8,7 +8,7 @@ from foam_agent.build.compiler import numerics as flow_numerics
 from foam_agent.build.compiler.conditions import Conditions, MeshPatch
 from foam_agent.build.compiler.developed import with_profile
 from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.files import field_files, gravity_file
+from foam_agent.build.compiler.files import dictionaries, field_files, gravity_file, libraries
 from foam_agent.build.compiler.incompressible import starting_velocity, starts_from_potential
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.setup import Setup
@@ -26,7 +26,7 @@ from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.regions import interfaces
 from foam_agent.meshing.resolution import mesh_share
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import PolyMesh
@@ -58,13 +58,11 @@ def script_for(setup: Setup) -> Script:
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
-    controls = flow_numerics.controls(setup.regime, _solver(setup), factor)
-    if any(getattr(boundary, "wind", None) for boundary in setup.problem.boundaries.values()):
-        controls["libs"] = "(atmosphericModels)"
+    controls = flow_numerics.controls(setup.regime, _solver(setup), factor) | libraries(setup.problem)
     if not setup.regime.steady:
         # Conduction is implicit, so the smallest cell need not limit the step.
         controls["maxDi"] = 1e12
-    files: list[Change] = [new_file(CONTROL_DICT, controls, "The solver and its time controls")]
+    files: list[Change] = [*dictionaries(controlDict=controls)]
     whole = Assembly.of(setup, mesh)
     for region, part in setup.parts.items():
         if (own := PolyMesh.of(case, region)) is None:
@@ -115,28 +113,23 @@ def _joined(setup: Setup) -> Iterator[NewFile]:
 
 
 def _dictionaries(whole: Assembly, part: Setup, region: str, mesh: PolyMesh) -> Iterator[NewFile]:
-    def file(folder: str, name: str, entries: Entries, reason: str, kind: str = "dictionary") -> NewFile:
-        return new_file(in_region(folder, region, name), entries, reason, kind)
-
     regime, material, skew = part.regime, part.heat.material, flow_numerics.non_orthogonality(mesh)
-    yield file("system", "fvSchemes", numerics.schemes(regime, skew), "The schemes")
-    level = reference_pressure(part.problem)[1]
-    yield file("system", "fvSolution", numerics.solution(regime, skew, level), "The linear solvers")
-    if sources := _sources(part, mesh):
-        yield file("constant", "fvOptions", sources, "The sources")
-    if not material.is_fluid:
-        thermo = solid_thermo(material, whole.anchor)
-        yield file("constant", "thermophysicalProperties", thermo, "The solid")
-        return
-    yield file("constant", "thermophysicalProperties", fluid_thermo(part.heat), "The fluid")
-    turbulence = turbulence_properties(regime)
+    thermo = fluid_thermo(part.heat) if material.is_fluid else solid_thermo(material, whole.anchor)
+    turbulence = turbulence_properties(regime) if material.is_fluid else {}
     if isinstance(model := turbulence.get("RAS"), dict):
         model[f"{regime.turbulence}Coeffs"] = {"Prt": TURBULENT_PRANDTL}
-    yield file("constant", "turbulenceProperties", turbulence, "The turbulence")
-    height: Entries = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
-    yield file(
-        "constant", "hRef", height, "Where the pressure has its level", "uniformDimensionedScalarField"
+    yield from dictionaries(
+        region,
+        fvSchemes=numerics.schemes(regime, skew),
+        fvSolution=numerics.solution(regime, skew, reference_pressure(part.problem)[1]),
+        fvOptions=_sources(part, mesh),
+        thermophysicalProperties=thermo,
+        turbulenceProperties=turbulence,
     )
+    if material.is_fluid:
+        height: Entries = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
+        file = in_region("constant", region, "hRef")
+        yield new_file(file, height, "Where the pressure has its level", "uniformDimensionedScalarField")
 
 
 def _sources(part: Setup, mesh: PolyMesh) -> Entries:

@@ -18,7 +18,7 @@ from foam_agent.problem.fluids import (
 from foam_agent.problem.materials import Fluid, Solid
 from foam_agent.problem.parts import Place, nearest
 from foam_agent.problem.solids import solid_names, solid_properties
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, looked_up
 
 Property = Literal["density", "heat_capacity", "conductivity", "viscosity"]
 
@@ -84,7 +84,7 @@ def solid_material(solid: Solid, place: Place, start: float, stores: bool, sourc
         values[key] = (value,)
         if found and not getattr(solid, key):
             shown = f"{value:.5g} {_UNITS[key]}"
-            sources[dotted((*place, key))] = Source(kind="looked_up", value=shown, reason=found.source)
+            sources[dotted((*place, key))] = looked_up(shown, found.source)
     return Material(is_fluid=False, temperature=start, values=values)
 
 
@@ -105,10 +105,9 @@ def fluid_material(
                 raise ProblemRefusedError(unknown_fluid(fluid.name, _words(key)), *place, "name")
             raise ProblemRefusedError(f"a fluid that carries heat needs its {key}.", *place)
         values[key] = tuple(column)
-        sources[dotted((*place, key))] = Source(
-            kind="looked_up",
-            value=f"{np.interp(start, temperatures, column):.5g} {_UNITS[key]} at {celsius(start)}",
-            reason=f"{fluid.name} at {pressure:.6g} Pa, from CoolProp. It follows the local temperature",
+        sources[dotted((*place, key))] = looked_up(
+            f"{np.interp(start, temperatures, column):.5g} {_UNITS[key]} at {celsius(start)}",
+            f"{fluid.name} at {pressure:.6g} Pa, from CoolProp. It follows the local temperature",
         )
     if fluid.kinematic_viscosity is not None:
         densities = values["density"] if fluid.density is None else (fluid.density,)

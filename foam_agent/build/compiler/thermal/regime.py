@@ -24,7 +24,7 @@ from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
 from foam_agent.problem.model import Problem, Unsteady
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, derived
 from foam_agent.problem.temperatures import stated_temperatures
 
 _OIL_PRANDTL = 20
@@ -60,8 +60,8 @@ def _insulated(problem: Problem, geometry: Geometry) -> Sources:
     for patch in geometry.patches:
         wall = problem.boundaries.get(patch)
         if not patch.endswith(TWIN) and (wall is None or (isinstance(wall, Wall) and not is_heated(wall))):
-            sources[f"boundaries.{patch}.heat_flux"] = Source(
-                kind="assumed", value="0 W/m2, so insulated", reason="no heat is stated for these faces"
+            sources[f"boundaries.{patch}.heat_flux"] = assumed(
+                "0 W/m2, so insulated", "no heat is stated for these faces"
             )
     return sources
 
@@ -83,10 +83,10 @@ def _start(whole: Problem, own: Problem, name: str, sources: Sources) -> float:
     for key in (key for key, one in entries.items() if not one.temperature):
         reason = "that of the fluid" if material.temperature else "none is stated"
         value = f"{material.temperature or start:.5g} K"
-        sources[f"boundaries.{key}.temperature"] = Source(kind="assumed", value=value, reason=reason)
+        sources[f"boundaries.{key}.temperature"] = assumed(value, reason)
     if is_timed and not material.temperature:
         key = f"regions.{name}.{'fluid' if region.fluid else 'solid'}.temperature"
-        sources[key] = Source(kind="assumed", value=f"{start:.5g} K at the start", reason="none is stated")
+        sources[key] = assumed(f"{start:.5g} K at the start")
     return start or ((min(stated) + max(stated)) / 2 if stated else ROOM_TEMPERATURE)
 
 
@@ -153,9 +153,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     if buoyant.physics.turbulence != problem.physics.turbulence:
         reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {reach.about} of {reach.length:.4g} m"
         reason += f" and {high - low:.3g} K"
-        notes["physics.turbulence"] = Source(
-            kind="derived", value=regime.turbulence or "laminar", reason=reason
-        )
+        notes["physics.turbulence"] = derived(regime.turbulence or "laminar", reason)
     wall_cell = _wall_cell(problem, regime, heat, reach.length)
     heat = heat.model_copy(update={"has_friction": friction > 0 and not regime.turbulence})
     regime = regime.model_copy(update={"heat": heat, "wall_cell": wall_cell, "sources": notes})
@@ -178,7 +176,7 @@ def _fluid(whole: Problem, problem: Problem, name: str, sources: Sources) -> Mat
         )
     if has_gravity and len(material.values["density"]) == 1:
         reason = "none is stated, so there is no buoyancy"
-        sources[f"regions.{name}.fluid.expansion"] = Source(kind="assumed", value="0 1/K", reason=reason)
+        sources[f"regions.{name}.fluid.expansion"] = assumed("0 1/K", reason)
     return material
 
 
