@@ -143,10 +143,16 @@ def _other_regime(one: Solved) -> str:
         return ""
     if heat.is_natural:
         is_calm = regime.steady and not regime.turbulence
-        if not (is_calm and heat.rayleigh > _STEADY_FROM_BELOW and _is_heated_from_below(one)):
+        # The regime's own number may rest on a guess of the temperatures.
+        rayleigh = (
+            heat.rayleigh
+            * one.material.lightening(*one.extremes)
+            / one.material.lightening(heat.low, heat.high)
+        )
+        if not (is_calm and rayleigh > _STEADY_FROM_BELOW and _is_heated_from_below(one)):
             return ""
         return (
-            f"'{one.name}' is heated from below at Ra {heat.rayleigh:.3g}, where steady laminar rolls are a "
+            f"'{one.name}' is heated from below at Ra {rayleigh:.3g}, where steady laminar rolls are a "
             "solution but are not seen. Ask for `time: unsteady` or for `turbulence: turbulent`."
         )
     if regime.drive.kind != "duct" or regime.fluid.is_inviscid or problem.zones or heat.richardson > 1:

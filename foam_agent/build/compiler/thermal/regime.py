@@ -152,7 +152,8 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     notes = {key: source for key, source in regime.sources.items() if key not in joints}
     if buoyant.physics.turbulence != problem.physics.turbulence:
         reason = f"the Rayleigh number is {heat.rayleigh:.3g}, on {reach.about} of {reach.length:.4g} m"
-        reason += f" and {high - low:.3g} K"
+        is_guess = powers(whole, geometry) and not observed.temperatures
+        reason += f" and {'a first guess of ' * bool(is_guess)}{high - low:.3g} K"
         notes["physics.turbulence"] = derived(regime.turbulence or "laminar", reason)
     wall_cell = _wall_cell(problem, regime, heat, reach.length)
     heat = heat.model_copy(update={"has_friction": friction > 0 and not regime.turbulence})
