@@ -45,6 +45,17 @@ def test_an_angle_is_that_of_the_mesh_as_it_was_resized(template, knowledge):
     assert confirmed(case, tutorial, changes, "15° wedge") == []
 
 
+@pytest.mark.parametrize(
+    ("path", "found"),
+    [
+        ("compressible/rhoPimpleFoam/RAS/cavity", []),
+        ("heatTransfer/buoyantSimpleFoam/buoyantCavity", ["heated"]),
+    ],
+)
+def test_a_case_is_heated_only_if_something_heats_it(template, knowledge, path, found):
+    assert confirmed(template(path), knowledge.tutorial(path), [], "heated") == found
+
+
 def test_a_flow_that_was_slowed_is_no_longer_supersonic(template, knowledge):
     tutorial = knowledge.tutorial("compressible/rhoCentralFoam/forwardStep")
     case = prepared(template(tutorial.path))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from foam_agent.knowledge.kinds import evidence, unsupported_terms
-from foam_agent.knowledge.matching.features import Features, catalogued_facts
+from foam_agent.knowledge.matching.features import Features, catalogued_facts, is_heated
 from foam_agent.knowledge.matching.phrases import (
     Condition,
     added_things,
@@ -50,6 +50,9 @@ def unshown_terms(
         _needs_phrase(word) or _DENIAL.match(word) for word in words
     ):
         missing += _not_borne_out(words, case, tutorial, _known(case, tutorial, requirements))
+    heated = [word for word in words if word.lower() in ("heated", "cooled") and word not in missing]
+    if heated and not ("T" in _stated(requirements) or is_heated(case, tutorial)):
+        missing += heated
     if "closed" in tutorial.traits and not built:
         missing += [word for word in words if word.lower() in PASSING]
     return missing + [pair for pair in _states_of_bodies(kind) if not _is_in_state(pair, tutorial)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from foam_agent.knowledge.corpus import Source
 from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.knowledge.vocabulary import split
 from foam_agent.openfoam import values
@@ -16,6 +17,12 @@ _SELECTOR = re.compile(
 )
 _LISTED_TYPE = re.compile(r"\btype\s+(\w+)")
 _SWITCHED_OFF = re.compile(r"no|off$|false$")
+_PASSIVE = re.compile(
+    r"zeroGradient|fixedValue|inletOutlet|calculated|slip|empty|wedge|symmetry\w*|cyclic\w*|processor"
+)
+_SOURCES_OF_HEAT = (
+    r"fvOptions|fvModels|setFieldsDict|changeDictionaryDict|(region|combustion|radiation)Properties"
+)
 _PATTERN = re.compile(r"[.*|?\[]")
 
 
@@ -87,6 +94,16 @@ def _conditions(case: Case, fields: list[str]) -> Iterator[str]:
             yield from (
                 f"condition {name}" for name in re.findall(r"\btype\s+(?:\w+::)?(\w+)", case.text(file))
             )
+
+
+def is_heated(case: Case, tutorial: Tutorial) -> bool:
+    """Whether anything brings heat in or takes it out. That the energy equation is solved is not enough."""
+    source = Source(tutorial.path, case.installation, case.root)
+    conditions = source.conditions.get("T", {}).values()
+    held = [each.get("value") for each in conditions if each.get("type") == "fixedValue"]
+    levels = {values.number(text) for text in (*held, source.entries("T").get("internalField"))}
+    has_other = any(not _PASSIVE.fullmatch(each.get("type", "")) for each in conditions)
+    return len(levels) > 1 or has_other or bool(source.named(_SOURCES_OF_HEAT))
 
 
 def _reactions(case: Case) -> int:
