@@ -136,13 +136,14 @@ def _celsius(start: Start) -> Iterator[Finding]:
     typed += [each for patch in start.patches if (each := start.setting("T", patch, "Ta"))]
     coldest, fluid, pressure = min(typed, default=np.inf), fluids[0], start.fields["p"].internal
     is_gas = "erfectGas" in fluid.model("equationOfState")
+    everyday = [each for each in typed if 273 <= each < 400]
     # A normalised gas has a pressure near 1 as well.
     if is_gas and pressure is not None and pressure.mean() > 5e4:
         what = f"a gas at {coldest:g} K and {pressure.mean():g} Pa"
     elif fluid.name == "water" or lookup(fluid.tree, "mixture/H2O") is not None:
         what = f"water at {coldest:g} K"
-    elif not is_gas and (fluid.is_thermo or fluid.written("beta")) and 273 <= max(typed, default=0) < 400:
-        what = f"{coldest:g} K beside {max(typed):g} K"
+    elif not is_gas and (fluid.is_thermo or fluid.written("beta")) and everyday:
+        what = f"{coldest:g} K beside {everyday[0]:g} K"
     else:
         return
     if 0 < coldest < _COLDEST_GAS:
