@@ -65,9 +65,10 @@ def _with_heat(regions: list[HeatedRegion]) -> Iterator[Found]:
 
 def _entry(problem: Problem, found: Found) -> LedgerEntry:
     source = problem.sources.get(found.key)
-    quote = source.quote if source and source.quote else f"{found.key}: {found.wanted}"
+    quote = source.quote if source else ""
     return LedgerEntry(
-        requirement=Statement(quote=quote),
+        requirement=Statement(quote=quote or f"{found.key}: {found.wanted}"),
+        key="" if quote else found.key,
         status=found.status,
         wanted=found.wanted,
         where=found.where,

@@ -20,6 +20,8 @@ class LedgerEntry(BaseModel, frozen=True):
     """The entry or the part of the mesh in which it lands."""
     found: str = ""
     """What is there, or why that cannot be told."""
+    key: str = ""
+    """Of a problem's value, where no words of a request state it."""
 
 
 class Assumption(BaseModel, frozen=True):

@@ -80,12 +80,11 @@ def verdict_line(record: RunRecord) -> str:
 
 def asked(entry: LedgerEntry) -> str:
     """A value of a problem is named by its key. Only the user's own words stand in quotation marks."""
-    quote = entry.requirement.quote
-    return key if (key := quote.removesuffix(f": {entry.wanted}")) != quote else f'"{quote}"'
+    return entry.key or f'"{entry.requirement.shown}"'
 
 
 def ledger_line(record: RunRecord, entry: LedgerEntry) -> str:
-    is_told = entry.status == "confirmed" or entry.requirement.quote in asked(entry)
+    is_told = entry.status == "confirmed" or not entry.key
     wanted = "" if is_told else f", wanted as {entry.wanted}"
     return in_own_units(record, f"{asked(entry)}{wanted}: {entry.found}")
 

@@ -63,7 +63,7 @@ def study_requests(folder: StudyFolder) -> list[str]:
     """The user's own words, without the first point or the quantity that the planned case adds to them."""
     with suppress(RefusedError, OSError):
         study, (first, *changes) = folder.load(), folder.base.load().requests
-        asked = study.request if study.request and first.startswith(study.request) else first
+        asked = first if study.origin else study.request or first
         return [asked, *(changes if study.kind == "sweep" else ())]
     return [folder.root.name]
 

@@ -92,14 +92,16 @@ def test_a_blind_end_is_not_taken_for_the_outlet_nor_a_branch_for_a_wall(templat
 
 
 def test_an_unnamed_surface_with_several_ports_is_refused_with_their_list(template, parts):
-    through = MeshFile(quote="through this manifold", unit=1e-3)
+    through = MeshFile(quote="through this manifold", unit=1e-3, flow="through")
     with pytest.raises(RefusedError, match=r"(?s)where the fluid enters.*at: x_min"):
         mesh(template(CAVITY), through, *FLOW, file=parts / "manifold.stl")
 
 
 def test_flow_through_a_straight_duct_is_meshed_inside_it(template, parts):
     case, budget = template(CAVITY), Cells(quote="budget", count=1500, bound="at_most")
-    mesh(case, MeshFile(quote="through this duct", unit=1e-3), budget, file=parts / "block.stl")
+    mesh(
+        case, MeshFile(quote="through this duct", unit=1e-3, flow="through"), budget, file=parts / "block.stl"
+    )
     assert types(case) == {"inlet": "patch", "outlet": "patch", "walls": "wall"}
     assert PolyMesh.of(case).cell_volumes.sum() == pytest.approx(3e-6, rel=0.06)
 
