@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
+from foam_agent.problem.units import Quantity, find_quantities
 from foam_agent.reading.problem.vocabulary import WORD, Sense, vocabulary, words_of
-from foam_agent.reading.rules.letters import without_people
+from foam_agent.reading.rules.prose import as_prose
 
 _LONGEST_PHRASE = 6
 _LENGTH_UNIT = r"mm|cm|m|millimet(?:re|er)s|centimet(?:re|er)s|met(?:re|er)s|inch(?:es)?|feet|ft"
@@ -90,7 +90,7 @@ def sentences_of(request: str) -> list[list[Token]]:
 
 
 def _tokens(request: str) -> Iterator[Token]:
-    text = _BETWEEN_SIZES.sub(r"\1 ,", without_people(without_list_marks(request)))
+    text = _BETWEEN_SIZES.sub(r"\1 ,", as_prose(request))
     text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), text)
     multiples = {found.start(): found for found in _MULTIPLE.finditer(text)}
     blanked = _MULTIPLE.sub(lambda found: "_" * len(found[0]), text)

@@ -92,7 +92,7 @@ def without_general_models(found: list[Requirement]) -> list[Requirement]:
 
 
 def denials(clause: Clause, template: Template) -> list[Requirement]:
-    """Negations and contrasts. The few that have a sure meaning are read; any other leaves its clause unread."""
+    """Negations and contrasts. The few that have a sure meaning are read."""
     for token in clause.having("model"):
         # In "switch from k-epsilon to k-omega" the first is what is left behind.
         is_former = first(clause.before(token)).has("from") and having(clause.after(token), "to")

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.rules.clauses import Clause, require
@@ -11,10 +12,13 @@ from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token, first, having
 from foam_agent.reading.rules.vocabulary import Subject, subjects
 
+OF_ALL_PHASES = ("sigma", "g")
+
 _SCALAR_FIELDS = ("p", "T", "k", "epsilon", "omega", "nut", "nuTilda")
 _ANY_CASE_MAY_GAIN = ("U", *_SCALAR_FIELDS)
 # In "relaxation factor for U 0.7" the field only says which factor.
 _OVER_FIELDS = ("relaxation", "residual", "face_spot")
+_ONE_OF_A_KIND = ("time", "entry", "face_spot")
 _FEWEST_CELLS_OF_A_BARE_GRID = 10
 
 
@@ -25,9 +29,9 @@ class Claim:
     subject: Subject
     value: Token
     number: Quantity
-    name: Token | None = None
+    name: Token = field(default_factory=Token)
     """The word that names the subject, unless the unit or an earlier value tells it."""
-    thing: Token | None = None
+    thing: Token = field(default_factory=Token)
     """The noun that the value is said of."""
     holder: Clause | None = None
     """The clause that names a field's place, or a property's phase."""
@@ -43,8 +47,8 @@ class Claim:
         if not self.name or self.subject.kind == "field":
             return bool(self.clause.having("place", "axis"))
         if self.subject.id == "time.time":
-            return self.value.has("#range") or bool(
-                having(self.clause.before(self.value)[:2], "until", "from", "every")
+            return bool(
+                having([self.value, *self.clause.before(self.value)[:2]], "#range", "until", "from", "every")
             )
         is_loose = self.value.has("#spelled") or self.subject in self.name.meaning.after
         return bool(self.number.unit) or not is_loose or self.subject.kind in ("cells", "time")
@@ -77,7 +81,7 @@ def claims_in(sentence: list[Clause], template: Template) -> list[Claim]:
             elif (
                 claim.subject.kind == "property"
                 and template.phases
-                and claim.subject.key not in ("sigma", "g")
+                and claim.subject.key not in OF_ALL_PHASES
             ):
                 claim.holder = holder_of(claim.clause, "phase")
     return [claim for claim in found if not claim.clause.is_unread]
@@ -85,16 +89,11 @@ def claims_in(sentence: list[Clause], template: Template) -> list[Claim]:
 
 def _in_turns(number: Quantity, clause: Clause) -> Quantity:
     """A rotor "at 5 Hz" makes five turns a second."""
-    if number.unit != "1/s" or not any(
-        each.has("rotor", "turns") or each.says("rotor") for each in clause.tokens
+    if clause.value.word.endswith(("hz", "hertz")) and (
+        clause.having("rotor", "turns") or clause.saying("rotor")
     ):
-        return number
-    is_hertz = clause.value and clause.value.word.endswith(("hz", "hertz"))
-    return (
-        replace(number, values=tuple(math.tau * each for each in number.values), unit="rad/s")
-        if is_hertz
-        else number
-    )
+        return replace(number, values=tuple(math.tau * each for each in number.values), unit="rad/s")
+    return number
 
 
 def _fits(subject: Subject, number: Quantity) -> bool:
@@ -147,7 +146,8 @@ def _named(blank: Claim, earlier: list[Claim], template: Template) -> list[Claim
     claim, last = strong[0], next(reversed(earlier), blank)
     require(_is_near(claim))
     # "Five wave periods" are no period of five seconds.
-    require(not (claim.subject.entries and claim.subject.units and value.has("#bare") and _is_plural(claim)))
+    is_counted = value.has("#bare") and claim.name in after and claim.name.text.endswith("s")
+    require(not (is_counted and claim.subject.entries and claim.subject.units))
     if claim.subject.kind == "field" and value.has("#bare") and not clause.having("place"):
         if last.subject.kind == "relaxation":
             return [replace(blank, subject=last.subject)]
@@ -177,12 +177,6 @@ def _is_near(claim: Claim) -> bool:
     return not having(between, "unknown", "part")
 
 
-def _is_plural(claim: Claim) -> bool:
-    return claim.name in claim.clause.after(claim.value) and bool(
-        claim.name and claim.name.text.endswith("s")
-    )
-
-
 def _counts_along(claim: Claim) -> bool:
     """After "40 cells wide", the "30 high" are cells too."""
     return claim.subject.kind == "cells" and bool(claim.clause.having("axis", "extent", "along", "across"))
@@ -191,14 +185,9 @@ def _counts_along(claim: Claim) -> bool:
 def _may_steer_the_solver(claim: Claim) -> bool:
     """In "converge p to 1e-4" and "p 0.3 and U 0.7 under-relaxation" the numbers are no field's values."""
     is_tiny = claim.subject.key in ("U", "p") and 0 < claim.number.value <= 1e-3
-    words = ("converge", "toleran", "residual")
-    return claim.number.shape == "scalar" and (
-        is_tiny
-        or any(
-            each.has("relaxation") or (each.start < claim.value.start and each.text.lower().startswith(words))
-            for each in claim.clause.whole
-        )
-    )
+    is_a_target = any(each.is_a("converge") and each.start < claim.value.start for each in claim.clause.whole)
+    is_relaxed = having(claim.clause.whole, "relaxation")
+    return claim.value.has("#scalar") and bool(is_tiny or is_a_target or is_relaxed)
 
 
 def _implied(blank: Claim, earlier: list[Claim], template: Template) -> list[Claim]:
@@ -216,11 +205,8 @@ def _implied(blank: Claim, earlier: list[Claim], template: Template) -> list[Cla
             if subject := _subject_of(word, blank, template):
                 return [replace(blank, subject=subject, name=word)]
     require(not clause.having("output"))
-    return [
-        replace(blank, subject=each)
-        for each in _by_unit(blank, earlier, template)
-        if _fits(each, blank.number)
-    ][:1]
+    fitting = (each for each in _by_unit(blank, earlier, template) if _fits(each, blank.number))
+    return [replace(blank, subject=each) for each in islice(fitting, 1)]
 
 
 def _counts_one(clause: Clause) -> bool:
@@ -236,9 +222,7 @@ def _repeats(claim: Claim, subject: Subject) -> bool:
         # "A 1 m long tank with 30 cm of water" gives no second length.
         return False
     is_loose = value.has("#bare") and (clause.having("unknown") or _is_grid(claim.number))
-    return (
-        _fits(subject, claim.number) and subject.kind not in ("time", "entry", "face_spot") and not is_loose
-    )
+    return not is_loose and subject.kind not in _ONE_OF_A_KIND and _fits(subject, claim.number)
 
 
 def _is_grid(number: Quantity) -> bool:
@@ -269,8 +253,7 @@ def _by_unit(claim: Claim, earlier: list[Claim], template: Template) -> Iterator
         yield known["cells.cells"]
     # Neither "2 x 1 x 0.1" nor "a 2 x 1 box" can well be counting cells, nor can "x from 0 to 2".
     is_small = number.shape == "product" and not _is_grid(number)
-    is_span = number.shape == "range" and [each.text for each in clause.content[:-1]] in (["x"], ["y"], ["z"])
-    is_span |= number.shape == "range" and claim.value.has("axis")
+    is_span = number.shape == "range" and len(clause.content) <= 2 and first(clause.content).has("axis")
     if is_span or (is_small and (clause.having("vessel") or any(value % 1 for value in number.values))):
         yield known["extent.size"]
 
@@ -279,9 +262,9 @@ def _with_thing(claim: Claim, earlier: list[Claim], template: Template) -> Claim
     """The claim with its noun. The density of beads is their own entry, and that of a stranger is unread."""
     clause, subject = claim.clause, claim.subject
     is_size = subject.kind == "extent"
-    own_clauses = [each.clause for each in earlier if each.thing and each.thing.has("owns")]
+    own_clauses = [each.clause for each in earlier if each.thing.has("owns")]
     claim.thing = thing = thing_of(clause, claim.value, claim.name, own_clauses, is_size=is_size)
-    is_of_event = subject.kind == "time" and claim.name and claim.name.is_a("event")
+    is_of_event = subject.kind == "time" and claim.name.is_a("event")
     require(not (is_of_event and first(clause.before(claim.name)).has("entry")))
     if not thing or claim.value.has("constant") or thing.says(*map(str.lower, template.case.regions)):
         return claim
@@ -294,30 +277,20 @@ def _with_thing(claim: Claim, earlier: list[Claim], template: Template) -> Claim
     if subject.kind == "time":
         # "Spark duration 2 ms", "3 s waves" and "stop the lid after 2 s" give none of the run's times.
         is_attribute = thing is first(clause.after(claim.value)) and thing.has("owns", "part")
+        has_events = thing.has("unknown", "part", "boundary", "owns")
         is_between = thing in clause.between(claim.name, claim.value)
-        require(not (is_attribute or (is_of_event and (is_close or is_between) and _has_events(thing))))
-    elif subject.kind in ("field", "measure", "property", "cells") and claim.number.unit not in (
-        "T",
-        "m/s^2",
-    ):
+        require(not (is_attribute or (is_of_event and (is_close or is_between) and has_events)))
+    elif subject.kind in ("field", "measure", "property", "cells") and not claim.value.has("#T", "#m/s^2"):
         # A case has one magnetic field and one gravity, and whatever goes "at 20 m/s" stands in the stream.
         is_stream = not claim.name and thing.has("unknown") and subject.key not in ("T", "p")
         require(is_stream or thing.used or not (is_stranger and is_close))
     return claim
 
 
-def _has_events(thing: Token) -> bool:
-    return thing.has("unknown", "part", "boundary", "owns")
-
-
 def _may_share_a_unit(claim: Claim, others: list[Claim]) -> bool:
     """In "left wall 50, right wall 10 °C" the 50 is hardly in kelvin."""
     subject = claim.subject
-    if (
-        claim.value.has("#point")
-        or claim.number.unit
-        or (subject.key != "T" and not any(claim.number.values))
-    ):
+    if claim.number.unit or claim.value.has("#point") or not (subject.key == "T" or claim.number.values[-1]):
         return False
     return any(
         each.number.values != each.number.written

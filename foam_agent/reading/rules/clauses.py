@@ -1,12 +1,12 @@
 """Cut a sentence into clauses that each state at most one value, and keep lists whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from foam_agent.reading.rules.lists import facet_of, paired
-from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.tokens import Token, first, having, quote_of, saying, use
 
 _WITH_A_VALUE = ("fixedValue", "inletOutlet", "calculated", "totalPressure p")
 
@@ -35,13 +35,13 @@ class Clause:
         return quote_of(self.tokens)
 
     @property
-    def value(self) -> Token | None:
-        return next((token for token in self.having("#") if not token.used), None)
+    def value(self) -> Token:
+        return first(token for token in self.having("#") if not token.used)
 
     @property
-    def anchor(self) -> Token | None:
+    def anchor(self) -> Token:
         """What the clause states: its number, or else its boundary condition."""
-        return next(iter(self.having("#") or self.having("condition")), None)
+        return first(self.having("#") or self.having("condition"))
 
     @property
     def content(self) -> list[Token]:
@@ -68,19 +68,22 @@ class Clause:
     def having(self, *labels: str) -> list[Token]:
         return having(self.tokens, *labels)
 
+    def saying(self, *words: str) -> list[Token]:
+        return saying(self.tokens, *words)
+
     def take(self, *labels: str) -> list[Token]:
         """The tokens with these labels, now accounted for."""
         use(found := self.having(*labels))
         return found
 
-    def before(self, token: Token | None) -> list[Token]:
+    def before(self, token: Token) -> list[Token]:
         """Nearest first."""
         return self.tokens[: self.tokens.index(token)][::-1] if token in self.tokens else []
 
-    def after(self, token: Token | None) -> list[Token]:
+    def after(self, token: Token) -> list[Token]:
         return self.tokens[self.tokens.index(token) + 1 :] if token in self.tokens else []
 
-    def between(self, one: Token | None, other: Token | None) -> list[Token]:
+    def between(self, one: Token, other: Token) -> list[Token]:
         ends = [index for index, token in enumerate(self.tokens) if token in (one, other)]
         return self.tokens[ends[0] + 1 : ends[1]] if len(ends) == 2 else []
 
@@ -90,6 +93,10 @@ class Clause:
             yield
         except UnreadError:
             self.is_unread = True
+
+
+def quote_of_all(clauses: Iterable[Clause]) -> str:
+    return quote_of(token for clause in clauses for token in clause.tokens)
 
 
 def clauses_of(sentence: list[Token]) -> list[Clause]:
@@ -169,16 +176,11 @@ def _item_facet(clause: Clause) -> str:
 def _with_lists_joined(clauses: list[Clause]) -> list[Clause]:
     """Bare items end the list of the clause before, or open that of the next."""
     joined: list[Clause] = []
-    rest = clauses
-    while rest:
-        facet = _item_facet(rest[0])
-        items = (
-            list(takewhile(lambda clause, own=facet: own and _item_facet(clause) == own, rest)) or rest[:1]
-        )
-        rest = rest[len(items) :]
+    runs = [(facet, [*run]) for facet, run in groupby(clauses, lambda each: _item_facet(each) or id(each))]
+    for (facet, items), (_, rest) in pairwise([*runs, ("", [])]):
         tokens = [token for clause in items for token in clause.tokens]
-        ends = bool(facet and joined) and facet == facet_of(first(joined[-1].content[::-1]))
-        opens = bool(facet and rest) and facet == facet_of(first(rest[0].content))
+        ends = bool(joined) and facet == facet_of(first(joined[-1].content[::-1]))
+        opens = bool(rest) and facet == facet_of(first(rest[0].content))
         if ends and opens:
             ends = rest[0].joint != "and"
             opens = not ends and items[0].joint == "comma"

@@ -38,7 +38,7 @@ def entry_value(claim: Claim, request: Request) -> list[Requirement]:
     # Some words say what the entry is anyway: a limit, or the same in all directions.
     clause.take("at_most" if "max" in path.rpartition("/")[2].lower() else "")
     clause.take("all_axes" if path.endswith("Coeffs/D") else "")
-    if claim.thing and claim.thing.has("owns"):
+    if claim.thing.has("owns"):
         use([claim.thing, *(each for each in clause.before(claim.thing)[:1] if each.has("owns"))])
     texts = {each.path: _as_text(each.value, claim, request) for each in claim.subject.entries}
     selected = claim.subject.setting.selects.split()

@@ -4,10 +4,10 @@ import numpy as np
 
 from foam_agent.problem.requirements import InitialValue, Region, Requirement
 from foam_agent.reading.rules.claims import Claim
-from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.clauses import Clause, quote_of_all, require
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import SET_FIELDS
-from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.tokens import Token, first, having, use
 
 _EDGE = 1e-9
 
@@ -19,7 +19,7 @@ def is_of_a_fill(claim: Claim, request: Request) -> bool:
         return claim.subject.kind == "level"
     if _is_of_a_ball(claim):
         return True
-    if not (request.template.phases and owner and owner.has("column", "phase")):
+    if not (request.template.phases and owner.has("column", "phase")):
         return False
     has_width = any(t.has("extent.width") or (t.has("#product") and t.has("#m")) for t in sentence)
     return not owner.has("vessel") or (
@@ -39,7 +39,7 @@ def fill(claim: Claim, request: Request) -> list[Requirement]:
     field, value, region = _ball(claim, request) if is_ball else _box(own, request)
     use(having(claim.clause.whole, "column", "initial", "ball"))
     claim.clause.take("centre")
-    quote = quote_of(token for each in own for token in each.clause.tokens)
+    quote = quote_of_all(each.clause for each in own)
     return [InitialValue(quote=quote, field=field, value=[value], region=region)] if claim is own[-1] else []
 
 
@@ -58,32 +58,26 @@ def ball_of(request: Request) -> Region:
 
 def _ball(claim: Claim, request: Request) -> tuple[str, float, Region]:
     """It holds the phase that it is said to be of, or else what the template's does."""
-    template, region = request.template, ball_of(request)
-    noun = having(claim.clause.whole, "ball")[0]
-    clause = next(each for each in claim.clause.sentence if noun in each.tokens)
-    if template.phases and (phases := clause.having("phase")) and not template.ball:
-        return *_fraction(phases[0], request), region
+    template = request.template
+    phase = first(next(each for each in claim.clause.sentence if each.having("ball")).having("phase"))
+    contents = {template.ball[1:]} if template.ball else set()
+    contents |= {_fraction(phase, request)} if phase and template.phases else set()
+    require(len(contents) == 1)
+    field, value = contents.pop()
     # Another utility may draw the ball's phase, which would stay behind.
-    require(template.ball and (not template.phases or template.ball[1].startswith("alpha")))
-    assert template.ball
-    require(
-        not (phases := clause.having("phase"))
-        or not template.phases
-        or _fraction(phases[0], request) == template.ball[1:]
-    )
-    return *template.ball[1:], region
+    require(field.startswith("alpha") or not template.phases)
+    return field, value, ball_of(request)
 
 
 def _box(claims: list[Claim], request: Request) -> tuple[str, float, Region]:
     """The box that the template fills, grown from its low corner to the stated sizes or level."""
     template, vertical = request.template, request.template.vertical
-    require(template.filling and len(template.filled_box) == 6)
-    assert template.filling
-    field, value = template.filling
+    field, value = template.filling or ("", 0)
+    require(field and len(template.filled_box) == 6)
     low, high = template.filled_box[:3], template.filled_box[3:]
     for claim in claims:
         sides = {"width": "x", "length": "x", "height": vertical, "level": vertical}
-        if claim.name and claim.name.says("deep") and not having(claim.clause.whole, "column"):
+        if claim.name.says("deep") and not having(claim.clause.whole, "column"):
             sides["depth"] = vertical
         is_pair = claim.value.has("#product")
         axes = ["x", vertical] if is_pair else [sides.get(claim.subject.key, "")]
@@ -131,11 +125,8 @@ def with_levels_spanning(found: list[Requirement], request: Request) -> list[Req
 
 def filled_part(clause: Clause, request: Request) -> list[Requirement]:
     """ "Water fills the box from here to there", and "air fills the rest"."""
-    phase, place = (
-        first(clause.having("phase")),
-        first(t for t in clause.having("region", "rest") if not t.has("ball")),
-    )
-    if not (phase.text and place.text and request.template.phases) or clause.anchor:
+    phase, place = first(clause.having("phase")), first(clause.having("region", "rest"), ("ball",))
+    if not (phase and place and request.template.phases) or clause.anchor:
         return []
     clause.take("region", "rest", "initial", "box", "column")
     field, value = _fraction(phase, request)

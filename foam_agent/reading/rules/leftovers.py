@@ -18,8 +18,8 @@ from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
 
 _DESCRIBING = (
-    "unknown", "kind", "case", "scenery", "vessel", "part", "square", "cube", "moves", "turns", "heats", "ball",
-    "rotor", "state",
+    "unknown", "kind", "case", "scenery", "vessel", "part", "square", "cube", "moves", "turns", "heats",
+    "ball", "rotor", "state",
 )  # fmt: skip
 _DEMANDING = (
     "blocker", "negation", "contrast", "above", "parabolic", "all_axes", "level_axes", "apart", "parallel",
@@ -153,7 +153,7 @@ def _is_fluid(token: Token) -> bool:
 
 
 def _set_phrases(sentence: list[Clause], request: Request) -> dict[Token, list[Token]]:
-    """The phrases that describe the case as a whole, each as one token, with the words that it accounts for."""
+    """Each phrase that describes the case as a whole, as one token, with the words that it accounts for."""
     tokens = sorted((each for each in sentence[0].whole if not each.is_borrowed), key=lambda each: each.start)
     source, tutorial = tokens[0].request, request.template.tutorial
     # The sentence at its place in the request, with blanks for the words that were read before it.

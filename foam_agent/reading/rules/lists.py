@@ -95,7 +95,7 @@ def _share_unit(numbers: list[Token]) -> None:
 
 
 def with_headings(sentences: list[list[Token]]) -> list[list[Token]]:
-    """Lend a heading such as "Inlet:" to the lines under it, up to a blank line or one that is less indented."""
+    """Lend a heading such as "Inlet:" to the lines under it, up to one that is blank or less indented."""
     found: list[list[Token]] = []
     heading: list[Token] = []
     depth: int | None = None

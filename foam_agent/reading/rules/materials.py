@@ -11,12 +11,13 @@ from foam_agent.problem.requirements import (
     Requirement,
     on_datum,
 )
-from foam_agent.reading.rules.claims import Claim
-from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.claims import OF_ALL_PHASES, Claim
+from foam_agent.reading.rules.clauses import Clause, quote_of_all, require
 from foam_agent.reading.rules.fields import with_datum
+from foam_agent.reading.rules.owners import CARRIERS
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
-from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.tokens import Token, first, having, saying, use
 
 _LOWEST_AMBIENT = 5e4
 _STATES = {
@@ -52,11 +53,11 @@ def _phases(claim: Claim, request: Request) -> list[str | None]:
     """The phases or regions whose property it is."""
     clause, holder, template, name = claim.clause, claim.holder, request.template, claim.subject.name
     is_heavy = name == "rho" and claim.number.value > LIGHTEST_LIQUID
-    if not template.phases or name in ("sigma", "g"):
+    if not template.phases or name in OF_ALL_PHASES:
         if template.has_cloud and name in ("rho", "Cp"):
             _require_carrier(clause, is_heavy=is_heavy)
         regions = {each.lower(): each for each in template.case.regions}
-        use(named := [token for token in clause.tokens if token.says(*regions)])
+        use(named := clause.saying(*regions))
         return [regions[token.text.lower()] for token in named] or [None]
     if clause.having("several") and holder is not clause:
         require(len(template.phases) == 2)
@@ -69,9 +70,7 @@ def _phases(claim: Claim, request: Request) -> list[str | None]:
         return phases
     # "Ethanol. Density 789 kg/m3": between a gas and a liquid, only the liquid has been spoken of.
     spoken_of = {token.meaning.phase for token in having(request.tokens, "phase")}
-    is_only_liquid = spoken_of == {"liquid"} and not any(
-        t.says("both", "phases", "fluids") for t in request.tokens
-    )
+    is_only_liquid = spoken_of == {"liquid"} and not saying(request.tokens, "both", "phases", "fluids")
     require(len(template.phases) == 2 and template.phase_called("gas") and template.phase_called("liquid"))
     require(
         (is_heavy if name == "rho" else is_only_liquid)
@@ -83,8 +82,8 @@ def _phases(claim: Claim, request: Request) -> list[str | None]:
 def _require_carrier(clause: Clause, *, is_heavy: bool) -> None:
     """Beside particles, the fluid around them must be the last thing that was named."""
     said = [token for each in (clause, *clause.earlier) for token in each.tokens[::-1]]
-    last = first(token for token in said if token.has("owns") or token.says("air", "gas", "fluid", "carrier"))
-    require(last.text and not last.has("owns") and (last in clause.tokens or not is_heavy))
+    last = first(token for token in said if token.has("owns") or token.says(*CARRIERS))
+    require(last and not last.has("owns") and (last in clause.tokens or not is_heavy))
 
 
 def flow_number(claim: Claim, request: Request) -> list[Requirement]:
@@ -129,9 +128,7 @@ def fluids(clause: Clause, request: Request) -> list[Requirement]:
     for token in _named_fluids(clause.take("phase")):
         name, phase = _with_state_of_matter(token, clause.whole)
         fluid = Fluid(
-            quote=quote_of(
-                each for own in (clause, *(one.clause for one in state.values())) for each in own.tokens
-            ),
+            quote=quote_of_all([clause, *(each.clause for each in state.values())]),
             name=name,
             temperature=state["T"].number.value if "T" in state else None,
             pressure=pressure and pressure.value,
@@ -147,9 +144,9 @@ def _with_state_of_matter(fluid: Token, sentence: list[Token]) -> tuple[str, str
     name, phase, index = fluid.meaning.fluid, fluid.meaning.phase, sentence.index(fluid)
     before, after = first(sentence[:index][::-1]), first(sentence[index + 1 :], ("glue", "comma"))
     use([before] if name == "steam" and before.says("saturated", "superheated") else [])
-    is_listed = having(sentence[index : sentence.index(after)][-1:], "comma") if after.text else ()
+    is_listed = having(sentence[index : sentence.index(after)][-1:], "comma") if after else ()
     word = first(each for each in (before, *([] if is_listed else [after])) if each.says(*_STATES))
-    if not word.text or (word is after and word.says("liquid") and sentence[index + 1] is word):
+    if not word or (word is after and word.says("liquid") and sentence[index + 1] is word):
         return name, phase
     word.used = True
     if _STATES[word.text.lower()] == "liquid":

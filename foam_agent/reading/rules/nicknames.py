@@ -56,9 +56,9 @@ def nicknames(template: Template) -> Iterator[Definition]:
         *_openings(template),
         *((noun, len(template.phases)) for noun in ("fluids", "liquids", "phases")),
     ):
-        if 1 < count < len(_COUNTS) and (meaning := glossary().get(noun[:-1])):
+        if 1 < count < len(_COUNTS) and (one := glossary().get(noun[:-1])):
             # Any other count stays unread.
-            counted = Meaning(boundary=meaning.boundary) | cue("counted", "filler")
+            counted = Meaning(boundary=one.boundary) | cue("counted", "filler")
             yield from (
                 (f"{_COUNTS[count]} {kind}{noun}", counted) for kind in ("", "miscible ", "immiscible ")
             )
@@ -141,7 +141,7 @@ def _two_inlets(template: Template) -> Iterator[Definition]:
 
 
 def stream_names(template: Template) -> Iterator[tuple[str, str]]:
-    """A phrase and its patch: one of several inlets by the word that sets its name apart, or by what it carries."""
+    """Phrases for one of several inlets: by the word that sets its name apart, or by what it carries."""
     names = data("settings")["nicknames"]
     for patch in inlets if len(inlets := _inlets(template)) > 1 else ():
         own = [rest for word in words(patch) if (rest := word.removeprefix("inlet").removesuffix("inlet"))]

@@ -1,15 +1,15 @@
 """What is to be reported or drawn. A verb carries over the list that follows it."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from foam_agent.problem.requirements import Boundary, Output, Requirement
 from foam_agent.reading.rules.claims import Claim
-from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.clauses import Clause, quote_of_all, require
 from foam_agent.reading.rules.fields import named_fields
 from foam_agent.reading.rules.owners import WALL, boundaries_in
 from foam_agent.reading.rules.request import Request
-from foam_agent.reading.rules.tokens import Token, first, quote_of, use
+from foam_agent.reading.rules.tokens import Token, first, quote_of, saying, use
 
 _CENTRELINES = {"+up": "vertical", "+x": "horizontal"}
 _TAKES_REFERENCE = {"force_coefficients": ("area", "length", "speed"), "nusselt": ("length",)}
@@ -17,7 +17,7 @@ _TAKES_REFERENCE = {"force_coefficients": ("area", "length", "speed"), "nusselt"
 
 def outputs(clause: Clause) -> list[Requirement]:
     verb = _verb_for(clause)
-    if clause.value and clause.value.has("#point"):
+    if clause.value.has("#point"):
         return _samples(clause) if verb or clause.having("output") else []
     if clause.anchor:
         return []
@@ -32,20 +32,20 @@ def outputs(clause: Clause) -> list[Requirement]:
     return found
 
 
-def _verb_for(clause: Clause) -> Token | None:
+def _verb_for(clause: Clause) -> Token:
     for each in (clause, *clause.earlier):
         if verbs := each.having("report") or each.having("show"):
             return verbs[0]
         if each.anchor and not _is_sample(each):
             break
-    return None
+    return Token()
 
 
 def _is_sample(clause: Clause) -> bool:
     """Nothing but "the pressure at (1, 2)", or a further point."""
     lead = [token for token in clause.before(clause.anchor) if not token.has("subjects", "joint")]
     is_located = not lead or (lead[0].says("at", "from", "to") and all(each.says("the") for each in lead[1:]))
-    return bool(clause.anchor and clause.anchor.has("#point")) and is_located
+    return clause.anchor.has("#point") and is_located
 
 
 def _output(quote: str, what: str, **parts: Any) -> Requirement:
@@ -109,11 +109,7 @@ def _along_centrelines(clause: Clause, fields: dict[Token, str]) -> list[Require
 
 def _on_boundaries(clause: Clause, fields: dict[Token, str]) -> list[Requirement]:
     """ "The mean temperature at the outlet". A peak or a profile is something else."""
-    if (
-        clause.having("peak")
-        or any(each.says("profile") for each in clause.tokens)
-        or not clause.having("boundary")
-    ):
+    if clause.having("peak") or clause.saying("profile") or not clause.having("boundary"):
         return []
     use([*fields, *clause.having("mean")])
     return [
@@ -129,9 +125,7 @@ def _samples(clause: Clause) -> list[Requirement]:
     marks = [token for each in run for token in each.having("#")]
     points = [[*token.number.values, 0.0][:3] for token in marks if token.number]
     fields = _listed_fields(clause)
-    quote = quote_of(
-        t for each in clause.sentence if each in run or fields.keys() & each.tokens for t in each.tokens
-    )
+    quote = quote_of_all(each for each in clause.sentence if each in run or fields.keys() & each.tokens)
     use(marks)
     if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
         use(drops)
@@ -144,7 +138,7 @@ def _samples(clause: Clause) -> list[Requirement]:
         ]
     )
     what = "profile" if len(points) == 2 and clause.having("from") else "probe"
-    return [_output(quote, what, field=name, points=points) for name in [*fields.values()] or [None]]
+    return [_output(quote, what, field=name, points=points) for name in [*fields.values()] or (None,)]
 
 
 def reference(claim: Claim, request: Request) -> list[Requirement]:
@@ -165,11 +159,7 @@ def with_references(found: list[Requirement], request: Request) -> list[Requirem
         if each.kind != "output":
             result.append(each)
         elif each.boundary or each.what not in placed or each.points:
-            own = [
-                one
-                for one in request.claims_on("reference")
-                if one.subject.key in _TAKES_REFERENCE.get(each.what, ())
-            ]
+            own = request.claims_on(*(f"reference.{key}" for key in _TAKES_REFERENCE.get(each.what, ())))
             stated = each.model_copy(update={f"reference_{one.subject.key}": one.number.value for one in own})
             result += [stated, *(stated.model_copy(update={"quote": one.clause.quote}) for one in own)]
     return result
@@ -197,29 +187,18 @@ def asks_in_vain(clause: Clause, request: Request) -> bool:
 
 def _is_question(sentence: list[Token]) -> bool:
     """One for a result, unlike "how does it warm up?" and "what would it look like?"."""
-    words = quote_of(sentence).lower().removeprefix("at ").split()
+    word, following, *_ = [*quote_of(sentence).lower().removeprefix("at ").split(), "", ""]
     is_asked = sentence[-1].request[sentence[-1].end :].lstrip().startswith("?")
-    is_idle = words[1:2] in (["about"], ["if"], ["happens"]) or not {"look", "looks"}.isdisjoint(words)
-    is_how_much = words[:1] == ["how"] and words[1:2] not in (
-        ["do"],
-        ["does"],
-        ["would"],
-        ["will"],
-        ["is"],
-        ["can"],
-    )
-    return (
-        is_asked and not is_idle and (is_how_much or words[:1] in (["what"], ["where"], ["when"], ["what's"]))
-    )
+    is_idle = following in ("about", "if", "happens") or saying(sentence, "look", "looks")
+    is_how_much = word == "how" and following not in ("do", "does", "would", "will", "is", "can")
+    return is_asked and not is_idle and (is_how_much or word in ("what", "what's", "where", "when"))
 
 
-def _asking(clause: Clause) -> Token | None:
-    wanting = (
-        t
-        for t in clause.tokens
-        if t.is_a("wanting") and first(clause.after(t)).says("the") and not clause.anchor
-    )
-    return next(iter(clause.having("report")), None) or next(wanting, None)
+def _asking(clause: Clause) -> Token:
+    wanting = [
+        verb for verb, article in pairwise(clause.tokens) if verb.is_a("wanting") and article.says("the")
+    ]
+    return first(clause.having("report") or ([] if clause.anchor else wanting))
 
 
 def _head_of(words: list[Token]) -> Token:

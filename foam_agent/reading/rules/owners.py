@@ -14,80 +14,69 @@ INLET = Boundary(role="inlet")
 OBSTACLE = Boundary(role="obstacle")
 FAR_FIELD = Boundary(role="far_field")
 
-_DOMAINS = ("domain", "geometry")
-_CARRIERS = ("air", "gas", "fluid", "carrier")
+CARRIERS = ("air", "gas", "fluid", "carrier")
 _ARTICLES = ("a", "an", "the")
 _TIES = (*_ARTICLES, "its", "of", "for", "is", "are", "has", "have", "(")
 
 
-def thing_of(
-    clause: Clause, value: Token, name: Token | None, owned: list[Clause], *, is_size: bool
-) -> Token | None:
+def thing_of(clause: Clause, value: Token, name: Token, owned: list[Clause], *, is_size: bool) -> Token:
     """The noun that follows ("a 2 m long tube", "2 mm beads"), or else the last one before.
 
     The search goes back over the sizes that come before a size, and over the `owned` clauses.
     """
 
     def is_thing(token: Token) -> bool:
-        return (token.has("thing", "face_spot") and token is not name) or token.says(
-            *(_DOMAINS if is_size else _CARRIERS)
-        )
+        is_whole = token.has("domain") if is_size else token.says(*CARRIERS)
+        return is_whole or (token.has("thing", "face_spot") and token is not name)
 
-    before = clause.before(value)
-    has_article = first(before).says(*_ARTICLES)
-    following = clause.after(value) + [
-        t for each in clause.later[:1] if has_article and not each.joint for t in each.tokens
-    ]
+    before, after = clause.before(value), clause.after(value)
+    if has_article := first(before).says(*_ARTICLES):
+        # In "a 1 m high wall at 320 K" the noun has gone with the next value.
+        after += [token for each in clause.later[:1] if not each.joint for token in each.tokens]
+    phrase = takewhile(lambda each: each.says("of", "for") or not each.has("at", "joint", "past", "#"), after)
     # "A step of height 2 m in a channel" gives the step's, whatever follows.
-    is_of_what_precedes = before[:1] == [name] and first(before[1:]).says("of")
-    phrase = takewhile(
-        lambda each: each.says("of", "for") or not each.has("at", "joint", "past", "#"), following
-    )
-    nouns = [] if is_of_what_precedes else [*filter(is_thing, phrase)]
+    nouns = [] if before[:1] == [name] and first(before[1:]).says("of") else [*filter(is_thing, phrase)]
     # A strange word after a value is as often a verb.
-    if nouns and (has_article or not nouns[0].has("unknown") or _ends(nouns[0], clause)):
-        is_attribute = nouns[0].has("kind", "case", "phase") and having(
-            nouns[1:2], "vessel", "owns", "column"
+    if nouns and (has_article or not nouns[0].has("unknown") or _is_noun(nouns[0], clause)):
+        heads = (
+            having(nouns[1:2], "vessel", "owns", "column") if nouns[0].has("kind", "case", "phase") else []
         )
-        return nouns[bool(is_attribute)]
+        return first(heads or nouns)
+    # In "inlet 2 m/s, 3 cm high" the height may be the inlet's.
+    if (
+        is_size
+        and value.has("#scalar")
+        and clause.previous.anchor
+        and not clause.previous.having("extent", "cells")
+    ):
+        before += [
+            each
+            for each in clause.previous.having("boundary", "face_spot")
+            if not each.has("role.moving_wall")
+        ]
     for earlier in clause.earlier:
-        # In "inlet 2 m/s, 3 cm high" the height may be the inlet's.
-        is_rival = (
-            is_size
-            and value.has("#scalar")
-            and earlier is clause.previous
-            and earlier.having("boundary", "face_spot")
-        )
-        if is_rival and not earlier.having("role.moving_wall"):
-            before += earlier.having("boundary", "face_spot")
-        elif not earlier.anchor or earlier in owned or (is_size and earlier.having("extent", "cells", "#m")):
+        if not earlier.anchor or earlier in owned or (is_size and earlier.having("extent", "cells", "#m")):
             before += earlier.tokens[::-1]
         elif not is_size:
             break
-    return next(filter(is_thing, before), None)
+    return first(filter(is_thing, before))
 
 
-def _ends(noun: Token, clause: Clause) -> bool:
+def _is_noun(word: Token, clause: Clause) -> bool:
     """As in "4 cm wide burners" and "the density of the foam"."""
-    before = clause.before(noun)
-    return any(each.has("of") for each in before[:2]) or (
-        not clause.after(noun) and first(before).has("extent")
-    )
+    before = clause.before(word)
+    return bool(having(before[:2], "of")) or (not clause.after(word) and first(before).has("extent"))
 
 
-def is_tied(thing: Token, clause: Clause, value: Token, name: Token | None) -> bool:
-    """Whether nothing but "of", "has" and the like stands between the noun and its value or that value's name."""
-    ties = _TIES if name else (*_TIES, "at", "to", ":")
+def is_tied(thing: Token, clause: Clause, value: Token, name: Token) -> bool:
+    """Whether only "of", "has" and the like stand between the noun and the value, or the value's name."""
+
+    def ties(word: Token) -> bool:
+        return word.says(*_TIES) or (not name and (word.says("at", "to", ":") or word.has("heats", "filler")))
+
     # In "a coarse 40 x 20 mesh" the word before the value is the name's adjective.
     ends = [name] if name in clause.after(value) and thing in clause.before(value) else [value, name]
-    return thing in clause.tokens and any(
-        all(
-            each.says(*ties) or (each.has("heats", "filler") and not name)
-            for each in clause.between(thing, end)
-        )
-        for end in ends
-        if end in clause.tokens
-    )
+    return any(all(map(ties, clause.between(thing, end))) for end in ends if {thing, end} <= {*clause.tokens})
 
 
 def holder_of(clause: Clause, label: str) -> Clause | None:

@@ -9,10 +9,19 @@ from foam_agent.problem.requirements import Boundary, Region
 from foam_agent.reading.rules.claims import Claim
 from foam_agent.reading.rules.clauses import Clause, require
 from foam_agent.reading.rules.fills import ball_of
-from foam_agent.reading.rules.owners import FAR_FIELD, INLET, OBSTACLE, WALL, Place, holder_of, places_in
+from foam_agent.reading.rules.owners import (
+    FAR_FIELD,
+    INLET,
+    OBSTACLE,
+    WALL,
+    Place,
+    boundaries_in,
+    holder_of,
+    places_in,
+)
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
-from foam_agent.reading.rules.tokens import first, having, use
+from foam_agent.reading.rules.tokens import first, having, saying, use
 from foam_agent.reading.rules.vocabulary import Meaning, glossary, key_of
 
 # These are set from outside: everywhere alike, or on the one boundary that is not at zero.
@@ -27,29 +36,24 @@ def field_name(claim: Claim, template: Template) -> str:
 
 
 def places_of(claim: Claim, request: Request) -> list[Place]:
-    clause, holder, template = claim.clause, claim.holder, request.template
+    clause, holder = claim.clause, claim.holder
     if holder is not clause:
-        if claim.value.has("constant") and claim.subject.key == "U":
+        if claim.value.has("constant") and claim.subject.key == "U" and not claim.number.value:
             return ["initial"]
         # "Nose surface temperature 700 K" names no boundary that we know, and is not the fluid's either.
         noun = first(clause.before(claim.name or claim.value), ("at", "is", "filler"))
         require(not (noun.has("surface") and not noun.subjects))
         if holder and clause.having("several"):
             return _all_named(claim, holder, request)
-    if (
-        not holder
-        or (holder is not clause and not _carries(claim, holder, request))
-        or _is_in_a_stream(claim, template)
-    ):
+        holder = holder if holder and _carries(claim, holder, request) else None
+    if not holder or _is_in_a_stream(claim, request.template):
         return _usual_places(claim, request)
-    if having(clause.before(claim.value), "initial") and having(
-        clause.after(claim.value)[:1], "unknown", "case"
-    ):
+    before, after = clause.before(claim.value), clause.after(claim.value)
+    if having(before, "initial") and first(after).has("unknown", "case"):
         # In "initially at 60 bar, it empties through the nozzle" the boundary belongs to the verb.
-        holder = Clause(clause.before(claim.value)[::-1])
-    places = [
-        own for place in stated_places(holder, request) for own in _in_template(place, claim, holder, request)
-    ]
+        holder = Clause(before[::-1])
+    stated = stated_places(holder, request)
+    places = [own for place in stated for own in _in_template(place, claim, holder, request)]
     if any(isinstance(place, Region) for place in places):
         holder.take("half")
         return [place for place in places if place != "initial"]
@@ -74,10 +78,8 @@ def stated_places(holder: Clause, request: Request) -> list[Place]:
         # "The inner wall" picks some boundaries in a way unknown to us, unless the word is a stated body's.
         word = first(holder.before(token))
         if (word.has("unknown", "part") or word.says("hot", "cold")) and not (word.has("place") or word.used):
-            bodies = [each.quote.lower() for each in request.geometry if each.kind == "body"]
-            require(
-                token.has("role.obstacle") and bodies and all(word.text.lower() in each for each in bodies)
-            )
+            fits = [word.word in each.quote.lower() for each in request.geometry if each.kind == "body"]
+            require(token.has("role.obstacle") and fits and all(fits))
             word.used = True
     places = places_in(holder.tokens)
     if WALL in places and holder.take("other"):
@@ -102,35 +104,24 @@ def _other_walls(request: Request) -> list[Boundary]:
 
 def _in_template(place: Place, claim: Claim, holder: Clause, request: Request) -> list[Place]:
     """What a place in general words comes to in this case."""
-    template, field = request.template, claim.subject.name
-    if isinstance(place, Region):
-        return [ball_of(request) if holder.having("ball") else place]
-    if place == "initial":
-        return [place]
-    if (
-        template.varies_at_start(field)
-        and template.pressure_sides
-        and any(e.says("sides") for e in holder.tokens)
-    ):
+    template = request.template
+    if not isinstance(place, Boundary):
+        return [ball_of(request) if place == Region() else place]
+    # "On the left" is a part of the domain, if the template starts this field by parts.
+    is_divided = template.varies_at_start(claim.subject.name)
+    is_side = place == Boundary(side=place.side) and not holder.saying("boundary", "patch", "face", "end")
+    if is_divided and template.pressure_sides and holder.saying("sides"):
         return [Region(side="left"), Region(side="right")]
-    if place == Boundary(side=place.side) and not any(
-        e.says("boundary", "patch", "face", "end") for e in holder.tokens
-    ):
-        # "On the left" is a part of the domain, if the template starts this field by parts.
-        if holder.having("half") or template.varies_at_start(field):
-            return [Region(side=place.side)]
+    if is_side and (is_divided or holder.having("half")):
+        return [Region(side=place.side)]
     if place == INLET:
         return [_the_inlet(claim, holder, request)]
-    if place == FAR_FIELD and template.has_inlet_beside_far_field and not request.is_reshaped:
+    is_stream = place == FAR_FIELD and any(each.word.endswith("stream") for each in holder.tokens)
+    if is_stream and template.has_inlet_beside_far_field and not request.is_reshaped:
         # The free stream comes in through both.
-        return (
-            [place, INLET] if any(each.text.lower().endswith("stream") for each in holder.tokens) else [place]
-        )
-    return (
-        [_moving(place, claim, holder, template)]
-        if claim.subject.key == "U" and any(claim.number.values)
-        else [place]
-    )
+        return [place, INLET]
+    is_speed = claim.subject.key == "U" and any(claim.number.values)
+    return [_moving(place, claim, holder, template) if is_speed else place]
 
 
 def _the_inlet(claim: Claim, holder: Clause, request: Request) -> Boundary:
@@ -138,9 +129,7 @@ def _the_inlet(claim: Claim, holder: Clause, request: Request) -> Boundary:
     template = request.template
     held = template.fixed_values(template.field_of(claim.subject.name))
     inlets = [patch for patch in template.driving_patches if patch in held and "wall" not in patch.lower()]
-    is_plural = holder.having("several") or any(
-        each.says("inlets", "inflows", "jets") for each in holder.tokens
-    )
+    is_plural = holder.having("several") or holder.saying("inlets", "inflows", "jets")
     if request.is_reshaped or is_plural or len({round(math.hypot(*held[each]), 9) for each in inlets}) < 2:
         return INLET
     require(plain := [patch for patch in inlets if patch.lower() == "inlet"])
@@ -151,7 +140,7 @@ def _moving(place: Boundary, claim: Claim, holder: Clause, template: Template) -
     """A solid that is given a speed must be said to move. "The wall speed" is that of the one that does."""
     driving = template.driving_patches
     if place == WALL and len(driving) == 1 and "wall" in words(driving[0]):
-        require(not any(each.says("walls") for each in holder.tokens))
+        require(not holder.saying("walls"))
         return Boundary(name=driving[0])
     # A speed on its surface would not move a body through the mesh.
     require(glossary().get(key_of(place.name or place.role or ""), Meaning()).boundary != OBSTACLE)
@@ -162,7 +151,7 @@ def _moving(place: Boundary, claim: Claim, holder: Clause, template: Template) -
 
 
 def _is_in_a_stream(claim: Claim, template: Template) -> bool:
-    """An aerofoil "at 50 m/s" stands in a stream of that speed. So does a wall that the tutorial is named after."""
+    """A body "at 50 m/s" stands in a stream of that speed. A wall that the tutorial is named after is one."""
     title = words(template.tutorial.name) if template.tutorial and template.driving_patches else []
     bodies = [OBSTACLE, *(Boundary(name=wall) for wall in template.walls if wall in title)]
     places = claim.clause.having("place")
@@ -171,33 +160,25 @@ def _is_in_a_stream(claim: Claim, template: Template) -> bool:
 
 
 def _carries(claim: Claim, holder: Clause, request: Request) -> bool:
-    """Whether a place holds on over a comma. In "hot wall 350 K, pressure 1 bar" not, since a wall sets none."""
+    """Whether a place holds for a value in another clause."""
     clause, field, template = claim.clause, claim.subject.name, request.template
-    if holder.having("ball") and (phases := clause.having("phase")):
+    if holder.having("ball") and template.ball and (phase := first(clause.having("phase"))):
         # The phase that the ball has none of is around it.
-        return not template.ball or template.ball[1:] != (
-            f"alpha.{template.phase_called(phases[0].meaning.phase)}",
-            0,
-        )
+        return template.ball[1:] != (f"alpha.{template.phase_called(phase.meaning.phase)}", 0)
     if clause.joint not in ("comma", "and") or holder.having("colon"):
         return True
     # In "left 5 bar, right 1 bar, temperature 300 K" the last value is not the last place's alone.
-    pair = [
-        each
-        for each in request.claims
-        if each.holder is each.clause and each.clause in (holder, holder.previous)
-    ]
-    if clause.joint == "comma" and holder in clause.earlier and len({each.clause for each in pair}) == 2:
-        if all(each.subject.name != field for each in pair if each.clause is not holder):
-            return False
-    names = {each.meaning.boundary.name for each in holder.tokens if each.meaning.boundary} - {None}
-    is_outlet = any("outlet" in str(each.meaning.boundary).lower() for each in holder.tokens)
-    is_selective = field in ("p", "h") or (
-        is_outlet and claim.name and not clause.having("condition") and holder.anchor
+    placed = {each.clause: each.subject.name for each in request.claims if each.holder is each.clause}
+    is_after_a_list = clause.joint == "comma" and holder in placed and holder in clause.earlier
+    if is_after_a_list and placed.get(holder.previous, field) != field:
+        return False
+    # In "hot wall 350 K, pressure 1 bar" the pressure is not the wall's, since a wall sets none.
+    names = {each.name for each in boundaries_in(holder.tokens) if each.name}
+    is_outlet = (
+        "outlet" in str(names).lower() and holder.anchor and claim.name and not clause.having("condition")
     )
-    return not (is_selective and names and field in template.fields) or bool(
-        names & template.fixed_values(field).keys()
-    )
+    is_selective = names and field in template.fields and (field in ("p", "h") or is_outlet)
+    return not is_selective or not names.isdisjoint(template.fixed_values(field))
 
 
 def _usual_places(claim: Claim, request: Request) -> list[Place]:
@@ -220,11 +201,11 @@ def _usual_places(claim: Claim, request: Request) -> list[Place]:
     # Molecules that stream in on every side are one gas.
     is_one_gas = template.case.has(MOLECULAR_START) and not template.walls
     require(name != "h0" and not template.varies_at_start(name))
-    if around := [each for each in claim.clause.before(claim.value)[:3] if each.says("ambient", "room")]:
-        # The room's temperature is not that of a fuel which flows into it.
-        if name == "T" and "inertSpecie" in template.constants and len(template.driving_patches) == 1:
-            use(around)
-            return ["initial"]
+    # The room's temperature is not that of a fuel which flows into it.
+    is_fed = "inertSpecie" in template.constants and len(template.driving_patches) == 1
+    if name == "T" and is_fed and (around := saying(claim.clause.before(claim.value)[:3], "ambient", "room")):
+        use(around)
+        return ["initial"]
     require(len(fixed) < 2 or is_one_gas)
     if name == "p" and template.unit_of("p") == "m^2/s^2" and fixed:
         return [Boundary(name=next(iter(fixed)))]
@@ -239,9 +220,8 @@ def _driver(claim: Claim, request: Request) -> Place:
     template = request.template
     given = template.fixed_values(template.field_of("U"))
     # A speed along the normal beside a vector is a side stream's.
-    driving = [
-        patch for patch in template.driving_patches if len(given[patch]) != 1
-    ] or template.driving_patches
+    driving = template.driving_patches
+    driving = [patch for patch in driving if len(given[patch]) != 1] or driving
     if not given and claim.subject.name == "U" and template.case.has(MOLECULAR_START):
         return "initial"
     if len(driving) == 1 and not request.is_reshaped:

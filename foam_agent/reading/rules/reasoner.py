@@ -28,10 +28,10 @@ from foam_agent.reading.rules.claims import Claim, claims_in
 from foam_agent.reading.rules.clauses import Clause, clauses_of, require
 from foam_agent.reading.rules.geometry import read_geometry
 from foam_agent.reading.rules.leftovers import leftovers
-from foam_agent.reading.rules.letters import without_people
 from foam_agent.reading.rules.lexicon import lexicon_of
 from foam_agent.reading.rules.lists import with_headings
 from foam_agent.reading.rules.pictures import read_pictures
+from foam_agent.reading.rules.prose import as_prose
 from foam_agent.reading.rules.relative import read_multiples, with_multiples
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.senses import in_context
@@ -75,21 +75,18 @@ class RulesReasoner:
     def read(self, context: Context) -> Reading:
         _refuse_if_long(context.request)
         words, template = context.request, Template(context.case, context.tutorial)
-        request = Request(
-            template, context.mesh, read_geometry(words, context.mesh.names if context.mesh else ())
-        )
-        text = without_former_values(without_people(_without(words, request.geometry)))
+        geometry = read_geometry(words, context.mesh.names if context.mesh else ())
+        request = Request(template, context.mesh, geometry)
+        text = without_former_values(as_prose(_without(words, geometry)))
         pictures, multiples = read_pictures(text, template.fields), read_multiples(text, template)
         lexicon = lexicon_of(request)
-        tokens = [
-            in_context(each, lexicon)
-            for each in sentences(words, _without(text, pictures + multiples), lexicon)
-        ]
+        text = _without(text, [*pictures, *multiples])
+        tokens = [in_context(each, lexicon) for each in sentences(words, text, lexicon)]
         read = [(sentence, _claim(sentence, request)) for sentence in map(clauses_of, with_headings(tokens))]
         for sentence, chosen in read:
             request.bound += chosen
             _bind(sentence, request)
-        found = with_multiples([*request.geometry, *request.bound, *pictures], multiples)
+        found = with_multiples([*geometry, *request.bound, *pictures], multiples)
         return Reading(requirements=tuple(_reconciled(found, request)))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -130,9 +127,8 @@ def _claim(sentence: list[Clause], request: Request) -> list[Requirement]:
             chosen += entries.word_entries(clause) + choices.denials(clause, request.template)
     for clause in (each for each in sentence if not each.is_unread):
         with clause.or_unread():
-            chosen += (
-                choices.cluster(clause) + choices.models(clause, request.template) + outputs.outputs(clause)
-            )
+            chosen += choices.cluster(clause) + choices.models(clause, request.template)
+            chosen += outputs.outputs(clause)
     request.clauses += sentence
     request.choices += chosen
     request.claims += claims_in(sentence, request.template)

@@ -1,4 +1,4 @@
-"""Which of its meanings a word has beside its neighbours. The patterns, and their notation, are in senses.toml."""
+"""Which of its meanings a word has beside its neighbours, by the patterns of senses.toml."""
 
 import re
 from collections.abc import Sequence
@@ -164,8 +164,8 @@ def _box_from(token: Token, earlier: list[Token], later: list[Token]) -> tuple[R
     numbers = [list(each.number.values) for each in parts[1:6:2] if each.number]
     if [each.text for each in parts[:6:2]] == [*"xyz"] and len(having(parts[1:6:2], "#range")) == 3:
         # The ranges of the domain are its sizes.
-        is_part = having(earlier + later, "phase") and not any(
-            each.says("domain") or (each.has("vessel") and not each.has("box")) for each in earlier
+        is_part = having(earlier + later, "phase") and not first(
+            having(earlier, "domain", "vessel"), ("box",)
         )
         low, high = map(list, zip(*numbers, strict=True))
         return (Region(low=low, high=high), parts[:6]) if is_part else None

@@ -1,27 +1,26 @@
 """The size of the domain, and the number of its cells."""
 
+from itertools import cycle
+
 from foam_agent.problem.requirements import Cells, Extent, Requirement
 from foam_agent.reading.rules.claims import Claim
-from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.clauses import Clause, quote_of_all, require
 from foam_agent.reading.rules.fills import is_of_a_fill
 from foam_agent.reading.rules.owners import is_tied
 from foam_agent.reading.rules.request import Request
-from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.tokens import first, having, saying, use
 
 _SIDES = ("length", "width", "height", "depth")
+_WHOLES = ("vessel", "domain")
 _CONDUITS = ("channel", "duct", "pipe", "tube")
 _FEWEST_IN_ALL = 300
 
 
-def _words(claim: Claim) -> list[Token]:
-    return [*claim.clause.tokens, *filter(None, [claim.name])]
-
-
 def _sides(claim: Claim) -> list[str]:
-    named = (each.key for token in _words(claim) for each in token.subjects if each.kind == "extent")
-    return [*dict.fromkeys(key for key in named if key in _SIDES)] or ["length"] * len(
-        claim.clause.having("along")
-    )
+    keys = (each.key for token in (*claim.clause.tokens, claim.name) for each in token.subjects)
+    return [key for key in dict.fromkeys(keys) if key in _SIDES] or [
+        "length" for _ in claim.clause.having("along")
+    ]
 
 
 def _stated_axes(claim: Claim, request: Request) -> list[str]:
@@ -39,14 +38,14 @@ def _stated_axes(claim: Claim, request: Request) -> list[str]:
     if request.is_flat:
         # A 2D cavity with only a width and a depth reaches down by that depth.
         is_upright = stated in ({"width", "depth"}, {"length", "depth"})
-        is_deep = any(each.says("deep", "depth") for each in _words(claim))
+        is_deep = saying((*claim.clause.tokens, claim.name), "deep", "depth")
         axis_of["depth"] = vertical if is_upright and is_deep else next(a for a in "xyz" if a not in plane)
     return [axis_of[side] for side in _sides(claim)]
 
 
 def _all_axes(clause: Clause, request: Request) -> list[str]:
     shape = first(having(clause.whole, "square", "cube"))
-    return request.first_axes(2 if (shape.has("square") if shape.text else request.is_flat) else 3)
+    return request.first_axes(2 if (shape.has("square") if shape else request.is_flat) else 3)
 
 
 def scale(claim: Claim, request: Request) -> list[Requirement]:
@@ -72,32 +71,26 @@ def extent(claim: Claim, request: Request) -> list[Requirement]:
     axes = _footprint(claim, request) or _axes_of_size(claim, request)
     require(is_range or len(lengths) in (1, len(axes)))
     use(having(clause.whole, "square", "cube") if len(axes) > 1 else ())
-    quote = quote_of(token for each in (claim, *request.claims_on("scale")) for token in each.clause.tokens)
-    return [
-        Extent.model_validate(
-            {"quote": quote, "axis": axis}
-            | (
-                {"size": lengths[1] - lengths[0], "start": lengths[0]}
-                if is_range
-                else {"size": lengths[index % len(lengths)]}
-            )
-        )
-        for index, axis in enumerate(axes)
-    ]
+    stated = {"quote": quote_of_all(each.clause for each in (claim, *request.claims_on("scale")))}
+    sizes = (
+        [{"size": lengths[1] - lengths[0], "start": lengths[0]}]
+        if is_range
+        else [{"size": n} for n in lengths]
+    )
+    return [Extent.model_validate(stated | size | {"axis": axis}) for axis, size in zip(axes, cycle(sizes))]
 
 
 def _footprint(claim: Claim, request: Request) -> list[str]:
     """The level axes, for "a 4 x 3 m floor"."""
     thing = claim.thing
-    if not (thing and thing.says("floor", "footprint") and len(claim.number.values) == 2) or request.is_flat:
+    if not thing.says("floor", "footprint") or len(claim.number.values) != 2 or request.is_flat:
         return []
     thing.used = True
     return [axis for axis in "xyz" if axis != request.template.vertical]
 
 
 def _axes_of_size(claim: Claim, request: Request) -> list[str]:
-    clause, key, template = claim.clause, claim.subject.key, request.template
-    owner = claim.thing or Token("", 0, 0)
+    clause, owner, key, template = claim.clause, claim.thing, claim.subject.key, request.template
     require(key not in ("radius", "diameter") and _is_of_the_domain(claim, request))
     # In "12 m/s at a height of 30 m" the height says where.
     require(not (key in ("height", "depth") and not clause.joint and clause.tokens[0].says("at")))
@@ -112,19 +105,11 @@ def _axes_of_size(claim: Claim, request: Request) -> list[str]:
         return axes or request.first_axes(len(sizes))
     if is_named:
         return axes
-    is_square = template.has_trait("square") and len(request.claims_on("extent")) == 1
     # "A 10 cm cavity", or one that is given only "L = 1 m", stays a square.
-    is_any_side = (
-        owner in clause.after(claim.value)
-        if key == "size"
-        else claim.name and claim.name.text in ("L", "across")
-    )
-    if (
-        (having(clause.whole, "square", "cube") and key != "depth")
-        or clause.take("all_axes")
-        or key == "side"
-        or (is_square and is_any_side)
-    ):
+    is_any_side = owner in clause.after(claim.value) if key == "size" else claim.name.text in ("L", "across")
+    stays_square = is_any_side and template.has_trait("square") and len(request.claims_on("extent")) == 1
+    is_called_square = having(clause.whole, "square", "cube") and key != "depth"
+    if stays_square or is_called_square or clause.take("all_axes") or key == "side":
         return _all_axes(clause, request)
     require(len(axes) == 1)
     # A layer is deep along gravity, and a 2D channel is wide across the flow.
@@ -135,14 +120,12 @@ def _axes_of_size(claim: Claim, request: Request) -> list[str]:
 
 def _is_of_the_domain(claim: Claim, request: Request) -> bool:
     clause, owner, template = claim.clause, claim.thing, request.template
-    if claim.value.has("#range") and having(
-        (t for each in clause.earlier for t in each.tokens), "show", "report", "output"
-    ):
+    if claim.value.has("#range") and any(each.having("show", "report", "output") for each in clause.earlier):
         # In "plot U, x from 0 to 0.2" the range is the picture's.
         return False
     if any(each.setting.quantity == claim.subject.id for each in template.settings):
         # Where the case has waves, a height is the domain's only right beside a word for the domain.
-        return bool(owner and _is_domain(owner) and is_tied(owner, clause, claim.value, claim.name))
+        return owner.has(*_WHOLES) and is_tied(owner, clause, claim.value, claim.name)
     if claim.lead.says("covering", "spanning") and having(clause.previous.tokens + clause.tokens, "cells"):
         return True
     traits = template.tutorial.traits if template.tutorial else ("rectangular",)
@@ -154,26 +137,18 @@ def _is_of_the_domain(claim: Claim, request: Request) -> bool:
         return not is_doubtful or request.is_reshaped or any(each.kind == "extent" for each in request.bound)
     if owner.has("case", "kind") or owner.says("layer"):
         # The name of a case stands for its domain where it has nothing else with a size, or for three sizes.
-        is_bare = (
-            is_one_box and {"porous", "particle", "obstacle"}.isdisjoint(traits) and not template.filled_box
-        )
-        if (is_bare and template.tutorial) or (owner not in clause.tokens and len(claim.number.values) == 3):
+        has_parts = {"porous", "particle", "obstacle"}.intersection(traits) or template.filled_box
+        if (is_one_box and not has_parts) or (owner not in clause.tokens and len(claim.number.values) == 3):
             return True
-    return _is_domain(owner)
-
-
-def _is_domain(token: Token) -> bool:
-    return token.has("vessel") or token.says("domain", "geometry")
+    return owner.has(*_WHOLES)
 
 
 def corners_of_domain(clause: Clause, request: Request) -> list[Requirement]:
     """ "The domain runs from (0, 0, 0) to (2, 1, 1)"."""
     box = first(token for token in clause.having("region") if not token.used)
-    nouns = [
-        token for token in clause.tokens if token is not box and (token.has("thing") or _is_domain(token))
-    ]
+    nouns = [token for token in clause.having("thing", "domain") if token is not box]
     region = box.meaning.region
-    if not (region and region.low and region.high and nouns and all(map(_is_domain, nouns))):
+    if not (region and region.low and region.high and nouns and nouns == having(nouns, *_WHOLES)):
         return []
     require(len(region.low) == len(region.high))
     box.used = True
@@ -191,16 +166,13 @@ def cells(claim: Claim, request: Request) -> list[Requirement]:
     require(len(counts) in (1, len(axes)))
     if not axes:
         # "40 cells round the hole" is no count of all the cells, and "resolution 64" hardly is.
-        is_partial = any(
-            each.says("through", "around", "round", "between", "over") for each in clause.after(claim.value)
-        )
+        is_partial = saying(clause.after(claim.value), "through", "around", "round", "between", "over")
         is_few = claim.subject.weak and counts[0] < _FEWEST_IN_ALL and not request.template.has_trait("1D")
         require(counts != [1] and not is_partial and not is_few)
+    stated = {"quote": clause.quote, "bound": bound}
     return [
-        Cells.model_validate(
-            {"quote": clause.quote, "count": counts[index % len(counts)], "axis": axis, "bound": bound}
-        )
-        for index, axis in enumerate(axes or [None])
+        Cells.model_validate(stated | {"count": n, "axis": axis})
+        for axis, n in zip(axes or (None,), cycle(counts))
     ]
 
 
@@ -227,7 +199,7 @@ def _across(claim: Claim, request: Request) -> list[str]:
     """The axis that the other counts leave. Alone, "across" may mean each side, and in 3D either of two."""
     others = [each for each in request.claims_on("cells") if each is not claim and each.value.has("#scalar")]
     taken = {axis for each in others for axis in _stated_axes(each, request)}
-    if claim.thing and claim.thing.says(*_CONDUITS):
+    if claim.thing.says(*_CONDUITS):
         taken.add("x")
     left = [axis for axis in request.first_axes(2 if request.is_flat else 3) if axis not in taken]
     require(len(left) == 1)

@@ -6,7 +6,7 @@ from foam_agent.problem.requirements import NamedEntry, Requirement, TimeControl
 from foam_agent.reading.rules.claims import Claim
 from foam_agent.reading.rules.clauses import require
 from foam_agent.reading.rules.request import Request
-from foam_agent.reading.rules.tokens import first, having, use
+from foam_agent.reading.rules.tokens import first, having, saying, use
 
 _FEWEST_STEPS_A_WRITE = 10
 
@@ -43,7 +43,7 @@ def _setting(claim: Claim) -> str:
     clause, key, leading = claim.clause, claim.subject.key, claim.clause.before(claim.value)
     if claim.value.has("#range") and key in ("time", "end", "start") and not clause.having("change"):
         # "End time from 1 to 4 s" starts nothing at 1 s.
-        require(not (claim.number.value and key == "end" and claim.name and claim.name.is_a("instant")))
+        require(not (claim.number.value and key == "end" and claim.name.is_a("instant")))
         return "span"
     if having(leading[:2], "every") or (key == "steps" and clause.having("time.write_interval")):
         require(key in ("steps", "time", "write_interval") and not clause.having("show", "report"))
@@ -64,7 +64,7 @@ def _setting(claim: Claim) -> str:
         require(not claim.lead.has("by"))
         return key
     if clause.having("writes") and (
-        claim.lead.says("all") or clause.take("apart") or _is_between_writes(claim)
+        claim.lead.says("all") or clause.take("apart") or clause.saying("between")
     ):
         return "write_interval"
     # A time beside a place or an output is theirs, unless it says how long the run is.
@@ -78,33 +78,24 @@ def _setting(claim: Claim) -> str:
     )
     if lead.has("from") or not claim.number.value:
         return "start"
-    require(lead.has("until") or not lead.text)
+    require(lead.has("until") or not lead)
     return "end"
-
-
-def _is_between_writes(claim: Claim) -> bool:
-    return first(claim.clause.after(claim.value)).says("between")
 
 
 def _is_of_the_step(claim: Claim) -> bool:
     """As in "advance by 0.01", "1000 steps of 1 ms" and "an adaptive step, starting at 1 ms"."""
     clause, name = claim.clause, claim.name
     if claim.lead.has("by"):
-        require(name and name.says("advance", "march"))
+        require(name.says("advance", "march"))
         return True
     previous = next((each.tokens for each in clause.earlier if not each.parent), [])
     if clause.tokens[0].has("of") and having(previous[-2:], "time.steps"):
         return True
     if claim.subject.key == "start":
-        is_about_steps = having(
-            clause.tokens + ([] if having(previous, "#") else previous), "model.adaptive", "time.step"
-        )
-        return bool(is_about_steps) and not (name and name.text.lower().endswith("time"))
+        near = clause.tokens + ([] if having(previous, "#") else previous)
+        return bool(having(near, "model.adaptive", "time.step")) and not name.word.endswith("time")
     lead = clause.before(claim.value)
-    is_held = first(lead).has("initial") or [each.text.lower() for each in lead if each.says("it", "at")] == [
-        "at",
-        "it",
-    ]
+    is_held = first(lead).has("initial") or bool(saying(lead, "it") and claim.lead.says("at"))
     return not name and is_held and bool(having(previous + clause.tokens, "model.adaptive"))
 
 
@@ -123,9 +114,7 @@ def _steps(claim: Claim, count: float, request: Request) -> list[Requirement]:
     clause = claim.clause
     clause.take("at_most")
     if not request.is_steady:
-        is_of_steps = (
-            claim.name in clause.after(claim.value) and claim.name and "step" in claim.name.text.lower()
-        )
+        is_of_steps = claim.name in clause.after(claim.value) and "step" in claim.name.word
         require(is_of_steps and not clause.having("writes"))
         if end := _end(request):
             require(count and not request.template.adapts_step)
@@ -144,7 +133,7 @@ def _writes(claim: Claim, count: float, request: Request) -> list[Requirement]:
 
 
 def _write_rate(claim: Claim, rate: float, request: Request) -> list[Requirement]:
-    require(rate > 0 and (claim.clause.having("writes") or not (claim.name and "times" in claim.name.text)))
+    require(rate > 0 and (claim.clause.having("writes") or "times" not in claim.name.word))
     return [_control(claim, "write_interval", 1 / rate, "s")]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from foam_agent.errors import RefusedError
-from foam_agent.problem.units import Quantity, find_quantities, without_list_marks
+from foam_agent.problem.units import Quantity, find_quantities
 from foam_agent.reading.rules.vocabulary import (
     Lexicon,
     Meaning,
@@ -33,11 +33,6 @@ _PIECE = re.compile(
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
 _MARKS = {",": "comma", "-": "comma", "–": "comma", "—": "comma", "(": "open", ")": "close", ":": "colon"}
 _ENDS = (".", ";", "!", "?", "\n")
-_WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
-_WRAP_COLUMN = 60
-_STOP_WITHIN = re.compile(
-    r"(?<!cells )\b(?i:max|approx|i\.e)\.(?=,? \w)|\b(\w+)\.(?= ?[=:]| [a-z]|\s\d(?![.)] ))"
-)
 _STRANGE_UNIT = re.compile(r"(?: ?(?!w/)[^\W\d]{1,3}\d?)?/[^\W\d]")
 _INTERVAL = re.compile(r" ?(?:(?:≤|<=?) ?(?P<of>[txyz]) ?(?:≤|<=?)|-{1,2}>|→) ?")
 _SUBSCRIPTED = re.compile(r"([^\W_]+)_(\w+)|([UVTPup])(\w\w+)|(T)([hcwHCLR])|(p)([LR])|(U)([xyz])")
@@ -45,15 +40,20 @@ _SUBSCRIPTED = re.compile(r"([^\W_]+)_(\w+)|([UVTPup])(\w\w+)|(T)([hcwHCLR])|(p)
 
 @dataclass(eq=False)
 class Token:
-    request: str = field(repr=False)
-    start: int
-    end: int
+    """`Token()` stands for a word that is not there. It is false, and has no meaning."""
+
+    request: str = field(default="", repr=False)
+    start: int = 0
+    end: int = 0
     meaning: Meaning = field(default_factory=Meaning)
     number: Quantity | None = None
     used: bool = False
     """Whether a requirement accounts for it."""
     is_borrowed: bool = False
     """A copy of a word in the heading above."""
+
+    def __bool__(self) -> bool:
+        return self.end > self.start
 
     @property
     def text(self) -> str:
@@ -96,8 +96,8 @@ def _labels_of(number: Quantity) -> frozenset[str]:
     return frozenset(f"#{label}" for label, is_so in holds.items() if is_so)
 
 
-def use(tokens: Iterable[Token | None]) -> None:
-    for token in filter(None, tokens):
+def use(tokens: Iterable[Token]) -> None:
+    for token in tokens:
         token.used = True
 
 
@@ -105,9 +105,12 @@ def having(tokens: Iterable[Token], *labels: str) -> list[Token]:
     return [token for token in tokens if token.has(*labels)]
 
 
+def saying(tokens: Iterable[Token], *words: str) -> list[Token]:
+    return [token for token in tokens if token.says(*words)]
+
+
 def first(tokens: Iterable[Token], skipping: tuple[str, ...] = ()) -> Token:
-    """The first token with none of these labels, or else one that means nothing."""
-    return next((token for token in tokens if not token.has(*skipping)), Token("", 0, 0))
+    return next((token for token in tokens if not token.has(*skipping)), Token())
 
 
 def quote_of(tokens: Iterable[Token]) -> str:
@@ -118,7 +121,6 @@ def quote_of(tokens: Iterable[Token]) -> str:
 
 def sentences(request: str, text: str, lexicon: Lexicon) -> list[list[Token]]:
     """`text` is the request with blanks for what is not to be read."""
-    text = without_list_marks(_unwrapped(text))
     pieces = [part for piece in _pieces(request, text, lexicon) for part in _with_subscript(piece, lexicon)]
     found: list[list[Token]] = [[]]
     index = 0
@@ -137,19 +139,6 @@ def sentences(request: str, text: str, lexicon: Lexicon) -> list[list[Token]]:
     return [sentence for sentence in found if sentence]
 
 
-def _unwrapped(text: str) -> str:
-    """The text with wrapped prose's line breaks and the stops of abbreviations as spaces."""
-
-    def join(match: re.Match[str]) -> str:
-        is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
-        return " " * len(match[0]) if is_full else match[0]
-
-    def shorten(match: re.Match[str]) -> str:
-        return match[0] if match[1] and in_full(match[1]) == match[1] else f"{match[0][:-1]} "
-
-    return _WRAPPED_LINE.sub(join, _STOP_WITHIN.sub(shorten, text))
-
-
 def _pieces(request: str, text: str, lexicon: Lexicon) -> Iterator[Token]:
     position = 0
     for number in (*_numbers(request, text, lexicon), None):
@@ -165,16 +154,15 @@ def _numbers(request: str, text: str, lexicon: Lexicon) -> list[Token]:
     for number in find_quantities(text):
         if number.doubt:
             raise RefusedError(f"{number.doubt}.")
-        token = Token(request, number.start, number.end, number=number)
-        low = found[-1].number if found else None
+        token, last = Token(request, number.start, number.end, number=number), first(found[::-1])
         joint = (
-            low and low.shape == number.shape == "scalar" and _INTERVAL.fullmatch(text, low.end, number.start)
+            last.has("#scalar") and token.has("#scalar") and _INTERVAL.fullmatch(text, last.end, token.start)
         )
         # "0 ≤ t ≤ 3" is one range. An arrow from any other value than 0 may be a change.
-        if low and joint and (not low.value or (joint["of"] and low.unit == number.unit)):
-            both = {"values": low.values + number.values, "written": low.written + number.written}
+        if joint and (low := last.number) and (not low.value or (joint["of"] and low.unit == number.unit)):
+            values, written = low.values + number.values, low.written + number.written
             token.start, token.meaning = found.pop().start, lexicon.get(joint["of"], Meaning())
-            token.number = replace(number, start=low.start, shape="range", **both)
+            token.number = replace(number, start=low.start, shape="range", values=values, written=written)
         if _STRANGE_UNIT.match(text, number.end):
             token.meaning = cue("blocker")
         found.append(token)

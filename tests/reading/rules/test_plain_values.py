@@ -194,7 +194,6 @@ def test_times(read, path, request_, expected):
         (CAVITY, "a cavity with a step of 0.02"),
         (CAVITY, "40 cells along the 2 m and 20 cells along the 1 m"),
         (DAM, "a floating box of density 700 kg/m3"),
-        (JUNCTION, "three outlets"),
         (RADIATION, "emissivity 0.7 on the floor"),
         (RADIATION, "radiation solved every 5 iterations"),
         (RADIATION, "flash point 400 K"),

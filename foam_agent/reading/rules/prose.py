@@ -1,9 +1,10 @@
-"""The people in a request that is written as a letter: whom it greets, and who signs it."""
+"""A request without what only its layout adds: a letter's people, list marks and wrapped lines."""
 
 import re
 
 from foam_agent.knowledge import vocabulary
-from foam_agent.reading.rules.vocabulary import glossary, key_of
+from foam_agent.problem.units import without_list_marks
+from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
 
 _NAME = r"(?:[A-ZÀ-Þ]\.|[A-ZÀ-Þ][a-zß-ž]+(?:[-'’][A-Za-z][a-zß-ž]+)?)"
 _PERSON = rf"(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )?{_NAME}(?: {_NAME}){{0,2}}"
@@ -33,9 +34,32 @@ _COURTESY = re.compile(
     r"|(?:a )?quick one(?: for you)?|hope this finds you well)(?= ?(?:[.,:;!\n]|$))",
     re.IGNORECASE,
 )
+_WRAPPED_LINE = re.compile(r"(?<=[a-z,])[ \t]*\r?\n(?=[ \t]*[a-z\d(])(?![ \t]*\d+[.)] )(?![^\n]{0,30}[:=])")
+_WRAP_COLUMN = 60
+_STOP_WITHIN = re.compile(
+    r"(?<!cells )\b(?i:max|approx|i\.e)\.(?=,? \w)|\b(\w+)\.(?= ?[=:]| [a-z]|\s\d(?![.)] ))"
+)
 
 
-def without_people(text: str) -> str:
+def as_prose(request: str) -> str:
+    """Where both readers start. Blanks take the place of what goes, so that every position stays."""
+    return without_list_marks(_unwrapped(_without_people(request)))
+
+
+def _unwrapped(text: str) -> str:
+    """The text with wrapped prose's line breaks and the stops of abbreviations as spaces."""
+
+    def join(match: re.Match[str]) -> str:
+        is_full = match.start() - text.rfind("\n", 0, match.start()) > _WRAP_COLUMN
+        return " " * len(match[0]) if is_full else match[0]
+
+    def shorten(match: re.Match[str]) -> str:
+        return match[0] if match[1] and in_full(match[1]) == match[1] else f"{match[0][:-1]} "
+
+    return _WRAPPED_LINE.sub(join, _STOP_WITHIN.sub(shorten, text))
+
+
+def _without_people(text: str) -> str:
     """The text with blanks for their names and courtesies. A word of the trade stays, wherever it stands."""
     for match in (
         match for pattern in (_GREETING, _SIGN_OFF, _HEADER, _COURTESY) for match in pattern.finditer(text)
