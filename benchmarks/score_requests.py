@@ -1,6 +1,6 @@
 """Score the rules on a file of requests with known right values.
 
-    python benchmarks/score_requests.py benchmarks/requests/held_out.toml [NAME ...]
+    python benchmarks/score_requests.py benchmarks/requests/tuned.toml [NAME ...]
 
 Each request goes through retrieval, reading, meshing, the appliers and the ledger in this one process. No
 solver is run. A request is right, missed (the product says that it could not do it) or WRONG (the ledger
