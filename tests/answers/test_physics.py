@@ -1,4 +1,4 @@
-"""Answers and doubts of heat, gas and free surfaces, each from one coarse solve."""
+"""Answers and doubts of heat, gas, free surfaces and rotors, each from one coarse solve."""
 
 import math
 
@@ -102,6 +102,25 @@ boundaries:
 physics: {time: {end: 1 ms}}
 answers: {ahead: {type: probe, field: temperature, at: [0.8, 0.05]}}
 """
+MIXER = """\
+dimensions: 2d
+regions:
+  water:
+    fluid: {name: water}
+    shape: {type: circle, name: pot, centre: [1, 1], diameter: 0.3}
+    minus:
+      - {type: box, name: blade, from: [0.95, 0.995], to: [1.05, 1.005]}
+      - {type: box, name: baffle, from: [0.995, 1.12], to: [1.005, 1.2]}
+zones:
+  rotor:
+    type: rotating
+    shape: {type: circle, centre: [1, 1], diameter: 0.16}
+    rotation: {speed: -120 rpm, origin: [1, 1]}
+answers:
+  blade: {type: torque, boundary: blade}
+  baffle: {type: torque, boundary: baffle}
+  pot: {type: torque, boundary: pot}
+"""
 POWERED = BOX.replace("temperature: 310", "heat: 2 W")
 
 
@@ -109,8 +128,9 @@ POWERED = BOX.replace("temperature: 310", "heat: 2 W")
 def solve(installation, tmp_path):
     def solve(text, factor=0.5):
         (tmp_path / "case").mkdir()
-        setup, case = setup_from(text, tmp_path), Case(tmp_path / "case", installation)
-        recipe = mesh_recipe(setup.problem, setup.geometry, setup.resolution(factor), tmp_path, Settings())
+        (folder := tmp_path / "inputs" / "geometry").mkdir(parents=True)
+        setup, case = setup_from(text, folder), Case(tmp_path / "case", installation)
+        recipe = mesh_recipe(setup.problem, setup.geometry, setup.resolution(factor), folder, Settings())
         apply_changes(case, mesh_changes(setup, recipe, factor))
         ensure_mesh(case, 600)
         apply_changes(case, input_changes(setup, case, factor))
@@ -184,6 +204,12 @@ def test_an_opening_through_which_as_much_enters_as_leaves_has_a_mean_and_a_heat
     found = solve(text.replace("temperature, boundary: warm", "temperature, boundary: cool")).quantities
     assert 300.5 < found["level"].value < 305
     assert -found["out"].value == pytest.approx(found["heat"].value, rel=0.1)
+
+
+def test_a_turbulent_rotor_settles_with_its_torque_on_the_vessel(solve):
+    blade, baffle, pot = solve(MIXER, 1).quantities.values()
+    assert blade.unsettled < 0.05 * blade.value
+    assert baffle.value + pot.value == pytest.approx(-blade.value, rel=0.15)
 
 
 def test_water_over_an_opening_falls_freely(solve):

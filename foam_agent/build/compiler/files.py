@@ -48,6 +48,15 @@ def libraries(problem: Problem) -> Entries:
     return {"libs": "(atmosphericModels)"} if has_wind else {}
 
 
+def pseudo_time(regime: Regime, frequency: float, zone: str = "") -> Entries:
+    """A step of 1 / frequency for the momentum, as a pull toward the last iteration, which fades out."""
+    length = regime.drive.length
+    cells: Entries = {"selectionMode": "cellZone", "cellZone": zone} if zone else {"selectionMode": "all"}
+    everywhere: Entries = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
+    pull: Entries = {"URef": "U", "w": 1, "frequency": frequency}
+    return {f"_steps{zone}": {"type": "acousticDampingSource", **cells, **everywhere, **pull}}
+
+
 def script_of(solver: str, *, from_potential: bool = False) -> Script:
     starts = (RESTORE_FIELDS, "potentialFoam") if from_potential else (RESTORE_FIELDS,)
     return Script(

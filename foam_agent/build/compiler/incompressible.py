@@ -12,7 +12,7 @@ from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
-from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_files
+from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_damping, rotor_files
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import Case
@@ -53,7 +53,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
             controlDict=numerics.controls(regime, _solver(regime), factor) | libraries(setup.problem),
             fvSchemes=numerics.schemes(regime, skew),
             fvSolution=numerics.solution(regime, skew, level),
-            fvOptions=porous_sources(setup.problem),
+            fvOptions=porous_sources(setup.problem) | rotor_damping(setup.problem, regime),
         ),
         *material_files(regime),
         *rotor_files(setup.problem, setup.geometry, mesh),

@@ -1,6 +1,8 @@
 """Rotating zones as frozen rotors: each is solved in its own turning frame, as it is drawn."""
 
+from foam_agent.build.compiler.files import pseudo_time
 from foam_agent.build.compiler.fluid import Properties
+from foam_agent.build.compiler.regime import Regime
 from foam_agent.geometry.faces import Geometry
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.changes import NewFile
@@ -11,12 +13,24 @@ from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Rotating
 from foam_agent.problem.values import in_space
 
+_VISCOUS = 1000
+"""The Reynolds number up to which friction steadies a rotor's iterations."""
+
 
 def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
     if geometry.turning and fluid.is_inviscid:
         raise ProblemRefusedError(
             "a rotating zone needs a viscous fluid.", "zones", next(iter(geometry.turning.values()))
         )
+
+
+def rotor_damping(problem: Problem, regime: Regime) -> Entries:
+    """The Coriolis force lags by an iteration, so with little friction it diverges unless steps are short."""
+    sources: Entries = {}
+    for name, zone in problem.zones.items():
+        if isinstance(zone, Rotating) and regime.steady and regime.reynolds > _VISCOUS:
+            sources |= pseudo_time(regime, 2 * abs(zone.rotation.speed), name)
+    return sources
 
 
 def rotor_files(problem: Problem, geometry: Geometry, mesh: PolyMesh) -> list[NewFile]:

@@ -1,6 +1,7 @@
 """What the energy equation and a varying density add to a region's schemes and linear solvers."""
 
 from foam_agent.build.compiler import numerics
+from foam_agent.build.compiler.files import pseudo_time
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.openfoam.writing import Entries, Value
 
@@ -71,18 +72,12 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
 
 
 def damping(regime: Regime) -> Entries:
-    """A step in pseudo-time for the momentum, as a pull toward the last iteration. It vanishes at the end.
-
-    Relaxation alone takes long steps in large, slow cells, where buoyancy then overshoots and diverges.
-    """
+    """Relaxation alone takes long steps in large, slow cells, where buoyancy overshoots and diverges."""
     assert regime.heat
     if not (regime.steady and _is_stirred(regime)):
         return {}
-    length = regime.drive.length
-    everywhere: Entries = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
     strength = min(max(regime.heat.rayleigh**0.25 / 2, _DAMPING[0]), _DAMPING[1])
-    pull: Entries = {"URef": "U", "w": 1, "frequency": strength * regime.heat.frequency}
-    return {"_steps": {"type": "acousticDampingSource", "selectionMode": "all", **everywhere, **pull}}
+    return pseudo_time(regime, strength * regime.heat.frequency)
 
 
 def _part(entries: Value) -> Entries:
