@@ -97,4 +97,6 @@ def _unread(facts: Facts, change: Change) -> list[str]:
     facts.accept(*facts.find("thing", *things_of(change)), *facts.find("named", *valued))
     if change.answers or change.statements:
         facts.accept(*facts.find("ask"))
-    return [facts.quote(claim) for claim in sorted(facts.left, key=lambda claim: claim.start)]
+    # A follow-up is too short for background, so an unlisted word is likely the change itself.
+    left = [*facts.left, *facts.find("background")]
+    return [facts.quote(claim) for claim in sorted(left, key=lambda claim: claim.start)]

@@ -10,6 +10,7 @@ from foam_agent.reading.changes.shapes import plain_box
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import made_of
 from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.heat_signs import with_sign
 
 _SIDES = {"left": "x_min", "right": "x_max", "bottom": "y_min", "top": "y_max"}
 _KEYS = {
@@ -44,6 +45,8 @@ def read_walls(facts: Facts, change: Change) -> None:
             if len(named := _named(claim, holding)) == 1:
                 ((path, wall),) = named.items()
                 value = facts.value_of(claim)
+                if key in ("heat", "heat_flux"):
+                    value = with_sign(facts, claim, value)
                 if key == "velocity" and wall.velocity:
                     factor = value.value / math.hypot(*wall.velocity)
                     value = made_of([part * factor for part in wall.velocity], value)

@@ -106,7 +106,10 @@ class Answers:
             self.data[f"{name}_{count + 1}" if count else name] = answer
 
     def _of(self, claim: Claim) -> Named:
-        name, is_fed = claim.name, self.layout.flow == "through"
+        is_fed = self.layout.flow == "through"
+        # As in "how much pressure does the line cost?".
+        is_a_loss = claim.name == "pressure" and is_fed and not (self._is_fast() or self._is_placed(claim))
+        name = "pressure_drop" if is_a_loss else claim.name
         if name == "heat_flux" and self.layout.kind == "slab":
             yield from self._of_heat(replace(claim, name="heat"))
         elif name == "temperature_difference" and is_fed and self.walls.heated:
@@ -133,6 +136,9 @@ class Answers:
                 yield f"{name}{ending}", {"type": name, "through": outlet}
         else:
             yield from self._on_walls(claim)
+
+    def _is_placed(self, claim: Claim) -> bool:
+        return bool(claim.owner not in ("", self.layout.kind) or claim.sides or claim.measure or claim.points)
 
     def _at_places(self, claim: Claim) -> Named:
         """On the faces of a user's file that the request names for it."""

@@ -1,22 +1,26 @@
 """What a sentence says beside the problem: who asks and why, and where the flow is found."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from foam_agent.reading.problem.tokens import Token, span_of
+from foam_agent.problem.unit_names import unit_at
+from foam_agent.reading.problem.corrections import CUES, remarks_on
+from foam_agent.reading.problem.extras import (
+    CONDUITS,
+    EQUIPMENT,
+    HAVING,
+    OF_THE_PROBLEM,
+    is_extra,
+    link_before,
+)
+from foam_agent.reading.problem.tokens import Token
 from foam_agent.reading.problem.vocabulary import vocabulary, words_of
 
-_EQUIPMENT = ("equipment", "machine")
-_CUES = ("former", "listed", "rated", "quoted")
-_SILENT = (*_EQUIPMENT, "person", "aside", "dismissal", *_CUES)
+_SILENT = (*EQUIPMENT, "person", "aside", "dismissal", *CUES)
 _TELLING = ("number", "ask", "quantity", "trait")
-_OF_THE_PROBLEM = ("thing", "fluid", "side", "solid", "number", "quantity", "trait")
-_OF_TALK = ("article", "link", "lead", "pause", "stop", "person", "aside", *_EQUIPMENT)
-_CONDUITS = ("pipe", "duct", "channel")
+_OF_TALK = ("article", "link", "lead", "pause", "stop", "person", "aside", *EQUIPMENT)
 _NEVER_IN_PASSING = ("orifice", "bed", "nozzle", "expansion", "contraction", "taper", "vertical")
-_HAVING = ("with", "and", "has", "have", "having", "then", "plus", "contain", "includ", "fitted with")
 _PLACING = re.compile(
     r"\b(?:it|its|them|there|got|put|add|instal|fit|insert|mount|place|attach|us(?:e|ing))"
     r"(?:\w{0,3}(?:ed|ing)|s)?\b|'ve an?\b",
@@ -26,11 +30,13 @@ _PLACING = re.compile(
 _POINTING_BACK = re.compile(r"\b(?:its?|they|them|flow\w*|pump\w*|goes)\b", re.IGNORECASE)
 _ASSUMING = re.compile(r"[^.,;\n]*(?:assum|treat|take|model|consider|constant|straight|level)", re.IGNORECASE)
 _IS_A = re.compile(r" (?:is|as)(?: basically| essentially| just| simply| roughly)? an? ", re.IGNORECASE)
+_A_TIME = re.compile(
+    r"(?:(?<=litres)|(?<=liters)|(?<=gallons)|(?<=metres)|(?<=meters)) an? (second|minute|hour)"
+)
 _POSSESSIVE = re.compile(r"[A-Z][a-z]+['’]s")
-_ONLY_A_PART = re.compile(r",? but (?:\w+ ){0,3}?(?:model|simulate|solve)\b", re.IGNORECASE)
 _DIRECTING = re.compile(
-    r"\b(?:assum|includ|consider|account|model|appl|treat|take|allow|with|ha[sv]|contain|remember|note|mind|also|too"
-    r"|not?\b|present|important|matter|significant|relevant|effect|is an?\b)",
+    r"\b(?:assum|includ|consider|account|model|appl|treat|take|allow|with|ha[sv]|contain|remember|note|mind"
+    r"|also|too|not?\b|present|important|matter|significant|relevant|effect|is an?\b)",
     re.IGNORECASE,
 )
 """A sentence with one of these may ask for something more, though it names nothing that the rules know."""
@@ -51,9 +57,11 @@ _LABEL = re.compile(
 """The number of an exercise or of its parts, a pipe's tag, a year, and the rule before a column of units."""
 
 
-def without_labels(request: str) -> str:
-    """Every position stays."""
-    return _LABEL.sub(lambda found: " " * len(found[0]), request.replace("\t", " "))
+def plain_text(request: str) -> str:
+    """With no labels, and with "Ø20" and "litres a minute" as the tokens take them. Every position stays."""
+    text = re.sub(r" ([Ø⌀])(?=\d)", r"\1 ", request.replace("\t", " "))
+    text = _A_TIME.sub(lambda found: f" / {found[1]}".ljust(len(found[0])), text)
+    return _LABEL.sub(lambda found: " " * len(found[0]), text)
 
 
 def without_background(tokens: list[Token], text: str) -> tuple[list[Token], list[Token]]:
@@ -65,7 +73,7 @@ def without_background(tokens: list[Token], text: str) -> tuple[list[Token], lis
     runs = [list(run) for _, run in groupby(tokens, lambda one: one.kind in ("pause", "stop"))]
     kept = [token for run in runs for token in _without_talk(run, text) if token.kind not in _SILENT]
     passed = [Token("background", "", one.start, one.end) for one in unlisted if one not in kept]
-    return kept, [*passed, *_remarks(runs, text)]
+    return kept, [*passed, *remarks_on(runs, text)]
 
 
 def _by_its_stem(token: Token, text: str) -> Token:
@@ -88,31 +96,30 @@ def _in_its_place(tokens: list[Token], index: int, text: str) -> Token:
     head = after[0] if after and text[token.end : after[0].start] in (" ", "-") else None
     if word == "/" and text[token.start - 1 : token.end + 1] == " / ":
         return replace(token, kind="pause", meaning=",")
-    if _is_unlisted(token) and (_is_idealised(tokens, index, text) or _is_a_name(tokens, index, text)):
+    if _is_unlisted(token) and any(
+        test(tokens, index, text) for test in (_is_idealised, _is_a_name, _is_a_unit)
+    ):
         return replace(token, kind="filler")
     # As in "the chiller line" or "a cooling loop", which say what it is for.
     is_purpose = word in ("cooling", "heating") or (_is_unlisted(token) and not _ADJECTIVE.fullmatch(word))
-    if head and is_purpose and (head.kind in _EQUIPMENT or head.meaning in _CONDUITS):
+    if head and is_purpose and (head.kind in EQUIPMENT or head.meaning in (*CONDUITS, "cylinder")):
         return replace(token, kind="filler")
-    if token.kind == "relation" and [one.kind for one in tokens[index + 1 : index + 3]] == [
-        "article",
-        "machine",
-    ]:
+    # As in "after the gearbox".
+    following = [one.kind for one in tokens[index + 1 : index + 3]]
+    if token.kind == "relation" and following == ["article", "machine"]:
         return replace(token, kind="filler")
-    if token.kind in _EQUIPMENT and not (head and head.kind in _OF_THE_PROBLEM):
-        is_extra = _is_in_the_way(token, tokens, text)
-    else:
-        is_extra = token.kind == "thing" and _is_a_second(token, tokens, text)
-    return replace(token, kind="unknown", meaning="shape") if is_extra else token
+    return replace(token, kind="unknown", meaning="shape") if is_extra(token, tokens, text) else token
 
 
 def _is_idealised(tokens: list[Token], index: int, text: str) -> bool:
-    """In "our camera is a 15 cm ball" the request says what shape the unlisted thing has."""
+    """In "our camera is a 15 cm ball" the request says what the unlisted thing is to be taken for."""
+    if [one.meaning for one in tokens[index + 1 : index + 3]] == ["(", "treated"]:
+        return True
     rest = list(takewhile(lambda one: one.kind not in ("pause", "stop", "lead"), tokens[index:]))
     shapes = [
         one
         for one in rest
-        if one.kind == "thing" and one.meaning in (*_CONDUITS, *vocabulary().groups["bodies"])
+        if one.kind == "thing" and one.meaning in (*CONDUITS, *vocabulary().groups["bodies"])
     ]
     if not shapes or any(one.kind in ("thing", "fluid") for one in tokens[:index][-1:]):
         return False
@@ -123,71 +130,19 @@ def _is_idealised(tokens: list[Token], index: int, text: str) -> bool:
 def _is_a_name(tokens: list[Token], index: int, text: str) -> bool:
     """Of a person or a firm, as in "Jim's email", and not of a shape, as in "an Ahmed body"."""
     token, after = tokens[index], [one.kind for one in tokens[index + 1 : index + 2]]
-    is_alone = not set(after) & {*_OF_THE_PROBLEM, "unknown", "link"}
-    link, _ = _link_before(tokens[:index], text)
+    is_alone = not set(after) & {*OF_THE_PROBLEM, "unknown", "link"}
+    link, _ = link_before(tokens[:index], text)
     return (
-        is_alone
-        and not link.startswith(_HAVING)
-        and bool(_POSSESSIVE.fullmatch(text, token.start, token.end))
+        is_alone and not link.startswith(HAVING) and bool(_POSSESSIVE.fullmatch(text, token.start, token.end))
     )
 
 
-def _link_before(before: list[Token], text: str) -> tuple[str, bool]:
-    """The word that brings in the noun that follows, and whether the noun is new, as one after "a" is."""
-    phrase = list(
-        takewhile(lambda one: one.kind not in ("pause", "lead", "link", "thing", "fluid"), before[::-1])
-    )
-    link = before[: len(before) - len(phrase)][-1:]
-    is_new = any(one.meaning in ("a", "an") for one in phrase[-1:])
-    return text[link[0].start : link[0].end].lower() if link else "", is_new
-
-
-def _is_in_the_way(token: Token, tokens: list[Token], text: str) -> bool:
-    """Equipment that the flow passes, or that the pipe has in it."""
-    before, after = tokens[: tokens.index(token)], tokens[tokens.index(token) + 1 :]
-    place = [one.meaning for one in after[:3]]
-    if (
-        token.kind == "equipment"
-        and place[:2] in (["in", "the"], ["through", "the"])
-        and set(place) & set(_CONDUITS)
-    ):
-        return True
-    link, is_new = _link_before(before, text)
-    if link in ("through", "via", "thru", "across", "over", "around", "past", "behind"):
-        return True
-    is_said_to_be = link in ("is", "are") and "there" in text[before[0].start - 7 : before[-1].start].lower()
-    is_mine = any(one.kind == "person" for one in before[-3:])
-    is_all = not after or after[0].kind == "stop" or after[0].meaning in (",", "and", "in", "along", "at")
-    return is_new and is_all and not is_mine and (link.startswith(_HAVING) or is_said_to_be)
-
-
-def _is_a_second(token: Token, tokens: list[Token], text: str) -> bool:
-    """As in "a pipe and then a hose", "a sphere behind a sphere" or "water with some gas"."""
-    index, meanings = tokens.index(token), {one.meaning for one in tokens}
-    before, after = tokens[:index], tokens[index + 1 : index + 2]
-    link, is_new = _link_before(before, text)
-    if any(one.kind in ("quantity", "symbol", "thing") for one in after):
-        return False
-    if token.meaning == "fluid":
-        is_bare = before[-1:] and before[-1].kind == "pause" and any(one.kind == "fluid" for one in before)
-        return bool(is_bare) and (link == "with" or (link == "and" and before[-2].kind == "fluid"))
-    is_pair = meanings & {
-        "concentric",
-        "centred",
-        "annulus",
-        "expansion",
-        "contraction",
-        "taper",
-        "gap",
-        "inner",
-    }
-    is_one_of_a_kind = (
-        token.meaning in (*_CONDUITS, *vocabulary().groups["bodies"]) and token.meaning != "plate"
-    )
-    is_added = link.startswith(("inside a", "into")) or (is_new and link.startswith((*_HAVING, "behind")))
-    return (
-        is_one_of_a_kind and is_added and not is_pair and any(one.meaning == token.meaning for one in before)
-    )
+def _is_a_unit(tokens: list[Token], index: int, text: str) -> bool:
+    """That of an answer, as in "the pressure drop (Pa)". A unit of length may be meant for bare sizes."""
+    word = text[tokens[index].start : tokens[index].end]
+    unit, last = unit_at(word, 0), [one.kind for one in tokens[:index] if one.kind in ("quantity", "number")]
+    is_whole = unit is not None and unit[1] == len(word) and unit[0].si != "m"
+    return is_whole and last[-1:] == ["quantity"] and not any(one.number for one in tokens[index:])
 
 
 def _without_setting(sentence: list[Token], text: str) -> list[Token]:
@@ -200,29 +155,29 @@ def _without_setting(sentence: list[Token], text: str) -> list[Token]:
 
     def is_setting(index: int) -> bool:
         token, after = sentence[index], [one.kind for one in sentence[index + 1 : index + 2]]
-        if _ADJECTIVE.fullmatch(text[token.start : token.end]) and not set(after) & set(_EQUIPMENT):
+        if _ADJECTIVE.fullmatch(text[token.start : token.end]) and not set(after) & set(EQUIPMENT):
             return False
         name = list(takewhile(_is_in_a_name, sentence[:index][::-1]))
         before = sentence[: index - len(name)][::-1]
         has_article = any(one.kind == "article" for one in name[-1:])
-        is_purpose = any(text[one.start : one.end].lower() in ("for", "from") for one in before[:1])
+        is_purpose = any(text[one.start : one.end].lower() in ("for", "from", "to") for one in before[:1])
         # As in "the drag for a dinghy" or "5 cm from a buoy line".
         is_measured = any(one.kind in ("quantity", "number") for one in before[1:2])
         return is_apart or (
-            has_article and is_purpose and not is_measured and not set(after) & set(_OF_THE_PROBLEM)
+            has_article and is_purpose and not is_measured and not set(after) & set(OF_THE_PROBLEM)
         )
 
     return [one for index, one in enumerate(sentence) if not (_is_unlisted(one) and is_setting(index))]
 
 
 def _is_in_a_name(token: Token) -> bool:
-    return token.kind in ("article", *_EQUIPMENT) or _is_unlisted(token)
+    return token.kind in ("article", *EQUIPMENT) or _is_unlisted(token)
 
 
 def _without_talk(clause: list[Token], text: str) -> list[Token]:
     """A clause about people, or about a purpose, may hold words that the rules do not know."""
     words = re.split(r"[.?!;,]\s|\n", text[: clause[-1].end])[-1]
-    is_apart = not any(one.kind in _OF_THE_PROBLEM for one in clause) and not _POINTING_BACK.search(words)
+    is_apart = not any(one.kind in OF_THE_PROBLEM for one in clause) and not _POINTING_BACK.search(words)
     # As in "I haven't a clue".
     is_idle = is_apart and all(one.kind in (*_OF_TALK, "negation") for one in clause)
     if is_idle and clause[0].kind == "person" and not _ASSUMING.match(text, clause[0].end):
@@ -256,26 +211,3 @@ def _describes_a_thing(clause: list[Token], index: int, text: str) -> bool:
     near = list(takewhile(lambda one: one.kind not in ("lead", "person"), clause[:index][::-1]))
     near += clause[index + 1 : index + 2] if _ADJECTIVE.fullmatch(word) else []
     return any(one.kind in ("thing", "fluid") for one in near)
-
-
-def _remarks(runs: list[list[Token]], text: str) -> Iterator[Token]:
-    """`runs` are the clauses of a sentence, and the pauses between them."""
-    clauses = [run for run in runs if run[0].kind not in ("pause", "stop")]
-    for index, clause in enumerate(clauses):
-        kinds = [one.kind for one in clause]
-        pauses = [one.meaning for run in runs[runs.index(clause) + 1 :][:1] for one in run]
-        if "dismissal" in kinds:
-            meant = clause[: kinds.index("dismissal")] or (clauses[index - 1] if index else clause)
-            yield Token("remark", "dismissed", *span_of(meant))
-        elif cue := next((kind for kind in kinds if kind in _CUES), ""):
-            yield Token("remark", cue, *span_of(clause))
-        elif "but" in pauses and set(kinds) & set(_EQUIPMENT) and not {"thing", "fluid"} & set(kinds):
-            yield Token("remark", "equipment", *span_of(clause))
-        elif _ONLY_A_PART.match(text, clause[-1].end):
-            yield Token("remark", "whole", *span_of(clause))
-        nouns = [one for one in clause if one.kind in ("thing", "side", "fluid", "machine", "number")]
-        for at, number in enumerate(nouns):
-            owners = [one for one in nouns[at + 1 : at + 2] if one.start == number.end + 1]
-            owners = owners or [one for one in nouns[:at] if not one.number][-1:]
-            if number.number and owners and owners[0].kind == "machine":
-                yield Token("remark", "machine", number.start, number.end)

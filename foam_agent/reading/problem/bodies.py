@@ -72,6 +72,7 @@ def _body(
     facts.trait("round")
     diameter = (
         facts.diameter(owners, ("", "outer"))
+        or facts.take("thickness", ("cylinder",))
         or _only_size(facts)
         or free_size(facts, viscosity, f"{kind}'s diameter")
     )

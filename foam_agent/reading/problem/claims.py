@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from foam_agent.problem.units import Quantity
-from foam_agent.reading.problem.background import without_background, without_labels
+from foam_agent.reading.problem.background import plain_text, without_background
 from foam_agent.reading.problem.corrections import with_slips_mended
 from foam_agent.reading.problem.denials import without_denied
 from foam_agent.reading.problem.labels import (
@@ -62,7 +62,7 @@ class Claim:
 def claims_of(request: str) -> list[Claim]:
     """With a `remark` on words that revise or may be revised, and `background` on those passed over."""
     claims: list[Claim] = []
-    text = without_labels(request)
+    text = plain_text(request)
     for index, tokens in enumerate(sentences_of(text)):
         tokens, remarks = without_background(tokens, text)
         tokens = with_slips_mended(tokens)

@@ -15,7 +15,7 @@ _BLAND = re.compile(
     re.IGNORECASE,
 )
 """What may stand between a denial and its object. "Don't forget gravity" does not deny gravity."""
-_LEFT_UNSAID = ("3d", "outer", "inner", "peak")
+_LEFT_UNSAID = ("3d", "outer", "inner", "peak", "nominal")
 _NEGLECTED = (
     "gravity",
     "heat_transfer",

@@ -81,10 +81,9 @@ def _least_size(facts: Facts, owners: tuple[str, ...]) -> Value | None:
 
 def bend(facts: Facts, owners: tuple[str, ...]) -> Layout:
     """A quarter turn from +x to +y, of a plane channel or a square duct."""
-    is_square = facts.trait("square")
     facts.trait("turning")
     product = facts.take("size", owners, shape="product") or facts.take("section", shape="product")
-    is_square = is_square or (product and len(set(product.value)) == 1)
+    is_square = bool(facts.trait("square") or product)
     is_flat = facts.find("trait", "2d", "per_depth")
     if not (is_square or is_flat) or (product and len(set(product.value)) > 1):
         facts.ask("The rules read a bend only in a square duct or a 2D channel. Give any other with --mesh.")

@@ -94,11 +94,13 @@ def peak_beside(sentence: Sentence, token: Token) -> Token | None:
 
 
 def name_in_context(sentence: Sentence, name: str | None, first: Token, last: Token) -> str | None:
-    """For `12 m of 25 mm pipe`, `2 bar across it`, `a wind at 10 m height` and `the drag, to 2%`."""
+    """For `12 m of pipe`, `9 mm inside`, `2 bar across it`, `wind at 10 m height` and `the drag, to 2%`."""
     rest = [one for one in sentence.after(last, "pause", "article") if one.kind != "link"]
     lead = rest[0].meaning if rest else ""
     if name == "size" and lead == "of" and any(one.kind == "thing" for one in rest):
         return "length"
+    if name == "size" and [one.sides for one in sentence.after(last, "pause", "stop")] == [("inner",)]:
+        return "diameter"
     is_led = [one.meaning for one in sentence.before(first)[:1]] == ["at"]
     if name == "height" and is_led and any(one.meaning == "air" for one in sentence.tokens):
         return "reference_height"

@@ -72,6 +72,8 @@ def fluid_of(facts: Facts) -> Fluid:
         if not constant and not (data["name"] and data["name"].value == "air"):
             constant = facts.ask("What is the gas constant?")
         data["ideal_gas"] = {"gamma": gamma, "gas_constant": constant or assumed(287.05, "that of air")}
+    if data["density"]:
+        facts.take("altitude")
     if not data["temperature"] and not data["pressure"]:
         facts.trait("standard")
     if data["density"] and (data["viscosity"] or data.get("kinematic_viscosity") or data["rheology"]):
@@ -225,7 +227,10 @@ def _state_pressure(facts: Facts) -> Value | None:
     if not found[0].number.value:
         return pressure_of(facts, found[0], "gauge")
     is_fast = facts.find("value", "mach")
-    if facts.asks_for("pressure") and not is_fast:
+    if (
+        any(one.owner or one.measure or one.points for one in facts.find("wanted", "pressure"))
+        and not is_fast
+    ):
         facts.ask("The pressures will count from the outlet's. Give that one, or ask for the pressure drop.")
     if datum_of(found[0]):
         return pressure_of(facts, found[0])

@@ -111,8 +111,12 @@ def _has_label_value(sentence: Sentence, token: Token) -> bool:
 
 
 def _moves(sentence: Sentence, wall: Token) -> bool:
-    phrase = [*sentence.before(wall, "pause"), *sentence.after(wall, "pause")]
-    named = [one.meaning for one in phrase] + [one.meaning for one in sentence.after(wall)[:2]]
+    # In "a wall flux heats the water as it moves" the verb is too far off to be the wall's.
+    phrase = [
+        *sentence.before(wall, "pause", "fluid", "lead"),
+        *sentence.after(wall, "pause", "fluid", "quantity"),
+    ]
+    named = [one.meaning for one in phrase] + [one.meaning for one in sentence.after(wall, "quantity")[:2]]
     is_labelled = any(one.meaning.startswith("speed") for one in sentence.after(wall)[:1])
     return "moving" in named or is_labelled or bool({"top", "bottom"} & set(wall.sides))
 

@@ -26,6 +26,8 @@ def pipe(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layo
         facts.ask("The pipe is shorter than it is wide. Which size is which?")
     layout = round_layout(facts, diameter, box([0, 0], [length.value, diameter.value / 2], length, diameter))
     layout.length, layout.thickness = length, thickness
+    if any(map(facts.is_taken, facts.find("thing", "taps"))):
+        layout.profile = assumed("developed", "only the stretch between the tappings is solved")
     return layout
 
 
@@ -116,12 +118,7 @@ def length_of(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
     sizes = facts.values("size", set(owners) - {"wall"}) or facts.values("section")
     if sizes and sizes[0].number and sizes[0].number.value > across.value:
         return facts.value_of(sizes[0])
-    # Between two tappings in developed flow, only that stretch needs solving.
-    if (
-        facts.find("trait", "developed", "parabolic")
-        and facts.find("thing", "taps")
-        and (gap := facts.take("gap"))
-    ):
+    if facts.find("thing", "taps") and (gap := facts.take("gap")):
         facts.said("thing", "taps")
         return gap
     if facts.find("thing", "bed") and (depths := bed_depths(facts)):

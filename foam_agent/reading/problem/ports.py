@@ -31,6 +31,7 @@ _CLOSED = re.compile(
     r" (?:is|are) (?:an? )?(?:closed|shut|capped|plugged|blanked|blind|walls?)(?: off| ends?)?\b"
 )
 _PLACING = ("face", "called", "port_numbers")
+_FIT_FOR_NAMES = {"thing", "side", "trait", "filler", "unknown", "equipment", "machine", "person", "relation"}
 _SAME_SIZE = 0.03
 _MOST_LISTED = 9
 
@@ -63,7 +64,7 @@ def with_names_marked(request: str, inspection: Inspection) -> str:
 def _is_a_plain_word(name: str) -> bool:
     """It means the same without the file, or cannot be told from a number, a unit or a fluid."""
     kinds = {kind for kind, _ in vocabulary().senses.get(words_of(name), ())}
-    return len(name) < 3 or bool(_PLAIN_NAME.fullmatch(name) or kinds - {"thing", "side", "trait", "filler"})
+    return len(name) < 3 or bool(_PLAIN_NAME.fullmatch(name) or kinds - _FIT_FOR_NAMES)
 
 
 def places_asked(facts: Facts) -> dict[Claim, list[Claim]]:

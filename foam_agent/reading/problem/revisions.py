@@ -26,7 +26,24 @@ def revised(claims: list[Claim]) -> list[Claim]:
             claims = _without_superseded(claims, remark, values)
     for word in [one for one in claims if one.kind == "datum"]:
         claims = _with_datum(claims, word)
-    return claims
+    return [part for claim in claims for part in _ends_of(claim)]
+
+
+def _ends_of(claim: Claim) -> list[Claim]:
+    """A pressure that falls "from 4 to 1 bar" is the inlet's and the outlet's."""
+    number = claim.number
+    is_a_fall = number and number.shape == "range" and number.values[0] > number.values[1]
+    if not (number and is_a_fall and claim.name == "pressure_drop"):
+        return [claim]
+    return [
+        replace(
+            claim,
+            name="pressure",
+            owner=port,
+            number=replace(number, shape="scalar", values=(value,), written=(written,)),
+        )
+        for port, value, written in zip(("inlet", "outlet"), number.values, number.written, strict=True)
+    ]
 
 
 def _is_within(claim: Claim, remark: Claim) -> bool:
@@ -51,6 +68,8 @@ def _is_to_compare_with(value: Claim, claims: list[Claim]) -> bool:
         and value.start == value.number.start
     )
     name = "pressure_drop" if value.name == "pressure" and is_bare else value.name
+    if not name and value.number and not value.number.unit:
+        return True
     is_result = name in vocabulary().quantities and vocabulary().quantities[name].is_result
     return is_result and name != "y_plus" and (name != "pressure_drop" or is_driven)
 

@@ -60,7 +60,12 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     has_other_way = not part or part.is_surface
     if (marks := facts.find("tutorial")) and has_other_way:
         reason = f'{marks[0].name} ("{facts.quote(marks[0])}")'
-        return ProblemReading(asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason)
+        # Should the tutorial builder stop, the user has the rest of the problem to go on from.
+        described = _described(facts, None) if asks_answer and not part else None
+        draft = _draft(facts, described.data) if described else ""
+        return ProblemReading(
+            draft=draft, asks_answer=asks_answer, has_own_shape=bool(part), for_tutorial=reason
+        )
     if not (described := _described(facts, part)):
         return ProblemReading(
             asks_answer=asks_answer, for_tutorial="names no shape that the rules can describe"
@@ -88,7 +93,7 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     leans = is_known and bool(unread or facts.questions or not data["answers"])
     return ProblemReading(
         problem=problem,
-        draft=draft_text(data, [*(f'Not read: "{quote}"' for quote in unread), *facts.questions]),
+        draft=_draft(facts, data),
         understood=understood(notes),
         statements=statements,
         unread=unread,
@@ -97,6 +102,10 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
         has_own_shape=is_sized and not is_known,
         for_tutorial=f"leans on a known case (the {described.kind})" if leans else "",
     )
+
+
+def _draft(facts: Facts, data: Data) -> str:
+    return draft_text(data, [*(f'Not read: "{quote}"' for quote in _unread(facts)), *facts.questions])
 
 
 def _described(facts: Facts, part: Part | None) -> _Described | None:
@@ -262,7 +271,7 @@ def _unread(facts: Facts) -> tuple[str, ...]:
     facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))
     spans: list[tuple[int, int]] = []
     for claim in sorted(facts.left, key=lambda one: one.start):
-        if claim.kind == "named" and claim.name in valued | {"speed", "pressure", "length"}:
+        if claim.kind == "named" and claim.name in valued | {"speed", "pressure", "length", "diameter"}:
             continue
         if (
             spans

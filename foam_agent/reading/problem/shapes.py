@@ -64,10 +64,12 @@ def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
     # As in "28 mm bore, 14 m long: pressure drop?".
     has_bore = (
         any(_BORE.search(facts.quote(one)) for one in facts.find("value", "diameter"))
-        and facts.asks_for("pressure_drop")
+        and facts.asks_for("pressure_drop", "flow_rate", "mass_flow_rate")
         and not facts.find("unknown")
     )
-    return [name for name in ("cylinder", "bed") if name in things][:1] or (["pipe"] if has_bore else [])
+    return (
+        ["cylinder"] if "cylinder" in things else ["bed"] if "bed" in things else ["pipe"] if has_bore else []
+    )
 
 
 def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
@@ -103,7 +105,10 @@ def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]
         if name == "obstacle":
             is_round = facts.find("trait", "round") or facts.values("diameter") or facts.values("radius")
             return ("cylinder" if is_round else "block"), (name,)
-        return name, (name, "obstacle", *(("cylinder",) if name == "square" else ()))
+        if name == "square" or (name == "cylinder" and facts.find("trait", "square")):
+            return "square", ("square", "obstacle", "cylinder")
+        is_a_grain = name == "sphere" and facts.find("trait", "treated") and "bed" not in things
+        return name, (name, "obstacle", *(["particle"] if is_a_grain else []))
     return "", ()
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.heat_signs import with_sign
 from foam_agent.reading.problem.layout import Layout
 
 HEATING = ("temperature", "heat_flux", "heat", "convection")
@@ -14,18 +15,6 @@ HEATING = ("temperature", "heat_flux", "heat", "convection")
 _PAIRS = {"sides": ("left", "right"), "vertical": ("left", "right"), "horizontal": ("bottom", "top")}
 _ACROSS = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 _HEAT_SIDES = ("hot", "cold")
-_FLUID = r"(?:water|air|oil|gas|fluid|liquid|coolant|flow)"
-_TAKEN_OUT = re.compile(
-    rf"\b(?:extract|withdraw|remov|taken|takes|drawn|draws|absorb)"
-    rf"(?:[^.;]|\.\d)*? (?:from|out of) the {_FLUID}"
-    rf"|{_FLUID} (?:loses|gives up)",
-    re.IGNORECASE,
-)
-_MAYBE_TAKEN_OUT = re.compile(
-    r"\b(?:los[est]|extract|withdraw|remov|reject|absorb|sink|cooler|chiller"
-    r"|(?:take[ns]|dra\w+|gives?) (?:\S+ ){0,2}(?:out|up|away))",
-    re.IGNORECASE,
-)
 _TURNING_AT = re.compile(r",? (?:turning|rotating|spinning) at ")
 _SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
 _ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
@@ -187,8 +176,8 @@ class Walls:
                     self._set(claim, names, "slip", Value(True, quote=facts.quote(claim)))
 
     def _read_material(self) -> None:
-        """What a passage is made of tells its roughness. What a body is made of does not matter."""
-        if self.layout.flow == "around":
+        """What a passage is made of tells its roughness. That of a body or of a bed does not matter."""
+        if self.layout.flow == "around" or self.layout.zones:
             self.facts.said("solid")
         kinds = {_ROUGHNESS.get(one.name) for one in self.facts.left if one.kind == "solid"}
         if len(kinds) > 1:
@@ -214,7 +203,7 @@ class Walls:
                 facts.ask(f'A 2D wall has no area to spread "{value.quote}" over. What is the heat flux?')
             elif claim.name == "heat" and len(names) > 1:
                 facts.ask(f'How is "{value.quote}" shared among the walls? Give a heat flux.')
-            value = value if claim.name == "temperature" else self._with_sign(claim, value)
+            value = value if claim.name == "temperature" else with_sign(facts, claim, value)
             if claim.name == "heat_per_length":
                 self._set(claim, names, "heat_flux", self._spread(value))
             else:
@@ -235,20 +224,6 @@ class Walls:
                 facts.accept(claim)
         if not self.heated:
             facts.trait("isothermal")
-
-    def _with_sign(self, claim: Claim, heat: Value) -> Value:
-        """Positive into the fluid. "The wall loses 500 W" does not say to which side."""
-        facts = self.facts
-        beside = [one for one in facts.claims if one.sentence == claim.sentence]
-        asked = [one.start for one in beside if one.kind == "wanted" and one.start > claim.end]
-        start = max(facts.request.rfind(mark, 0, claim.start) for mark in (". ", "\n", "? ", "; ")) + 1
-        words = re.split(r"[.?;]\s|\n", facts.request[start : min(asked, default=None)])[0]
-        if heat.value > 0 and _TAKEN_OUT.search(words) and self.layout.flow == "through":
-            return made_of(-heat.value, heat, reason="it is taken out of the fluid")
-        is_cooled = any("cold" in (one.name, *one.sides) for one in beside if one.kind != "fluid")
-        if heat.value > 0 and (is_cooled or _MAYBE_TAKEN_OUT.search(words)):
-            facts.ask(f'Does "{heat.quote}" go in or out? Heat that is taken out has a minus sign.')
-        return heat
 
     def _spread(self, per_length: Value) -> Value:
         if (
@@ -306,7 +281,10 @@ class Walls:
             )
             is_plain = wall.lead in ("", "of", "through" if self.heated else "")
             is_plain = is_plain or (wall.lead == "between" and not self.layout.body)
-            if is_told or (is_plain and self.named_by(wall)):
+            names = self.named_by(wall)
+            # As in "applied over the surface".
+            is_plain = is_plain or (not self.layout.body and set(names) <= set(self.heated))
+            if is_told or (is_plain and names):
                 facts.accept(wall)
 
     def account_for_heat(self) -> None:

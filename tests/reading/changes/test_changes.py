@@ -73,6 +73,7 @@ def test_only_what_is_said_changes(pipe, words, changed):
     [
         ("at 0.5 m/s faster", "faster"),
         ("increase the speed by 1 m/s", "by 1"),
+        ("we swapped the gizmo", "gizmo"),
         ("at 1 m/s, with a sphere in it", "sphere"),
         ("with oil instead", "viscosity of"),
         ("lid speed = 1", "lid"),
@@ -169,3 +170,12 @@ def test_any_path_changes_the_problem_or_is_refused(pipe, keys, value):
 )
 def test_an_accuracy_is_taken_out_of_a_tutorials_request(words, accuracy):
     assert read_accuracy(words) == (accuracy, "the drag." if accuracy else words)
+
+
+def test_heat_that_may_be_taken_out_is_asked_about(solved):
+    heated = solved(
+        "Water at 60 °C and 0.02 m/s in a 20 mm pipe, 1 m long, heated with 50 W. Outlet temperature?"
+    )
+    assert differences(heated, "the wall takes 30 W from the water") == {"boundaries.wall.heat": "-30.0"}
+    with pytest.raises(RefusedError, match="in or out"):
+        read_change("the wall loses 30 W", heated)

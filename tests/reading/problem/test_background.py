@@ -132,3 +132,23 @@ def test_a_vessel_gives_a_total_pressure_which_counts_from_the_barometer():
 def test_a_table_may_have_a_column_of_units():
     table = "| Diameter | 20 | mm |\r\n| Length | 2 | m |\r\n| Speed | 1 | m/s |\r\n"
     assert held(f"{table}Water in a pipe. Pressure drop?") == held(PIPE.format("."))
+
+
+def test_physics_that_the_compiler_lacks_leaves_a_draft_of_the_rest():
+    reading = read_by_rules(PIPE.format(", with cavitation."))
+    assert reading.for_tutorial
+    assert 'Not read: "cavitation"' in reading.draft
+    assert "to: [2.0, 0.01]" in reading.draft
+
+
+def test_a_fluid_that_moves_does_not_move_the_wall_before_it():
+    reading = read_by_rules(
+        "Water at 293 K gets a 2 kW/m2 wall flux as it moves at 2 cm/s through a 2D channel,"
+        " 4 mm high and 100 mm long. Nusselt number?"
+    )
+    assert reading.problem.boundaries["inlet"].speed == 0.02
+
+
+def test_a_pressure_that_falls_gives_both_ends():
+    problem = problem_of("Water in a 1 mm tube, 2 m long. The pressure falls from 3 kPa to 1 kPa. Flow rate?")
+    assert [one.pressure.gauge for one in problem.boundaries.values()] == [3000, 1000]
