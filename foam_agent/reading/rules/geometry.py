@@ -68,7 +68,7 @@ _ENCLOSING = re.compile(
     r"\b(?:in|inside|within|through|between|inner|outer|fills?) (?:an? |the |two )?(?:\w+ )?$", re.IGNORECASE
 )
 _DOMAIN = re.compile(
-    rf"\b(?:{_PLAIN},? )*(?P<noun>(?<!open[- ])channel|duct|(?<!shock[- ])(?:pipe|tube)|wedge|ramp"
+    rf"\b(?:{_PLAIN},? )*(?P<noun>channel|duct|pipe|tube|wedge|ramp"
     r"|compression (?:corner|ramp)|(?:back|for)wards?[- ](?:facing[- ])?step|polygonal (?:domain|region))\b"
     r"(?: flow\b)?",
     re.IGNORECASE,
@@ -233,6 +233,9 @@ def _body(noun: re.Match[str], said: Description, masked: MaskedRequest) -> Body
 
 def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement]:
     for noun in _DOMAIN.finditer(masked.text):
+        # What is once called a shock tube or an open channel is no plain tube or channel anywhere.
+        if re.search(rf"\b(?:shock|open)[- ]{re.escape(noun['noun'])}", masked.text, re.IGNORECASE):
+            continue
         adjectives = noun[0].lower().split()
         shape, said = _SHAPES[noun["noun"][:3].lower()], masked.describe(*noun.span())
         shape = "pipe" if shape == "channel" and {"round", "circular"} & set(adjectives) else shape

@@ -95,7 +95,7 @@ def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> boo
         clause.having("shift") and not any(each.used for each in clause.tokens)
     ):
         return True
-    if clause.anchor and any(not each.has("to", "filler") for each in having(unused, "at_most")):
+    if clause.anchor and any(not each.has("to", "filler") for each in having(unused, "at_most", "peak")):
         return True
     if clause.having("cut_out"):
         # A body's cells are removed anyway.

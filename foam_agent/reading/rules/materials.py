@@ -14,7 +14,7 @@ from foam_agent.problem.requirements import (
 from foam_agent.reading.rules.claims import OF_ALL_PHASES, Claim
 from foam_agent.reading.rules.clauses import Clause, quote_of_all, require
 from foam_agent.reading.rules.fields import with_datum
-from foam_agent.reading.rules.owners import CARRIERS
+from foam_agent.reading.rules.owners import CARRIERS, is_tied
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token, first, having, saying, use
@@ -37,12 +37,10 @@ def material_property(claim: Claim, request: Request) -> list[Requirement]:
         require(sign < 0 or axis != request.template.vertical)
         value = [sign * abs(value[0]) if own == axis else 0.0 for own in "xyz"]
     phases = _phases(claim, request)
-    # The density of a wall or an inlet is not the fluid's.
-    owner = first(clause.before(claim.name if claim.name in clause.tokens else claim.value))
-    require(
-        (not owner.has("place") or owner.text in phases)
-        and not having(clause.after(claim.value), "role.wall")
-    )
+    # The density of an obstacle, or of one part of the domain, is not the fluid's.
+    is_of_a_place = claim.thing.has("place") and is_tied(claim.thing, clause, claim.value, claim.name)
+    require(not is_of_a_place or claim.thing.text in phases)
+    require(not having(clause.after(claim.value), "role.wall"))
     return [
         MaterialProperty(quote=clause.quote, name=name, value=value, unit=claim.number.unit, phase=phase)
         for phase in phases

@@ -66,6 +66,12 @@ def test_other_statements_on_geometry(wording, kind, expected):
     assert read(wording)[0] == (kind, expected)
 
 
+@pytest.mark.parametrize(("noun", "angle"), [("rectangular body", 0), ("diamond-shaped obstacle", 45)])
+def test_a_body_that_is_named_and_then_described_is_one_body(noun, angle):
+    (body,) = read_geometry(f"The {noun} is a square of side 2 m")
+    assert (body.shape, body.size, body.angle) == ("rectangle", [2], angle)
+
+
 @pytest.mark.parametrize(
     "wording",
     [
