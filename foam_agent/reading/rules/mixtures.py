@@ -15,83 +15,58 @@ from foam_agent.reading.rules.vocabulary import (
     cue,
     data,
     key_of,
+    listed,
+    naming,
     subjects,
 )
 
-_SHARES = (
-    "{} volume fraction",
-    "{} fraction",
-    "volume fraction of {}",
-    "{} concentration",
-    "{} phase fraction",
-    "{} holdup",
-)
-_BY_WEIGHT = (("light", "lighter", "less dense"), ("heavy", "heavier", "dense", "denser"))
-_BY_SALT = (("fresh water",), ("salt water", "salty water", "saline water", "brine"))
-_LEVELS = (
-    "{} level", "{} depth", "{} height", "level of {}", "level of the {}", "depth of {}", "depth of the {}",
-    "upstream {} level", "upstream {} depth",
-    "{} up to", "filled with {} to", "filled with {} up to", "{} surface",
-)  # fmt: skip
-_ANY_LEVEL = (
-    "fill level", "fill height", "filling level", "filling height", "filled to", "filled up to",
-    "bed height", "bed depth", "height of the bed", "still water level", "still water depth",
-)  # fmt: skip
-_OF_MASS = ("{} mass fraction", "mass fraction of {}", "{} content")
-# A species' field is its share of the mass.
-_NOT_BY_MASS = ("volume fraction", "by volume", "mole fraction", "molar fraction")
+
+def _phrases(group: str, *names: str) -> list[str]:
+    return [
+        phrase.format(name)
+        for phrase in listed(data("settings")["mixtures"][group])
+        for name in names or [""]
+    ]
 
 
 def phase_names(template: Template) -> Iterator[Definition]:
-    for phase in template.phases:
-        names = (phase, f"{phase} solids", *(("vapour", "vapor") if phase.startswith("vapo") else ()))
-        names += ("solids", "sediment") if phase == "sludge" else ()
-        yield from ((name, Meaning(phase=phase) | cue("own_phase")) for name in names)
-    if len(template.phases) == 2 and template.phase_called("gas") and template.has_trait("closed"):
-        yield from ((word, Meaning(phase="liquid") | cue("own_phase")) for word in ("cargo", "contents"))
-    yield from _by_weight(template)
-    yield from _shares(template)
-    yield from _levels(template)
+    for phrase, phase in _other_names(template):
+        yield phrase, Meaning(phase=phase) | cue("own_phase")
+    for field in (name for name in template.fields if name.startswith("alpha.")):
+        phase = field.partition(".")[2]
+        for phrase in _phrases("share", *_states(phase, template)) + ["void fraction"] * (phase in GASES):
+            yield phrase, Meaning(subjects=(Subject("field", field, field, ("1",)),))
+    if template.filled_box and template.filling:
+        field, value = template.filling
+        # The box holds the one phase that it has any of.
+        held = [phase for phase in template.phases if (field == f"alpha.{phase}") == bool(value)]
+        levels = (
+            _phrases("level", *_states(held[0], template)) if len(held) == 1 and held[0] not in GASES else []
+        )
+        yield from ((phrase, naming("level.level")) for phrase in _phrases("any_level") + levels)
 
 
-def _by_weight(template: Template) -> Iterator[Definition]:
-    densities = {
-        path.partition("/")[0]: number
-        for _, path, value in template.entries
-        if path in (f"{phase}/rho" for phase in template.phases) and (number := values.number(value))
-    }
-    if len(template.phases) == len(set(densities.values())) == 2:
-        for phase, adjectives in zip(sorted(densities, key=densities.__getitem__), _BY_WEIGHT, strict=True):
-            phrases = (
-                f"{adjective} {noun}" for adjective in adjectives for noun in ("fluid", "phase", "one")
-            )
-            of_liquids = [adjectives[0], *(f"{adjective} liquid" for adjective in adjectives)]
-            of_liquids += _BY_SALT[adjectives is _BY_WEIGHT[1]]
-            own = (*phrases, *(of_liquids if min(densities.values()) > LIGHTEST_LIQUID else ()))
-            yield from ((phrase, Meaning(phase=phase) | cue("own_phase")) for phrase in own)
-
-
-def _other_names(phase: str, template: Template) -> list[str]:
+def _states(phase: str, template: Template) -> list[str]:
     return [phase, *(state for state in ("gas", "liquid") if template.phase_called(state) == phase)]
 
 
-def _shares(template: Template) -> Iterator[Definition]:
-    for field in (name for name in template.fields if name.startswith("alpha.")):
-        phase = field.partition(".")[2]
-        phrases = [share.format(name) for share in _SHARES for name in _other_names(phase, template)]
-        for phrase in (*phrases, *(["void fraction"] if phase in GASES else [])):
-            yield phrase, Meaning(subjects=(Subject("field", field, field, ("1",)),))
-
-
-def _levels(template: Template) -> Iterator[Definition]:
-    if not (template.filled_box and template.filling):
+def _other_names(template: Template) -> Iterator[tuple[str, str]]:
+    for phase in template.phases:
+        others = listed(data("settings")["mixtures"]["also_called"].get(phase, ""))
+        yield from ((phrase, phase) for phrase in (phase, f"{phase} solids", *others))
+    if len(template.phases) != 2:
         return
-    field, value = template.filling
-    # The box holds the one phase that it has any of.
-    held = [phase for phase in template.phases if (field == f"alpha.{phase}") == bool(value)]
-    names = _other_names(held[0], template) if len(held) == 1 and held[0] not in GASES else []
-    for phrase in (*_ANY_LEVEL, *(level.format(name) for level in _LEVELS for name in names)):
-        yield phrase, Meaning(subjects=(subjects()["level.level"],))
+    if template.phase_called("gas") and template.has_trait("closed"):
+        yield from ((phrase, "liquid") for phrase in _phrases("contents"))
+    held = {each.path: values.number(each.value) for each in template.entries if each.path.endswith("/rho")}
+    densities = {rho: phase for phase in template.phases if (rho := held.get(f"{phase}/rho"))}
+    are_liquids = all(rho > LIGHTEST_LIQUID for rho in densities)
+    for rho, weight in zip(sorted(densities), ("light", "heavy"), strict=True) if len(densities) == 2 else ():
+        nouns = ["fluid", "phase", "one"] + ["liquid"] * are_liquids
+        phrases = [f"{adjective} {noun}" for adjective in _phrases(weight) for noun in nouns]
+        yield from (
+            (phrase, densities[rho]) for phrase in phrases + _phrases(f"{weight}_liquid") * are_liquids
+        )
 
 
 def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
@@ -107,31 +82,28 @@ def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
         for word in ("air", "fuel")
     }
     if len(species) > 1:
-        found |= {key_of(phrase): cue("blocker") for phrase in _NOT_BY_MASS}
+        found |= {key_of(phrase): cue("blocker") for phrase in _phrases("not_by_mass")}
         for gas, formula in data("glossary")["formulas"].items():
             share = lexicon[key_of(formula)].subjects if formula in species else ()
-            found[key_of(gas)] = Meaning(model=("species", formula), symbols=share, after=share) | cue(
-                "filler"
+            found[key_of(gas)] = cue("filler") | Meaning(
+                model=("species", formula), symbols=share, after=share
             )
-            found |= {key_of(each.format(gas)): Meaning(subjects=share) for each in _OF_MASS if share}
+            found |= {key_of(phrase): Meaning(subjects=share) for phrase in _phrases("by_mass", gas) if share}
     return found | {fuel: cue("kind") for fuel in fuels}
 
 
 def _molecule_names(template: Template) -> Lexicon:
     """Where molecules are simulated one by one, the gases that the case has need no more checking."""
-    listed = [
-        path.partition("/")[0] for file, path, _ in template.entries if file.endswith("moleculeProperties")
-    ]
-    densities = number_densities(template.case)
-    have = {*listed, *densities}
-    names = [gas for gas, formula in data("glossary")["formulas"].items() if formula in have or gas in have]
-    found = {key_of(name): cue("filler") for name in (*names, *(["air"] if {"N2", "O2"} <= have else []))}
+    formulas, densities = data("glossary")["formulas"], number_densities(template.case)
+    have = {
+        each.path.partition("/")[0] for each in template.entries if each.file.endswith("moleculeProperties")
+    }
+    have |= densities.keys()
+    names = [gas for gas, formula in formulas.items() if have & {gas, formula}]
+    found = {key_of(name): cue("filler") for name in names + ["air"] * ({"N2", "O2"} <= have)}
     total = subjects()["molecules.number_density"]
     for species in densities:
-        for name in (species, *(gas for gas in names if data("glossary")["formulas"][gas] == species)):
+        for name in (species, *(gas for gas in names if formulas[gas] == species)):
             found[key_of(name)] = Meaning(symbols=(replace(total, name=species),)) | cue("filler")
-    if densities:
-        found |= {
-            key_of(phrase): Meaning(subjects=(total,)) for phrase in ("number density", "number densities")
-        }
+        found |= {key_of(phrase): naming(total.id) for phrase in ("number density", "number densities")}
     return found
