@@ -135,3 +135,14 @@ def test_a_file_of_coordinates_gives_the_section_however_it_was_saved(tmp_path, 
     assert (first[:, 1].max(), second[:, 1].min(), first[-1, 0]) == pytest.approx(
         (0.075, -0.075, 1), abs=2e-4
     )
+
+
+def test_hundreds_of_faces_all_point_out_of_the_domain(surveyed):
+    """Pins stand on the floor, and a ball touches nothing."""
+    places = [(x, y) for x in range(1, 17, 2) for y in range(1, 17, 2)]
+    pins = [f"{{type: box, from: [{x}, {y}, 0], to: [{x + 1}, {y + 1}, 1]}}" for x, y in places]
+    bodies = ", ".join([*pins, "{type: sphere, centre: [9, 9, 3], diameter: 2}"])
+    geometry = surveyed(f"shape: {{type: box, from: [0, 0, 0], to: [18, 18, 5]}}, minus: [{bodies}]", ENDS)
+
+    assert len(geometry.faces) == 6 + 5 * 64 + 1
+    assert geometry.volume() == pytest.approx(18 * 18 * 5 - 64 - 4 / 3 * math.pi, abs=0.01)

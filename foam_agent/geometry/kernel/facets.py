@@ -1,6 +1,7 @@
 """The kernel's edges and surfaces as segments and triangles."""
 
 import math
+import os
 from typing import Any
 
 import gmsh
@@ -17,6 +18,7 @@ Facets = tuple[Floats, NDArray[Any]]
 _FORMS = {"Line": "flat", "Plane": "flat", "Circle": "circle", "Cylinder": "cylinder", "Sphere": "sphere"}
 _EDGE_TURN = 2 * math.pi / 256
 _SURFACE_TURN = 0.07
+_MANY_FACES = 300
 
 
 def form_of(face: Entity) -> str:
@@ -38,6 +40,8 @@ def facets_of(faces: list[Entity]) -> dict[Entity, Facets]:
         return {face: _segments(face) for face in faces}
     gmsh.option.setNumber("Mesh.StlAngularDeflection", _SURFACE_TURN)
     gmsh.option.setNumber("Mesh.StlLinearDeflection", 0.01)
+    # On a face with many holes, OpenCASCADE's usual algorithm takes the square of their number.
+    os.environ["CSF_MeshAlgo"] = "delabella" if len(faces) > _MANY_FACES else "watson"  # noqa: SIM112
     gmsh.model.mesh.importStl()
     points, found = nodes(), {}
     for face in faces:
