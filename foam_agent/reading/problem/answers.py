@@ -126,7 +126,7 @@ class Answers:
                     yield from self._pressure_drops(claim)
                 elif name == "heat_flux":
                     yield from self._of_heat(replace(claim, name="heat"))
-        elif claim.measure not in ("", "mean"):
+        elif claim.measure not in ("", "mean") and not self._is_overall(claim):
             return
         elif name == "pressure_drop":
             yield from self._pressure_drops(claim)
@@ -136,6 +136,17 @@ class Answers:
                 yield f"{name}{ending}", {"type": name, "through": outlet}
         else:
             yield from self._on_walls(claim)
+
+    def _is_overall(self, claim: Claim) -> bool:
+        """Along a passage of one section, with no vessel at its ends, a "total" drop is the whole drop."""
+        if re.search("reservoir|tank|vessel", self.facts.request, re.IGNORECASE):
+            return False
+        is_straight = self.layout.kind in ("pipe", "duct", "channel", "annulus") and not self._is_fast()
+        return (
+            is_straight
+            and claim.name == "pressure_drop"
+            and self.facts.quote(claim).lower().startswith("total")
+        )
 
     def _is_placed(self, claim: Claim) -> bool:
         return bool(claim.owner not in ("", self.layout.kind) or claim.sides or claim.measure or claim.points)

@@ -45,7 +45,7 @@ _ADJECTIVE = re.compile(
 )
 _LABEL = re.compile(
     r"\b(?i:exercise|problem|question|example|homework|hw|task|assignment|chapter|project|job|ticket"
-    r"|rev|revision|option|figure|fig|table|sheet|week|part)"
+    r"|rev|revision|option|figure|fig|table|(?:tutorial )?sheet|week|part)"
     r"\.? ?(?:no\. ?|#)?(?:[A-Z]?\d+(?:[.-]\d+)*[a-z]?|[A-Z])(?=[.:,)]\s| *[\r\n]| [-–—(])"
     r"|(?<=\s)\((?:[a-f]|i{1,3})\)(?= (?:the|what|find|its|[a-z]+ [a-z]+))(?<![Pab][arsi] \(a\))"
     r"|\b(?:(?<=[Ll]ine )|(?<=[Pp]ump )|(?<=[Tt]ag ))[A-Z]{1,3}-\d{2,5}[A-Z]?\b"
@@ -97,7 +97,7 @@ def _in_its_place(tokens: list[Token], index: int, text: str) -> Token:
     if word == "/" and text[token.start - 1 : token.end + 1] == " / ":
         return replace(token, kind="pause", meaning=",")
     if _is_unlisted(token) and any(
-        test(tokens, index, text) for test in (_is_idealised, _is_a_name, _is_a_unit)
+        test(tokens, index, text) for test in (_is_idealised, _is_a_name, _is_a_unit, _is_our_doing)
     ):
         return replace(token, kind="filler")
     # As in "the chiller line" or "a cooling loop", which say what it is for.
@@ -135,6 +135,12 @@ def _is_a_name(tokens: list[Token], index: int, text: str) -> bool:
     return (
         is_alone and not link.startswith(HAVING) and bool(_POSSESSIVE.fullmatch(text, token.start, token.end))
     )
+
+
+def _is_our_doing(tokens: list[Token], index: int, text: str) -> bool:
+    """The verb of "we refuel at 100 gpm". After "we dump 2 kW" or "we tweak it", the verb may matter."""
+    is_ours = text[: tokens[index].start].lower().split()[-1:] in (["we"], ["i"])
+    return is_ours and [one.meaning for one in tokens[index + 1 : index + 2]] == ["at"]
 
 
 def _is_a_unit(tokens: list[Token], index: int, text: str) -> bool:
@@ -189,9 +195,8 @@ def _without_talk(clause: list[Token], text: str) -> list[Token]:
     ]
     start = next((at for at, one in enumerate(clause) if one.kind in ("aside", "person")), len(clause))
     talk = clause[start:]
-    if not talk or any(
-        one.kind in _TELLING or (one.kind, one.meaning) == ("unknown", "shape") for one in talk
-    ):
+    told = [one for one in talk if one.kind in _TELLING and one.meaning not in ("large", "small")]
+    if not talk or told or any((one.kind, one.meaning) == ("unknown", "shape") for one in talk):
         return clause
     is_aside = any(one.kind == "aside" for one in talk)
     if not is_aside and _PLACING.search(text, talk[0].start, talk[-1].end):

@@ -22,7 +22,7 @@ def with_bed(facts: Facts, layout: Layout) -> None:
     permeability, porosity = facts.take("permeability"), facts.take("porosity")
     if not porosity and (solids := facts.take("solid_fraction")):
         porosity = made_of(1 - solids.value, solids, reason="what the solids leave free")
-    grain = None if permeability else facts.diameter(("particle",))
+    grain = None if permeability else facts.diameter(("particle",)) or facts.take("particle_diameter")
     if not permeability and not (grain and porosity):
         permeability = facts.ask("What is the bed's permeability, or its particles' diameter and porosity?")
     low, high = list(layout.shape["from"]), list(layout.shape["to"].value)

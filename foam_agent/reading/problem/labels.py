@@ -101,6 +101,9 @@ def name_in_context(sentence: Sentence, name: str | None, first: Token, last: To
         return "length"
     if name == "size" and [one.sides for one in sentence.after(last, "pause", "stop")] == [("inner",)]:
         return "diameter"
+    is_in_a_bed = any(one.meaning in ("bed", "particle") for one in sentence.tokens)
+    if name == "roughness" and is_in_a_bed and last.number and not last.number.unit:
+        return "porosity"
     is_led = [one.meaning for one in sentence.before(first)[:1]] == ["at"]
     if name == "height" and is_led and any(one.meaning == "air" for one in sentence.tokens):
         return "reference_height"

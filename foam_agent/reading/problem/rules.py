@@ -38,6 +38,7 @@ from foam_agent.reading.rules.pictures import read_pictures
 
 _FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
 _OF_A_SHAPE = re.compile(r"regions\.\w+\.(?:shape|minus)")
+_QUESTION = re.compile(r"(?:^|[.?!:] |\n)(?:how|what|which|where)\b[^.?\n]*\?", re.IGNORECASE)
 _LIGHTEST_LIQUID = 500
 _LONGEST_TITLE = 100
 _LONGEST_REQUEST = 4000
@@ -76,8 +77,10 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
     data = {"title": _title(request, facts), **described.data}
     data |= {"accuracy": controls.accuracy_of(facts), "mesh": controls.mesh_of(facts)}
     statements = (*controls.statements_of(facts), *described.outputs, *pictures)
-    if asks_answer and not (data["answers"] or described.outputs or facts.questions or _unread(facts)):
-        facts.ask("What is asked for is one of the values that are given. What is to be found?")
+    is_asked = asks_answer or (described.kind != "cavity" and _QUESTION.search(request))
+    if is_asked and not (data["answers"] or described.outputs or facts.questions or _unread(facts)):
+        asks_answer = True
+        facts.ask("What is to be found? Name a result, such as the pressure drop or the outlet temperature.")
     notes, problem, unread = dict(noted_values(data)), None, _unread(facts)
     try:
         is_whole = not any(note is MISSING for note in notes.values())

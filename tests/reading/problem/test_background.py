@@ -94,6 +94,7 @@ def test_what_could_change_the_result_stops_the_run(words):
         "A 2D diffuser from 40 mm to 60 mm, 0.2 m long. Water at 0.1 m/s. Pressure drop?",
         "A reducer from 40 mm to 60 mm, 0.2 m long. Water at 0.1 m/s. Pressure drop?",
         "Water at 1 m/s in a 20 mm pipe, 2 m long. What is the speed?",
+        "Water at 1 m/s in a 20 mm pipe, 2 m long. How does it behave?",
         HEATED.format("The wall loses 500 W."),
         HEATED.format("The heat loss is 500 W."),
         HEATED.format("A portion of the wall is at 90 °C."),

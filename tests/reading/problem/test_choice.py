@@ -7,7 +7,7 @@ from foam_agent.problem.requirements import Boundary, BoundaryValue, Fluid, Stat
 from foam_agent.reading.problem.choice import choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.rules import read_by_rules
 
-TUNING = Path(__file__).parents[3] / "benchmarks" / "requests" / "tuning.toml"
+TUNING = Path(__file__).parents[3] / "benchmarks" / "requests" / "tuned.toml"
 PIPE = "Water at 1 m/s in a 20 mm pipe, 2 m long"
 ASKED = ". Report the pressure drop."
 
@@ -32,8 +32,12 @@ def test_the_builder_follows_from_what_is_asked_and_what_is_leant_on(request_, b
 
 
 def test_requests_for_known_cases_stay_with_the_tutorial_builder():
-    requests = [one["request"] for one in tomllib.loads(TUNING.read_text()).values()]
-    assert {choose_builder(read_by_rules(request)).builder for request in requests} == {"tutorial"}
+    readings = {
+        name: read_by_rules(one["request"]) for name, one in tomllib.loads(TUNING.read_text()).items()
+    }
+    others = [name for name, reading in readings.items() if choose_builder(reading).builder != "tutorial"]
+    # That one is a whole problem, with a channel of its own.
+    assert others == ["parabolic"]
 
 
 @pytest.mark.parametrize(
