@@ -49,7 +49,8 @@ class Survey:
         """The cell fields of the last time, in any region."""
         last = list(time_folders(self.case.root).values())[-1:]
         found = (field_names(time / region) for time in last for region in regions_of(self.case))
-        return sorted({name for names in found for name in names})
+        # A second-order time scheme also writes the step before, as NAME_0, and no reader shows that.
+        return sorted({name for names in found for name in names if not name.endswith("_0")})
 
     @property
     def phase(self) -> str | None:

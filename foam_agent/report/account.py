@@ -50,6 +50,11 @@ class Assumed(NamedTuple):
     """Whether it is likely to change an answer."""
 
 
+def answer_label(quantity: Quantity, units: Units) -> str:
+    """That of a probe names its place."""
+    return restated(quantity.label, units)
+
+
 def answer_basis(quantity: Quantity, units: Units) -> str:
     """At which iterations a steady solve was read says nothing that its band does not."""
     if quantity.uncertainty and quantity.window_unit == "iterations":
@@ -69,7 +74,8 @@ def answers_so_far(record: RunRecord) -> str:
 
 
 def answers_line(quantities: Iterable[Quantity], units: Units) -> str:
-    return "; ".join(f"{each.label}: {units.answer(each)}" for each in quantities if each.value is not None)
+    numbers = (each for each in quantities if each.value is not None)
+    return "; ".join(f"{answer_label(each, units)}: {units.answer(each)}" for each in numbers)
 
 
 def verdict_line(record: RunRecord) -> str:

@@ -89,7 +89,10 @@ def study_table(points: Sequence[PointResult], units: Units) -> Table:
             yield banded(quantity, unit) if quantity and quantity.unit == si else ""
         yield f"{point.cells:,}" if point.cells else ""
 
-    labels = [answers[key][0].label + f" ({unit.name})" * bool(unit.name) for key, unit in shown.items()]
+    labels = [
+        account.answer_label(answers[key][0], units) + f" ({unit.name})" * bool(unit.name)
+        for key, unit in shown.items()
+    ]
     return Table([*varied, *labels, "Cells"], [(point, list(cells(point))) for point in points])
 
 

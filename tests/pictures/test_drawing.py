@@ -123,6 +123,8 @@ def test_the_usual_pictures_suit_the_kind_of_flow(template):
     dam = solve(
         template("multiphase/interFoam/laminar/damBreak/damBreak", "b"), endTime=0.005, writeInterval=0.001
     )
+    (dam.root / "0.005" / "alpha.water_0").write_bytes((dam.root / "0.005" / "alpha.water").read_bytes())
+    assert Survey(dam).phase == "alpha.water"
     first, *_, last = usual_pictures(Survey(dam), still_changing=True)
     assert (first.kind, last.kind, last.animated) == ("free_surface", "free_surface", True)
 

@@ -114,7 +114,8 @@ def print_rows(console: Console, rows: Iterable[Row]) -> None:
 def _run_rows(root: Path, record: RunRecord, room: _Room, *, is_whole: bool) -> Iterator[Row]:
     units, findings = Units(record.units), account.findings_to_show(record)
     for quantity in list(record.quantities.values())[: room.answers]:
-        yield Row("answer", Text.assemble(f"{quantity.label}: ", (units.answer(quantity), "bold")))
+        label = account.answer_label(quantity, units)
+        yield Row("answer", Text.assemble(f"{label}: ", (units.answer(quantity), "bold")))
         if room.has_bases and (basis := account.answer_basis(quantity, units)):
             yield Row("", Text(basis, "dim"))
     yield from _left_out("answer", len(record.quantities), room.answers)
