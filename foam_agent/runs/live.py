@@ -66,7 +66,9 @@ class LiveFile:
         progress, log = self._watch.progress, self._watch.log
         solved = [(name, series.points) for name, series in log.residuals.items() if series.peak > 0]
         left = self._seconds_left(now, progress.fraction)
-        expected = self._expected - (now - self._first[0]).total_seconds() if self._first else 0
+        spent = (now - self._first[0]).total_seconds() if self._first else 0
+        # A solve that overruns the estimate is seldom far from settling, and nowhere near its last iteration.
+        expected = max(self._expected - spent, spent / 2) if self._expected else 0
         self._written = Live(
             scheduler=scheduler,
             progress=progress,
