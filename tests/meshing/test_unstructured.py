@@ -66,6 +66,18 @@ def test_an_airfoil_gets_very_thin_wall_cells(meshed):
     assert wall_cell(mesh, "wing") == pytest.approx(5e-5, rel=0.1)
 
 
+def test_the_layers_along_a_straight_wall_are_smooth_on_a_fine_level(meshed):
+    mesh = meshed(
+        shaped("shape: {type: box, from: [0, 0], to: [12, 1]}", ENDS, "2d"), wall_cell=0.03, factor=3
+    )
+
+    inner = len(mesh.neighbour)
+    (x, y, _), normals = mesh.face_centres[:inner].T, mesh.face_areas[:inner]
+    in_layers = normals[(x > 2) & (x < 10) & (y < 0.1)]
+    along_wall = in_layers[abs(in_layers[:, 1]) > abs(in_layers[:, 0])]
+    assert abs(along_wall[:, 0] / along_wall[:, 1]).max() < 0.02
+
+
 @pytest.mark.parametrize(("keeps", "share"), [(True, 1), (False, 0.47)])
 def test_a_finer_level_scales_every_size_but_a_kept_wall_cell(meshed, keeps, share):
     problem = shaped(

@@ -15,6 +15,7 @@ _TURBULENCE = '"(k|omega|epsilon|nuTilda)'
 _STEPS_PER_PASSAGE = 10
 _LEAST_STEPS = 50
 _FRAMES = 20
+_LIMITS: Entries = {"tolerance": 1e-11, "maxIter": 30}
 
 
 def non_orthogonality(mesh: PolyMesh) -> float:
@@ -58,13 +59,12 @@ def schemes(regime: Regime, skew: float) -> Entries:
 
 
 def _pressure_solver(regime: Regime) -> Entries:
-    limits: Entries = {"tolerance": 1e-11, "maxIter": 30}
     if not regime.steady:
-        return {"solver": "GAMG", "smoother": "DICGaussSeidel", "relTol": 0.05} | limits
+        return {"solver": "GAMG", "smoother": "DICGaussSeidel", "relTol": 0.05, **_LIMITS}
     # Multigrid alone stalls on long, thin cells. One light cycle of it inside conjugate gradients does not.
     cycle: Entries = {"preconditioner": "GAMG", "smoother": "DIC", "tolerance": 0, "relTol": 0}
     cycle |= {"nVcycles": 1, "nPostSweeps": 1, "nFinestSweeps": 1}
-    return {"solver": "PCG", "preconditioner": cycle, "relTol": 0.1} | limits
+    return {"solver": "PCG", "preconditioner": cycle, "relTol": 0.1, **_LIMITS}
 
 
 def _momentum_relaxation(regime: Regime, skew: float) -> float:

@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 
 _GROWTH, _MOST_GROWTH = 1.4, 1.7
 """From layer to layer on the coarsest level."""
+_SMOOTHINGS = 6
 _OF_GAP = 0.17
 _SLOPE = 0.15
 """The most that the layers' thickness changes along the wall."""
@@ -69,11 +70,11 @@ def with_flush_faces(
 
 def grow(shell: Shell, sizes: Floats, resolution: Resolution, thinning: float) -> Layers:
     """`sizes` are those of the coarsest level, so that every level has layers of the same thickness."""
-    on_wall = shell.on_wall
+    on_wall, edges = shell.on_wall, _edges(shell)
+    sizes = _without_ripple(sizes, edges[on_wall[edges].all(axis=1)], resolution.factor)
     first = np.full(len(sizes), resolution.wall_cell)
     first = first if resolution.keeps_wall_cell else np.minimum(first, sizes / 4)
     wanted = np.maximum(sizes * (1.5 if shell.facets.shape[1] == 2 else 1.0), first)
-    edges = _edges(shell)
     rise, free = _directions(shell)
     # In a corner the columns lean and crowd each other, so they are kept shorter.
     wanted = np.maximum(wanted / np.maximum(np.linalg.norm(rise, axis=1), 1) ** 3, first)
@@ -96,6 +97,18 @@ def _edges(shell: Shell) -> Labels:
     pairs = np.stack([shell.facets, np.roll(shell.facets, 1, axis=1)], axis=2).reshape(-1, 2)
     keys = np.unique(pairs.min(axis=1) * len(shell.points) + pairs.max(axis=1))
     return np.column_stack(np.divmod(keys, len(shell.points)))
+
+
+def _without_ripple(sizes: Floats, edges: Labels, factor: float) -> Floats:
+    """Sizes rise and fall between their sources. Layers that followed would be jagged on any level."""
+    links = sparse.csr_array(
+        (np.ones(edges.size), (edges.ravel(), edges[:, ::-1].ravel())), (len(sizes),) * 2
+    )
+    links += sparse.eye_array(len(sizes))
+    counts, logs = links.sum(axis=1), np.log(sizes)
+    for _ in range(round(_SMOOTHINGS * factor**2)):
+        logs = links @ logs / counts
+    return np.asarray(np.minimum(np.exp(logs), 1.2 * sizes))
 
 
 def _nearest_wall(marked: Mask, on_wall: Mask, edges: Labels) -> Mask:
