@@ -208,6 +208,8 @@ def _span(subject: Mesh, unit: str) -> str:
     """Points take in the boundaries' values, and cells the peaks that interpolation wears down."""
     held = [data[SHOWN] for data in (subject.point_data, subject.cell_data) if SHOWN in data]
     low, high = np.concatenate(held).min(), np.concatenate(held).max()
+    # In single precision 273.15 K is -6e-06 °C.
+    low = 0 if abs(low) < 1e-5 * (high - low) else low
     digits = 4 if high - low > 0.01 * abs(high) else 7
     most = f"{high:.{digits}g} {unit}".strip()
     return f"from {low:.{digits}g} to {most}" if high > low else f"{most} everywhere"
