@@ -121,3 +121,26 @@ def test_the_copy_cannot_go_inside_the_original(own):
 def test_a_folder_that_is_no_case_is_refused(own, tmp_path):
     with pytest.raises(RefusedError, match="not an OpenFOAM case"):
         adopt(own.root / "system", Case(tmp_path / "copy", own.installation))
+
+
+@pytest.mark.parametrize("way", ["script", "include", "link", "link in a borrowed folder"])
+def test_a_hidden_file_from_outside_is_not_brought_in(own, tmp_path, way):
+    (hidden := tmp_path / ".settings" / "token").parent.mkdir()
+    hidden.write_text("token mine;")
+    (tmp_path / "common").mkdir()
+    (tmp_path / "common" / ".notes").touch()
+    script = f"cp -r {hidden if way == 'script' else '../common'} constant\nblockMesh\nicoFoam"
+    if way == "include":
+        own.path("system/fvSchemes").write_text(f'#include "{hidden}"\n{own.text("system/fvSchemes")}')
+    elif way != "script":
+        ((own.root if way == "link" else tmp_path / "common") / "data").symlink_to(hidden)
+    with pytest.raises(RefusedError, match="token, which may be private"):
+        adopted(own, script)
+
+
+def test_a_borrowed_folder_comes_without_its_hidden_files(own, tmp_path):
+    (common := tmp_path / "common").mkdir()
+    for name in (".notes", "table"):
+        (common / name).touch()
+    case = adopted(own, "cp -r ../common constant\nblockMesh\nicoFoam")
+    assert case.files("constant/common") == ["constant/common/table"]
