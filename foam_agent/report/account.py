@@ -143,7 +143,7 @@ def _of_case(assumption: Assumption, units: Units) -> Assumed:
 def _of_problem(assumption: Assumption, units: Units) -> Assumed:
     keys = assumption.subject.split(".")
     value, _, reason = assumption.value.removesuffix(")").partition(" (")
-    si, (number, *_) = SI_UNITS.get(keys[-1]), find_quantities(value) or [None]
+    si, number = SI_UNITS.get(keys[-1]), next(iter(find_quantities(value)), None)
     if si and number and (number.start, number.shape) == (0, "scalar") and number.unit in ("", si):
         value = units.value(number.value, si) + value[number.end :]
     if assumption.subject == "physics.turbulence" and value in MODELS:
