@@ -19,6 +19,9 @@ from foam_agent.tasks.runner import preflight_case, solve_case
 def review(run: Run) -> Reviewed:
     """Try the recorded case, and repair it until it holds or the ideas or iterations are used up.
 
+    The inputs come from the record, because Prefect sends a flow's parameters to the server and these can
+    hold whole files.
+
     After the case has changed, `RunRecord.reopen_review` lets it be reviewed again.
     """
     with leaving_on_outage():

@@ -1,5 +1,7 @@
 """Read one dictionary file, and change an entry while every other byte stays.
 
+`foamDictionary -set` would drop the file's comments and round its numbers.
+
 An entry's path is its keys joined by `/`. A path goes on into a list, by an item's name or its position:
 `boundary/inlet/type`, `regions/0/box`, `vertices/3`, `blocks/0/cells` (also `vertices` and `grading`).
 As in OpenFOAM, the last of two equal keys wins, and a quoted key is a regular expression that is tried

@@ -1,4 +1,7 @@
-"""What a case's script would run, found by letting bash run it with stand-ins for every command."""
+"""What a case's script would run, found by letting bash run it with stand-ins for every command.
+
+Loops, variables and second scripts therefore need no parser.
+"""
 
 import os
 import re
