@@ -139,6 +139,8 @@ def regime_from(
     basis = f"the Reynolds number is {reynolds:.4g}, on {drive.about} of {drive.length:.4g} m"
     basis = f"{basis} and {drive.speed:.4g} m/s" if viscosity else "the fluid is inviscid"
     turbulence = _turbulence(problem, geometry, drive, reynolds if viscosity else 0)
+    if turbulence and not viscosity:
+        raise ProblemRefusedError("a turbulent flow needs a viscous fluid.", "physics", "turbulence")
     if spelling(problem.physics.turbulence or "turbulent") == "turbulent":
         sources["physics.turbulence"] = Source(kind="derived", value=turbulence or "laminar", reason=basis)
     steady, why = _steadiness(problem, drive, reynolds if viscosity else 0, observed)

@@ -59,7 +59,7 @@ _NOT_FLAT = "a 2D problem has nothing along z."
 
 def _wall_fault(problem: Problem, wall: Wall, surface: Surface) -> str:
     if not surface.faces:
-        return ""
+        return "the ground or the outside of an open shape cannot turn." if wall.rotation else ""
     centres = surface.corners.mean(axis=1)
     if wall.velocity:
         velocities = np.tile(in_space(wall.velocity), (len(centres), 1))

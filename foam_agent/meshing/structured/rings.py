@@ -92,6 +92,9 @@ def concentric(faces: Sequence[Face], axes: Floats | None = None) -> tuple[Float
         *shift, rest = np.linalg.lstsq(terms, ((points - middle) ** 2).sum(axis=1), rcond=None)[0]
         centres.append(middle + shift)
         radii.append(math.sqrt(rest + np.dot(shift, shift)))
+        # Seen from an end that is cut at a slant, a pipe's wall is no circle.
+        if np.ptp(np.linalg.norm(points - centres[-1], axis=1)) > 1e-4 * radii[-1]:
+            return None
     least = 1e-6 * min(radii)
     if np.ptp(centres, axis=0).max() > least:
         return None

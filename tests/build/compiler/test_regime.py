@@ -161,3 +161,43 @@ def test_a_union_of_boxes_has_flat_faces_and_so_gets_blocks(tmp_path):
         SLOT.replace("[40, 4]}", "[40, 4]}\n    plus: [{type: box, from: [-9, 2], to: [0, 4]}]"), tmp_path
     )
     assert block_mesh(setup.geometry, setup.resolution(1)).about == "graded blocks"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SLOT.replace("0.09 Pa s", "0") + "physics: {turbulence: turbulent}", "needs a viscous fluid"),
+        (
+            ROD.replace("{type: open}", "{type: open, ground: true}").replace(
+                "answers:", "  floor: {at: y_min, type: wall, rotation: {speed: 1}}\nanswers:"
+            ),
+            "cannot turn",
+        ),
+    ],
+    ids=["turbulent and inviscid", "a ground that turns"],
+)
+def test_a_contradiction_is_refused(text, cause, tmp_path):
+    with pytest.raises(RefusedError, match=cause):
+        setup_from(text, tmp_path)
+
+
+MITRED = """\
+dimensions: 3d
+length_unit: mm
+regions:
+  oil:
+    fluid: {density: 900, viscosity: 0.09}
+    shape: {type: cylinder, from: [-20, 0, 0], to: [60, 0, 0], diameter: 10}
+    minus:
+      - {type: box, name: near, from: [-50, -50, -50], to: [0, 50, 50], turn: {angle: 10 deg}}
+      - {type: box, name: far, from: [0, -50, -50], to: [50, 50, 50], turn: {angle: 10 deg}, move: [40, 0, 0]}
+boundaries:
+  inlet: {at: near, type: inlet, speed: 0.2}
+  outlet: {at: far, type: outlet}
+"""
+
+
+@pytest.mark.parametrize(("angle", "has_blocks"), [("0 deg", True), ("10 deg", False)])
+def test_a_pipe_with_slanted_ends_is_not_meshed_as_one_with_square_ends(angle, has_blocks, tmp_path):
+    setup = setup_from(MITRED.replace("10 deg", angle), tmp_path)
+    assert bool(block_mesh(setup.geometry, setup.resolution(1))) == has_blocks
