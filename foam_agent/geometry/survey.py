@@ -30,6 +30,7 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
     points, fill = _answer_points(problem), _fill(problem, folder, settings)
     problem = without_fills(problem)
     pieces, holds = pieces_of(problem, list(points.values()), folder, settings, may_be_apart=may_be_apart)
+    _refuse_overlapping_zones(pieces)
     space = next((name for name, region in problem.regions.items() if isinstance(region.shape, Open)), None)
     outer = [piece for piece in pieces if not piece.ahead]
     stand_in = Surface([piece.face for piece in outer], problem.dimensions)
@@ -69,6 +70,14 @@ def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: 
         if not is_held and not _is_at_hand(point, geometry, stand_in):
             raise ProblemRefusedError("this point lies outside the domain", *place)
     return geometry.model_copy(update={"turning": turning_walls(problem, geometry)})
+
+
+def _refuse_overlapping_zones(pieces: list[Piece]) -> None:
+    """Nothing says whether the one replaces the other there, or both act."""
+    for side in (side for piece in pieces for side in (piece.behind, piece.ahead) if side):
+        if len(side.zones) > 1:
+            cause = f"it overlaps the zone '{side.zones[0]}'. Zones may only touch"
+            raise ProblemRefusedError(cause, "zones", side.zones[1], "shape")
 
 
 def _with_islands_apart(

@@ -13,7 +13,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.settings import Settings
-from support.problems import setup_from
+from support.problems import SLOT, setup_from
 
 SLOPE = "{type: polygon, points: [[-1, -1], [3, -1], [3, 0.23], [-1, 0.83]]}"
 TANK = f"""\
@@ -130,3 +130,16 @@ def test_the_walls_in_a_rotating_zone_turn_and_the_vessel_does_not(tmp_path):
 def test_what_cannot_be_solved_is_refused_by_name(text, changes, words, tmp_path):
     with pytest.raises(RefusedError, match=words):
         setup_from(changed(text, changes), tmp_path)
+
+
+PADS = f"""\
+{SLOT}zones:
+  fine: {{type: porous, permeability: 1e-10, shape: {{type: box, from: [10, 0], to: [20, 4]}}}}
+  coarse: {{type: porous, permeability: 1e-8, shape: {{type: box, from: [20, 0], to: [30, 4]}}}}
+"""
+
+
+def test_zones_may_touch_but_not_overlap(tmp_path):
+    assert list(setup_from(PADS, tmp_path).geometry.zones) == ["fine", "coarse"]
+    with pytest.raises(RefusedError, match=r"zones\.coarse\.shape: it overlaps the zone 'fine'"):
+        setup_from(changed(PADS, {"from: [20, 0]": "from: [12, 0]"}), tmp_path)
