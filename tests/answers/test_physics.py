@@ -5,6 +5,7 @@ import math
 import pytest
 from scipy.constants import Stefan_Boltzmann
 
+from foam_agent import RefusedError
 from foam_agent.answers.compiled.measuring import collect_answers, measuring_changes
 from foam_agent.audit.problem import audit_problem
 from foam_agent.build.compiler.case import input_changes, mesh_changes
@@ -14,7 +15,7 @@ from foam_agent.meshing.recipe import mesh_recipe
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.settings import Settings
-from support.problems import setup_from
+from support.problems import SLOT, setup_from
 
 BOX = """\
 dimensions: 2d
@@ -222,3 +223,31 @@ def test_a_bubble_drifts_with_a_liquid_whose_outlet_lets_no_gas_in(solve):
 
 def test_a_gas_keeps_its_own_temperature_until_the_first_wave_arrives(solve):
     assert solve(PURGE, 0.4).quantities["ahead"].value == pytest.approx(300, abs=2)
+
+
+VENTS = """\
+dimensions: 2d
+regions:
+  duct: {fluid: {name: air}, shape: {type: box, from: [0, 0], to: [0.02, 0.1]}}
+boundaries:
+  supply: {at: x_min, type: inlet, speed: 0.01}
+  low: {at: y_min, type: outlet}
+  high: {at: y_max, type: outlet}
+physics: {gravity: [0, -9.81]}
+answers: {down: {type: flow_rate, through: low}}
+"""
+
+
+@pytest.mark.parametrize("kind", ["outlet", "opening"])
+def test_the_weight_of_unheated_air_drives_no_draught_between_two_heights(kind, solve):
+    assert solve(VENTS.replace("outlet", kind)).quantities["down"].value == pytest.approx(5e-4, rel=0.01)
+
+
+def test_an_answer_may_have_the_name_of_its_field(solve):
+    answers = solve(f"{SLOT}  speed: {{type: maximum, field: speed}}\n")
+    assert answers.quantities["speed"].value == pytest.approx(0.3, rel=0.05)
+
+
+def test_an_answer_is_never_read_from_the_function_object_of_another(solve):
+    with pytest.raises(RefusedError, match=r"answers\.loss_to: both it and 'loss'"):
+        solve(f"{SLOT}  loss_to: {{type: flow_rate, through: outlet}}\n")

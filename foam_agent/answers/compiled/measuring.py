@@ -26,6 +26,7 @@ from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries, entries_text
+from foam_agent.problem.file import ProblemRefusedError
 
 STOP_FILE = "settled"
 """The solver writes its fields and ends when a file of this name appears in the case."""
@@ -88,7 +89,13 @@ def measuring_changes(setup: Setup, case: Case) -> list[Change]:
     on = meshed(setup, case)
     stop: Entries = {"file": f'"<case>/{STOP_FILE}"', "action": "writeNow"}
     functions = {"_settled": function("abort", stop, "utilityFunctionObjects")}
-    for meter in (meters_of(on) | guards_of(on)).values():
+    owners: dict[str, str] = {}
+    for name, meter in (meters_of(on) | guards_of(on)).items():
+        # A pressure drop `dp` is read from `dp_from` and `dp_to`, which another answer must not replace.
+        for key in (key for key in meter.functions if not key.startswith("_")):
+            if owners.setdefault(key, name) != name:
+                cause = f"both it and '{owners[key]}' are measured under the name '{key}'. Rename one."
+                raise ProblemRefusedError(cause, "answers", name)
         functions |= meter.functions
     text = f"{case.text(CONTROL_DICT)}\n{entries_text({'functions': functions})}"
     return [NewFile(file=CONTROL_DICT, text=text, reason="To measure the answers")]

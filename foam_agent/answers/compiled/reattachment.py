@@ -64,7 +64,7 @@ def reattachment(name: str, answer: Reattachment, on: MeshedProblem) -> Meter:
         label=f"Reattachment on {answer.boundary}",
         unit="m",
         functions={
-            "shear": function("wallShearStress", {"writeControl": "writeTime"}),
+            "_shear": function("wallShearStress", {"writeControl": "writeTime"}),
             name: function(
                 "surfaces",
                 {

@@ -28,10 +28,10 @@ from foam_agent.problem.values import in_space
 
 _SCALARS = {"pressure": "p", "temperature": "T", "density": "rho", "mach": "Ma"}
 _DERIVED: dict[str, dict[str, Entries]] = {
-    "speed": {"speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})},
-    "Ma": {"Ma": function("MachNo", {"result": "Ma", "writeControl": "none"})},
+    "speed": {"_speed": function("mag", {"field": "U", "result": "speed", "writeControl": "none"})},
+    "Ma": {"_mach": function("MachNo", {"result": "Ma", "writeControl": "none"})},
 }
-"""The function objects that make a field which the solver does not have."""
+"""The function objects that make a field which the solver does not have. No answer's name starts with _."""
 TEMPERATURES = "_temperatures"
 _NOT_FOUND = 1e100
 _LEAST_SPAN = 1e-3

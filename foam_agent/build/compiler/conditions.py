@@ -44,7 +44,9 @@ class MeshPatch:
         """The solver's pressure is divided by the density, and leaves out the fluid's weight."""
         problem, geometry, fluid = self.setup.problem, self.setup.geometry, self.setup.regime.fluid
         surface = geometry.surface(self.patch.name)
-        weight = head(problem, geometry, fluid, surface.centre) if surface.faces else 0.0
+        # Outside a gas's outlets and openings stands the same gas, whose weight balances that inside.
+        is_ambient = fluid.is_gas and not pressure
+        weight = head(problem, geometry, fluid, surface.centre) if surface.faces and not is_ambient else 0.0
         return uniform(((pressure.gauge if pressure else 0.0) - weight) / (fluid.density or 1.0))
 
 

@@ -8,6 +8,9 @@ from foam_agent.problem.materials import Bingham, Fluid, PowerLaw
 from foam_agent.problem.parts import Place, nearest
 from foam_agent.problem.sources import Sources, assumed, looked_up
 
+DENSEST_GAS = 100
+"""In kg/m3. It tells a gas from a liquid where a fluid is given only by its properties."""
+
 
 class Properties(BaseModel, frozen=True):
     density: float | None
@@ -23,6 +26,10 @@ class Properties(BaseModel, frozen=True):
     @property
     def is_inviscid(self) -> bool:
         return not (self.kinematic_viscosity or self.rheology)
+
+    @property
+    def is_gas(self) -> bool:
+        return bool(self.sound_speed or (self.density and self.density < DENSEST_GAS))
 
     def viscosity_at(self, shear_rate: float) -> float:
         """Kinematic."""

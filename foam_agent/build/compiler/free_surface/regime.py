@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from foam_agent.build.compiler.drive import Drive, drive_of
-from foam_agent.build.compiler.fluid import Properties, properties_of
+from foam_agent.build.compiler.fluid import DENSEST_GAS, Properties, properties_of
 from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
@@ -23,7 +23,6 @@ _CELLS = {2: (1000, 5000), 3: (4000, 16000)}
 """The least and the most on the coarsest level."""
 _ACROSS_FILL, _LEAST_ACROSS_FILL = 14, 3
 _PERIODS = 8
-_GAS_DENSITY = 100.0
 
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
@@ -110,7 +109,7 @@ def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
 
 
 def _tension(liquid: Fluid, other: Properties, temperature: float | None) -> float:
-    if not liquid.name or (other.density or 0) > _GAS_DENSITY:
+    if not liquid.name or (other.density or 0) > DENSEST_GAS:
         return 0.0
     found = fluid_properties(
         liquid.name, liquid.temperature or temperature, liquid.pressure and liquid.pressure.absolute

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from foam_agent.build.compiler.fluid import unknown_fluid
+from foam_agent.build.compiler.fluid import DENSEST_GAS, unknown_fluid
 from foam_agent.problem.file import ProblemRefusedError, dotted
 from foam_agent.problem.fluids import (
     FluidProperties,
@@ -33,7 +33,6 @@ _UNITS: dict[Property, str] = {
 }
 _TABULATED = np.concatenate([np.arange(-270, 150, 5), np.arange(150, 400, 10), np.arange(400, 1701, 50)])
 """In °C."""
-_DENSEST_GAS = 100
 
 
 class Material(BaseModel, frozen=True):
@@ -113,7 +112,7 @@ def fluid_material(
         densities = values["density"] if fluid.density is None else (fluid.density,)
         values["viscosity"] = tuple(fluid.kinematic_viscosity * density for density in densities)
     density = float(np.interp(start, temperatures, np.resize(values["density"], len(temperatures))))
-    is_gas = not named.liquid if named else density < _DENSEST_GAS
+    is_gas = not named.liquid if named else density < DENSEST_GAS
     return Material(
         is_fluid=True,
         temperature=start,
