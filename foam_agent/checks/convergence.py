@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from foam_agent.checks.controls import regions_of
+from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.logs import Log, Series
 from foam_agent.checks.stored import cell_values, field_names
@@ -24,8 +24,10 @@ CONVERGED_RESIDUAL = 1e-3
 UNCHANGED = 1e-3
 """A relative change between two written times at or under which a steady solution stands still."""
 SETTLED = 1e-2
+_LEAST_GAP, _LEAST_GAP_SHARE = 50, 0.1
+"""Between the times of a steady run that are compared: in iterations, or as a share of a short run."""
 UNSTEADY = ", as it does when the flow is unsteady"
-_TELLING = re.compile(r"U(\..+)?|T|D|alpha\..+")
+_COMPARED_FIELDS = re.compile(r"U(\..+)?|T|D|alpha\..+")
 
 
 class Outcome(NamedTuple):
@@ -35,13 +37,20 @@ class Outcome(NamedTuple):
 
 
 def last_change(case: Case, times: dict[float, list[Path]]) -> float | None:
-    """The largest relative change of velocity, temperature or phase between the last two written times."""
-    if len(times) < 3:
+    """The largest relative change of velocity, temperature or phase, from an earlier time to the last."""
+    controls, last = Controls.of(case), max(times)
+    # From one iteration to the next, even a steady run that is far from converged hardly changes.
+    gap = (
+        min(_LEAST_GAP * (controls.step or 1), _LEAST_GAP_SHARE * (last - controls.start))
+        if controls.steady
+        else 0
+    )
+    if not (earlier := [time for time in list(times)[1:-1] if last - time > 0.999 * gap]):
         return None
-    *_, before, after = times.values()
+    before, after = times[earlier[-1]], times[last]
     changes = []
     for region in regions_of(case):
-        for name in filter(_TELLING.fullmatch, field_names(after[0] / region)):
+        for name in filter(_COMPARED_FIELDS.fullmatch, field_names(after[0] / region)):
             old, new = (
                 cell_values(case, folders, in_region("", region, name)) for folders in (before, after)
             )
@@ -70,7 +79,7 @@ def steady_outcome(log: Log | None, change: float | None, *, has_criteria: bool)
         return Outcome("converged", f"The run met its convergence criteria in {log.steps} iterations.")
     if change is not None and change <= UNCHANGED:
         return Outcome(
-            "converged", f"The solution stands still: the last two written times differ by {change:.3%}."
+            "converged", f"The solution stands still: it changed by {change:.3%} between written times."
         )
     if log and _is_solved_at_once(log):
         return Outcome(

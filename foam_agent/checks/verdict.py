@@ -172,7 +172,7 @@ def _examine(
         *(partial(reversed_inlets, start, last[0]) for start in whole if controls.steady),
     )
     change = last_change(case, times)
-    if log and log.aborted and (own_run or _stops_when_settled(case)):
+    if log and log.aborted and _stops_when_settled(case):
         end = f"iteration {final_time:g}" if controls.steady else f"{final_time:g} s"
         summary = f"The run was stopped at {end}, when its answers had settled."
         outcome = Outcome("converged" if controls.steady else "settled", summary)

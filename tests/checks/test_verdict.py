@@ -3,9 +3,11 @@ import pytest
 from foam_agent.checks.verdict import judge
 from foam_agent.checks.watch import SolverWatch
 from foam_agent.execution.local import execute
+from foam_agent.execution.outcome import Execution, StepResult
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.script import STAGES
+from support.channel import channel, solve
 from support.faults import CAVITY, CONTROL, LID, LIMIT, MESH, SOLUTION, STEP, broken, codes, edit, run
 
 SIMPLE = edit(SOLUTION, "SIMPLE/consistent", "no")
@@ -105,3 +107,28 @@ def test_a_missing_mesher_is_blamed_on_the_installation(template, installation):
 
 def test_a_linear_equation_that_is_solved_in_one_iteration_has_converged(template):
     assert run(template("basic/laplacianFoam/twoBlocks-processorAgglom")).state == "converged"
+
+
+@pytest.mark.parametrize(
+    "writing",
+    [
+        [edit(CONTROL, "writeInterval", "1"), edit(CONTROL, "purgeWrite", "3")],
+        [edit(CONTROL, "writeInterval", "2")],
+    ],
+)
+def test_a_slow_run_has_not_converged_because_two_close_times_are_alike(tmp_path, installation, writing):
+    creeping = edit(SOLUTION, "relaxationFactors", "{ fields { p 0.3; } equations { U 0.003; } }")
+    case = solve(channel(tmp_path, installation), creeping, edit(CONTROL, "endTime", "400"), *writing)
+    verdict = judge(case, None)
+    assert (verdict.exit_code, verdict.state in ("converging", "plateaued")) == (3, True)
+
+
+def test_a_users_own_abort_is_no_convergence_when_we_run_the_case(tmp_path, installation):
+    stop = '{ type abort; libs (utilityFunctionObjects); file "<case>/10/uniform/time"; action writeNow; }'
+    faults = edit(CONTROL, "functions/byHand", stop), edit(CONTROL, "writeInterval", "10")
+    case = solve(channel(tmp_path, installation), *faults)
+    step = StepResult(stage="solve", application="simpleFoam", log="log.simpleFoam", exit_code=0, seconds=1)
+    verdict = judge(
+        case, Execution(stages=("solve",), steps=(step,), ending="finished", exit_code=0, seconds=1)
+    )
+    assert (verdict.state, verdict.exit_code) == ("converging", 3)
