@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.openfoam.changes import Change
 from foam_agent.protocols import EarlierRepair, Repair
 
 STALLED_AFTER = 3
@@ -22,10 +23,10 @@ def stalled(findings: Sequence[Finding], history: Sequence[EarlierRepair]) -> bo
     )
 
 
-def guesses(repair: Repair, *, by_reasoner: bool) -> list[str]:
+def guesses(repair: Repair, *, by_reasoner: bool) -> list[Change]:
     """What the repair chose for the flow with no evidence. No check can confirm a reasoner's physics."""
     return [
-        f"{change.file}: {change.reason.text.rstrip('.')}"
+        change
         for change in repair.changes
         if change.basis == "guessed" or (by_reasoner and _PHYSICS.match(change.file))
     ]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from foam_agent.openfoam.changes import Change
 from foam_agent.problem.ledger import Assumption
 from foam_agent.problem.requirements import Requirement
 from foam_agent.reading.changes.alteration import Alteration
@@ -40,3 +41,5 @@ class FollowUp(BaseModel, frozen=True):
     reshapes: bool = False
     """Whether the change bears on the geometry or the cells."""
     superseded: tuple[Superseded, ...] = ()
+    guesses: tuple[Change, ...] = ()
+    """What the repairs of the earlier runs chose for a user's own case with no evidence."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.problem.requirements import Requirement
 from foam_agent.repair.history import guesses
 from foam_agent.runs.record import RunRecord, State
@@ -56,8 +57,9 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
         )
     if doubts := [finding for finding in record.findings if finding.severity != "warning"]:
         return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
-    if record.source_case and (guessed := _guesses(record)):
-        return "in_doubt", f"{reached}, but a repair guessed at the physics. Check {guessed[0]}."
+    if guessed := open_guesses(record):
+        first = f"{guessed[0].file}: {guessed[0].reason.text.rstrip('.')}"
+        return "in_doubt", f"{reached}, but a repair guessed at the physics. Check {first}."
     if record.levels:
         return (
             "done",
@@ -71,13 +73,21 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
     )
 
 
-def _guesses(record: RunRecord) -> list[str]:
-    applied = (each for each in record.iterations if not each.rejection)
-    return [
-        guess
-        for each in applied
-        for guess in guesses(each.repair, by_reasoner=each.repaired_by == "reasoner")
-    ]
+def open_guesses(record: RunRecord) -> list[Change]:
+    """Of a user's own case. An earlier run's guess stays until a request sets that entry."""
+    if not record.source_case:
+        return []
+    latest = {_place(change): change for change in record.edits}
+    earlier = record.follows.guesses if record.follows else ()
+    found = [guess for guess in earlier if latest.get(_place(guess), guess).basis != "requested"]
+    for iteration in record.iterations:
+        if not iteration.rejection:
+            found += guesses(iteration.repair, by_reasoner=iteration.repaired_by == "reasoner")
+    return found
+
+
+def _place(change: Change) -> tuple[str, str]:
+    return change.file, change.entry if isinstance(change, Edit) else ""
 
 
 def _is_picture(requirement: Requirement) -> bool:

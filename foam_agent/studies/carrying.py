@@ -11,6 +11,7 @@ from foam_agent.problem.ledger import Assumption
 from foam_agent.problem.requirements import Cells, Refinement, Requirement, TimeControl
 from foam_agent.runs.follow_up import Superseded
 from foam_agent.runs.record import RunRecord
+from foam_agent.runs.result import open_guesses
 from foam_agent.runs.values import Specification, Submission
 
 
@@ -20,13 +21,14 @@ def carried_over(earlier: RunRecord, submission: Submission) -> Specification:
     # One that no preflight has ruled on is still owed.
     if earlier.follows and not earlier.ledger.entries:
         requirements += [each.requirement for each in earlier.follows.superseded if each.may_hold]
+    inherited = {"earlier": tuple(specification.requests), "guesses": tuple(open_guesses(earlier))}
     return Specification.of(submission).replace(
         source_case=earlier.source_case,
         mesh_file=earlier.mesh_file,
         plan=earlier.plan,
         accuracy=earlier.accuracy,
         requirements=requirements,
-        follows=submission.follows.model_copy(update={"earlier": tuple(specification.requests)}),
+        follows=submission.follows.model_copy(update=inherited),
     )
 
 

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from foam_agent import RefusedError, refine, replay, resume, simulate, sweep
+from foam_agent import RefusedError, fix, refine, replay, resume, simulate, sweep
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.runs.folder import RunFolder
 from foam_agent.tasks.confirmation import asking
 from support.running import CAVITY, contents, edit, times
@@ -124,3 +125,12 @@ def test_a_sweep_of_a_problems_length_has_bands_that_hold_poiseuilles_drop(tmp_p
     for row, length in zip(result.table(), (0.02, 0.04), strict=True):
         exact = 12 * 0.1 * 0.01 * length / 0.01**2
         assert abs(row["drop [Pa]"] - exact) <= row["drop uncertainty [Pa]"] < 0.05 * exact
+
+
+def test_a_guess_at_a_users_physics_keeps_its_follow_ups_in_doubt(copy_tutorial, tmp_path):
+    own = copy_tutorial(CAVITY)
+    apply_changes(own, [Edit(file="0/U", entry="boundaryField/fixedWalls", value=None, reason="")])
+    runs = [fix(own.root, tmp_path / "fixed", dry_run=True)]
+    for name, request in (("second", "Re = 50"), ("third", "Re = 20")):
+        runs.append(simulate(request, tmp_path / name, from_=runs[-1].folder, dry_run=True))
+    assert [(run.exit_code, "U on 'fixedWalls'" in run.message) for run in runs] == [(3, True)] * 3
