@@ -61,6 +61,9 @@ class StudyFolder(BaseModel, frozen=True):
         for name in ("kind", "origin", "mesh", "request", "problem"):
             if getattr(earlier, name) != getattr(study, name):
                 raise RefusedError(f"The study in {self.root} has another {name}. Give --out a new folder.")
+        # A finished point is not solved again, so its band is that of the first accuracy.
+        if earlier.settings.get("accuracy") != study.settings.get("accuracy"):
+            raise RefusedError(f"The study in {self.root} has another accuracy. Give --out a new folder.")
         if earlier.fingerprint != study.fingerprint:
             source = study.origin or study.mesh or "A file of the problem"
             raise RefusedError(

@@ -58,3 +58,12 @@ def test_the_first_point_completes_a_request_that_leaves_out_what_is_varied():
     assert request_to_plan(study) == f"{request}\nRe = 10"
     whole = study.model_copy(update={"request": f"{request} The speed is 1 mm/s."})
     assert request_to_plan(whole) == whole.request
+
+
+def test_points_that_were_solved_to_one_accuracy_do_not_pass_for_another(tmp_path):
+    def opened(**settings):
+        return StudyFolder.open(tmp_path, Study(kind="sweep", request="A duct", settings=settings))
+
+    assert opened(accuracy=None, cores=1) == opened(cores=2)
+    with pytest.raises(RefusedError, match="another accuracy"):
+        opened(accuracy=0.01)
