@@ -91,7 +91,10 @@ def _with_own_files(problem: Problem, folder: RunFolder) -> Problem:
     paths = paths_of(problem)
     for path in (each for each in paths.values() if not each.exists()):
         raise RefusedError(f"The problem names {path}, and there is no such file")
-    if len({path.name for path in paths.values()}) < len(set(paths.values())):
-        raise RefusedError("Two of the problem's files have the same name. Rename one.")
+    # A copy takes the name of the file itself, not that of a link to it.
+    if len({path.resolve().name for path in paths.values()}) < len(set(paths.values())):
+        raise RefusedError(
+            "Two of the problem's files, or those that they link to, have the same name. Rename one."
+        )
     kept = {path: _kept(path, folder) for path in set(paths.values())}
     return with_values(problem, {place: kept[path] for place, path in paths.items()})
