@@ -15,6 +15,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.physics import turbulence
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.ledger import Assumption, Ledger, LedgerEntry, Status
 from foam_agent.problem.materials import Bingham, PowerLaw
@@ -27,6 +28,8 @@ _FACETS = 0.03
 """How far a mesh's areas and volume may lie from those of the shape."""
 _SAND = 0.4
 """The wall law takes the product of a height and a constant, which is this for sand grains."""
+_SHORT_NAMES = {"kOmegaSST": ["SST"], "SpalartAllmaras": ["SA"]}
+_SMOOTH_WALL_LAWS = ("nutkWallFunction", "nutUWallFunction", "nutUSpaldingWallFunction")
 _TRANSPORT = "constant/transportProperties"
 
 
@@ -199,7 +202,9 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
         yield Found(key, wanted, where, kind, "confirmed" if kind == wanted else "unmet")
     if wall.roughness:
         height, constant = (built.entry("nut", patch, f"roughness{word}") for word in ("Height", "Constant"))
-        if height is None or constant is None:
+        if (law := str(built.condition("nut", patch).get("type"))) in _SMOOTH_WALL_LAWS:
+            yield Found(f"{key}.roughness", f"{wall.roughness:g} m", f"0/nut: {patch.name}", law, "unmet")
+        elif height is None or constant is None:
             why = "laminar flow, or grains within the viscous sublayer, on which it has no effect"
             yield Found(f"{key}.roughness", f"{wall.roughness:g} m", "the regime", why, "confirmed")
         else:
@@ -239,13 +244,11 @@ def _settings(built: Built) -> Iterator[Found]:
     if isinstance(problem.physics.time, Unsteady) and (end := problem.physics.time.end):
         yield compared("physics.time.end", end, case.number(CONTROL_DICT, "endTime"), "s", CONTROL_DICT)
     if stated := problem.physics.turbulence:
-        file = built.file("constant", "turbulenceProperties")
-        model = str(
-            case.get(file, "RAS/RASModel" if case.get(file, "simulationType") == "RAS" else "simulationType")
-        )
-        is_general = spelling(stated) in ("turbulent", "ras", "rans", "sst", "sa") and model != "laminar"
-        holds = is_general or spelling(stated) == spelling(model)
-        yield Found("physics.turbulence", stated, file, model, "confirmed" if holds else "unmet")
+        used = turbulence(case, built.region)
+        names = [used.name, *_SHORT_NAMES.get(used.name, ())]
+        names += ["turbulent", "RAS", "RANS"] if used.family == "RAS" else []
+        holds = spelling(stated) in map(spelling, names)
+        yield Found("physics.turbulence", stated, used.where, used.name, "confirmed" if holds else "unmet")
     for index, each in enumerate(problem.overrides):
         found = " ".join(str(case.get(each.file, each.entry)).split())
         holds = "".join(found.split()) == "".join(each.value.split())
