@@ -5,12 +5,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
 from foam_agent.execution.slurm.scheduler import require_slurm
-from foam_agent.flows.concurrency import concurrently
+from foam_agent.flows.concurrency import batch_step, concurrently
 from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.opening import run_settings
 from foam_agent.flows.recover import resume
@@ -99,12 +97,12 @@ def bench(
     return sheet
 
 
-@task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
+@batch_step
 def bench_task(name: str, item: BenchTask, batch: Batch, settings: Settings) -> TaskScore:
     stop_if_interrupted()
     run = Run(folder=RunFolder(root=batch.run_folder(name)), settings=settings)
     try:
-        _see_through(item.prompt, run)
+        _run_to_end(item.prompt, run)
         reference = solved_reference(item.reference, run.installation, settings.home, settings.time_limit)
         score = score_task(item, run.case, run.folder.load(), reference)
     except Exception as error:  # noqa: BLE001  # one task's crash is its score, and must not stop the batch
@@ -116,7 +114,7 @@ def bench_task(name: str, item: BenchTask, batch: Batch, settings: Settings) -> 
     return score
 
 
-def _see_through(prompt: str, run: Run) -> None:
+def _run_to_end(prompt: str, run: Run) -> None:
     """The prompt is all that the agents are given."""
     if not run.folder.record_file.exists():
         options: dict[str, Any] = run.settings.model_dump(include=_PASSED_TO_RUNS)

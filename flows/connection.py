@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 import httpx
@@ -21,7 +20,7 @@ from foam_agent.runs.server import LocalServer
 from foam_agent.settings import settings_from
 from foam_agent.settings.addresses import without_secrets
 from foam_agent.tasks.outage import ServerLost, leaving_on_outage, require_server
-from foam_agent.tasks.progress import announce
+from foam_agent.tasks.progress import announce_setup
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -45,11 +44,10 @@ def connected() -> Iterator[None]:
         yield
     else:
         server = LocalServer(settings_from().home)
-        progress = partial(announce, "Set-up")
-        url = server.start(progress).api_url
+        url = server.start(announce_setup).api_url
         with (
             temporary_settings({PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: server.login()}),
-            server.kept_up(progress),
+            server.kept_up(announce_setup),
         ):
             yield
 

@@ -1,12 +1,10 @@
 """The flow that keeps the knowledge base in step with the installation."""
 
-from functools import partial
-
 from foam_agent.blocks.configuration import resolve_settings
 from foam_agent.flows.connection import entry_flow
 from foam_agent.knowledge.base import KnowledgeBase
-from foam_agent.openfoam.provision import provide_installation
-from foam_agent.tasks.progress import announce
+from foam_agent.tasks.progress import announce_setup
+from foam_agent.tasks.run import installation_for
 
 
 @entry_flow
@@ -16,8 +14,7 @@ def index(rebuild: bool = False) -> int:
     Args:
         rebuild: Build it even if it seems current.
     """
-    settings, progress = resolve_settings(), partial(announce, "Set-up")
-    installation = provide_installation(settings.home, settings.openfoam, settings.tutorials, progress)
-    return len(
-        KnowledgeBase.open(installation, settings.home, settings.embedding_model, progress, rebuild).tutorials
-    )
+    settings = resolve_settings()
+    installation = installation_for(settings)
+    built = KnowledgeBase.open(installation, settings.home, settings.embedding_model, announce_setup, rebuild)
+    return len(built.tutorials)

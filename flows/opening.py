@@ -27,15 +27,12 @@ def request_or_problem(
         return clean_request(request), None
     if request.strip() or not is_alone:
         raise RefusedError("A problem says everything itself, so it takes no request, --mesh or --from.")
-    given = (
-        with_paths_from(problem, Path.cwd())
-        if isinstance(problem, Problem)
-        else read_problem(problem.expanduser())
-    )
+    if isinstance(problem, Problem):
+        given, name = with_paths_from(problem, Path.cwd()), "A problem"
+    else:
+        given, name = read_problem(problem.expanduser()), problem.name
     refuse_uncovered(given)
-    return clean_request(
-        given.title or ("A problem" if isinstance(problem, Problem) else problem.name)
-    ), given
+    return clean_request(given.title or name), given
 
 
 def run_settings(
@@ -72,12 +69,9 @@ def open_run(out: Path, record: RunRecord, settings: Settings, mesh: Path | None
     folder = RunFolder.create(
         out, record, outside=record.follows.origin if record.follows else record.mesh_file
     )
-    if mesh:
-        with folder.updating() as record:
-            record.mesh_file = _kept(mesh, folder)
-    if record.problem:
-        with folder.updating() as record:
-            record.problem = _with_own_files(record.problem, folder) if record.problem else None
+    with folder.updating() as record:
+        record.mesh_file = _kept(mesh, folder) if mesh else None
+        record.problem = _with_own_files(record.problem, folder) if record.problem else None
     return folder
 
 

@@ -101,9 +101,8 @@ def _repaired(
         return None
     for _ in range(len(run.folder.load().iterations), run.settings.max_iterations):
         with timed(run, "repair") as record:
-            if (
-                repaired := repair_case(run, specification, recipe, troubles, tuple(record.iterations))
-            ) is None:
+            repaired = repair_case(run, specification, recipe, troubles, tuple(record.iterations))
+            if repaired is None:
                 return None
             keep(record, repaired.recipe)
             record.add_iteration(repaired.iteration)

@@ -5,13 +5,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-
 from foam_agent.errors import RefusedError
 from foam_agent.execution.slurm.allocation import ranks_of
 from foam_agent.execution.slurm.scheduler import require_slurm
-from foam_agent.flows.concurrency import concurrently
+from foam_agent.flows.concurrency import batch_step, concurrently
 from foam_agent.flows.connection import UnsuccessfulError, entry_flow
 from foam_agent.flows.opening import open_run
 from foam_agent.flows.pipeline import carry_out
@@ -66,7 +63,7 @@ def _planned(study: Study, folder: StudyFolder, base: Run) -> list[PlannedPoint]
     follows = FollowUp(origin=study.origin, is_level=study.kind == "refine") if study.origin else None
     try:
         new = RunRecord(request=request_to_plan(study), problem=study.problem, follows=follows, dry_run=True)
-        _see_through(base, new, study.mesh)
+        _run_to_end(base, new, study.mesh)
         return planned_points(study, base.folder, base.case, base.settings)
     except RefusedError:
         folder.discard_if_unused()
@@ -89,7 +86,7 @@ def _solved(
     return [results[words_of(point)] for point, _ in planned]
 
 
-@task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
+@batch_step
 def study_point(
     name: str, point: Point, given: Alteration | None, is_level: bool, folder: StudyFolder, settings: Settings
 ) -> PointResult:
@@ -100,7 +97,7 @@ def study_point(
         new = RunRecord(
             request=name, follows=FollowUp(origin=folder.base.root, given=given, is_level=is_level)
         )
-        return PointResult.of(point, place, _see_through(run, new))
+        return PointResult.of(point, place, _run_to_end(run, new))
     except Exception as error:  # noqa: BLE001  # one point's crash is its result, and must not stop the others
         stop_if_interrupted()
         return PointResult(
@@ -108,7 +105,7 @@ def study_point(
         )
 
 
-def _see_through(run: Run, new: RunRecord, mesh: Path | None = None) -> RunRecord:
+def _run_to_end(run: Run, new: RunRecord, mesh: Path | None = None) -> RunRecord:
     """Start the run, or go on with it, unless it has come to an end that trying again would not change."""
     if not run.folder.record_file.is_file():
         shutil.rmtree(run.folder.root, ignore_errors=True)

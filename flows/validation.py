@@ -3,10 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-
-from foam_agent.flows.concurrency import concurrently
+from foam_agent.flows.concurrency import batch_step, concurrently
 from foam_agent.flows.recover import resume
 from foam_agent.flows.simulate import simulate
 from foam_agent.foambench.batch import Batch
@@ -50,13 +47,7 @@ def validate(folder: Path, out: Path, only: list[str], jobs: int, settings: Sett
     batch = Batch.open(out, conditions)
     announce("Bench", f"{len(suite)} problems, into {batch.root}")
     calls = [
-        {
-            "name": name,
-            "file": files[name],
-            "known": known,
-            "out": batch.run_folder(name),
-            "settings": settings,
-        }
+        {"name": name, "file": files[name], "known": known, "batch": batch, "settings": settings}
         for name, known in suite.items()
     ]
     scores: list[ProblemScore] = []
@@ -76,17 +67,17 @@ def validate(folder: Path, out: Path, only: list[str], jobs: int, settings: Sett
     return sheet
 
 
-@task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
-def solve_known(name: str, file: Path, known: KnownProblem, out: Path, settings: Settings) -> ProblemScore:
+@batch_step
+def solve_known(name: str, file: Path, known: KnownProblem, batch: Batch, settings: Settings) -> ProblemScore:
     """The problem's file is all that the run is given. A run that has ended is not repeated."""
     stop_if_interrupted()
-    folder = RunFolder(root=out)
+    folder = RunFolder(root=batch.run_folder(name))
     try:
         if not folder.record_file.exists():
             options: dict[str, Any] = settings.model_dump(include=_PASSED_TO_RUNS)
-            simulate(out=out, problem=file, **options)
+            simulate(out=folder.root, problem=file, **options)
         if folder.load().is_cut_short:
-            resume(out)
+            resume(folder.root)
         return ProblemScore.of(name, known, folder.load())
     except Exception as error:  # noqa: BLE001  # one problem's crash is its score, and must not stop the batch
         stop_if_interrupted()

@@ -24,9 +24,9 @@ from foam_agent.openfoam.script import BUILT_IN, Script
 from foam_agent.problem.requirements import CaseKind, FreeShape, Statement
 from foam_agent.protocols import Context, FileTask, Reading
 from foam_agent.reading.assistant import all_requirements
+from foam_agent.reading.base_case import base_case_for_free_shape, choose_base_case, solvers_named
 from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.details import with_way_of_flow
-from foam_agent.reading.donors import choose_donor, donor_for_free_shape, solvers_named
 from foam_agent.reading.model.zero_shot import write_case
 from foam_agent.reading.problem.choice import account_of, choose_builder, not_understood, with_unread_of
 from foam_agent.reading.problem.words import read_words
@@ -105,11 +105,11 @@ def _unshown(run: Run, specification: Specification) -> list[str]:
 def _tutorial_plan(run: Run, given: Specification) -> tuple[Specification, Recipe]:
     accuracy, rest = read_accuracy(given.request)
     submission = given.replace(request=rest)
-    _leave_if_lacking(run, submission, solvers_named(submission.request))
+    _switch_if_missing(run, submission, solvers_named(submission.request))
     classification, retrieved, tutorial = _choice(run, submission)
-    if _leave_if_lacking(run, submission, _programs(run, tutorial)):
+    if _switch_if_missing(run, submission, _programs(run, tutorial)):
         classification, retrieved, tutorial = _choice(run, submission)
-    tutorial, notes, reading = _read_with_donor(run, submission, tutorial)
+    tutorial, notes, reading = _read_with_base_case(run, submission, tutorial)
     requirements = reading.requirements
     refuse_impossible(run.case, requirements)
     edits = adapt_models(run.case, requirements, run.knowledge) if run.settings.edits_by_code else []
@@ -144,8 +144,8 @@ def copy_own_case(run: Run, source: Path) -> None:
     announce("Copy", " ".join([f"{source} stays as it is.", *notes]))
 
 
-def _leave_if_lacking(run: Run, submission: Submission, programs: Iterable[str]) -> bool:
-    """Moves the run to the managed installation if the user's lacks one of the programs."""
+def _switch_if_missing(run: Run, submission: Submission, programs: Iterable[str]) -> bool:
+    """Switches to the managed installation if the user's lacks one of the programs. True if it did."""
     own = run.installation
     if submission.briefing or is_managed(own, run.settings.home):
         return False
@@ -174,13 +174,13 @@ def _choice(run: Run, submission: Submission) -> tuple[Classification, tuple[str
     matches = knowledge.search(request, classification, flat=flat)
     tutorial = matches[0].tutorial
     if not flat:
-        tutorial = choose_donor(request, tutorial, knowledge, has_mesh=bool(submission.mesh_file))
+        tutorial = choose_base_case(request, tutorial, knowledge, has_mesh=bool(submission.mesh_file))
     if not (flat or submission.mesh_file):
         tutorial = run.reasoner.choose(request, classification, tutorial, knowledge)
     return classification, tuple(match.tutorial.path for match in matches), tutorial
 
 
-def _read_with_donor(
+def _read_with_base_case(
     run: Run, submission: Submission, chosen: Tutorial
 ) -> tuple[Tutorial, list[str], Reading]:
     """The tutorial that serves, the notes on its copy, and the request as read against it."""
@@ -194,14 +194,14 @@ def _read_with_donor(
     shapes = of_kind(FreeShape, reading.requirements)
     if submission.briefing or not shapes:
         return chosen, notes, reading
-    if (donor := donor_for_free_shape(submission.request, chosen, run.knowledge)) == chosen:
+    if (base := base_case_for_free_shape(submission.request, chosen, run.knowledge)) == chosen:
         return chosen, notes, reading
-    notes = _start_from(run, donor)
-    reading = _reading(run, submission, Context(submission.request, run.case, donor, mesh=mesh))
+    notes = _start_from(run, base)
+    reading = _reading(run, submission, Context(submission.request, run.case, base, mesh=mesh))
     if not of_kind(FreeShape, reading.requirements):
-        # Without the shape, the donor's own geometry would be solved.
+        # Without the shape, the base case's own geometry would be solved.
         reading = Reading(requirements=(*reading.requirements, *shapes), files=reading.files)
-    return donor, notes, reading
+    return base, notes, reading
 
 
 def _start_from(run: Run, tutorial: Tutorial) -> list[str]:

@@ -57,10 +57,7 @@ def publish_outcome(record: RunRecord) -> None:
 
 
 def publish_scores(sheet: ScoreSheet, plot: Path) -> None:
-    groups = sheet.families | {"overall": sheet.overall}
-    _publish(
-        "scores", [{"family": name, **means.model_dump()} for name, means in groups.items()], "By family"
-    )
+    _publish("scores", sheet.table(), "By family")
     columns = {"name", "m_exec", "nmse", "success", "exit_code", "iterations", "symptom", "message"}
     _publish("task-scores", [score.model_dump(include=columns) for score in sheet.tasks], "By task")
     publish_picture(plot, "Scores by family, and Reviewer iterations")

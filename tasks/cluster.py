@@ -7,7 +7,8 @@ from foam_agent.blocks.configuration import resolve_cluster
 from foam_agent.errors import RefusedError
 from foam_agent.execution.local import Watch, execute
 from foam_agent.execution.outcome import Execution
-from foam_agent.execution.slurm.allocation import JobRequest, cells_of, job_request_of, ranks_for, ranks_of
+from foam_agent.execution.preparation import cell_count
+from foam_agent.execution.slurm.allocation import JobRequest, job_request_of, ranks_for, ranks_of
 from foam_agent.execution.slurm.scheduler import is_installed, require_slurm
 from foam_agent.problem.requirements import Resources
 from foam_agent.runs.live import LiveFile
@@ -26,7 +27,7 @@ def cores_for(run: Run, specification: Specification) -> int | None:
         if not specification.dry_run:
             _refuse_untrusted(run)
             require_slurm()
-        return ranks_for(job_request, resolve_cluster(run.settings), cells_of(run.case))
+        return ranks_for(job_request, resolve_cluster(run.settings), cell_count(run.case))
     stated = (each.cores for each in specification.requirements if isinstance(each, Resources) and each.cores)
     return run.settings.cores or next(stated, None)
 

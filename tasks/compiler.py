@@ -29,7 +29,6 @@ from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.provision import compiler_installation
 from foam_agent.problem.file import ProblemRefusedError, problem_text, with_paths_from
 from foam_agent.problem.model import Problem
-from foam_agent.reading.safety import unsafe_reason
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.record import MeshChoice
 from foam_agent.runs.values import Recipe, Specification
@@ -141,12 +140,9 @@ def _overridden(run: Run, setup: Setup, recipe: Recipe) -> Recipe:
     """A problem file may come from anyone, so its overrides are trusted no further than a model's edits."""
     for index, change in enumerate(override_changes(setup)):
         try:
-            if not (fault := unsafe_reason(run.case, [change], allow_code=run.settings.allow_code)):
-                recipe = recipe.plus(apply_changes(run.case, [change]))
+            recipe = recipe.plus(run.apply_untrusted([change]))
         except FoamAgentError as error:
-            fault = str(error)
-        if fault:
-            raise ProblemRefusedError(fault, "overrides", index)
+            raise ProblemRefusedError(str(error), "overrides", index) from None
     return recipe
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from foam_agent.build.compiler.regime import Observed
 from foam_agent.build.tutorial import Baseline
 from foam_agent.build.tutorial.models import adapt_models
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import doubt
 from foam_agent.errors import RefusedError
-from foam_agent.execution.preparation import ensure_mesh
+from foam_agent.execution.preparation import cell_count, ensure_mesh
 from foam_agent.meshing.agent import mesh_case
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.specification import of_kind
@@ -31,7 +31,7 @@ from foam_agent.studies import carrying
 from foam_agent.studies.compiled import changed_problem, earlier_problem, merged_statements
 from foam_agent.studies.inheritance import earlier_run, inherit
 from foam_agent.studies.precedence import merge
-from foam_agent.studies.scaling import cell_count, scale_cells, use_blocks
+from foam_agent.studies.scaling import scale_cells, use_blocks
 from foam_agent.tasks.architect import copy_own_case
 from foam_agent.tasks.compiler import compiled_plan
 from foam_agent.tasks.input_writer import is_mesh_input, write_files
@@ -183,11 +183,10 @@ def _reshaped(run: Run, specification: Specification, recipe: Recipe) -> Recipe:
         anew=recipe.meshing is not None and recipe.meshing.pathway == "gmsh",
     )
     lost = [
-        Finding(
-            code="lost_with_mesh",
+        doubt(
+            "lost_with_mesh",
+            f"{change.file} referred to the earlier mesh, and the new one does without it.",
             symptom="mesh",
-            severity="doubt",
-            message=f"{change.file} referred to the earlier mesh, and the new one does without it.",
         )
         for change in meshing.changes
         if isinstance(change, NewFile) and change.text is None and _TIED_TO_THE_MESH.search(change.file)

@@ -13,7 +13,6 @@ from foam_agent.execution.parallel import run_on_cores
 from foam_agent.openfoam.changes import Change, apply_changes
 from foam_agent.openfoam.script import Script
 from foam_agent.protocols import FileTask
-from foam_agent.reading.safety import unsafe_reason
 from foam_agent.runs.values import Recipe, Specification
 from foam_agent.tasks.cluster import cores_for
 from foam_agent.tasks.progress import announce
@@ -55,12 +54,9 @@ def write_files(
             continue
         changes = _proposed(run, specification, task, [earlier.file for earlier in manifest[:position]])
         try:
-            if not (problem := unsafe_reason(run.case, changes, allow_code=run.settings.allow_code)):
-                recipe = recipe.plus(apply_changes(run.case, changes))
+            recipe = recipe.plus(run.apply_untrusted(changes))
         except FoamAgentError as error:
-            problem = str(error)
-        if problem:
-            message = f"{task.file} was not changed as planned ({task.instruction}): {problem}"
+            message = f"{task.file} was not changed as planned ({task.instruction}): {error}"
             unwritten = Finding(code="unwritten_file", symptom="other", message=message, file=task.file)
             recipe = recipe.replace(unwritten=(*recipe.unwritten, unwritten))
     return recipe
@@ -74,8 +70,5 @@ def _proposed(
         return run.reasoner.write(context, task, predecessors)
     query = f"{run.case.solver} {task.instruction}"
     references = [*run.knowledge.scripts(query), *run.knowledge.commands(query)]
-    return [
-        run.reasoner.script(context, task, Script.of(run.case) or Script(), references).as_change(
-            task.instruction
-        )
-    ]
+    script = run.reasoner.script(context, task, Script.of(run.case) or Script(), references)
+    return [script.as_change(task.instruction)]

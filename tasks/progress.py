@@ -14,6 +14,10 @@ def announce(stage: str, message: str) -> None:
         get_run_logger().info("%s: %s", stage, message)
 
 
+def announce_setup(message: str) -> None:
+    announce("Set-up", message)
+
+
 def show_live(message: str) -> None:
     """A line that the next one replaces."""
     logging.getLogger(LOGGER).debug("%s", message)

@@ -2,7 +2,7 @@
 
 import functools
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from prefect import task
@@ -11,10 +11,11 @@ from prefect.client.schemas.objects import State
 from prefect.runtime import task_run
 from pydantic import BaseModel
 
-from foam_agent.errors import PassingError
+from foam_agent.errors import PassingError, RefusedError
 from foam_agent.execution.sandbox import confined, require_sandbox
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.changes import Change, apply_changes
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.hazards import foreign_code
 from foam_agent.openfoam.installation import Installation
@@ -36,6 +37,7 @@ from foam_agent.reading.model.visualizer import ModelVisualizer
 from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.reading.rules.pictures import RulesVisualizer
 from foam_agent.reading.rules.reasoner import RulesReasoner
+from foam_agent.reading.safety import unsafe_reason
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.history import rebuild_case
 from foam_agent.runs.installation import InstallationUsed
@@ -43,7 +45,7 @@ from foam_agent.runs.registry import Registry
 from foam_agent.runs.values import Recipe, Specification
 from foam_agent.settings import Settings, settings_from
 from foam_agent.tasks.limits import wait_for_model_call
-from foam_agent.tasks.progress import announce
+from foam_agent.tasks.progress import announce_setup
 
 
 def _fault_may_pass(_task: object, _task_run: object, state: State[object]) -> bool:
@@ -77,7 +79,7 @@ class Run(BaseModel, frozen=True):
         found = _recorded(used.version, used.root, settings.home, settings.openfoam, settings.tutorials)
         if not self.untrusted_code:
             return found
-        graphics = provide_graphics(settings.home, functools.partial(announce, "Set-up"))
+        graphics = provide_graphics(settings.home, announce_setup)
         require_sandbox(graphics, f"the case's own code ({used.foreign_code})")
         return confined(found, graphics, readable=[self.folder.root, *folders])
 
@@ -101,7 +103,7 @@ class Run(BaseModel, frozen=True):
         settings, notes = self.settings, []
 
         def progress(message: str) -> None:
-            announce("Set-up", message)
+            announce_setup(message)
             if message.endswith(USING_OURS):
                 notes.append(message)
 
@@ -140,14 +142,16 @@ class Run(BaseModel, frozen=True):
 
     @property
     def client(self) -> ModelClient | None:
-        return self._client() if self.settings.model else None
+        if not self.settings.model:
+            return None
+        return ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call)
 
     @property
     def model(self) -> ModelReasoner | None:
-        if not self.settings.model:
+        if not (client := self.client):
             return None
         return ModelReasoner(
-            self._client(),
+            client,
             predecessors=not self.settings.ablated("no_predecessors"),
             whole_files=self.settings.ablated("whole_files"),
         )
@@ -158,11 +162,11 @@ class Run(BaseModel, frozen=True):
 
     @property
     def mesher(self) -> Mesher:
-        return ModelMesher(self._client()) if self.settings.model else RulesMesher()
+        return ModelMesher(client) if (client := self.client) else RulesMesher()
 
     @property
     def visualizer(self) -> Visualizer:
-        return ModelVisualizer(self._client()) if self.settings.model else RulesVisualizer()
+        return ModelVisualizer(client) if (client := self.client) else RulesVisualizer()
 
     def context(self, specification: Specification) -> Context:
         request = "\n\nThen, overruling what it contradicts: ".join(specification.requests)
@@ -171,17 +175,20 @@ class Run(BaseModel, frozen=True):
             request, self.case, specification.tutorial, stated, None, written_names(request, stated)
         )
 
+    def apply_untrusted(self, changes: Sequence[Change]) -> list[Change]:
+        """For the changes of a model or of a problem file. None is applied if one is unsafe."""
+        if unsafe := unsafe_reason(self.case, changes, allow_code=self.settings.allow_code):
+            raise RefusedError(unsafe)
+        return apply_changes(self.case, changes)
+
     def undo_failed_try(self, recipe: Recipe) -> None:
         """A task that Prefect retries starts from the case that it was given, not its own half-done one."""
         if task_run.run_count > 1:
             rebuild_case(self.folder, self.case, recipe.edits)
 
-    def _client(self) -> ModelClient:
-        return ModelClient(self.settings, self.folder.exchanges, before_call=wait_for_model_call)
-
 
 def installation_for(settings: Settings) -> Installation:
-    return _installation(settings.home, settings.openfoam, settings.tutorials)
+    return provide_installation(settings.home, settings.openfoam, settings.tutorials, announce_setup)
 
 
 def unload_knowledge() -> None:
@@ -191,21 +198,15 @@ def unload_knowledge() -> None:
 
 
 @functools.cache
-def _installation(home: Path, openfoam: Path | None, tutorials: Path | None) -> Installation:
-    return provide_installation(home, openfoam, tutorials, functools.partial(announce, "Set-up"))
-
-
-@functools.cache
 def _recorded(
     version: str, root: Path | None, home: Path, openfoam: Path | None, tutorials: Path | None
 ) -> Installation:
-    return recorded_installation(
-        version, root, home, openfoam, tutorials, functools.partial(announce, "Set-up")
-    )
+    return recorded_installation(version, root, home, openfoam, tutorials, announce_setup)
 
 
 @functools.cache
 def _knowledge(installation: str, home: Path, embedding_model: str) -> KnowledgeBase:
     """The installation comes as JSON, since the model cannot be hashed."""
-    progress = functools.partial(announce, "Set-up")
-    return KnowledgeBase.open(Installation.model_validate_json(installation), home, embedding_model, progress)
+    return KnowledgeBase.open(
+        Installation.model_validate_json(installation), home, embedding_model, announce_setup
+    )

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 
 from foam_agent.answers.display_units import Units
 from foam_agent.checks.findings import UNCONFINED
@@ -25,7 +24,7 @@ from foam_agent.runs.record import RunRecord
 from foam_agent.runs.values import Assessment, Illustration, Specification
 from foam_agent.tasks.artifacts import publish_picture
 from foam_agent.tasks.compiler import setup_of
-from foam_agent.tasks.progress import announce
+from foam_agent.tasks.progress import announce, announce_setup
 from foam_agent.tasks.run import Run, agent_step, unload_knowledge
 
 _PUBLISHED_PICTURES = 4
@@ -53,7 +52,7 @@ def visualizer(
     process: RenderProcess,
 ) -> Illustration:
     """A replay draws the `recorded` pictures again, and asks nobody."""
-    graphics = provide_graphics(run.settings.home, partial(announce, "Set-up"))
+    graphics = provide_graphics(run.settings.home, announce_setup)
     settings = run.settings
     if scripted := [each for each in recorded if each.script]:
         settings = settings.model_copy(update={"renderer": scripted[0].renderer})

@@ -22,6 +22,8 @@ from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Fill
 from foam_agent.problem.values import StatedPressure
 
+TRANSPORT, FRAMES = "constant/transportProperties", "constant/MRFProperties"
+
 
 @dataclass(frozen=True)
 class Found:
@@ -38,6 +40,10 @@ class Found:
         return self if self.status == "confirmed" else replace(self, status="unconfirmed")
 
 
+def checked(key: str, wanted: str, where: str, found: str, holds: bool) -> Found:
+    return Found(key, wanted, where, found, "confirmed" if holds else "unmet")
+
+
 def compared(
     key: str, wanted: object, found: object, unit: str, where: str, tolerance: float = 1e-5
 ) -> Found:
@@ -46,8 +52,7 @@ def compared(
     if found is None:
         return Found(key, shown(target, unit), where, "nothing", "unmet")
     held = np.array(found, dtype=float)
-    status: Status = "confirmed" if same(held, target, tolerance) else "unmet"
-    return Found(key, shown(target, unit), where, shown(held, unit), status)
+    return checked(key, shown(target, unit), where, shown(held, unit), same(held, target, tolerance))
 
 
 def properties(

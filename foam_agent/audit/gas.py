@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
-from foam_agent.audit.built import Built, Found, compared, stated_pressures
+from foam_agent.audit.built import Built, Found, checked, compared, stated_pressures
 from foam_agent.openfoam.case import time_folders
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.snapshot import Snapshot
@@ -48,25 +48,16 @@ def _material(built: Built) -> Iterator[Found]:
         for one in built.problem.boundaries.values()
         for word in ("temperature", "total_temperature")
     )
-    named = (
-        fluid_properties(fluid.name, fluid.temperature or next(filter(None, stated), None), ATMOSPHERE / 100)
-        if fluid.name
-        else None
-    )
+    temperature = fluid.temperature or next(filter(None, stated), None)
+    named = fluid_properties(fluid.name, temperature, ATMOSPHERE / 100) if fluid.name else None
     if fluid.ideal_gas:
         yield compared(f"{key}.ideal_gas.gamma", fluid.ideal_gas.gamma, gamma, "", _THERMO)
         yield compared(
             f"{key}.ideal_gas.gas_constant", fluid.ideal_gas.gas_constant, constant, "J/(kg K)", _THERMO
         )
     elif named:
-        yield compared(
-            f"{key}.name",
-            named.pressure / named.density / named.temperature,
-            constant,
-            "J/(kg K)",
-            _THERMO,
-            0.005,
-        )
+        wanted = named.pressure / named.density / named.temperature
+        yield compared(f"{key}.name", wanted, constant, "J/(kg K)", _THERMO, 0.005)
     if fluid.viscosity is not None:
         yield compared(f"{key}.viscosity", fluid.viscosity, held["mu"], "Pa s", _THERMO)
     elif named and fluid.kinematic_viscosity is None:
@@ -76,10 +67,8 @@ def _material(built: Built) -> Iterator[Found]:
 
 def _state(built: Built, key: str, boundary: Boundary, patch: Patch) -> Iterator[Found]:
     temperature, where = built.entry("T", patch, "inletValue", "value"), f"0/T: {patch.name}"
-    velocity, (gamma, constant) = (
-        built.entry("U", patch, "freestreamValue", "inletValue", "value"),
-        _constants(built),
-    )
+    velocity = built.entry("U", patch, "freestreamValue", "inletValue", "value")
+    gamma, constant = _constants(built)
     if stated := getattr(boundary, "temperature", None):
         yield compared(f"{key}.temperature", stated, temperature, "K", where)
     if isinstance(boundary, Inlet | FreeStream) and velocity is not None and temperature is not None:
@@ -89,22 +78,12 @@ def _state(built: Built, key: str, boundary: Boundary, patch: Patch) -> Iterator
             yield compared(f"{key}.mach", boundary.mach, mach, "", f"0/U: {patch.name}")
         if total := getattr(boundary, "total_temperature", None):
             held = built.entry("T", patch, "T0")
-            yield compared(
-                f"{key}.total_temperature",
-                total,
-                static * (1 + (gamma - 1) / 2 * mach**2) if held is None else held,
-                "K",
-                where,
-            )
+            found = static * (1 + (gamma - 1) / 2 * mach**2) if held is None else held
+            yield compared(f"{key}.total_temperature", total, found, "K", where)
     if isinstance(boundary, Inlet) and boundary.mass_flow_rate:
         rate = built.entry("U", patch, "massFlowRate")
-        yield compared(
-            f"{key}.mass_flow_rate",
-            boundary.mass_flow_rate,
-            None if rate is None else rate * built.whole,
-            "kg/s",
-            f"0/U: {patch.name}",
-        )
+        whole = None if rate is None else rate * built.whole
+        yield compared(f"{key}.mass_flow_rate", boundary.mass_flow_rate, whole, "kg/s", f"0/U: {patch.name}")
     yield from _pressures(built, key, boundary, patch)
 
 
@@ -134,10 +113,5 @@ def _within_bounds(built: Built) -> Iterator[Found]:
         low, high = (built.case.number(_OPTIONS, f"bounds/{end}") for end in ("min", "max"))
         least, most = float(now.cells("T").min()), float(now.cells("T").max())
         is_free = least > 1.001 * (low or 0) and most < 0.999 * (high or math.inf)
-        yield Found(
-            "temperatures",
-            "clear of the solver's bounds",
-            "the solution",
-            f"{least:.4g} to {most:.4g} K",
-            "confirmed" if is_free else "unconfirmed",
-        )
+        wanted, found = "clear of the solver's bounds", f"{least:.4g} to {most:.4g} K"
+        yield checked("temperatures", wanted, "the solution", found, is_free).at_worst_a_doubt()

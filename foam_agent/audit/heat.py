@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from foam_agent.audit.built import Built, Found, compared, stated_pressures
+from foam_agent.audit.built import Built, Found, checked, compared, stated_pressures
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.openfoam import values
 from foam_agent.openfoam.mesh import Patch, PolyMesh
@@ -101,10 +101,8 @@ def heat_checks(built: HeatedRegion) -> Iterator[Found]:
     for name, other in interfaces(built.all_regions.geometry, built.name).items():
         patch = built.mesh.facts.patch(name)
         kind = str(built.condition("T", patch).get("type")) if patch else "no such patch"
-        where, holds = f"{built.file('0', 'T')}: {name}", "Coupled" in kind
-        yield Found(
-            f"regions.{built.name}", f"in touch with {other}", where, kind, "confirmed" if holds else "unmet"
-        )
+        where = f"{built.file('0', 'T')}: {name}"
+        yield checked(f"regions.{built.name}", f"in touch with {other}", where, kind, "Coupled" in kind)
 
 
 def _fluid(built: HeatedRegion, fluid: Fluid) -> Iterator[Found]:
@@ -173,17 +171,9 @@ def _boundary(built: HeatedRegion, key: str, boundary: Boundary, patch: Patch) -
             power = None if flux is None else flux * whole.area * built.all_regions.whole
             yield compared(f"{key}.heat", boundary.heat, power, "W", where)
         elif outside := boundary.convection:
-            coefficient = built.entry("T", patch, "h")
-            yield compared(
-                f"{key}.convection.coefficient", outside.coefficient, coefficient, "W/(m^2 K)", where
-            )
-            yield compared(
-                f"{key}.convection.temperature",
-                outside.temperature,
-                built.entry("T", patch, "Ta"),
-                "K",
-                where,
-            )
+            film, ambient = built.entry("T", patch, "h"), built.entry("T", patch, "Ta")
+            yield compared(f"{key}.convection.coefficient", outside.coefficient, film, "W/(m^2 K)", where)
+            yield compared(f"{key}.convection.temperature", outside.temperature, ambient, "K", where)
     if isinstance(boundary, Inlet) and boundary.mass_flow_rate:
         velocity, entering = built.entry("U", patch, "value"), built.entry("T", patch, "value")
         mass = None

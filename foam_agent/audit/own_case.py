@@ -12,6 +12,7 @@ from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import shown
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam import values
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.fields import Field
@@ -23,7 +24,6 @@ from foam_agent.openfoam.pressure import has_absolute_pressure
 
 Facts = Iterator[tuple[str, str]]
 
-_BLOCKS = "system/blockMeshDict"
 _MUST_BE_POSITIVE = ("k", "epsilon", "omega", "T")
 _NUMERICAL = re.compile(r"nut|alphat|.*[Dd]isplacement")
 
@@ -67,10 +67,10 @@ def _constants(case: Case) -> Facts:
 
 
 def _geometry(case: Case) -> Facts:
-    corners = values.numbers(case.get(_BLOCKS, "vertices"))
+    corners = values.numbers(case.get(BLOCK_MESH_DICT, "vertices"))
     if corners and len(corners) % 3 == 0:
         yield "size in blockMeshDict", shown(np.ptp(np.reshape(corners, (-1, 3)), axis=0))
-    if scale := case.number(_BLOCKS, "scale") or case.number(_BLOCKS, "convertToMeters"):
+    if scale := case.number(BLOCK_MESH_DICT, "scale") or case.number(BLOCK_MESH_DICT, "convertToMeters"):
         yield "scale", shown(scale)
 
 

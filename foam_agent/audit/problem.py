@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from foam_agent.audit.built import Built, Found, compared, stated_pressures
+from foam_agent.audit.built import FRAMES, TRANSPORT, Built, Found, checked, compared, stated_pressures
 from foam_agent.audit.gas import gas_checks, is_compressible
 from foam_agent.audit.heat import HeatedRegion, heat_checks, heated_regions
 from foam_agent.audit.zones import fill_checks, rotor_checks
@@ -17,7 +17,7 @@ from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.openfoam.physics import turbulence
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
-from foam_agent.problem.ledger import Assumption, Ledger, LedgerEntry, Status
+from foam_agent.problem.ledger import Assumption, Ledger, LedgerEntry
 from foam_agent.problem.materials import Bingham, PowerLaw
 from foam_agent.problem.model import Problem, Unsteady
 from foam_agent.problem.regions import Porous
@@ -30,7 +30,6 @@ _SAND = 0.4
 """The wall law takes the product of a height and a constant, which is this for sand grains."""
 _SHORT_NAMES = {"kOmegaSST": ["SST"], "SpalartAllmaras": ["SA"]}
 _SMOOTH_WALL_LAWS = ("nutkWallFunction", "nutUWallFunction", "nutUSpaldingWallFunction")
-_TRANSPORT = "constant/transportProperties"
 
 
 def audit_problem(problem: Problem, geometry: Geometry, case: Case) -> Ledger:
@@ -81,8 +80,8 @@ def _entry(problem: Problem, found: Found) -> LedgerEntry:
 
 def _measured(key: str, wanted: float, found: float, unit: str) -> Found:
     """No repair can mend a feature that the mesh has lost, so it is a doubt and not a fault."""
-    status: Status = "confirmed" if abs(found - wanted) <= _FACETS * wanted else "unconfirmed"
-    return Found(key, f"{wanted:.5g} {unit}", "the mesh", f"{found:.5g} {unit}", status)
+    holds = abs(found - wanted) <= _FACETS * wanted
+    return checked(key, f"{wanted:.5g} {unit}", "the mesh", f"{found:.5g} {unit}", holds).at_worst_a_doubt()
 
 
 def _shape(built: Built) -> Iterator[Found]:
@@ -96,27 +95,27 @@ def _shape(built: Built) -> Iterator[Found]:
 
 def _material(built: Built) -> Iterator[Found]:
     (key, fluid), (density, viscosity), case = built.fluid, built.material, built.case
-    law, model = fluid.rheology, case.get(_TRANSPORT, "transportModel")
+    law, model = fluid.rheology, case.get(TRANSPORT, "transportModel")
 
     def held(name: str, factor: float | None = 1) -> float | None:
-        number = case.number(_TRANSPORT, f"{model}Coeffs/{name}")
+        number = case.number(TRANSPORT, f"{model}Coeffs/{name}")
         return None if number is None else number * (factor or 1)
 
     if isinstance(law, PowerLaw):
         yield compared(
-            f"{key}.rheology.consistency", law.consistency, held("k", density), "Pa s^n", _TRANSPORT
+            f"{key}.rheology.consistency", law.consistency, held("k", density), "Pa s^n", TRANSPORT
         )
-        yield compared(f"{key}.rheology.index", law.index, held("n"), "", _TRANSPORT)
+        yield compared(f"{key}.rheology.index", law.index, held("n"), "", TRANSPORT)
     elif isinstance(law, Bingham):
         yield compared(
-            f"{key}.rheology.yield_stress", law.yield_stress, held("tau0", density), "Pa", _TRANSPORT
+            f"{key}.rheology.yield_stress", law.yield_stress, held("tau0", density), "Pa", TRANSPORT
         )
         yield compared(
-            f"{key}.rheology.plastic_viscosity", law.plastic_viscosity, held("k", density), "Pa s", _TRANSPORT
+            f"{key}.rheology.plastic_viscosity", law.plastic_viscosity, held("k", density), "Pa s", TRANSPORT
         )
     else:
-        found = case.number(_TRANSPORT, "nu") if model == "Newtonian" else None
-        yield compared(f"{key}.kinematic_viscosity", viscosity, found, "m^2/s", _TRANSPORT)
+        found = case.number(TRANSPORT, "nu") if model == "Newtonian" else None
+        yield compared(f"{key}.kinematic_viscosity", viscosity, found, "m^2/s", TRANSPORT)
 
 
 def _boundaries(built: Built) -> Iterator[Found]:
@@ -180,26 +179,16 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
             f"{key}.velocity", in_space(wall.velocity), built.entry("U", patch, "value"), "m/s", where
         )
     elif patch.name in built.geometry.turning:
-        still = str(
-            built.case.get(
-                "constant/MRFProperties", f"{built.geometry.turning[patch.name]}/nonRotatingPatches"
-            )
-        )
-        is_still = patch.name in still.strip("() ").split()
-        yield Found(
-            key,
-            "turning",
-            "constant/MRFProperties",
-            "still" if is_still else "turning",
-            "unmet" if is_still else "confirmed",
-        )
+        still = str(built.case.get(FRAMES, f"{built.geometry.turning[patch.name]}/nonRotatingPatches"))
+        turns = patch.name not in still.strip("() ").split()
+        yield checked(key, "turning", FRAMES, "turning" if turns else "still", turns)
     elif wall.rotation:
         yield compared(
             f"{key}.rotation.speed", wall.rotation.speed, built.entry("U", patch, "omega"), "rad/s", where
         )
     else:
         wanted = "slip" if wall.slip or built.is_inviscid else "noSlip"
-        yield Found(key, wanted, where, kind, "confirmed" if kind == wanted else "unmet")
+        yield checked(key, wanted, where, kind, kind == wanted)
     if wall.roughness:
         height, constant = (built.entry("nut", patch, f"roughness{word}") for word in ("Height", "Constant"))
         if (law := str(built.condition("nut", patch).get("type"))) in _SMOOTH_WALL_LAWS:
@@ -248,15 +237,9 @@ def _settings(built: Built) -> Iterator[Found]:
         names = [used.name, *_SHORT_NAMES.get(used.name, ())]
         names += ["turbulent", "RAS", "RANS"] if used.family == "RAS" else []
         holds = spelling(stated) in map(spelling, names)
-        yield Found("physics.turbulence", stated, used.where, used.name, "confirmed" if holds else "unmet")
+        yield checked("physics.turbulence", stated, used.where, used.name, holds)
     for index, each in enumerate(problem.overrides):
         found = " ".join(str(case.get(each.file, each.entry)).split())
         holds = "".join(found.split()) == "".join(each.value.split())
         where = f"{each.file}: {each.entry}"
-        yield Found(
-            f"overrides.{index}",
-            f"{each.entry} {each.value}",
-            where,
-            found,
-            "confirmed" if holds else "unmet",
-        )
+        yield checked(f"overrides.{index}", f"{each.entry} {each.value}", where, found, holds)

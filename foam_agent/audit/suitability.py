@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from foam_agent.checks.findings import Finding
+from foam_agent.checks.inflow import SOUND_IN_AIR, SOUND_IN_WATER
 from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.wall_treatment import wall_treatment
 from foam_agent.openfoam.case import Case
@@ -21,7 +22,6 @@ from foam_agent.problem.requirements import BoundaryValue, Fluid, InitialValue, 
 _TURBULENT_REYNOLDS = {"duct": 4000.0, "body": 1000.0, "moving_wall": 10000.0}
 _TURBULENT_RAYLEIGH = 1e9
 _COMPRESSIBLE_MACH = 0.3
-_SOUND_IN_AIR, _SOUND_IN_WATER = 343.0, 1480.0
 _TEMPERATURES = (150.0, 4000.0)
 _HEAVIEST_GAS = 1000.0
 _DENSITIES = (0.01, 23000.0)
@@ -85,7 +85,7 @@ def _compressibility(
         return
     named = " ".join(each.name.lower() for each in requirements if isinstance(each, Fluid))
     liquid = own.density > 100 if own.density else "water" in named or 0 < (own.viscosity or 0) < 3e-6
-    sound = own.sound_speed or (_SOUND_IN_WATER if liquid else _SOUND_IN_AIR)
+    sound = own.sound_speed or (SOUND_IN_WATER if liquid else SOUND_IN_AIR)
     if (mach := own.speed / sound) > _COMPRESSIBLE_MACH:
         message = (
             f"{case.solver} is incompressible here, but {own.speed:.4g} m/s is Mach {mach:.2f} at a speed of "

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foam_agent.audit.built import Built, Found, compared, properties, stated_pressures
+from foam_agent.audit.built import FRAMES, TRANSPORT, Built, Found, compared, properties, stated_pressures
 from foam_agent.geometry.faces import Surface
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import time_folders
@@ -12,37 +12,35 @@ from foam_agent.openfoam.snapshot import Snapshot
 from foam_agent.problem.regions import Fill, Rotating
 from foam_agent.problem.values import in_space, unit_vector
 
-_TRANSPORT, _FRAMES = "constant/transportProperties", "constant/MRFProperties"
-
 
 def rotor_checks(built: Built) -> Iterator[Found]:
     for name, zone in built.problem.zones.items():
         if isinstance(zone, Rotating):
-            key, rotation, has_file = f"zones.{name}.rotation", zone.rotation, built.case.has(_FRAMES)
+            key, rotation, has_file = f"zones.{name}.rotation", zone.rotation, built.case.has(FRAMES)
             held = {
-                word: values.numbers(built.case.get(_FRAMES, f"{name}/{word}")) or None if has_file else None
+                word: values.numbers(built.case.get(FRAMES, f"{name}/{word}")) or None if has_file else None
                 for word in ("omega", "origin", "axis")
             }
-            yield compared(f"{key}.speed", rotation.speed, held["omega"], "rad/s", _FRAMES)
-            yield compared(f"{key}.origin", in_space(rotation.origin), held["origin"], "m", _FRAMES)
+            yield compared(f"{key}.speed", rotation.speed, held["omega"], "rad/s", FRAMES)
+            yield compared(f"{key}.origin", in_space(rotation.origin), held["origin"], "m", FRAMES)
             if rotation.axis:
-                yield compared(f"{key}.axis", unit_vector(rotation.axis), held["axis"], "", _FRAMES)
+                yield compared(f"{key}.axis", unit_vector(rotation.axis), held["axis"], "", FRAMES)
 
 
 def fill_checks(built: Built) -> Iterator[Found]:
     problem, case = built.problem, built.case
     name, zone = next((name, zone) for name, zone in problem.zones.items() if isinstance(zone, Fill))
-    phases = str(case.get(_TRANSPORT, "phases")).strip("() ").split()
+    phases = str(case.get(TRANSPORT, "phases")).strip("() ").split()
     temperature = zone.fluid.temperature or built.fluid[1].temperature
     for phase, (key, fluid) in zip(phases, [(f"zones.{name}.fluid", zone.fluid), built.fluid], strict=False):
         pressure = fluid.pressure.absolute if fluid.pressure else None
         density, viscosity = properties(fluid, fluid.temperature or temperature, pressure)
-        rho, nu = (case.number(_TRANSPORT, f"{phase}/{word}") for word in ("rho", "nu"))
-        yield compared(f"{key}.density", density, rho, "kg/m^3", _TRANSPORT)
-        yield compared(f"{key}.kinematic_viscosity", viscosity or 0, nu, "m^2/s", _TRANSPORT)
+        rho, nu = (case.number(TRANSPORT, f"{phase}/{word}") for word in ("rho", "nu"))
+        yield compared(f"{key}.density", density, rho, "kg/m^3", TRANSPORT)
+        yield compared(f"{key}.kinematic_viscosity", viscosity or 0, nu, "m^2/s", TRANSPORT)
     if zone.surface_tension is not None:
-        sigma = case.number(_TRANSPORT, "sigma")
-        yield compared(f"zones.{name}.surface_tension", zone.surface_tension, sigma, "N/m", _TRANSPORT)
+        sigma = case.number(TRANSPORT, "sigma")
+        yield compared(f"zones.{name}.surface_tension", zone.surface_tension, sigma, "N/m", TRANSPORT)
     held = values.numbers(case.get("constant/g", "value")) or None
     yield compared(
         "physics.gravity", in_space(problem.physics.gravity or (0, 0)), held, "m/s^2", "constant/g"
@@ -53,11 +51,8 @@ def fill_checks(built: Built) -> Iterator[Found]:
 
 def _volumes(built: Built, name: str, fraction: str) -> Iterator[Found]:
     """At the start, and at the end too where nothing can enter or leave."""
-    faces, folders = (
-        Surface(built.geometry.fill, built.problem.dimensions),
-        list(time_folders(built.case.root).values()),
-    )
-    wanted = faces.volume
+    wanted = Surface(built.geometry.fill, built.problem.dimensions).volume
+    folders = list(time_folders(built.case.root).values())
     is_closed = all(one.type in ("wall", "symmetry") for one in built.problem.boundaries.values())
     for folder in dict.fromkeys([*folders[:1], *(folders[-1:] if is_closed else ())]):
         now = Snapshot(built.case, "", [folder])

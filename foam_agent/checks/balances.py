@@ -61,7 +61,7 @@ class _Account(NamedTuple):
     rounding: float
     content: float
     unit: str
-    blur: float
+    content_error: float
     """The uncertainty of the whole content."""
     least_scale: float = 0.0
 
@@ -143,13 +143,13 @@ def _mass(now: Snapshot, *, stores: bool) -> _Account:
     content = float(Thermal.of(now).density(now) @ now.volumes) if stores else 0.0
     # What crosses the boundary of a fluid that only circulates is round-off, and no scale for anything.
     inside = now.field("phi").internal if now.has("phi") else None
-    trickle = 0.0 if inside is None else 1e-2 * float(np.abs(inside).max(initial=0))
+    negligible = 0.0 if inside is None else 1e-2 * float(np.abs(inside).max(initial=0))
     if is_volumetric(now) and not is_steady(now.case):
         # Nor is what would move a ten-millionth of a fluid at rest in the whole run.
-        trickle += 1e-7 * float(now.volumes.sum()) / (float(now.folders[0].name) or np.inf)
+        negligible += 1e-7 * float(now.volumes.sum()) / (float(now.folders[0].name) or np.inf)
     return _Account(
         -flux,
-        trickle + 1e-14,
+        negligible + 1e-14,
         content,
         "m³/s" if is_volumetric(now) else "kg/s",
         _precision(now.case) * content,
@@ -172,7 +172,7 @@ def _energy_balance(history: dict[float, list[Snapshot]]) -> Balance | None:
             sum(part.rounding for part in parts),
             sum(part.content for part in parts),
             parts[0].unit,
-            sum(part.blur for part in parts),
+            sum(part.content_error for part in parts),
             sum(part.least_scale for part in parts),
         )
     return _closed("energy", accounts, "", stores=stores)
@@ -208,14 +208,19 @@ def _energy(now: Snapshot, thermal: Thermal, level: float, *, stores: bool) -> _
     error = _ISOTHERMAL if is_even else _precision(now.case)
     rounding = error * float((streams + conductance) @ np.abs(temperature))
     content = _content(now, thermal, level) if stores else 0.0
-    blur = (
+    content_error = (
         error * float((thermal.density(now) * thermal.capacity(cells) * cells) @ now.volumes)
         if stores
         else 0.0
     )
     unit = "W" if thermal.material.is_thermo else "K m³/s"
     return _Account(
-        rates, rounding + _flow_work(now, thermal, flux), content, unit, blur, _kinetic(now, thermal, flux)
+        rates,
+        rounding + _flow_work(now, thermal, flux),
+        content,
+        unit,
+        content_error,
+        _kinetic(now, thermal, flux),
     )
 
 
@@ -285,12 +290,12 @@ def _closed(
         return None
     put_in, taken_out = float(last.rates[last.rates > 0].sum()), abs(float(last.rates[last.rates < 0].sum()))
     stored = (last.content - accounts[times[-2]].content) / (times[-1] - times[-2]) if stores else 0.0
-    rounding = last.rounding + (last.blur / (times[-1] - times[-2]) if stores else 0.0)
+    rounding = last.rounding + (last.content_error / (times[-1] - times[-2]) if stores else 0.0)
     scale = max(put_in, taken_out, abs(stored), last.least_scale)
-    wander = float(np.ptp([account.rates.sum() for account in accounts.values()]))
+    spread = float(np.ptp([account.rates.sum() for account in accounts.values()]))
     if not np.isfinite(scale) or max(put_in, taken_out, last.least_scale) <= rounding:
         return None
-    if wander > _STEADY_RATES * scale:
+    if spread > _STEADY_RATES * scale:
         return None
     return Balance(
         what=what,
@@ -299,6 +304,6 @@ def _closed(
         taken_out=taken_out,
         stored=stored,
         imbalance=(put_in - taken_out - stored) / scale,
-        resolution=(wander + rounding) / scale,
+        resolution=(spread + rounding) / scale,
         region=region,
     )

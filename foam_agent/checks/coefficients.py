@@ -105,7 +105,7 @@ def _directions(start: Start, own: Scales, given: Function) -> Iterator[Finding]
         )
 
 
-def _corners(mesh: PolyMesh, body: list[Patch]) -> Floats:
+def _corners(body: list[Patch]) -> Floats:
     return np.array([corner for patch in body if patch.box for corner in (patch.box.low, patch.box.high)])
 
 
@@ -114,7 +114,7 @@ def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Findin
     if not (stated := given.number("Aref")):
         return
     facts, areas = mesh.facts, np.concatenate([mesh.face_areas[patch.span] for patch in body])
-    wetted, sizes = sum(patch.area for patch in body), np.ptp(_corners(mesh, body), axis=0)
+    wetted, sizes = sum(patch.area for patch in body), np.ptp(_corners(body), axis=0)
     sides = np.maximum(np.maximum(areas, 0).sum(axis=0), np.maximum(-areas, 0).sum(axis=0))
     usual = [*sides[sides > 1e-6 * wetted], wetted]
     if len(facts.solved_axes) == 2:
@@ -142,7 +142,7 @@ def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Findin
 
 
 def _is_halved(mesh: PolyMesh, body: list[Patch]) -> bool:
-    corners = _corners(mesh, body)
+    corners = _corners(body)
     for plane in (patch for patch in mesh.facts.patches if patch.type.startswith("symmetry")):
         axis = int(np.abs(plane.normal).argmax())
         if plane.box and np.abs(corners[:, axis] - plane.box.low[axis]).min() < 1e-6 * np.ptp(corners):
@@ -151,7 +151,7 @@ def _is_halved(mesh: PolyMesh, body: list[Patch]) -> bool:
 
 
 def _length(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Finding]:
-    sizes = np.ptp(_corners(mesh, body), axis=0)[list(mesh.facts.solved_axes)]
+    sizes = np.ptp(_corners(body), axis=0)[list(mesh.facts.solved_axes)]
     stated, least = given.number("lRef"), sizes[sizes > 1e-6 * sizes.max()].min(initial=sizes.max())
     if stated and not least / 5 <= stated <= 5 * sizes.max():
         why = f"but the body is {sizes.max():.4g} m long, and the moment coefficients are out by that ratio"

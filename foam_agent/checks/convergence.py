@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from foam_agent.checks.controls import Controls, regions_of
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.logs import Log, Series
 from foam_agent.checks.stored import cell_values, field_names
 from foam_agent.openfoam.case import Case
@@ -114,9 +114,7 @@ def _is_solved_at_once(log: Log) -> bool:
 
 
 def _doubted(state: State, code: str, message: str) -> Outcome:
-    return Outcome(
-        state, message, (Finding(code=code, symptom="incomplete", severity="doubt", message=message),)
-    )
+    return Outcome(state, message, (doubt(code, message, symptom="incomplete"),))
 
 
 def _governing(log: Log) -> dict[str, Series]:

@@ -139,7 +139,7 @@ def _free_wall(start: Start) -> Iterator[Finding]:
 
 
 def _levels(start: Start, own: Scales) -> Iterator[Finding]:
-    """An inlet's speed says what differences the flow can have. With none, only a stray atmosphere shows."""
+    """An inlet's speed says what differences the flow can have. Without one, only a gap of 1 atm counts."""
     name, inflows = start.pressure, start.inflows()
     inside, file = start.fields[name].internal, start.file(name)
     levels = {patch: level for patch, level in pressure_levels(start).items() if patch not in inflows}

@@ -1,7 +1,7 @@
 """Something that a check saw, in the one form that the Reviewer, the summary and the record share."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
@@ -51,6 +51,10 @@ def doubt(
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
 
 
 UNCONFINED = Finding(

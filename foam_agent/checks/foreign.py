@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from foam_agent.checks.causes import evident_faults
-from foam_agent.checks.findings import Finding, errors
+from foam_agent.checks.findings import Finding, doubt, errors
 from foam_agent.checks.preflight import preflight
 from foam_agent.checks.punctuation import dictionary_files, punctuation_faults
 from foam_agent.checks.reading import gather
@@ -80,10 +80,7 @@ def _without_solver(copy: Case, time_limit: float) -> tuple[str, list[Finding]]:
 
 
 def _notice(case: Case, dialect: Dialect, advice: str) -> Finding:
-    message = f"{written_for(case, dialect)} {advice}"
-    return Finding(
-        code="other_fork", symptom="installation", severity="doubt", message=message, file=CONTROL_DICT
-    )
+    return doubt("other_fork", f"{written_for(case, dialect)} {advice}", CONTROL_DICT, symptom="installation")
 
 
 def _in_doubt(finding: Finding, circumstance: str) -> Finding:

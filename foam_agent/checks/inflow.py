@@ -22,7 +22,7 @@ from foam_agent.openfoam.snapshot import Snapshot
 _SAME_FLUX = 0.02
 _MOST_BACKFLOW = 0.1
 _MOST_INTENSITY = 0.5
-SOUND_IN_WATER = 1480.0
+SOUND_IN_AIR, SOUND_IN_WATER = 343.0, 1480.0
 
 
 def inflow_faults(start: Start, own: Scales) -> Iterator[Finding]:
@@ -76,7 +76,7 @@ def rate_advice(start: Start, own: Scales) -> str:
 
 
 def _flow_rate(start: Start, own: Scales, patch: Patch) -> Iterator[Finding]:
-    """The speed inside at the start is the only other witness to the speed that was meant."""
+    """The starting velocity in the cells shows which inflow speed was meant."""
     field, file = start.fields["U"], start.file("U")
     density, by_mass, by_volume = (
         start.setting("U", patch, key) for key in ("rhoInlet", "massFlowRate", "volumetricFlowRate")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from foam_agent.checks.findings import Finding, doubt, errors
+from foam_agent.checks.findings import Finding, doubt, errors, worst_first
 from foam_agent.checks.foreign import foreign_findings, once_run
 from foam_agent.checks.preflight import preflight, unreadable_inputs
 from foam_agent.checks.punctuation import dictionary_files
@@ -26,20 +26,21 @@ from foam_agent.openfoam.hazards import foreign_code
 from foam_agent.openfoam.installation import Installation
 from foam_agent.settings import settings_from
 
+_TIME_LIMIT = 3600
 _COPYING_SECONDS = 1.0
 """Copying a case renews every file's time, one right after another. An edit comes later than that."""
 _SOLVED_WITH = ("controlDict", "blockMeshDict", "snappyHexMeshDict", "setFieldsDict", "dynamicMeshDict")
 _OF_A_RUN = ("no_steps", "ended_early", "final_time_unwritten", "high_courant", "no_trial")
 
 
-def inspect_case(case: Case, time_limit: float = 3600) -> Verdict:
+def inspect_case(case: Case) -> Verdict:
     if not case.has(CONTROL_DICT):
         raise RefusedError(f"{case.root} is not an OpenFOAM case: it has no {CONTROL_DICT}.")
     if broken := unreadable_inputs(case):
         return Verdict(findings=tuple(broken), state="failed", summary=broken[0].message)
     verdict = judge(case, None)
     findings = [*gather(case, partial(own_script_faults, case)), *verdict.findings]
-    ahead = _preflight_on_copy(case, time_limit)
+    ahead = _preflight_on_copy(case)
     if verdict.state == "not_run":
         findings += ahead
     else:
@@ -50,25 +51,23 @@ def inspect_case(case: Case, time_limit: float = 3600) -> Verdict:
         findings += _edits_since_run(case) if verdict.final_time is not None else []
         verdict = with_causes(verdict, findings)
         findings = list(verdict.findings)
-    ranked = sorted(
-        distinct(findings), key=lambda finding: ("error", "doubt", "warning").index(finding.severity)
-    )
+    ranked = worst_first(distinct(findings))
     return verdict.model_copy(update={"findings": tuple(ranked), "summary": _summary(verdict, ranked)})
 
 
-def _preflight_on_copy(case: Case, time_limit: float) -> list[Finding]:
+def _preflight_on_copy(case: Case) -> list[Finding]:
     dialect = foreign_dialect(case)
     with tempfile.TemporaryDirectory(prefix="foam-agent-check-") as folder:
         try:
             copy = Case(Path(folder, "case").resolve(), _installation_for(case, Path(folder)))
             if dialect:
-                return foreign_findings(case.root, copy, dialect, time_limit)
+                return foreign_findings(case.root, copy, dialect, _TIME_LIMIT)
             adopt(case.root, copy)
         except RefusedError as error:
             message = f"Its mesh and first step were not tried: {error}"
             message = f"{written_for(case, dialect)} {message}" if dialect else message
             return [Finding(code="not_tried", symptom="other", severity="doubt", message=message)]
-        found = [*preflight(copy, time_limit).findings, *review(copy, solved=False)]
+        found = [*preflight(copy, _TIME_LIMIT).findings, *review(copy, solved=False)]
         return [finding.model_copy(update={"log": None}) for finding in found]
 
 
@@ -100,18 +99,16 @@ def _edits_since_run(case: Case) -> Iterator[Finding]:
 
 def _summary(verdict: Verdict, findings: list[Finding]) -> str:
     faults = errors(findings)
-    if verdict.state == "not_run" and not faults and any(each.code == "other_fork" for each in findings):
-        return "The case has not been run, and is written for another OpenFOAM than the one here."
-    if verdict.state == "not_run" and not faults and any(each.code == "not_tried" for each in findings):
-        return "The case has not been run, and whether it starts was not tried."
     if verdict.state == "not_run":
-        return (
-            f"The case has not been run. {faults[0].message if faults else 'Nothing stops it from starting.'}"
-        )
+        if faults:
+            return f"The case has not been run. {faults[0].message}"
+        if any(each.code == "other_fork" for each in findings):
+            return "The case has not been run, and is written for another OpenFOAM than the one here."
+        if any(each.code == "not_tried" for each in findings):
+            return "The case has not been run, and whether it starts was not tried."
+        return "The case has not been run. Nothing stops it from starting."
     if verdict.state in ("converged", "settled") and verdict.exit_code == 3:
         return f"{verdict.summary} But the result is in doubt."
-    return (
-        verdict.summary
-        if verdict.state in ("failed", "diverging") or not faults
-        else f"{verdict.summary} But: {faults[0].message}"
-    )
+    if faults and verdict.state not in ("failed", "diverging"):
+        return f"{verdict.summary} But: {faults[0].message}"
+    return verdict.summary

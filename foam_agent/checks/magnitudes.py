@@ -7,7 +7,7 @@ import numpy as np
 
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.functions import WATER_VISCOSITY
-from foam_agent.checks.inflow import SOUND_IN_WATER, rate_advice
+from foam_agent.checks.inflow import SOUND_IN_AIR, SOUND_IN_WATER, rate_advice
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.inputs import gravity
@@ -24,7 +24,7 @@ _WIDEST_DUCT = 15.0
 _TURBULENT_RAYLEIGH = 1e10
 _THINNEST = 1e-4
 """In m²/s. A more viscous fluid is an oil, or was made up to give a Reynolds number."""
-_FAST_AIR, _FAST_WATER = 0.3 * 343, 0.3 * SOUND_IN_WATER
+_FAST_AIR, _FAST_WATER = 0.3 * SOUND_IN_AIR, 0.3 * SOUND_IN_WATER
 _WATER_MU = (8.9e-4, 1.002e-3, 1.003e-3)
 """In Pa s, as tables give it. A round 0.001 is as often chosen to give a Reynolds number."""
 _AIR_MU = (1.78e-5, 1.86e-5)

@@ -1,4 +1,4 @@
-"""Fail in a second, not in an hour: the files, the mesh and one real step, before any full run."""
+"""The checks before any full run: the files, the mesh and one real step."""
 
 import subprocess
 from functools import partial
@@ -15,7 +15,7 @@ from foam_agent.checks.scripts import step_faults
 from foam_agent.checks.setup_faults import setup_faults
 from foam_agent.checks.steps import first_failure, read_logs
 from foam_agent.checks.stored import Start
-from foam_agent.checks.timing import control_faults, courant_faults, estimate_courant, too_many_steps
+from foam_agent.checks.timing import control_faults, courant_faults, too_many_steps
 from foam_agent.checks.trial import trial_step
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.preparation import prepare
@@ -33,13 +33,12 @@ _ALWAYS_READ = (
 class Preflight(BaseModel, frozen=True):
     findings: tuple[Finding, ...]
     mesh: MeshQuality | None = None
-    courant: float | None = None
     execution: Execution | None = None
     """The preparation; None if the files were too broken to start it."""
 
 
 def preflight(case: Case, time_limit: float, *, with_trial: bool = True) -> Preflight:
-    """Leaves the case meshed, with its `0/`. Each stage runs only if the one before it left it a chance."""
+    """Leaves the case meshed, with its `0/`. Broken files or a failed mesh end the checks early."""
     at_once = (partial(step_faults, case), partial(too_many_steps, case))
     if broken := errors(unreadable_inputs(case) or gather(case, *at_once)):
         return Preflight(findings=tuple(broken))
@@ -69,13 +68,9 @@ def _examine(case: Case, execution: Execution, time_limit: float, with_trial: bo
     findings += gather(case, partial(control_faults, case), partial(near_misses, case))
     has_steps = all(finding.code != "no_steps" for finding in findings)
     tried = trial_step(case, time_limit) if with_trial and has_steps else []
-    courant = None
     static = gather(case, *(partial(setup_faults, start) for start in starts))
     # The solver is the judge of what can be read: a broken field that it never opens does no harm.
-    if not any(finding.symptom == "syntax" for finding in static):
-        courant = estimate_courant(case, starts)
     findings += [finding for finding in static if finding.symptom != "syntax"]
-    findings += courant_faults(case, starts, courant)
-    return Preflight(
-        findings=tuple(distinct(tried + findings)), mesh=mesh, courant=courant, execution=execution
-    )
+    if not any(finding.symptom == "syntax" for finding in static):
+        findings += courant_faults(case, starts)
+    return Preflight(findings=tuple(distinct(tried + findings)), mesh=mesh, execution=execution)

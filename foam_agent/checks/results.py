@@ -137,7 +137,7 @@ def other_mesh(start: Start, folder: Path) -> Iterator[Finding]:
             yield doubt("stale_results", message, symptom="incomplete")
 
 
-def missing_processors(case: Case, folders: list[Path]) -> Iterator[Finding]:
+def missing_processors(folders: list[Path]) -> Iterator[Finding]:
     """Each processor's part of the mesh names the processors beside it."""
     present = {folder.parent.name for folder in folders}
     boundaries = (existing(folder.parent / "constant/polyMesh/boundary") for folder in folders)

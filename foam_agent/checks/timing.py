@@ -41,9 +41,9 @@ def _crossing_rate(start: Start) -> float:
     return float((swept[sound] / mesh.cell_volumes[sound]).max(initial=0) / 2)
 
 
-def courant_faults(case: Case, starts: list[Start], courant: float | None) -> Iterator[Finding]:
+def courant_faults(case: Case, starts: list[Start]) -> Iterator[Finding]:
     """An estimate never blocks a run: the step may be the user's own choice."""
-    controls = Controls.of(case)
+    controls, courant = Controls.of(case), estimate_courant(case, starts)
     if courant is None or controls.adaptive or not controls.step or not controls.duration:
         return
     if courant > 2:

@@ -156,7 +156,7 @@ def _examine(
         case,
         lambda: field_faults(case, last) if last else (),
         lambda: missing_results(case, log, last) if log and final_time and not case.regions else (),
-        lambda: missing_processors(case, last) if last and last[0].parent != case.root else (),
+        lambda: missing_processors(last) if last and last[0].parent != case.root else (),
         lambda: progress_faults(case, log, name, final_time, strict=own_run) if controls.marches else (),
     )
     if errors(findings):

@@ -131,7 +131,7 @@ def _follow(process: "subprocess.Popen[bytes]", progress: "StepFollower", deadli
         exited = process.poll() is not None
         if poller.poll(0 if exited else 1000 * min(left, POLL_SECONDS)):
             if printed := os.read(pipe, CHUNK_BYTES):
-                progress.hear(printed)
+                progress.feed_output(printed)
                 continue
             try:
                 process.wait(min(left, POLL_SECONDS))
@@ -201,7 +201,7 @@ class StepFollower:
         self.running: _RunningStep | None = None
         self.output = self.stop_reason = ""
 
-    def hear(self, printed: bytes) -> None:
+    def feed_output(self, printed: bytes) -> None:
         text = self.lines.add(printed)
         self.output = (self.output + text)[-OUTPUT_CHARACTERS:]
         for line in text.splitlines():

@@ -52,11 +52,7 @@ class Batch(BaseModel, frozen=True):
             self.root / "tasks.csv",
             [score.model_dump(exclude={"field_nmse", "trends"}) for score in sheet.tasks],
         )
-        groups = sheet.families | {"overall": sheet.overall}
-        write_csv(
-            self.root / "families.csv",
-            [{"family": name, **means.model_dump()} for name, means in groups.items()],
-        )
+        write_csv(self.root / "families.csv", sheet.table())
         _plot(sheet, self.root / "scores.png")
 
     def _score_file(self, task: str) -> Path:

@@ -83,7 +83,7 @@ class ProblemScore(BaseModel, frozen=True):
             group=known.group,
             outcome="missed" if record.exit_code else "right" if is_right else "wrong",
             exit_code=record.exit_code,
-            seconds=round(sum(record.timings.values()), 1),
+            seconds=round(record.seconds, 1),
             message=record.message,
             answers=tuple(answers),
         )

@@ -74,9 +74,9 @@ def score_task(task: BenchTask, case: Case, record: RunRecord, reference: Refere
         trends=tuple(_trend(earlier, later) for earlier, later in pairwise(sizes)),
         symptom=_first_symptom(record),
         calls=record.usage.calls,
-        tokens=record.usage.prompt_tokens + record.usage.completion_tokens,
+        tokens=record.usage.tokens,
         cost=record.usage.cost,
-        seconds=round(sum(record.timings.values()), 1),
+        seconds=round(record.seconds, 1),
     )
 
 

@@ -98,6 +98,10 @@ class ScoreSheet(BaseModel, frozen=True):
             tasks=list(scores),
         )
 
+    def table(self) -> list[dict[str, object]]:
+        groups = self.families | {"overall": self.overall}
+        return [{"family": name, **means.model_dump()} for name, means in groups.items()]
+
 
 def _failures(scores: Sequence[TaskScore]) -> list[Failures]:
     return [

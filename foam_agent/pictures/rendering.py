@@ -41,9 +41,9 @@ class RenderProcess:
         self._leave_scripts(drawings)
         process = self.start(graphics)
         try:
-            printed, complaints = process.communicate(b"\n", TIME_LIMIT)
-            last_words = complaints.decode(errors="replace").strip().rpartition("\n")[2][:200]
-            otherwise = f"the renderer ended with code {process.returncode}. {last_words}".strip()
+            printed, stderr = process.communicate(b"\n", TIME_LIMIT)
+            last_line = stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+            otherwise = f"the renderer ended with code {process.returncode}. {last_line}".strip()
         except subprocess.TimeoutExpired as expired:
             printed, otherwise = expired.stdout or b"", "the renderer ran out of time"
         finally:

@@ -75,7 +75,7 @@ def _densities_apart(old: Sequence[float] | None, new: Sequence[float] | None) -
 
 
 def _constant_dimensions(situation: Situation, file: str, entry: str, wanted: str) -> Fixes:
-    """A dynamic viscosity in place of a kinematic one needs the case's own density, or the user's word."""
+    """A dynamic viscosity in place of a kinematic one is converted only if the case gives a density."""
     written = situation.case.get(file, entry) or ""
     power, number = (
         _densities_apart(values.dimensions(written), values.dimensions(wanted)),

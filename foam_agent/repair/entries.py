@@ -9,7 +9,7 @@ from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed
 from foam_agent.openfoam.dialect import RENAMED_FILES
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
-from foam_agent.repair.precedents import relatives, usual_values
+from foam_agent.repair.precedents import similar_tutorials, usual_values
 from foam_agent.repair.situation import Fixes, Situation, nearest
 from foam_agent.repair.spelling import renamed
 
@@ -105,7 +105,7 @@ def supply_file(situation: Situation, finding: Finding) -> Fixes:
             NewFile(file=f"{folder}/{other}", text=None, reason=reason),
         ]
     # Fields, properties and geometry are the physics of one case, and no other's can stand in for them.
-    for tutorial, source in relatives(situation, file)[:1]:
+    for tutorial, source in similar_tutorials(situation, file)[:1]:
         own = tutorial == situation.context.tutorial and not file.startswith("0/")
         if own or (name in ("fvSchemes", "fvSolution") and tutorial.solver == case.solver):
             yield [

@@ -74,7 +74,7 @@ def _smaller_step(situation: Situation) -> list[Change]:
 
 
 def _counts_steps(situation: Situation) -> bool:
-    return any(getattr(wish, "setting", "") == "write_every_steps" for wish in situation.context.requirements)
+    return any(getattr(each, "setting", "") == "write_every_steps" for each in situation.context.requirements)
 
 
 def _relaxation(situation: Situation, pressure: float, equations: float) -> list[Change]:
@@ -115,11 +115,8 @@ def _robust_schemes(situation: Situation) -> list[Change]:
 def write_final_time(situation: Situation, _: Finding) -> Fixes:
     """The write times stay. Only an interval that wrote nothing, and was not asked for, goes."""
     case, controls = situation.case, Controls.of(situation.case)
-    between, duration, reason = (
-        controls.time_between_writes,
-        controls.duration,
-        "The final time must be written",
-    )
+    between, duration = controls.time_between_writes, controls.duration
+    reason = "The final time must be written"
     stated = situation.stated(CONTROL_DICT, "writeInterval")
     useless = between is None or (duration is not None and between > duration)
     if (stated or not useless) and case.installation.fork == "com" and not case.regions:
@@ -175,12 +172,7 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
             and (limit := values.number(text))
             and not situation.stated(file, entry)
         ]
-    elif (
-        is_ours
-        and not situation.stated(CONTROL_DICT, "endTime")
-        and _times_changed(situation, "endTime") < MAX_EXTENSIONS
-    ):
-        end = values.to_text(controls.start + 4 * controls.duration)
+    elif end := _later_end(situation, controls):
         reason = assumed(
             f"an end time of {end}, since {finding.subject} was still drifting at {controls.end:g}"
         )
@@ -188,10 +180,15 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
 
 
 def more_iterations(situation: Situation, _: Finding) -> Fixes:
-    """Only where the count is the tutorial's: a user's own, stated or in their case, stays."""
     controls = Controls.of(situation.case)
-    ours = situation.context.tutorial is not None and not situation.stated(CONTROL_DICT, "endTime")
-    if ours and controls.duration and _times_changed(situation, "endTime") < MAX_EXTENSIONS:
-        end = values.to_text(controls.start + 4 * controls.duration)
+    if end := _later_end(situation, controls):
         reason = assumed(f"up to {end} iterations, since the run was still converging at {controls.end:g}")
         yield [Edit(file=CONTROL_DICT, entry="endTime", value=end, reason=reason)]
+
+
+def _later_end(situation: Situation, controls: Controls) -> str | None:
+    """Only where the end time is the tutorial's: a user's own, stated or in their case, stays."""
+    is_ours = situation.context.tutorial is not None and not situation.stated(CONTROL_DICT, "endTime")
+    if is_ours and controls.duration and _times_changed(situation, "endTime") < MAX_EXTENSIONS:
+        return values.to_text(controls.start + 4 * controls.duration)
+    return None

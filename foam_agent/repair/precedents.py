@@ -12,7 +12,7 @@ from foam_agent.repair.situation import Situation
 _MAX_READ = 40
 
 
-def relatives(situation: Situation, file: str, model: str = "") -> list[tuple[Tutorial, Case]]:
+def similar_tutorials(situation: Situation, file: str, model: str = "") -> list[tuple[Tutorial, Case]]:
     """The tutorials that have the file, closest first: the case's own, then by solver and turbulence model.
 
     With `model`, only those whose file names that model.
@@ -41,7 +41,7 @@ def usual_values(situation: Situation, file: str, entry: str, model: str = "") -
     solver = situation.case.solver
     votes: Counter[str] = Counter()
     sources: dict[str, str] = {}
-    for tutorial, case in relatives(situation, file, model):
+    for tutorial, case in similar_tutorials(situation, file, model):
         if votes.total() >= _MAX_READ or (votes and tutorial.solver != solver):
             break
         try:

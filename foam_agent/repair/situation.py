@@ -74,9 +74,9 @@ class Situation:
         """Whether the request fixed this entry."""
         settings = _TIME_SETTINGS.get(entry, ()) if file == CONTROL_DICT else ()
         return any(
-            (isinstance(wish, TimeControl) and wish.setting in settings)
-            or (isinstance(wish, NamedEntry) and (wish.file, wish.entry) == (file, entry))
-            for wish in self.context.requirements
+            (isinstance(each, TimeControl) and each.setting in settings)
+            or (isinstance(each, NamedEntry) and (each.file, each.entry) == (file, entry))
+            for each in self.context.requirements
         )
 
     def numerical(self, file: str, entry: str, value: str, reason: Reason | str) -> Edit:

@@ -8,7 +8,7 @@ from foam_agent.answers.display_units import Units
 from foam_agent.answers.quantity import Quantity
 from foam_agent.answers.sequence import with_bands
 from foam_agent.build.compiler.regime import MODELS
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import Finding, worst_first
 from foam_agent.problem.ledger import Assumption, LedgerEntry
 from foam_agent.problem.units import find_quantities
 from foam_agent.report.conditions import SI_UNITS
@@ -27,7 +27,7 @@ _SOURCES = {
     "derived": "derived from the problem",
     "looked up": "looked up in a property table",
 }
-_TELLING = (
+_BY_INFLUENCE = (
     "Geometry",
     "Properties",
     "Boundary values",
@@ -39,7 +39,6 @@ _TELLING = (
 )
 """What a tutorial may leave to a run, with that first which most often changes an answer."""
 _NUMERICAL = ("Solver", "Iterations", "Time step", "Earlier", "system/", "controlDict", "fv")
-_SEVERITIES = ("error", "doubt", "warning")
 
 
 class Assumed(NamedTuple):
@@ -99,7 +98,7 @@ def findings_to_show(record: RunRecord) -> list[Finding]:
     """The worst first. An unmet requirement is shown as the ledger's entry."""
     said: set[tuple[str, str]] = set()
     shown = []
-    for finding in sorted(record.findings, key=lambda each: _SEVERITIES.index(each.severity)):
+    for finding in worst_first(record.findings):
         # Doubts of one kind often end alike, and once is enough.
         first, *rest = re.split(r"(?<=\.) ", finding.message)
         message = " ".join([first, *(each for each in rest if (finding.code, each) not in said)])
@@ -129,9 +128,9 @@ def assumptions(record: RunRecord) -> list[Assumed]:
 
 
 def _rank(assumed: Assumed) -> tuple[bool, int]:
-    places = (place for place, start in enumerate(_TELLING) if assumed.subject.startswith(start))
+    places = (place for place, start in enumerate(_BY_INFLUENCE) if assumed.subject.startswith(start))
     is_tutorials = assumed.source.startswith("the tutorial")
-    return not assumed.matters, next(places, len(_TELLING)) if is_tutorials else len(_TELLING)
+    return not assumed.matters, next(places, len(_BY_INFLUENCE)) if is_tutorials else len(_BY_INFLUENCE)
 
 
 def _of_case(assumption: Assumption, units: Units) -> Assumed:

@@ -105,9 +105,7 @@ def point_line(point: PointResult, units: Units) -> str:
 def convergence_figures(result: StudyResult, units: Units) -> Iterator[tuple[str, str]]:
     if (found := result.convergence) is None:
         return
-    fine = found.levels[-1].value
-    answer = Quantity(label="", value=fine, unit=found.unit, uncertainty=found.band and found.band[1] - fine)
-    yield found.label, units.answer(answer)
+    yield found.label, units.answer(found.answer)
     if found.extrapolated is not None:
         yield "Richardson estimate", units.value(found.extrapolated, found.unit, 6)
         yield "Observed order", f"{found.order:.2f}"

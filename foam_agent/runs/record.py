@@ -193,20 +193,19 @@ class RunRecord(BaseModel):
         if not iteration.rejection:
             self._forget_solve()
 
+    def reopen(self, *stages: str) -> None:
+        self.finished_stages = [stage for stage in self.finished_stages if stage not in stages]
+
     def reopen_review(self) -> None:
         """For a case that has changed, so that it is checked, solved and drawn again."""
         self._forget_solve()
         self.stage = ""
-        self.finished_stages = [
-            stage for stage in self.finished_stages if stage not in ("review", "converge", "visualizer")
-        ]
+        self.reopen("review", "converge", "visualizer")
 
     def allow_next_level(self) -> None:
         """For a run that stopped at its budget, and that its user now resumes."""
         if self.declined and "converge" in self.finished_stages:
-            self.finished_stages = [
-                stage for stage in self.finished_stages if stage not in ("converge", "visualizer")
-            ]
+            self.reopen("converge", "visualizer")
             self.may_exceed, self.pictures = True, []
 
     def _forget_solve(self) -> None:
@@ -217,10 +216,10 @@ class RunRecord(BaseModel):
 
     def reopen_unfinished_solve(self) -> None:
         """A solver that was ended from outside, or by its machine, can go on from its last written time."""
-        faults = errors(self.verdict.findings) if self.verdict else []
-        is_blameless = any(fault.symptom == "installation" for fault in faults)
+        found = self.verdict.findings if self.verdict else ()
+        is_blameless = any(fault.symptom == "installation" for fault in errors(found))
         if self.execution and (is_blameless or self.execution.ending not in ("finished", "stopped")):
-            ended = {finding.code for finding in self.verdict.findings} if self.verdict else set()
+            ended = {finding.code for finding in found}
             self.findings = [finding for finding in self.findings if finding.code not in ended]
-            self.finished_stages = [stage for stage in self.finished_stages if stage != "review"]
+            self.reopen("review")
             self.stage, self.execution, self.verdict = "solve", None, None

@@ -51,10 +51,8 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
     # A dry run has nothing to draw, which says nothing against its case.
     undrawn = [entry for entry in record.ledger.entries if record.dry_run and _is_picture(entry.requirement)]
     if open_count := sum(entry not in undrawn for entry in record.ledger.open_entries):
-        return (
-            "in_doubt",
-            f"{reached}, but {open_count} of {len(record.ledger.entries)} requirements are not confirmed.",
-        )
+        total = len(record.ledger.entries)
+        return "in_doubt", f"{reached}, but {open_count} of {total} requirements are not confirmed."
     if doubts := [finding for finding in record.findings if finding.severity != "warning"]:
         return "in_doubt", f"{reached}, but the result is in doubt. {doubts[0].message}"
     if guessed := open_guesses(record):
@@ -67,10 +65,9 @@ def conclusion(record: RunRecord) -> tuple[State, str]:
         )
     if undrawn:
         return "done", f"{reached}, and every requirement is confirmed but the pictures, which need a solve."
-    return (
-        "done",
-        f"{reached}, and every requirement is confirmed." if record.ledger.entries else f"{reached}.",
-    )
+    if record.ledger.entries:
+        return "done", f"{reached}, and every requirement is confirmed."
+    return "done", f"{reached}."
 
 
 def open_guesses(record: RunRecord) -> list[Change]:

@@ -13,7 +13,7 @@ from foam_agent.runs.record import RunRecord
 
 Goal = Literal["plan", "set_up", "preflight", "solve"]
 
-_LASTING = ("id", "created", "request", "mesh_file", "settings", "link", "started_in")
+_KEPT_FIELDS = ("id", "created", "request", "mesh_file", "settings", "link", "started_in")
 
 
 def restate(
@@ -62,7 +62,7 @@ def aim(folder: RunFolder, goal: Goal) -> None:
             if record.state in ("done", "in_doubt"):
                 record.wait_for_assistant()
             record.dry_run = goal == "preflight"
-            record.finished_stages = [stage for stage in record.finished_stages if stage != "review"]
+            record.reopen("review")
 
 
 def discard_answers(folder: RunFolder) -> None:
@@ -97,7 +97,7 @@ def _start_over(folder: RunFolder, keep_edits: bool, **changed: object) -> None:
     _keep_solved(folder)
     pending = (*briefing.amendments, *briefing.pending) if keep_edits else ()
     briefing = briefing.model_copy(update=changed | {"amendments": (), "pending": pending})
-    lasting = {name: getattr(record, name) for name in _LASTING}
+    lasting = {name: getattr(record, name) for name in _KEPT_FIELDS}
     fresh = RunRecord(**lasting, briefing=briefing)
     fresh.wait_for_assistant()
     folder.save(fresh)

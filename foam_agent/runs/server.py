@@ -107,11 +107,8 @@ class LocalServer:
         return listening is not None
 
     def _last_state(self) -> Listening | None:
-        return (
-            Listening.model_validate_json(self._state_file.read_bytes())
-            if self._state_file.exists()
-            else None
-        )
+        file = self._state_file
+        return Listening.model_validate_json(file.read_bytes()) if file.exists() else None
 
     def _launch(self) -> Listening:
         if not self.login_file.exists():
@@ -153,9 +150,8 @@ class LocalServer:
 
     def _wait_until_healthy(self, listening: Listening) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        with httpx.Client(
-            trust_env=False, verify=False, timeout=10
-        ) as client:  # plain HTTP: no certificates to load
+        # Plain HTTP needs no certificates, which take long to load.
+        with httpx.Client(trust_env=False, verify=False, timeout=10) as client:
             while listening.process.alive() and time.monotonic() < deadline:
                 try:
                     client.get(f"{listening.api_url}/health").raise_for_status()

@@ -18,7 +18,7 @@ from foam_agent.runs.values import Specification, Submission
 def carried_over(earlier: RunRecord, submission: Submission) -> Specification:
     assert submission.follows
     specification, requirements = Specification.of(earlier), list(earlier.requirements)
-    # One that no preflight has ruled on is still owed.
+    # With no preflight, it is not yet known which of these the earlier case still meets.
     if earlier.follows and not earlier.ledger.entries:
         requirements += [each.requirement for each in earlier.follows.superseded if each.may_hold]
     inherited = {"earlier": tuple(specification.requests), "guesses": tuple(open_guesses(earlier))}
@@ -68,13 +68,13 @@ def reinstate(specification: Specification, case: Case) -> tuple[Specification, 
         return specification, []
     requirements = list(specification.requirements)
     subject, superseded, notes = Subject(case, list(requirements)), [], []
-    for fate in follows.superseded:
-        entry = check(fate.requirement, subject) if fate.may_hold else None
+    for earlier in follows.superseded:
+        entry = check(earlier.requirement, subject) if earlier.may_hold else None
         if entry and entry.status == "confirmed":
-            requirements.append(fate.requirement)
+            requirements.append(earlier.requirement)
         else:
-            superseded.append(fate)
-            notes.append(fate.as_assumption(entry.found if entry else ""))
+            superseded.append(earlier)
+            notes.append(earlier.as_assumption(entry.found if entry else ""))
     follows = follows.model_copy(update={"superseded": tuple(superseded)})
     return specification.replace(requirements=requirements, follows=follows), list(dict.fromkeys(notes))
 

@@ -59,7 +59,7 @@ class Conflicts:
     """The earlier run's."""
     adds_body: bool
 
-    def fate(self, old: Requirement) -> Superseded | None:
+    def overruled(self, old: Requirement) -> Superseded | None:
         """None for a statement that stands."""
         if winner := next((new for new in self.newer if self.replaces(new, old)), None):
             return Superseded(requirement=old, rule=f'is replaced by "{" ".join(winner.quote.split())}"')
@@ -149,7 +149,7 @@ class Conflicts:
         return ""
 
     def _outcome_only(self, old: Requirement) -> str:
-        """What the newer statements may or may not upset. One that was never met is not let off."""
+        """For a statement that stays only if the changed case meets it. An unconfirmed one stays open."""
         kinds = {new.kind for new in self.newer}
         is_physical = not kinds.isdisjoint(_PHYSICAL)
         if isinstance(old, FlowNumber) and is_physical:

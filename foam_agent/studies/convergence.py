@@ -35,6 +35,13 @@ class Convergence(BaseModel, frozen=True):
     band: tuple[float, float] | None = None
     doubts: tuple[str, ...] = ()
 
+    @property
+    def answer(self) -> Quantity:
+        """On the finest mesh, with its band."""
+        value = self.levels[-1].value
+        margin = self.band[1] - value if self.band else None
+        return Quantity(label=self.label, value=value, unit=self.unit, uncertainty=margin)
+
 
 def convergence_of(
     name: str, solved: Sequence[tuple[int, Quantity]], dimensions: int, accuracy: float

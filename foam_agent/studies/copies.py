@@ -11,6 +11,7 @@ from foam_agent.checks.controls import Controls, regions_of
 from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.wall_treatment import fault_when_scaled
 from foam_agent.errors import FoamAgentError
+from foam_agent.execution.preparation import cell_count
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
@@ -19,7 +20,7 @@ from foam_agent.openfoam.values import to_text
 from foam_agent.problem.requirements import Cells, Refinement, Requirement, TimeControl
 from foam_agent.runs.values import Specification
 from foam_agent.studies.levels import longest_step, tighter_tolerances, time_controls
-from foam_agent.studies.scaling import cell_count, refined_axes, scale_cells, use_blocks
+from foam_agent.studies.scaling import refined_axes, scale_cells, use_blocks
 
 _FEWEST_ALONG, _FEWEST_CELLS, _FEWEST_ITERATIONS = 3.5, 100, 200
 _RESIDUAL = 1e-5

@@ -1,4 +1,4 @@
-"""Joins an earlier ledger and a follow-up's statements, so that the newer wins in whatever form it comes."""
+"""Merges a follow-up's statements into the earlier ones. A new flow rate replaces an inlet speed, say."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -49,9 +49,9 @@ def merge(case: Case, older: Sequence[Requirement], ledger: Ledger, change: Alte
     kept: list[Requirement] = []
     superseded = []
     for old in reversed(older):
-        if fate := conflicts.fate(old) or _contradiction(case, old, [*kept, *stated]):
+        if overruled := conflicts.overruled(old) or _contradiction(case, old, [*kept, *stated]):
             restated = any(_meaning(old) == _meaning(new) for new in stated)
-            superseded += [] if restated else [fate]
+            superseded += [] if restated else [overruled]
             kept += _remainder(old, conflicts)
         else:
             kept.append(old)

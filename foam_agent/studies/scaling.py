@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 
-from foam_agent.checks.findings import Finding
+from foam_agent.checks.findings import doubt
 from foam_agent.errors import RefusedError
+from foam_agent.execution.preparation import cell_count
 from foam_agent.meshing.gmsh_runs import MESH_FILE, SHAPES_FILE, mesh_shapes
 from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks, refuse_too_many
@@ -17,10 +18,6 @@ from foam_agent.openfoam.script import Script, Step
 
 _LEAST_SHARE = 0.6
 """Of the refinement asked for, as an exponent. Cells that follow a surface multiply as its area does."""
-
-
-def cell_count(case: Case) -> int:
-    return sum(mesh.cell_count for region in case.regions or [""] if (mesh := built_mesh(case, region)))
 
 
 def refined_axes(case: Case) -> list[int]:
@@ -81,9 +78,7 @@ def scale_cells(meshed: MeshingCase, factor: float, reason: Reason) -> None:
         reached = (cell_count(case) / before) ** (1 / len(axes))
         if not _LEAST_SHARE <= math.log(reached) / math.log(factor) <= 1 / _LEAST_SHARE:
             message = f"The cells were to be {factor:.3g} times as fine, and are {reached:.3g} times as fine."
-            meshed.findings.append(
-                Finding(code="refinement_missed", symptom="mesh", severity="doubt", message=message)
-            )
+            meshed.findings.append(doubt("refinement_missed", message, symptom="mesh"))
 
 
 def _scale_gmsh_sizes(meshed: MeshingCase, factor: float, reason: Reason) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from foam_agent.answers.display_units import Units
-from foam_agent.answers.quantity import Quantity
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.installation import Installation
 from foam_agent.reading.changes.alteration import Alteration
@@ -72,9 +71,5 @@ def _doubts_of_runs(points: Sequence[PointResult], records: Sequence[RunRecord])
 
 
 def _statement(found: Convergence, units: Units) -> str:
-    value = found.levels[-1].value
-    shown = units.answer(
-        Quantity(label="", value=value, unit=found.unit, uncertainty=found.band and found.band[1] - value)
-    )
     order = "" if found.extrapolated is None else f", and converges with order {found.order:.2f}"
-    return f"{found.label} is {shown} on the finest mesh{order}."
+    return f"{found.label} is {units.answer(found.answer)} on the finest mesh{order}."

@@ -1,6 +1,8 @@
 import pytest
 
 from foam_agent.checks.preflight import preflight
+from foam_agent.checks.stored import Start
+from foam_agent.checks.timing import estimate_courant
 from foam_agent.execution.parallel import run_on_cores
 from foam_agent.execution.preparation import prepare
 from foam_agent.openfoam.case import time_folders
@@ -46,7 +48,7 @@ def test_a_sound_case_is_left_meshed_and_unsolved(template):
     case = template(CAVITY)
     result = preflight(case, LIMIT)
     assert (result.findings, result.mesh.cells, list(time_folders(case.root))) == ((), 400, [0])
-    assert result.courant == pytest.approx(1)
+    assert estimate_courant(case, Start.all_of(case)) == pytest.approx(1)
 
 
 def test_a_high_courant_estimate_only_warns(template):

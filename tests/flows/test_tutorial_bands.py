@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from foam_agent import replay, resume, simulate
+from foam_agent.execution.preparation import cell_count
 from foam_agent.interfaces.mcp import accounts
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.studies.scaling import cell_count
 from support.running import CAVITY, times
 
 pytestmark = pytest.mark.usefixtures("prefect_server")

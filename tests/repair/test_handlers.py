@@ -249,9 +249,9 @@ def test_a_steady_run_that_diverges_gets_relaxation_and_keeps_its_length(templat
 
 def test_the_final_time_is_written_without_touching_a_stated_interval(template, knowledge):
     case = broken(template(CAVITY), edit(CONTROL, "writeInterval", "30"))
-    wish = TimeControl(quote="every 30 steps", setting="write_every_steps", value=30)
-    repair = known_repair(own(case, wish), run(case).findings, [], lambda: knowledge)
-    assert rejection(case, repair.changes, [wish], own_case=True) == ""
+    stated = TimeControl(quote="every 30 steps", setting="write_every_steps", value=30)
+    repair = known_repair(own(case, stated), run(case).findings, [], lambda: knowledge)
+    assert rejection(case, repair.changes, [stated], own_case=True) == ""
     apply_changes(case, repair.changes)
     assert (run(case).final_time, case.number(CONTROL, "writeInterval")) == (0.5, 30)
 

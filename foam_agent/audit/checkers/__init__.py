@@ -16,9 +16,9 @@ from foam_agent.audit.checkers.geometry import (
 from foam_agent.audit.checkers.initial_values import check_initial_value
 from foam_agent.audit.checkers.mesh_size import check_cells, check_extent
 from foam_agent.audit.checkers.models import check_case_kind, check_model
-from foam_agent.audit.checkers.outputs import check_quantity
+from foam_agent.audit.checkers.outputs import check_output
 from foam_agent.audit.checkers.properties import check_flow_number, check_fluid, check_material_property
-from foam_agent.audit.checkers.running import check_output, check_resources, check_statement
+from foam_agent.audit.checkers.running import check_resources, check_statement
 from foam_agent.audit.checkers.time_controls import check_time_control
 from foam_agent.checks.named_entries import check_named_entry
 from foam_agent.checks.subject import CannotTellError, Subject
@@ -38,9 +38,7 @@ CHECKERS: dict[str, Callable[[Any, Subject], LedgerEntry]] = {
     "extent": check_extent,
     "cells": check_cells,
     "time_control": check_time_control,
-    "output": lambda output, subject: (check_output if output.what == "picture" else check_quantity)(
-        output, subject
-    ),
+    "output": check_output,
     "resources": check_resources,
     "named_entry": check_named_entry,
     "statement": check_statement,

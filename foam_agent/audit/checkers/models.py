@@ -7,6 +7,7 @@ from foam_agent.checks.subject import Check, Subject
 from foam_agent.knowledge.matching.descriptions import PASSING, unshown_terms
 from foam_agent.knowledge.matching.finished import as_finished
 from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.inputs import in_region, is_steady, starting_fields
 from foam_agent.openfoam.patches import roles
 from foam_agent.openfoam.physics import fluid_regions, is_compressible, turbulence, viscosity_models
@@ -50,10 +51,6 @@ def _has_lost_its_body(requirement: CaseKind, subject: Subject) -> bool:
     )
 
 
-def _spelling(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", name.lower()).replace("ised", "ized")
-
-
 def _solver(name: str, check: Check, subject: Subject) -> LedgerEntry:
     case = subject.case
     script = Script.of(case)
@@ -62,9 +59,7 @@ def _solver(name: str, check: Check, subject: Subject) -> LedgerEntry:
         return check.compared(
             False, "Allrun", f"the script runs {', '.join(run)}, but controlDict names {case.solver}"
         )
-    met = _spelling(name) in (
-        _spelling(each or "") for each in (case.solver, case.get(CONTROL_DICT, "solver"))
-    )
+    met = spelling(name) in (spelling(each or "") for each in (case.solver, case.get(CONTROL_DICT, "solver")))
     return check.compared(met, f"{CONTROL_DICT}: application", case.solver or "none")
 
 
@@ -92,7 +87,7 @@ def _turbulence(name: str, check: Check, subject: Subject) -> LedgerEntry:
         used = turbulence(subject.case, region)
         names = {used.name, used.family} | ({"turbulent"} if used.family != "laminar" else set())
         names |= {"RANS"} if used.family == "RAS" else {"DES"} if used.name.endswith("DES") else set()
-        met = _spelling(name) in map(_spelling, names)
+        met = spelling(name) in map(spelling, names)
         answers.append(check.compared(met, used.where, used.remark or used.name))
     return check.all_of(answers)
 
@@ -103,17 +98,17 @@ def _viscosity(name: str, check: Check, subject: Subject) -> LedgerEntry:
         {"nonNewtonian", "generalizedNewtonian"} if set(used) - {"Newtonian", "Maxwell"} else set()
     )
     asked = {
-        _spelling(each.name)
+        spelling(each.name)
         for each in subject.requirements
         if isinstance(each, Model) and each.aspect == "viscosity"
     }
     asked |= {
-        _spelling(each.value)
+        spelling(each.value)
         for each in subject.requirements
         if each.kind == "named_entry" and each.value in used
     }
     overridden = asked == {"newtonian"} and len(used) > 1
-    met = _spelling(name) in map(_spelling, names) and not overridden
+    met = spelling(name) in map(spelling, names) and not overridden
     return check.compared(met, "; ".join(dict.fromkeys(used.values())), ", ".join(used) or "none")
 
 
@@ -138,7 +133,7 @@ def _dimensions(name: str, check: Check, subject: Subject) -> LedgerEntry:
     facts = next(iter(subject.meshes.values())).facts
     wedge = any(patch.type == "wedge" and patch.faces for patch in facts.patches)
     found = [*(["axisymmetric"] if wedge else []), f"{len(facts.solved_axes) - wedge}D"]
-    return check.compared(_spelling(name) in map(_spelling, found), "the mesh", ", ".join(found))
+    return check.compared(spelling(name) in map(spelling, found), "the mesh", ", ".join(found))
 
 
 def _species(name: str, check: Check, subject: Subject) -> LedgerEntry:

@@ -3,6 +3,7 @@
 import math
 import re
 
+from foam_agent.answers.measuring import gauge_for, quantity_of, readings
 from foam_agent.checks.functions import function_objects
 from foam_agent.checks.subject import CannotTellError, Check, Subject
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
@@ -14,14 +15,12 @@ _WORD = re.compile(r"[^\s(){};]+")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 
 
-def check_quantity(requirement: Output, subject: Subject) -> LedgerEntry:
+def check_output(requirement: Output, subject: Subject) -> LedgerEntry:
     """Patches, density and reference values are worked out again, from the finished case."""
-    # Gauges are built on this package's `Subject`, so they cannot be imported before it.
-    from foam_agent.answers.measuring import gauge_for, quantity_of, readings
-
-    check = Check(
-        requirement, " of ".join(filter(None, (requirement.what.replace("_", " "), requirement.field)))
-    )
+    wanted = " of ".join(filter(None, (requirement.what.replace("_", " "), requirement.field)))
+    check = Check(requirement, wanted)
+    if requirement.what == "picture":
+        return check.unconfirmed("it has not been drawn")
     case = subject.case
     try:
         gauge = gauge_for(requirement, subject)
@@ -29,11 +28,11 @@ def check_quantity(requirement: Output, subject: Subject) -> LedgerEntry:
         return check.unconfirmed(str(error))
     present = function_objects(case)
     for name, entries in gauge.functions.items():
-        for key, wanted in entries.items():
+        for key, needed in entries.items():
             found = as_text(present.get(name, {}).get(key, "nothing"))
-            if not _agree(found, as_text(wanted)):
+            if not _agree(found, as_text(needed)):
                 where = f"{CONTROL_DICT}: functions/{name}/{key}"
-                return check.compared(False, where, f"{found}, where {as_text(wanted)} is needed")
+                return check.compared(False, where, f"{found}, where {as_text(needed)} is needed")
     where = f"{CONTROL_DICT}: functions/{next(iter(gauge.functions))}"
     if max(time_folders(case.root), default=0.0) <= (case.number(CONTROL_DICT, "startTime") or 0.0):
         return check.compared(True, where, f"set up {gauge.about}")

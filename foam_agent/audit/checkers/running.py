@@ -1,11 +1,10 @@
-"""Where the case runs, what it is to report, and the statements that code cannot check."""
+"""Where the case runs, and the statements that code cannot check."""
 
 from foam_agent.checks.subject import Check, Subject
+from foam_agent.execution.parallel import DECOMPOSITION
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.ledger import LedgerEntry
-from foam_agent.problem.requirements import Output, Resources, Statement
-
-_DECOMPOSITION = "system/decomposeParDict"
+from foam_agent.problem.requirements import Resources, Statement
 
 
 def check_resources(requirement: Resources, subject: Subject) -> LedgerEntry:
@@ -37,13 +36,8 @@ def _cores(cores: int, check: Check, subject: Subject) -> LedgerEntry:
         return check.unconfirmed("the script does not show how the solver is started", "Allrun")
     if not all(step.parallel for step in solving):
         return check.compared(cores == 1, "Allrun", f"{case.solver} runs on one core")
-    ranks = case.number(_DECOMPOSITION, "numberOfSubdomains") or 0
-    return check.compared(ranks == cores, f"{_DECOMPOSITION}: numberOfSubdomains", f"{ranks:g} ranks")
-
-
-def check_output(requirement: Output, _subject: Subject) -> LedgerEntry:
-    wanted = " of ".join(filter(None, (requirement.what.replace("_", " "), requirement.field)))
-    return Check(requirement, wanted).unconfirmed("it has not been drawn")
+    ranks = case.number(DECOMPOSITION, "numberOfSubdomains") or 0
+    return check.compared(ranks == cores, f"{DECOMPOSITION}: numberOfSubdomains", f"{ranks:g} ranks")
 
 
 def check_statement(requirement: Statement, _subject: Subject) -> LedgerEntry:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.parallel import DECOMPOSITION
+from foam_agent.execution.preparation import cell_count
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Resources
 from foam_agent.settings import Settings
@@ -104,12 +104,7 @@ def ranks_of(case: Case) -> int:
     return int(case.number(DECOMPOSITION, "numberOfSubdomains") or 1)
 
 
-def cells_of(case: Case) -> int:
-    meshes = (PolyMesh.of(case, region) for region in case.regions or [""])
-    return sum(mesh.cell_count for mesh in meshes if mesh)
-
-
 def estimated_seconds(case: Case) -> float:
     start, end, step = (case.number(CONTROL_DICT, key) or 0 for key in ("startTime", "endTime", "deltaT"))
     steps = (end - start) / step if step else 1
-    return max(cells_of(case) * steps * _SECONDS_PER_CELL_AND_STEP / ranks_of(case), _SHORTEST_ESTIMATE)
+    return max(cell_count(case) * steps * _SECONDS_PER_CELL_AND_STEP / ranks_of(case), _SHORTEST_ESTIMATE)

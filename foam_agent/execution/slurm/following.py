@@ -29,14 +29,14 @@ class Observer:
     """Is called several times a second, and may raise an interruption."""
 
 
-class Follower:
+class JobMonitor:
     def __init__(self, job: JobFolder, observer: Observer) -> None:
         self.job, self.observer, self.name = job, observer, job.ticket.name
         self.announced = ""
-        self.heard = 0
-        self.last_hope = time.monotonic()
+        self.bytes_read = 0
+        self.last_eligible = time.monotonic()
 
-    def look(self) -> Listing | None:
+    def poll(self) -> Listing | None:
         """Slurm's word on the job. A controller that is restarting is waited for."""
         began = time.monotonic()
         while True:
@@ -55,20 +55,20 @@ class Follower:
                     return listing
                 return scheduler.accounted(self.name, self.job.id) if self.job.id else None
 
-    def to_its_end(self, steps: StepFollower) -> JobEnding:
+    def wait(self, steps: StepFollower) -> JobEnding:
         began = time.monotonic()
-        while (listing := self.look()) and not listing.ended:
+        while (listing := self.poll()) and not listing.ended:
             self._announce(str(listing))
             if not listing.starved:
-                self.last_hope = time.monotonic()
-            if listing.hopeless or time.monotonic() - self.last_hope > _STARVED_SECONDS:
-                self.withdraw()
+                self.last_eligible = time.monotonic()
+            if listing.hopeless or time.monotonic() - self.last_eligible > _STARVED_SECONDS:
+                self.cancel()
                 raise RefusedError(
                     f"Slurm would never start the job: {listing.reason}. "
                     "Check its account, size, memory and wall time against the partition's and QOS's limits."
                 )
             if steps.stop_reason:
-                self.withdraw()
+                self.cancel()
                 self._pause(_interval(began))
             elif self._read_until_news(steps, _interval(began)):
                 began = time.monotonic()
@@ -81,7 +81,7 @@ class Follower:
         self._read(steps)
         return self.job.ending(listing.state if listing else None)
 
-    def withdraw(self) -> None:
+    def cancel(self) -> None:
         """Cancel the job, and wait until it has let go of the case. If Slurm is silent, `resume` finds it."""
         deadline = time.monotonic() + _LEAVING_SECONDS
         with contextlib.suppress(NoAnswerError):
@@ -93,25 +93,25 @@ class Follower:
 
     def _read_until_news(self, steps: StepFollower, seconds: float) -> bool:
         """Whether the job started or ended within that time."""
-        deadline, before = time.monotonic() + seconds, (self.job.started_at, self.job.last_word)
+        deadline, before = time.monotonic() + seconds, (self.job.started_at, self.job.exit_status)
         while time.monotonic() < deadline:
             self._pause(_TICK_SECONDS)
             self._read(steps)
-            if steps.stop_reason or (self.job.started_at, self.job.last_word) != before:
+            if steps.stop_reason or (self.job.started_at, self.job.exit_status) != before:
                 return True
         return False
 
     def _read(self, steps: StepFollower) -> None:
-        printed = self.job.output.read_bytes()[self.heard :] if self.job.output.exists() else b""
-        self.heard += len(printed)
-        steps.hear(printed)
+        printed = self.job.output.read_bytes()[self.bytes_read :] if self.job.output.exists() else b""
+        self.bytes_read += len(printed)
+        steps.feed_output(printed)
         steps.feed_watch(chunks=4)
 
     def _await_files(self, listing: Listing) -> None:
         """A shared file system may show a job's last files later than Slurm shows its end."""
         deadline = time.monotonic() + _FILE_LAG_SECONDS
-        while time.monotonic() < deadline and not self.job.last_word:
-            if listing.state == "FAILED" and self.job.complaints:
+        while time.monotonic() < deadline and not self.job.exit_status:
+            if listing.state == "FAILED" and self.job.stderr:
                 return
             self._pause(_TICK_SECONDS)
 

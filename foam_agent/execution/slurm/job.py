@@ -25,7 +25,7 @@ _BY_STATE: dict[str, JobEnding] = {
 }
 _OUT_OF_MEMORY = re.compile(r"oom[-_]kill|exceeded (job |step )?memory limit", re.IGNORECASE)
 # What slurmstepd writes to the job's log, which outlasts Slurm's own memory of the job.
-_BY_LAST_WORDS: dict[str, JobEnding] = {
+_BY_MESSAGE: dict[str, JobEnding] = {
     r"\*\*\* JOB .* DUE TO TIME LIMIT": "timed_out",
     r"\*\*\* JOB .* DUE TO NODE FAILURE": "node_failure",
     r"\*\*\* JOB .* DUE TO PREEMPTION": "paused",
@@ -34,7 +34,7 @@ _BY_LAST_WORDS: dict[str, JobEnding] = {
 
 
 class Ticket(BaseModel, frozen=True):
-    """Written before the job is submitted, so that it can be found whenever its follower dies."""
+    """Written before the job is submitted, so that it can be found whenever its monitor dies."""
 
     name: str
     allocation: Allocation
@@ -84,29 +84,29 @@ class JobFolder:
         return started.stat().st_mtime if started.exists() else None
 
     @property
-    def last_word(self) -> str:
+    def exit_status(self) -> str:
         """`paused`, an exit code, or nothing if job.sh has not got to its end."""
         return self._text("ended").strip()
 
     @property
-    def complaints(self) -> str:
+    def stderr(self) -> str:
         """What Slurm, the set-up lines and Python wrote to stderr."""
         return self._text(f"{self.id}_0_log.err")
 
     def ending(self, state: str | None) -> JobEnding:
         """How the job ended, given the state that Slurm reports, if it still knows the job."""
-        if self.last_word == "paused":
+        if self.exit_status == "paused":
             return "paused"
-        if self.last_word == "0":
+        if self.exit_status == "0":
             return "finished"
-        if _OUT_OF_MEMORY.search(self.complaints):
+        if _OUT_OF_MEMORY.search(self.stderr):
             return "out_of_memory"
         if state in _BY_STATE:
             return _BY_STATE[state]
-        for pattern, ending in _BY_LAST_WORDS.items():
-            if state is None and re.search(pattern, self.complaints):
+        for pattern, ending in _BY_MESSAGE.items():
+            if state is None and re.search(pattern, self.stderr):
                 return ending
-        return "finished" if self.last_word or state else "lost"
+        return "finished" if self.exit_status or state else "lost"
 
     def facts(self, ending: JobEnding, seconds: float) -> JobFacts:
         """What the job was given, as it saw for itself: a site may change what was asked for."""

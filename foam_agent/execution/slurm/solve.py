@@ -12,7 +12,7 @@ from foam_agent.execution.outcome import Execution, JobFacts, StepResult
 from foam_agent.execution.restart import drop_unfinished_time, latest_time
 from foam_agent.execution.slurm import scheduler
 from foam_agent.execution.slurm.allocation import JobRequest, allocate, estimated_seconds
-from foam_agent.execution.slurm.following import Follower, Observer
+from foam_agent.execution.slurm.following import JobMonitor, Observer
 from foam_agent.execution.slurm.job import JobEnding, JobFolder, Ticket
 from foam_agent.execution.slurm.submission import submit
 from foam_agent.files import write_atomically
@@ -42,7 +42,7 @@ class ClusterSolve:
             job = self._earlier_job() or self._submit(continuation=0, spent=0)
             while True:
                 steps = self._steps(self.watch, restart=job.ticket.restart)
-                ending = Follower(job, self.observer).to_its_end(steps)
+                ending = JobMonitor(job, self.observer).wait(steps)
                 facts = self._close(job, ending)
                 if ending not in ("paused", "timed_out") or self._obstacle(job, facts):
                     return self._execution(job, steps, ending)
@@ -52,7 +52,7 @@ class ClusterSolve:
             raise
         except BaseException:
             for live in JobFolder.all_in(self.folder)[-1:]:
-                Follower(live, self.observer).withdraw()
+                JobMonitor(live, self.observer).cancel()
                 self._restore_controls(live)
             raise
 
@@ -63,14 +63,16 @@ class ClusterSolve:
         """The job that is still going, or that got to its end while nobody followed it."""
         if not (jobs := JobFolder.all_in(self.folder)):
             return None
-        job, follower = jobs[-1], Follower(jobs[-1], self.observer)
-        if (listing := follower.look()) and listing.state == "COMPLETING" and not job.last_word:
-            follower.to_its_end(self._steps(None, restart=True))
-            listing = follower.look()
+        job, monitor = jobs[-1], JobMonitor(jobs[-1], self.observer)
+        if (listing := monitor.poll()) and listing.state == "COMPLETING" and not job.exit_status:
+            monitor.wait(self._steps(None, restart=True))
+            listing = monitor.poll()
         ending = job.ending(listing.state if listing else None)
         # A failure that has been reported is tried again, since its cause may have been mended.
         is_reported = (job.root / "facts.json").exists()
-        has_result = ending == "finished" and (job.last_word == "0" or (job.last_word and not is_reported))
+        has_result = ending == "finished" and (
+            job.exit_status == "0" or (job.exit_status and not is_reported)
+        )
         if (listing and not listing.ended) or has_result:
             self.observer.announce(f"Found job {listing.id if listing else job.id} again")
             return job
@@ -113,7 +115,7 @@ class ClusterSolve:
         self._restore_controls(job)
         facts = self._keep_facts(job, ending)
         if ending == "finished" and job.started_at is None:
-            said = " ".join(job.complaints.strip().splitlines()[-3:])[-400:] or "It left no log."
+            said = " ".join(job.stderr.strip().splitlines()[-3:])[-400:] or "It left no log."
             raise InstallationError(
                 f"Job {job.id} failed before it reached the case: {said} Check the Slurm block's python, "
                 f"modules and setup, and that the nodes can see {self.folder}"
@@ -131,7 +133,7 @@ class ClusterSolve:
         return facts
 
     def _restore_controls(self, job: JobFolder) -> None:
-        if job.started_at and not job.last_word:
+        if job.started_at and not job.exit_status:
             write_atomically(self.case.path(CONTROL_DICT), job.controls.read_bytes())
 
     def _obstacle(self, job: JobFolder, facts: JobFacts) -> str:
@@ -151,20 +153,18 @@ class ClusterSolve:
     def _execution(self, job: JobFolder, steps: StepFollower, ending: JobEnding) -> Execution:
         kept = (each.root / "facts.json" for each in JobFolder.all_in(self.folder))
         jobs = tuple(JobFacts.model_validate_json(path.read_bytes()) for path in kept if path.exists())
-        reason = steps.stop_reason if ending == "stopped" else ""
-        if ending in ("paused", "timed_out"):
+        reason = ""
+        if ending == "stopped":
+            ending, reason = steps.stop_ending, steps.stop_reason
+        elif ending in ("paused", "timed_out"):
             reason = self._obstacle(job, jobs[-1])
-        complaints = job.complaints if job.last_word not in ("0", "paused") else ""
-        said = [line for line in complaints.splitlines() if line.startswith(("slurm", "srun"))]
+        stderr = job.stderr if job.exit_status not in ("0", "paused") else ""
+        said = [line for line in stderr.splitlines() if line.startswith(("slurm", "srun"))]
         return Execution(
             stages=_STAGES,
             steps=self._timed(steps.results(), job.started_at or 0),
-            ending="timed_out"
-            if ending == "paused"
-            else steps.stop_ending
-            if ending == "stopped"
-            else ending,
-            exit_code=int(job.last_word or 128 + signal.SIGKILL) if ending == "finished" else None,
+            ending="timed_out" if ending == "paused" else ending,
+            exit_code=int(job.exit_status or 128 + signal.SIGKILL) if ending == "finished" else None,
             seconds=sum(each.seconds for each in jobs),
             output="\n".join([steps.output, *said])[-OUTPUT_CHARACTERS:],
             stop_reason=reason,

@@ -32,10 +32,14 @@ def application() -> typer.Typer:
         studies.sweep,
         studies.refine,
         bench.bench,
+        machine.setup,
+        machine.doctor,
+        machine.index,
+        dashboard.dashboard,
+        deploy.deploy,
+        mcp.mcp,
     ):
         app.command()(command)
-    for chore in (machine.setup, machine.doctor, machine.index, dashboard.dashboard, deploy.deploy, mcp.mcp):
-        app.command()(chore)
     passing_all_on = {"ignore_unknown_options": True, "allow_interspersed_args": False}
     app.command("exec", context_settings=passing_all_on)(machine.execute)
     app.add_typer(server.commands(), name="server")

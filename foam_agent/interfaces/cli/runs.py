@@ -83,7 +83,7 @@ def run(
 
         # A mistake in the file is told at once, before Prefect is loaded.
         read_problem(problem.expanduser())
-    conduct("simulate", **options)
+    run_flow("simulate", **options)
 
 
 def schema() -> None:
@@ -97,7 +97,6 @@ def schema() -> None:
 
 def check(case: CaseFolder, json: Json = False) -> None:
     """Judge an existing case, and its results if it has run. Changes nothing."""
-    from foam_agent.checks.findings import errors
     from foam_agent.checks.inspection import inspect_case
     from foam_agent.interfaces.cli.machine import local_installation
     from foam_agent.interfaces.cli.summary import print_verdict
@@ -105,8 +104,7 @@ def check(case: CaseFolder, json: Json = False) -> None:
 
     verdict = inspect_case(Case(require_case(case), local_installation(case)))
     print(verdict.model_dump_json(indent=1)) if json else print_verdict(verdict)
-    in_doubt = any(finding.severity == "doubt" for finding in verdict.findings)
-    raise typer.Exit(1 if errors(verdict.findings) else 3 if in_doubt else 0)
+    raise typer.Exit(verdict.exit_code)
 
 
 def fix(
@@ -130,7 +128,7 @@ def fix(
     verbose: Verbose = False,
 ) -> None:
     """Repair and run a copy of an existing case."""
-    conduct("fix", **locals())
+    run_flow("fix", **locals())
 
 
 def resume(
@@ -141,12 +139,12 @@ def resume(
     """Go on with a run or a study that was interrupted."""
     from foam_agent.studies.folder import StudyFolder
 
-    conduct("resume", json=json, verbose=verbose, is_study=StudyFolder(root=run).exists, run=run)
+    run_flow("resume", json=json, verbose=verbose, is_study=StudyFolder(root=run).exists, run=run)
 
 
 def replay(run: EarlierRun, out: Out = None, json: Json = False, verbose: Verbose = False) -> None:
     """Repeat a run from its record, with no model."""
-    conduct("replay", **locals())
+    run_flow("replay", **locals())
 
 
 def with_request(options: dict[str, Any], *, is_needed: bool) -> dict[str, Any]:
@@ -158,7 +156,7 @@ def with_request(options: dict[str, Any], *, is_needed: bool) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name != "file"} | {"request": request}
 
 
-def conduct(
+def run_flow(
     flow: str, *, json: bool, is_study: bool = False, verbose: bool = False, **parameters: Any
 ) -> NoReturn:
     """A command's other options have the names of its flow's parameters, and are handed on as they are."""

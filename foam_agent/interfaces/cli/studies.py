@@ -20,7 +20,7 @@ from foam_agent.interfaces.cli.runs import (
     RequestFile,
     TimeLimit,
     WallTime,
-    conduct,
+    run_flow,
     with_request,
 )
 
@@ -54,7 +54,7 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Solve one case for several values, into a table and plots."""
-    conduct("sweep", is_study=True, **with_request(locals(), is_needed=not (from_ or problem)))
+    run_flow("sweep", is_study=True, **with_request(locals(), is_needed=not (from_ or problem)))
 
 
 def refine(
@@ -70,4 +70,4 @@ def refine(
     json: Json = False,
 ) -> None:
     """Solve on three meshes: observed order, Richardson estimate and GCI."""
-    conduct("refine", is_study=True, **locals())
+    run_flow("refine", is_study=True, **locals())

@@ -31,7 +31,7 @@ class Row(NamedTuple):
     """A command or a path, which must stay one line to be copied."""
 
 
-class _Room(NamedTuple):
+class _Limits(NamedTuple):
     """How many of each kind are shown. None is all."""
 
     assumptions: int | None = None
@@ -42,14 +42,14 @@ class _Room(NamedTuple):
     has_bases: bool = True
 
 
-_EVER_SHORTER = (
-    _Room(6),
-    _Room(3, 2, steps=2),
-    _Room(2, 1, steps=1),
-    _Room(3, 1, steps=1, has_bases=False),
-    _Room(1, 0, steps=1, has_bases=False),
-    _Room(0, 0, 3, 1, 8, has_bases=False),
-    _Room(0, 0, 1, 1, 6, has_bases=False),
+_TIGHTER_LIMITS = (
+    _Limits(6),
+    _Limits(3, 2, steps=2),
+    _Limits(2, 1, steps=1),
+    _Limits(3, 1, steps=1, has_bases=False),
+    _Limits(1, 0, steps=1, has_bases=False),
+    _Limits(0, 0, 3, 1, 8, has_bases=False),
+    _Limits(0, 0, 1, 1, 6, has_bases=False),
 )
 
 
@@ -66,7 +66,7 @@ def print_summary(result: SimulationResult, *, verbose: bool = False) -> None:
     headline = Text.assemble("\n", state_word(result.state), " ", account.verdict_line(record))
     # What a dry run has confirmed is its result.
     is_whole = verbose or record.dry_run
-    for room in (_Room(),) if is_whole else _EVER_SHORTER if console.is_terminal else _EVER_SHORTER[:1]:
+    for room in (_Limits(),) if is_whole else _TIGHTER_LIMITS if console.is_terminal else _TIGHTER_LIMITS[:1]:
         rows = list(_run_rows(root, record, room, is_whole=is_whole))
         if len(headline.wrap(console, console.width)) + _height(console, rows) < console.height:
             break
@@ -111,7 +111,7 @@ def print_rows(console: Console, rows: Iterable[Row]) -> None:
         console.print(Text("\n").join(_lines(console, row)), soft_wrap=True)
 
 
-def _run_rows(root: Path, record: RunRecord, room: _Room, *, is_whole: bool) -> Iterator[Row]:
+def _run_rows(root: Path, record: RunRecord, room: _Limits, *, is_whole: bool) -> Iterator[Row]:
     units, findings = Units(record.units), account.findings_to_show(record)
     for quantity in list(record.quantities.values())[: room.answers]:
         label = account.answer_label(quantity, units)

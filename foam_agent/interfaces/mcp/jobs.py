@@ -77,8 +77,8 @@ class Job:
     def fault(self) -> str:
         if self._process is None or self.is_live or self.fault_file.exists():
             return _text(self.fault_file)
-        last_words = _text(self.log).strip().rpartition("\n")[2][:300]
-        return f"The work ended before its time. {last_words} See {self.log}."
+        last_line = _text(self.log).strip().rpartition("\n")[2][:300]
+        return f"The work ended before its time. {last_line} See {self.log}."
 
     @property
     def _process(self) -> ProcessGroup | None:

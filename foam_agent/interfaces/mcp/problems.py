@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field
 
 from foam_agent.build.compiler.coverage import refuse_uncovered
-from foam_agent.interfaces.mcp.jobs import Order
 from foam_agent.interfaces.mcp.parameters import CaseName, TimeLimit
 from foam_agent.interfaces.mcp.service import Service
 from foam_agent.problem.file import parse_problem, paths_of
@@ -53,9 +52,5 @@ class Problems:
         for path in paths_of(given).values():
             workspace.confined(path)
         refuse_uncovered(given)
-        job = self.service.job(case := workspace.new_case(name, given.title or "problem"))
-        with job.idle():
-            job.start(
-                Order(run=workspace.folder(case).root, problem=given, time_limit=time_limit), workspace.root
-            )
-        return self.service.outcome(case, wait=0)
+        case = workspace.new_case(name, given.title or "problem")
+        return self.service.start(case, problem=given, time_limit=time_limit)

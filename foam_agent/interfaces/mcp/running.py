@@ -39,11 +39,8 @@ class Running:
         """
         request, workspace = clean_request(request), self.service.workspace
         mesh = workspace.mesh(mesh_file, or_cad=True) if mesh_file else None
-        job = self.service.job(case := workspace.new_case(name, request))
-        with job.idle():
-            order = Order(run=workspace.folder(case).root, request=request, mesh=mesh, time_limit=time_limit)
-            job.start(order, workspace.root)
-        return self.service.outcome(case, wait=0)
+        case = workspace.new_case(name, request)
+        return self.service.start(case, request=request, mesh=mesh, time_limit=time_limit)
 
     def preflight(self, case: CaseId) -> str:
         """Check the files, the mesh and one real solver step, and apply the known repairs to any fault.
@@ -131,11 +128,9 @@ class Running:
             parts += [Image(data=small_png(file), format="png")] if file else []
         if drawn[_MOST_IMAGES:]:
             parts.append(f"There are more: give skip={skip + _MOST_IMAGES}.")
-        return (
-            parts
-            if drawn
-            else [*parts, "There are no pictures. A sound solve draws some, and so do `views`."]
-        )
+        if not drawn:
+            parts.append("There are no pictures. A sound solve draws some, and so do `views`.")
+        return parts
 
     def _listed(self, case: str) -> accounts.Account:
         try:

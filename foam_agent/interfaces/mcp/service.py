@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from foam_agent.errors import FoamAgentError, RefusedError
 from foam_agent.interfaces.mcp import accounts
@@ -50,6 +51,12 @@ class Service:
             known = len(folder.load().iterations)
             order = Order(run=folder.root, goal=goal, time_limit=time_limit, known_iterations=known)
             job.start(order, self.workspace.root)
+
+    def start(self, case: str, **order: Any) -> str:
+        """A whole run in a new folder."""
+        with (job := self.job(case)).idle():
+            job.start(Order(run=self.workspace.folder(case).root, **order), self.workspace.root)
+        return self.outcome(case, wait=0)
 
     def advance(self, case: str, goal: Goal, time_limit: float | None = None) -> None:
         """A step with no new choice."""
