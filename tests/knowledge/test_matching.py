@@ -78,3 +78,16 @@ def test_the_tutorial_that_bears_out_the_words_is_chosen(knowledge, request_, na
     classification = RulesReasoner().classify(request_, knowledge.statistics, knowledge.search(request_, k=8))
     first = knowledge.search(request_, classification)[0].tutorial
     assert RulesReasoner().choose(request_, classification, first, knowledge).name == name
+
+
+@pytest.mark.parametrize(
+    ("path", "has_heater"),
+    [
+        ("heatTransfer/buoyantPimpleFoam/hotRoom", True),
+        ("heatTransfer/buoyantSimpleFoam/hotRadiationRoom", True),
+        ("heatTransfer/buoyantSimpleFoam/comfortHotRoom", False),
+    ],
+)
+def test_a_heater_is_found_by_what_a_tutorial_has_and_not_by_its_name(knowledge, path, has_heater):
+    tutorial, kind = knowledge.tutorial(path), CaseKind(quote="with a heater", terms=["with a heater"])
+    assert (unshown_terms(kind, [kind], knowledge.case(tutorial), tutorial) == []) == has_heater

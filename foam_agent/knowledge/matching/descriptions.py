@@ -149,7 +149,13 @@ def _has_part(thing: str, tutorial: Tutorial) -> bool:
         return True
     if is_solid(thing):
         return bool(parts & {stem("obstacle"), stem("blockage"), stem("object"), stem("conjugate")})
-    return stem(thing.lower()) in parts or (thing.lower() in _HEATERS and {"hot", "room"} <= parts)
+    return stem(thing.lower()) in parts or (thing.lower() in _HEATERS and _has_heater(tutorial))
+
+
+def _has_heater(tutorial: Tutorial) -> bool:
+    """In a closed space, the plume comes from a body or from a spot that setFields makes hot."""
+    has_source = "obstacle" in tutorial.traits or "system/setFieldsDict" in tutorial.files
+    return has_source and {"closed", "buoyant"} <= set(tutorial.traits)
 
 
 def _known(case: Case, tutorial: Tutorial, requirements: Sequence[Requirement]) -> set[str]:
