@@ -9,7 +9,7 @@ import numpy as np
 
 from foam_agent.answers import forces, passages, samples, walls
 from foam_agent.answers.gauge import Curve, Gauge, Signal
-from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.quantity import Quantity, answer_doubt
 from foam_agent.answers.windows import summarise, unsettled_part
 from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
@@ -17,10 +17,12 @@ from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.subject import CannotTellError, Subject
 from foam_agent.errors import FoamAgentError
 from foam_agent.files import write_csv
+from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
 from foam_agent.openfoam.changes import Change, Edit, apply_changes
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import is_steady
+from foam_agent.problem.parts import unused_name
 from foam_agent.problem.requirements import Output, Requirement
 
 FOLDER = "quantities"
@@ -93,14 +95,12 @@ def set_up_quantities(case: Case, requirements: Sequence[Requirement]) -> list[C
     subject, changes = Subject(case, requirements), []
     for output, gauge in _gauges(subject):
         reason = f'To measure "{output.quote}"'
+        edits = [
+            Edit(file=CONTROL_DICT, entry=f"functions/{name}", value=as_text(entries), reason=reason)
+            for name, entries in gauge.functions.items()
+        ]
         with suppress(FoamAgentError):
-            changes += apply_changes(
-                case,
-                [
-                    Edit(file=CONTROL_DICT, entry=f"functions/{name}", value=as_text(entries), reason=reason)
-                    for name, entries in gauge.functions.items()
-                ],
-            )
+            changes += apply_changes(case, edits)
     return changes
 
 
@@ -110,10 +110,10 @@ def collect_quantities(case: Case, requirements: Sequence[Requirement], run_fold
     for output, gauge in _gauges(Subject(case, requirements)):
         with suppress(CannotTellError):
             for reading in readings(gauge, case):
-                name = _unused(reading.name, answers.quantities)
+                name = unused_name(reading.name, answers.quantities)
                 path = Path(FOLDER, f"{name}.csv")
                 quantity = quantity_of(reading, case).model_copy(update={"csv": path})
-                write_csv(run_folder / path, _rows(reading, quantity))
+                write_columns(run_folder / path, _columns(reading, quantity))
                 if isinstance(reading, Signal):
                     settles = _expects_steady(output, case, requirements)
                     answers.findings += (
@@ -125,6 +125,11 @@ def collect_quantities(case: Case, requirements: Sequence[Requirement], run_fold
                 answers.quantities[name] = quantity
     write_table(answers.quantities, run_folder)
     return answers
+
+
+def write_columns(path: Path, columns: dict[str, Floats]) -> None:
+    rows = np.column_stack([*columns.values()]).tolist()
+    write_csv(path, [dict(zip(columns, row, strict=True)) for row in rows])
 
 
 def write_table(quantities: dict[str, Quantity], run_folder: Path) -> None:
@@ -176,18 +181,11 @@ def _gauges(subject: Subject) -> Iterator[tuple[Output, Gauge]]:
         yield output, gauge
 
 
-def _unused(name: str, taken: dict[str, Quantity]) -> str:
-    candidates = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 2)))
-    return next(candidate for candidate in candidates if candidate not in taken)
-
-
-def _rows(reading: Signal | Curve, quantity: Quantity) -> list[dict[str, object]]:
+def _columns(reading: Signal | Curve, quantity: Quantity) -> dict[str, Floats]:
     if isinstance(reading, Curve):
-        columns = reading.columns
-    else:
-        abscissa = "time [s]" if quantity.window_unit == "s" else "iteration"
-        columns = {abscissa: reading.times, f"{reading.name} [{reading.unit or 1}]": reading.values}
-    return [dict(zip(columns, row, strict=True)) for row in np.column_stack([*columns.values()]).tolist()]
+        return reading.columns
+    abscissa = "time [s]" if quantity.window_unit == "s" else "iteration"
+    return {abscissa: reading.times, f"{reading.name} [{reading.unit or 1}]": reading.values}
 
 
 def _expects_steady(output: Output, case: Case, requirements: Sequence[Requirement]) -> bool:
@@ -205,13 +203,9 @@ def _doubts(name: str, signal: Signal, quantity: Quantity, *, steady: bool) -> l
     swing = (quantity.fluctuation or 0.0) / size if steady and size else 0.0
     # A history that only creeps has a spread of less than half its drift.
     if swing > max(_MOST_SWING, abs(quantity.drift or 0.0) / 2):
-        code, fault = (
-            "quantity_swinging",
-            f"swings by {swing:.1%} between iterations: the flow may be unsteady",
-        )
-    elif abs(quantity.drift or 0.0) > _MOST_DRIFT:
-        code, fault = "quantity_drifting", f"still drifts, by {quantity.drift:+.1%} at the end of the run"
-    else:
-        return []
-    message = f"{quantity.label} {fault}."
-    return [Finding(code=code, symptom="incomplete", severity="doubt", message=message, subject=name)]
+        fault = f"swings by {swing:.1%} between iterations: the flow may be unsteady"
+        return [answer_doubt("quantity_swinging", name, f"{quantity.label} {fault}.")]
+    if abs(quantity.drift or 0.0) > _MOST_DRIFT:
+        fault = f"still drifts, by {quantity.drift:+.1%} at the end of the run"
+        return [answer_doubt("quantity_drifting", name, f"{quantity.label} {fault}.")]
+    return []

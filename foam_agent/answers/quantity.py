@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from foam_agent.checks.findings import Finding
+
 
 class Quantity(BaseModel, frozen=True):
     label: str
@@ -73,6 +75,10 @@ class Quantity(BaseModel, frozen=True):
         if self.drift is not None:
             parts.append("drift under 0.01%" if abs(self.drift) < 1e-4 else f"drift {self.drift:+.2%}")
         return "; ".join(filter(None, [*parts, self.band_basis, self.note, self.cross_check]))
+
+
+def answer_doubt(code: str, name: str, message: str) -> Finding:
+    return Finding(code=code, symptom="incomplete", severity="doubt", message=message, subject=name)
 
 
 def with_band(value: float, band: float | None) -> str:

@@ -85,10 +85,4 @@ def _stated_in_2d(area: float, length: float, thickness: float) -> Reference:
 
 
 def _triangles(places: Sequence[Place]) -> Floats:
-    """Each face as a fan from its first corner."""
-    fans = []
-    for corners, starts in (place.mesh.corners(place.patch.span) for place in places):
-        first = np.repeat(starts[:-1], np.diff(starts))
-        inner = np.setdiff1d(np.arange(len(corners)), [starts[:-1], starts[1:] - 1])
-        fans.append(corners[np.column_stack([first[inner], inner, inner + 1])])
-    return np.concatenate(fans)
+    return np.concatenate([place.mesh.points[place.mesh.triangles(place.patch.span)] for place in places])

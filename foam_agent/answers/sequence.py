@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.quantity import Quantity, answer_doubt
 from foam_agent.answers.uncertainty import LEAST_LEVELS, MeshError, mesh_error, never_converges
 from foam_agent.checks.findings import Finding
 from foam_agent.openfoam.blocks import refuse_too_many
@@ -75,11 +75,8 @@ def _series(name: str, levels: Sequence[Level]) -> tuple[list[float], list[float
     having = [
         level for level in levels if name in level.quantities and level.quantities[name].value is not None
     ]
-    return (
-        [1 / level.factor for level in having],
-        [level.quantities[name].value or 0.0 for level in having],
-        having,
-    )
+    values = [level.quantities[name].value or 0.0 for level in having]
+    return [1 / level.factor for level in having], values, having
 
 
 def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
@@ -163,25 +160,18 @@ def band_doubts(
     for name, quantity in with_bands(ordered, own).items():
         if _is_endless(name, ordered):
             listed = ", ".join(f"{value:.4g}" for value in _series(name, ordered)[1][-4:])
-            code, message = (
-                "answer_diverges",
-                (
-                    f"{quantity.label} does not converge: finer meshes give {listed} {quantity.unit}".strip()
-                    + ". That marks a singularity, such as where a moving wall meets a still one. "
-                    "Ask for a value away from it, or model the real gap or radius."
-                ),
+            message = (
+                f"{quantity.label} does not converge: finer meshes give {listed} {quantity.unit}".strip()
+                + ". That marks a singularity, such as where a moving wall meets a still one. "
+                "Ask for a value away from it, or model the real gap or radius."
             )
+            doubts.append(answer_doubt("answer_diverges", name, message))
         elif not _is_within(name, quantity, accuracy):
             share = quantity.uncertainty and quantity.size and quantity.uncertainty / quantity.size
             state = f"is known to {share:.2%}, and {accuracy:.2%} was wanted" if share else "has no band yet"
             is_biased = quantity.bias > 0.9 * accuracy * quantity.size
             why = "No finer mesh would mend the curvature of the free surface." if is_biased else why_no_finer
-            code, message = "band_too_wide", f"{quantity.label} {state}. {why}".strip()
-        else:
-            continue
-        doubts.append(
-            Finding(code=code, symptom="incomplete", severity="doubt", message=message, subject=name)
-        )
+            doubts.append(answer_doubt("band_too_wide", name, f"{quantity.label} {state}. {why}".strip()))
     return doubts
 
 

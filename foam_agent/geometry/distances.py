@@ -34,7 +34,7 @@ def encloses(faces: Sequence[Face], point: Floats, *, is_open: bool = False) -> 
     return bool(turns > -0.5 if is_open else turns > 0.5)
 
 
-def pieces(faces: Sequence[Face]) -> list[list[Face]]:
+def connected_groups(faces: Sequence[Face]) -> list[list[Face]]:
     """The groups of faces that touch each other."""
     owners = np.concatenate([np.full(len(face.points), index) for index, face in enumerate(faces)])
     points = np.concatenate([np.array(face.points) for face in faces])

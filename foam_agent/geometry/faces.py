@@ -104,6 +104,11 @@ class Surface:
         return np.asarray(self.corners.max(axis=(0, 1)))
 
     @property
+    def size(self) -> float:
+        """The longest side of the box round it."""
+        return float((self.high - self.low).max())
+
+    @property
     def is_flat(self) -> bool:
         return bool(np.linalg.norm(self.normal) > 1 - 1e-9)
 
@@ -174,6 +179,15 @@ class Geometry(BaseModel, frozen=True):
         has_bodies = self.far_field and self.regions
         faces = [face for own in self.regions.values() for face in own] if has_bodies else self.faces
         return Surface(faces, self.dimensions)
+
+    @property
+    def hydraulic_diameter(self) -> float:
+        return 4 * abs(self.volume()) / self.whole.area
+
+    @property
+    def up(self) -> int:
+        """The axis that stands on the ground, or that of the radius."""
+        return 2 if self.dimensions == "3d" else 1
 
     def surface(self, *patches: str) -> Surface:
         return Surface([face for face in self.faces if face.patch in patches], self.dimensions)

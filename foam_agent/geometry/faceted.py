@@ -93,17 +93,9 @@ class Faceted:
         for label, is_flat in enumerate(self.is_flat):
             own = np.flatnonzero(self.face_labels == label)
             used, rows = np.unique(self.triangles[own], return_inverse=True)
-            name = self.words[self.names[own[0]]]
-            form = "flat" if is_flat else "curved"
-            faces.append(
-                Face(
-                    patch="",
-                    names=[name] * bool(name),
-                    form=form,
-                    points=self.points[used].tolist(),
-                    facets=rows.tolist(),
-                )
-            )
+            names = list(filter(None, [self.words[self.names[own[0]]]]))
+            form, points = "flat" if is_flat else "curved", self.points[used].tolist()
+            faces.append(Face(patch="", names=names, form=form, points=points, facets=rows.tolist()))
         return faces
 
     def shells(self) -> list[list[list[list[int]]]]:

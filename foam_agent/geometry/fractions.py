@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from foam_agent.geometry.faces import FREE_SURFACE, Face, Floats, Geometry
+from foam_agent.geometry.rays import vtk_surface
 from foam_agent.openfoam.arrays import Labels
-from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.mesh import PolyMesh, next_corners
 
 _FACETS = 2e-3
 """Of the domain's size: how far two sets of facets of one curved wall may lie apart."""
@@ -40,29 +41,18 @@ def _depths(geometry: Geometry, points: Floats) -> Floats:
 
 def _signed_distances(faces: Sequence[Face], points: Floats, size: float) -> Floats:
     """Positive on the side to which the faces point."""
-    # These parts of VTK need no graphics, so they can run in this process.
-    from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
-    from vtkmodules.vtkCommonCore import vtkDoubleArray, vtkPoints
-    from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+    from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+    from vtkmodules.vtkCommonCore import vtkDoubleArray
     from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
 
     corners = np.concatenate([face.corners for face in faces]) / size
     if corners.shape[1] == 2:
         low, high = corners - (0, 0, 1), corners + np.array((0, 0, 1))
-        corners = np.concatenate(
-            [
-                np.stack([low[:, 0], low[:, 1], high[:, 1]], axis=1),
-                np.stack([low[:, 0], high[:, 1], high[:, 0]], axis=1),
-            ]
-        )
+        halves = ((low[:, 0], low[:, 1], high[:, 1]), (low[:, 0], high[:, 1], high[:, 0]))
+        corners = np.concatenate([np.stack(half, axis=1) for half in halves])
     vertices, labels = np.unique(corners.reshape(-1, 3).round(10) + 0.0, axis=0, return_inverse=True)
-    surface, held, triangles = vtkPolyData(), vtkPoints(), vtkCellArray()
-    held.SetData(numpy_to_vtk(vertices, deep=True))
-    triangles.SetData(3, numpy_to_vtkIdTypeArray(labels.ravel().astype(np.int64), deep=True))
-    surface.SetPoints(held)
-    surface.SetPolys(triangles)
     distance, found = vtkImplicitPolyDataDistance(), vtkDoubleArray()
-    distance.SetInput(surface)
+    distance.SetInput(vtk_surface(vertices, labels))
     distance.FunctionValue(numpy_to_vtk(points / size, deep=True), found)
     return np.asarray(vtk_to_numpy(found) * size)
 
@@ -80,8 +70,6 @@ def _tetrahedra(mesh: PolyMesh, chosen: np.ndarray) -> tuple[Labels, Floats]:
     """One between each edge, its face's centre and its cell's centre. Gives their cells and their corners."""
     offsets, labels = mesh.faces
     faces = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    following = np.arange(1, len(labels) + 1)
-    following[offsets[1:] - 1] = offsets[:-1]
     inner = np.flatnonzero(faces < len(mesh.neighbour))
     edges = np.concatenate([np.arange(len(faces)), inner])
     cells = np.concatenate([mesh.owner[faces], mesh.neighbour[faces[inner]]])
@@ -90,7 +78,7 @@ def _tetrahedra(mesh: PolyMesh, chosen: np.ndarray) -> tuple[Labels, Floats]:
         mesh.cell_centres[cells],
         mesh.face_centres[faces[edges]],
         mesh.points[labels[edges]],
-        mesh.points[labels[following[edges]]],
+        mesh.points[labels[next_corners(offsets)[edges]]],
     ]
     return cells, np.stack(corners, axis=1)
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from foam_agent.geometry.distances import distance, pieces
+from foam_agent.geometry.distances import connected_groups, distance
 from foam_agent.geometry.faces import Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.file_shapes import format_of
 from foam_agent.geometry.rays import facet_normals, first_hits, unit
@@ -72,7 +72,9 @@ def inspect_part(
         key=lambda at: (not diameters[at], Surface([geometry.faces[at]], "3d").centre.round(9).tolist()),
     )
     sides = sides_of(geometry.faces, "3d")
-    bodies = [geometry.model_copy(update={"faces": tuple(group)}) for group in pieces(geometry.faces)]
+    bodies = [
+        geometry.model_copy(update={"faces": tuple(group)}) for group in connected_groups(geometry.faces)
+    ]
     inspection = Inspection(
         path=path,
         use=use,
@@ -109,12 +111,8 @@ def _read(path: Path, use: Use | None, unit: str, folder: Path, settings: Settin
         shape = {"type": "file", "path": path, "use": way, "unit": unit}
         region = {"shape": shape, "solid": {"conductivity": 1}}
         try:
-            found[way] = survey(
-                problem_from({"dimensions": "3d", "regions": {"part": region}}),
-                folder,
-                settings,
-                may_be_apart=True,
-            )
+            problem = problem_from({"dimensions": "3d", "regions": {"part": region}})
+            found[way] = survey(problem, folder, settings, may_be_apart=True)
         except ProblemRefusedError as error:
             refusals.append(error.cause)
     if not found:
@@ -130,9 +128,8 @@ def _port_diameters(geometry: Geometry, use: Use) -> list[float | None]:
     """A port is a cap, or else a flat end of a passage that is at least about as deep as it is wide."""
     surfaces = [Surface([face], "3d") for face in geometry.faces]
     starts = np.array([point_on(face) for face in geometry.faces])
-    depths = first_hits(geometry.whole.corners, starts, -unit(np.array([each.normal for each in surfaces])))[
-        0
-    ]
+    inward = -unit(np.array([each.normal for each in surfaces]))
+    depths, _ = first_hits(geometry.whole.corners, starts, inward)
     diameters: list[float | None] = []
     for face, surface, depth in zip(geometry.faces, surfaces, depths, strict=True):
         rim = surface.border if face.form == "flat" else np.empty((0, 2, 3))

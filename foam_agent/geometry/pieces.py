@@ -51,10 +51,9 @@ def pieces_of(
     """The pieces, and whether each of the points is in the domain."""
     if mesh := volume_mesh(problem):
         side, faces = Side(next(iter(problem.regions)), []), mesh_faces(mesh, folder, settings)
-        return [
-            Piece(face.model_copy(update={"region": side.region}), side, None, index, [])
-            for index, face in enumerate(faces)
-        ], [encloses(faces, np.array(point)) for point in points]
+        faces = [face.model_copy(update={"region": side.region}) for face in faces]
+        holds = [encloses(faces, np.array(point)) for point in points]
+        return [Piece(face, side, None, index, []) for index, face in enumerate(faces)], holds
     pieces, holds = [], [True] * len(points)
     if job := domain_job(problem):
         job["may_be_apart"] = may_be_apart
@@ -83,11 +82,8 @@ def _lone_file(problem: Problem) -> shapes.File | None:
 def volume_mesh(problem: Problem) -> shapes.File | None:
     """The user's own mesh, if that is the domain."""
     shape = _lone_file(problem)
-    return (
-        shape
-        if shape and format_of(shape.path, ("regions", *problem.regions, "shape", "path")) == "mesh"
-        else None
-    )
+    place = ("regions", *problem.regions, "shape", "path")
+    return shape if shape and format_of(shape.path, place) == "mesh" else None
 
 
 def curved_surfaces(problem: Problem) -> dict[Place, list[Face]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foam_agent.geometry.distances import pieces
+from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry, Surface
 from foam_agent.problem.boundaries import Rotation, Wall
 from foam_agent.problem.file import ProblemRefusedError
@@ -24,12 +24,29 @@ def velocities(problem: Problem, rotation: Rotation, points: Floats) -> Floats:
     return rotation.speed * np.cross(rotation_axis(problem, rotation), points - in_space(rotation.origin))
 
 
+def axis_fault(problem: Problem, rotation: Rotation, noun: str) -> str:
+    """Why a wall or a zone cannot turn so in a problem of these dimensions; empty if it can."""
+    axis = rotation_axis(problem, rotation)
+    if problem.dimensions == "2d" and abs(axis[2]) < 1:
+        return f"in 2D a {noun} can turn only about z."
+    if problem.dimensions == "axisymmetric" and (abs(axis[0]) < 1 or any(rotation.origin[1:])):
+        return f"in an axisymmetric problem a {noun} can turn only about the x axis."
+    return ""
+
+
+def moves_through(surface: Surface, motion: Floats) -> bool:
+    """Whether these velocities, one for each facet, would do more than slide the surface along itself."""
+    through = np.abs((motion * surface.area_vectors).sum(axis=1)).sum()
+    return bool(
+        through > _ALONG * np.linalg.norm(motion, axis=1) @ np.linalg.norm(surface.area_vectors, axis=1)
+    )
+
+
 def turning_walls(problem: Problem, geometry: Geometry) -> dict[str, str]:
     """Each such patch, with its zone."""
     turning: dict[str, str] = {}
-    for name, zone in problem.zones.items():
-        if isinstance(zone, Rotating):
-            turning |= dict.fromkeys(_Rotor(problem, geometry, name, zone.rotation).walls(), name)
+    for name, zone in problem.zones_of(Rotating).items():
+        turning |= dict.fromkeys(_Rotor(problem, geometry, name, zone.rotation).walls(), name)
     return turning
 
 
@@ -40,15 +57,10 @@ class _Rotor:
         self.inside = _shared(geometry.faces, self.around)
 
     def walls(self) -> list[str]:
-        axis, origin = rotation_axis(self.problem, self.rotation), in_space(self.rotation.origin)
         if not self.rotation.speed:
             raise self._refusal("its speed is zero.", "rotation")
-        if self.problem.dimensions == "2d" and abs(axis[2]) < 1:
-            raise self._refusal("in 2D a zone can turn only about z.", "rotation")
-        if self.problem.dimensions == "axisymmetric" and (abs(axis[0]) < 1 or any(origin[1:])):
-            raise self._refusal(
-                "in an axisymmetric problem a zone can turn only about the x axis.", "rotation"
-            )
+        if fault := axis_fault(self.problem, self.rotation, "zone"):
+            raise self._refusal(fault, "rotation")
         on_boundary = _shared(self.around, self.geometry.faces)
         if not self._is_round([face for face in self.around if face not in on_boundary]):
             raise self._refusal(
@@ -64,17 +76,10 @@ class _Rotor:
 
     def _turns(self, patch: str) -> bool:
         stated, own = self.problem.boundaries.get(patch, Wall(at=patch)), self.geometry.surface(patch).faces
-        inner, outer = (
-            [face for face in own if face in self.inside],
-            [face for face in own if face not in self.inside],
-        )
+        inner = [face for face in own if face in self.inside]
+        outer = [face for face in own if face not in self.inside]
         has_blades = not self._is_round(inner)
-        if (
-            not isinstance(stated, Wall)
-            or stated.slip
-            or stated.velocity
-            or not self._is_own(stated.rotation)
-        ):
+        if not isinstance(stated, Wall) or stated.slip or stated.velocity or self._differs(stated.rotation):
             if has_blades:
                 raise self._refusal(
                     f"'{patch}' is in it and is not round about its axis, so it must turn with it."
@@ -89,22 +94,17 @@ class _Rotor:
             )
         return True
 
-    def _is_own(self, rotation: Rotation | None) -> bool:
+    def _differs(self, rotation: Rotation | None) -> bool:
         points = self.geometry.whole.corners[:, 0]
         own, zone = (velocities(self.problem, each or self.rotation, points) for each in (rotation, None))
-        return bool(np.allclose(own, zone, rtol=1e-6, atol=1e-12))
+        return not np.allclose(own, zone, rtol=1e-6, atol=1e-12)
 
     def _is_round(self, faces: Sequence[Face]) -> bool:
         for face in faces:
             surface = Surface([face], "3d" if self.problem.dimensions == "3d" else "2d")
-            moving = velocities(self.problem, self.rotation, surface.corners.mean(axis=1))
             # A flat face's one facet may have its middle nearest to the axis, where nothing moves through it.
-            if face.form == "flat":
-                moving = velocities(self.problem, self.rotation, surface.corners[:, 0])
-            through = np.abs((moving * surface.area_vectors).sum(axis=1)).sum()
-            if through > _ALONG * np.linalg.norm(moving, axis=1) @ np.linalg.norm(
-                surface.area_vectors, axis=1
-            ):
+            points = surface.corners[:, 0] if face.form == "flat" else surface.corners.mean(axis=1)
+            if moves_through(surface, velocities(self.problem, self.rotation, points)):
                 return False
         return True
 
@@ -116,11 +116,11 @@ class _Rotor:
             ).max()
             for faces in (outer, self.around)
         ]
-        return bool(tips[0] < 0.9 * tips[1]) and len(pieces(own)) == 1
+        return bool(tips[0] < 0.9 * tips[1]) and len(connected_groups(own)) == 1
 
     def _is_casing(self, patch: str) -> bool:
         """Whether it is joined to the outside of the domain."""
-        groups = pieces([face for face in self.geometry.faces if face.patch != AXIS])
+        groups = connected_groups([face for face in self.geometry.faces if face.patch != AXIS])
         widest = max(
             groups, key=lambda group: np.ptp(np.vstack([face.points for face in group]), axis=0).sum()
         )

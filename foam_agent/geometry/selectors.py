@@ -52,16 +52,11 @@ def _picked(
 ) -> list[Piece]:
     if isinstance(selector, Near):
         return _nearest(selector, outer, problem.dimensions, place)
+    region, _, side = selector.rpartition(".") if isinstance(selector, str) else ("", "", "")
     if isinstance(selector, Within):
-        found, cause = (
-            [piece for piece in outer if place in piece.windows],
-            "no part of the boundary lies in this shape",
-        )
-    elif (side := selector.rpartition(".")[2]) in SIDES and selector.rpartition(".")[0] in (
-        "",
-        *problem.regions,
-    ):
-        region = selector.rpartition(".")[0]
+        found = [piece for piece in outer if place in piece.windows]
+        cause = "no part of the boundary lies in this shape"
+    elif side in SIDES and region in ("", *problem.regions):
         if is_open and (not region or problem.regions[region].shape.type == "open"):
             raise ProblemRefusedError(
                 f"an open domain has no side {side}. Its far field is `outside`", *place
@@ -71,11 +66,8 @@ def _picked(
             for piece in outer + inner
             if region in ("", piece.behind.region, piece.ahead and piece.ahead.region)
         ]
-        found = [
-            own[at]
-            for at in sides_of([piece.face for piece in own], problem.dimensions)[side]
-            if own[at] in outer
-        ]
+        on_side = sides_of([piece.face for piece in own], problem.dimensions)[side]
+        found = [own[at] for at in on_side if own[at] in outer]
         cause = f"no flat face of the boundary lies at {selector}"
         if side == "y_min" and problem.dimensions == "axisymmetric":
             cause += ". The axis needs no boundary"
@@ -106,7 +98,7 @@ def _nearest(selector: Near, outer: list[Piece], dimensions: Dimensions, place: 
     best = outer[int(distances.argmin())]
     whole = Surface([piece.face for piece in outer], dimensions)
     found = [piece for piece in outer if (piece.whole, piece.windows) == (best.whole, best.windows)]
-    for index in np.flatnonzero(distances <= distances.min() + 1e-9 * (whole.high - whole.low).max()):
+    for index in np.flatnonzero(distances <= distances.min() + 1e-9 * whole.size):
         if outer[index] not in found:
             raise ProblemRefusedError(
                 f"this point is as near to the face at {_where(best, dimensions)} as to the one at "

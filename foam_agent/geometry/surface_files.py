@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from foam_agent.geometry.mesh_files import as_word, read_bytes, refuse
+from foam_agent.geometry.rays import facet_normals
 from foam_agent.openfoam.arrays import Floats, Labels
 from foam_agent.openfoam.mesh import Box
 
@@ -41,7 +42,7 @@ class Triangulation:
         except (ValueError, IndexError):
             refuse(path, "it is cut short or damaged")
         corners = np.concatenate([own for _, own in solids] or [np.empty((0, 3, 3))])
-        if not len(corners) or not np.isfinite(corners).all() or not _any_area(corners):
+        if not len(corners) or not np.isfinite(corners).all() or not facet_normals(corners).any():
             refuse(path, "it holds no sound triangles")
         _refuse_too_many(path, len(corners))
         flat = corners.reshape(-1, 3)
@@ -62,8 +63,7 @@ class Triangulation:
 
     @property
     def areas(self) -> Floats:
-        first, second, third = self.points[self.triangles].transpose(1, 0, 2)
-        return np.cross(second - first, third - first) / 2
+        return facet_normals(self.points[self.triangles])
 
     def open_edges(self) -> Floats:
         """The midpoints of the edges at which the surface is not closed."""
@@ -91,10 +91,6 @@ class Triangulation:
         for name, own in self.parts.items():
             lines += [f"g {name}", *(f"f {a} {b} {c}" for a, b, c in (self.triangles[own] + 1).tolist())]
         return "\n".join([*lines, ""])
-
-
-def _any_area(corners: Floats) -> bool:
-    return bool(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any())
 
 
 def _refuse_too_many(path: Path, triangles: int) -> None:

@@ -6,17 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.geometry.distances import distance
-from foam_agent.geometry.distances import pieces as touching
+from foam_agent.geometry.distances import connected_groups, distance
 from foam_agent.geometry.faces import AXIS, FREE_SURFACE, TWIN, Face, Geometry, Surface
 from foam_agent.geometry.pieces import Piece, Side, files_of, pieces_of, volume_mesh
 from foam_agent.geometry.rotors import turning_walls
 from foam_agent.geometry.selectors import picks
-from foam_agent.problem.answers import faces_named
+from foam_agent.problem.answers import faces_named, points_named
 from foam_agent.problem.boundaries import OUTSIDE, Periodic
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
-from foam_agent.problem.parts import Place
+from foam_agent.problem.parts import Place, unused_name
 from foam_agent.problem.regions import Fill
 from foam_agent.problem.shapes import Open
 from foam_agent.problem.values import in_space
@@ -27,7 +26,12 @@ _MOST_NAMES = 30
 
 def survey(problem: Problem, folder: Path, settings: Settings, *, may_be_apart: bool = False) -> Geometry:
     """A domain that is in several separate parts is refused, unless it is only being looked at."""
-    points, fill = _answer_points(problem), _fill(problem, folder, settings)
+    points: dict[Place, tuple[float, ...]] = {
+        ("answers", name, key): point
+        for name, answer in problem.answers.items()
+        for key, point in points_named(answer).items()
+    }
+    fill = _fill(problem, folder, settings)
     problem = without_fills(problem)
     pieces, holds = pieces_of(problem, list(points.values()), folder, settings, may_be_apart=may_be_apart)
     _refuse_overlapping_zones(pieces)
@@ -88,7 +92,7 @@ def _with_islands_apart(
     if not rest or not chosen or volume_mesh(problem) or len(problem.regions) > 1:
         return patches
     unnamed = {id(piece.face) for piece in rest}
-    groups = touching([piece.face for piece in patches])
+    groups = connected_groups([piece.face for piece in patches])
     islands = {id(face) for group in groups if all(id(face) in unnamed for face in group) for face in group}
     if islands == unnamed:
         return patches
@@ -104,7 +108,7 @@ def without_fills(problem: Problem) -> Problem:
 
 
 def _fill(problem: Problem, folder: Path, settings: Settings) -> tuple[Face, ...]:
-    if not (names := problem.zones.keys() - without_fills(problem).zones.keys()):
+    if not (names := problem.zones_of(Fill).keys()):
         return ()
     pieces = pieces_of(problem, [], folder, settings, may_be_apart=True)[0]
     faces = _round(pieces, lambda side: bool(names & set(side.zones)))
@@ -113,21 +117,12 @@ def _fill(problem: Problem, folder: Path, settings: Settings) -> tuple[Face, ...
     )
 
 
-def _answer_points(problem: Problem) -> dict[Place, tuple[float, ...]]:
-    return {
-        ("answers", name, key.rstrip("_")): point
-        for name, answer in problem.answers.items()
-        for key in ("at", "from_", "to")
-        if isinstance(point := getattr(answer, key, None), tuple)
-    }
-
-
 def _is_at_hand(point: tuple[float, ...], geometry: Geometry, stand_in: Surface) -> bool:
     """Whether it is on a wall, as nearly as a person would type it, or far out in an open domain."""
     at = np.array(in_space(point))
     if geometry.far_field and ((at < stand_in.low) | (at > stand_in.high)).any():
         has_floor = geometry.ground or geometry.dimensions == "axisymmetric"
-        return not (has_floor and at[2 if geometry.dimensions == "3d" else 1] < 0)
+        return not (has_floor and at[geometry.up] < 0)
     sizes = stand_in.high - stand_in.low
     return bool(min(distance(face, at) for face in stand_in.faces) < 1e-4 * sizes[sizes > 0].min())
 
@@ -136,7 +131,7 @@ def _bounds(piece: Piece, stand_in: Surface) -> bool:
     """Whether it is a side of the box that stood in for all space. The ground and the axis are such sides."""
     points = np.array(piece.face.points)
     gaps = np.minimum(np.abs(points - stand_in.low).max(axis=0), np.abs(points - stand_in.high).max(axis=0))
-    flush = gaps < 1e-8 * (stand_in.high - stand_in.low).max()
+    flush = gaps < 1e-8 * stand_in.size
     return bool(flush[: 3 if stand_in.dimensions == "3d" else 2].any())
 
 
@@ -158,37 +153,26 @@ def _open_patches(problem: Problem, space: str | None) -> tuple[str | None, str 
         )
     side = "z_min" if problem.dimensions == "3d" else "y_min"
     below = {side, f"{space}.{side}"}
-    return (
-        far_field,
-        _boundary_at(problem, below) or _free("ground", [*problem.boundaries, *problem.shape_names]),
-        {OUTSIDE, *below},
+    ground = _boundary_at(problem, below) or unused_name(
+        "ground", [*problem.boundaries, *problem.shape_names]
     )
+    return far_field, ground, {OUTSIDE, *below}
 
 
 def _boundary_at(problem: Problem, selectors: set[str]) -> str | None:
-    names = [
-        name
-        for name, boundary in problem.boundaries.items()
-        if any(one in boundary.selectors for one in selectors)
-    ]
+    names = [name for name, boundary in problem.boundaries.items() if selectors & set(boundary.selectors)]
     if len(names) > 1:
         raise ProblemRefusedError(f"this face is picked by '{names[0]}' too", "boundaries", names[1], "at")
     return names[0] if names else None
-
-
-def _free(name: str, taken: Iterable[str | None]) -> str:
-    used = set(taken)
-    return next(one for one in (name, *(f"{name}_{n}" for n in range(2, len(used) + 3))) if one not in used)
 
 
 def _patches(
     problem: Problem, outer: list[Piece], chosen: dict[Piece, str], ground: str | None
 ) -> dict[Piece, str]:
     patches = dict(chosen)
-    for name, boundary in problem.boundaries.items():
-        if isinstance(boundary, Periodic):
-            twins = _twins([piece for piece in chosen if chosen[piece] == name], problem, name)
-            patches |= dict.fromkeys(twins, name + TWIN)
+    for name in problem.boundaries_of(Periodic):
+        twins = _twins([piece for piece in chosen if chosen[piece] == name], problem, name)
+        patches |= dict.fromkeys(twins, name + TWIN)
     asked = {name for answer in problem.answers.values() for name in faces_named(answer).values()}
     asked -= set(problem.boundaries)
     keeps_names = bool(volume_mesh(problem))
@@ -210,7 +194,7 @@ def _patches(
         # A patch may bear a name that an answer uses only if it is all that the name stands for.
         partial = [one for one in asked if [piece for piece in outer if one in piece.face.names] != group]
         patches |= dict.fromkeys(
-            group, _free(name, [*problem.boundaries, *patches.values(), ground, *partial])
+            group, unused_name(name, [*problem.boundaries, *patches.values(), ground, *partial])
         )
     return patches
 

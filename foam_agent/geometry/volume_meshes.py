@@ -71,14 +71,7 @@ def _convert(path: Path, case: Path, settings: Settings) -> None:
 
 
 def _face(mesh: PolyMesh, points: Floats, patch: Patch, shape: File) -> Face:
-    offsets, labels = mesh.faces
-    starts = offsets[patch.span]
-    counts = offsets[patch.span.start + 1 : patch.span.stop + 1] - starts
-    firsts = np.repeat(starts, counts - 2)
-    seconds = (
-        firsts + 1 + np.arange(len(firsts)) - np.repeat(np.cumsum(counts - 2) - (counts - 2), counts - 2)
-    )
-    used, rows = np.unique(labels[np.column_stack([firsts, seconds, seconds + 1])], return_inverse=True)
+    used, rows = np.unique(mesh.triangles(patch.span), return_inverse=True)
     is_flat = np.linalg.norm(unit(facet_normals(points[used][rows])).mean(axis=0)) > 1 - 1e-7
     return Face(
         patch="",

@@ -1,6 +1,5 @@
 """The installed programs, and what each says about itself."""
 
-import mmap
 import os
 import re
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from foam_agent.openfoam.installation import Installation
+from foam_agent.openfoam.installation import Installation, links_to_openfoam
 
 _MOST_AT_ONCE = 8
 
@@ -36,7 +35,8 @@ def installed_programs(installation: Installation) -> list[str]:
     known = installation.which("blockMesh")
     folders = [installation.variables.get(f"FOAM_{whose}APPBIN") for whose in ("", "SITE_", "USER_")]
     places = {Path(folder) for folder in (*folders, known and known.parent) if folder}
-    found = {path.name for place in places if place.is_dir() for path in place.iterdir() if _is_foam(path)}
+    paths = (path for place in places if place.is_dir() for path in place.iterdir())
+    found = {path.name for path in paths if os.access(path, os.R_OK | os.X_OK) and links_to_openfoam(path)}
     return sorted(name for name in found if installation.which(name))
 
 
@@ -46,13 +46,6 @@ def read_commands(installation: Installation) -> dict[str, Command]:
     with tempfile.TemporaryDirectory() as empty, ThreadPoolExecutor(workers) as pool:
         usages = pool.map(partial(_usage, installation, Path(empty)), names)
         return {name: Command(name=name, usage=usage) for name, usage in zip(names, usages, strict=True)}
-
-
-def _is_foam(path: Path) -> bool:
-    if not path.is_file() or not os.access(path, os.R_OK | os.X_OK) or not path.stat().st_size:
-        return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content[:2] != b"#!" and content.find(b"libOpenFOAM.") >= 0
 
 
 def _usage(installation: Installation, folder: Path, name: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
 from foam_agent.openfoam.dictionary import read_text
-from foam_agent.openfoam.expansion import Tree, as_text
+from foam_agent.openfoam.expansion import Tree, as_text, sections
 from foam_agent.openfoam.installation import Installation
 
 VELOCITY = r"U|U\.\w+|Urel|hU"
@@ -50,8 +50,8 @@ class Source:
     def _homes(self) -> dict[str, Case]:
         """Each file's case: this one, or the folder beside it from which its script copies the rest."""
         root = self.case.root
-        lenders = [root.parent / name for name in re.findall(r"\.\./(\w+)/", self.script)]
-        cases = [Case(folder, self.case.installation) for folder in lenders if folder.is_dir()]
+        others = [root.parent / name for name in re.findall(r"\.\./(\w+)/", self.script)]
+        cases = [Case(folder, self.case.installation) for folder in others if folder.is_dir()]
         return {file: case for case in (*cases, self.case) for file in case.files()}
 
     @property
@@ -95,12 +95,10 @@ class Source:
         """By field and then by patch, the entries of the boundary condition."""
         found: dict[str, dict[str, dict[str, str]]] = {}
         for file in self.named(rf"{VELOCITY}|T|p|p_rgh|D"):
-            patches = self.tree(file).get("boundaryField") if file.startswith("0/") else None
-            if isinstance(patches, dict):
+            if file.startswith("0/") and isinstance(patches := self.tree(file).get("boundaryField"), dict):
                 field = file.rpartition("/")[2].partition(".")[0]
-                found.setdefault("U" if "U" in field else field, {}).update(
-                    {name: flatten(inner) for name, inner in patches.items() if isinstance(inner, dict)}
-                )
+                flat = {name: flatten(inner) for name, inner in sections(patches).items()}
+                found.setdefault("U" if "U" in field else field, {}).update(flat)
         return found
 
     @cached_property

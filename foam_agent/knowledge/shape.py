@@ -10,13 +10,12 @@ import numpy as np
 
 from foam_agent.knowledge.corpus import Source
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.blocks import HEX_SIDES
 from foam_agent.openfoam.values import numbers
 
 _BLOCK = re.compile(r"hex\s*\(([\d\s]+)\)\s*\w*\s*\(\s*(\d+)\s+(\d+)\s+(\d+)\s*\)")
 _PATCH = re.compile(r"([\w.-]+)\s*\{([^{}]*)\}")
 _FACE = re.compile(r"\(\s*(\d+\s+\d+\s+\d+\s+\d+)\s*\)")
-# The corners of each face of a hexahedron, in the order that makes its normal point outwards.
-_HEX_FACES = ((0, 4, 7, 3), (1, 2, 6, 5), (0, 1, 5, 4), (3, 7, 6, 2), (0, 3, 2, 1), (4, 5, 6, 7))
 _PARALLEL = 0.99
 _GENTLE = 0.3
 
@@ -121,7 +120,7 @@ class Blocks:
         return ["obstacle"] if starts and stops and min(starts) < max(stops) else []
 
     def _outer_faces(self) -> list[tuple[int, ...]]:
-        faces = [tuple(corners[place] for place in face) for corners in self.corners for face in _HEX_FACES]
+        faces = [tuple(corners[place] for place in face) for corners in self.corners for face in HEX_SIDES]
         uses = Counter(map(frozenset, faces))
         return [face for face in faces if uses[frozenset(face)] == 1]
 

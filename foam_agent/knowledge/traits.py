@@ -5,6 +5,7 @@ import re
 
 from foam_agent.knowledge.corpus import VELOCITY, Source
 from foam_agent.knowledge.shape import Blocks
+from foam_agent.openfoam.materials import GAS_CONSTANT
 from foam_agent.openfoam.values import number, numbers
 
 CONSTRAINTS = ("empty", "wedge", "symmetry", "symmetryPlane", "cyclic", "cyclicAMI", "processor", "overset")
@@ -83,6 +84,8 @@ def traits_of(source: Source, blocks: Blocks) -> list[str]:
         for trait, files, key, value in _SHOWN_BY
         if any(re.search(value, found) for found in source.values(files, key))
     ]
+    # Where another tool cuts the blocks up, they are only its background.
+    is_background = re.search("snappy|subsetMesh|mirrorMesh|extrude|ToFoam|mergeMeshes", source.script)
     found = [
         _dimensions(source, blocks),
         "steady" if is_steady(source) else "transient",
@@ -91,12 +94,7 @@ def traits_of(source: Source, blocks: Blocks) -> list[str]:
         *_heat(source, shown),
         *_boundaries(source, blocks),
         *shown,
-        # Where another tool cuts the blocks up, they are only its background.
-        *(
-            []
-            if re.search("snappy|subsetMesh|mirrorMesh|extrude|ToFoam|mergeMeshes", source.script)
-            else blocks.traits()
-        ),
+        *([] if is_background else blocks.traits()),
     ]
     return [trait for trait in dict.fromkeys(found) if trait]
 
@@ -145,7 +143,7 @@ def _speed(source: Source) -> list[str]:
     """Supersonic, where a fixed velocity passes the speed of sound of a perfect gas."""
     mass, heat = (number(next(iter(source.values(_MATERIAL, key)), None)) for key in ("molWeight", "Cp"))
     temperature = number(source.entries("T").get("internalField"))
-    if not (mass and heat and temperature) or heat <= (constant := 8314.46 / mass):
+    if not (mass and heat and temperature) or heat <= (constant := GAS_CONSTANT / mass):
         return []
     sound = math.sqrt(heat / (heat - constant) * constant * temperature)
     given = [numbers(condition.get("value")) for condition in source.conditions.get("U", {}).values()]

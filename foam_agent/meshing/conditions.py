@@ -12,13 +12,13 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, header
-from foam_agent.openfoam.closures import COMPUTED, WALL_FUNCTIONS
+from foam_agent.openfoam.closures import C_MU, COMPUTED, WALL_FUNCTIONS
 from foam_agent.openfoam.dictionary import Dictionary, matching_key
-from foam_agent.openfoam.expansion import Tree, as_text
+from foam_agent.openfoam.expansion import Tree, as_text, section, sections
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.patches import words
-from foam_agent.openfoam.writing import uniform
+from foam_agent.openfoam.writing import AT_REST, uniform
 from foam_agent.problem.requirements import BoundaryValue, Requirement, Role
 
 _START = "$internalField"
@@ -46,13 +46,15 @@ class TutorialFields:
         fields = [Field.read(case, path) for path in paths]
         found = {field.name: field for field in fields if isinstance(field.tree.get("boundaryField"), dict)}
         examples: dict[Role, str] = {}
-        for key, condition in (_conditions(found["U"]) if "U" in found else {}).items():
-            if isinstance(condition, dict) and (role := _example_role(key, condition)):
+        for key, condition in sections(
+            section(found["U"].tree, "boundaryField") if "U" in found else {}
+        ).items():
+            if role := _example_role(key, condition):
                 examples.setdefault(role, key)
         return cls(found, examples)
 
     def written(self, name: str, patch: str, *, is_wall: bool = False) -> Tree | None:
-        conditions = _conditions(self.fields[name]) if name in self.fields else {}
+        conditions = section(self.fields[name].tree, "boundaryField") if name in self.fields else {}
         found = conditions.get(matching_key(conditions, patch) or ("wall" if is_wall else ""))
         return found if isinstance(found, dict) else None
 
@@ -83,11 +85,6 @@ class TutorialFields:
             return text
         mean = cells.mean(axis=0).tolist()
         return f"uniform {values.to_text(mean[0] if len(mean) == 1 else mean)}"
-
-
-def _conditions(field: Field) -> Tree:
-    found = field.tree["boundaryField"]
-    return found if isinstance(found, dict) else {}
 
 
 def _example_role(key: str, condition: Tree) -> Role | None:
@@ -143,9 +140,9 @@ class NewFields:
             return uniform((self._stream(next(iter(self._inlets), None)) * moving).tolist())
         energy = values.number(self.tutorial.start("k")) if "k" in self.tutorial.fields else None
         if name in ("epsilon", "omega") and energy and not self.kept:
-            # The usual estimate: eddies of 7% of the passage's width, and Cmu = 0.09.
-            omega = energy**0.5 / (0.09**0.25 * 0.07 * self.length)
-            return f"uniform {omega if name == 'omega' else 0.09 * energy * omega:.3g}"
+            # The usual estimate: eddies of 7% of the passage's width.
+            omega = energy**0.5 / (C_MU**0.25 * 0.07 * self.length)
+            return f"uniform {omega if name == 'omega' else C_MU * energy * omega:.3g}"
         return start
 
     def _stream(self, inlet: Patch | None) -> Floats:
@@ -188,7 +185,7 @@ class NewFields:
             if example and example["type"] != "fixedFluxPressure":
                 return example
             return {"type": "fixedValue", "value": self._start(name)}
-        backflow = "uniform (0 0 0)" if _is_velocity(name) else _START
+        backflow = AT_REST if _is_velocity(name) else _START
         if example and example["type"] == "zeroGradient":
             return example
         return {"type": "inletOutlet", "inletValue": backflow, "value": _START}
@@ -217,12 +214,8 @@ class NewFields:
         given = any(each.boundary.role == "far_field" for each in of_kind(BoundaryValue, self.requirements))
         along = patch.box is not None and abs(stream @ patch.normal) < 1e-3 * self.tutorial.speed
         # The normals of a top and a bottom in one patch cancel, though an inclined stream crosses both.
-        if (
-            inlets
-            and along
-            and not given
-            and (np.count_nonzero(stream) == 1 or np.any(np.round(patch.normal, 3)))
-        ):
+        is_crossed_twice = np.count_nonzero(stream) != 1 and not np.any(np.round(patch.normal, 3))
+        if inlets and along and not given and not is_crossed_twice:
             return {"type": "slip"} if _is_velocity(name) else _GRADIENT
         if _is_velocity(name):
             value = uniform(stream.tolist())

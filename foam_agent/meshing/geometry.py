@@ -31,6 +31,7 @@ OTHER_WALLS = "walls"
 _BODY_NAMES = {"circle": "cylinder", "cylinder": "cylinder", "sphere": "sphere"}
 # Room left all round a body in the open, and more for its wake, in body sizes. A 2D body blocks more.
 _OPEN_ROOM = {2: (12, 13), 3: (4, 5)}
+_STEPPED = ("backward_step", "forward_step", "ramp")
 _LENGTH_TO_HEIGHT = {"closed_box": 1, "ramp": 2, "forward_step": 3, "pipe": 20}
 
 
@@ -182,7 +183,7 @@ def _outline(domain: Domain | None, box: Box) -> Floats:
     floor = [(left, bottom), (right, bottom)]
     if domain and domain.shape == "polygon":
         return plane_points(domain.points, domain.quote)
-    if domain and domain.shape in ("backward_step", "forward_step", "ramp"):
+    if domain and domain.shape in _STEPPED:
         foot = left + (domain.position or box.size[0] / (3 if domain.shape == "ramp" else 5))
         rise = domain.size or box.size[1] / (2 if domain.shape == "backward_step" else 5)
         if domain.shape == "ramp":
@@ -259,11 +260,8 @@ def _solids(
             raise RefusedError(
                 f"'{body.quote}' lies outside the domain, {to_text(box.low)} to {to_text(box.high)} m."
             )
-        if (
-            solid.outline[:, 1].min() <= box.low[1]
-            and solid.outline[:, 1].max() >= box.high[1]
-            and not solid.length
-        ):
+        heights = solid.outline[:, 1]
+        if heights.min() <= box.low[1] and heights.max() >= box.high[1] and not solid.length:
             raise RefusedError(f"'{body.quote}' blocks the domain, which is {box.size[1]:g} m high.")
         solids.append(solid)
     return tuple(solids)
@@ -291,11 +289,7 @@ def _assumed(
             assumed.append(
                 f"the {solid.name} is {solid.width:g} m wide, at {to_text(solid.centre[:dimensions])}"
             )
-    if (
-        domain
-        and domain.shape in ("backward_step", "forward_step", "ramp")
-        and not (domain.size and domain.position)
-    ):
+    if domain and domain.shape in _STEPPED and not (domain.size and domain.position):
         assumed.append(
             f"the floor runs through {' '.join(map(to_text, _outline(domain, box)[:-2].tolist()))}"
         )

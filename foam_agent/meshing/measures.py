@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from foam_agent.geometry.rays import unit
 from foam_agent.meshing.solids import Solid, corners_of, find_body, is_within, outer_faces, plane_points
 from foam_agent.meshing.specification import definite_bodies, region_box
-from foam_agent.openfoam.arrays import Floats, Labels
+from foam_agent.openfoam.arrays import Labels
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import Box, PolyMesh
 from foam_agent.openfoam.patches import patches_for, roles
@@ -26,7 +27,7 @@ def domain_fault(domain: Domain, case: Case, mesh: PolyMesh, requirements: Seque
         return _pipe_fault(domain, mesh, faces)
     if domain.shape == "polygon":
         outline = Solid(form="polygon", corners=tuple(map(tuple, plane_points(domain.points, domain.quote))))
-        upright = faces[np.abs(_unit(mesh.face_areas[faces])[:, 2]) < 0.5]
+        upright = faces[np.abs(unit(mesh.face_areas[faces])[:, 2]) < 0.5]
         gap = np.abs(outline.distance(mesh.face_centres[upright])).max()
         return f"its boundary is up to {gap:.3g} m from the polygon" if gap > _CLOSE * outline.width else ""
     inner = faces[is_within(mesh.face_centres[faces], mesh.facts.box)]
@@ -53,10 +54,6 @@ def cell_sizes(refinement: Refinement, case: Case, mesh: PolyMesh) -> tuple[floa
     return float(np.median(chosen)), float(np.average(sizes, weights=mesh.cell_volumes))
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-
 def _without_bodies(mesh: PolyMesh, bodies: Sequence[Body]) -> Labels:
     faces = outer_faces(mesh)
     for solid in filter(None, (find_body(body, mesh) for body in bodies)):
@@ -64,8 +61,8 @@ def _without_bodies(mesh: PolyMesh, bodies: Sequence[Body]) -> Labels:
     return faces
 
 
-def _differs(what: str, wanted: float | None, found: float, unit: str = "m") -> str:
-    return f"{what} is {found:.4g} {unit}" if wanted and abs(found - wanted) > _CLOSE * wanted else ""
+def _differs(what: str, wanted: float | None, found: float, suffix: str = "m") -> str:
+    return f"{what} is {found:.4g} {suffix}" if wanted and abs(found - wanted) > _CLOSE * wanted else ""
 
 
 def _pipe_fault(domain: Domain, mesh: PolyMesh, faces: Labels) -> str:
@@ -74,7 +71,7 @@ def _pipe_fault(domain: Domain, mesh: PolyMesh, faces: Labels) -> str:
     if len(mesh.facts.solved_axes) < 3:
         return "the mesh is plane, not round"
     for axis in np.argsort(box.size)[::-1]:
-        wall = faces[np.abs(_unit(mesh.face_areas[faces])[:, axis]) < 0.5]
+        wall = faces[np.abs(unit(mesh.face_areas[faces])[:, axis]) < 0.5]
         centre = np.zeros(3) if is_wedge else (np.array(box.low) + box.high) / 2
         radii = np.linalg.norm(np.delete(mesh.face_centres[wall] - centre, axis, axis=1), axis=1)
         if len(radii) and np.ptp(np.quantile(radii, [0.05, 0.95])) < 0.03 * radii.max():
@@ -88,7 +85,7 @@ def _span(mesh: PolyMesh, faces: Labels) -> Box:
 
 def _step_fault(domain: Domain, mesh: PolyMesh, inner: Labels) -> str:
     facing = 1 if domain.shape == "forward_step" else -1
-    riser = inner[_unit(mesh.face_areas[inner])[:, 0] * facing > 0.99]
+    riser = inner[unit(mesh.face_areas[inner])[:, 0] * facing > 0.99]
     if not len(riser):
         return "it has no such step"
     span = _span(mesh, riser)
@@ -98,10 +95,10 @@ def _step_fault(domain: Domain, mesh: PolyMesh, inner: Labels) -> str:
 
 
 def _ramp_fault(domain: Domain, mesh: PolyMesh, inner: Labels) -> str:
-    sloping = inner[_unit(mesh.face_areas[inner])[:, 0] > 0.005]
+    sloping = inner[unit(mesh.face_areas[inner])[:, 0] > 0.005]
     if not len(sloping):
         return "it has no ramp"
-    angle = float(np.degrees(np.arcsin(np.median(_unit(mesh.face_areas[sloping])[:, 0]))))
+    angle = float(np.degrees(np.arcsin(np.median(unit(mesh.face_areas[sloping])[:, 0]))))
     return _differs("the ramp's angle", domain.size, angle, "degrees") or _differs(
         "the ramp's distance from the inlet",
         domain.position,

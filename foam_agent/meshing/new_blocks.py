@@ -14,7 +14,7 @@ from foam_agent.openfoam.values import to_text
 Corner = tuple[float, float]
 Point = tuple[float, float, float]
 
-WEDGE_ANGLE = 2.0
+_WEDGE_ANGLE = 2.0
 """In degrees. The flat wall of so thin a wedge is within 0.02% of the pipe's radius."""
 
 _CELLS_ACROSS = {"channel": 40, "pipe": 30}
@@ -73,7 +73,7 @@ def _quads(geometry: Geometry) -> list[list[Corner]]:
 def _point(geometry: Geometry, corner: Corner, end: int) -> Point:
     if geometry.shape != "pipe":
         return *corner, (geometry.box.low, geometry.box.high)[end][2]
-    half = np.radians(WEDGE_ANGLE / 2)
+    half = np.radians(_WEDGE_ANGLE / 2)
     return corner[0], corner[1] * np.cos(half), corner[1] * np.sin(half) * (2 * end - 1) + 0.0
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from foam_agent.checks.findings import Finding
 from foam_agent.errors import RefusedError
+from foam_agent.geometry.rays import unit
 from foam_agent.meshing.specification import (
     boundaries,
     of_kind,
@@ -17,7 +18,6 @@ from foam_agent.meshing.specification import (
     stated_dimensions,
     stated_stream,
 )
-from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import CONSTRAINTS, Patch, PolyMesh
 from foam_agent.openfoam.patches import patches_for, words
@@ -101,16 +101,11 @@ def role_by_name(name: str) -> Role | None:
     )
 
 
-def _normals(mesh: PolyMesh, patch: Patch) -> Floats:
-    areas = mesh.face_areas[patch.span]
-    return np.asarray(areas / np.linalg.norm(areas, axis=1, keepdims=True))
-
-
 def planes(mesh: PolyMesh, patches: list[Patch]) -> dict[str, str]:
     """A mesh of one layer has two faces of every cell on its front and back: empty if they are parallel."""
     large = [patch for patch in patches if patch.faces in (mesh.cell_count, 2 * mesh.cell_count)]
     for group in (*combinations(large, 1), *combinations(large, 2)):
-        normals = np.vstack([_normals(mesh, patch) for patch in group])
+        normals = np.vstack([unit(mesh.face_areas[patch.span]) for patch in group])
         if len(normals) != 2 * mesh.cell_count:
             continue
         alignment = np.abs(normals @ normals[0]).min()

@@ -12,7 +12,7 @@ from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.meshing.patch_roles import assign_roles
 from foam_agent.meshing.specification import of_kind, stated_stream
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, assumed, header
 from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
@@ -21,7 +21,7 @@ from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
 
-_SCHEMES, _SOLUTION, _TYPES = "system/fvSchemes", "system/fvSolution", "system/changeDictionaryDict"
+_TYPES = "system/changeDictionaryDict"
 _OLD_SYSTEM = re.compile(r"system/(?!(controlDict|fvSchemes|fvSolution|decomposeParDict|setFieldsDict)$).*")
 _OLD_CONSTANT = re.compile(
     r"constant/((triSurface|geometry|boundaryData|polyMesh\.orig)/.*|(MRF|porosity)Properties|dynamicMeshDict|fvOptions)"
@@ -114,35 +114,31 @@ def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Ch
     if angle > 5:
         correction = "limited corrected 0.5" if angle > 60 else "corrected"
         yield Edit(
-            file=_SCHEMES, entry="laplacianSchemes/default", value=f"Gauss linear {correction}", reason=reason
+            file=SCHEMES, entry="laplacianSchemes/default", value=f"Gauss linear {correction}", reason=reason
         )
-        yield Edit(file=_SCHEMES, entry="snGradSchemes/default", value=correction, reason=reason)
-    for algorithm in (name for name in _ALGORITHMS if case.get(_SOLUTION, name)):
+        yield Edit(file=SCHEMES, entry="snGradSchemes/default", value=correction, reason=reason)
+    for algorithm in (name for name in _ALGORITHMS if case.get(SOLUTION, name)):
         entry, needed = f"{algorithm}/nNonOrthogonalCorrectors", int(angle > 40) + int(angle > 70)
-        if needed > (case.number(_SOLUTION, entry) or 0):
-            yield Edit(file=_SOLUTION, entry=entry, value=str(needed), reason=reason)
-        if not is_open and not case.get(_SOLUTION, f"{algorithm}/pRefValue") and not case.has("0/T"):
+        if needed > (case.number(SOLUTION, entry) or 0):
+            yield Edit(file=SOLUTION, entry=entry, value=str(needed), reason=reason)
+        if not is_open and not case.get(SOLUTION, f"{algorithm}/pRefValue") and not case.has("0/T"):
             for key in ("pRefCell", "pRefValue"):
-                yield Edit(
-                    file=_SOLUTION,
-                    entry=f"{algorithm}/{key}",
-                    value="0",
-                    reason="No boundary fixes the pressure",
-                )
+                why = "No boundary fixes the pressure"
+                yield Edit(file=SOLUTION, entry=f"{algorithm}/{key}", value="0", reason=why)
 
 
 def _convergence(case: Case, *, axisymmetric: bool) -> Iterator[Change]:
     """A tutorial's loose limits suit its own flow, and would stop another before it has developed."""
-    if not (is_steady(case) and case.get(_SOLUTION, "SIMPLE")):
+    if not (is_steady(case) and case.get(SOLUTION, "SIMPLE")):
         return
     reason = "Converge a new flow fully"
-    for key in case.dictionary(_SOLUTION).keys("SIMPLE/residualControl"):
+    for key in case.dictionary(SOLUTION).keys("SIMPLE/residualControl"):
         entry = f"SIMPLE/residualControl/{key}"
         if axisymmetric and key in ("U", "p"):
             # With no swirl, that component's residual is rounding noise, so the pressure has to decide.
-            yield Edit(file=_SOLUTION, entry=entry, value="0.1" if key == "U" else "1e-5", reason=reason)
-        elif (case.number(_SOLUTION, entry) or 0) > _RESIDUAL:
-            yield Edit(file=_SOLUTION, entry=entry, value=values.to_text(_RESIDUAL), reason=reason)
+            yield Edit(file=SOLUTION, entry=entry, value="0.1" if key == "U" else "1e-5", reason=reason)
+        elif (case.number(SOLUTION, entry) or 0) > _RESIDUAL:
+            yield Edit(file=SOLUTION, entry=entry, value=values.to_text(_RESIDUAL), reason=reason)
     if (case.number(CONTROL_DICT, "endTime") or 0) < _ITERATIONS:
         yield Edit(file=CONTROL_DICT, entry="endTime", value=str(_ITERATIONS), reason=reason)
 

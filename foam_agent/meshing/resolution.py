@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from foam_agent.geometry.faces import Vector
+from foam_agent.geometry.faces import TWIN, Vector
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Step
@@ -45,6 +45,24 @@ class Resolution(BaseModel, frozen=True):
     def far_distance(self) -> float:
         """From the bodies to the edge of an open domain, in their sizes. Slow flow feels it further off."""
         return min(max(100, 400 / self.reynolds), 2000)
+
+    @property
+    def kept_wall_cell(self) -> float:
+        """The height that the cells on walls keep on every level. Zero if they are refined too."""
+        return self.wall_cell if self.keeps_wall_cell else 0
+
+    @property
+    def depth(self) -> float:
+        """Of a 2D mesh's one layer."""
+        return 10.0 ** math.floor(math.log10(self.length))
+
+    def type_entries(self, dimensions: Dimensions) -> dict[str, str]:
+        """What follows `type` for each patch of the mesh."""
+        types: dict[str, str] = dict(self.patch_types)
+        for name in (name for name, kind in self.patch_types.items() if kind == "cyclic"):
+            twin = name + TWIN if name + TWIN in types else name.removesuffix(TWIN)
+            types[name] = f"cyclic; neighbourPatch {twin}"
+        return types | dict.fromkeys((FRONT, BACK), "empty" if dimensions == "2d" else "wedge")
 
 
 class MeshRecipe(BaseModel, frozen=True):

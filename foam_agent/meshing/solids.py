@@ -125,8 +125,7 @@ def is_within(points: Floats, box: Box) -> "np.typing.NDArray[np.bool_]":
 def outer_faces(mesh: PolyMesh) -> Labels:
     """The boundary faces that bound the flow, which the planes of a 2D or wedge mesh do not."""
     patches = [patch for patch in mesh.facts.patches if patch.type not in ("empty", "wedge")]
-    ranges = (np.arange(each.first_face, each.first_face + each.faces) for each in patches)
-    return np.concatenate([np.empty(0, np.int64), *ranges])
+    return np.concatenate([np.empty(0, np.int64), *(np.r_[patch.span] for patch in patches)])
 
 
 def corners_of(mesh: PolyMesh, face: int) -> Floats:

@@ -23,6 +23,8 @@ _EDGES = (
     ((0, 3), (1, 2), (5, 6), (4, 7)),
     ((0, 4), (1, 5), (2, 6), (3, 7)),
 )
+# The corners of each side of a hex, so ordered that its normal points outward.
+HEX_SIDES = ((0, 4, 7, 3), (1, 2, 6, 5), (0, 1, 5, 4), (3, 7, 6, 2), (0, 3, 2, 1), (4, 5, 6, 7))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from foam_agent.openfoam.expansion import Tree, as_text, expand, lookup
 from foam_agent.openfoam.installation import Installation
 
 CONTROL_DICT = "system/controlDict"
+SCHEMES, SOLUTION = "system/fvSchemes", "system/fvSolution"
 
 _MODULE_RUNNERS = {"solver": "foamRun", "regionSolvers": "foamMultiRun"}
 _GENERATED = {"polyMesh", "polyMesh.orig", "faMesh", "extendedFeatureEdgeMesh"}

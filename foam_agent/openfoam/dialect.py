@@ -6,7 +6,8 @@ from pathlib import Path
 
 from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
 from foam_agent.openfoam.dictionary import read_text
-from foam_agent.openfoam.expansion import Tree, lookup
+from foam_agent.openfoam.expansion import Tree, section, sections
+from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.installation import Fork, Installation
 from foam_agent.openfoam.syntax import without_comments
 
@@ -72,14 +73,15 @@ def foreign_dialect(case: Case) -> Dialect | None:
 
 def thermo_file(case: Case, region: str = "") -> str:
     """Where the thermophysical model is, if the case has one."""
-    file = _constant(region, "physicalProperties")
-    return file if case.get(file, "thermoType") else _constant(region, "thermophysicalProperties")
+    file = in_region("constant", region, "physicalProperties")
+    return file if case.get(file, "thermoType") else in_region("constant", region, "thermophysicalProperties")
 
 
 def transport_file(case: Case, region: str = "") -> str:
     """Where an incompressible case has its viscosity or, with two phases, their names and surface tension."""
     usual, single, phases = (
-        _constant(region, name) for name in ("transportProperties", "physicalProperties", "phaseProperties")
+        in_region("constant", region, name)
+        for name in ("transportProperties", "physicalProperties", "phaseProperties")
     )
     if case.has(usual):
         return usual
@@ -102,20 +104,16 @@ def functions_path(case: Case) -> str:
 
 def function_entries(case: Case) -> dict[str, Tree]:
     """The function objects that are written out, as against included by `#includeFunc`."""
-    listed = lookup(case.tree(functions_file(case)), functions_path(case))
-    entries = listed.items() if isinstance(listed, dict) else ()
-    return {name: inner for name, inner in entries if isinstance(inner, dict) and name != "FoamFile"}
+    listed = sections(section(case.tree(functions_file(case)), functions_path(case)))
+    return {name: inner for name, inner in listed.items() if name != "FoamFile"}
 
 
 def named_patch(entries: Tree) -> str | None:
     """The key under which a function object names its one patch."""
     if "patch" in entries and entries.get("select", "patch") == "patch":
         return "patch"
-    return (
-        "name"
-        if "patch" in (entries.get("regionType"), entries.get("select")) and "name" in entries
-        else None
-    )
+    is_on_patch = "patch" in (entries.get("regionType"), entries.get("select"))
+    return "name" if is_on_patch and "name" in entries else None
 
 
 def _modular_evidence(control: str, script: str) -> str:
@@ -123,10 +121,6 @@ def _modular_evidence(control: str, script: str) -> str:
     if program := _RUNS_MODULE.search("".join(named[-1:]) or script):
         return f"it runs {program[1]}"
     return f"its {CONTROL_DICT} names a solver module" if not named and _MODULE.search(control) else ""
-
-
-def _constant(region: str, name: str) -> str:
-    return f"constant/{region}/{name}" if region else f"constant/{name}"
 
 
 def _text(path: Path) -> str:

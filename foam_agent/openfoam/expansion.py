@@ -44,6 +44,16 @@ def lookup(tree: Tree, path: str) -> "str | Tree | None":
     return found
 
 
+def section(tree: Tree, path: str) -> Tree:
+    """The sub-dictionary at the path; empty if there is none."""
+    found = lookup(tree, path)
+    return found if isinstance(found, dict) else {}
+
+
+def sections(tree: Tree) -> dict[str, Tree]:
+    return {key: inner for key, inner in tree.items() if isinstance(inner, dict)}
+
+
 def as_text(value: "str | Tree") -> str:
     """A value or sub-dictionary in the form that `Dictionary.set` takes."""
     if isinstance(value, str):

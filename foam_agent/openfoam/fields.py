@@ -10,7 +10,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import ArrayFile, Floats
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.dictionary import Dictionary, matching_key
-from foam_agent.openfoam.expansion import Tree, expand
+from foam_agent.openfoam.expansion import Tree, expand, section
 from foam_agent.openfoam.mesh import Patch
 
 _NONUNIFORM = re.compile(rb"nonuniform\s+List<(scalar|vector|sphericalTensor|symmTensor|tensor)>")
@@ -25,6 +25,11 @@ def condition_key(conditions: Tree, patch: Patch) -> str | None:
         return patch.name
     groups = [key for key in conditions if key in (*patch.groups, patch.type) and key != "patch"]
     return groups[-1] if groups else matching_key(conditions, patch.name)
+
+
+def condition_on(conditions: Tree, patch: Patch) -> Tree:
+    found = conditions.get(condition_key(conditions, patch) or "")
+    return found if isinstance(found, dict) else {}
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,7 @@ class Field:
         return self.array(self.tree.get("internalField"))
 
     def condition(self, patch: Patch) -> Tree:
-        conditions = self.tree.get("boundaryField")
-        if not isinstance(conditions, dict):
-            return {}
-        found = conditions.get(condition_key(conditions, patch) or "")
-        return found if isinstance(found, dict) else {}
+        return condition_on(section(self.tree, "boundaryField"), patch)
 
     def array(self, value: "str | Tree | None") -> Floats | None:
         """A row of components for each cell or face; a single row if the value is uniform."""

@@ -69,11 +69,8 @@ class PolyMesh:
     @classmethod
     def of(cls, case: Case, region: str = "") -> "PolyMesh | None":
         folder = case.root / "constant" / region / "polyMesh"
-        return (
-            cls(folder)
-            if all(existing(folder / name) for name in ("points", "faces", "owner", "boundary"))
-            else None
-        )
+        is_built = all(existing(folder / name) for name in ("points", "faces", "owner", "boundary"))
+        return cls(folder) if is_built else None
 
     @cached_property
     def points(self) -> Floats:
@@ -123,6 +120,14 @@ class PolyMesh:
         offsets, labels = self.faces
         bounds = offsets[faces.start : faces.stop + 1]
         return self.points[labels[bounds[0] : bounds[-1]]], bounds - bounds[0]
+
+    def triangles(self, faces: slice) -> Labels:
+        """The labels of the points of those faces, each face as a fan from its first corner."""
+        offsets, labels = self.faces
+        bounds = offsets[faces.start : faces.stop + 1]
+        inner = np.setdiff1d(np.arange(bounds[0], bounds[-1]), [bounds[:-1], bounds[1:] - 1])
+        firsts = np.repeat(bounds[:-1], np.diff(bounds) - 2)
+        return np.asarray(labels[np.column_stack([firsts, inner, inner + 1])])
 
     def sum_over_cells(self, per_face: Floats, *, signed: bool = False) -> Floats:
         """Each cell's sum over its faces. `signed` counts a face against its neighbour, as for a flux."""
@@ -177,6 +182,13 @@ class PolyMesh:
         raise DamagedFileError(f"the mesh in {self.folder} has no '{name}' file")
 
 
+def next_corners(offsets: Labels) -> Labels:
+    """For each corner in a list of faces, the position of the next one round its face."""
+    following = np.arange(1, offsets[-1] + 1)
+    following[offsets[1:] - 1] = offsets[:-1]
+    return following
+
+
 def _centres(corners: Floats, offsets: Labels) -> Floats:
     centres: Floats = np.add.reduceat(corners, offsets[:-1]) / np.diff(offsets)[:, None]
     return centres
@@ -184,6 +196,4 @@ def _centres(corners: Floats, offsets: Labels) -> Floats:
 
 def _areas(corners: Floats, offsets: Labels) -> Floats:
     spokes = corners - np.repeat(_centres(corners, offsets), np.diff(offsets), axis=0)
-    following = np.arange(1, len(corners) + 1)
-    following[offsets[1:] - 1] = offsets[:-1]
-    return np.add.reduceat(np.cross(spokes, spokes[following]), offsets[:-1]) / 2
+    return np.add.reduceat(np.cross(spokes, spokes[next_corners(offsets)]), offsets[:-1]) / 2

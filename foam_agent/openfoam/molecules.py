@@ -4,7 +4,7 @@ import math
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.expansion import as_text
+from foam_agent.openfoam.expansion import as_text, section
 
 MOLECULES = "constant/dsmcProperties"
 MOLECULAR_START = "system/dsmcInitialiseDict"
@@ -15,8 +15,7 @@ _BOLTZMANN = 1.380649e-23
 
 def number_densities(case: Case) -> dict[str, float]:
     """Of each species at the start; none in a continuum."""
-    listed = case.tree(MOLECULAR_START).get("numberDensities")
-    species = listed if isinstance(listed, dict) else {}
+    species = section(case.tree(MOLECULAR_START), "numberDensities")
     return {name: values.number(as_text(value)) or 0 for name, value in species.items()}
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
 
-_TURBULENCE_FILES = ("turbulenceProperties", "momentumTransport")
 _TRACES = {
     "turbulence": rb"urbulenceModel|omentumTransport",
     "viscosity models": rb"ransportModel|iscosityModel",
@@ -45,9 +45,8 @@ def _contains(program: Path, pattern: bytes) -> bool:
 def turbulence_files(case: Case, region: str = "") -> list[str]:
     """The mixture's file, or else each phase's."""
     folder = case.root / "constant" / region
-    names = sorted(
-        path.name.removesuffix(".gz") for stem in _TURBULENCE_FILES for path in folder.glob(f"{stem}*")
-    )
+    stems = [file.removeprefix("constant/") for file in TURBULENCE_FILES]
+    names = sorted(path.name.removesuffix(".gz") for stem in stems for path in folder.glob(f"{stem}*"))
     files = [in_region("constant", region, name) for name in names]
     return [file for file in files if case.get(file, "simulationType") not in (None, "twoPhaseTransport")]
 
@@ -55,9 +54,8 @@ def turbulence_files(case: Case, region: str = "") -> list[str]:
 def turbulence(case: Case, region: str = "") -> Turbulence:
     """Of several phases, the first that is turbulent."""
     if not solver_has(case, "turbulence"):
-        return Turbulence(
-            "laminar", "laminar", f"{CONTROL_DICT}: application", f"{case.solver} has no turbulence"
-        )
+        remark = f"{case.solver} has no turbulence"
+        return Turbulence("laminar", "laminar", f"{CONTROL_DICT}: application", remark)
     found = [_selected(case, file) for file in turbulence_files(case, region)]
     return min(
         found, key=lambda each: each.family == "laminar", default=Turbulence("laminar", "laminar", "constant")

@@ -42,7 +42,7 @@ def plan_own_case(source: Case) -> Plan:
     if (ours := Script.of(source)) is not None:
         translation = Translation(source, steps=[*ours.mesh, *ours.initialise])
         return Plan(translation, list(ours.solve), list(ours.post), restores_fields=True)
-    if (script := _own_script(source)) is None:
+    if (script := existing(source.root / "Allrun")) is None:
         return _inferred(source, "It has no Allrun, so its steps follow from its dictionaries.")
     calls = _named(record_calls(script, source.installation), source)
     solving = _solver_positions(calls, source)
@@ -91,13 +91,9 @@ def plan_tutorial(source: Case) -> Plan:
     return Plan(translation, solve or _default_solve(source), [], restores, obstacle, notes)
 
 
-def _own_script(source: Case) -> Path | None:
-    return existing(source.root / "Allrun")
-
-
 def _tutorial_calls(source: Case, parts: tuple[Path, ...]) -> list[Call]:
     """The parent's script is the one that counts where the case has none, or builds on its neighbours."""
-    own = _own_script(source) or existing(source.root / "Allrun-parallel")
+    own = existing(source.root / "Allrun") or existing(source.root / "Allrun-parallel")
     parent = existing(source.root.parent / "Allrun")
     if parent and (parts or not own):
         calls = record_calls(parent, source.installation)
@@ -187,11 +183,8 @@ def _refuse_late_tests(calls: list[Call], before: Translation) -> None:
     begun = False
     for call in calls:
         begun |= call.name in programs
-        if (
-            begun
-            and call.name == "test"
-            and not any(step.application == call.within for step in before.steps)
-        ):
+        is_within_a_step = any(step.application == call.within for step in before.steps)
+        if begun and call.name == "test" and not is_within_a_step:
             raise NotPlainError(call)
 
 
@@ -220,7 +213,7 @@ def _inferred(source: Case, note: str, obstacle: str = "") -> Plan:
 
 def _verbatim(source: Case, calls: list[Call], cause: Call) -> Plan:
     command = " ".join(word for word in cause.words[:3] if word != UNKNOWN and "/" not in word[:1])
-    if _own_script(source) is None or any(_leaves(call, source) for call in calls):
+    if existing(source.root / "Allrun") is None or any(_leaves(call, source) for call in calls):
         return _inferred(source, "", f"its script works on files outside the case (at `{command}`)")
     reason = f"its script is more than a list of applications (at `{command}`)"
     solve = [Step(application=f"./{ORIGINAL}")]

@@ -83,16 +83,14 @@ def scales(case: Case, mesh: MeshFacts, region: str = "") -> Scales:
     fluid = max(fluids, key=lambda material: _property(material, "rho", state) or 0, default=None)
     size = max(mesh.box.size[axis] for axis in mesh.solved_axes or (0,))
     gamma, gas_constant = _property(fluid, "gamma", state), _property(fluid, "R", state)
-    squared_sound_speed = (gamma or 0) * (gas_constant or 0) * (state.temperature or 0)
+    squared = (gamma or 0) * (gas_constant or 0) * (state.temperature or 0)
     found = Scales(
         length=min(mesh.box.size[axis] for axis in mesh.solved_axes or (0,)),
         length_basis="the domain's smallest size",
         domain_length=size,
         viscosity=_property(fluid, "nu", state),
         density=_property(fluid, "rho", state),
-        sound_speed=math.sqrt(squared_sound_speed)
-        if squared_sound_speed > 0
-        else molecular_sound_speed(case, state.temperature),
+        sound_speed=math.sqrt(squared) if squared > 0 else molecular_sound_speed(case, state.temperature),
         prandtl=_property(fluid, "Pr", state),
         state=state,
     )

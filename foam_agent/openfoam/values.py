@@ -59,6 +59,10 @@ def is_on(text: str | None) -> bool:
     return text in _TRUE or bool(number(text))
 
 
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def to_text(value: str | float | Sequence[float]) -> str:
     """OpenFOAM's spelling of a word, scalar or vector. Twelve digits hide the noise of unit conversion."""
     if isinstance(value, str):

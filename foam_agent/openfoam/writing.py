@@ -8,6 +8,7 @@ from foam_agent.openfoam.values import to_text
 
 Value = str | float | Sequence[float] | Mapping[str, "Value"]
 Entries = dict[str, Value]
+AT_REST = "uniform (0 0 0)"
 
 
 def new_file(file: str, entries: Mapping[str, Value], reason: str, foam_class: str = "dictionary") -> NewFile:

@@ -154,3 +154,8 @@ def faces_named(answer: AnyAnswer) -> dict[str, str]:
     """The boundaries and named faces that an answer refers to, by key."""
     found = {key: getattr(answer, key, None) for key in ("boundary", "through", "from_", "to")}
     return {key.removesuffix("_"): name for key, name in found.items() if isinstance(name, str)}
+
+
+def points_named(answer: AnyAnswer) -> dict[str, tuple[float, ...]]:
+    found = {key: getattr(answer, key, None) for key in ("at", "from_", "to")}
+    return {key.removesuffix("_"): point for key, point in found.items() if isinstance(point, tuple)}

@@ -91,6 +91,11 @@ class Inlet(Located):
             )
         return self
 
+    @property
+    def stated_pressure(self) -> values.StatedPressure | None:
+        """Static or total, since an inlet has at most one of them."""
+        return self.pressure or self.total_pressure
+
 
 class Outlet(Located):
     type: Literal["outlet"] = "outlet"

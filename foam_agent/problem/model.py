@@ -1,7 +1,8 @@
 """The Problem: what an engineer wants solved, in an engineer's terms. It names no solver and no scheme."""
 
+import math
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -15,9 +16,9 @@ from pydantic import (
 
 from foam_agent.problem import shapes, values
 from foam_agent.problem.answers import Answer, Centroid, Statistic, faces_named
-from foam_agent.problem.boundaries import OUTSIDE, SIDES, Boundary, Rotation
+from foam_agent.problem.boundaries import OUTSIDE, SIDES, Boundary, FreeStream, Rotation
 from foam_agent.problem.parts import MistakeError, Name, Part, Place, keyword, nearest
-from foam_agent.problem.regions import Region, Zone
+from foam_agent.problem.regions import Fill, Region, Zone
 from foam_agent.problem.sources import Sources
 
 FORMAT_VERSION = 1
@@ -36,6 +37,7 @@ _SOLID = (
     shapes.File,
     shapes.Open,
 )
+_Kind = TypeVar("_Kind")
 _POINT_KEYS = ("from_", "to", "centre", "near", "at", "points")
 
 
@@ -64,6 +66,14 @@ class Physics(Part):
     """`laminar`, `turbulent`, or a model's name such as kOmegaSST."""
     radiation: bool | None = None
     """`false` says that it is to be left out. The compiler solves none."""
+
+    @property
+    def end_time(self) -> float | None:
+        return self.time.end if isinstance(self.time, Unsteady) else None
+
+    @property
+    def gravity_size(self) -> float:
+        return math.hypot(*self.gravity or ())
 
 
 class MeshOptions(Part):
@@ -147,6 +157,16 @@ class Problem(Part):
                 names += [f"{shape.name}{end}" for end in ("", *ends) if shape.name]
         return names
 
+    @property
+    def has_wind(self) -> bool:
+        return any(stream.wind for stream in self.boundaries_of(FreeStream).values())
+
+    def boundaries_of(self, *kinds: type[_Kind]) -> dict[str, _Kind]:
+        return {name: one for name, one in self.boundaries.items() if isinstance(one, kinds)}
+
+    def zones_of(self, kind: type[_Kind]) -> dict[str, _Kind]:
+        return {name: zone for name, zone in self.zones.items() if isinstance(zone, kind)}
+
     def with_physics(self, **changes: object) -> Self:
         return self.model_copy(update={"physics": self.physics.model_copy(update=changes)})
 
@@ -189,8 +209,7 @@ class Problem(Part):
                     raise _unknown(face, "boundary or shape", faces, "answers", name, key)
             if isinstance(answer, Statistic) and answer.region not in (None, *self.regions):
                 raise _unknown(answer.region, "region", list(self.regions), "answers", name, "region")
-            fills = [key for key, zone in self.zones.items() if zone.type == "fill"]
-            if isinstance(answer, Centroid) and answer.zone not in fills:
+            if isinstance(answer, Centroid) and answer.zone not in (fills := list(self.zones_of(Fill))):
                 raise _unknown(answer.zone, "zone of type fill", fills, "answers", name, "zone")
 
 

@@ -1,7 +1,8 @@
 """What all parts of a problem share: they are frozen, take no unknown key, and say where a mistake is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import chain, count
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -38,6 +39,11 @@ def keyword(text: object) -> object:
         return text
     word = re.sub(r"[\s-]+", "_", text.strip().lower())
     return _SPELLINGS.get(word, word)
+
+
+def unused_name(name: str, taken: Container[str | None]) -> str:
+    """`walls`, or else `walls_2`, `walls_3` and so on."""
+    return next(one for one in chain([name], (f"{name}_{n}" for n in count(2))) if one not in taken)
 
 
 def _with_plain_type(given: Any) -> Any:

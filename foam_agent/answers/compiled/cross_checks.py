@@ -16,7 +16,7 @@ def cross_check(answer: AnyAnswer, setup: Setup) -> str:
     """Empty where no correlation fits."""
     regime = setup.regime
     if regime.regions:
-        fluids = [part for part in setup.parts.values() if part.heat.material.is_fluid]
+        fluids = [part for part in setup.parts.values() if part.is_fluid]
         return cross_check(answer, fluids[0]) if len(fluids) == 1 else ""
     if not regime.fluid.kinematic_viscosity or setup.problem.zones or setup.problem.physics.gravity:
         return ""
@@ -60,18 +60,15 @@ def _tube_heat(setup: Setup) -> str:
     if wall.temperature:
         number = laminar_entry_thermal_Hausen(regime.reynolds, prandtl, length, diameter)
         return f"Hausen gives {number:.4g} where the velocity is developed at the entry"
-    return (
-        f"a uniform flux gives {laminar_Q_const():.4g} far from the entry"
-        if wall.heat or wall.heat_flux
-        else ""
-    )
+    has_flux = wall.heat or wall.heat_flux
+    return f"a uniform flux gives {laminar_Q_const():.4g} far from the entry" if has_flux else ""
 
 
 def _pipe_friction(answer: PressureDrop, setup: Setup) -> str:
     ends = [setup.boundaries.get(end) if isinstance(end, str) else None for end in (answer.from_, answer.to)]
     if not (pipe := straight_pipe(setup)) or not (isinstance(ends[0], Inlet) and isinstance(ends[1], Outlet)):
         return ""
-    if ends[0].pressure or ends[0].total_pressure:
+    if ends[0].stated_pressure:
         return ""
     regime, (diameter, length) = setup.regime, pipe
     roughness = getattr(setup.boundaries[setup.walls[0]], "roughness", None) or 0.0
@@ -89,12 +86,8 @@ def _body_drag(answer: Coefficient, setup: Setup) -> str:
     body = geometry.surface(*geometry.patches_named(answer.boundary))
     is_alone = len(body.faces) == sum(face.patch != AXIS for face in geometry.faces) and not geometry.ground
     is_ball = geometry.dimensions != "2d" and all(face.form in ("circle", "sphere") for face in body.faces)
-    if (
-        geometry.far_field
-        and is_alone
-        and is_ball
-        and math.isclose(body.area, math.pi * regime.drive.length**2, rel_tol=0.005)
-    ):
+    whole_area = math.pi * regime.drive.length**2
+    if geometry.far_field and is_alone and is_ball and math.isclose(body.area, whole_area, rel_tol=0.005):
         return f"the standard drag curve of a sphere gives {drag_sphere(regime.reynolds):.4g}"
     if geometry.dimensions == "2d" and regime.drive.kind == "slender_body" and body.is_flat:
         if regime.turbulence:

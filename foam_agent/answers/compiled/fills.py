@@ -6,7 +6,6 @@ import numpy as np
 
 from foam_agent.answers.compiled import samples
 from foam_agent.answers.compiled.meter import (
-    History,
     MeshedProblem,
     Meter,
     function,
@@ -16,6 +15,7 @@ from foam_agent.answers.compiled.meter import (
 from foam_agent.build.compiler.free_surface.caveats import capillary_share
 from foam_agent.build.compiler.free_surface.state import FRACTION
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.problem.answers import Centroid, Flow
 from foam_agent.problem.file import ProblemRefusedError
@@ -30,15 +30,11 @@ _CURVATURE = 0.04
 
 def centroid(name: str, answer: Centroid, on: MeshedProblem) -> Meter:
     problem = on.setup.problem
-    if [key for key, zone in problem.zones.items() if isinstance(zone, Fill)] != [answer.zone]:
+    if list(problem.zones_of(Fill)) != [answer.zone]:
         raise ProblemRefusedError("a centroid is that of the problem's one fill.", "answers", name, "zone")
     way = np.array(unit_vector(answer.along))
     # Round the full circle, all but the axial part cancels.
     solved = way * {"2d": (1, 1, 0), "axisymmetric": (1, 0, 0), "3d": (1, 1, 1)}[problem.dimensions]
-
-    def history() -> History:
-        table = on.table(name)
-        return table.times, table.values @ solved
 
     position = {
         "field": _POSITION,
@@ -53,7 +49,7 @@ def centroid(name: str, answer: Centroid, on: MeshedProblem) -> Meter:
             _POSITION: function("exprField", position),
             name: over_cells("weightedVolAverage", _POSITION) | {"weightField": FRACTION},
         },
-        history=history,
+        history=on.history(name, lambda rows: rows @ solved),
         size=lambda: on.setup.regime.drive.length,
         offset=None,
         is_at_end=True,
@@ -80,19 +76,18 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     is_inlet = all(on.setup.boundaries[patch].type == "inlet" for patch in patches)
     of_liquid = heavy > _LIQUID_OVER_GAS * light and not is_inlet
 
-    def history() -> History:
-        table = on.table(name)
-        volume, mass = table.values.T * (-1 if is_inlet else 1) / on.share
+    def rate(rows: Floats) -> Floats:
+        volume, mass = rows.T * (-1 if is_inlet else 1) / on.share
         if of_liquid:
             volume = (mass - light * volume) / (heavy - light)
             mass = heavy * volume
-        return table.times, mass if answer.type == "mass_flow_rate" else volume
+        return np.asarray(mass if answer.type == "mass_flow_rate" else volume)
 
     note = f"{'of the liquid alone' if of_liquid else 'of both fluids'}; {meter.note}"
     return replace(
         meter,
         functions={name: over_patches(patches, "sum", "phi rhoPhi")},
-        history=history,
+        history=on.history(name, rate),
         note=note,
         found=str,
     )

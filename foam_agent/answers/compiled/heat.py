@@ -1,8 +1,8 @@
 """Answers about heat: temperatures in any region, the heat through a boundary, and its Nusselt number."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from foam_agent.answers.compiled import samples
 from foam_agent.answers.compiled.meter import (
     CROSSED,
     NEAR_ZERO,
-    History,
     MeshedProblem,
     Meter,
+    combined,
     extremes,
     function,
     over_cells,
@@ -32,40 +32,14 @@ from foam_agent.problem.values import in_space
 WALL_FLUX = "wallHeatFlux"
 
 
-@dataclass(frozen=True)
-class Gauge:
-    """A history with the function objects behind it."""
-
-    functions: dict[str, Entries]
-    history: Callable[[], History]
-
-    def last(self) -> float:
-        return float(self.history()[1][-1])
-
-
 def is_about_heat(answer: AnyAnswer) -> bool:
     return isinstance(answer, HeatAnswer) or getattr(answer, "field", "") == "temperature"
 
 
-def gauge(name: str, entries: Entries, on: MeshedProblem, column: int = 0) -> Gauge:
+def column_of(name: str, entries: Entries, on: MeshedProblem, column: int = 0) -> Meter:
     name = f"{name}-{on.region}" if on.region else name
 
-    def history() -> History:
-        table = on.table(name)
-        return table.times, table.values[:, column]
-
-    return Gauge({name: entries | on.place}, history)
-
-
-def combined(gauges: Sequence[Gauge], value: Callable[[Floats], Floats]) -> Gauge:
-    """`value` gets a row for each gauge, as far as all of them have been written."""
-
-    def history() -> History:
-        each = [one.history() for one in gauges]
-        count = min(len(times) for times, _ in each)
-        return each[0][0][:count], value(np.array([values[:count] for _, values in each]))
-
-    return Gauge({name: entries for one in gauges for name, entries in one.functions.items()}, history)
+    return Meter({name: entries | on.place}, on.history(name, lambda rows: rows[:, column]))
 
 
 def temperature(name: str, answer: Statistic | Probe, on: MeshedProblem) -> Meter:
@@ -81,16 +55,16 @@ def temperature(name: str, answer: Statistic | Probe, on: MeshedProblem) -> Mete
     label = f"{answer.type.capitalize()} temperature{where}"
     if answer.type == "mean":
         found, note = mean_temperature(name, places)
-        return samples.against_span(Meter(label, "K", found.functions, found.history, note=note), on.parts)
+        return samples.against_span(replace(found, label=label, unit="K", note=note), on.parts)
     is_most = answer.type == "maximum"
-    gauges = [
-        gauge(name, over_patches(patches, answer.type[:3], "T"), part)
+    meters = [
+        column_of(name, over_patches(patches, answer.type[:3], "T"), part)
         if patches
-        else gauge(name, extremes("T"), part, int(is_most))
+        else column_of(name, extremes("T"), part, int(is_most))
         for part, patches in places
     ]
-    found = combined(gauges, lambda rows: rows.max(axis=0) if is_most else rows.min(axis=0))
-    meter = Meter(label, "K", found.functions, found.history, found=lambda: _place(places, is_most))
+    found = combined(meters, lambda rows: rows.max(axis=0) if is_most else rows.min(axis=0))
+    meter = replace(found, label=label, unit="K", found=lambda: _place(places, is_most))
     return samples.against_span(meter, on.parts)
 
 
@@ -113,7 +87,7 @@ def sides(faces: str, on: MeshedProblem) -> Places:
     """Each region's patches of a boundary or a shape. Where two regions meet, the fluid's side counts."""
     places: Places = []
     met: set[tuple[str, str]] = set()
-    for part in sorted(on.parts, key=lambda part: not part.setup.heat.material.is_fluid):
+    for part in sorted(on.parts, key=lambda part: not part.setup.is_fluid):
         others = interfaces(on.setup.geometry, part.region)
         named = part.setup.geometry.patches_named(faces)
         if patches := [patch for patch in named if (others.get(patch), part.region) not in met]:
@@ -127,17 +101,19 @@ def sides(faces: str, on: MeshedProblem) -> Places:
     return places
 
 
-def mean_temperature(name: str, places: Places) -> tuple[Gauge, str]:
+def mean_temperature(name: str, places: Places) -> tuple[Meter, str]:
     if not places[0][1]:
-        gauges = [gauge(name, over_cells("volAverage", "T"), part) for part, _ in places]
+        meters = [column_of(name, over_cells("volAverage", "T"), part) for part, _ in places]
         weights, note = [float(part.mesh.cell_volumes.sum()) for part, _ in places], "by volume"
     else:
         means = [part.mean_over(own, "T") for part, own in places]
-        gauges = [gauge(name, entries, part) for (entries, _), (part, _) in zip(means, places, strict=True)]
+        meters = [
+            column_of(name, entries, part) for (entries, _), (part, _) in zip(means, places, strict=True)
+        ]
         weights, note = [area_of(part, own) for part, own in places], means[0][1]
         if len(places) > 1 and any("weightField" in entries for entries, _ in means):
             raise ProblemRefusedError("this boundary lies on two fluids. Give each its own.", "answers", name)
-    return combined(gauges, lambda rows: np.asarray(np.average(rows, axis=0, weights=weights))), note
+    return combined(meters, lambda rows: np.asarray(np.average(rows, axis=0, weights=weights))), note
 
 
 def area_of(part: MeshedProblem, patches: Sequence[str]) -> float:
@@ -145,10 +121,10 @@ def area_of(part: MeshedProblem, patches: Sequence[str]) -> float:
     return sum(patch.area for patch in part.mesh.facts.patches if patch.name in patches) / part.share
 
 
-def wall_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
+def wall_heat(name: str, part: MeshedProblem, patches: list[str]) -> Meter:
     """Into the region, for the whole problem."""
-    found = gauge(name, over_patches(patches, "areaIntegrate", WALL_FLUX), part)
-    return combined([Gauge(_flux(part) | found.functions, found.history)], lambda rows: rows[0] / part.share)
+    found = column_of(name, over_patches(patches, "areaIntegrate", WALL_FLUX), part)
+    return combined([Meter(_flux(part) | found.functions, found.history)], lambda rows: rows[0] / part.share)
 
 
 def _flux(part: MeshedProblem) -> dict[str, Entries]:
@@ -156,7 +132,7 @@ def _flux(part: MeshedProblem) -> dict[str, Entries]:
     return {f"_flux{part.region}": function(WALL_FLUX, entries) | part.place}
 
 
-def carried_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
+def carried_heat(name: str, part: MeshedProblem, patches: list[str]) -> Meter:
     """By the flow into the region, counted from the temperature at which its fluid enters."""
     material = part.setup.heat.material
     grid = np.union1d(material.temperatures or (1, 1e4), [material.temperature])
@@ -174,34 +150,34 @@ def carried_heat(name: str, part: MeshedProblem, patches: list[str]) -> Gauge:
         levels = [np.interp(material.temperature + each, grid, enthalpies) for each in (rise, 0)]
         return np.asarray(-excess * (levels[0] - levels[1]) / rise / part.share)
 
-    gauges = [
-        gauge(f"{name}_mass", over_patches(patches, "sum", "phi"), part),
-        gauge(f"{name}_crossing", over_patches(patches, "sumMag", "phi"), part),
-        gauge(f"{name}_carried", over_patches(patches, "weightedSum", "T", weightField="phi"), part),
+    meters = [
+        column_of(f"{name}_mass", over_patches(patches, "sum", "phi"), part),
+        column_of(f"{name}_crossing", over_patches(patches, "sumMag", "phi"), part),
+        column_of(f"{name}_carried", over_patches(patches, "weightedSum", "T", weightField="phi"), part),
     ]
-    return combined(gauges, heat)
+    return combined(meters, heat)
 
 
 def heat_flow(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
     places = sides(answer.boundary, on)
     kinds = {part.setup.boundaries[patch].type for part, patches in places for patch in patches}
     if kinds == {"wall"}:
-        gauges, note = [wall_heat(name, part, patches) for part, patches in places], ""
+        meters, note = [wall_heat(name, part, patches) for part, patches in places], ""
     elif kinds <= set(CROSSED) and answer.boundary != on.setup.geometry.far_field:
-        gauges = [carried_heat(name, part, patches) for part, patches in places]
+        meters = [carried_heat(name, part, patches) for part, patches in places]
         note = f"carried by the flow, counted from {places[0][0].setup.heat.material.temperature:.5g} K"
     else:
         raise ProblemRefusedError("ask for the heat of a wall, an inlet or an outlet.", "answers", name)
-    found, terms = combined(gauges, lambda rows: rows.sum(axis=0)), _terms(on)
+    found, scale = combined(meters, lambda rows: rows.sum(axis=0)), _heat_scale(on)
     joints = [
         part.region for part, patches in places if interfaces(on.setup.geometry, part.region).keys() & patches
     ]
     return Meter(
         label=f"Heat flow through {answer.boundary}",
         unit=on.unit("W", is_total=True),
-        functions=terms.functions | found.functions,
+        functions=scale.functions | found.functions,
         history=found.history,
-        size=lambda: NEAR_ZERO * terms.last(),
+        size=lambda: NEAR_ZERO * scale.last(),
         note=on.note(f"into {' and '.join(joints) or 'the domain'}", note, is_total=True),
     )
 
@@ -210,39 +186,39 @@ def guards(on: MeshedProblem) -> dict[str, Meter]:
     """A solve goes on until the heat that is unaccounted for, and each region's temperature, hold still."""
     meters = {}
     for part in on.parts:
-        mean = gauge("_mean", over_cells("volAverage", "T"), part)
+        mean = column_of("_mean", over_cells("volAverage", "T"), part)
         # The walls' heat is also what shows whether radiation and friction matter.
-        functions = mean.functions | (_flux(part) if part.setup.heat.material.is_fluid else {})
-        level = samples.against_span(Meter("", "K", functions, mean.history), on.parts)
+        functions = mean.functions | (_flux(part) if part.setup.is_fluid else {})
+        level = samples.against_span(Meter(functions, mean.history), on.parts)
         meters[f"_mean{part.region}"] = replace(level, size=lambda span=level.size: 10 * span())  # type: ignore[misc]
     if on.setup.regime.steady:
-        net, terms = combined(_crossings(on), lambda rows: rows.sum(axis=0)), _terms(on)
-        meters["_energy"] = Meter("", "W", net.functions, net.history, lambda: 20 * terms.last(), offset=None)
+        net, scale = combined(_crossings(on), lambda rows: rows.sum(axis=0)), _heat_scale(on)
+        meters["_energy"] = replace(net, size=lambda: 20 * scale.last(), offset=None)
     return meters
 
 
-def with_rest(flow: Meter, part: MeshedProblem) -> Meter:
+def with_least_speed(flow: Meter, part: MeshedProblem) -> Meter:
     """A fluid that is warmest at the top comes to rest, and its speed is then no scale for its own error."""
     least = 1e-3 * part.setup.regime.drive.speed * part.mesh.cell_count
     return replace(flow, size=lambda: least)
 
 
-def _crossings(on: MeshedProblem) -> list[Gauge]:
+def _crossings(on: MeshedProblem) -> list[Meter]:
     """Each way by which heat enters or leaves the whole domain."""
-    gauges = []
+    meters = []
     for part in on.parts:
         for index, (patch, boundary) in enumerate(part.setup.boundaries.items()):
             if isinstance(boundary, Wall) and is_heated(boundary):
-                gauges.append(wall_heat(f"_heat{index}", part, [patch]))
+                meters.append(wall_heat(f"_heat{index}", part, [patch]))
             elif boundary.type in CROSSED:
-                gauges.append(carried_heat(f"_heat{index}", part, [patch]))
-    return gauges or [
-        combined([gauge("_mean", over_cells("volAverage", "T"), on.parts[0])], lambda rows: 0 * rows[0])
+                meters.append(carried_heat(f"_heat{index}", part, [patch]))
+    return meters or [
+        combined([column_of("_mean", over_cells("volAverage", "T"), on.parts[0])], lambda rows: 0 * rows[0])
     ]
 
 
-def _terms(on: MeshedProblem) -> Gauge:
-    """The heat that changes hands."""
+def _heat_scale(on: MeshedProblem) -> Meter:
+    """Half the sum of all heat that enters, leaves or is released: the scale for the energy balance."""
     problem, geometry = on.setup.problem, on.setup.geometry
     inside = sum(abs(released(problem, geometry, name)) for name in problem.regions)
     least = 1e-3 * on.setup.heat.material.at("conductivity") * on.setup.regime.drive.length

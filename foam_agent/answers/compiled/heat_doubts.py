@@ -25,7 +25,7 @@ from foam_agent.problem.values import unit_vector
 _SLACK = 5.0
 _NEAR_ROOM = (170, 600)
 """In K. Past these, the conductivity of a steel or of silicon is far from that in a room."""
-_MOST_LIGHTENING = 0.3
+_MOST_DENSITY_SPREAD = 0.3
 _DUCT_TRANSITION = (1500, 4000)
 _STEADY_FROM_BELOW = 2e6
 """The Rayleigh number up to which a space that is heated from below may have steady rolls."""
@@ -108,7 +108,9 @@ def _fluid_range(one: Solved) -> str:
             f"'{one.name}' lies between {celsius(low)} and {celsius(high)}, but its properties hold only "
             f"from {celsius(known[0])} to {celsius(known[1])}. Check the heat and the flow."
         )
-    if (fluid.density or fluid.expansion) and (share := material.lightening(low, high)) > _MOST_LIGHTENING:
+    if (fluid.density or fluid.expansion) and (
+        share := material.density_spread(low, high)
+    ) > _MOST_DENSITY_SPREAD:
         return (
             f"The density of '{one.name}' varies by {share:.0%}, too much for a constant expansion. "
             "Give only the fluid's name, or keep the Rayleigh number with less expansion and more gravity."
@@ -144,11 +146,8 @@ def _other_regime(one: Solved) -> str:
     if heat.is_natural:
         is_calm = regime.steady and not regime.turbulence
         # The regime's own number may rest on a guess of the temperatures.
-        rayleigh = (
-            heat.rayleigh
-            * one.material.lightening(*one.extremes)
-            / one.material.lightening(heat.low, heat.high)
-        )
+        spread = one.material.density_spread
+        rayleigh = heat.rayleigh * spread(*one.extremes) / spread(heat.low, heat.high)
         if not (is_calm and rayleigh > _STEADY_FROM_BELOW and _is_heated_from_below(one)):
             return ""
         return (

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, function
+from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, combined, function
 from foam_agent.answers.compiled.samples import probe
 from foam_agent.build.compiler.drive import body_size
-from foam_agent.build.compiler.thermal.conditions import Weight
+from foam_agent.build.compiler.thermal.conditions import Hydrostatics
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
@@ -33,11 +33,8 @@ def force(name: str, answer: Force, on: MeshedProblem) -> Meter:
     if setup.problem.physics.gravity:
         corners = surface.corners
         # Round the axis, the outer end of an edge has more of its area.
-        radii = (
-            corners[:, :, 1:2]
-            if setup.problem.dimensions == "axisymmetric"
-            else np.ones_like(corners[:, :, :1])
-        )
+        is_round = setup.problem.dimensions == "axisymmetric"
+        radii = corners[:, :, 1:2] if is_round else np.ones_like(corners[:, :, :1])
         shares = radii + radii.sum(axis=1, keepdims=True)
         heads = [on.weight_at(at) for at in (corners * shares).sum(axis=1) / shares.sum(axis=1)]
         weight = float(_whole(on, np.array(heads) @ surface.area_vectors) @ direction)
@@ -82,15 +79,10 @@ def power(name: str, answer: Power, on: MeshedProblem) -> Meter:
         raise ProblemRefusedError(f"'{answer.boundary}' does not turn as one.", "answers", name, "boundary")
     moment = torque(name, Torque(boundary=answer.boundary), on)
 
-    def history() -> History:
-        times, moments = moment.history()
-        return times, -rotation.speed * moments
-
     return replace(
-        moment,
+        combined([moment], lambda rows: -rotation.speed * rows[0]),
         label=f"Power of {answer.boundary}",
         unit=on.unit("W", is_total=True),
-        history=history,
         size=lambda: abs(rotation.speed) * moment.size(),
         note=on.note("put into the fluid", is_total=True),
     )
@@ -152,11 +144,8 @@ def across(stream: Floats, on: MeshedProblem, stated: Sequence[float] | None = N
 
 
 def walls_of(name: str, faces: str, on: MeshedProblem) -> list[str]:
-    walls = [
-        patch
-        for patch in on.setup.geometry.patches_named(faces)
-        if isinstance(on.setup.boundaries[patch], Wall)
-    ]
+    named = on.setup.geometry.patches_named(faces)
+    walls = [patch for patch in named if isinstance(on.setup.boundaries[patch], Wall)]
     if not walls:
         raise ProblemRefusedError(f"'{faces}' is not a wall.", "answers", name, "boundary")
     return walls
@@ -186,12 +175,8 @@ def _load(
         # A lift near zero is judged against the drag, and a load that cancels out against its usual size.
         stream = on.setup.regime.drive.stream if kind == "force" else None
         drag = abs(float(totals()[1][-1] @ stream)) if stream else 0.0
-        length = on.setup.regime.drive.length
-        usual = (
-            on.pressure_scale
-            * length ** (1 + (on.setup.problem.dimensions != "2d") + (kind == "moment"))
-            / per
-        )
+        dimensions = 1 + (on.setup.problem.dimensions != "2d") + (kind == "moment")
+        usual = on.pressure_scale * on.setup.regime.drive.length**dimensions / per
         return max(drag / 5, NEAR_ZERO**2 * usual / 10)
 
     entries: Entries = {
@@ -201,14 +186,14 @@ def _load(
         "pRef": on.pressure_level * on.solved.is_absolute if level is None else level,
         "CofR": origin,
     }
-    return Meter("", "", {name: function("forces", entries, "forces")}, history, size)
+    return Meter({name: function("forces", entries, "forces")}, history, size=size)
 
 
 def _solved_buoyancy(walls: list[str], on: MeshedProblem) -> Floats:
     """What the weight of the stream's own fluid adds to the solver's force. It is no part of a drag."""
     if not (on.setup.regime.heat and on.setup.problem.physics.gravity):
         return np.zeros(3)
-    mesh, weight = on.mesh, Weight.of(on.setup)
+    mesh, weight = on.mesh, Hydrostatics.of(on.setup)
     spans = [patch.span for patch in mesh.facts.patches if patch.name in walls]
     load = np.sum([weight.gh(mesh.face_centres[span]) @ mesh.face_areas[span] for span in spans], axis=0)
     return _whole(on, on.density * load / on.share)
@@ -235,15 +220,11 @@ def _reference_area(
 ) -> tuple[float, str]:
     surface = on.setup.geometry.surface(*walls)
     _, length, about = body_size(on.setup.problem, surface, stream)
+    is_3d = on.setup.problem.dimensions == "3d"
     if about == "the chord":
-        is_wing = on.setup.problem.dimensions == "3d"
-        span = surface.extent(np.cross(stream, across(stream, on, up))) if is_wing else 1.0
-        return length * span, "the chord by the span" if is_wing else about
-    if (
-        up
-        and on.setup.problem.dimensions == "3d"
-        and (plan := surface.silhouette(up)) > _WING * surface.silhouette(stream)
-    ):
+        span = surface.extent(np.cross(stream, across(stream, on, up))) if is_3d else 1.0
+        return length * span, "the chord by the span" if is_3d else about
+    if up and is_3d and (plan := surface.silhouette(up)) > _WING * surface.silhouette(stream):
         return plan, "the plan area"
     if (frontal := surface.silhouette(stream)) > 1e-6 * surface.area:
         return frontal, "the frontal one"

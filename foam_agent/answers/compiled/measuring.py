@@ -10,18 +10,16 @@ import numpy as np
 from foam_agent.answers.compiled import fills, heat, loads, samples
 from foam_agent.answers.compiled.cross_checks import cross_check
 from foam_agent.answers.compiled.heat_doubts import heat_doubts
-from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function, over_cells
+from foam_agent.answers.compiled.meter import MeshedProblem, Meter, function, over_cells
 from foam_agent.answers.compiled.radiation import with_radiation
 from foam_agent.answers.compiled.reattachment import reattachment
 from foam_agent.answers.compiled.regions import thermal_meter
-from foam_agent.answers.measuring import FOLDER, Answers
-from foam_agent.answers.quantity import Quantity
+from foam_agent.answers.measuring import FOLDER, Answers, write_columns
+from foam_agent.answers.quantity import Quantity, answer_doubt
 from foam_agent.answers.settling import Settling, period_of, settling
 from foam_agent.build.compiler.setup import Setup
-from foam_agent.checks.findings import Finding
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.errors import FoamAgentError
-from foam_agent.files import write_csv
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Change, NewFile
 from foam_agent.openfoam.mesh import PolyMesh
@@ -71,17 +69,13 @@ def meters_of(on: MeshedProblem) -> dict[str, Meter]:
 def guards_of(on: MeshedProblem) -> dict[str, Meter]:
     if on.parts:
         of_heat = heat.guards(on)
-        fluids = [part for part in on.parts if part.setup.heat.material.is_fluid]
+        fluids = [part for part in on.parts if part.setup.is_fluid]
         of_flow = {name: meter.within(part) for part in fluids[:1] for name, meter in guards_of(part).items()}
         flow = of_flow.get(FLOW, next(iter(of_heat.values())))
-        return of_flow | of_heat | {FLOW: heat.with_rest(flow, fluids[0]) if fluids else flow}
-
-    def history() -> History:
-        table = on.table(FLOW)
-        return table.times, table.values.sum(axis=1)
+        return of_flow | of_heat | {FLOW: heat.with_least_speed(flow, fluids[0]) if fluids else flow}
 
     regime = on.setup.regime
-    guards = {FLOW: Meter("The flow", "", {FLOW: over_cells("sumMag", "U")}, history)}
+    guards = {FLOW: Meter({FLOW: over_cells("sumMag", "U")}, on.history(FLOW, lambda rows: rows.sum(axis=1)))}
     return guards | ({WAKE: loads.side_force(WAKE, on)} if regime.drive.body and not regime.steady else {})
 
 
@@ -113,9 +107,8 @@ def reading_of(meter: Meter, setup: Setup) -> tuple[Settling, float]:
         if cycle is None or np.ptp(values[times >= cycle.window[0]]) < _STILL * meter.size():
             raise CannotTellError("the flow shows no lasting oscillation, or too few cycles of one")
         value = meter.from_period(cycle.value)
-        return Settling(
-            value, abs(value) * cycle.error / cycle.value, cycle.window, growth=found.growth
-        ), abs(value)
+        error = abs(value) * cycle.error / cycle.value
+        return Settling(value, error, cycle.window, growth=found.growth), abs(value)
     if regime.steady and regime.gas and regime.gas.has_shocks:
         # A trembling shock makes a history wander, and a short stretch of that looks like an endless creep.
         most = 1.5 * float(np.ptp(values[len(values) // 2 :]))
@@ -138,21 +131,12 @@ def collect_answers(setup: Setup, case: Case, run_folder: Path) -> Answers:
             found, size = reading_of(meter, setup)
         except CannotTellError as error:
             message = f"{meter.label} could not be measured: {error}."
-            answers.findings.append(
-                Finding(
-                    code="no_answer", symptom="incomplete", severity="doubt", message=message, subject=name
-                )
-            )
+            answers.findings.append(answer_doubt("no_answer", name, message))
             continue
         path = Path(FOLDER, f"{name}.csv")
-        columns = (
-            "iteration" if steady else "time [s]",
-            "signal" if meter.from_period else f"{name} [{meter.unit or 1}]",
-        )
-        write_csv(
-            run_folder / path,
-            [dict(zip(columns, row, strict=True)) for row in np.column_stack(meter.history()).tolist()],
-        )
+        heading = "signal" if meter.from_period else f"{name} [{meter.unit or 1}]"
+        times, values = meter.history()
+        write_columns(run_folder / path, {"iteration" if steady else "time [s]": times, heading: values})
         answers.quantities[name] = Quantity(
             label=meter.label,
             value=found.value,

@@ -1,6 +1,6 @@
 """How one answer is measured: function objects to run, and a way to read its history."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -48,10 +48,10 @@ _SOLVED_FIELDS: dict[str, SolvedFields] = {
 
 @dataclass(frozen=True)
 class Meter:
-    label: str
-    unit: str
     functions: dict[str, Entries]
     history: Callable[[], History]
+    label: str = ""
+    unit: str = ""
     size: Callable[[], float] = lambda: 0.0
     """What the accuracy is a share of, where the value itself is smaller."""
     offset: float | None = 0.0
@@ -65,6 +65,9 @@ class Meter:
     found: Callable[[], str] = lambda: ""
     """What only the finished solve can add to the note, such as where a maximum lies."""
 
+    def last(self) -> float:
+        return float(self.history()[1][-1])
+
     def within(self, on: "MeshedProblem") -> "Meter":
         """Its function objects act on that region. One that only makes a field is needed in each region."""
         functions = {
@@ -72,6 +75,17 @@ class Meter:
             for name, entries in self.functions.items()
         }
         return replace(self, functions=functions)
+
+
+def combined(meters: Sequence[Meter], value: Callable[[Floats], Floats]) -> Meter:
+    """`value` gets a row for each meter, as far as all of them have been written."""
+
+    def history() -> History:
+        each = [one.history() for one in meters]
+        count = min(len(times) for times, _ in each)
+        return each[0][0][:count], value(np.array([values[:count] for _, values in each]))
+
+    return Meter({name: entries for one in meters for name, entries in one.functions.items()}, history)
 
 
 @dataclass(frozen=True)
@@ -159,6 +173,15 @@ class MeshedProblem:
 
     def table(self, function: str, file: str = "*") -> Table:
         return read_history(self.case, function, self.region, file=file)
+
+    def history(self, function: str, value: Callable[[Floats], Floats]) -> Callable[[], History]:
+        """`value` turns the rows that the function object has written by then into the answer's values."""
+
+        def read() -> History:
+            table = self.table(function)
+            return table.times, value(table.values)
+
+        return read
 
     def inside(self, point: tuple[float, ...]) -> tuple[float, ...]:
         """A point on a wall or on the axis is moved a hair into the mesh, where a probe can find it."""

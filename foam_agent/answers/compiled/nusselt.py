@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from foam_agent.answers.compiled.heat import (
-    Gauge,
     area_of,
-    combined,
-    gauge,
+    column_of,
     mean_temperature,
     sides,
     wall_heat,
 )
-from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function
+from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, combined, function
 from foam_agent.build.compiler.thermal.heating import ENTRIES, gap_between, held_temperature, is_heated
 from foam_agent.checks.subject import CannotTellError
 from foam_agent.geometry.regions import interfaces
@@ -26,11 +24,11 @@ from foam_agent.problem.file import ProblemRefusedError
 
 @dataclass(frozen=True)
 class Basis:
-    """The functions take the wall's mean temperature, and then that of each of `gauges`."""
+    """The functions take the wall's mean temperature, and then that of each of `meters`."""
 
     length: float
     about: str
-    gauges: list[Gauge]
+    meters: list[Meter]
     difference: Callable[[Floats], Floats]
     film: Callable[[Floats], Floats]
     """The temperature at which the conductivity is taken."""
@@ -38,7 +36,7 @@ class Basis:
 
 
 def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
-    places = [place for place in sides(answer.boundary, on) if place[0].setup.heat.material.is_fluid]
+    places = [place for place in sides(answer.boundary, on) if place[0].setup.is_fluid]
     if len(places) != 1 or any(places[0][0].setup.boundaries[one].type != "wall" for one in places[0][1]):
         raise ProblemRefusedError(
             "a Nusselt number is that of a wall of one fluid.", "answers", name, "boundary"
@@ -50,7 +48,7 @@ def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
         raise ProblemRefusedError(f"no heat crosses '{answer.boundary}'.", "answers", name, "boundary")
     others = [patch for patch in heated if patch not in walls]
     basis = _duct(name, part, walls, others) or _surroundings(part) or _enclosure(name, part, walls, others)
-    temperatures = [mean_temperature(f"{name}_wall", places)[0], *basis.gauges]
+    temperatures = [mean_temperature(f"{name}_wall", places)[0], *basis.meters]
     material, area = part.setup.heat.material, area_of(part, walls)
 
     def conductivity(rows: Floats) -> Floats:
@@ -78,7 +76,6 @@ def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
 
     return Meter(
         label=f"Nusselt number of {answer.boundary}",
-        unit="",
         functions=found.functions,
         history=history,
         reference={"length": basis.length},
@@ -104,7 +101,7 @@ def _duct(name: str, part: MeshedProblem, walls: list[str], others: list[str]) -
         reach, whole = wall.corners @ way, setup.geometry.whole.corners @ way
         for index, (place, end) in enumerate(((reach.min(), whole.min()), (reach.max(), whole.max()))):
             if abs(place - end) > 1e-6 * np.ptp(whole):
-                ends[index] = gauge(f"{name}_bulk{index}", _bulk(way, place + 1e-6 * np.ptp(reach)), part)
+                ends[index] = column_of(f"{name}_bulk{index}", _bulk(way, place + 1e-6 * np.ptp(reach)), part)
     is_logarithmic = all(getattr(setup.boundaries[patch], "temperature", None) for patch in walls)
 
     def difference(rows: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 from foam_agent.answers.compiled import heat
 from foam_agent.answers.compiled.meter import MeshedProblem, Meter
 from foam_agent.answers.compiled.nusselt import nusselt
-from foam_agent.problem.answers import AnyAnswer, HeatAnswer, Probe, Statistic, faces_named
+from foam_agent.problem.answers import AnyAnswer, HeatAnswer, Probe, Statistic, faces_named, points_named
 from foam_agent.problem.file import ProblemRefusedError
 
 Measure = Callable[[str, Any, MeshedProblem], Meter]
@@ -18,11 +18,11 @@ def thermal_meter(name: str, answer: AnyAnswer, on: MeshedProblem, of_flow: Meas
         return (nusselt if answer.type == "nusselt" else heat.heat_flow)(name, answer, on)
     if isinstance(answer, Probe | Statistic) and answer.field == "temperature":
         return heat.temperature(name, answer, on)
-    points = [at for key in ("at", "from_", "to") if isinstance(at := getattr(answer, key, None), tuple)]
+    points = points_named(answer).values()
     fluids = [
         part
         for part in on.parts
-        if part.setup.heat.material.is_fluid
+        if part.setup.is_fluid
         and all(part.setup.geometry.patches_named(faces) for faces in faces_named(answer).values())
         and getattr(answer, "region", None) in (None, *part.setup.problem.regions)
     ]

@@ -11,6 +11,7 @@ from foam_agent.answers.compiled.meter import (
     History,
     MeshedProblem,
     Meter,
+    combined,
     extremes,
     function,
     over_cells,
@@ -45,16 +46,10 @@ def pressure_drop(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
         for key, place in (("from", answer.from_), ("to", answer.to))
     )
 
-    def history() -> History:
-        (times, first), (_, second) = start.history(), end.history()
-        count = min(len(first), len(second))
-        return times[:count], first[:count] - second[:count]
-
-    return Meter(
+    return replace(
+        combined([start, end], lambda rows: rows[0] - rows[1]),
         label=f"Pressure drop from {_shown(answer.from_)} to {_shown(answer.to)}",
         unit=on.unit("Pa"),
-        functions=start.functions | end.functions,
-        history=history,
         size=start.size,
         note=on.note(
             "static, mean by area", "with the fluid's weight" * bool(on.setup.problem.physics.gravity)
@@ -124,9 +119,8 @@ def statistic(name: str, answer: Statistic, on: MeshedProblem) -> Meter:
         measure, note = over_patches(patches, extreme, solved), ""
     else:
         measure, note = on.mean_over(patches, solved)
-    label = f"{answer.type.capitalize()} {_field_name(answer.field)}" + f" on {answer.boundary}" * bool(
-        patches
-    )
+    where = f" on {answer.boundary}" if patches else ""
+    label = f"{answer.type.capitalize()} {_field_name(answer.field)}{where}"
     surface = geometry.surface(*patches)
     functions = _DERIVED.get(solved, {}) | {name: measure}
     return _field_meter(
@@ -180,7 +174,7 @@ def _field_meter(
         )
     if field in _SCALARS:
         unit = {"temperature": "K", "density": "kg/m^3"}.get(field, "")
-        meter = Meter(label, unit, functions, _column(on, name, lambda rows: rows[:, 0]), note=note)
+        meter = Meter(functions, _column(on, name, lambda rows: rows[:, 0]), label, unit, note=note)
         return against_span(meter, [on]) if field == "temperature" else meter
 
     def part(rows: Floats) -> Floats:
@@ -198,13 +192,12 @@ def _field_meter(
 
 
 def _column(on: MeshedProblem, name: str, value: Callable[[Floats], Floats]) -> Callable[[], History]:
-    def history() -> History:
-        table = on.table(name)
-        if (np.abs(table.values) > _NOT_FOUND).any():
+    def checked(rows: Floats) -> Floats:
+        if (np.abs(rows) > _NOT_FOUND).any():
             raise CannotTellError("its point does not lie in the mesh")
-        return table.times, value(table.values)
+        return value(rows)
 
-    return history
+    return on.history(name, checked)
 
 
 def _field_name(field: str) -> str:

@@ -11,7 +11,7 @@ from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.caveats import physics_finding, thermal_doubts, thermal_omissions
 from foam_agent.checks.findings import Finding
-from foam_agent.geometry.distances import pieces
+from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import Surface
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.materials import Bingham
@@ -66,12 +66,8 @@ def _doubts(setup: Setup) -> Iterator[str]:
         return
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."
-    if (
-        not regime.turbulence
-        and problem.physics.turbulence
-        and setup.walls
-        and regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind]
-    ):
+    is_kept_laminar = problem.physics.turbulence and not regime.turbulence
+    if is_kept_laminar and setup.walls and regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind]:
         yield f"{at} this flow is turbulent in practice, but laminar flow was asked for."
     if drive.kind == "bluff_body":
         is_round = any(face.form != "flat" for face in setup.geometry.surface(*drive.body).faces)
@@ -82,11 +78,8 @@ def _doubts(setup: Setup) -> Iterator[str]:
             )
         elif not regime.turbulence and regime.reynolds > _WAKE_TURNS_3D.get(problem.dimensions, math.inf):
             yield f"{at} this body's wake is three-dimensional, which only a 3d solve can show."
-    if (
-        problem.dimensions == "2d"
-        and not regime.turbulence
-        and (taylor := _taylor_number(setup)) > _TAYLOR_ONSET
-    ):
+    taylor = _taylor_number(setup) if problem.dimensions == "2d" and not regime.turbulence else 0
+    if taylor > _TAYLOR_ONSET:
         yield (
             f"The Taylor number is {taylor:.3g}, over {_TAYLOR_ONSET}: vortices form on the inner wall, "
             "which a 2D solve cannot show. Solve it as axisymmetric, with its length."
@@ -96,7 +89,7 @@ def _doubts(setup: Setup) -> Iterator[str]:
 def _taylor_number(setup: Setup) -> float:
     """Of an inner wall that turns within an outer one. Zero for any other shape."""
     regime, geometry = setup.regime, setup.geometry
-    if regime.drive.kind != "enclosure" or len(groups := pieces(geometry.faces)) != 2:
+    if regime.drive.kind != "enclosure" or len(groups := connected_groups(geometry.faces)) != 2:
         return 0.0
     inner, outer = sorted((Surface(group, "2d") for group in groups), key=lambda surface: surface.area)
 

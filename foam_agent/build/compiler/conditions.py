@@ -13,14 +13,13 @@ from foam_agent.geometry.rotors import rotation_axis, velocities
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import Patch, PolyMesh
-from foam_agent.openfoam.writing import Entries, nonuniform, uniform
+from foam_agent.openfoam.writing import AT_REST, Entries, nonuniform, uniform
 from foam_agent.problem.boundaries import FreeStream, Inlet, Opening, Outlet, Wall
 from foam_agent.problem.values import StatedPressure, in_space, unit_vector
 
 Conditions = dict[str, Entries]
 """By field."""
 
-AT_REST = uniform((0, 0, 0))
 ZERO_GRADIENT: Entries = {"type": "zeroGradient"}
 _TURBULENCE = ("k", "omega", "epsilon", "nuTilda")
 
@@ -85,8 +84,8 @@ def _entering(place: MeshPatch, values: Mapping[str, Floats] | None = None) -> C
 
 def inlet_conditions(inlet: Inlet, place: MeshPatch) -> Conditions:
     turbulence = _entering(place, place.developed)
-    if inlet.pressure or inlet.total_pressure:
-        level = place.kinematic(inlet.pressure or inlet.total_pressure)
+    if inlet.stated_pressure:
+        level = place.kinematic(inlet.stated_pressure)
         total: Entries = {"type": "totalPressure", "p0": level, "value": level}
         pressure = fixed(level) if inlet.pressure else total
         return {**turbulence, "U": {"type": "pressureInletOutletVelocity", "value": AT_REST}, "p": pressure}
@@ -121,9 +120,7 @@ def _free_stream(stream: FreeStream, place: MeshPatch) -> Conditions:
     way = np.array(stream_direction(stream))
     velocity, turbulence = uniform((place.speed * way).tolist()), None
     if stream.wind:
-        heights = place.mesh.face_centres[
-            place.patch.span, 2 if place.setup.problem.dimensions == "3d" else 1
-        ]
+        heights = place.mesh.face_centres[place.patch.span, place.setup.geometry.up]
         speeds, turbulence = wind_profile(stream.wind, place.speed, heights)
         velocity = nonuniform(np.outer(speeds, way))
     level = place.kinematic(stream.pressure)

@@ -8,7 +8,7 @@ from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.file import ProblemRefusedError, dotted
 from foam_agent.problem.model import Problem, parts_of
 from foam_agent.problem.parts import Place
-from foam_agent.problem.regions import Fill
+from foam_agent.problem.regions import Fill, Rotating
 
 Features = Iterator[tuple[str, Place]]
 
@@ -49,11 +49,8 @@ def physics_of(problem: Problem) -> PhysicsName:
         return "free_surface"
     if features & set(_GAS_DYNAMICS) or (features & _OF_STATE and not is_heated):
         return "compressible"
-    return (
-        "thermal"
-        if features & {*_HEAT, *_OF_STATE, "temperature field"} or len(temperatures) > 1
-        else "incompressible"
-    )
+    is_thermal = features & {*_HEAT, *_OF_STATE, "temperature field"} or len(temperatures) > 1
+    return "thermal" if is_thermal else "incompressible"
 
 
 def lacks(problem: Problem) -> str | None:
@@ -85,7 +82,7 @@ def beyond_gas(problem: Problem) -> Features:
 
 
 def _beyond_frozen_rotor(problem: Problem) -> Features:
-    if not any(zone.type == "rotating" for zone in problem.zones.values()):
+    if not problem.zones_of(Rotating):
         return
     moving = "a rotor that moves past its casing, which a frozen rotor does not"
     if problem.physics.time not in (None, "steady"):
@@ -103,7 +100,7 @@ def _beyond_heat(problem: Problem) -> Features:
 
 def _beyond_free_surface(problem: Problem) -> Features:
     yield from _among(problem, _BEYOND_SURFACE, "a free surface")
-    fills = [(name, zone) for name, zone in problem.zones.items() if isinstance(zone, Fill)]
+    fills = list(problem.zones_of(Fill).items())
     for name, fill in fills[1:]:
         if (fill.fluid, fill.surface_tension) != (fills[0][1].fluid, fills[0][1].surface_tension):
             yield "more than two fluids", ("zones", name, "fluid")

@@ -16,18 +16,18 @@ from foam_agent.build.compiler.conditions import (
     fixed,
     mean_inflow,
 )
-from foam_agent.build.compiler.files import field_files
+from foam_agent.build.compiler.files import dictionaries, field_files
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.soundness import is_cross_section
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.arrays import Floats
-from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
+from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.changes import Change, NewFile, apply_changes, header
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.mesh import Patch, PolyMesh
 from foam_agent.openfoam.values import to_text
-from foam_agent.openfoam.writing import Entries, entries_text, new_file, uniform
+from foam_agent.openfoam.writing import Entries, entries_text, uniform
 from foam_agent.problem.boundaries import Inlet
 
 _ENDS = "_ends"
@@ -83,8 +83,7 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
                 *mesh_files,
                 *flow_files.material_files(regime),
                 *field_files(regime, {"U": uniform((speed * way).tolist()), "p": uniform(0)}, patches),
-                new_file("system/fvSchemes", numerics.schemes(regime, 0), _REASON),
-                new_file("system/fvSolution", solution, _REASON),
+                *dictionaries(fvSchemes=numerics.schemes(regime, 0), fvSolution=solution),
             ],
         )
         fields = _solved(case, regime, way, areas, speed)
@@ -130,8 +129,7 @@ def _driven(
     controls |= {"startFrom": "latestTime", "endTime": end, "writeInterval": iterations // 5}
     source: Entries = {"type": "vectorSemiImplicitSource", "selectionMode": "all", "volumeMode": "specific"}
     source |= {"sources": {"U": f"({to_text(force.tolist())} 0)"}}
-    files: dict[str, Entries] = {CONTROL_DICT: controls, "constant/fvOptions": {"gradient": source}}
-    apply_changes(case, [new_file(name, entries, _REASON) for name, entries in files.items()])
+    apply_changes(case, dictionaries(controlDict=controls, fvOptions={"gradient": source}))
     run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
     if run.returncode:
         raise FoamAgentError(

@@ -11,10 +11,10 @@ from scipy.spatial import KDTree
 
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.porous import resistance
-from foam_agent.geometry.distances import pieces
+from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import AXIS, TWIN, Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.rotors import rotation_axis
-from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Wall
+from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Symmetry, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Porous, Rotating
@@ -54,7 +54,7 @@ def boundary_of(problem: Problem, geometry: Geometry, patch: str) -> Boundary:
     return Wall(at=patch, slip=patch == geometry.ground and not (isinstance(far, FreeStream) and far.wind))
 
 
-def gripping_walls(problem: Problem, geometry: Geometry) -> list[str]:
+def no_slip_walls(problem: Problem, geometry: Geometry) -> list[str]:
     walls = ((patch, boundary_of(problem, geometry, patch)) for patch in geometry.patches)
     return [patch for patch, boundary in walls if isinstance(boundary, Wall) and not boundary.slip]
 
@@ -85,7 +85,7 @@ def head(problem: Problem, geometry: Geometry, fluid: Properties, point: Floats)
 
 def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dict[str, float]) -> Drive:
     """`flows` are the rates that a coarse solve has found through inlets with a given pressure."""
-    walls = gripping_walls(problem, geometry)
+    walls = no_slip_walls(problem, geometry)
     entries = {name: one for name, one in problem.boundaries.items() if isinstance(one, Inlet | FreeStream)}
     # The free stream, where there is one, is what coefficients refer to.
     entries = dict(sorted(entries.items(), key=lambda item: isinstance(item[1], Inlet)))
@@ -95,7 +95,7 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
     if isinstance(first, FreeStream):
         stream = np.array(stream_direction(first))
     else:
-        stream = _inward(geometry.surface(next(iter(entries))), first, geometry)
+        stream = _inward(geometry.surface(next(iter(entries))), first)
     body = _body(geometry, walls, stream, first)
     if body:
         kind, length, about = body_size(problem, _with_mirror_images(problem, geometry, body), stream)
@@ -113,6 +113,7 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
         kind, about = "duct", "the hydraulic diameter"
         speed, length = _fastest_passage(problem, geometry, speeds, walls)
         speed = max([speed, *_wall_speeds(problem, geometry)])
+    duct_walls = [wall for wall in walls if wall not in body]
     return Drive(
         kind=kind,
         speed=speed,
@@ -121,9 +122,7 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
         stream=tuple(stream),
         speeds=speeds,
         body=tuple(body),
-        passage=_passage(problem, geometry, speeds, [wall for wall in walls if wall not in body])
-        if body
-        else None,
+        passage=_passage(problem, geometry, speeds, duct_walls) if body else None,
     )
 
 
@@ -142,14 +141,10 @@ def hydraulic_diameter(geometry: Geometry, patch: str, walls: list[str]) -> floa
         gaps = KDTree(around.corners.reshape(-1, 3)).query(border.reshape(-1, 3))[0].reshape(len(border), -1)
         wetted = (gaps < 1e-6 * np.linalg.norm(surface.high - surface.low)).all(axis=1)
     perimeter = lengths[wetted].sum() or lengths.sum()
-    return float(4 * surface.area / perimeter) if perimeter else _gap(geometry)
+    return float(4 * surface.area / perimeter) if perimeter else geometry.hydraulic_diameter
 
 
-def _gap(geometry: Geometry) -> float:
-    return 4 * abs(geometry.volume()) / geometry.whole.area
-
-
-def _inward(surface: Surface, inlet: Inlet, geometry: Geometry) -> Floats:
+def _inward(surface: Surface, inlet: Inlet) -> Floats:
     way = np.array(unit_vector(inlet.direction)) if inlet.direction else -surface.normal
     size = np.linalg.norm(way)
     return np.asarray(way / size) if size > 1e-6 else np.array([1.0, 0, 0])
@@ -162,18 +157,14 @@ def _passage(
         return None
     speed, diameter = _fastest_passage(problem, geometry, speeds, walls)
     is_developed = any(getattr(problem.boundaries[name], "profile", "") == "developed" for name in speeds)
-    length = math.inf if is_developed else float((geometry.whole.high - geometry.whole.low).max())
+    length = math.inf if is_developed else geometry.whole.size
     return speed * diameter, min(speed * length, _ENDLESS)
 
 
 def _with_mirror_images(problem: Problem, geometry: Geometry, body: list[str]) -> Surface:
     """A body that a symmetry plane cuts is as wide as both its halves."""
     faces = list(geometry.surface(*body).faces)
-    planes = [
-        face
-        for face in geometry.faces
-        if getattr(problem.boundaries.get(face.patch), "type", "") == "symmetry"
-    ]
+    planes = geometry.surface(*problem.boundaries_of(Symmetry)).faces
     for plane in (Surface([face], geometry.dimensions) for face in planes if face.form == "flat"):
         heights = [(np.array(face.points) - plane.centre) @ plane.normal for face in faces]
         if faces and min(abs(each).min() for each in heights) < 1e-9 * np.ptp(plane.corners):
@@ -195,7 +186,7 @@ def _body(geometry: Geometry, walls: list[str], stream: Floats, entry: Inlet | F
     if geometry.far_field:
         # A jet into still surroundings, whose scales are those of its nozzle.
         return []
-    groups = pieces([face for face in geometry.faces if face.patch != AXIS])
+    groups = connected_groups([face for face in geometry.faces if face.patch != AXIS])
     islands = [face.patch for group in groups if all(face.patch in walls for face in group) for face in group]
     if islands or not walls:
         return list(dict.fromkeys(islands))
@@ -212,7 +203,7 @@ def body_size(problem: Problem, body: Surface, stream: Floats) -> tuple[Kind, fl
     profiles = [getattr(shape, "profile", shape) for shape in shapes if is_section]
     if chords := [profile.chord for profile in profiles if isinstance(profile, Airfoil)]:
         return "slender_body" if width < _SLENDER * max(chords) else "bluff_body", max(chords), "the chord"
-    largest = max(pieces(body.faces), key=lambda own: Surface(own, body.dimensions).area)
+    largest = max(connected_groups(body.faces), key=lambda own: Surface(own, body.dimensions).area)
     if len(largest) < len(body.faces):
         return body_size(problem, Surface(largest, body.dimensions), stream)
     if width < _SLENDER * along:
@@ -253,7 +244,7 @@ def _inlet_speed(
         raise ProblemRefusedError("a mass flow or a pressure needs the fluid's density.", "boundaries", name)
     if inlet.mass_flow_rate:
         return inlet.mass_flow_rate / fluid.density / surface.area
-    stated = inlet.pressure or inlet.total_pressure
+    stated = inlet.stated_pressure
     assert stated
     drop = stated.gauge - head(problem, geometry, fluid, surface.centre) - reference_pressure(problem)[1]
     if drop <= 0:
@@ -275,9 +266,7 @@ def _driven_speed(
 ) -> float:
     """A pipe's friction law gives a first guess, which only chooses the regime and the first mesh."""
     beds = [
-        (resistance(zone), geometry.volume(name) / area)
-        for name, zone in problem.zones.items()
-        if isinstance(zone, Porous)
+        (resistance(zone), geometry.volume(name) / area) for name, zone in problem.zones_of(Porous).items()
     ]
 
     def excess(speed: float) -> float:
@@ -304,7 +293,7 @@ def _fastest_passage(
 ) -> tuple[float, float]:
     """The speed and hydraulic diameter of the port with the highest Reynolds number."""
     ports = [(speed, hydraulic_diameter(geometry, name, walls)) for name, speed in speeds.items()]
-    outlets = [name for name, boundary in problem.boundaries.items() if isinstance(boundary, Outlet)]
+    outlets = problem.boundaries_of(Outlet)
     flow = sum(speed * geometry.surface(name).area for name, speed in speeds.items())
     leaving = flow / geometry.surface(*outlets).area if outlets else 0
     # A step's two ends have the same Reynolds number, and the inlet's is the usual one.
@@ -331,4 +320,6 @@ def _moving_walls(problem: Problem, geometry: Geometry) -> Drive:
         raise ProblemRefusedError(
             "nothing drives a flow. Give an inlet, a free stream or a wall that moves.", "boundaries"
         )
-    return Drive(kind="enclosure", speed=speed, length=_gap(geometry), about="the hydraulic diameter")
+    return Drive(
+        kind="enclosure", speed=speed, length=geometry.hydraulic_diameter, about="the hydraulic diameter"
+    )

@@ -44,8 +44,7 @@ def dictionaries(region: str = "", **files: Entries) -> list[NewFile]:
 
 def libraries(problem: Problem) -> Entries:
     """Those that the boundaries need, as entries of the controlDict."""
-    has_wind = any(getattr(boundary, "wind", None) for boundary in problem.boundaries.values())
-    return {"libs": "(atmosphericModels)"} if has_wind else {}
+    return {"libs": "(atmosphericModels)"} if problem.has_wind else {}
 
 
 def pseudo_time(regime: Regime, frequency: float, zone: str = "") -> Entries:

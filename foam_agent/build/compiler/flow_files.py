@@ -1,9 +1,10 @@
 """The material and the fields of a flow at constant density."""
 
+from foam_agent.build.compiler.files import dictionaries
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.openfoam.changes import NewFile
-from foam_agent.openfoam.writing import Entries, new_file
+from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.materials import Bingham, PowerLaw
 
 _RANGE, _PLUG = 1000, 100
@@ -32,7 +33,7 @@ def transport_properties(regime: Regime) -> Entries:
 def material_files(regime: Regime) -> list[NewFile]:
     # The solver does not read the density. Whatever turns its kinematic pressure into pascals does.
     density: Entries = {"rho": regime.fluid.density} if regime.fluid.density else {}
-    return [
-        new_file("constant/transportProperties", {**transport_properties(regime), **density}, "The fluid"),
-        new_file("constant/turbulenceProperties", turbulence_properties(regime), "The turbulence"),
-    ]
+    return dictionaries(
+        transportProperties=transport_properties(regime) | density,
+        turbulenceProperties=turbulence_properties(regime),
+    )

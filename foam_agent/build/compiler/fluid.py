@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.file import ProblemRefusedError, dotted
 from foam_agent.problem.fluids import fluid_names, fluid_properties
 from foam_agent.problem.materials import Bingham, Fluid, PowerLaw
 from foam_agent.problem.parts import Place, nearest
@@ -43,7 +43,7 @@ class Properties(BaseModel, frozen=True):
 
 def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources: Sources) -> Properties:
     """`temperature` is that of the boundaries, for a fluid that states none. Notes go into `sources`."""
-    key = ".".join(map(str, place))
+    key = dotted(place)
     density, dynamic, sound_speed, pressure = fluid.density, fluid.viscosity, None, None
     has_viscosity = bool(fluid.given("viscosity", "kinematic_viscosity", "rheology"))
     if fluid.name:
@@ -55,8 +55,7 @@ def properties_of(fluid: Fluid, place: Place, temperature: float | None, sources
             state = f"{fluid.name} at {found.temperature - 273.15:.4g} °C and {found.pressure:.6g} Pa"
             state += ", from CoolProp"
             if temperature is None:
-                value = f"{found.temperature:.5g} K"
-                sources[f"{key}.temperature"] = assumed(value)
+                sources[f"{key}.temperature"] = assumed(f"{found.temperature:.5g} K")
             if density is None:
                 density = found.density
                 sources[f"{key}.density"] = looked_up(f"{density:.5g} kg/m3", state)

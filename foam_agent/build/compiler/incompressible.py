@@ -12,7 +12,7 @@ from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
-from foam_agent.build.compiler.rotor import refuse_without_grip, rotor_damping, rotor_files
+from foam_agent.build.compiler.rotor import refuse_inviscid_rotor, rotor_damping, rotor_files
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.case import Case
@@ -29,7 +29,7 @@ _NUDGE = 0.1
 
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     regime = regime_of(problem, geometry, observed)
-    refuse_without_grip(geometry, regime.fluid)
+    refuse_inviscid_rotor(geometry, regime.fluid)
     if why := why_compressible(problem, geometry, regime, observed):
         refuse_beyond_gas(problem, why)
         refuse_unclear_datum(problem, why)
@@ -77,6 +77,6 @@ def _solver(regime: Regime) -> str:
 
 
 def starts_from_potential(setup: Setup) -> bool:
-    inlets = [one for one in setup.problem.boundaries.values() if isinstance(one, Inlet)]
+    inlets = setup.problem.boundaries_of(Inlet).values()
     is_nudged = setup.regime.drive.body and not setup.regime.steady
-    return bool(inlets) and not is_nudged and not any(one.pressure or one.total_pressure for one in inlets)
+    return bool(inlets) and not is_nudged and not any(one.stated_pressure for one in inlets)

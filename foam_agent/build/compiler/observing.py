@@ -9,16 +9,18 @@ from foam_agent.build.compiler.setup import Setup
 from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.snapshot import Snapshot
+from foam_agent.openfoam.values import significant
 from foam_agent.problem.boundaries import Inlet
 
 
 def observe(setup: Setup, case: Case, earlier: Observed) -> Observed:
+    """Rounded, so that the iteration at which a solve happened to stop does not change the next mesh."""
     last = [list(time_folders(case.root).values())[-1]]
     if not setup.parts:
         return _observed(setup, Snapshot(case, "", last), earlier)
     regions = {}
     for region, part in setup.parts.items():
-        if part.heat.material.is_fluid:
+        if part.is_fluid:
             now = Snapshot(case, region, last)
             regions[next(iter(part.problem.regions))] = _observed(part, now, _temperatures(part, now))
     return earlier.model_copy(update={"regions": regions})
@@ -26,7 +28,7 @@ def observe(setup: Setup, case: Case, earlier: Observed) -> Observed:
 
 def _temperatures(part: Setup, now: Snapshot) -> Observed:
     found, start = np.append(now.faces("T"), now.cells("T")), part.heat.material.temperature
-    low, high = (start + _rounded(end - start) for end in (found.min(), found.max()))
+    low, high = (start + significant(end - start, 2) for end in (found.min(), found.max()))
     return Observed(temperatures=(low, high) if high > low else None)
 
 
@@ -34,9 +36,9 @@ def _observed(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:
     regime, earlier = setup.regime, observed_gas(setup, now, earlier)
     share = mesh_share(setup.problem.dimensions, next(iter(now.meshes.values())))
     flows = {
-        name: _rounded(-(now.faces("U") * now.areas)[now.named({name})].sum() / share)
-        for name, inlet in setup.problem.boundaries.items()
-        if isinstance(inlet, Inlet) and (inlet.pressure or inlet.total_pressure)
+        name: significant(-(now.faces("U") * now.areas)[now.named({name})].sum() / share, 2)
+        for name, inlet in setup.problem.boundaries_of(Inlet).items()
+        if inlet.stated_pressure
     }
     walls = now.named(set(regime.drive.body or setup.walls))
     if not (regime.turbulence and walls.any()):
@@ -44,7 +46,7 @@ def _observed(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:
     viscosity = regime.drive.speed * regime.drive.length / regime.reynolds + now.faces("nut")[walls, 0]
     slip = np.linalg.norm(now.beside("U") - now.faces("U"), axis=1)[walls]
     friction = np.average(np.sqrt(viscosity * slip / now.heights[walls]), weights=now.sizes[walls])
-    return earlier.model_copy(update={"flows": flows, "friction_speed": _rounded(friction)})
+    return earlier.model_copy(update={"flows": flows, "friction_speed": significant(friction, 2)})
 
 
 def why_start_again(setup: Setup, observed: Observed) -> str:
@@ -74,8 +76,3 @@ def why_start_again(setup: Setup, observed: Observed) -> str:
     if new.turbulence and not 0.7 < new.drive.speed / old.drive.speed < 1.4:
         return f"The speed turned out to be {new.drive.speed:.3g} m/s"
     return ""
-
-
-def _rounded(value: float) -> float:
-    """So that the iteration at which a solve happened to stop does not change the next mesh."""
-    return float(f"{value:.2g}")

@@ -37,11 +37,11 @@ PHYSICS: dict[PhysicsName, Physics] = {
 
 
 def set_up(problem: Problem, geometry: Geometry, observed: Observed | None = None) -> Setup:
-    """A physics may hand the problem on to another, as a gas that turns out to be fast."""
+    """The physics may change on the way: a gas that turns out to be fast is solved as compressible."""
     refuse_uncovered(problem)
     physics, observed = physics_of(problem), observed or Observed()
     if physics == "thermal" and gas.is_fast_and_unheated(problem, geometry):
-        # That one hands a fast gas on, and says why.
+        # The incompressible physics finds that the gas is fast, and passes it to the compressible one.
         physics = "incompressible"
     regime = PHYSICS[physics].regime_for(problem, geometry, observed)
     return Setup(problem=problem, geometry=geometry, regime=regime)

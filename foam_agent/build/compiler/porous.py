@@ -12,25 +12,23 @@ def resistance(zone: Porous) -> tuple[float, float]:
     assert zone.particle_diameter and zone.porosity
     # Ergun's law for a bed of spheres.
     solid, voids = 1 - zone.porosity, zone.porosity**3
-    return 150 * solid**2 / (voids * zone.particle_diameter**2), 3.5 * solid / (
-        voids * zone.particle_diameter
-    )
+    diameter = zone.particle_diameter
+    return 150 * solid**2 / (voids * diameter**2), 3.5 * solid / (voids * diameter)
 
 
 def porous_sources(problem: Problem) -> Entries:
     sources: Entries = {}
-    for name, zone in problem.zones.items():
-        if isinstance(zone, Porous):
-            darcy, inertial = resistance(zone)
-            sources[name] = {
-                "type": "explicitPorositySource",
-                "explicitPorositySourceCoeffs": {
-                    "selectionMode": "cellZone",
-                    "cellZone": name,
-                    "type": "DarcyForchheimer",
-                    "d": (darcy,) * 3,
-                    "f": (inertial,) * 3,
-                    "coordinateSystem": {"origin": (0, 0, 0), "e1": (1, 0, 0), "e2": (0, 1, 0)},
-                },
-            }
+    for name, zone in problem.zones_of(Porous).items():
+        darcy, inertial = resistance(zone)
+        sources[name] = {
+            "type": "explicitPorositySource",
+            "explicitPorositySourceCoeffs": {
+                "selectionMode": "cellZone",
+                "cellZone": name,
+                "type": "DarcyForchheimer",
+                "d": (darcy,) * 3,
+                "f": (inertial,) * 3,
+                "coordinateSystem": {"origin": (0, 0, 0), "e1": (1, 0, 0), "e2": (0, 1, 0)},
+            },
+        }
     return sources

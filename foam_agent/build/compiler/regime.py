@@ -6,7 +6,7 @@ from typing import Literal
 from fluids.friction import friction_factor
 from pydantic import BaseModel
 
-from foam_agent.build.compiler.drive import Drive, drive_of, gripping_walls, reference_pressure
+from foam_agent.build.compiler.drive import Drive, drive_of, no_slip_walls, reference_pressure
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.gas.state import GasFlow
@@ -18,10 +18,10 @@ from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE
-from foam_agent.problem.model import Problem, Unsteady
+from foam_agent.problem.model import Problem
 from foam_agent.problem.parts import nearest
 from foam_agent.problem.regions import Porous
-from foam_agent.problem.sources import Source, Sources
+from foam_agent.problem.sources import Sources, assumed, derived
 from foam_agent.problem.values import StatedPressure
 
 PhysicsName = Literal["incompressible", "thermal", "compressible", "free_surface"]
@@ -142,10 +142,10 @@ def regime_from(
     if turbulence and not viscosity:
         raise ProblemRefusedError("a turbulent flow needs a viscous fluid.", "physics", "turbulence")
     if spelling(problem.physics.turbulence or "turbulent") == "turbulent":
-        sources["physics.turbulence"] = Source(kind="derived", value=turbulence or "laminar", reason=basis)
+        sources["physics.turbulence"] = derived(turbulence or "laminar", basis)
     steady, why = _steadiness(problem, drive, reynolds if viscosity else 0, observed)
     if problem.physics.time is None:
-        sources["physics.time"] = Source(kind="derived", value="steady" if steady else "unsteady", reason=why)
+        sources["physics.time"] = derived("steady" if steady else "unsteady", why)
     friction_speed = observed.friction_speed or _friction_speed(problem, drive, reynolds)
     if turbulence:
         wall_functions, wall_cell = _turbulent_wall(problem, drive, turbulence, viscosity, friction_speed)
@@ -161,7 +161,7 @@ def regime_from(
         friction_speed=friction_speed,
         steady=steady,
         is_damped=observed.is_damped,
-        end_time=problem.physics.time.end if isinstance(problem.physics.time, Unsteady) else None,
+        end_time=problem.physics.end_time,
         sources=sources | _assumed_boundaries(problem, geometry, drive, turbulence),
     )
 
@@ -175,7 +175,7 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
         choices = nearest(problem.physics.turbulence, ["laminar", "turbulent", *MODELS])
         raise ProblemRefusedError(f"the compiler has no such model. {choices}", "physics", "turbulence")
     # The grains of a bed leave no room for eddies.
-    porous = sum(geometry.volume(name) for name, zone in problem.zones.items() if isinstance(zone, Porous))
+    porous = sum(geometry.volume(name) for name in problem.zones_of(Porous))
     is_packed = porous > 0.95 * geometry.volume() > 0
     across, along = (part * reynolds / drive.speed / drive.length for part in drive.passage or (0, 0))
     is_duct_turbulent = across > _SURELY_TURBULENT and along > LAMINAR_LIMITS["slender_body"]
@@ -218,9 +218,7 @@ def sheds(problem: Problem, drive: Drive, reynolds: float) -> bool:
 
 
 def roughest(problem: Problem) -> float:
-    return max(
-        (one.roughness or 0.0 for one in problem.boundaries.values() if isinstance(one, Wall)), default=0.0
-    )
+    return max((wall.roughness or 0.0 for wall in problem.boundaries_of(Wall).values()), default=0.0)
 
 
 def _friction_speed(problem: Problem, drive: Drive, reynolds: float) -> float:
@@ -245,10 +243,8 @@ def _turbulent_wall(
     """Whether wall functions hold, and the height of a wall's cell, whose centre is at half of that."""
     unit = viscosity / friction_speed
     thickness = drive.length * (0.03 if drive.kind == "slender_body" else 0.5)
-    has_wind = any(getattr(boundary, "wind", None) for boundary in problem.boundaries.values())
-    needs_functions = (
-        "epsilon" in CLOSURES[spelling(model)].fields or roughest(problem) > 3 * unit or has_wind
-    )
+    is_rough = roughest(problem) > 3 * unit
+    needs_functions = "epsilon" in CLOSURES[spelling(model)].fields or is_rough or problem.has_wind
     if y_plus := problem.mesh.y_plus:
         if y_plus < 20 and needs_functions:
             cause = "a rough wall or a k-epsilon model needs wall functions, and so a y+ of 30 or more."
@@ -260,7 +256,7 @@ def _turbulent_wall(
         return False, 2 * _RESOLVED_Y_PLUS * unit
     y_plus = min(max(thickness / unit / 100, 40), 200)
     # A sharp-edged body's drag is set at its edges, so its wall cells need not reach down so far.
-    least = drive.length / 100 if drive.kind == "bluff_body" and has_wind else 0
+    least = drive.length / 100 if drive.kind == "bluff_body" and problem.has_wind else 0
     return True, min(max(2 * y_plus * unit, 2 * roughest(problem), least), drive.length / 8)
 
 
@@ -270,33 +266,22 @@ def _assumed_boundaries(
     sources: Sources = {}
     for patch in geometry.patches:
         if patch.removesuffix(TWIN) not in problem.boundaries:
-            kind = (
-                "a smooth wall at rest" if patch in gripping_walls(problem, geometry) else "a wall with slip"
-            )
-            kind = (
-                f"a smooth wall that turns with '{geometry.turning[patch]}'"
-                if patch in geometry.turning
-                else kind
-            )
-            sources[f"boundaries.{patch}"] = Source(
-                kind="assumed", value=kind, reason="nothing else is stated"
-            )
+            kind = "a wall with slip"
+            if zone := geometry.turning.get(patch):
+                kind = f"a smooth wall that turns with '{zone}'"
+            elif patch in no_slip_walls(problem, geometry):
+                kind = "a smooth wall at rest"
+            sources[f"boundaries.{patch}"] = assumed(kind, "nothing else is stated")
     for name, speed in drive.speeds.items():
         entry, key = problem.boundaries[name], f"boundaries.{name}"
         if getattr(entry, "reynolds", None):
-            sources[f"{key}.speed"] = Source(
-                kind="derived", value=f"{speed:.6g} m/s", reason="from the Reynolds number"
-            )
-        is_uniform = isinstance(entry, Inlet) and entry.profile == "uniform"
-        if (
-            is_uniform
-            and not entry.given("pressure", "total_pressure")
-            and f"{key}.profile" not in problem.sources
-        ):
-            sources[f"{key}.profile"] = Source(kind="assumed", value="uniform", reason="none is stated")
+            sources[f"{key}.speed"] = derived(f"{speed:.6g} m/s", "from the Reynolds number")
+        is_uniform = isinstance(entry, Inlet) and entry.profile == "uniform" and not entry.stated_pressure
+        if is_uniform and f"{key}.profile" not in problem.sources:
+            sources[f"{key}.profile"] = assumed("uniform")
         if turbulence and getattr(entry, "profile", "") != "developed" and not getattr(entry, "wind", None):
             value = f"{intensity(drive):.1%} of the speed"
-            sources[f"{key}.turbulence"] = Source(kind="assumed", value=value, reason="usual for such a flow")
+            sources[f"{key}.turbulence"] = assumed(value, "usual for such a flow")
     return sources
 
 

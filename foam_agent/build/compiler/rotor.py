@@ -17,7 +17,7 @@ _VISCOUS = 1000
 """The Reynolds number up to which friction steadies a rotor's iterations."""
 
 
-def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
+def refuse_inviscid_rotor(geometry: Geometry, fluid: Properties) -> None:
     if geometry.turning and fluid.is_inviscid:
         raise ProblemRefusedError(
             "a rotating zone needs a viscous fluid.", "zones", next(iter(geometry.turning.values()))
@@ -27,17 +27,15 @@ def refuse_without_grip(geometry: Geometry, fluid: Properties) -> None:
 def rotor_damping(problem: Problem, regime: Regime) -> Entries:
     """The Coriolis force lags by an iteration, so with little friction it diverges unless steps are short."""
     sources: Entries = {}
-    for name, zone in problem.zones.items():
-        if isinstance(zone, Rotating) and regime.steady and regime.reynolds > _VISCOUS:
+    for name, zone in problem.zones_of(Rotating).items():
+        if regime.steady and regime.reynolds > _VISCOUS:
             sources |= pseudo_time(regime, 2 * abs(zone.rotation.speed), name)
     return sources
 
 
 def rotor_files(problem: Problem, geometry: Geometry, mesh: PolyMesh) -> list[NewFile]:
     frames: Entries = {}
-    for name, zone in problem.zones.items():
-        if not isinstance(zone, Rotating):
-            continue
+    for name, zone in problem.zones_of(Rotating).items():
         still = [
             each.name
             for each in mesh.facts.patches

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from foam_agent.build.compiler.drive import boundary_of, gripping_walls
+from foam_agent.build.compiler.drive import boundary_of, no_slip_walls
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.thermal.heating import is_heated
 from foam_agent.build.compiler.thermal.state import Heat
@@ -28,12 +28,17 @@ class Setup(BaseModel, frozen=True):
     @property
     def walls(self) -> list[str]:
         """Those on which the fluid does not slip."""
-        return [] if self.regime.fluid.is_inviscid else gripping_walls(self.problem, self.geometry)
+        return [] if self.regime.fluid.is_inviscid else no_slip_walls(self.problem, self.geometry)
 
     @property
     def heat(self) -> Heat:
         assert self.regime.heat
         return self.regime.heat
+
+    @property
+    def is_fluid(self) -> bool:
+        """Of one of the `parts`."""
+        return self.heat.material.is_fluid
 
     @property
     def parts(self) -> dict[str, "Setup"]:
@@ -54,7 +59,7 @@ class Setup(BaseModel, frozen=True):
     @property
     def _refined_walls(self) -> list[str]:
         """In an inviscid gas, shocks and expansions start at walls with slip."""
-        if fluids := [part for part in self.parts.values() if part.heat.material.is_fluid]:
+        if fluids := [part for part in self.parts.values() if part.is_fluid]:
             heated = (name for part in fluids for name, one in part.boundaries.items() if is_heated(one))
             return list(dict.fromkeys([*(wall for part in fluids for wall in part.walls), *heated]))
         if self.regime.gas and self.regime.fluid.is_inviscid:

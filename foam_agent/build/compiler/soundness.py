@@ -5,14 +5,12 @@ import numpy as np
 from foam_agent.build.compiler.drive import stream_direction
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.geometry.faces import Geometry, Surface
-from foam_agent.geometry.rotors import rotation_axis
+from foam_agent.geometry.rotors import axis_fault, moves_through, velocities
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
+from foam_agent.problem.regions import Porous
 from foam_agent.problem.values import in_space, unit_vector
-
-_ALONG = 0.05
-"""The share of a wall's speed that may point through it, as the facets of a curved wall do."""
 
 
 def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) -> None:
@@ -21,8 +19,8 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
         raise ProblemRefusedError(
             "fluid enters, but cannot leave. Add an outlet or an opening.", "boundaries"
         )
-    for name, zone in problem.zones.items():
-        if zone.type == "porous" and fluid.rheology:
+    for name in problem.zones_of(Porous):
+        if fluid.rheology:
             cause = "the compiler does not build a rheology in a porous zone, whose pores shear it unseen."
             raise ProblemRefusedError(cause, "zones", name)
     for name, boundary in problem.boundaries.items():
@@ -62,26 +60,17 @@ def _wall_fault(problem: Problem, wall: Wall, surface: Surface) -> str:
         return "the ground or the outside of an open shape cannot turn." if wall.rotation else ""
     centres = surface.corners.mean(axis=1)
     if wall.velocity:
-        velocities = np.tile(in_space(wall.velocity), (len(centres), 1))
-        if problem.dimensions != "3d" and velocities[0, 2]:
+        motion, hint = np.tile(in_space(wall.velocity), (len(centres), 1)), "Use an inlet."
+        if problem.dimensions != "3d" and motion[0, 2]:
             return f"{_NOT_FLAT} A wall that turns about the axis takes a rotation."
     elif wall.rotation:
-        axis = np.array(rotation_axis(problem, wall.rotation))
-        origin = in_space(wall.rotation.origin)
-        if problem.dimensions == "2d" and abs(axis[2]) < 1:
-            return "in 2D a wall can turn only about z."
-        if problem.dimensions == "axisymmetric" and (abs(axis[0]) < 1 or any(origin[1:])):
-            return "in an axisymmetric problem a wall can turn only about the x axis."
-        velocities = np.cross(axis, centres - origin)
+        if fault := axis_fault(problem, wall.rotation, "wall"):
+            return fault
+        motion = velocities(problem, wall.rotation, centres)
+        hint = "Check its origin and axis, or put a rotor in a rotating zone."
     else:
         return ""
-    through = np.abs((velocities * surface.area_vectors).sum(axis=1)).sum()
-    if through > _ALONG * np.linalg.norm(velocities, axis=1) @ np.linalg.norm(surface.area_vectors, axis=1):
-        hint = (
-            "Check its origin and axis, or put a rotor in a rotating zone."
-            if wall.rotation
-            else "Use an inlet."
-        )
+    if moves_through(surface, motion):
         return f"a wall can only slide along itself, and this one would move into the fluid. {hint}"
     return ""
 
@@ -102,7 +91,7 @@ def _inlet_fault(problem: Problem, inlet: Inlet, surface: Surface) -> str:
         way = unit_vector(inlet.direction)
         if problem.dimensions == "2d" and way[2]:
             return _NOT_FLAT
-        if (inlet.pressure or inlet.total_pressure) and not inlet.mach:
+        if inlet.stated_pressure and not inlet.mach:
             return "an inlet that is given by its pressure takes no direction: the flow enters square to it."
         if surface.normal @ way > -1e-6:
             return "its direction does not point into the domain."
@@ -115,7 +104,7 @@ def _stream_fault(problem: Problem, geometry: Geometry, stream: FreeStream) -> s
         return "in an axisymmetric problem the stream must run along x. Use 3d for a stream at an angle."
     if problem.dimensions == "2d" and way[2]:
         return _NOT_FLAT
-    if geometry.ground and abs(way[2 if problem.dimensions == "3d" else 1]) > 1e-9:
+    if geometry.ground and abs(way[geometry.up]) > 1e-9:
         return "over ground, the stream must be level."
     if stream.wind and not geometry.ground:
         return "a wind needs an open shape with ground: true."

@@ -4,12 +4,12 @@ import numpy as np
 
 from foam_agent.build.compiler.regime import Regime, intensity
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.closures import C_MU, WALL_FUNCTIONS
 from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import Wall, Wind
 
-C_MU, KAPPA = 0.09, 0.41
+KAPPA = 0.41
 
-_WALL_FUNCTIONS = {"k": "kqRWallFunction", "omega": "omegaWallFunction", "epsilon": "epsilonWallFunction"}
 _COLEBROOK = 0.4
 """The roughness constant with which kOmegaSST follows Moody's chart. The log law alone would take 0.3."""
 _TALLER = 100
@@ -59,7 +59,8 @@ def wall_turbulence(regime: Regime, wall: Wall, wind: Wind | None) -> dict[str, 
     start = inflow_turbulence(regime, regime.drive.speed)
     zero: Entries = {"type": "fixedValue", "value": uniform(0)}
     conditions: dict[str, Entries] = {
-        name: {"type": kind, "value": uniform(start[name])} for name, kind in _WALL_FUNCTIONS.items()
+        name: {"type": WALL_FUNCTIONS[name], "value": uniform(start[name])}
+        for name in ("k", "omega", "epsilon")
     }
     if not regime.wall_functions:
         return conditions | {

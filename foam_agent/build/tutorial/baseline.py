@@ -47,13 +47,13 @@ class Baseline(BaseModel, frozen=True):
     def of(cls, case: Case) -> "Baseline":
         return measure(Editor(case, ()))
 
-    def pace(self, length: float) -> float:
+    def driving_speed(self, length: float) -> float:
         """The speed of whatever drives the flow, in a domain of that length."""
         forced = max(self.speed or 0, self.spin * length / 2)
         return max(forced, math.sqrt(self.acceleration * length)) or self.sound
 
     def time_scale(self, length: float) -> float | None:
-        rate = max(self.pace(length) / length, self.diffusivity / length**2)
+        rate = max(self.driving_speed(length) / length, self.diffusivity / length**2)
         return 1 / rate if rate else None
 
 

@@ -2,14 +2,13 @@
 
 from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.build.tutorial.field_files import FieldFile, plain
-from foam_agent.build.tutorial.velocities import AT_REST
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
 from foam_agent.openfoam.changes import Edit, Reason, assumed
 from foam_agent.openfoam.closures import WALL_FUNCTIONS
 from foam_agent.openfoam.mesh import CONSTRAINTS, Patch
 from foam_agent.openfoam.patches import patches_for
 from foam_agent.openfoam.precedence import singled_out
-from foam_agent.openfoam.writing import uniform
+from foam_agent.openfoam.writing import AT_REST, uniform
 from foam_agent.problem.requirements import BoundaryCondition, BoundaryValue
 
 _PATCH_TYPES = ("wall", "empty", "symmetry", "symmetryPlane")

@@ -7,12 +7,12 @@ from foam_agent.build.tutorial.field_files import FieldFile, imposing_key, plain
 from foam_agent.build.tutorial.materials import materials_of
 from foam_agent.build.tutorial.set_fields import SET_FIELDS_DICT, SetFields
 from foam_agent.build.tutorial.state import conductivity_of, fields_meant, in_units_of
-from foam_agent.build.tutorial.velocities import AT_REST, apply_velocity, speed_on, turn_rotor
+from foam_agent.build.tutorial.velocities import apply_velocity, speed_on, turn_rotor
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.pressure import as_case_counts
-from foam_agent.openfoam.writing import uniform
+from foam_agent.openfoam.writing import AT_REST, uniform
 from foam_agent.problem.requirements import BoundaryValue, InitialValue
 
 _OF_VELOCITY = ("volume_flow_rate", "mass_flow_rate", "angular_speed")

@@ -166,23 +166,17 @@ def _follow_temperatures(old: FieldBefore) -> None:
     was = [found[0] for patch in old.conditions if (found := old.imposed(patch))]
     now = [found[0] for patch in field.patches if (found := field.imposed(patch))]
     if len(now) > 1 and was and old.internal and field.internal and is_steady(editor.case):
-        left_behind = min(was) <= old.internal[0] <= max(was) and not min(now) <= field.internal[0] <= max(
-            now
-        )
+        was_between = min(was) <= old.internal[0] <= max(was) <= field.internal[0] <= max(now)
         # A closed box of gas keeps the mass that it starts with, so this is more than a first guess.
-        if left_behind:
+        if was_between and not min(now) <= field.internal[0] <= max(now):
             reason = assumed("the start lies between the boundaries' temperatures, as it did")
             _set_start(field, [(min(now) + max(now)) / 2], reason)
     if (now, field.internal) == (was, old.internal) or not (levels := now + field.internal):
         return
     middle = (min(levels) + max(levels)) / 2
     for material in materials_of(editor):
-        place, expansion = material.find("TRef"), material.number("beta")
-        if (
-            place
-            and expansion
-            and abs(expansion * (middle - (editor.number(*place) or 0))) > _LARGEST_EXPANSION
-        ):
+        place, expansion = material.find("TRef"), material.number("beta") or 0
+        if place and abs(expansion * (middle - (editor.number(*place) or 0))) > _LARGEST_EXPANSION:
             editor.set(*place, middle, assumed("Boussinesq's law holds only near its reference temperature"))
 
 

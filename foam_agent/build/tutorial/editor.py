@@ -9,7 +9,7 @@ from typing import TypeVar
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit, Reason, apply_changes
-from foam_agent.openfoam.expansion import Tree, as_text, lookup
+from foam_agent.openfoam.expansion import Tree, as_text, lookup, section
 from foam_agent.openfoam.inputs import built_mesh
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.problem.requirements import Quoted, Requirement
@@ -58,8 +58,7 @@ class Editor:
     def tree(self, file: str, entry: str = "") -> Tree:
         if file not in self._trees:
             self._trees[file] = self.case.tree(file)
-        found = lookup(self._trees[file], entry)
-        return found if isinstance(found, dict) else {}
+        return section(self._trees[file], entry)
 
     def get(self, file: str, entry: str) -> str | None:
         found = lookup(self.tree(file), entry)

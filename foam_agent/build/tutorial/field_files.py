@@ -7,7 +7,7 @@ from foam_agent.build.tutorial.editor import Editor, Value, same
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import Edit, Reason
 from foam_agent.openfoam.expansion import Tree, as_text
-from foam_agent.openfoam.fields import condition_key
+from foam_agent.openfoam.fields import condition_on
 from foam_agent.openfoam.inputs import common_name, own_name, starting_fields
 from foam_agent.openfoam.mesh import CONSTRAINTS, Patch
 from foam_agent.openfoam.patches import patches_for, roles
@@ -140,9 +140,7 @@ class FieldFile:
         return self.editor.is_fixed(self.file, f"{self.entry(patch)}/{key}")
 
     def condition(self, patch: Patch) -> Tree:
-        conditions = self._conditions
-        found = conditions.get(condition_key(conditions, patch) or "")
-        return found if isinstance(found, dict) else {}
+        return condition_on(self.editor.tree(self.file, f"{self.prefix}boundaryField"), patch)
 
     def imposed(self, patch: Patch) -> list[float]:
         condition = self.condition(patch)
@@ -177,10 +175,6 @@ class FieldFile:
             key = imposing_key(condition)
             if key and key in condition and (not boundaries_follow or self.is_fixed(patch, key)):
                 self._restore(patch, key, as_text(condition[key]))
-
-    @property
-    def _conditions(self) -> Tree:
-        return self.editor.tree(self.file, f"{self.prefix}boundaryField")
 
     def _has_own_entry(self, patch: Patch) -> bool:
         node = self.editor.case.dictionary(self.file).find(self.entry(patch))

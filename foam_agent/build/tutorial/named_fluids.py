@@ -8,6 +8,7 @@ from foam_agent.build.tutorial.properties import set_property
 from foam_agent.build.tutorial.state import materials_named_by, stated_property
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import Reason
+from foam_agent.openfoam.values import significant
 from foam_agent.problem.fluids import FluidProperties, fluid_properties
 from foam_agent.problem.requirements import (
     BoundaryValue,
@@ -72,7 +73,7 @@ def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: 
     file, editor = material.thermo_file, material.editor
     if file and material.thermo("equationOfState") == "Boussinesq":
         # Its density and expansion hold at this temperature.
-        editor.set(file, "mixture/equationOfState/T0", _rounded(fluid.temperature), reason)
+        editor.set(file, "mixture/equationOfState/T0", significant(fluid.temperature, 6), reason)
     if not (file and fluid.liquid and material.is_ideal_gas):
         return True
     if (material.thermo("type"), material.thermo("thermo")) != ("heRhoThermo", "hConst"):
@@ -82,7 +83,7 @@ def _give_equation_of_state(material: Material, fluid: FluidProperties, reason: 
     entries = {"rho0": fluid.density, "T0": fluid.temperature, "beta": fluid.expansion or 0}
     editor.set(file, "thermoType/equationOfState", "Boussinesq" if expands else "rhoConst", reason)
     for key, value in entries.items() if expands else [("rho", fluid.density)]:
-        editor.set(file, f"mixture/equationOfState/{key}", _rounded(value), reason)
+        editor.set(file, f"mixture/equationOfState/{key}", significant(value, 6), reason)
     return True
 
 
@@ -96,18 +97,14 @@ def _give_properties(material: Material, fluid: FluidProperties, reason: Reason)
         ("Pr", fluid.prandtl, ("kappa",)),
     ):
         if value and not stated_property(material, name, *rivals):
-            set_property(material, name, _rounded(value), reason)
+            set_property(material, name, significant(value, 6), reason)
     editor = material.editor
     stated = {requirement.name for requirement in editor.stated(MaterialProperty)}
     if fluid.expansion and "beta" not in stated and (place := material.find("beta")):
-        editor.set(*place, _rounded(fluid.expansion), reason)
+        editor.set(*place, significant(fluid.expansion, 6), reason)
     against_gas = sum(other.is_liquid for other in materials_of(editor)) == 1
     if fluid.surface_tension and against_gas and "sigma" not in stated:
         for file in ("constant/transportProperties", "constant/phaseProperties"):
             for place in places(editor, file, "sigma"):
                 if values.value_type(editor.get(*place) or "") != "list":
-                    editor.set(*place, _rounded(fluid.surface_tension), reason)
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.6g}")
+                    editor.set(*place, significant(fluid.surface_tension, 6), reason)

@@ -8,7 +8,7 @@ import numpy as np
 from foam_agent.build.tutorial.baseline import Baseline, measure
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.time_controls import divides, is_adaptive, set_write_period
-from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION
 from foam_agent.openfoam.changes import assumed
 from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
@@ -70,7 +70,7 @@ class Comparison:
     @property
     def slowing(self) -> float:
         """How many times longer the flow's own time scale is."""
-        if bool(self.old.pace(1)) != bool(self.new.pace(1)):
+        if bool(self.old.driving_speed(1)) != bool(self.new.driving_speed(1)):
             return 1.0
         old, new = self.old.time_scale(self.lengths[0]), self.new.time_scale(self.lengths[1])
         return new / old if old and new else 1.0
@@ -118,11 +118,8 @@ def _follow_step(editor: Editor, change: Comparison) -> None:
     if not (old.step and old.duration and new.duration) or editor.is_fixed(CONTROL_DICT, "deltaT"):
         return
     step, why = _stable_step(editor, change, old.step), "the time step keeps the Courant number in bounds"
-    if (
-        new.duration < old.duration
-        and new.duration < _FEWEST_STEPS * step
-        and new.duration / step < old.duration / old.step
-    ):
+    has_fewer_steps = new.duration / step < old.duration / old.step
+    if new.duration < min(old.duration, _FEWEST_STEPS * step) and has_fewer_steps:
         step, why = new.duration / _FEWEST_STEPS, "the time step resolves the shorter run"
     many = new.duration / old.step > max(_MANY_STEPS, 5 * old.duration / old.step)
     if step > old.step and (not many or is_adaptive(editor)):
@@ -139,7 +136,7 @@ def _follow_step(editor: Editor, change: Comparison) -> None:
 def _stable_step(editor: Editor, change: Comparison, step: float) -> float:
     """The step that has the template's Courant number, or a safe one where the template had room to spare."""
     old, new, refinement = change.old, change.new, change.refinement
-    was, now = old.pace(change.lengths[0]), new.pace(change.lengths[1])
+    was, now = old.driving_speed(change.lengths[0]), new.driving_speed(change.lengths[1])
     unit = change.smallest_cell / now if now else math.inf
     limits = [stated.value for stated in editor.stated(TimeControl) if stated.setting == "max_courant"]
     if refinement is None or (now and not was):
@@ -149,7 +146,7 @@ def _stable_step(editor: Editor, change: Comparison, step: float) -> float:
         allowed = step / strain if _noticeable(strain) else step
         if now and allowed < step:
             allowed = min(step, max(allowed, _SAFE_COURANT * unit))
-    if "PISO" in editor.tree("system/fvSolution") and new.diffusivity:
+    if "PISO" in editor.tree(SOLUTION) and new.diffusivity:
         # With one pass of the momentum equation a step, PISO fails where viscosity spreads over many cells.
         viscous = _LARGEST_DIFFUSION_NUMBER * change.smallest_cell**2 * 4 / new.diffusivity
         as_before = step * old.diffusivity / new.diffusivity / refinement**2 if refinement else 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foam_agent.openfoam.arrays import Floats, Labels
-from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.mesh import Patch, PolyMesh, next_corners
 
 _PEAK_OVER_MEAN = (1.5, 2.0)
 
@@ -39,7 +39,6 @@ def parabola(mesh: PolyMesh, patch: Patch) -> Parabola | None:
 
 def _edges(mesh: PolyMesh, patch: Patch) -> tuple[Labels, Labels]:
     offsets, labels = mesh.faces
-    bounds = offsets[patch.first_face : patch.first_face + patch.faces + 1]
-    following = np.arange(bounds[0] + 1, bounds[-1] + 1)
-    following[bounds[1:] - bounds[0] - 1] = bounds[:-1]
-    return labels[bounds[0] : bounds[-1]], labels[following]
+    bounds = offsets[patch.span.start : patch.span.stop + 1]
+    starts = labels[bounds[0] : bounds[-1]]
+    return starts, starts[next_corners(bounds - bounds[0])]

@@ -61,12 +61,9 @@ def _put(material: Material, keys: tuple[str, ...], value: float, reason: Reason
 def _derive(material: Material, key: str, value: float, reason: Reason) -> None:
     """Like `_put`, but an entry that agrees to the rounding of the user's figures stays."""
     present = material.number(key)
-    _put(
-        material,
-        (key,),
-        present if present and math.isclose(present, value, rel_tol=_ROUNDING) else value,
-        reason,
-    )
+    if present and math.isclose(present, value, rel_tol=_ROUNDING):
+        value = present
+    _put(material, (key,), value, reason)
 
 
 def _set_density(material: Material, value: float, reason: Reason) -> None:

@@ -37,7 +37,7 @@ def materials_named_by(editor: Editor, fluid: Fluid) -> list[Material]:
     return [material for material in materials_for(editor, word) if not material.is_solid]
 
 
-def typical(editor: Editor, name: str, material: Material) -> float | None:
+def _inflow_value(editor: Editor, name: str, material: Material) -> float | None:
     """A scalar field's value where the flow comes in, or else at the start."""
     fields = FieldFile.called(editor, name)
     own = [field for field in fields if material.name in (field.region, field.name.partition(".")[2])]
@@ -54,8 +54,8 @@ def density_of(material: Material) -> float | None:
     if stated := stated_property(material, "rho"):
         return stated.value[0]
     if gas_constant := material.gas_constant:
-        pressure = material.number("pRef") or typical(material.editor, "p", material)
-        temperature = typical(material.editor, "T", material)
+        pressure = material.number("pRef") or _inflow_value(material.editor, "p", material)
+        temperature = _inflow_value(material.editor, "T", material)
         return pressure / (gas_constant * temperature) if pressure and temperature else None
     barotropic = material.editor.number(BAROTROPIC_LAW, "rho0")
     if density := barotropic or material.number(*KEYWORDS["rho"]):

@@ -4,7 +4,7 @@ import math
 
 from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT, time_folders
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, time_folders
 from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.problem.requirements import TimeControl
@@ -21,9 +21,9 @@ def is_adaptive(editor: Editor) -> bool:
 
 def can_adapt(editor: Editor) -> bool:
     """Solvers with a plain PISO loop, and those without a flow, ignore `adjustTimeStep`."""
-    if "adjustTimeStep" in editor.tree(CONTROL_DICT) and "PISO" not in editor.tree("system/fvSolution"):
+    if "adjustTimeStep" in editor.tree(CONTROL_DICT) and "PISO" not in editor.tree(SOLUTION):
         return not is_steady(editor.case)
-    return "PIMPLE" in editor.tree("system/fvSolution") and not is_steady(editor.case)
+    return "PIMPLE" in editor.tree(SOLUTION) and not is_steady(editor.case)
 
 
 def apply_time_control(editor: Editor, stated: TimeControl) -> None:

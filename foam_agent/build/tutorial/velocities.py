@@ -14,10 +14,8 @@ from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.conditions import LIQUID_INFLOW
 from foam_agent.openfoam.mesh import Patch, PolyMesh
-from foam_agent.openfoam.writing import uniform
+from foam_agent.openfoam.writing import AT_REST, uniform
 from foam_agent.problem.requirements import BoundaryValue
-
-AT_REST = uniform([0, 0, 0])
 
 _FLAT = 0.99
 _ROTOR_FILES = ("constant/MRFProperties", "constant/dynamicMeshDict", "constant/SRFProperties")

@@ -125,18 +125,13 @@ def inside_of(solids: list[Entity], shape: Json) -> tuple[list[Entity], Named]:
     idle = [cap for cap in on_caps if set(gmsh.model.getAdjacencies(*cap)[0]) <= {outside[1]}]
     widest = max((occ.getMass(*cap) for cap in openings), default=np.inf if cavity else 0)
     if not cavity or any(occ.getMass(*cap) > widest for cap in idle):
-        where = (
-            f"It may leak through the hole at {leak}"
-            if leak
-            else f"The space behind {_place(idle[0])} leaks"
-            if idle
-            else ""
-        )
-        raise RefusalError(
-            "it encloses no space, even with the holes in its flat faces capped. "
-            + (where or "If the file is the fluid itself, leave `use` out"),
-            *(*shape["place"], "use"),
-        )
+        advice = "If the file is the fluid itself, leave `use` out"
+        if leak:
+            advice = f"It may leak through the hole at {leak}"
+        elif idle:
+            advice = f"The space behind {_place(idle[0])} leaks"
+        cause = f"it encloses no space, even with the holes in its flat faces capped. {advice}"
+        raise RefusalError(cause, *shape["place"], "use")
     names = [(f"opening_{number}", occ.copy([cap])[0]) for number, cap in enumerate(openings, 1)]
     cavity = occ.copy(cavity)
     occ.remove(made[0], recursive=True)
@@ -156,9 +151,8 @@ def _holes(face: Entity) -> list[list[Entity]]:
             np.linalg.norm(np.ptp(np.reshape([occ.getBoundingBox(*edge) for edge in loop], (-1, 3)), axis=0))
         )
 
-    return sorted(([(1, abs(int(tag))) for tag in loop] for loop in occ.getCurveLoops(face[1])[1]), key=span)[
-        :-1
-    ]
+    loops = ([(1, abs(int(tag))) for tag in loop] for loop in occ.getCurveLoops(face[1])[1])
+    return sorted(loops, key=span)[:-1]
 
 
 def _joined(rims: dict[Entity, set[Entity]]) -> list[list[Entity]]:

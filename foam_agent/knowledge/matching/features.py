@@ -9,7 +9,7 @@ from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.knowledge.vocabulary import split
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.expansion import Tree
+from foam_agent.openfoam.expansion import Tree, sections
 from foam_agent.openfoam.inputs import plain_dictionaries
 
 _SELECTOR = re.compile(
@@ -117,7 +117,7 @@ def _openings(case: Case, tutorial: Tutorial) -> Iterator[str]:
     patches = case.tree("0/U").get("boundaryField") if case.has("0/U") else None
     if not isinstance(patches, dict) or "closed" in tutorial.traits:
         return
-    entries = {name: entry for name, entry in patches.items() if isinstance(entry, dict)}
+    entries = sections(patches)
     inlets = [name for name, entry in entries.items() if "inlet" in name.lower() or _blows(name, entry)]
     outlets = [name for name in entries if "outlet" in name.lower() and name not in inlets]
     for kind, found in (("inlets", inlets), ("outlets", outlets)):

@@ -8,18 +8,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from foam_agent.geometry.distances import nearest_faces
-from foam_agent.geometry.faces import AXIS, TWIN, Floats, Geometry
+from foam_agent.geometry.faces import AXIS, Floats, Geometry
 from foam_agent.meshing.resolution import BACK, FRONT, WEDGE_ANGLE, Resolution
 from foam_agent.meshing.structured.spacing import ONE_CELL, Spacing
-from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, HEX_SIDES
 from foam_agent.openfoam.changes import header
 from foam_agent.openfoam.values import to_text
 
 Points = Sequence[Sequence[float] | Floats] | Floats
 Label = int
-
-# The corners of each side of a block, so ordered that its normal points outward.
-_SIDES = ((0, 4, 7, 3), (1, 2, 6, 5), (0, 1, 5, 4), (3, 7, 6, 2), (0, 3, 2, 1), (4, 5, 6, 7))
 
 
 @dataclass(frozen=True)
@@ -82,15 +79,11 @@ class BlockMesh:
         """Puts a block's side on a sphere."""
         sphere = f"{{ type sphere; origin {to_text(list(centre))}; radius {to_text(radius)}; }}"
         name = next((name for name, text in self.spheres.values() if text == sphere), f"s{len(self.spheres)}")
-        self.spheres[tuple(labels[corner] for corner in _SIDES[side])] = name, sphere
+        self.spheres[tuple(labels[corner] for corner in HEX_SIDES[side])] = name, sphere
 
     def text(self) -> str:
-        gradings = {
-            grading: f"grading{index}"
-            for index, grading in enumerate(
-                dict.fromkeys(each.grading for block in self.blocks for each in block.spacings)
-            )
-        }
+        used = dict.fromkeys(each.grading for block in self.blocks for each in block.spacings)
+        gradings = {grading: f"grading{index}" for index, grading in enumerate(used)}
         blocks = [
             f"hex {to_text(block.labels)} {block.zone} {to_text([each.cells for each in block.spacings])} "
             f"simpleGrading ({' '.join(f'${gradings[each.grading]}' for each in block.spacings)})"
@@ -121,7 +114,7 @@ class BlockMesh:
 
     def _lifted(self, point: Sequence[float] | Floats, side: int) -> tuple[float, float, float]:
         if self.geometry.dimensions == "2d":
-            return point[0], point[1], side * 10.0 ** math.floor(math.log10(self.resolution.length)) / 2
+            return point[0], point[1], side * self.resolution.depth / 2
         radius = point[1] if point[1] > 1e-10 * self.resolution.length else 0.0
         return point[0], radius, side * radius * math.tan(math.radians(WEDGE_ANGLE / 2))
 
@@ -129,7 +122,7 @@ class BlockMesh:
         sides = [
             (tuple(block.labels[corner] for corner in corners), block.marks.get(side))
             for block in self.blocks
-            for side, corners in enumerate(_SIDES)
+            for side, corners in enumerate(HEX_SIDES)
         ]
         uses = Counter(frozenset(face) for face, _ in sides)
         vertices = np.array(list(self.vertices))
@@ -145,12 +138,7 @@ class BlockMesh:
         return dict(sorted(faces.items(), key=lambda item: item[0] in (FRONT, BACK)))
 
     def _patch(self, name: str, faces: list[tuple[Label, ...]]) -> str:
-        flat = "empty" if self.geometry.dimensions == "2d" else "wedge"
-        kind: str = flat if name in (FRONT, BACK) else self.resolution.patch_types[name]
-        if kind == "cyclic":
-            twin = f"{name}{TWIN}"
-            twin = twin if twin in self.resolution.patch_types else name.removesuffix(TWIN)
-            kind += f"; neighbourPatch {twin}"
+        kind = self.resolution.type_entries(self.geometry.dimensions)[name]
         return f"{name} {{ type {kind}; faces ({' '.join(map(to_text, faces))}); }}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from foam_agent.geometry.faces import Face, Floats, Geometry
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
-from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, spacing
+from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, distinct, spacing
 
 _STEEPEST = 1.0
 """The slope past which upright lines of cells would be too skewed."""
@@ -30,8 +30,9 @@ def column_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
         return None
     sides = [[face for face in rest if _runs_forward(face) == is_floor] for is_floor in (True, False)]
     floor, roof = (_profile(side) for side in sides)
-    places = sorted(float(end) for face in rest for end in np.percentile(face.corners[:, :, 0], (0, 100)))
-    breaks = [places[0], *(after for before, after in pairwise(places) if after - before > least)]
+    breaks = distinct(
+        (float(end) for face in rest for end in np.percentile(face.corners[:, :, 0], (0, 100))), least
+    )
 
     def gap(places: Floats) -> Floats:
         return np.asarray(np.interp(places, *roof) - np.interp(places, *floor))
@@ -80,5 +81,4 @@ def _across(resolution: Resolution, sides: list[list[Face]], gap: float) -> Spac
         near = [resolution.wall_cell + WALL_GROWTH * distance for distance in distances]
         return np.asarray(np.min([*near, np.full(len(places), gap / 12)], axis=0))
 
-    kept = [resolution.wall_cell if wall and resolution.keeps_wall_cell else 0 for wall in walls]
-    return spacing(0, gap, sizes, resolution.factor, (kept[0], kept[1]))
+    return spacing(0, gap, sizes, resolution.factor, [resolution.kept_wall_cell * wall for wall in walls])

@@ -10,7 +10,7 @@ from foam_agent.geometry.distances import encloses
 from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry, Surface
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
-from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, spacing
+from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, distinct, spacing
 
 _MOST_BLOCKS = 3000
 _CORNERS = ((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1))
@@ -44,7 +44,7 @@ def rectilinear_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | 
             for corner in _CORNERS[: 2 ** len(axes)]
         ]
         centre = np.mean(corners, axis=0)
-        if not _holds(geometry, centre):
+        if not encloses(geometry.faces, centre, is_open=geometry.far_field is not None):
             continue
         zone = next((name for name, own in reversed(parts.items()) if encloses(own, centre)), "")
         along = [own[at] for own, at in zip(spacings, index, strict=True)]
@@ -81,22 +81,11 @@ def _breaks(geometry: Geometry, resolution: Resolution, faces: list[Face], axis:
     reaches = [face.corners @ axis for face in faces]
     places = sorted(float(end) for reach in reaches for end in (reach.min(), reach.max()))
     if geometry.far_field:
-        far = _far(geometry, resolution)
-        up = np.eye(3)[2 if geometry.dimensions == "3d" else 1]
-        has_floor = (geometry.ground or geometry.dimensions == "axisymmetric") and axis @ up > 0.5
-        places = sorted([0.0 if has_floor else places[0] - far, *places, places[-1] + far])
-    least = 1e-8 * geometry.whole.extent(axis) + 1e-12 * resolution.length
-    return [places[0], *(after for before, after in pairwise(places) if after - before > least)]
-
-
-def _far(geometry: Geometry, resolution: Resolution) -> float:
-    size = float((geometry.whole.high - geometry.whole.low).max())
-    # A body's disturbance dies away much faster in three dimensions than in two.
-    return size * resolution.far_distance / (5 if geometry.dimensions == "3d" else 1)
-
-
-def _holds(geometry: Geometry, point: Floats) -> bool:
-    return encloses(geometry.faces, point, is_open=geometry.far_field is not None)
+        # A body's disturbance dies away much faster in three dimensions than in two.
+        far = geometry.whole.size * resolution.far_distance / (5 if geometry.dimensions == "3d" else 1)
+        has_floor = (geometry.ground or geometry.dimensions == "axisymmetric") and axis[geometry.up] > 0.5
+        places += [0.0 if has_floor else places[0] - far, places[-1] + far]
+    return distinct(places, 1e-8 * geometry.whole.extent(axis) + 1e-12 * resolution.length)
 
 
 def _far_sides(
@@ -135,7 +124,7 @@ def _planes(geometry: Geometry, resolution: Resolution, axis: Floats, span: floa
             end for end in (reach.min(), reach.max()) if not _is_at_ends(geometry, axis, np.array([end]))
         ]
         planes += [Plane(float(end), min(length / 8, np.ptp(reach) / 50)) for end in inner]
-    if geometry.ground in resolution.walls and axis[2 if geometry.dimensions == "3d" else 1] > 0.5:
+    if geometry.ground in resolution.walls and axis[geometry.up] > 0.5:
         planes.append(Plane(0.0, resolution.wall_cell, is_wall=True))
     return planes
 
@@ -179,7 +168,7 @@ def _spacings(geometry: Geometry, resolution: Resolution, axis: Floats, breaks: 
 
     def wall_cell(place: float) -> float:
         is_wall = any(plane.is_wall and abs(plane.place - place) < 1e-8 * span for plane in planes)
-        return resolution.wall_cell if is_wall and resolution.keeps_wall_cell else 0
+        return resolution.kept_wall_cell * is_wall
 
     return [
         spacing(start, end, sizes, resolution.factor, (wall_cell(start), wall_cell(end)))

@@ -9,8 +9,9 @@ import numpy as np
 from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
-from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, spacing
+from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, distinct, spacing
 
+_PLANE = np.eye(3)[:2]
 _ANGLE = 2 * math.pi / 48
 """Of a cell on the coarsest level."""
 
@@ -19,16 +20,13 @@ def ring_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     faces = [face for face in geometry.faces if face.patch != AXIS]
     if geometry.dimensions == "3d" or geometry.zones or geometry.regions or geometry.ground:
         return None
-    if any(face.form != "circle" for face in faces) or not (found := concentric(faces)):
+    if any(face.form != "circle" for face in faces) or not (found := concentric(faces, _PLANE)):
         return None
     centre, radii = found
     is_half = geometry.dimensions == "axisymmetric"
     is_off_axis = is_half and abs(centre[1]) > 1e-8 * radii[0]
-    if (
-        is_off_axis
-        or len(radii) != (1 if geometry.far_field else 2)
-        or not is_one_patch_each(faces, centre, radii)
-    ):
+    circles = 1 if geometry.far_field else 2
+    if is_off_axis or len(radii) != circles or not is_one_patch_each(faces, centre, radii, _PLANE):
         return None
     inner, outer = radii[0], 2 * radii[0] * resolution.far_distance if geometry.far_field else radii[1]
     radial = radial_spacing(resolution, inner, outer, _ANGLE, is_open=geometry.far_field is not None)
@@ -64,15 +62,12 @@ def radial_spacing(
         largest = square if is_open else np.minimum(square, (outer - inner) / 8)
         return np.asarray(np.minimum(resolution.wall_cell + WALL_GROWTH * from_wall, largest))
 
-    kept = resolution.wall_cell if resolution.keeps_wall_cell else 0
+    kept = resolution.kept_wall_cell
     return spacing(inner, outer, sizes, resolution.factor, (kept, 0 if is_open else kept))
 
 
-def is_one_patch_each(
-    faces: Sequence[Face], centre: Floats, radii: list[float], axes: Floats | None = None
-) -> bool:
+def is_one_patch_each(faces: Sequence[Face], centre: Floats, radii: list[float], axes: Floats) -> bool:
     """A block's side goes to one patch whole, so a wall that is shared between two needs another mesh."""
-    axes = np.eye(3)[:2] if axes is None else axes
     reaches = (np.linalg.norm(axes @ (face.points[0] - centre)) for face in faces)
     walls = {
         (int(abs(np.array(radii) - reach).argmin()), face.patch)
@@ -81,9 +76,8 @@ def is_one_patch_each(
     return len(walls) == len(radii)
 
 
-def concentric(faces: Sequence[Face], axes: Floats | None = None) -> tuple[Floats, list[float]] | None:
+def concentric(faces: Sequence[Face], axes: Floats) -> tuple[Floats, list[float]] | None:
     """The centre that these circles share in the plane of `axes`, or spheres in space, and their radii."""
-    axes = np.eye(3)[:2] if axes is None else axes
     centres, radii = [], []
     for face in faces:
         points = np.array(face.points) @ axes.T
@@ -98,6 +92,4 @@ def concentric(faces: Sequence[Face], axes: Floats | None = None) -> tuple[Float
     least = 1e-6 * min(radii)
     if np.ptp(centres, axis=0).max() > least:
         return None
-    ordered = sorted(radii)
-    distinct = [ordered[0], *(after for before, after in pairwise(ordered) if after - before > least)]
-    return centres[0] @ axes, distinct
+    return centres[0] @ axes, distinct(radii, least)

@@ -21,12 +21,8 @@ _CORE = 0.6
 def pipe_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
     sides = [face for face in geometry.faces if face.form == "cylinder"]
     ends = [face for face in geometry.faces if face.form == "flat"]
-    if (
-        not _is_plain(geometry)
-        or geometry.far_field
-        or len(ends) != 2
-        or len(sides) + 2 != len(geometry.faces)
-    ):
+    is_a_tube = len(ends) == 2 and len(sides) + 2 == len(geometry.faces)
+    if not _is_plain(geometry) or geometry.far_field or not is_a_tube:
         return None
     axis, other = (Surface([end], "3d").normal for end in ends)
     frame = _frame(axis)
@@ -127,13 +123,11 @@ def _along_pipe(resolution: Resolution, low: float, high: float, walls: list[boo
         near = np.minimum(first + WALL_GROWTH * (places - low), last + WALL_GROWTH * (high - places))
         return np.asarray(np.minimum(near, (high - low) / 8))
 
-    kept = [resolution.wall_cell if wall and resolution.keeps_wall_cell else 0 for wall in walls]
-    return spacing(low, high, sizes, resolution.factor, (kept[0], kept[1]))
+    return spacing(low, high, sizes, resolution.factor, [resolution.kept_wall_cell * wall for wall in walls])
 
 
 def _toward_wall(resolution: Resolution, inner: float, outer: float) -> Spacing:
     def sizes(radii: Floats) -> Floats:
         return np.asarray(np.minimum(resolution.wall_cell + WALL_GROWTH * (outer - radii), outer / 9))
 
-    kept = resolution.wall_cell if resolution.keeps_wall_cell else 0
-    return spacing(inner, outer, sizes, resolution.factor, (0, kept))
+    return spacing(inner, outer, sizes, resolution.factor, (0, resolution.kept_wall_cell))

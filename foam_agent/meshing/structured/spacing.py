@@ -1,7 +1,7 @@
 """The cells along one edge of a block, from the size that a cell should have at each place."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,9 +30,6 @@ class Spacing:
     def cells(self) -> int:
         return len(self.nodes) - 1
 
-    def reversed(self) -> "Spacing":
-        return Spacing(tuple(1 - node for node in self.nodes[::-1]), self.wall_cells[::-1])
-
     @property
     def grading(self) -> str:
         """blockMesh's sections: each one's share of the length, its cells, and last cell over first."""
@@ -51,7 +48,7 @@ ONE_CELL = Spacing((0.0, 1.0))
 
 
 def spacing(
-    start: float, end: float, sizes: Sizes, factor: float, wall_cells: tuple[float, float] = (0, 0)
+    start: float, end: float, sizes: Sizes, factor: float, wall_cells: Sequence[float] = (0, 0)
 ) -> Spacing:
     """Every level puts its nodes on the same curve, so that the levels differ only in their cell size.
 
@@ -79,3 +76,9 @@ def _kept_nodes(height: float, length: float) -> Floats:
 
 def even(cells: int, factor: float) -> Spacing:
     return Spacing(tuple(np.linspace(0, 1, max(1, round(cells * factor)) + 1).tolist()))
+
+
+def distinct(places: Iterable[float], least: float) -> list[float]:
+    """In order, and without those that lie within `least` of the one before."""
+    ordered = sorted(places)
+    return [ordered[0], *(after for before, after in pairwise(ordered) if after - before > least)]

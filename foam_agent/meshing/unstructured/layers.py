@@ -60,8 +60,8 @@ def with_flush_faces(
     meets = np.flatnonzero(np.diff(keys[order]) == 0)
     one, other = outer[order[meets]], outer[order[meets + 1]]
     centres = points[facets].mean(axis=1)
-    juts = ((centres[other] - centres[one]) * normals[one]).sum(axis=1) > 0
-    flush = juts | ((normals[one] * normals[other]).sum(axis=1) > math.cos(math.radians(25)))
+    is_convex = ((centres[other] - centres[one]) * normals[one]).sum(axis=1) > 0
+    flush = is_convex | ((normals[one] * normals[other]).sum(axis=1) > math.cos(math.radians(25)))
     layered = is_wall.copy()
     while (ends := flush & (layered[one] != layered[other])).any():
         layered |= np.isin(faces, faces[np.r_[one[ends], other[ends]]])
@@ -113,10 +113,8 @@ def _without_ripple(sizes: Floats, edges: Labels, factor: float) -> Floats:
 
 def _nearest_wall(marked: Mask, on_wall: Mask, edges: Labels) -> Mask:
     for _ in range(20):
-        if (
-            not (loose := marked[edges].any(axis=1) & ~on_wall[edges].all(axis=1)).any()
-            or (marked & on_wall).any()
-        ):
+        loose = marked[edges].any(axis=1) & ~on_wall[edges].all(axis=1)
+        if not loose.any() or (marked & on_wall).any():
             break
         marked[edges[loose]] = True
     return marked & on_wall
@@ -126,14 +124,13 @@ def _room(shell: Shell) -> Floats:
     corners = shell.points[shell.facets]
     is_real = np.linalg.norm(facet_normals(corners), axis=1) > 0
     walls = shell.is_layered & is_real
-    gaps = first_hits(corners[is_real & ~shell.is_inner], corners[walls].mean(axis=1), -shell.normals[walls])[
-        0
-    ]
+    origins, inward = corners[walls].mean(axis=1), -shell.normals[walls]
+    gaps, _ = first_hits(corners[is_real & ~shell.is_inner], origins, inward)
     room = np.full(len(shell.points), np.inf)
     np.minimum.at(room, shell.facets[walls], _OF_GAP * gaps[:, None])
     if shell.is_inner.any():
         # Layers must not reach a zone's face that runs along the wall.
-        gaps, _ = first_hits(corners[shell.is_inner], corners[walls].mean(axis=1), -shell.normals[walls])
+        gaps, _ = first_hits(corners[shell.is_inner], origins, inward)
         np.minimum.at(room, shell.facets[walls], 0.5 * gaps[:, None])
     return room
 
@@ -216,11 +213,11 @@ def _smoothed(
     mean = sparse.diags_array(1 / (links.sum(axis=1) + upright + 1e-300)) @ links
     # The columns of a fan keep their directions.
     free = free * (np.bincount(edges.ravel(), minlength=count) > 1)[:, None, None]
-    # The columns on the two sides of a jutting edge part by themselves, so that edge makes none lean.
+    # The columns on the two sides of a convex edge part by themselves, so that edge makes none lean.
     toward, highest = unit(shell.points[edges[:, ::-1]] - shell.points[edges]), np.full(count, -1.0)
     np.maximum.at(highest, edges, (toward * unit(rise)[edges]).sum(axis=2))
-    juts = (highest < 0.3) & (np.linalg.norm(rise, axis=1) > 1.15)
-    mean = mean @ sparse.diags_array(np.where(juts, 0.0, 1.0))
+    is_convex = (highest < 0.3) & (np.linalg.norm(rise, axis=1) > 1.15)
+    mean = mean @ sparse.diags_array(np.where(is_convex, 0.0, 1.0))
     shifts = fixed = rise * thickness[:, None]
     for _ in range(int(30 * factor**2)):
         shifts = fixed + np.einsum("ijk,ik->ij", free, mean @ shifts)

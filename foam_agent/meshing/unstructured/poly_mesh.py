@@ -89,14 +89,8 @@ def write(
     points, parts = np.vstack(draft.points), np.concatenate(draft.parts)
     rows, owners, beyond = draft.joined()
     for name, shift in shifts.items():
-        _pair(
-            points,
-            rows,
-            owners,
-            np.flatnonzero(beyond == draft.code(name)),
-            np.flatnonzero(beyond == draft.code(name + TWIN)),
-            shift,
-        )
+        own, twins = (np.flatnonzero(beyond == draft.code(patch)) for patch in (name, name + TWIN))
+        _pair(points, rows, owners, own, twins, shift)
     is_inner = beyond >= 0
     links = sparse.csr_array(
         (np.ones(is_inner.sum()), (owners[is_inner], beyond[is_inner])), (len(parts),) * 2

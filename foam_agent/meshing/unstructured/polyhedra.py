@@ -62,17 +62,10 @@ class DualSkin:
             self.skin.facets,
             np.column_stack(np.divmod(self._rims[0], count)),
         )
-        means = [
-            sparse.csr_array(
-                (
-                    np.full(rows.size, 1 / rows.shape[1]),
-                    rows.ravel(),
-                    np.arange(0, rows.size + 1, rows.shape[1]),
-                ),
-                (len(rows), count),
-            )
-            for rows in groups
-        ]
+        means = []
+        for rows in groups:
+            shares, starts = np.full(rows.size, 1 / rows.shape[1]), np.arange(0, rows.size + 1, rows.shape[1])
+            means.append(sparse.csr_array((shares, rows.ravel(), starts), (len(rows), count)))
         return sparse.vstack(means, format="csr")
 
     @cached_property
@@ -143,10 +136,5 @@ class DualSkin:
             raise ValueError("the tetrahedra do not keep to the surface")
         centres = facets[np.column_stack(found) // 3] + len(self.skin.points)
         extra[is_open] = relabelled(np.column_stack([self.middle(nodes[one], nodes[other]), centres]), labels)
-        return (
-            packed(
-                np.column_stack([extra[:, :2], np.where(around < 0, -1, around // 6 + first), extra[:, 2]])
-            ),
-            low,
-            high,
-        )
+        within = np.where(around < 0, -1, around // 6 + first)
+        return packed(np.column_stack([extra[:, :2], within, extra[:, 2]])), low, high

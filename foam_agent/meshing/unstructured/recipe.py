@@ -1,6 +1,5 @@
 """The recipe for a mesh of any shape. The mesh is made here, and the case gets a copy to restore it from."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,9 @@ from scipy.sparse.csgraph import connected_components
 
 from foam_agent.errors import FoamAgentError
 from foam_agent.geometry.child import run_child
-from foam_agent.geometry.faces import TWIN, Floats, Geometry
+from foam_agent.geometry.faces import Floats, Geometry
 from foam_agent.geometry.pieces import volume_mesh
-from foam_agent.meshing.resolution import BACK, FRONT, MeshRecipe, Resolution
+from foam_agent.meshing.resolution import MeshRecipe, Resolution
 from foam_agent.meshing.unstructured.given import given_draft
 from foam_agent.meshing.unstructured.poly_mesh import Draft, write
 from foam_agent.meshing.unstructured.polyhedra import DualSkin
@@ -39,7 +38,8 @@ def unstructured_recipe(
         core = "polyhedra" if geometry.dimensions == "3d" else "quadrilaterals"
         reason = f"The shape does not allow blocks, so it has {core}, with layers on its walls."
     target = folder / f"polyMesh-{resolution.factor:g}"
-    write(draft, _types(geometry, resolution), periodic_shifts(geometry, resolution), zones, target)
+    types = resolution.type_entries(geometry.dimensions)
+    write(draft, types, periodic_shifts(geometry, resolution), zones, target)
     copies = {path.name: path.relative_to(folder.parents[1]) for path in sorted(target.iterdir())}
     return MeshRecipe(
         pathway="external" if given else "gmsh",
@@ -60,9 +60,8 @@ def _meshed(
     skin = skin_of(problem, geometry, resolution, sizes, folder, settings)
     for thinning in _THINNINGS:
         try:
-            return _draft(problem, geometry, resolution, skin, sizes, thinning, folder, settings), _zones(
-                geometry, skin
-            )
+            draft = _draft(problem, geometry, resolution, skin, sizes, thinning, folder, settings)
+            return draft, _zones(geometry, skin)
         except (ValueError, FoamAgentError) as error:
             cause = str(error)
     raise FoamAgentError(
@@ -93,9 +92,8 @@ def _draft(
         reply = run_child("foam_agent.meshing.unstructured.kernel.core", job, folder, settings)
         if not reply["cells"]:
             raise ValueError("Gmsh found no cells to fill it with")
-        return np.vstack([points, np.reshape(reply["points"], (-1, 3)) / scale]), np.reshape(
-            reply["cells"], (-1, 4)
-        )
+        added = np.reshape(reply["points"], (-1, 3)) / scale
+        return np.vstack([points, added]), np.reshape(reply["cells"], (-1, 4))
 
     draft, dual = Draft(), DualSkin(skin) if geometry.dimensions == "3d" else None
     draft.add_points(dual.points if dual else skin.points)
@@ -104,19 +102,11 @@ def _draft(
     for name, region in problem.regions.items():
         builder.add_region(name, is_fluid=region.fluid is not None, thinning=thinning)
     if not dual:
-        thickness = 10.0 ** math.floor(math.log10(resolution.length))
-        draft.lift(thickness if geometry.dimensions == "2d" else None, 1e-10 * resolution.length)
+        draft.lift(resolution.depth if geometry.dimensions == "2d" else None, 1e-10 * resolution.length)
     draft.stitch()
     if dual:
         draft.smooth()
     return draft
-
-
-def _types(geometry: Geometry, resolution: Resolution) -> dict[str, str]:
-    types: dict[str, str] = dict(resolution.patch_types)
-    for name in periodic_shifts(geometry, resolution):
-        types |= {name: f"cyclic; neighbourPatch {name}{TWIN}", name + TWIN: f"cyclic; neighbourPatch {name}"}
-    return types | dict.fromkeys((FRONT, BACK), "empty" if geometry.dimensions == "2d" else "wedge")
 
 
 def _zones(geometry: Geometry, skin: Skin) -> dict[str, list[int]]:

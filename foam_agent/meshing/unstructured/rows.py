@@ -24,12 +24,10 @@ def relabelled(rows: Labels, labels: Labels) -> Labels:
     return np.asarray(np.append(labels, -1)[rows])
 
 
-def following(rows: Labels, step: int = 1) -> Labels:
+def following(rows: Labels) -> Labels:
     """For each label, the next one round its row."""
     counts = np.maximum((rows >= 0).sum(axis=1, keepdims=True), 1)
-    return np.where(
-        rows < 0, -1, np.take_along_axis(rows, (np.arange(rows.shape[1]) + step) % counts, axis=1)
-    )
+    return np.where(rows < 0, -1, np.take_along_axis(rows, (np.arange(rows.shape[1]) + 1) % counts, axis=1))
 
 
 def turned_over(rows: Labels) -> Labels:

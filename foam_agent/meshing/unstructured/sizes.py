@@ -26,7 +26,7 @@ class Fineness:
     across_domain: float
     round_circle: float
     at_corner: float
-    """Of the size beside a corner that juts into the flow."""
+    """Of the size beside a convex corner."""
     smallest: float
     """Of the flow's length. No detail is refined further."""
     growth: float
@@ -107,7 +107,8 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
         marks = np.vstack([_sampled(face, 200).points for face in faces])
         sizes = sizes.plus(marks, np.full(len(marks), max(spans[spans > 0].min() / 3, spans.max() / 30)))
     corners = np.vstack(
-        [_jutting(faces) for name, faces in regions.items() if problem.regions[name].fluid] or [points[:0]]
+        [_convex_edges(faces) for name, faces in regions.items() if problem.regions[name].fluid]
+        or [points[:0]]
     )
     if len(corners):
         sizes = sizes.plus(
@@ -187,18 +188,18 @@ def _by_curvature(face: Face, samples: _Samples, fine: Fineness) -> Floats | flo
 
 def _by_extent(face: Face, geometry: Geometry, resolution: Resolution, fine: Fineness) -> float:
     """A small face needs small cells, and most of all one that fluid crosses."""
-    points = np.array(face.points)
-    points -= points.mean(axis=0)
-    spans = np.ptp(points @ np.linalg.svd(points, full_matrices=False)[2].T, axis=0)
     if resolution.patch_types.get(face.patch) != "patch":
-        return max(float(spans[0]), fine.smallest * resolution.length)
-    points = geometry.surface(face.patch).corners.reshape(-1, 3)
-    points = points - points.mean(axis=0)
-    spans = np.ptp(points @ np.linalg.svd(points, full_matrices=False)[2].T, axis=0)
+        return max(float(_principal_spans(np.array(face.points))[0]), fine.smallest * resolution.length)
+    spans = _principal_spans(geometry.surface(face.patch).corners.reshape(-1, 3))
     return float(spans[1 if geometry.dimensions == "3d" else 0] / fine.across_gap)
 
 
-def _jutting(faces: Sequence[Face]) -> Floats:
+def _principal_spans(points: Floats) -> Floats:
+    points = points - points.mean(axis=0)
+    return np.asarray(np.ptp(points @ np.linalg.svd(points, full_matrices=False)[2].T, axis=0))
+
+
+def _convex_edges(faces: Sequence[Face]) -> Floats:
     """Points on the corners and sharp edges at which the flow may leave the wall."""
     corners = np.concatenate([face.corners for face in faces])
     normals, centres, width = unit(facet_normals(corners)), corners.mean(axis=1), corners.shape[1]
@@ -208,8 +209,8 @@ def _jutting(faces: Sequence[Face]) -> Floats:
     first, second = KDTree(rims.mean(axis=1)).query_pairs(1e-8 * size, output_type="ndarray").T
     one, other = first // width, second // width
     is_sharp = (normals[one] * normals[other]).sum(axis=1) < math.cos(math.radians(40))
-    juts = ((centres[other] - centres[one]) * normals[one]).sum(axis=1) > 0
-    edges = rims[first[is_sharp & juts]]
+    is_convex = ((centres[other] - centres[one]) * normals[one]).sum(axis=1) > 0
+    edges = rims[first[is_sharp & is_convex]]
     along = [
         np.linspace(edge[0], edge[-1], 1 + int(100 * math.dist(edge[0], edge[-1]) / size)) for edge in edges
     ]

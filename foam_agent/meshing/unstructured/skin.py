@@ -113,7 +113,7 @@ def far_box(geometry: Geometry, resolution: Resolution) -> Floats:
     if geometry.dimensions == "axisymmetric":
         low[1] = -high[1]
     elif geometry.ground:
-        low[2 if geometry.dimensions == "3d" else 1] = 0
+        low[geometry.up] = 0
     # A body's effect fades faster in three dimensions than in two.
     sizes = resolution.far_distance
     if geometry.dimensions == "3d":
@@ -124,7 +124,7 @@ def far_box(geometry: Geometry, resolution: Resolution) -> Floats:
 
 def _patch_at(point: Floats, geometry: Geometry, box: Floats | None) -> str:
     if box is not None and geometry.far_field:
-        up = 2 if geometry.dimensions == "3d" else 1
+        up = geometry.up
         tolerance = 1e-11 * np.ptp(box)
         if (np.abs(box - point)[:, : up + 1] < tolerance).any():
             return geometry.far_field

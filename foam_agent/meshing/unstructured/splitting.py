@@ -1,4 +1,4 @@
-"""Split the polyhedra that wrap round a jutting edge. Their centres could lie outside them."""
+"""Split the polyhedra that wrap round a convex edge. Their centres could lie outside them."""
 
 from collections import defaultdict
 from collections.abc import Iterator

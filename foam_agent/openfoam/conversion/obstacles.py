@@ -41,13 +41,11 @@ def obstacles(case: Case) -> list[str]:
 
 def _models(case: Case) -> Iterator[str]:
     for file in case.files("constant", "system"):
+        viscosity = case.get(file, "viscosityModel") if file.startswith(PHYSICAL_PROPERTIES) else None
         if _MODEL_FILE.fullmatch(file) and case.dictionary(file).remove("FoamFile").root.children:
             yield f"openfoam.com would ignore or misread {file}"
-        elif file.startswith(PHYSICAL_PROPERTIES) and case.get(file, "viscosityModel") not in (
-            None,
-            "constant",
-        ):
-            yield f"{file} has the viscosity model {case.get(file, 'viscosityModel')}"
+        elif viscosity not in (None, "constant"):
+            yield f"{file} has the viscosity model {viscosity}"
     family = case.get(MOMENTUM_TRANSPORT, "simulationType")
     stress = case.get(
         MOMENTUM_TRANSPORT, "laminar/model" if family == "laminar" else f"{family}/viscosityModel"

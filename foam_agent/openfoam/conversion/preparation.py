@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, NewFile, apply_changes, header
 from foam_agent.openfoam.conversion.solver import REASON
-from foam_agent.openfoam.expansion import Tree, as_text
+from foam_agent.openfoam.expansion import Tree, as_text, section, sections
 from foam_agent.openfoam.script import BUILT_IN, Script
 from foam_agent.openfoam.syntax import without_comments
 from foam_agent.problem.unit_names import dimensions_of
@@ -78,30 +78,25 @@ def _in_si(match: re.Match[str]) -> str:
 
 
 def _zones(case: Case) -> dict[str, Tree]:
-    zones = case.tree(_SET_FIELDS).get("zones")
-    return (
-        {name: zone for name, zone in zones.items() if isinstance(zone, dict)}
-        if isinstance(zones, dict)
-        else {}
-    )
+    return sections(section(case.tree(_SET_FIELDS), "zones"))
 
 
 def _set_fields(case: Case) -> Iterator[Change]:
     tree = case.tree(_SET_FIELDS)
     if not {"zones", "defaultValues"} & tree.keys():
         return
-    defaults = _field_values(tree.get("defaultValues"))
+    defaults = _field_values(section(tree, "defaultValues"))
     text = f"{header(_SET_FIELDS)}\ndefaultFieldValues {defaults};\n\nregions\n(\n"
     for zone in _zones(case).values():
         shape = {key: value for key, value in zone.items() if key not in ("type", "values")}
-        shape["fieldValues"] = _field_values(zone.get("values"))
+        shape["fieldValues"] = _field_values(section(zone, "values"))
         text += f"    {zone['type']}ToCell {as_text(shape)}\n"
     yield NewFile(file=_SET_FIELDS, text=f"{text});\n", reason=REASON)
 
 
-def _field_values(given: "str | Tree | None") -> str:
-    listed = given.items() if isinstance(given, dict) else ()
+def _field_values(given: Tree) -> str:
     words = (
-        f"vol{'Vector' if '(' in value else 'Scalar'}FieldValue {name} {value}" for name, value in listed
+        f"vol{'Vector' if '(' in value else 'Scalar'}FieldValue {name} {value}"
+        for name, value in given.items()
     )
     return f"({' '.join(words)})"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, header
-from foam_agent.openfoam.expansion import Tree, as_text, lookup
+from foam_agent.openfoam.expansion import Tree, as_text, lookup, section, sections
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.materials import PHASE_PROPERTIES, listed_phases
 from foam_agent.openfoam.script import Script, Step
@@ -13,10 +13,9 @@ from foam_agent.openfoam.script import Script, Step
 REASON = "Converted from the Foundation's OpenFOAM"
 PHYSICAL_PROPERTIES = "constant/physicalProperties"
 MOMENTUM_TRANSPORT = "constant/momentumTransport"
-ALPHA_SCHEME = ("system/fvSchemes", "divSchemes/div(phi,alpha)")
+ALPHA_SCHEME = (SCHEMES, "divSchemes/div(phi,alpha)")
 COMPRESSION = re.compile(r"Gauss\s+interfaceCompression\s+(.+?)\s+(\S+)")
 
-_SOLUTION = "system/fvSolution"
 # The steady and the transient solver, for each of the Foundation's modules and renamed solvers.
 _COUNTERPARTS = {
     "incompressibleFluid": ("simpleFoam", "pimpleFoam"),
@@ -69,7 +68,7 @@ def convert_solver(case: Case) -> Iterator[Change]:
 
 def _has_no_time(case: Case) -> bool:
     """Local time stepping counts iterations too, but takes a transient solver."""
-    return is_steady(case) and case.get("system/fvSchemes", "ddtSchemes/default") != "localEuler"
+    return is_steady(case) and case.get(SCHEMES, "ddtSchemes/default") != "localEuler"
 
 
 def _properties(case: Case) -> Iterator[Change]:
@@ -103,30 +102,29 @@ def _turbulence(case: Case) -> Iterator[Change]:
 
 def _algorithm(case: Case, name: str) -> Iterator[Change]:
     """`foamRun` reads PIMPLE, or else SIMPLE. In PIMPLE, each fork has its own use for `residualControl`."""
-    solution = case.tree(_SOLUTION)
+    solution = case.tree(SOLUTION)
     written = next((key for key in (name, "PIMPLE", "SIMPLE") if key in solution), name)
     if own_solver(case) in _COUNTERPARTS and "PIMPLE" in solution:
         written = "PIMPLE"
     if not isinstance(controls := solution.get(written), dict):
         return
     if written != name:
-        yield _edit(_SOLUTION, written, None)
-        yield _edit(_SOLUTION, name, as_text(controls))
+        yield _edit(SOLUTION, written, None)
+        yield _edit(SOLUTION, name, as_text(controls))
     if name == "PIMPLE":
         outer = controls.get("outerCorrectorResidualControl")
-        yield _edit(_SOLUTION, "PIMPLE/outerCorrectorResidualControl", None)
-        yield _edit(_SOLUTION, "PIMPLE/residualControl", as_text(outer) if outer else None)
+        yield _edit(SOLUTION, "PIMPLE/outerCorrectorResidualControl", None)
+        yield _edit(SOLUTION, "PIMPLE/residualControl", as_text(outer) if outer else None)
 
 
 def _interface(case: Case) -> Iterator[Change]:
     """The Foundation gives the interface's compression in the scheme, and openfoam.com beside the solver."""
-    solvers = case.tree(_SOLUTION).get("solvers")
     compression = COMPRESSION.fullmatch(case.get(*ALPHA_SCHEME) or "")
     if compression:
         yield _edit(*ALPHA_SCHEME, f"Gauss {compression[1]}")
         yield _edit(ALPHA_SCHEME[0], "divSchemes/div(phirb,alpha)", "Gauss linear")
-    for key, controls in solvers.items() if isinstance(solvers, dict) else ():
-        if "alpha" in key and isinstance(controls, dict):
+    for key, controls in sections(section(case.tree(SOLUTION), "solvers")).items():
+        if "alpha" in key:
             entries = {
                 "nAlphaCorr": controls.get("nCorrectors", "1"),
                 "nAlphaSubCycles": controls.get("nSubCycles", "1"),
@@ -134,7 +132,7 @@ def _interface(case: Case) -> Iterator[Change]:
                 "cAlpha": compression[2] if compression else "0",
             }
             for entry in (entry for entry in entries if entry not in controls):
-                yield _edit(_SOLUTION, f"solvers/{key}/{entry}", as_text(entries[entry]))
+                yield _edit(SOLUTION, f"solvers/{key}/{entry}", as_text(entries[entry]))
 
 
 def _entries(case: Case, file: str) -> Tree:

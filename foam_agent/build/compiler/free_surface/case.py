@@ -7,7 +7,6 @@ import numpy as np
 
 from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import (
-    AT_REST,
     ZERO_GRADIENT,
     Conditions,
     MeshPatch,
@@ -28,7 +27,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
-from foam_agent.openfoam.writing import Entries, nonuniform, uniform
+from foam_agent.openfoam.writing import AT_REST, Entries, nonuniform, uniform
 from foam_agent.problem.boundaries import Inlet, Wall
 
 __all__ = ["input_files", "regime_for", "script_for"]
@@ -87,20 +86,14 @@ def _conditions(place: MeshPatch, phases: Phases, fractions: Floats) -> Conditio
     if isinstance(boundary, Inlet) and not stated:
         return conditions | {"p_rgh": dict(balanced), FRACTION: fixed(nonuniform(beside))}
     is_inlet = isinstance(boundary, Inlet)
-    is_heavy = (
-        _is_covered(place, phases, fractions, [patch.name])
-        if is_inlet
-        else _is_submerged(place, phases, fractions)
-    )
+    if is_inlet:
+        is_heavy = _is_covered(place, phases, fractions, [patch.name])
+    else:
+        is_heavy = _is_submerged(place, phases, fractions)
     is_fill = is_heavy == (fill > around)
-    level = setup.geometry.surface(
-        patch.name if stated else reference_pressure(setup.problem)[0] or ""
-    ).centre
-    weights = (
-        (place.mesh.face_centres[patch.span] - level)
-        @ gravity_of(setup.problem)
-        * (fill if is_fill else around)
-    )
+    datum = setup.geometry.surface(patch.name if stated else reference_pressure(setup.problem)[0] or "")
+    depths = (place.mesh.face_centres[patch.span] - datum.centre) @ gravity_of(setup.problem)
+    weights = depths * (fill if is_fill else around)
     outside = nonuniform((stated.gauge if stated else 0) + weights[:, None])
     is_static = isinstance(boundary, Inlet) and boundary.pressure
     pressure: Entries = (

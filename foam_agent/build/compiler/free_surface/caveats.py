@@ -29,8 +29,8 @@ def capillary_share(setup: Setup) -> float:
     if not ((phases := setup.regime.phases) and phases.surface_tension):
         return 0.0
     surface, (fill, around) = free_surface_of(setup.geometry), phases.densities
-    tension = phases.surface_tension * (math.pi / float((surface.high - surface.low).max())) ** 2
-    return tension / (tension + math.hypot(*(setup.problem.physics.gravity or (0, 0))) * abs(fill - around))
+    tension = phases.surface_tension * (math.pi / surface.size) ** 2
+    return tension / (tension + setup.problem.physics.gravity_size * abs(fill - around))
 
 
 def _touches_wall(setup: Setup) -> bool:

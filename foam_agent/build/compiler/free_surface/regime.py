@@ -53,7 +53,7 @@ def free_surface_of(geometry: Geometry) -> Surface:
 def _inflows(problem: Problem, geometry: Geometry) -> Sources:
     """An inlet above a pool brings in gas, which its user has to be told."""
     fill, sources = Surface(geometry.fill, geometry.dimensions), Sources()
-    for name in (name for name, one in problem.boundaries.items() if isinstance(one, Inlet)):
+    for name in problem.boundaries_of(Inlet):
         if not any(
             fill.distance(at) < 1e-6 * np.ptp(fill.corners) for at in _samples(geometry.surface(name))
         ):
@@ -70,7 +70,7 @@ def _samples(surface: Surface) -> Floats:
 
 
 def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
-    name, zone = next((name, zone) for name, zone in problem.zones.items() if isinstance(zone, Fill))
+    name, zone = next(iter(problem.zones_of(Fill).items()))
     owner, region = next(iter(problem.regions.items()))
     assert region.fluid
     if not free_surface_of(geometry).faces:
@@ -91,12 +91,8 @@ def _phases(problem: Problem, geometry: Geometry, sources: Sources) -> Phases:
             "two gases mix, and the compiler does not build a mixture.", "zones", name, "fluid"
         )
     if zone.fluid.name and zone.fluid.name == region.fluid.name:
-        raise ProblemRefusedError(
-            "a fluid has no surface against itself, and the compiler does not build mixing.",
-            "zones",
-            name,
-            "fluid",
-        )
+        cause = "a fluid has no surface against itself, and the compiler does not build mixing."
+        raise ProblemRefusedError(cause, "zones", name, "fluid")
     tension, key = zone.surface_tension, f"zones.{name}.surface_tension"
     if tension is None:
         tension = _tension(zone.fluid, around, temperature) or _tension(region.fluid, fill, temperature)
@@ -137,9 +133,9 @@ def _cell(geometry: Geometry, name: str) -> float:
 def _slowest_wave(problem: Problem, geometry: Geometry, phases: Phases) -> tuple[float, float]:
     """The surface's width, and about the angular frequency of the wave that spans it."""
     surface, (fill, around) = free_surface_of(geometry), phases.densities
-    width = float((surface.high - surface.low).max())
+    width = surface.size
     number = math.pi / width
-    weight = math.hypot(*(problem.physics.gravity or (0, 0))) * abs(fill - around)
+    weight = problem.physics.gravity_size * abs(fill - around)
     filled = Surface(geometry.fill, geometry.dimensions).volume
     depth = (filled if fill > around else geometry.volume() - filled) / surface.area
     restoring = (weight * number + phases.surface_tension * number**3) / (fill + around)
@@ -153,10 +149,10 @@ def _drive(problem: Problem, geometry: Geometry, heavy: Properties, length: floa
     moving = (
         getattr(one, key, None) for one in problem.boundaries.values() for key in ("velocity", "rotation")
     )
-    if frequency and not (any(moving) or any(isinstance(one, Inlet) for one in problem.boundaries.values())):
+    if frequency and not (any(moving) or problem.boundaries_of(Inlet)):
         return waves
-    for name, inlet in problem.boundaries.items():
-        if isinstance(inlet, Inlet) and (key := inlet.given("mass_flow_rate", "reynolds")):
+    for name, inlet in problem.boundaries_of(Inlet).items():
+        if key := inlet.given("mass_flow_rate", "reynolds"):
             raise ProblemRefusedError(
                 "with two fluids, give an inlet's speed, flow_rate or pressure.", "boundaries", name, key[0]
             )
@@ -164,8 +160,8 @@ def _drive(problem: Problem, geometry: Geometry, heavy: Properties, length: floa
 
 
 def _time(problem: Problem, drive: Drive, frequency: float, sources: Sources) -> Unsteady:
-    if isinstance(stated := problem.physics.time, Unsteady) and stated.end:
-        return stated
+    if end := problem.physics.end_time:
+        return Unsteady(end=end)
     if frequency and any(isinstance(answer, Oscillation) for answer in problem.answers.values()):
         end = float(f"{_PERIODS * 2 * np.pi / frequency:.2g}")
         sources["physics.time"] = derived(f"until {end:g} s", f"about {_PERIODS} periods of the slowest wave")

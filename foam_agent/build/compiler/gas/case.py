@@ -24,7 +24,7 @@ from foam_agent.problem.model import Problem
 
 
 def is_fast_and_unheated(problem: Problem, geometry: Geometry) -> bool:
-    """Of a problem that has temperatures in it. Those of a fast gas are a matter of gas dynamics."""
+    """Whether a problem that states temperatures is one of gas dynamics, and not of heat transfer."""
     is_named = all(region.fluid and region.fluid.name for region in problem.regions.values())
     is_driven = any(one.type in ("inlet", "free_stream") for one in problem.boundaries.values())
     if not (is_named and is_driven) or any(beyond_gas(problem)):

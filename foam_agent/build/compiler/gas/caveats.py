@@ -1,6 +1,5 @@
 """What the band of a compressible gas leaves out, and where its model does not hold."""
 
-import math
 from collections.abc import Iterator
 
 from foam_agent.build.compiler.gas.numerics import solver
@@ -32,7 +31,7 @@ def gas_doubts(setup: Setup) -> Iterator[str]:
     yield from _real_gas(setup, flow)
     if not regime.fluid.is_inviscid and flow.fastest.mach / regime.reynolds > _LARGEST_KNUDSEN:
         yield "The gas is so thin that it slips on walls, which the Navier-Stokes equations leave out."
-    pull = math.hypot(*problem.physics.gravity or ()) * (1 - min(flow.temperatures) / max(flow.temperatures))
+    pull = problem.physics.gravity_size * (1 - min(flow.temperatures) / max(flow.temperatures))
     if pull * regime.drive.length > _LARGEST_RICHARDSON * regime.drive.speed**2:
         yield "Buoyancy matters in so slow a gas, and is left out. Give speeds and static temperatures."
     for name, answer in problem.answers.items() if _lacks_viscous_work(setup, flow) else ():

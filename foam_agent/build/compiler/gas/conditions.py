@@ -29,7 +29,7 @@ def gas_conditions(place: MeshPatch, flow: GasFlow) -> Conditions:
     if isinstance(boundary, FreeStream):
         return conditions | _free_stream(conditions["U"], place, flow)
     if isinstance(boundary, Outlet):
-        return conditions | _outlet(boundary, place, flow)
+        return conditions | _outlet(boundary, flow)
     if isinstance(boundary, Opening):
         ambient = uniform(boundary.temperature or flow.inflow.total_temperature)
         return conditions | {
@@ -75,7 +75,7 @@ def _inlet(inlet: Inlet, place: MeshPatch, flow: GasFlow) -> Conditions:
             "rhoInlet": state.density,
             "value": inward,
         }
-    elif stated := inlet.total_pressure or inlet.pressure:
+    elif stated := inlet.stated_pressure:
         conditions["U"] = {"type": "pressureInletOutletVelocity", "value": inward}
         if inlet.total_pressure:
             conditions["p"] = _total_pressure(flow, state.total_pressure, state.pressure)
@@ -95,15 +95,15 @@ def _free_stream(velocity: Entries, place: MeshPatch, flow: GasFlow) -> Conditio
     }
 
 
-def _outlet(outlet: Outlet, place: MeshPatch, flow: GasFlow) -> Conditions:
+def _outlet(outlet: Outlet, flow: GasFlow) -> Conditions:
     temperature = {"T": inlet_outlet(uniform(flow.inflow.total_temperature))}
     if flow.inflow.mach >= 1 and not outlet.pressure:
         return temperature | {"p": ZERO_GRADIENT}
     back = flow.absolute(outlet.pressure) if outlet.pressure else flow.back_pressure
-    return temperature | {"p": _where_felt(flow, back) if flow.has_shocks else fixed(uniform(back))}
+    return temperature | {"p": _shock_aware_outlet(flow, back) if flow.has_shocks else fixed(uniform(back))}
 
 
-def _where_felt(flow: GasFlow, back: float) -> Entries:
+def _shock_aware_outlet(flow: GasFlow, back: float) -> Entries:
     """A supersonic jet feels the pressure outside only if that is over the one behind a normal shock."""
     gamma, constant = flow.gas.gamma, flow.gas.gas_constant
     squared = f"magSqr(internalField(U))/({gamma * constant:.12g}*internalField(T))"

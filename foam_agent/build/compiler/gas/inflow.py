@@ -18,7 +18,7 @@ Entry = Inlet | FreeStream
 
 
 def driving_pressure(entry: Entry) -> StatedPressure | None:
-    return entry.pressure or entry.total_pressure if isinstance(entry, Inlet) and not entry.mach else None
+    return entry.stated_pressure if isinstance(entry, Inlet) and not entry.mach else None
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,12 @@ class Inflow:
                     "Give a total_pressure or a mass_flow_rate."
                 )
             if not stated:
-                pressure *= gas.compression(gas.mach_at(needed / self.passage.exit)) / gas.compression(mach)
-        return gas.static(pressure, self.temperature / (gas.heating(mach) if self._is_total else 1), mach)
+                pressure *= gas.pressure_ratio(gas.mach_at(needed / self.passage.exit)) / gas.pressure_ratio(
+                    mach
+                )
+        return gas.static(
+            pressure, self.temperature / (gas.temperature_ratio(mach) if self._is_total else 1), mach
+        )
 
     @property
     def _area(self) -> float:
@@ -104,8 +108,8 @@ class Inflow:
         mach = gas.mach_at(min(mass / self._area / gas.choked_flux(total, self.temperature), 0.999))
         is_static = self.entry.temperature is not None
         return gas.state(
-            total * (gas.compression(mach) if self.entry.pressure else 1),
-            self.temperature * (gas.heating(mach) if is_static else 1),
+            total * (gas.pressure_ratio(mach) if self.entry.pressure else 1),
+            self.temperature * (gas.temperature_ratio(mach) if is_static else 1),
             mach,
         )
 

@@ -90,7 +90,9 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
 
 def temperature_bounds(flow: GasFlow) -> tuple[float, float]:
     """Well outside what a flow between adiabatic walls can reach."""
-    return min(flow.temperatures) / flow.gas.heating(2 * flow.peak_mach + 1), 1.5 * max(flow.temperatures)
+    return min(flow.temperatures) / flow.gas.temperature_ratio(2 * flow.peak_mach + 1), 1.5 * max(
+        flow.temperatures
+    )
 
 
 def limits(regime: Regime, flow: GasFlow) -> Entries:

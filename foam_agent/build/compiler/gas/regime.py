@@ -86,9 +86,9 @@ def gas_regime(problem: Problem, geometry: Geometry, observed: Observed, why: st
 
 def inlet_with_level(problem: Problem) -> str | None:
     """A subsonic inlet cannot be given its pressure too. The outlet's is then found, so as to meet it."""
-    if any(isinstance(one, Outlet) and one.pressure for one in problem.boundaries.values()):
+    if any(outlet.pressure for outlet in problem.boundaries_of(Outlet).values()):
         return None
-    inlets = {name: one for name, one in _entries(problem).items() if isinstance(one, Inlet)}
+    inlets = problem.boundaries_of(Inlet)
     return next((name for name, one in inlets.items() if one.pressure and 0 < (one.mach or 0) < 1), None)
 
 
@@ -103,7 +103,7 @@ def _fluid(problem: Problem) -> tuple[Fluid, tuple[str, ...]]:
 
 
 def _stated_back_pressure(problem: Problem) -> StatedPressure | None:
-    outlets = (one.pressure for one in problem.boundaries.values() if isinstance(one, Outlet))
+    outlets = (outlet.pressure for outlet in problem.boundaries_of(Outlet).values())
     streams = (one.pressure for one in _entries(problem).values() if not driving_pressure(one))
     return next(filter(None, (*outlets, *streams)), None)
 
@@ -178,7 +178,7 @@ def _estimate(problem: Problem, geometry: Geometry, observed: Observed, sources:
         inflows=inflows,
         fastest=fastest,
         peak_mach=max(peak, observed.mach or 0),
-        start=fluid.temperature if getattr(problem.physics.time, "end", None) else None,
+        start=fluid.temperature if problem.physics.end_time else None,
     )
 
 
@@ -207,19 +207,10 @@ def _drive(problem: Problem, geometry: Geometry, fluid: Properties, flow: GasFlo
     if drive.body or not (passage := passage_of(problem, geometry)):
         return drive
     if flow.inflow.mach > 1:
-        return drive.model_copy(
-            update={
-                "speed": flow.fastest.speed,
-                "length": min(drive.length, 4 * geometry.volume() / geometry.whole.area),
-            }
-        )
+        length = min(drive.length, geometry.hydraulic_diameter)
+        return drive.model_copy(update={"speed": flow.fastest.speed, "length": length})
     # The drive's port carries the whole flow at the inlet's density, which gives its area.
     port = sum(speed * geometry.surface(name).area for name, speed in drive.speeds.items()) / drive.speed
     narrowing = min(passage.throat / port, 1) ** (1 if geometry.dimensions == "2d" else 0.5)
-    return drive.model_copy(
-        update={
-            "speed": flow.fastest.speed,
-            "length": drive.length * narrowing,
-            "about": "the narrowest passage",
-        }
-    )
+    length, about = drive.length * narrowing, "the narrowest passage"
+    return drive.model_copy(update={"speed": flow.fastest.speed, "length": length, "about": about})

@@ -8,7 +8,7 @@ from foam_agent.build.compiler.gas.state import GasFlow
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.writing import nonuniform, uniform
+from foam_agent.openfoam.writing import AT_REST, nonuniform, uniform
 
 _ABRUPT = 1.25
 """The ratio of two sections that lie side by side, from which the flow cannot follow the wall."""
@@ -19,7 +19,7 @@ def starting_fields(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> dict[str, st
     inflow, passage = flow.inflow, passage_of(setup.problem, setup.geometry)
     if inflow.mach >= 1 or not passage:
         velocities = np.outer(
-            _clear_of_bases(setup, flow, mesh) * inflow.speed, setup.regime.drive.stream or ()
+            _speed_shares(setup, flow, mesh) * inflow.speed, setup.regime.drive.stream or ()
         )
         temperature = uniform(flow.start or inflow.temperature)
         return {"p": uniform(inflow.pressure), "T": temperature, "U": nonuniform(velocities)}
@@ -27,7 +27,7 @@ def starting_fields(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> dict[str, st
         return {
             "p": uniform(flow.back_pressure),
             "T": uniform(flow.start or inflow.total_temperature),
-            "U": uniform((0, 0, 0)),
+            "U": AT_REST,
         }
     along = mesh.cell_centres @ passage.way
     pressures, temperatures, speeds = (
@@ -36,10 +36,10 @@ def starting_fields(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> dict[str, st
     return {"p": nonuniform(pressures), "T": nonuniform(temperatures), "U": nonuniform(speeds * passage.way)}
 
 
-def _clear_of_bases(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> Floats:
+def _speed_shares(setup: Setup, flow: GasFlow, mesh: PolyMesh) -> Floats:
     """The share of the stream's speed in each cell. It falls to zero at walls that face downstream."""
     drive, walls = setup.regime.drive, [patch.span for patch in mesh.facts.patches if patch.type == "wall"]
-    faces = np.concatenate([np.empty(0, dtype=int), *(np.arange(span.start, span.stop) for span in walls)])
+    faces = np.concatenate([np.empty(0, dtype=int), *(np.r_[span] for span in walls)])
     areas = mesh.face_areas[faces]
     bases = faces[areas @ np.array(drive.stream) < -0.5 * np.linalg.norm(areas, axis=1)]
     if not (flow.has_shocks and len(bases)):

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
-from foam_agent.problem.file import ProblemRefusedError
+from foam_agent.problem.file import ProblemRefusedError, dotted
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.materials import Fluid
 from foam_agent.problem.parts import Place
@@ -38,22 +38,22 @@ class PerfectGas(BaseModel, frozen=True):
             return self.viscosity
         return self.viscosity * math.sqrt(temperature) / (1 + self.sutherland_temperature / temperature)
 
-    def heating(self, mach: float) -> float:
+    def temperature_ratio(self, mach: float) -> float:
         """The total temperature over the static one."""
         return 1 + (self.gamma - 1) / 2 * mach**2
 
-    def compression(self, mach: float) -> float:
+    def pressure_ratio(self, mach: float) -> float:
         """The total pressure over the static one."""
-        return float(self.heating(mach) ** (self.gamma / (self.gamma - 1)))
+        return float(self.temperature_ratio(mach) ** (self.gamma / (self.gamma - 1)))
 
-    def mach_after(self, pressure_ratio: float) -> float:
-        """Of a gas that has expanded from rest with no loss."""
-        return math.sqrt(2 / (self.gamma - 1) * (max(pressure_ratio, 1) ** (1 - 1 / self.gamma) - 1))
+    def mach_after(self, expansion: float) -> float:
+        """Of a gas that has expanded from rest with no loss, by that ratio of pressures."""
+        return math.sqrt(2 / (self.gamma - 1) * (max(expansion, 1) ** (1 - 1 / self.gamma) - 1))
 
     def flux_share(self, mach: float) -> float:
         """The mass flow through an area, over that of a choked throat of the same area."""
         power = (self.gamma + 1) / (2 * self.gamma - 2)
-        return float(mach * (self.heating(1) / self.heating(mach)) ** power)
+        return float(mach * (self.temperature_ratio(1) / self.temperature_ratio(mach)) ** power)
 
     def mach_at(self, flux_share: float, *, is_supersonic: bool = False) -> float:
         machs = np.geomspace(30 if is_supersonic else 1e-6, 1, 300)
@@ -64,7 +64,7 @@ class PerfectGas(BaseModel, frozen=True):
 
     def state(self, total_pressure: float, total_temperature: float, mach: float) -> "State":
         return self.static(
-            total_pressure / self.compression(mach), total_temperature / self.heating(mach), mach
+            total_pressure / self.pressure_ratio(mach), total_temperature / self.temperature_ratio(mach), mach
         )
 
     def static(self, pressure: float, temperature: float, mach: float) -> "State":
@@ -74,8 +74,8 @@ class PerfectGas(BaseModel, frozen=True):
             mach=mach,
             density=pressure / self.gas_constant / temperature,
             speed=mach * self.sound_speed(temperature),
-            total_pressure=pressure * self.compression(mach),
-            total_temperature=temperature * self.heating(mach),
+            total_pressure=pressure * self.pressure_ratio(mach),
+            total_temperature=temperature * self.temperature_ratio(mach),
         )
 
 
@@ -134,7 +134,7 @@ def perfect_gas(
     fluid: Fluid, place: Place, temperature: float, pressure: float, sources: Sources
 ) -> PerfectGas:
     """A kinematic viscosity is taken to be at that temperature and pressure. Notes go into `sources`."""
-    key, stated = ".".join(map(str, place)), fluid.ideal_gas
+    key, stated = dotted(place), fluid.ideal_gas
     found = fluid_properties(fluid.name, temperature, _THIN) if fluid.name else None
     if stated:
         gamma, constant = stated.gamma, stated.gas_constant
@@ -143,10 +143,8 @@ def perfect_gas(
             cause = f"its gamma and gas constant give {capacity:.5g} J/(kg K). Leave this out."
             raise ProblemRefusedError(cause, *place, "heat_capacity")
     elif found and found.molar_mass:
-        constant, capacity = (
-            1000 * MOLAR_GAS_CONSTANT / found.molar_mass,
-            fluid.heat_capacity or found.heat_capacity,
-        )
+        constant = 1000 * MOLAR_GAS_CONSTANT / found.molar_mass
+        capacity = fluid.heat_capacity or found.heat_capacity
         if capacity <= constant:
             raise ProblemRefusedError(
                 f"it must be over the gas constant, {constant:.5g} J/(kg K).", *place, "heat_capacity"

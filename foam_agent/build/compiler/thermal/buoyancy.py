@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from foam_agent.build.compiler.drive import Drive, gripping_walls
+from foam_agent.build.compiler.drive import Drive, no_slip_walls
 from foam_agent.build.compiler.thermal.heating import gap_between, held_temperature
 from foam_agent.build.compiler.thermal.materials import Material
 from foam_agent.build.compiler.thermal.state import TURBULENT_RAYLEIGH, Heat
@@ -20,36 +20,48 @@ _TURBULENT_SLOT = 1e5
 """The Grashof number on its gap under which a slot stays laminar, however tall it is."""
 
 
-class Reach(NamedTuple):
+class BuoyantLength(NamedTuple):
     length: float
     about: str
     height: float
 
 
-def reach_of(problem: Problem, geometry: Geometry) -> Reach:
+def buoyant_length(problem: Problem, geometry: Geometry) -> BuoyantLength:
     """A body's height, or a space's unless that is narrow. With no gravity, all is zero."""
     if not problem.physics.gravity:
-        return Reach(0, "", 0)
+        return BuoyantLength(0, "", 0)
     whole = geometry.whole
     height = whole.extent(unit_vector(problem.physics.gravity))
     if geometry.far_field:
-        size = float((whole.high - whole.low).max())
-        return Reach(height, "the height", height) if height > size / 10 else Reach(size, "the width", size)
-    if height < _NARROW * (diameter := 4 * geometry.volume() / whole.area):
-        return Reach(height, "the height", height)
+        size = whole.size
+        return (
+            BuoyantLength(height, "the height", height)
+            if height > size / 10
+            else BuoyantLength(size, "the width", size)
+        )
+    if height < _NARROW * (diameter := geometry.hydraulic_diameter):
+        return BuoyantLength(height, "the height", height)
     held = {name: at for name, one in problem.boundaries.items() if (at := held_temperature(one))}
     ends = ([name for name, at in held.items() if at == end(held.values())] for end in (min, max))
     gap = gap_between(geometry, *ends) if held else 0
     # A heater that is merely near a cold wall does not make a room narrow.
     is_slot = 0.45 * diameter < gap < height
-    return Reach(gap, "the gap", height) if is_slot else Reach(diameter, "the hydraulic diameter", height)
+    return (
+        BuoyantLength(gap, "the gap", height)
+        if is_slot
+        else BuoyantLength(diameter, "the hydraulic diameter", height)
+    )
 
 
 def heat_of(
-    problem: Problem, material: Material, span: tuple[float, float], reach: Reach, forced: Drive | None
+    problem: Problem,
+    material: Material,
+    span: tuple[float, float],
+    reach: BuoyantLength,
+    forced: Drive | None,
 ) -> Heat:
     length = reach.length
-    fall = math.sqrt(math.hypot(*problem.physics.gravity or ()) * material.lightening(*span) * length)
+    fall = math.sqrt(problem.physics.gravity_size * material.density_spread(*span) * length)
     diffusion = material.at("viscosity") / material.at("density") * material.diffusivity
     # In a slot, the layers on the walls turn turbulent by its height, once it is wide enough to have layers.
     shortness = 1 if forced or not length else min(length / reach.height, 1)
@@ -67,18 +79,18 @@ def heat_of(
     )
 
 
-def natural_drive(problem: Problem, geometry: Geometry, heat: Heat, reach: Reach) -> Drive:
+def natural_drive(problem: Problem, geometry: Geometry, heat: Heat, reach: BuoyantLength) -> Drive:
     speed = _SHARE_OF_FREE_FALL * heat.frequency * reach.length / math.sqrt(max(heat.material.prandtl, 1))
     drive = Drive(kind="enclosure", speed=speed, length=reach.length, about=reach.about)
     if not geometry.far_field:
         return drive
     up = tuple(-part for part in unit_vector(problem.physics.gravity or ()))
-    body = tuple(patch for patch in gripping_walls(problem, geometry) if patch != geometry.ground)
+    body = tuple(patch for patch in no_slip_walls(problem, geometry) if patch != geometry.ground)
     return drive.model_copy(update={"stream": up, "body": body})
 
 
 def as_buoyant(problem: Problem, heat: Heat) -> Problem:
-    """Where buoyancy stirs the flow, the Rayleigh number decides, and the law of the wall does not hold."""
+    """Where buoyancy dominates, the Rayleigh number decides on turbulence, and wall cells are at y+ 1."""
     is_turbulent = heat.rayleigh > heat.transition
     if not (heat.is_natural or (heat.richardson > 1 and is_turbulent)):
         return problem

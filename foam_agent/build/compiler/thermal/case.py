@@ -16,7 +16,7 @@ from foam_agent.build.compiler.thermal import numerics
 from foam_agent.build.compiler.thermal.conditions import (
     TURBULENT_PRANDTL,
     Assembly,
-    Weight,
+    Hydrostatics,
     starting_pressure,
     thermal_conditions,
 )
@@ -68,7 +68,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         if (own := PolyMesh.of(case, region)) is None:
             raise FoamAgentError(f"The region '{region}' has no cells in the mesh")
         files += [*_dictionaries(whole, part, region, own), *_fields(part, region, case, own, whole)]
-    if _is_fluid(setup) or setup.geometry.regions:
+    if setup.is_fluid or setup.geometry.regions:
         files.append(gravity_file(setup.problem))
     return [*files, *(_joined(setup) if setup.geometry.regions else ())]
 
@@ -76,18 +76,14 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
 def _solver(setup: Setup) -> str:
     if setup.geometry.regions:
         return "chtMultiRegionSimpleFoam" if setup.regime.steady else "chtMultiRegionFoam"
-    if not _is_fluid(setup):
+    if not setup.is_fluid:
         return "solidFoam"
     return "buoyantSimpleFoam" if setup.regime.steady else "buoyantPimpleFoam"
 
 
-def _is_fluid(part: Setup) -> bool:
-    return part.heat.material.is_fluid
-
-
 def _joined(setup: Setup) -> Iterator[NewFile]:
     fluids, solids = (
-        " ".join(name for name, part in setup.parts.items() if _is_fluid(part) == wanted)
+        " ".join(name for name, part in setup.parts.items() if part.is_fluid == wanted)
         for wanted in (True, False)
     )
     yield new_file(
@@ -127,7 +123,7 @@ def _dictionaries(whole: Assembly, part: Setup, region: str, mesh: PolyMesh) -> 
         turbulenceProperties=turbulence,
     )
     if material.is_fluid:
-        height: Entries = {"dimensions": "[0 1 0 0 0 0 0]", "value": Weight.of(part).height}
+        height: Entries = {"dimensions": "[0 1 0 0 0 0 0]", "value": Hydrostatics.of(part).height}
         file = in_region("constant", region, "hRef")
         yield new_file(file, height, "Where the pressure has its level", "uniformDimensionedScalarField")
 
@@ -143,7 +139,7 @@ def _sources(part: Setup, mesh: PolyMesh) -> Entries:
         }
     if part.heat.has_friction:
         sources["_friction"] = {"type": "viscousDissipation", "fields": "(h)", "rho": "rho"}
-    if _is_fluid(part) and part.regime.steady:
+    if part.is_fluid and part.regime.steady:
         # Before the flow has formed, only conduction carries the heat away.
         limits = dict(zip(("min", "max"), part.heat.bounds, strict=True))
         sources["_bounds"] = {"type": "limitTemperature", "selectionMode": "all", "log": "false", **limits}

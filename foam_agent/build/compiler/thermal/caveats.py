@@ -23,11 +23,9 @@ def physics_finding(code: str, severity: Severity, message: str, subject: str = 
 
 def thermal_doubts(setup: Setup) -> Iterator[Finding]:
     """Those that are known before the solve."""
-    for part in (part for part in setup.parts.values() if part.heat.material.is_fluid):
+    for part in (part for part in setup.parts.values() if part.is_fluid):
         name = next(iter(part.problem.regions))
-        walls = [
-            one.temperature for one in part.boundaries.values() if isinstance(one, Wall) and one.temperature
-        ]
+        walls = [wall.temperature for wall in part.problem.boundaries_of(Wall).values() if wall.temperature]
         if walls:
             yield from phase_doubts(name, part.heat.material, min(walls), max(walls))
         yield from (physics_finding("regime_beyond_model", "doubt", why) for why in _beyond_model(part))
@@ -43,9 +41,7 @@ def _beyond_model(part: Setup) -> Iterator[str]:
         return
     if heat.material.prandtl < _METAL_PRANDTL:
         yield "Eddies carry less heat in a liquid metal than the turbulence model takes them to."
-    grains = [
-        one.roughness or 0 for one in part.boundaries.values() if isinstance(one, Wall) and is_heated(one)
-    ]
+    grains = [wall.roughness or 0 for wall in part.problem.boundaries_of(Wall).values() if is_heated(wall)]
     height = max(grains, default=0) * regime.friction_speed / regime.fluid.kinematic_viscosity
     if height > _ROUGH and not heat.material.is_gas:
         yield "A heated wall is rough, but its heat follows a smooth wall's law, which fails in a liquid."
@@ -67,7 +63,7 @@ def phase_doubts(name: str, material: Material, low: float, high: float) -> Iter
 
 def thermal_omissions(setup: Setup) -> Iterator[str]:
     parts = setup.parts
-    solids = {name for name, part in parts.items() if not part.heat.material.is_fluid}
+    solids = {name for name, part in parts.items() if not part.is_fluid}
     if any(solids & set(interfaces(setup.geometry, name).values()) for name in solids):
         yield "any contact resistance between the solids"
     if any(getattr(region.solid, "name", None) for region in setup.problem.regions.values()):

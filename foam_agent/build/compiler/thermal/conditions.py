@@ -30,14 +30,14 @@ _OWN_FIELDS = ("T", "p", "p_rgh", "alphat")
 
 
 @dataclass(frozen=True)
-class Weight:
+class Hydrostatics:
     """OpenFOAM solves for p_rgh = p - rho gh, where gh is zero at the height hRef."""
 
     gravity: Floats
     height: float
 
     @classmethod
-    def of(cls, setup: Setup) -> "Weight":
+    def of(cls, setup: Setup) -> "Hydrostatics":
         gravity = np.array(gravity_of(setup.problem))
         level = setup.geometry.surface(reference_pressure(setup.problem)[0] or "")
         datum = (level if level.faces else setup.geometry.whole).centre
@@ -98,14 +98,11 @@ def starting_pressure(setup: Setup, mesh: PolyMesh, points: Floats, temperature:
     """
     problem, material = setup.problem, setup.heat.material
     outlet, level = reference_pressure(problem)
-    driving = {
-        name: stated.gauge
-        for name, one in problem.boundaries.items()
-        if isinstance(one, Inlet) and (stated := one.pressure or one.total_pressure)
-    }
+    inlets = problem.boundaries_of(Inlet)
+    driving = {name: one.stated_pressure.gauge for name, one in inlets.items() if one.stated_pressure}
     if not (material.is_fluid and len(points) and (problem.physics.gravity or driving)):
         return uniform(level)
-    weight, density = Weight.of(setup), material.at("density", temperature)
+    weight, density = Hydrostatics.of(setup), material.at("density", temperature)
     ports = [patch for patch in mesh.facts.patches if patch.name in (outlet, *driving)] if driving else []
     excess, nearness = np.zeros(len(points)), np.full(len(points), 1e-300)
     for patch in ports:
@@ -129,14 +126,10 @@ def thermal_conditions(place: MeshPatch, material: Material, whole: Assembly, st
         entering = uniform(entering_temperature(place.setup.problem, place.patch.name, material))
         is_given = flow["U"]["type"] == "fixedValue"
         temperature = fixed(entering) if is_given else inlet_outlet(entering)
+    pressure = starting_pressure(place.setup, place.mesh, place.mesh.face_centres[place.patch.span], start)
     return flow | {
         "T": temperature,
-        "p": {
-            "type": "calculated",
-            "value": starting_pressure(
-                place.setup, place.mesh, place.mesh.face_centres[place.patch.span], start
-            ),
-        },
+        "p": {"type": "calculated", "value": pressure},
         "p_rgh": _pressure(boundary, place, material) or {"type": "fixedFluxPressure", "value": level},
         "alphat": _eddy_diffusivity(place),
     }
@@ -172,7 +165,7 @@ def _pressure(boundary: Boundary, place: MeshPatch, material: Material) -> Entri
     stated = getattr(boundary, "total_pressure", None) or getattr(boundary, "pressure", None)
     if not (stated or isinstance(boundary, Outlet | Opening | FreeStream)):
         return None
-    gauge, weight = stated.gauge if stated else 0.0, Weight.of(place.setup)
+    gauge, weight = stated.gauge if stated else 0.0, Hydrostatics.of(place.setup)
     if isinstance(boundary, FreeStream):
         return {"type": "freestreamPressure", "freestreamValue": uniform(gauge), "value": uniform(gauge)}
     if not weight.gravity.any():

@@ -9,10 +9,6 @@ from foam_agent.problem.model import Problem
 ENTRIES = (Inlet, FreeStream, Opening)
 
 
-def wall_power(wall: Wall, area: float) -> float:
-    return wall.heat or (wall.heat_flux or 0.0) * area
-
-
 def released(problem: Problem, geometry: Geometry, name: str) -> float:
     """In a region's volume, in W."""
     region = problem.regions[name]
@@ -24,9 +20,9 @@ def released(problem: Problem, geometry: Geometry, name: str) -> float:
 def powers(problem: Problem, geometry: Geometry) -> list[float]:
     """Each heat that is stated, on a wall or in a volume."""
     walls = [
-        wall_power(wall, geometry.surface(name).area)
-        for name, wall in problem.boundaries.items()
-        if isinstance(wall, Wall) and geometry.surface(name).faces
+        wall.heat or (wall.heat_flux or 0.0) * geometry.surface(name).area
+        for name, wall in problem.boundaries_of(Wall).items()
+        if geometry.surface(name).faces
     ]
     return [
         power for power in (*walls, *(released(problem, geometry, name) for name in problem.regions)) if power

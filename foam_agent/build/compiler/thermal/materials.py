@@ -63,7 +63,7 @@ class Material(BaseModel, frozen=True):
     def prandtl(self) -> float:
         return self.at("viscosity") * self.at("heat_capacity") / self.at("conductivity")
 
-    def lightening(self, low: float, high: float) -> float:
+    def density_spread(self, low: float, high: float) -> float:
         """The share by which the density differs between two temperatures."""
         densities = [self.at("density", each) for each in np.linspace(max(low, COLDEST), high, 9)]
         return float(np.ptp(densities) / np.mean(densities))

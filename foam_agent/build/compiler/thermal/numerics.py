@@ -13,7 +13,7 @@ _ENERGY_TOLERANCE = 0.05
 _WEAK_BUOYANCY = 1e-3
 
 
-def _is_stirred(regime: Regime) -> bool:
+def _feels_buoyancy(regime: Regime) -> bool:
     """Round a body, even weak buoyancy upsets the large cells of its long wake."""
     assert regime.heat
     return regime.heat.is_buoyant or (bool(regime.drive.body) and regime.heat.richardson > _WEAK_BUOYANCY)
@@ -46,7 +46,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     usual = numerics.solution(regime, skew, level)
     solvers = _part(usual["solvers"])
     pressure = _part(next(iter(solvers.values())))
-    if _is_stirred(regime):
+    if _feels_buoyancy(regime):
         # The pressure balances most of the buoyant force, and what a loose solve leaves drives a false flow.
         pressure = pressure | {"relTol": 0.001}
     own: Entries = {
@@ -61,7 +61,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
     if not regime.heat.material.is_fluid:
         return entries | {"SIMPLE": loop}
-    momentum, share, energy = _BUOYANT if _is_stirred(regime) else _FORCED
+    momentum, share, energy = _BUOYANT if _feels_buoyancy(regime) else _FORCED
     # With more, nuTilda flips between two values in the buffer layer.
     equations: Entries = {"U": momentum, '"(k|omega|epsilon)"': 0.8, "nuTilda": 0.4}
     equations |= {"h": energy} if energy < 1 else {}
@@ -74,7 +74,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
 def damping(regime: Regime) -> Entries:
     """Relaxation alone takes long steps in large, slow cells, where buoyancy overshoots and diverges."""
     assert regime.heat
-    if not (regime.steady and _is_stirred(regime)):
+    if not (regime.steady and _feels_buoyancy(regime)):
         return {}
     strength = min(max(regime.heat.rayleigh**0.25 / 2, _DAMPING[0]), _DAMPING[1])
     return pseudo_time(regime, strength * regime.heat.frequency)

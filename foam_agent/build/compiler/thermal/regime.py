@@ -8,7 +8,7 @@ from foam_agent.build.compiler.drive import Drive, drive_of, reference_pressure
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
 from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
-from foam_agent.build.compiler.thermal.buoyancy import as_buoyant, heat_of, natural_drive, reach_of
+from foam_agent.build.compiler.thermal.buoyancy import as_buoyant, buoyant_length, heat_of, natural_drive
 from foam_agent.build.compiler.thermal.heating import ENTRIES, is_heated, powers
 from foam_agent.build.compiler.thermal.materials import Material, fluid_material, solid_material
 from foam_agent.build.compiler.thermal.soundness import (
@@ -23,7 +23,7 @@ from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE, ROOM_TEMPERATURE, fluid_properties
-from foam_agent.problem.model import Problem, Unsteady
+from foam_agent.problem.model import Problem
 from foam_agent.problem.sources import Sources, assumed, derived
 from foam_agent.problem.temperatures import stated_temperatures
 
@@ -73,7 +73,7 @@ def _start(whole: Problem, own: Problem, name: str, sources: Sources) -> float:
     assert material
     entries = {key: one for key, one in own.boundaries.items() if isinstance(one, ENTRIES)}
     stated = stated_temperatures(whole)
-    is_timed = isinstance(whole.physics.time, Unsteady) and whole.physics.time.end
+    is_timed = whole.physics.end_time
     inflows = [one.temperature for one in whole.boundaries.values() if isinstance(one, ENTRIES)]
     start = next(filter(None, (one.temperature for one in entries.values())), material.temperature)
     if not start and (entries or is_timed):
@@ -93,14 +93,13 @@ def _start(whole: Problem, own: Problem, name: str, sources: Sources) -> float:
 def _conduction(whole: Problem, geometry: Geometry, name: str, _: Observed) -> Regime:
     """The speed is that at which heat diffuses, so that the time scale is the solid's own."""
     problem, own = region_alone(whole, geometry, name)
-    solid, time = problem.regions[name].solid, problem.physics.time
+    solid, end = problem.regions[name].solid, problem.physics.end_time
     assert solid
     refuse_moving_solid(problem, name)
     sources: Sources = {}
-    end = time.end if isinstance(time, Unsteady) else None
     start = _start(whole, problem, name, sources)
     material = solid_material(solid, ("regions", name, "solid"), start, bool(end), sources)
-    length = 4 * own.volume() / own.whole.area
+    length = own.hydraulic_diameter
     stated = [start, *stated_temperatures(whole)]
     # In a short time the heat reaches only a thin skin.
     skin = math.sqrt(material.diffusivity * end) if end else math.inf
@@ -124,7 +123,7 @@ def _conduction(whole: Problem, geometry: Geometry, name: str, _: Observed) -> R
 def _slowest(geometry: Geometry, solids: list[Regime]) -> Regime:
     """Solids alone are meshed by the size of the whole, since a thin layer needs few cells along it."""
     regime = max(solids, key=lambda one: one.time_scale)
-    length = 4 * geometry.volume() / geometry.whole.area
+    length = geometry.hydraulic_diameter
     drive = regime.drive.model_copy(update={"length": length, "speed": length / regime.time_scale})
     wall_cell = min(one.wall_cell for one in solids) if regime.end_time else length / 20
     return regime.model_copy(update={"drive": drive, "wall_cell": wall_cell})
@@ -140,7 +139,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     forced = _forced(problem, own, fluid, material, observed)
     if len(material.values["density"]) > 1:
         refuse_gravity_out_of_plane(problem)
-    reach = reach_of(problem, own)
+    reach = buoyant_length(problem, own)
     low, high = _expected(whole, geometry, name, material, forced, reach.length)
     friction = _friction_rise(problem, material, forced, high - low)
     low, high = observed.temperatures or (low, high + friction)
@@ -185,14 +184,13 @@ def _forced(
     problem: Problem, geometry: Geometry, fluid: Properties, material: Material, observed: Observed
 ) -> Drive | None:
     boundaries = dict(problem.boundaries)
-    moving = (isinstance(one, Wall) and (one.velocity or one.rotation) for one in boundaries.values())
-    if not (any(isinstance(one, Inlet | FreeStream) for one in boundaries.values()) or any(moving)):
+    moving = (wall.velocity or wall.rotation for wall in problem.boundaries_of(Wall).values())
+    if not (problem.boundaries_of(Inlet, FreeStream) or any(moving)):
         return None
-    for name, inlet in problem.boundaries.items():
-        if isinstance(inlet, Inlet) and inlet.mass_flow_rate:
-            flow = inlet.mass_flow_rate / material.at(
-                "density", entering_temperature(problem, name, material)
-            )
+    for name, inlet in problem.boundaries_of(Inlet).items():
+        if inlet.mass_flow_rate:
+            density = material.at("density", entering_temperature(problem, name, material))
+            flow = inlet.mass_flow_rate / density
             boundaries[name] = inlet.model_copy(update={"mass_flow_rate": None, "flow_rate": flow})
     return drive_of(problem.model_copy(update={"boundaries": boundaries}), geometry, fluid, observed.flows)
 
@@ -217,15 +215,12 @@ def _expected(
         peclet = forced.speed * forced.length / material.diffusivity
         rise = flux * forced.length / material.at("conductivity") / (4 + 0.02 * peclet**0.8)
     elif flux:
-        pull = (
-            math.hypot(*problem.physics.gravity or ()) * material.lightening(stated[0], stated[0] + 10) / 10
-        )
+        pull = problem.physics.gravity_size * material.density_spread(stated[0], stated[0] + 10) / 10
         conducted = flux * height / material.at("conductivity")
         diffusion = material.diffusivity * material.at("viscosity") / material.at("density")
         rise = conducted / max(1, 0.5 * (pull * conducted * height**3 / (diffusion or math.inf)) ** 0.2)
-    return min(stated) - rise * any(each < 0 for each in heats), max(stated) + rise * any(
-        each > 0 for each in heats
-    )
+    cools, warms = any(each < 0 for each in heats), any(each > 0 for each in heats)
+    return min(stated) - rise * cools, max(stated) + rise * warms
 
 
 def _friction_rise(problem: Problem, material: Material, forced: Drive | None, span: float) -> float:

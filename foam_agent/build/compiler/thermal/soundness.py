@@ -19,7 +19,7 @@ def refuse_no_level(problem: Problem, geometry: Geometry) -> None:
     for name, region in problem.regions.items():
         if isinstance(region.shape, Open) and (region.solid or region.heat or region.heat_density):
             raise ProblemRefusedError("an open region is a fluid, and releases no heat.", "regions", name)
-    if isinstance(problem.physics.time, Unsteady) and problem.physics.time.end:
+    if problem.physics.end_time:
         return
     held = {name for name in problem.regions if _holds_level(region_alone(problem, geometry, name)[0])}
     while reached := {other for name in held for other in interfaces(geometry, name).values()} - held:
@@ -68,7 +68,7 @@ def refuse_other_physics(problem: Problem, geometry: Geometry, name: str, regime
         raise ProblemRefusedError(cause, "boundaries")
     fluid = own.regions[name].fluid
     assert fluid
-    inlets = {key: one for key, one in own.boundaries.items() if isinstance(one, Inlet)}
+    inlets = own.boundaries_of(Inlet)
     for inlet in inlets.values() if fluid.name else ():
         fluid_properties(fluid.name or "", inlet.temperature or material.temperature, material.pressure)
     if material.is_gas or not (exit_temperature := _mixed_exit(problem, geometry, inlets, heat, drive)):
@@ -95,9 +95,7 @@ def _mixed_exit(
     others = (one for key, one in problem.boundaries.items() if key not in inlets)
     if not inlets or any(isinstance(one, ENTRIES) or held_temperature(one) for one in others):
         return None
-    if isinstance(problem.physics.time, Unsteady) or any(
-        one.pressure or one.total_pressure for one in inlets.values()
-    ):
+    if isinstance(problem.physics.time, Unsteady) or any(one.stated_pressure for one in inlets.values()):
         return None
     material = heat.material
     flows = {key: drive.speeds[key] * geometry.surface(key).area for key in inlets}

@@ -16,17 +16,16 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.knowledge.tutorial import Tutorial
-from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.changes import NewFile, Reason, header
+from foam_agent.openfoam.case import SCHEMES, Case
+from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.closures import spelling
-from foam_agent.openfoam.expansion import Tree, as_text, lookup
+from foam_agent.openfoam.expansion import Tree, as_text, lookup, section
 from foam_agent.openfoam.inputs import built_mesh, is_steady
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.patches import roles
 from foam_agent.openfoam.scales import Scales, scales
 from foam_agent.problem.requirements import Model, Role
 
-SCHEMES, SOLUTION = "system/fvSchemes", "system/fvSolution"
 MAX_EXAMPLES = 12
 SURVEY_SECONDS = 60
 
@@ -49,8 +48,7 @@ class Example:
             except FoamAgentError:
                 # Some tutorials' files are templates that a script completes.
                 self._trees[file] = {}
-        found = lookup(self._trees[file], entry)
-        return found if isinstance(found, dict) else {}
+        return section(self._trees[file], entry)
 
     def get(self, file: str, entry: str) -> str | None:
         """None for an entry that cannot stand outside its own file, too."""
@@ -97,9 +95,6 @@ class AdaptedCase:
         """Supply an entry that is missing. What the template has stays."""
         if value is not None and self.editor.get(file, entry) is None:
             self.editor.set(file, entry, value, reason)
-
-    def create(self, file: str, reason: Reason, foam_class: str = "dictionary") -> None:
-        self.editor.apply(NewFile(file=file, text=header(file, foam_class), reason=reason))
 
     @cached_property
     def survey(self) -> Survey | None:

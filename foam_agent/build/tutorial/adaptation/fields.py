@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, Example, commonest
 from foam_agent.openfoam import values
 from foam_agent.openfoam.changes import NewFile, Reason, assumed, header
-from foam_agent.openfoam.closures import COMPUTED, DIMENSIONS, Closure
-from foam_agent.openfoam.expansion import Tree, as_text, lookup
+from foam_agent.openfoam.closures import C_MU, COMPUTED, DIMENSIONS, Closure
+from foam_agent.openfoam.expansion import Tree, as_text, lookup, sections
 from foam_agent.openfoam.mesh import CONSTRAINTS
 
-C_MU = 0.09
 INTENSITY = 0.05
 EDDY_SHARE = 0.07
 """The size of the eddies, as a share of the flow's own length."""
@@ -39,8 +38,8 @@ def provide_fields(
         why = f"{new.name} needs {name}" + ("" if name in COMPUTED else f", estimated from {basis}")
         _write_field(adapted, name, levels[name], examples, assumed(why))
     if "nut" not in missing and not {"k", "R"} & set(new.fields):
-        for patch, condition in adapted.editor.tree("0/nut", "boundaryField").items():
-            if isinstance(condition, dict) and condition.get("type") == "nutkWallFunction":
+        for patch, condition in sections(adapted.editor.tree("0/nut", "boundaryField")).items():
+            if condition.get("type") == "nutkWallFunction":
                 entry = f"boundaryField/{patch}/type"
                 reason = Reason(f"{new.name} has no k for the wall function")
                 adapted.editor.set("0/nut", entry, "nutUSpaldingWallFunction", reason)
@@ -101,7 +100,7 @@ def _places(adapted: AdaptedCase) -> Iterator[tuple[str, str]]:
     """Each patch as a wall, inlet, open or closed one, or with its type where that leaves no choice."""
     conditions = adapted.editor.tree("0/U", "boundaryField")
     if adapted.survey is None:
-        yield from ((key, _place_of(entry)) for key, entry in conditions.items() if isinstance(entry, dict))
+        yield from ((key, _place_of(entry)) for key, entry in sections(conditions).items())
         return
     for patch in adapted.survey.mesh.patches:
         found = (lookup(conditions, key) for key in (patch.name, *patch.groups))
@@ -133,18 +132,15 @@ def _place_of(velocity: Tree) -> str:
 def _wall_condition(name: str, examples: Sequence[Example]) -> tuple[str, str]:
     """The type and value that the nearest examples with this field give it on their walls."""
     file = f"0/{name}"
-    having = [
-        d
-        for d in examples
-        if values.dimensions(d.get(file, "dimensions")) == values.dimensions(DIMENSIONS[name])
-    ]
+    units = values.dimensions(DIMENSIONS[name])
+    having = [example for example in examples if values.dimensions(example.get(file, "dimensions")) == units]
     same_model = [
         example for example in having if example.tutorial.turbulence == examples[0].tutorial.turbulence
     ]
     votes = []
     for example in same_model or having:
-        velocities = example.tree("0/U", "boundaryField").items()
-        walls = (key for key, entry in velocities if isinstance(entry, dict) and _place_of(entry) == "wall")
+        velocities = sections(example.tree("0/U", "boundaryField"))
+        walls = (key for key, entry in velocities.items() if _place_of(entry) == "wall")
         conditions = (example.tree(file, f"boundaryField/{wall}") for wall in walls)
         votes.append(
             commonest(str(each["type"]) for each in conditions if "type" in each and each.keys() <= _OPTIONAL)
@@ -155,7 +151,5 @@ def _wall_condition(name: str, examples: Sequence[Example]) -> tuple[str, str]:
     if name == "R":
         return "kqRWallFunction", "$internalField"
     kind = "fixedValue" if name == "nuTilda" else kind
-    return kind, "uniform 0" if kind == "fixedValue" and name not in (
-        "epsilon",
-        "omega",
-    ) else "$internalField"
+    is_zero = kind == "fixedValue" and name not in ("epsilon", "omega")
+    return kind, "uniform 0" if is_zero else "$internalField"

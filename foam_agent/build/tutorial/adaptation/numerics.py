@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from foam_agent.build.tutorial.adaptation.adapted_case import (
-    SCHEMES,
-    SOLUTION,
     AdaptedCase,
     Example,
     commonest,
     entries_of,
 )
+from foam_agent.openfoam.case import SCHEMES, SOLUTION
 from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.closures import Closure, is_about_turbulence
 from foam_agent.openfoam.dialect import thermo_file

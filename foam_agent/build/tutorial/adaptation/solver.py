@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from statistics import median_high
 
 from foam_agent.build.tutorial.adaptation.adapted_case import (
-    SCHEMES,
-    SOLUTION,
     AdaptedCase,
     Example,
     commonest,
@@ -18,7 +16,7 @@ from foam_agent.build.tutorial.adaptation.adapted_case import (
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_solvers
 from foam_agent.build.tutorial.adaptation.turbulence import turbulence_file
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION
 from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence, spelling
 from foam_agent.openfoam.dialect import thermo_file

@@ -3,7 +3,7 @@
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase, commonest, names_of
 from foam_agent.build.tutorial.adaptation.fields import provide_fields
 from foam_agent.build.tutorial.adaptation.numerics import complete_schemes, complete_turbulence
-from foam_agent.openfoam.changes import Reason, assumed
+from foam_agent.openfoam.changes import NewFile, Reason, assumed, header
 from foam_agent.openfoam.closures import CLOSURES, TURBULENCE_FILES, Closure, spelling
 from foam_agent.openfoam.physics import fluid_regions, solver_has, turbulence, turbulence_files
 
@@ -54,7 +54,7 @@ def turbulence_file(adapted: AdaptedCase, reason: Reason) -> str:
     file = max(
         TURBULENCE_FILES, key=lambda name: sum(name in each.files for each in adapted.knowledge.tutorials)
     )
-    adapted.create(file, reason)
+    adapted.editor.apply(NewFile(file=file, text=header(file), reason=reason))
     adapted.editor.set(file, "simulationType", "laminar", reason)
     return file
 
