@@ -160,7 +160,9 @@ def _follow_writes(editor: Editor, old: Baseline, new: Baseline) -> None:
     adaptive = is_adaptive(editor)
     if editor.is_fixed(CONTROL_DICT, "writeInterval"):
         counts_steps = editor.get(CONTROL_DICT, "writeControl") == "timeStep"
-        if (adaptive and counts_steps) or not divides(new.write_period, new.duration):
+        # An interval that was stated in seconds is still written as a count of the old steps.
+        stated = (each.value for each in editor.stated(TimeControl) if each.setting == "write_interval")
+        if (adaptive and counts_steps) or not divides(next(stated, new.write_period), new.duration):
             _write_at_end(editor)
         return
     if (new.duration, new.step) == (old.duration, old.step) and not editor.is_fixed(

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from pytest import approx
 
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
@@ -14,6 +15,7 @@ from support.applying import (
     edit,
     flow_number,
     latest,
+    material,
     on,
     solve,
     time,
@@ -92,3 +94,12 @@ def test_an_adaptive_run_writes_at_round_times(template):
     case = template(DAM)
     applied(case, time("end", 0.33))
     assert control(case, "writeInterval") == 0.055
+
+
+@pytest.mark.parametrize(("interval", "is_missed"), [(60, False), (70, True)])
+def test_a_stated_interval_is_judged_in_seconds_after_the_step_has_grown(template, interval, is_missed):
+    case = template(CAVITY)
+    slow = on(LID, "U", 0.003), material("nu", 1e-6)
+    applied(case, *slow, time("end", 600), time("write_interval", interval))
+    assert control(case, "deltaT") > 0.005
+    assert bool(case.get(CONTROL_DICT, "functions/finalTime")) == is_missed
