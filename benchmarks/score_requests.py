@@ -29,8 +29,8 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.provision import provide_installation
 from foam_agent.protocols import Context
+from foam_agent.reading.base_case import choose_base_case
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.donors import choose_donor
 from foam_agent.reading.rules.geometry import RulesMesher
 from foam_agent.reading.rules.reasoner import RulesReasoner
 from foam_agent.settings import Settings
@@ -43,7 +43,7 @@ def build(request, case, knowledge, settings):
     reasoner = RulesReasoner()
     classification = reasoner.classify(request, knowledge.statistics, knowledge.search(request, k=8))
     retrieved = knowledge.search(request, classification)[0].tutorial
-    tutorial = choose_donor(request, retrieved, knowledge, has_mesh=False)
+    tutorial = choose_base_case(request, retrieved, knowledge, has_mesh=False)
     tutorial = reasoner.choose(request, classification, tutorial, knowledge)
     materialise(tutorial.path, case)
     wanted = with_unclaimed_numbers(request, reasoner.read(Context(request, case, tutorial)).requirements)

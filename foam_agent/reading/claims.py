@@ -9,10 +9,8 @@ from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.requirements import FieldValue, Fluid, Requirement, Statement
 from foam_agent.problem.units import Quantity, find_quantities
 from foam_agent.reading.details import with_details
-from foam_agent.reading.former_values import without_former_values
+from foam_agent.reading.former_values import Span, stated_atmosphere, without_former_values
 from foam_agent.reading.rules.relative_sizes import with_relative_sizes
-
-Span = tuple[int, int]
 
 _IN_WORDS = ("statement", "free_shape")
 """Kinds that hold no numbers, and are never confirmed on the strength of any."""
@@ -39,7 +37,7 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
     kept = [requirement if spans else Statement(quote=requirement.quote) for requirement, spans in quoted]
     asked = without_former_values(request)
     quantities = with_relative_sizes(asked, [each for each in find_quantities(asked) if not each.spelled])
-    for quantity in quantities:
+    for quantity in _over_atmosphere(quantities, kept, asked):
         covering = [
             requirement
             for requirement, spans in quoted
@@ -50,6 +48,16 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
             kept.append(Statement(quote=_around(request, quantity)))
     # The user's come last, and so prevail over a reader's own choices.
     return [*(with_details(each) for each in requirements if each.assumed), *kept]
+
+
+def _over_atmosphere(every: list[Quantity], requirements: list[Requirement], request: str) -> list[Quantity]:
+    """Without a stated atmosphere and the gauge pressures, where a requirement holds their sum."""
+    atmosphere, rest = stated_atmosphere(request)
+    held = [each.value[0] for each in requirements if isinstance(each, FieldValue) and each.value]
+    added = [
+        each for each in every if atmosphere and each.unit == "Pa" and _has(held, each.value + atmosphere)
+    ]
+    return [each for each in every if each not in added and not (added and rest[each.start] == " ")]
 
 
 def _with_quoted_datum(stated: Requirement) -> Requirement:
@@ -148,7 +156,8 @@ def _restated(requirement: Requirement) -> list[float]:
         return [1 / requirement.value] if _PER_SECOND.search(requirement.quote) else []
     if requirement.kind == "named_entry":
         size = math.hypot(*_numbers(requirement.value))
-        return [size, *([1 / size] if size and _RECIPROCAL.search(requirement.quote) else [])]
+        inverse = [1 / size] if size and _RECIPROCAL.search(requirement.quote) else []
+        return [size, *inverse, *([size / 2] if "radius" in requirement.quote.lower() else [])]
     if requirement.kind == "initial_value" and requirement.region and requirement.region.radius:
         return [2 * requirement.region.radius]
     return []

@@ -40,11 +40,6 @@ def with_mark_as_field(requirement: Requirement) -> Requirement:
     return requirement.model_copy(update={"quote": requirement.quote.removeprefix(_ASSUMED), "assumed": True})
 
 
-def is_counted(control: TimeControl) -> bool:
-    """Whether the request gave the value as a number of steps or iterations."""
-    return _unit_of(control) == "steps"
-
-
 def _unit_of(control: TimeControl) -> str | None:
     stated = [each for each in find_quantities(control.quote) if math.isclose(each.values[-1], control.value)]
     if any(_STEPS.match(control.quote, each.end) for each in stated):

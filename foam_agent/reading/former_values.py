@@ -1,45 +1,113 @@
-"""Numbers that a request gives only as what its value replaces: "2 m/s (the default is 1)"."""
+"""Numbers that a request gives only for comparison: "2 m/s (the default is 1)", "rated for 60 kV"."""
 
+import math
 import re
+from functools import cache
 from itertools import pairwise
 
 from foam_agent.problem.units import Quantity, find_quantities
+from foam_agent.reading.rules.vocabulary import Meaning, data, glossary, is_small_talk, key_of
 
-_OLD = r"(?:default|usual|original|stock|standard|current|previous|tutorial(?:'s)?)"
-_AFTER_THE_NEW = re.compile(
-    rf"(?:,? (?P<open>\()?(?:instead of|rather than|in place of|(?:up|down) from)|(?:, | (?P<aside>\())"
-    r"(?:not|(?:it )?was|previously|originally"
-    rf"|(?:the )?{_OLD}(?: value| default)?(?: is| was| has| uses|:)?))"
-    rf"(?: the)?(?: {_OLD})?(?: value)?(?: of)? ",
-    re.IGNORECASE,
-)
-_REPLACING = re.compile(r" (?:instead of|rather than|in place of) ", re.IGNORECASE)
-_CITED_YEAR = re.compile(r"(?:(?<=et al\.)|(?<=et al)),? \(?(?:19|20)\d\d\b\)?")
-_ARROW = re.compile(r" ?(?:-{1,2}>|=>|→) ?")
-# After these an arrow runs from the start of a range to its end.
-_OF_A_RANGE = re.compile(r"(?:\b[txyz]|\b(?<!end )time|from|run|ramp\w*|span\w*)\W*$", re.IGNORECASE)
-_ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with)\b)")
+Span = tuple[int, int]
+
+_MOST_NUMBERS = 50
+_WORD = re.compile(r"[^\W\d][\w']*")
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(data("comparisons")["patterns"][name].replace("\n", ""), re.IGNORECASE)
 
 
 def without_former_values(text: str) -> str:
     """The text with blanks for those numbers, the words that lead to them, and a citation's year."""
-    text = _CITED_YEAR.sub(lambda year: " " * len(year[0]), text)
+    text = _blanked(text, *(year.span() for year in _pattern("cited_year").finditer(text)))
+    for denial in _pattern("not_the_other").finditer(text):
+        word, said = denial[1].lower(), text[: denial.start()][-60:].lower()
+        if any(word in pair and pair[pair[0] == word] in said for pair in data("comparisons")["opposites"]):
+            text = _blanked(text, denial.span())
     for first, second in pairwise(find_quantities(text)):
-        if span := _former(text, first, second):
-            text = text[: span[0]] + " " * (span[1] - span[0]) + text[span[1] :]
+        text = _blanked(text, _former(text, first, second))
+    numbers = [each for each in find_quantities(text) if each.unit or not each.spelled][:_MOST_NUMBERS]
+    for number in [] if _pattern("reused").search(text) else numbers:
+        # Only a number that has a counterpart can have been given for comparison.
+        others = [each for each in numbers if each is not number and text[each.start] != " "]
+        if alike := [each for each in others if each.unit == number.unit]:
+            text = _blanked(text, *_in_passing(text, number, alike))
     return text
 
 
-def _former(text: str, first: Quantity, second: Quantity) -> tuple[int, int] | None:
-    if _REPLACING.fullmatch(text, first.end, second.start):
-        return first.end, second.end
-    if not _ENDS.match(text, second.end) or first.shape != second.shape:
+def stated_atmosphere(text: str) -> tuple[float | None, str]:
+    """The pressure of a clause that only says what gauge pressures count from, and the text without it."""
+    numbers = [each for each in find_quantities(text) if each.unit == "Pa"][:_MOST_NUMBERS]
+    has_gauge = any(each.datum == "gauge" for each in numbers) or _pattern("gauge").search(text)
+    for number in (each for each in numbers if has_gauge and each.datum != "gauge"):
+        start, end = _clause_of(text, number)
+        if _pattern("atmosphere").fullmatch(text, start, number.start) and not text[number.end : end].strip():
+            return number.value, _blanked(text, (start, end))
+    return None, text
+
+
+def _blanked(text: str, *spans: Span | None) -> str:
+    for start, end in filter(None, spans):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _clause_of(text: str, number: Quantity) -> Span:
+    ends = _pattern("clause_end")
+    start = max((each.end() for each in ends.finditer(text[: number.start]) if each[0]), default=0)
+    return start, next(ends.finditer(text, number.end)).start()
+
+
+def _former(text: str, first: Quantity, second: Quantity) -> Span | None:
+    """Of two numbers in a row, the one that the other replaces or repeats."""
+
+    def is_joined_by(name: str) -> bool:
+        return bool(_pattern(name).fullmatch(text, first.end, second.start))
+
+    between, is_alike = text[first.end : second.start], first.unit == second.unit
+    ending = _pattern("after_the_old").match(text, second.end)
+    end = max(second.end, ending.end(1)) if ending else second.end
+    end += "(" in between and text[end : end + 1] == ")"
+    is_near = math.isclose(first.value, second.value, rel_tol=0.002 if first.unit == "K" else 0.02)
+    if is_joined_by("replacing") or (is_alike and is_near and ending and is_joined_by("restating")):
+        return first.end, end
+    if is_alike and is_joined_by("correcting"):
+        return first.start, second.start
+    if first.written == second.written and is_joined_by("other_unit"):
+        return first.end + max(map(between.rfind, ",(")), end
+    if not ending or first.shape != second.shape:
         return None
-    if _ARROW.fullmatch(text, first.end, second.start):
-        is_change = first.unit in ("", second.unit) and not _OF_A_RANGE.search(text[: first.start][-20:])
-        return (first.start, second.start) if is_change else None
-    lead = _AFTER_THE_NEW.fullmatch(text, first.end, second.start)
-    if not lead or second.unit not in ("", first.unit):
-        return None
-    is_closed = bool(lead["open"] or lead["aside"]) and text[second.end : second.end + 1] == ")"
-    return first.end, second.end + is_closed
+    if is_joined_by("arrow"):
+        is_range = _pattern("of_a_range").search(text[: first.start][-20:])
+        return (first.start, second.start) if first.unit in ("", second.unit) and not is_range else None
+    return (first.end, end) if is_joined_by("after_the_new") and second.unit in ("", first.unit) else None
+
+
+def _in_passing(text: str, number: Quantity, alike: list[Quantity]) -> list[Span]:
+    """The words to pass over, if the number is a limit, another's value, or that of an earlier run."""
+    start, end = _clause_of(text, number)
+    before, after = text[start : number.start], text[number.end : end]
+    if re.search(r"(?<!\w)\d", before + after):
+        return []
+    if limit := _pattern("limit").search(before):
+        return [(start + limit.start(), number.end)]
+    if _pattern("aside").fullmatch(before + after):
+        return [(start, end)] if _pattern("contrast").search(text) else []
+    if not (marks := [each.span() for each in _pattern("past").finditer(text, start, end)]):
+        return []
+    rest = _blanked(text, *marks, (number.start, number.end))
+    # In "the floor used to be 310 K, now make it 320 K" the new value takes the place of the old.
+    for new in [each for each in alike if each.start > number.start][:1]:
+        if not any(map(_is_telling, _WORD.findall(rest, number.end, new.start))):
+            return [*marks, (number.start, new.start)]
+    # Otherwise the request has to say again what the old value was of.
+    others = {word.lower() for word in _WORD.findall(text[:start] + text[end:])}
+    telling = {word.lower() for word in _WORD.findall(rest, start, end) if _is_telling(word)}
+    return [(start, end)] if telling <= others and (telling or number.unit) else []
+
+
+def _is_telling(word: str) -> bool:
+    labels = glossary().get(key_of(word), Meaning()).labels
+    return labels.isdisjoint(("glue", "joint", "change", "instead")) if labels else not is_small_talk(word)

@@ -18,7 +18,7 @@ from foam_agent.problem.requirements import (
     FreeShape,
     MaterialProperty,
 )
-from foam_agent.reading.donors import choose_donor, donor_for_free_shape
+from foam_agent.reading.base_case import base_case_for_free_shape, choose_base_case
 from foam_agent.reading.model.client import ModelClient
 from foam_agent.reading.model.mesher import ModelMesher
 from foam_agent.reading.rules.geometry import read_geometry
@@ -159,13 +159,13 @@ def test_a_free_shape_needs_a_model(template):
 def test_a_free_shape_leaves_a_tutorial_that_is_bound_to_its_geometry(knowledge):
     request, plain = "Steady flow over a NACA 0012 airfoil", knowledge.tutorial(STEP)
     adjoint = next(each for each in knowledge.tutorials if "adjoint" in each.traits)
-    assert donor_for_free_shape(request, adjoint, knowledge).solver == "simpleFoam"
-    assert donor_for_free_shape(request, plain, knowledge) == plain
+    assert base_case_for_free_shape(request, adjoint, knowledge).solver == "simpleFoam"
+    assert base_case_for_free_shape(request, plain, knowledge) == plain
 
 
 def test_a_body_in_an_enclosure_keeps_the_retrieved_tutorial(knowledge):
     request, cavity = "Lid-driven cavity with a cylinder of 2 cm diameter", knowledge.tutorial(CAVITY)
-    assert choose_donor(request, cavity, knowledge, has_mesh=False) == cavity
+    assert choose_base_case(request, cavity, knowledge, has_mesh=False) == cavity
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,6 @@ def test_a_body_in_an_enclosure_keeps_the_retrieved_tutorial(knowledge):
         ("Flow past a cylinder at 1 m/s", "nonNewtonianIcoFoam"),
     ],
 )
-def test_only_a_request_with_its_own_geometry_gets_a_plain_donor(knowledge, request_text, solver):
+def test_only_a_request_with_its_own_geometry_gets_a_plain_base_case(knowledge, request_text, solver):
     retrieved = knowledge.tutorial("incompressible/nonNewtonianIcoFoam/offsetCylinder")
-    assert choose_donor(request_text, retrieved, knowledge, has_mesh=False).solver == solver
+    assert choose_base_case(request_text, retrieved, knowledge, has_mesh=False).solver == solver

@@ -13,9 +13,9 @@ from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.script import Stage, Step
 from foam_agent.problem.requirements import Requirement
 from foam_agent.reading.assistant import refuse_invented_quotes
+from foam_agent.reading.base_case import choose_base_case
 from foam_agent.reading.briefing import Amendment, Briefing
 from foam_agent.reading.details import with_mark_as_field
-from foam_agent.reading.donors import choose_donor
 from foam_agent.reading.model.replies import EntryEdit, WholeFile
 from foam_agent.runs.folder import RunFolder
 from foam_agent.runs.record import RunRecord
@@ -46,12 +46,12 @@ class Building:
         """
         knowledge = self.service.tutorials.knowledge
         found = [match.tutorial for match in knowledge.search(clean_request(query), k=count)]
-        donor = choose_donor(query, found[0], knowledge, has_mesh=True)
+        base = choose_base_case(query, found[0], knowledge, has_mesh=True)
         return as_json(
             {
                 "openfoam": knowledge.installation.version,
                 "tutorials": [_described(each) for each in found],
-                "for_a_new_geometry": donor.path if donor in found else _described(donor),
+                "for_a_new_geometry": base.path if base in found else _described(base),
             }
         )
 

@@ -218,5 +218,5 @@ def _reference(context: Context, file: str) -> str | None:
         return excerpt(source, file)
     roots = sorted(path.parents[1] for path in installation.tutorials.rglob(f"{CONTROL_DICT}*"))
     roots.sort(key=lambda root: -len(Path(os.path.commonpath([root, own])).parts))
-    donors = (Case(root, installation) for root in roots)
-    return next((excerpt(donor, file) for donor in donors if is_dictionary(donor, file)), None)
+    examples = (Case(root, installation) for root in roots)
+    return next((excerpt(example, file) for example in examples if is_dictionary(example, file)), None)

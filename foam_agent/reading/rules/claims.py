@@ -47,19 +47,19 @@ class Claim:
         if not self.name or self.subject.kind == "field":
             return bool(self.clause.having("place", "axis"))
         if self.subject.id == "time.time":
-            return bool(
-                having([self.value, *self.clause.before(self.value)[:2]], "#range", "until", "from", "every")
-            )
+            leading = self.clause.before(self.value)[:2]
+            return bool(having([self.value, *leading], "#range", "until", "from", "every"))
         is_loose = self.value.has("#spelled") or self.subject in self.name.meaning.after
         return bool(self.number.unit) or not is_loose or self.subject.kind in ("cells", "time")
 
     @property
     def values(self) -> list[float]:
         """The value asked for, which in "raise it from 1 to 2" is the last."""
-        values, is_change = list(self.number.values), self.clause.having("change")
-        if self.number.shape == "range" and is_change:
+        values, change = list(self.number.values), first(self.clause.having("change"))
+        if self.number.shape == "range" and change:
             return values[-1:]
-        require(self.number.shape != "range" and (not is_change or self.lead.has("to")))
+        is_new = self.lead.has("to", "colon") or having(self.clause.between(change, self.value), "to")
+        require(self.number.shape != "range" and (is_new or not change))
         return values + [0.0] * (len(values) == 2)
 
 
@@ -79,8 +79,8 @@ def claims_in(sentence: list[Clause], template: Template) -> list[Claim]:
             if claim.subject.kind in ("field", "measure"):
                 claim.holder = holder_of(claim.clause, "place")
             elif (
-                claim.subject.kind == "property"
-                and template.phases
+                template.phases
+                and claim.subject.kind == "property"
                 and claim.subject.key not in OF_ALL_PHASES
             ):
                 claim.holder = holder_of(claim.clause, "phase")
@@ -89,8 +89,8 @@ def claims_in(sentence: list[Clause], template: Template) -> list[Claim]:
 
 def _in_turns(number: Quantity, clause: Clause) -> Quantity:
     """A rotor "at 5 Hz" makes five turns a second."""
-    if clause.value.word.endswith(("hz", "hertz")) and (
-        clause.having("rotor", "turns") or clause.saying("rotor")
+    if clause.value.word.endswith(("hz", "hertz")) and clause.having("rotor", "turns") + clause.saying(
+        "rotor"
     ):
         return replace(number, values=tuple(math.tau * each for each in number.values), unit="rad/s")
     return number
@@ -158,13 +158,10 @@ def _named(blank: Claim, earlier: list[Claim], template: Template) -> list[Claim
 
 
 def _only_qualifies(claim: Claim, named: list[Claim]) -> bool:
-    """As the last words of "a grid of 50 per side" and "interval 0.1 s simulated time" do."""
-    leading = {each.subject.id for each in named if each.name in claim.clause.before(claim.value)}
-    if claim.name not in claim.clause.after(claim.value):
-        return False
-    if claim.subject.kind == "extent" and not claim.number.unit:
-        return bool(leading & {"cells.cells", "cells.mesh"})
-    return claim.subject.id == "time.end" and bool(leading & {"time.write_interval", "time.step"})
+    """As the last words of "a grid of 50 per side" do."""
+    is_counted = any(each.subject.kind == "cells" and each.name.start < claim.value.start for each in named)
+    is_bare_size = claim.subject.kind == "extent" and not claim.number.unit
+    return is_counted and is_bare_size and claim.name in claim.clause.after(claim.value)
 
 
 def _is_near(claim: Claim) -> bool:
@@ -196,9 +193,7 @@ def _implied(blank: Claim, earlier: list[Claim], template: Template) -> list[Cla
     require(all(word.used for word in clause.having("name")))
     if earlier and earlier[-1].clause is previous and _repeats(blank, earlier[-1].subject):
         return [replace(blank, subject=earlier[-1].subject)]
-    # In "one cell thick (1 cm)" the cell's size is the domain's.
-    is_one_cell = clause.parent and blank.value.has("#m") and _counts_one(previous)
-    if (not previous.anchor or is_one_cell) and not previous.is_unread:
+    if not previous.anchor and not previous.is_unread:
         # In "k at the inlet, initially 0.3" the value may well be the inlet's too.
         require(not (previous.having("field") and previous.having("place") and clause.having("place")))
         for word in (word for word in previous.having("name")[::-1] if not word.used):
@@ -207,10 +202,6 @@ def _implied(blank: Claim, earlier: list[Claim], template: Template) -> list[Cla
     require(not clause.having("output"))
     fitting = (each for each in _by_unit(blank, earlier, template) if _fits(each, blank.number))
     return [replace(blank, subject=each) for each in islice(fitting, 1)]
-
-
-def _counts_one(clause: Clause) -> bool:
-    return any(each.number and each.number.values == (1,) for each in clause.having("#count", "constant"))
 
 
 def _repeats(claim: Claim, subject: Subject) -> bool:
@@ -254,7 +245,8 @@ def _by_unit(claim: Claim, earlier: list[Claim], template: Template) -> Iterator
     # Neither "2 x 1 x 0.1" nor "a 2 x 1 box" can well be counting cells, nor can "x from 0 to 2".
     is_small = number.shape == "product" and not _is_grid(number)
     is_span = number.shape == "range" and len(clause.content) <= 2 and first(clause.content).has("axis")
-    if is_span or (is_small and (clause.having("vessel") or any(value % 1 for value in number.values))):
+    is_sized = clause.having("vessel") or having(clause.whole, "scale") or any(n % 1 for n in number.values)
+    if is_span or (is_small and is_sized):
         yield known["extent.size"]
 
 
@@ -273,6 +265,9 @@ def _with_thing(claim: Claim, earlier: list[Claim], template: Template) -> Claim
         is_any_size = subject.key == "size" and is_close and entry.setting.quantity.startswith("extent")
         if entry.setting.quantity == subject.id or is_any_size:
             return replace(claim, subject=entry)
+        if (subject.id, entry.setting.quantity) == ("extent.radius", "extent.diameter"):
+            diameter = replace(claim.number, values=tuple(2 * each for each in claim.number.values))
+            return replace(claim, subject=entry, number=diameter)
     is_stranger = thing.has("unknown", "part", "owns") and not thing.has("place", "own_phase")
     if subject.kind == "time":
         # "Spark duration 2 ms", "3 s waves" and "stop the lid after 2 s" give none of the run's times.

@@ -223,14 +223,15 @@ def _trailing(leading: list[Token], anchor: Token, between: list[Token]) -> int:
     taken = 0
     said = {facet_of(token) for token in leading}
     for index, token in enumerate(between):
-        facet, is_next = facet_of(token), index == taken
+        facet, is_next, previous = facet_of(token), index == taken, between[index - 1]
         if _names_the_next(token, anchor, is_last=token is between[-1]):
+            break
+        # In "2 kg/s at an inlet temperature of 310 K" the inlet goes with the temperature.
+        if token.says("a", "an") and _names_the_next(first(between[::-1], ("glue",)), anchor, is_last=True):
             break
         if facet and facet not in said:
             is_introduced = not is_next and between[taken].has("at", "open") and facet != "name"
-            is_adjoining = (
-                facet == "name" or anchor.has("condition") or (taken and facet_of(between[index - 1]))
-            )
+            is_adjoining = facet == "name" or anchor.has("condition") or (taken and facet_of(previous))
             if not (is_introduced or (is_next and is_adjoining)):
                 break
             taken = index + 1

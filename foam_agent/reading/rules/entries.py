@@ -56,9 +56,8 @@ def _as_text(old: str, claim: Claim, request: Request) -> str:
     if subject.setting.inverse:
         require(new[0] > 0)
         return f"{1 / new[0]:.9g}"
-    return values.to_text(
-        number.written[-1] if subject.name.endswith("rpm") else new[0] if len(new) == 1 else new
-    )
+    new = [number.written[-1]] if subject.name.endswith("rpm") else new
+    return values.to_text(new[0] if len(new) == 1 else new)
 
 
 def _in_place_of(old: list[float], claim: Claim, request: Request) -> list[float]:
@@ -80,7 +79,7 @@ def word_entries(clause: Clause) -> list[Requirement]:
         )
         is_switch = values.value_type(old) == "switch"
         value = _SWITCHES.get(word.text.lower(), word.text.lower()) if is_switch else word.text
-        is_other = word.has("#", "at") or (word.has("model") and not word.has("model.format"))
+        is_other = word.has("#", "at") or (word.has("model") and not word.has("model.entry"))
         if word.text.isalnum() and not is_other and is_switch == (value in ("yes", "no")):
             value = old if is_switch and values.is_on(value) == values.is_on(old) else value
             found.append(NamedEntry(quote=clause.quote, file=file, entry=path, value=value))
@@ -112,14 +111,9 @@ def patch_value(claim: Claim, request: Request) -> list[Requirement]:
 
 def spot_value(claim: Claim, request: Request) -> list[Requirement]:
     """The temperature of the one spot that setFields paints on a boundary."""
-    require(
-        re.findall(r"\w+To[A-Z]\w+|FieldValue \S+", request.template.regions) == ["boxToFace", "FieldValue T"]
-    )
-    require(
-        all(
-            each == Boundary(side="bottom") or "floor" in str(each) for each in places_in(claim.clause.tokens)
-        )
-    )
+    regions, places = request.template.regions, places_in(claim.clause.tokens)
+    require(re.findall(r"\w+To[A-Z]\w+|FieldValue \S+", regions) == ["boxToFace", "FieldValue T"])
+    require(all(each == Boundary(side="bottom") or "floor" in str(each) for each in places))
     claim.clause.take("field.T")
     text = f"(volScalarFieldValue T {values.to_text(claim.values[0])})"
     return _entries(claim, SET_FIELDS, {"regions/0/fieldValues": text})
@@ -132,9 +126,7 @@ def number_densities(claim: Claim, request: Request) -> list[Requirement]:
     named = [name for name in symbols if name in present]
     require(len(named) < 2 and any(present.values()))
     claim.clause.take("molecules")
-    shares = (
-        {named[0]: 1.0} if named else {name: own / sum(present.values()) for name, own in present.items()}
-    )
+    shares = {named[0]: 1.0} if named else {name: n / sum(present.values()) for name, n in present.items()}
     return [
         NamedEntry(quote=claim.clause.quote, file=file, entry=path, value=f"{claim.values[0] * share:.9g}")
         for file, path, _ in (*template.start_entries, *template.entries)
@@ -158,10 +150,7 @@ def residual_targets(claim: Claim, request: Request) -> list[Requirement]:
 def relaxation_factors(claim: Claim, request: Request) -> list[Requirement]:
     require(request.template.case.get(_FV_SOLUTION, "relaxationFactors"))
     use(fields := named_fields(claim.clause))
-    solved = (
-        "p_rgh" if name == "p" and "p_rgh" in request.template.fields else name for name in fields.values()
-    )
-    paths = (
-        f"relaxationFactors/{'fields' if name in ('p', 'p_rgh') else 'equations'}/{name}" for name in solved
-    )
+    names, pressure = fields.values(), "p_rgh" if "p_rgh" in request.template.fields else "p"
+    solved = (f"fields/{pressure}" if name in ("p", pressure) else f"equations/{name}" for name in names)
+    paths = (f"relaxationFactors/{path}" for path in solved)
     return _entries(claim, _FV_SOLUTION, dict.fromkeys(paths, values.to_text(claim.values[0])))

@@ -1,6 +1,7 @@
 """The values of fields, and the conditions on boundaries."""
 
 import math
+import re
 from dataclasses import replace
 
 from foam_agent.geometry.incidence import at_incidence
@@ -56,10 +57,8 @@ def field_values(claim: Claim, request: Request) -> list[Requirement]:
     found: list[Requirement] = []
     for place in places:
         if isinstance(place, Boundary):
-            how = {"measure": key if claim.subject.kind == "measure" else "value"} | _profile(clause)
-            found.append(
-                BoundaryValue.model_validate(stated | how | {"boundary": place, "direction": direction})
-            )
+            how = {"measure": key if claim.subject.kind == "measure" else "value", "direction": direction}
+            found.append(BoundaryValue.model_validate(stated | how | _profile(clause) | {"boundary": place}))
         else:
             require(claim.subject.kind == "field")
             vector = [values[0] * part + 0 for part in direction] if direction else values
@@ -102,9 +101,7 @@ def _is_by_mass(claim: Claim, request: Request) -> bool:
     if template.unit_of(name) != "1" or "inertSpecie" not in template.constants or "." in name:
         return True
     is_loose = claim.number.unit or claim.name in having(claim.clause.after(claim.value), "after")
-    return not is_loose or any(
-        word in each.text.lower() for each in request.tokens for word in ("mass", "weight", "wt")
-    )
+    return not is_loose or any(re.search("mass|weight|wt", each.word) for each in request.tokens)
 
 
 def _explains_no_slip(clause: Clause) -> bool:
@@ -123,11 +120,8 @@ def _direction(claim: Claim, request: Request) -> list[float] | None:
         own = [clause, *(each for each in clause.later[:1] if not each.anchor)]
         for sense in (token for each in own for token in each.take("clockwise", "anticlockwise")):
             return [0.0, 0.0, -1.0 if sense.has("clockwise") else 1.0]
-    if (
-        claim.subject.key not in ("U", "hU")
-        or not (axes := request.axes(clause))
-        or claim.value.has("#vector")
-    ):
+    axes = request.axes(clause) if claim.subject.key in ("U", "hU") else []
+    if not axes or claim.value.has("#vector"):
         return None
     require(len(axes) == 1)
     return [float(axes[0][0] * (axis == axes[0][1])) for axis in "xyz"]
@@ -141,19 +135,13 @@ def _profile(clause: Clause) -> dict[str, str]:
 
 def incidence(claim: Claim, request: Request) -> list[Requirement]:
     """The stated speed, or else the template's, along an angle of attack."""
-    speeds = request.claims_on("field.U")
+    speeds, quote = request.claims_on("field.U"), claim.clause.quote
     require(len(request.claims_on("incidence")) == 1 and len(speeds) <= 1 and (speeds or not request.mesh))
     if speeds:
-        return [
-            each.model_copy(update={"quote": claim.clause.quote}) for each in field_values(speeds[0], request)
-        ]
+        return [each.model_copy(update={"quote": quote}) for each in field_values(speeds[0], request)]
     speed = [math.hypot(*request.template.start_of("U"))]
     direction = _inclined(claim, request)
-    return [
-        BoundaryValue(
-            quote=claim.clause.quote, boundary=FAR_FIELD, field="U", value=speed, direction=direction
-        )
-    ]
+    return [BoundaryValue(quote=quote, boundary=FAR_FIELD, field="U", value=speed, direction=direction)]
 
 
 def _inclined(angle: Claim, request: Request) -> list[float]:
@@ -174,27 +162,41 @@ def temperature_difference(claim: Claim, request: Request) -> list[Requirement]:
     require(len(held) == len(set(held.values())) == 2 and request.template.has_trait("closed"))
     require(all(each == WALL for each in boundaries_in(claim.clause.tokens)) and claim.values[0] > 0)
     cold, hot = (Boundary(name=patch) for patch in sorted(held, key=held.__getitem__))
-    stated = {
-        place: each.values[0] for each in request.claims_on("field.T") for place in places_of(each, request)
-    }
+    stated = {at: each.values[0] for each in request.claims_on("field.T") for at in places_of(each, request)}
     require(stated.keys() <= {cold, hot})
-    # A difference has no offset, so only a degree Fahrenheit needs converting.
-    written = claim.number.written[0]
-    gap = written if round(claim.number.value - written, 6) in (0, 273.15) else written * 5 / 9
+    gap = _gap(claim.number)
     low = stated.get(cold, stated[hot] - gap if hot in stated else min(held.values()))
-    return [
-        BoundaryValue(quote=claim.clause.quote, boundary=wall, field="T", value=[round(value, 9)], unit="K")
-        for wall, value in ((cold, low), (hot, low + gap))
-    ]
+    return [_at_temperature(claim, cold, low), _at_temperature(claim, hot, low + gap)]
+
+
+def temperature_offset(claim: Claim, request: Request) -> list[Requirement]:
+    """In "the floor is 5 K warmer than that" it counts from the one boundary whose temperature is stated."""
+    clause, stated = claim.clause, request.claims_on("field.T")
+    own, other = map(boundaries_in, (clause.before(claim.value)[::-1], clause.after(claim.value)))
+    require(len(own) == len(stated) == 1 and stated[0].number.unit)
+    bases = [place for place in places_of(stated[0], request) if isinstance(place, Boundary)]
+    require(len(bases) == 1 and stated[0].clause.having("boundary") and other in ([], bases) and own != bases)
+    base, sign = stated[0].values[0], 1 if claim.name.says("warmer", "hotter", "above") else -1
+    own_value = base + sign * _gap(claim.number)
+    return [_at_temperature(claim, bases[0], base), _at_temperature(claim, own[0], own_value)]
+
+
+def _gap(number: Quantity) -> float:
+    """A difference has no offset, so only a degree Fahrenheit needs converting."""
+    written = number.written[0]
+    return written if round(number.value - written, 6) in (0, 273.15) else written * 5 / 9
+
+
+def _at_temperature(claim: Claim, at: Boundary, value: float) -> Requirement:
+    return BoundaryValue(quote=claim.clause.quote, boundary=at, field="T", value=[round(value, 9)], unit="K")
 
 
 def conditions(clause: Clause, request: Request) -> list[Requirement]:
     return [
-        BoundaryCondition(
-            quote=clause.quote, boundary=boundary, field=field, condition=word.meaning.condition.split()[0]
-        )
+        BoundaryCondition(quote=clause.quote, boundary=boundary, field=field, condition=condition)
         for word in clause.take("condition")
-        for boundary in _boundaries(word.meaning.condition.split()[0], clause, request)
+        for condition in word.meaning.condition.split()[:1]
+        for boundary in _boundaries(condition, clause, request)
         for field in _fields(word, clause, request)
     ]
 
@@ -202,12 +204,8 @@ def conditions(clause: Clause, request: Request) -> list[Requirement]:
 def _boundaries(condition: str, clause: Clause, request: Request) -> list[Boundary]:
     # "Elsewhere" is anywhere but on the boundary that was named before.
     holder = None if not clause.having("boundary") and clause.take("rest") else holder_of(clause, "boundary")
-    found = (
-        [place for place in stated_places(holder, request) if isinstance(place, Boundary)] if holder else []
-    )
-    is_open = any(
-        word in f"{each.name} {each.role}".lower() for each in found for word in ("inlet", "outlet", "far_")
-    )
+    found = [each for each in stated_places(holder or Clause(), request) if isinstance(each, Boundary)]
+    is_open = any(re.search("(?i)inlet|outlet|far_", f"{each.name} {each.role}") for each in found)
     if condition.endswith(_OF_WALLS) and (not found or (holder is not clause and is_open)):
         return [WALL]
     require(found)
@@ -217,7 +215,7 @@ def _boundaries(condition: str, clause: Clause, request: Request) -> list[Bounda
 
 def named_fields(clause: Clause) -> dict[Token, str]:
     return {
-        token: token.subjects[0].name for token in clause.having("field") if token.subjects[0].kind == "field"
+        each: each.subjects[0].name for each in clause.having("field") if each.subjects[0].kind == "field"
     }
 
 
@@ -237,11 +235,9 @@ def _fields(word: Token, clause: Clause, request: Request) -> list[str | None]:
             if is_gloss and _states(clause.previous, "zeroGradient T")
             else _free(clause, request.template)
         )
-    earlier: list[str | None] = [
-        each.subject.name for each in request.claims if each.clause is clause.previous
-    ]
+    earlier = [each.subject.name for each in request.claims if each.clause is clause.previous]
     require(earlier)
-    return earlier[-1:]
+    return [earlier[-1]]
 
 
 def _free(clause: Clause, template: Template) -> list[str | None]:

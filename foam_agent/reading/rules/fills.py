@@ -22,9 +22,8 @@ def is_of_a_fill(claim: Claim, request: Request) -> bool:
     if not (request.template.phases and owner.has("column", "phase")):
         return False
     has_width = any(t.has("extent.width") or (t.has("#product") and t.has("#m")) for t in sentence)
-    return not owner.has("vessel") or (
-        not has_width and first(sentence[: sentence.index(owner)][::-1]).has("phase")
-    )
+    follows_phase = first(sentence[: sentence.index(owner)][::-1]).has("phase")
+    return not owner.has("vessel") or (follows_phase and not has_width)
 
 
 def _is_of_a_ball(claim: Claim) -> bool:
@@ -100,9 +99,7 @@ def with_levels_spanning(found: list[Requirement], request: Request) -> list[Req
     if not sizes or len(template.filled_box) != 6 or template.vertices is None:
         return found
     said = {value for token in request.tokens if token.number for value in token.number.values}
-    boxes = [
-        token.meaning.region for token in having(request.tokens, "region") if not token.has("of_template")
-    ]
+    boxes = [each.meaning.region for each in having(request.tokens, "region") if not each.has("of_template")]
     own, ends = np.reshape(template.filled_box, (2, 3)), np.sort(template.vertices, axis=0)[[0, -1]]
 
     def spanning(stated: InitialValue) -> InitialValue:
@@ -112,11 +109,8 @@ def with_levels_spanning(found: list[Requirement], request: Request) -> list[Req
         for end, sign in enumerate((-1, 1)):
             for axis, size in sizes.items():
                 reaches = sign * (own[end, axis] - ends[end, axis]) >= -_EDGE
-                if (
-                    reaches
-                    and corners[end][axis] == own[end, axis]
-                    and (not end or own[end, axis] not in said)
-                ):
+                is_unsaid = corners[end][axis] == own[end, axis] and (not end or own[end, axis] not in said)
+                if reaches and is_unsaid:
                     corners[end][axis] += sign * size
         return stated.model_copy(update={"region": Region(low=corners[0], high=corners[1])})
 

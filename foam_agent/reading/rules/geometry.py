@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from foam_agent.errors import RefusedError
 from foam_agent.problem.requirements import (
     Body,
     Boundary,
@@ -62,8 +61,6 @@ _OF_A_BODY = re.compile(
     r"\b(?:drag|lift|force|load|wind|wake|imping|impact|cent(?:re|er)|(?:pressure|stress|flux) on)",
     re.IGNORECASE,
 )
-_OBSTACLE_BEFORE = re.compile(r"\bobstacle(?:[,:]? \(?an?|:)? $", re.IGNORECASE)
-_OBSTACLE_AFTER = re.compile(r" (?:is|as|forms) (?:the|an) obstacle\b", re.IGNORECASE)
 _ENCLOSING = re.compile(
     r"\b(?:in|inside|within|through|between|inner|outer|fills?) (?:an? |the |two )?(?:\w+ )?$", re.IGNORECASE
 )
@@ -93,19 +90,6 @@ _CELL_SIZE = re.compile(
     rf"|\bcells of {LENGTH}(?= ?(?:[,.;\n]|$))",
     re.IGNORECASE,
 )
-_OUTSIDE = (
-    r"(?:(?:outer|outside|external|nominal) (?:diameter|dia\b|radius|size|bore)|(?-i:O\.?D\b\.?|NPS|NB\b))"
-)
-_NOT_THE_BORE = re.compile(
-    rf"\b{_OUTSIDE} ?(?:of|is|[=:])? ?{LENGTH}|{LENGTH}[- ](?:in )?{_OUTSIDE}|\b(?-i:DN) ?(?:\d+|{LENGTH})"
-    rf"|{LENGTH},? (?:schedule|sch\.?) ?(?:\d+|{LENGTH})",
-    re.IGNORECASE,
-)
-_HAS_A_BORE = re.compile(
-    r"\b(?:inner|inside|internal) (?:diameter|dia|radius)\b|(?<!nominal )\bbore\b|\b(?-i:I\.?D)\b"
-    r"|\b(?:past|around|over|across|outside of) (?:\S+ ){0,6}(?:pipe|tub)|\b(?:annul|concentric)",
-    re.IGNORECASE,
-)
 _RELATIVE_LENGTH = re.compile(rf"\b(?:L|[Ll]ength(?: L)?) ?(?:of|is|[=:])? ?{LENGTH}")
 _COUNTS = {"two": 2, "three": 3, "four": 4}
 _AXES: tuple[Literal["x", "y", "z"], ...] = ("x", "y", "z")
@@ -121,7 +105,6 @@ class RulesMesher:
 def read_geometry(request: str, patches: Sequence[str] = ()) -> list[Requirement]:
     """Each quote is exactly the words that were read. A `BoundaryRole`'s may be another clause's too."""
     masked = MaskedRequest(request)
-    _refuse_outside_diameter(masked)
     bodies = _bodies(masked)
     domains = list(_domains(masked, has_bodies=bool(bodies)))
     return [
@@ -133,16 +116,6 @@ def read_geometry(request: str, patches: Sequence[str] = ()) -> list[Requirement
         *read_roles(request, patches),
         *read_mesh_file(request),
     ]
-
-
-def _refuse_outside_diameter(masked: MaskedRequest) -> None:
-    """A pressure drop goes with the fourth power of the bore, so the wall's thickness cannot be left out."""
-    is_pipe = re.search(r"\b(?:pipe|tube|tubing|hose|capillary)", masked.text, re.IGNORECASE)
-    if is_pipe and not _HAS_A_BORE.search(masked.text) and (size := _NOT_THE_BORE.search(masked.text)):
-        raise RefusedError(
-            f'What is the pipe\'s inside diameter? "{masked.request[size.start() : size.end()]}" is an '
-            "outside or nominal size, and the flow sees only the bore. Write, say, 'inside diameter 50 mm'."
-        )
 
 
 def _positions_in_words(request: str, bodies: Sequence[Requirement]) -> Iterator[Statement]:
@@ -170,7 +143,6 @@ def _bodies(masked: MaskedRequest) -> list[Body]:
         position, word = said.end, noun["noun"].lower()
         setting = _before(masked, _IN_THE_FLOW, said.start)
         plainly_solid = noun["solid"] or word in ("cylinder", "sphere") or bool(_SOLID.search(noun[0]))
-        plainly_solid = plainly_solid or _is_called_obstacle(masked, said)
         adjective = word.endswith(("ular", "al")) and not noun["solid"]
         adjective |= said.end == noun.end() and not noun["solid"] and bool(_NOUN.match(masked.text, said.end))
         if adjective or not (setting or (plainly_solid and not _before(masked, _ENCLOSING, said.start))):
@@ -195,11 +167,6 @@ def _is_solved_on(word: str, setting: re.Match[str] | None, masked: MaskedReques
     """A flame "on a rectangle" has that for its domain. The drag on one is a body's."""
     is_on = bool(setting and (setting["past"] or "").lower() == "on")
     return is_on and word == "rectangle" and not _OF_A_BODY.search(masked.text)
-
-
-def _is_called_obstacle(masked: MaskedRequest, said: Description) -> bool:
-    """As the block is in "the obstacle, a block of ..." and in "a block of ... is the obstacle"."""
-    return bool(_before(masked, _OBSTACLE_BEFORE, said.start) or _OBSTACLE_AFTER.match(masked.text, said.end))
 
 
 def _body(noun: re.Match[str], said: Description, masked: MaskedRequest) -> Body:
@@ -251,8 +218,7 @@ def _domains(masked: MaskedRequest, *, has_bodies: bool) -> Iterator[Requirement
             # "20 x 500 mm" is hardly 20 mm long.
             yield Statement(quote=quote)
         elif shape in ("channel", "pipe"):
-            sizes = zip(_AXES, _extents(shape, said), strict=False)
-            yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
+            yield from _extents(shape, said, quote)
             if not said.first("length") and (length := _RELATIVE_LENGTH.search(masked.text, said.end)):
                 words = masked.request[length.start() : length.end()]
                 if re.search(r"[\d ][DRH]$|diameters$|^L ?/", words):
@@ -268,8 +234,7 @@ def _between_plates(masked: MaskedRequest, domains: list[Requirement]) -> Iterat
         said = Description(*noun.span()) if is_sized else masked.describe(*noun.span())
         quote = _quote(masked, said.start, said.end)
         yield Domain(quote=quote, shape="channel")
-        sizes = zip(_AXES, _extents("channel", said), strict=False)
-        yield from (Extent(quote=quote, axis=axis, size=extent) for axis, extent in sizes if extent)
+        yield from _extents("channel", said, quote)
 
 
 def _size(shape: str, said: Description) -> float | None:
@@ -277,13 +242,9 @@ def _size(shape: str, said: Description) -> float | None:
         return said.diameter or (
             said.first("side") if len(said.measures.get("side", ())) == 1 and said.first("length") else None
         )
-    return (
-        said.first("angle")
-        if shape == "ramp"
-        else said.first("height", "side")
-        if shape.endswith("step")
-        else None
-    )
+    if shape.endswith("step"):
+        return said.first("height", "side")
+    return said.first("angle") if shape == "ramp" else None
 
 
 def _size_elsewhere(masked: MaskedRequest, shape: str) -> Domain | None:
@@ -316,27 +277,19 @@ def _is_the_domain(masked: MaskedRequest, noun: re.Match[str], shape: str, *, ha
     )
 
 
-def _extents(shape: str, said: Description) -> list[float | None]:
-    if shape == "pipe":
-        return [said.first("length")]
-    if len(sides := said.measures.get("side", [])) > 1:
-        return [*sides]
-    height, width = said.first("height"), said.first("width")
-    return [said.first("length"), height or width, said.first("depth") or (height and width)]
+def _extents(shape: str, said: Description, quote: str) -> list[Extent]:
+    height, width, sides = said.first("height"), said.first("width"), said.measures.get("side", [])
+    named = [said.first("length"), height or width, said.first("depth") or (height and width)]
+    sizes = named[:1] if shape == "pipe" else sides if len(sides) > 1 else named
+    return [Extent(quote=quote, axis=axis, size=n) for axis, n in zip(_AXES, sizes, strict=False) if n]
 
 
 def _refinements(masked: MaskedRequest) -> Iterator[Refinement]:
     taken = 0
     for match in _REFINE.finditer(masked.text):
         place, sizes = match["place"].lower(), masked.within(*match.span())
-        roles = {
-            "wall": "wall",
-            "inlet": "inlet",
-            "outlet": "outlet",
-            "obstacle": "obstacle",
-            "body": "obstacle",
-        }
-        role = roles.get(place.removesuffix("s")) or ("obstacle" if _BODY.fullmatch(place) else None)
+        role = place.removesuffix("s") if re.fullmatch("(wall|inlet|outlet|obstacle)s?", place) else None
+        role = role or ("obstacle" if place == "body" or _BODY.fullmatch(place) else None)
         if role or place in ("top", "bottom", "left", "right"):
             taken += len(sizes)
             yield Refinement(

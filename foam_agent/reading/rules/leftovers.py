@@ -5,7 +5,6 @@ A word that asks for something makes its clause a `Statement`. One that describe
 """
 
 import re
-from collections.abc import Iterator
 
 from foam_agent.knowledge.matching.descriptions import true_phrases
 from foam_agent.knowledge.matching.phrases import added_things, demands_in
@@ -14,7 +13,7 @@ from foam_agent.reading.rules.clauses import Clause, require
 from foam_agent.reading.rules.outputs import asks_in_vain
 from foam_agent.reading.rules.owners import boundaries_in
 from foam_agent.reading.rules.request import Request
-from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
+from foam_agent.reading.rules.tokens import Token, having, quote_of, use
 from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
 
 _DESCRIBING = (
@@ -39,14 +38,12 @@ def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
         for phrase, words in phrases.items()
         if not words or not all(each.has("glue") or (each.used and each not in unread) for each in words)
     ]
-    use([*phrased, *_own_motions(sentence, request)])
+    use(phrased + having(sentence[0].whole, "falls" if request.template.has_trait("gravity") else ""))
     found: list[Requirement] = []
     for clause in sentence:
         rest = [token for token in clause.tokens if token not in phrased and not token.is_borrowed]
         if clause.is_unread and len(rest) < len(clause.tokens) and _only_describes(rest, clause, phrased):
-            described += (
-                each for each in rest if _describes(each) or (each.has("model", "fluid") and not each.used)
-            )
+            described += (t for t in rest if _describes(t) or (t.has("model", "fluid") and not t.used))
             continue
         with clause.or_unread():
             require(not clause.is_unread)
@@ -56,9 +53,8 @@ def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
             described += filter(_describes, unused)
         found += [Statement(quote=clause.quote)] if clause.is_unread else []
     described.sort(key=lambda token: token.start)
-    return found + (
-        [CaseKind(quote=quote_of(described), terms=[*map(_as_term, described)])] if described else []
-    )
+    terms = [*map(_as_term, described)]
+    return [*found, CaseKind(quote=quote_of(described), terms=terms)] if terms else found
 
 
 def _as_term(token: Token) -> str:
@@ -75,9 +71,8 @@ def _only_describes(rest: list[Token], clause: Clause, phrased: list[Token]) -> 
 def _demands(token: Token) -> bool:
     if token.has("region") and not token.has("ball"):
         return True
-    return token.has("#", "condition", "axis", "output") or (
-        token.has(*_DEMANDING) and not token.has("filler", "to", "vessel")
-    )
+    is_plain = token.has("filler", "to", "vessel")
+    return token.has("#", "condition", "axis", "output") or (token.has(*_DEMANDING) and not is_plain)
 
 
 def _describes(token: Token) -> bool:
@@ -91,17 +86,21 @@ def _describes(token: Token) -> bool:
 
 
 def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> bool:
-    if any(map(_demands, unused)) or (
-        clause.having("shift") and not any(each.used for each in clause.tokens)
-    ):
+    if any(map(_demands, unused)) or (clause.having("shift") and not any(t.used for t in clause.tokens)):
         return True
     if clause.anchor and any(not each.has("to", "filler") for each in having(unused, "at_most", "peak")):
         return True
+    is_input = having(unused, "name") or any(each.is_a("inputs") for each in clause.tokens)
+    if is_input and clause.having("cited") and not clause.anchor:
+        # "The time step from my notes" gives no time step.
+        return True
+    is_bare = not having(request.tokens, "#", "condition", "phase", "kept", "model.turbulence", "model.ddt")
+    if is_bare and (is_input or having(unused, "boundary")) and any(e.is_a("touch") for e in unused):
+        # "Change the mesh", and nothing else, does not say how.
+        return True
     if clause.having("cut_out"):
         # A body's cells are removed anyway.
-        things = [
-            each for each in having(unused, "unknown", "boundary", "part") if not each.has("role.obstacle")
-        ]
+        things = [t for t in having(unused, "unknown", "boundary", "part") if not t.has("role.obstacle")]
         return bool(things) or not (request.has_body and clause.having("from", "cells"))
     # A boundary from a list that was not followed.
     content = [token for token in unused if not token.has("glue", "joint")]
@@ -111,45 +110,13 @@ def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> boo
 
 def _roles(clause: Clause, request: Request) -> list[Requirement]:
     """ "The outlet is at the top" gives no value, but can be checked."""
-    if not clause.anchor and any(
-        e.kind == "boundary_role" and e.quote in clause.quote for e in request.geometry
-    ):
+    quotes = (each.quote for each in request.geometry if each.kind == "boundary_role")
+    if not clause.anchor and any(quote in clause.quote for quote in quotes):
         clause.take("boundary")
     unused = [token for token in clause.tokens if not token.used and not token.is_borrowed]
     boundaries = boundaries_in(unused) if having(unused, "side") else []
     require(all(boundary.name or boundary.role for boundary in boundaries))
     return [BoundaryRole(quote=clause.quote, boundary=boundary) for boundary in boundaries]
-
-
-def _own_motions(sentence: list[Clause], request: Request) -> Iterator[Token]:
-    """Verbs that tell what a fluid does of itself. Said of a body, the same would ask for a moving mesh."""
-    classes = ("motion", "under_gravity") if request.template.has_trait("gravity") else ("motion",)
-    subject: list[Token] = []
-    for clause in (each for each in sentence if not each.anchor):
-        for verb in (t for t in clause.having("unknown") if t.is_a(*classes)):
-            # After "and" a verb has the subject of the clause before.
-            words = [each for each in clause.before(verb) if _matters(each)] or subject
-            # In "a cylinder in water sinks" the water is not what sinks, but in "a column of water" it is.
-            is_own = all(
-                each.has("of") and _is_fluid(first(words[at + 1 :]))
-                for at, each in enumerate(words)
-                if _is_preposition(each)
-            )
-            if _is_fluid(first(words)) and is_own:
-                yield verb
-        subject = [] if clause.having("with") else [each for each in clause.tokens if _matters(each)][:1]
-
-
-def _matters(token: Token) -> bool:
-    return _is_fluid(token) or _is_preposition(token) or not token.has("glue", "joint")
-
-
-def _is_preposition(token: Token) -> bool:
-    return token.has("at", "with", "past") or token.says("into", "inside", "within")
-
-
-def _is_fluid(token: Token) -> bool:
-    return (token.has("fluid") and token.meaning.phase != "solid") or token.is_a("flowing")
 
 
 def _set_phrases(sentence: list[Clause], request: Request) -> dict[Token, list[Token]]:
@@ -166,9 +133,7 @@ def _set_phrases(sentence: list[Clause], request: Request) -> dict[Token, list[T
     text += "."
     # What is true of a tutorial's shape need not be of the one that the request brings.
     true = true_phrases(text, request.template.case, tutorial) if tutorial and not request.is_reshaped else []
-    words = {
-        match: [t for t in tokens if match.start() <= t.start and t.end <= match.end()] for match in true
-    }
+    words = {each: [t for t in tokens if each.start() <= t.start and t.end <= each.end()] for each in true}
     phrased = [token for own in words.values() for token in own]
     found: dict[Token, list[Token]] = {}
     for match in sorted(true, key=lambda each: -len(each[0])):

@@ -8,8 +8,8 @@ from dataclasses import replace
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.problem.requirements import Boundary
+from foam_agent.reading.rules.aliases import aliases, patch_called, spare_names, stream_names
 from foam_agent.reading.rules.mixtures import phase_names, species_names
-from foam_agent.reading.rules.nicknames import nicknames, patch_called, spare_names, stream_names
 from foam_agent.reading.rules.owners import WALL
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template, unit_in
@@ -59,7 +59,7 @@ def lexicon_of(request: Request) -> Lexicon:
             if (lexicon.get(key_of(phrase), Meaning()).boundary or Boundary()).name in (None, patch):
                 define(lexicon, phrase, patch_called(patch) | cue("stream"))
         lexicon = {key_of(phrase): meaning for phrase, meaning in spare_names(template)} | lexicon
-    for phrase, meaning in nicknames(template):
+    for phrase, meaning in aliases(template):
         if "place" not in lexicon.get(key_of(phrase), Meaning()).labels:
             lexicon[key_of(phrase)] = meaning
     _add_own_name(template, lexicon)
@@ -117,12 +117,9 @@ def _case_words(template: Template) -> Iterator[Definition]:
     for own in data("settings")["word"]:
         if template.fits(own.get("beside", ""), own.get("unless", "")):
             named = (subjects()[own["subject"]],) if "subject" in own else ()
-            meaning = cue(*own.get("cues", "").split()) | Meaning(
-                model=tuple(own["model"]) if "model" in own else None
-            )
-            yield from (
-                (phrase, meaning | Meaning(subjects=named)) for phrase in listed(own.get("words", ""))
-            )
+            model = tuple(own["model"]) if "model" in own else None
+            meaning = cue(*own.get("cues", "").split()) | Meaning(model=model, subjects=named)
+            yield from ((phrase, meaning) for phrase in listed(own.get("words", "")))
             yield from ((phrase, Meaning(symbols=named)) for phrase in listed(own.get("symbols", "")))
 
 
@@ -143,9 +140,7 @@ def _add_own_name(template: Template, lexicon: Lexicon) -> None:
 def _add_owners(template: Template, lexicon: Lexicon) -> None:
     """Particles, droplets, bubbles and waves have entries of their own."""
     for subject in template.settings:
-        for word in (
-            word for kind in subject.setting.of.split() for word in listed(data("settings")["owners"][kind])
-        ):
+        for word in listed(",".join(data("settings")["owners"][kind] for kind in subject.setting.of.split())):
             meaning = Meaning(owns=(subject,))
             define(lexicon, word, meaning if key_of(word) in lexicon else meaning | cue("part"))
             lexicon[key_of(word)] = replace(lexicon[key_of(word)], region=None)

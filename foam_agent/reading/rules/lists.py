@@ -39,9 +39,8 @@ def paired(tokens: list[Token], earlier: Run | None = None) -> list[Token]:
     middle = tokens[tokens.index(left[-1][-1]) + 1 : tokens.index(right[0][0])]
     joint = having(tokens[start:end], "comma", "and")[0]
     # Two places do not share out a temperature and a time.
-    is_mixed = (
-        names[0][0].has("place") and len({each.number.unit for (each,) in numbers if each.number} - {""}) > 1
-    )
+    units = {each.number.unit for (each,) in numbers if each.number} - {""}
+    is_mixed = names[0][0].has("place") and len(units) > 1
     # In "at 2 m/s, 400 cells, end time 1 s" two statements only happen to meet at a number or a name.
     is_chance = joint.has("comma") and (not middle if left is numbers else having(tokens[:start][-1:], "#"))
     is_bracketed = having(middle, "open") and left is numbers and joint.has("comma")
@@ -110,9 +109,8 @@ def with_headings(sentences: list[list[Token]]) -> list[list[Token]]:
         if depth is not None and "\n" in gap and (gap.count("\n") > 1 or indent < depth):
             heading = []
         depth = indent if depth is None else depth
-        lent = (_label(found[-1], sentence) if ";" in gap and "\n" not in gap and found else []) or heading
-        if any(having(sentence, label) and having(lent, label) for label in ("boundary", "phase")):
-            lent = []
+        has_own = any(having(sentence, label) and having(heading, label) for label in ("boundary", "phase"))
+        lent = [] if has_own else heading
         use(having(lent, "place", "subjects"))
         found.append([replace(token, is_borrowed=True, used=False) for token in lent] + sentence)
     return found
@@ -126,12 +124,3 @@ def _is_heading(sentence: list[Token], line: str) -> bool:
     is_marked = line.rstrip("*_").endswith(":") or line.startswith("#") or line[:2] == line[-2:] == "**"
     can_head = ("glue", "place", "phase", "subjects", "part")
     return is_marked and all(token.has(*can_head) and not token.number for token in sentence)
-
-
-def _label(previous: list[Token], sentence: list[Token]) -> list[Token]:
-    """In "outlet: p = 0; U zeroGradient" the condition after the semicolon is the outlet's too."""
-    label = list(takewhile(lambda token: not token.has("colon"), previous))
-    places = having(previous, "place")
-    is_label = label != previous and [token for token in label if not token.has("glue")] == places
-    is_bare = all(each.has("glue", "subjects") or "Gradient" in each.meaning.condition for each in sentence)
-    return places if is_label and is_bare and having(sentence, "condition") else []

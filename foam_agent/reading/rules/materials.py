@@ -1,5 +1,8 @@
 """Material properties, flow numbers and named fluids."""
 
+import math
+
+from foam_agent.openfoam import values
 from foam_agent.openfoam.materials import GASES, LIGHTEST_LIQUID
 from foam_agent.openfoam.pressure import has_absolute_pressure
 from foam_agent.problem.fluids import ATMOSPHERE
@@ -18,16 +21,9 @@ from foam_agent.reading.rules.owners import CARRIERS, is_tied
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token, first, having, saying, use
+from foam_agent.reading.rules.vocabulary import data
 
 _LOWEST_AMBIENT = 5e4
-_STATES = {
-    "liquid": "liquid",
-    "liquefied": "liquid",
-    "gas": "gas",
-    "gaseous": "gas",
-    "vapour": "gas",
-    "vapor": "gas",
-}
 
 
 def material_property(claim: Claim, request: Request) -> list[Requirement]:
@@ -89,11 +85,8 @@ def flow_number(claim: Claim, request: Request) -> list[Requirement]:
     use(token for token in clause.having("boundary") if "inlet" in str(token.meaning.boundary).lower())
     # "Choose nu to give Re = 100" is how a Reynolds number is met anyway.
     clause.take("role.far_field", "property.nu" if claim.subject.key == "Re" else "")
-    return [
-        FlowNumber.model_validate(
-            {"quote": clause.quote, "name": claim.subject.name, "value": claim.values[0]}
-        )
-    ]
+    stated = {"quote": clause.quote, "name": claim.subject.name, "value": claim.values[0]}
+    return [FlowNumber.model_validate(stated)]
 
 
 def _named_fluids(tokens: list[Token]) -> list[Token]:
@@ -109,9 +102,8 @@ def is_state_of_fluid(claim: Claim, template: Template) -> bool:
         return False
     if key != "field.p" or number.unit != "Pa" or clause.having("place"):
         return key == "field.T" and number.unit == "K"
-    return bool(number.datum or clause.having("gauge", "absolute")) or number.value > (
-        _LOWEST_AMBIENT if claim.name else 0
-    )
+    lowest = _LOWEST_AMBIENT if claim.name else 0
+    return bool(number.datum or clause.having("gauge", "absolute")) or number.value > lowest
 
 
 def fluids(clause: Clause, request: Request) -> list[Requirement]:
@@ -143,21 +135,30 @@ def _with_state_of_matter(fluid: Token, sentence: list[Token]) -> tuple[str, str
     before, after = first(sentence[:index][::-1]), first(sentence[index + 1 :], ("glue", "comma"))
     use([before] if name == "steam" and before.says("saturated", "superheated") else [])
     is_listed = having(sentence[index : sentence.index(after)][-1:], "comma") if after else ()
-    word = first(each for each in (before, *([] if is_listed else [after])) if each.says(*_STATES))
+    word = first(each for each in (before, *([] if is_listed else [after])) if each.is_a("liquid", "gas"))
     if not word or (word is after and word.says("liquid") and sentence[index + 1] is word):
         return name, phase
     word.used = True
-    if _STATES[word.text.lower()] == "liquid":
+    if word.is_a("liquid"):
         return f"liquid {name}", phase if fluid.has("own_phase") else "liquid"
     return (name, phase) if phase == "gas" or fluid.has("own_phase") else (f"{name} vapour", "gas")
 
 
+def over_atmosphere(found: list[Requirement], atmosphere: float, template: Template) -> list[Requirement]:
+    """Gauge pressures count from the atmosphere that the request states."""
+
+    def absolute(each: Requirement) -> Requirement:
+        if not (isinstance(each, FieldValue) and each.datum == "gauge"):
+            return each
+        return each.model_copy(update={"value": [each.value[0] + atmosphere], "datum": "absolute"})
+
+    return [*map(absolute, found)] if has_absolute_pressure(template.case) else found
+
+
 def with_pressure_level(found: list[Requirement], template: Template) -> list[Requirement]:
     """A pressure with a datum tells what the others are counted from, and at which level the fluid is."""
-    pressures = [
-        each for each in found if isinstance(each, FieldValue) and (each.field, each.unit) == ("p", "Pa")
-    ]
-    data = {each.datum for each in pressures} - {None}
+    pressures = [one for one in found if isinstance(one, FieldValue) and (one.field, one.unit) == ("p", "Pa")]
+    datums = {each.datum for each in pressures} - {None}
     is_absolute = bool(pressures) and has_absolute_pressure(template.case)
     levels = [on_datum(each, absolute=True)[0] for each in pressures if each.datum or is_absolute]
     level = min(levels, default=ATMOSPHERE)
@@ -166,7 +167,7 @@ def with_pressure_level(found: list[Requirement], template: Template) -> list[Re
         if isinstance(each, Fluid) and each.pressure is None and (each.temperature or not is_absolute):
             return each.model_copy(update={"pressure": level}) if 0 < level != ATMOSPHERE else each
         if isinstance(each, FieldValue) and each in pressures and not (each.datum or is_absolute):
-            follows = data == {"absolute"} and each.value[0] >= _LOWEST_AMBIENT
+            follows = datums == {"absolute"} and each.value[0] >= _LOWEST_AMBIENT
             return each.model_copy(update={"datum": "absolute"}) if follows else each
         return each
 
@@ -181,13 +182,18 @@ def without_mere_labels(found: list[Requirement], template: Template) -> list[Re
         for each in found
     )
 
+    moduli = [values.number(value) or 1 for _, path, value in template.entries if path == "E/value"]
+
     def is_label(fluid: Fluid) -> bool:
         given = {
-            each.name for each in found if isinstance(each, MaterialProperty) and each.phase == fluid.phase
+            each.name for each in found if each.kind == "material_property" and each.phase == fluid.phase
         }
         has_density = "rho" in given or not (needs_density or fluid.phase)
         is_described = bool(given & {"E", "DT"}) or (bool(given & {"nu", "mu"}) and has_density)
         is_described |= "DT" in template.constants and given >= {"kappa", "rho", "Cp"}
+        # A solid may be the one that the template has already.
+        modulus = data("glossary")["moduli"].get(fluid.name, 0)
+        is_described |= any(math.isclose(modulus, each, rel_tol=0.06) for each in moduli)
         return is_described and fluid.temperature is None and fluid.pressure is None
 
     return [each for each in found if not (isinstance(each, Fluid) and is_label(each))]

@@ -85,10 +85,9 @@ def _roles_of_patches(request: str, patches: Sequence[str]) -> Iterator[Boundary
         rf"\b(?P<role>enter|leave|exit)(?:s|ing)? (?:through|at|by|from|via) (?:the )?{items}",
     )
     for match in (match for pattern in patterns for match in re.finditer(pattern, request)):
+        role = _ROLES[match["role"].lower()]
         for own in re.findall(name, match["items"]):
-            yield BoundaryRole(
-                quote=match[0], boundary=Boundary(name=own, role=_ROLES[match["role"].lower()])
-            )
+            yield BoundaryRole(quote=match[0], boundary=Boundary(name=own, role=role))
 
 
 def _roles(request: str, *, trusting: bool) -> Iterator[BoundaryRole]:
@@ -105,9 +104,8 @@ def read_mesh_file(request: str) -> Iterator[MeshFile]:
         unit = next(size for start, size in _UNITS.items() if match["unit"].lower().startswith(start))
         yield MeshFile(quote=match[0], unit=unit)
     for match in _FLOW.finditer(request):
-        yield MeshFile(
-            quote=match[0], flow="through" if match["way"].lower() in ("through", "inside") else "around"
-        )
+        is_inside = match["way"].lower() in ("through", "inside")
+        yield MeshFile(quote=match[0], flow="through" if is_inside else "around")
     for match in _MENTION.finditer(request):
         yield MeshFile(quote=match[0])
 

@@ -40,9 +40,8 @@ def phase_names(template: Template) -> Iterator[Definition]:
         field, value = template.filling
         # The box holds the one phase that it has any of.
         held = [phase for phase in template.phases if (field == f"alpha.{phase}") == bool(value)]
-        levels = (
-            _phrases("level", *_states(held[0], template)) if len(held) == 1 and held[0] not in GASES else []
-        )
+        is_liquid = len(held) == 1 and held[0] not in GASES
+        levels = _phrases("level", *_states(held[0], template)) if is_liquid else []
         yield from ((phrase, naming("level.level")) for phrase in _phrases("any_level") + levels)
 
 
@@ -64,9 +63,7 @@ def _other_names(template: Template) -> Iterator[tuple[str, str]]:
     for rho, weight in zip(sorted(densities), ("light", "heavy"), strict=True) if len(densities) == 2 else ():
         nouns = ["fluid", "phase", "one"] + ["liquid"] * are_liquids
         phrases = [f"{adjective} {noun}" for adjective in _phrases(weight) for noun in nouns]
-        yield from (
-            (phrase, densities[rho]) for phrase in phrases + _phrases(f"{weight}_liquid") * are_liquids
-        )
+        yield from ((each, densities[rho]) for each in phrases + _phrases(f"{weight}_liquid") * are_liquids)
 
 
 def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
@@ -85,9 +82,8 @@ def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
         found |= {key_of(phrase): cue("blocker") for phrase in _phrases("not_by_mass")}
         for gas, formula in data("glossary")["formulas"].items():
             share = lexicon[key_of(formula)].subjects if formula in species else ()
-            found[key_of(gas)] = cue("filler") | Meaning(
-                model=("species", formula), symbols=share, after=share
-            )
+            species_meaning = Meaning(model=("species", formula), symbols=share, after=share)
+            found[key_of(gas)] = cue("filler") | species_meaning
             found |= {key_of(phrase): Meaning(subjects=share) for phrase in _phrases("by_mass", gas) if share}
     return found | {fuel: cue("kind") for fuel in fuels}
 
@@ -95,9 +91,7 @@ def species_names(template: Template, lexicon: Lexicon) -> Lexicon:
 def _molecule_names(template: Template) -> Lexicon:
     """Where molecules are simulated one by one, the gases that the case has need no more checking."""
     formulas, densities = data("glossary")["formulas"], number_densities(template.case)
-    have = {
-        each.path.partition("/")[0] for each in template.entries if each.file.endswith("moleculeProperties")
-    }
+    have = {path.split("/")[0] for file, path, _ in template.entries if file.endswith("moleculeProperties")}
     have |= densities.keys()
     names = [gas for gas, formula in formulas.items() if have & {gas, formula}]
     found = {key_of(name): cue("filler") for name in names + ["air"] * ({"N2", "O2"} <= have)}

@@ -59,9 +59,10 @@ _THE_RUN = r"(?: (?:case|run|thing|setup|set-up|simulation|flow|one))?"
 _CARRYING_ON = re.compile(
     r"\b(?:(?:keep(?:ing)? |leave |with )?(?:everything|all) else "
     r"(?:stays |is )?(?:the same|unchanged|as it is)"
-    rf"|(?:^|(?<=[,.;] )|(?<=\bdo )|(?<=\bnow ))(?:the )?same{_THE_RUN}(?: as before)?"
-    r"(?=,? (?:but|with|at|except|again)\b|[,.;]|$)"
-    r"|as before|this time|what about|how about|(?:re-?run|repeat|redo|try)(?: it| this| that)?"
+    rf"|(?:^|(?<=[,.;] )|(?<=\bdo )|(?<=\bnow ))(?:the )?same{_THE_RUN}"
+    r"(?=,? (?:as before|but|with|at|except|again)\b|[,.;]|$)"
+    r"|as (?:before|last time|(?:in )?the (?:last|previous|earlier) run)"
+    r"|this time|what about|how about|(?:re-?run|repeat|redo|try)(?: it| this| that)?"
     r"|(?:do|run) (?:it |this |that )?again|now|again|but|instead(?! of))\b",
     re.IGNORECASE,
 )

@@ -83,9 +83,7 @@ def _quantities(clause: Clause) -> list[Requirement]:
     return [
         _output(clause.quote, what, field="U" if what == "picture" else None, boundary=place)
         for what in dict.fromkeys(token.meaning.output for token in named)
-        for place in (
-            [None] if not boundaries or (is_overall and what.startswith("pressure_")) else boundaries
-        )
+        for place in ([] if is_overall and what.startswith("pressure_") else [*boundaries]) or (None,)
     ]
 
 
@@ -130,23 +128,16 @@ def _samples(clause: Clause) -> list[Requirement]:
     if drops := [token for token in clause.tokens if token.meaning.output == "pressure_drop"]:
         use(drops)
         return [_output(quote, "pressure_drop", points=points)]
-    use(
-        [
-            *fields,
-            *clause.having("line"),
-            *(token for token in clause.tokens if token.meaning.output == "probe"),
-        ]
-    )
+    use([*fields, *clause.having("line"), *(t for t in clause.tokens if t.meaning.output == "probe")])
     what = "profile" if len(points) == 2 and clause.having("from") else "probe"
     return [_output(quote, what, field=name, points=points) for name in [*fields.values()] or (None,)]
 
 
 def reference(claim: Claim, request: Request) -> list[Requirement]:
     """`with_references` gives the value to the outputs that take one."""
-    takers = [each.what for each in request.choices if each.kind == "output"]
-    require(
-        claim.values[0] > 0 and any(claim.subject.key in _TAKES_REFERENCE.get(what, ()) for what in takers)
-    )
+    takers = [each.what for each in request.options if each.kind == "output"]
+    require(claim.values[0] > 0)
+    require(any(claim.subject.key in _TAKES_REFERENCE.get(what, ()) for what in takers))
     return []
 
 
@@ -167,7 +158,7 @@ def with_references(found: list[Requirement], request: Request) -> list[Requirem
 
 def asks_in_vain(clause: Clause, request: Request) -> bool:
     """ "Report the swirl number" does, but "compute the flow past a step" asks for no result."""
-    quotes = [each.quote for each in request.choices if each.kind == "output"]
+    quotes = [each.quote for each in request.options if each.kind == "output"]
     if any(clause.quote in quote for quote in quotes):
         return False
     if not clause.earlier and not clause.anchor and _is_question(clause.whole):
@@ -195,9 +186,7 @@ def _is_question(sentence: list[Token]) -> bool:
 
 
 def _asking(clause: Clause) -> Token:
-    wanting = [
-        verb for verb, article in pairwise(clause.tokens) if verb.is_a("wanting") and article.says("the")
-    ]
+    wanting = [verb for verb, then in pairwise(clause.tokens) if verb.is_a("wanting") and then.says("the")]
     return first(clause.having("report") or ([] if clause.anchor else wanting))
 
 

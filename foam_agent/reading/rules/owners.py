@@ -11,6 +11,7 @@ Place = Boundary | Region | Literal["initial"]
 
 WALL = Boundary(role="wall")
 INLET = Boundary(role="inlet")
+OUTLET = Boundary(role="outlet")
 OBSTACLE = Boundary(role="obstacle")
 FAR_FIELD = Boundary(role="far_field")
 
@@ -38,22 +39,14 @@ def thing_of(clause: Clause, value: Token, name: Token, owned: list[Clause], *, 
     nouns = [] if before[:1] == [name] and first(before[1:]).says("of") else [*filter(is_thing, phrase)]
     # A strange word after a value is as often a verb.
     if nouns and (has_article or not nouns[0].has("unknown") or _is_noun(nouns[0], clause)):
-        heads = (
-            having(nouns[1:2], "vessel", "owns", "column") if nouns[0].has("kind", "case", "phase") else []
+        heads = having(
+            nouns[1:2] if nouns[0].has("kind", "case", "phase") else [], "vessel", "owns", "column"
         )
         return first(heads or nouns)
     # In "inlet 2 m/s, 3 cm high" the height may be the inlet's.
-    if (
-        is_size
-        and value.has("#scalar")
-        and clause.previous.anchor
-        and not clause.previous.having("extent", "cells")
-    ):
-        before += [
-            each
-            for each in clause.previous.having("boundary", "face_spot")
-            if not each.has("role.moving_wall")
-        ]
+    previous = clause.previous
+    if is_size and value.has("#scalar") and previous.anchor and not previous.having("extent", "cells"):
+        before += [t for t in previous.having("boundary", "face_spot") if not t.has("role.moving_wall")]
     for earlier in clause.earlier:
         if not earlier.anchor or earlier in owned or (is_size and earlier.having("extent", "cells", "#m")):
             before += earlier.tokens[::-1]

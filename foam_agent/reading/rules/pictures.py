@@ -70,9 +70,7 @@ def read_pictures(request: str, fields: Collection[str]) -> list[Output]:
     for verb in _VERB.finditer(request):
         end = _END.search(request, verb.end())
         quote = request[verb.start() : end.start() if end else None].strip()
-        is_denied = re.search(
-            r"(?:\bnot|n['’]t|\bnever|\bno need to) +$", request[: verb.start()][-20:], re.I
-        )
+        is_denied = re.search(r"(?i)(?:\bnot|n['’]t|\bnever|\bno need to) +$", request[: verb.start()][-20:])
         if verb.start() < read_to or is_denied or (pictures := _pictures(quote, fields)) is None:
             continue
         read_to = verb.start() + len(quote)
@@ -164,12 +162,8 @@ def _take_number(phrase: _Phrase, kind: str, value: Any) -> bool:
         item.setdefault("times", []).append(None)
         return True
     listed = "times" if value.unit == "s" else item.get("last_list")
-    if (
-        not listed
-        or value.shape != "scalar"
-        or value.doubt
-        or value.unit not in ("", "s" if listed == "times" else "m")
-    ):
+    is_plain = value.shape == "scalar" and not value.doubt
+    if not (listed and is_plain and value.unit in ("", "s" if listed == "times" else "m")):
         return False
     item.setdefault(listed, []).append(value.value)
     return True

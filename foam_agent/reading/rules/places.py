@@ -13,6 +13,7 @@ from foam_agent.reading.rules.owners import (
     FAR_FIELD,
     INLET,
     OBSTACLE,
+    OUTLET,
     WALL,
     Place,
     boundaries_in,
@@ -44,7 +45,9 @@ def places_of(claim: Claim, request: Request) -> list[Place]:
         noun = first(clause.before(claim.name or claim.value), ("at", "is", "filler"))
         require(not (noun.has("surface") and not noun.subjects))
         if holder and clause.having("several"):
-            return _all_named(claim, holder, request)
+            # "Both at 320 K" is said of a list of places.
+            require(len(places := places_in(holder.tokens)) > 1)
+            return places
         holder = holder if holder and _carries(claim, holder, request) else None
     if not holder or _is_in_a_stream(claim, request.template):
         return _usual_places(claim, request)
@@ -61,16 +64,6 @@ def places_of(claim: Claim, request: Request) -> list[Place]:
         # "Fixed at the internal value of 1 bar" gives both.
         places += stated_places(patch, request)
     return places
-
-
-def _all_named(claim: Claim, holder: Clause, request: Request) -> list[Place]:
-    """ "Both at 320 K" is said of a list of places, or of all the inlets, named one by one."""
-    if len(places := places_in(holder.tokens)) > 1:
-        return places
-    named = {each.meaning.boundary for each in having(claim.clause.whole, "boundary")}
-    inlets = [Boundary(name=patch) for patch in request.template.driving_patches]
-    require(len(inlets) > 1 and named == set(inlets))
-    return [*inlets]
 
 
 def stated_places(holder: Clause, request: Request) -> list[Place]:
@@ -114,8 +107,8 @@ def _in_template(place: Place, claim: Claim, holder: Clause, request: Request) -
         return [Region(side="left"), Region(side="right")]
     if is_side and (is_divided or holder.having("half")):
         return [Region(side=place.side)]
-    if place == INLET:
-        return [_the_inlet(claim, holder, request)]
+    if place in (INLET, OUTLET) or (place == WALL and claim.subject.key == "T"):
+        return [_the_one(place, claim, holder, request)]
     is_stream = place == FAR_FIELD and any(each.word.endswith("stream") for each in holder.tokens)
     if is_stream and template.has_inlet_beside_far_field and not request.is_reshaped:
         # The free stream comes in through both.
@@ -124,15 +117,17 @@ def _in_template(place: Place, claim: Claim, holder: Clause, request: Request) -
     return [_moving(place, claim, holder, template) if is_speed else place]
 
 
-def _the_inlet(claim: Claim, holder: Clause, request: Request) -> Boundary:
-    """ "The inlet" is not all of several that the template gives different values."""
+def _the_one(role: Boundary, claim: Claim, holder: Clause, request: Request) -> Boundary:
+    """ "The inlet" is not all of several that the template gives different values, and nor is "the wall"."""
     template = request.template
     held = template.fixed_values(template.field_of(claim.subject.name))
-    inlets = [patch for patch in template.driving_patches if patch in held and "wall" not in patch.lower()]
-    is_plural = holder.having("several") or holder.saying("inlets", "inflows", "jets")
-    if request.is_reshaped or is_plural or len({round(math.hypot(*held[each]), 9) for each in inlets}) < 2:
-        return INLET
-    require(plain := [patch for patch in inlets if patch.lower() == "inlet"])
+    inlets = [patch for patch in template.driving_patches if "wall" not in patch.lower()]
+    own = {INLET: inlets, WALL: template.walls}.get(role, [each for each in held if "outlet" in each.lower()])
+    sizes = {round(math.hypot(*held[patch]), 9) for patch in own if patch in held}
+    is_plural = holder.having("several") or holder.saying("inlets", "inflows", "jets", "outlets", "walls")
+    if request.is_reshaped or is_plural or len(sizes) < 2:
+        return role
+    require(plain := [patch for patch in own if patch.lower() == role.role])
     return Boundary(name=plain[0])
 
 
@@ -174,10 +169,9 @@ def _carries(claim: Claim, holder: Clause, request: Request) -> bool:
         return False
     # In "hot wall 350 K, pressure 1 bar" the pressure is not the wall's, since a wall sets none.
     names = {each.name for each in boundaries_in(holder.tokens) if each.name}
-    is_outlet = (
-        "outlet" in str(names).lower() and holder.anchor and claim.name and not clause.having("condition")
-    )
-    is_selective = names and field in template.fields and (field in ("p", "h") or is_outlet)
+    is_outlet = "outlet" in str(names).lower() and holder.anchor and claim.name
+    is_free = is_outlet and not clause.having("condition")
+    is_selective = names and field in template.fields and (field in ("p", "h") or is_free)
     return not is_selective or not names.isdisjoint(template.fixed_values(field))
 
 

@@ -10,7 +10,7 @@ _NAME = r"(?:[A-ZÀ-Þ]\.|[A-ZÀ-Þ][a-zß-ž]+(?:[-'’][A-Za-z][a-zß-ž]+)?)"
 _PERSON = rf"(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )?{_NAME}(?: {_NAME}){{0,2}}"
 _GREETING = re.compile(
     r"(?:\A|\n)[ \t]*(?i:hi|hello|hey|hiya|dear|(?:good )?(?:morning|afternoon|evening)),? "
-    rf"(?P<people>{_PERSON}(?: (?:and|&) {_PERSON})?)(?= ?(?:[,!.\r\n]|[-–—] ))"
+    rf"(?P<people>{_PERSON}(?: (?:and|&) {_PERSON})?|[a-z]+(?=,\s*\n))(?= ?(?:[,!.\r\n]|[-–—] ))"
 )
 _SIGN_OFF = re.compile(
     r"\b(?i:thanks(?: again| a lot| in advance| so much)?|thank you(?: very much)?|thx|cheers|sincerely"
@@ -61,9 +61,9 @@ def _unwrapped(text: str) -> str:
 
 def _without_people(text: str) -> str:
     """The text with blanks for their names and courtesies. A word of the trade stays, wherever it stands."""
-    for match in (
-        match for pattern in (_GREETING, _SIGN_OFF, _HEADER, _COURTESY) for match in pattern.finditer(text)
-    ):
+    for match in [
+        each for form in (_GREETING, _SIGN_OFF, _HEADER, _COURTESY) for each in form.finditer(text)
+    ]:
         if not any(map(_is_of_the_trade, re.findall(r"\w{3,}", match.groupdict().get("people") or ""))):
             text = text[: match.start()] + re.sub(r"[^\n]", " ", match[0]) + text[match.end() :]
     return text
@@ -71,9 +71,7 @@ def _without_people(text: str) -> str:
 
 def _is_of_the_trade(word: str) -> bool:
     meaning = glossary().get(key_of(word))
-    is_telling = meaning and (
-        meaning.boundary or meaning.model or meaning.fluid or meaning.condition or meaning.subjects
-    )
+    is_telling = meaning and meaning.labels & {"boundary", "model", "fluid", "condition", "subjects"}
     trade = vocabulary.glossary()
     is_physics = not (trade.physics | trade.specialities).isdisjoint(vocabulary.terms(word))
     return bool(is_telling) or is_physics or word.lower() in trade.words

@@ -11,30 +11,30 @@ from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Statement
 from foam_agent.protocols import Context, EarlierRepair, FileTask, Reading, Repair
-from foam_agent.reading.former_values import without_former_values
+from foam_agent.reading.former_values import stated_atmosphere, without_former_values
 from foam_agent.reading.rules import (
-    choices,
     classifier,
     entries,
     fields,
     fills,
     materials,
+    options,
     outputs,
     sizes,
     times,
 )
-from foam_agent.reading.rules.choice import best_fitting
+from foam_agent.reading.rules.best_fit import best_fitting
 from foam_agent.reading.rules.claims import Claim, claims_in
 from foam_agent.reading.rules.clauses import Clause, clauses_of, require
+from foam_agent.reading.rules.context import in_context
 from foam_agent.reading.rules.geometry import read_geometry
 from foam_agent.reading.rules.leftovers import leftovers
 from foam_agent.reading.rules.lexicon import lexicon_of
 from foam_agent.reading.rules.lists import with_headings
 from foam_agent.reading.rules.pictures import read_pictures
 from foam_agent.reading.rules.prose import as_prose
-from foam_agent.reading.rules.relative import read_multiples, with_multiples
+from foam_agent.reading.rules.relative import kept_values, read_multiples, with_multiples
 from foam_agent.reading.rules.request import Request
-from foam_agent.reading.rules.senses import in_context
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import sentences, use
 
@@ -45,6 +45,7 @@ _BINDERS: dict[str, Callable[[Claim, Request], list[Requirement]]] = {
     "measure": fields.field_values,
     "incidence": fields.incidence,
     "difference": fields.temperature_difference,
+    "offset": fields.temperature_offset,
     "property": materials.material_property,
     "number": materials.flow_number,
     "entry": entries.entry_value,
@@ -54,7 +55,7 @@ _BINDERS: dict[str, Callable[[Claim, Request], list[Requirement]]] = {
     "face_spot": entries.spot_value,
     "molecules": entries.number_densities,
     "time": times.time_controls,
-    "resource": choices.resources,
+    "resource": options.resources,
     "reference": outputs.reference,
     "cells": sizes.cells,
     "extent": sizes.extent,
@@ -78,15 +79,19 @@ class RulesReasoner:
         geometry = read_geometry(words, context.mesh.names if context.mesh else ())
         request = Request(template, context.mesh, geometry)
         text = without_former_values(as_prose(_without(words, geometry)))
+        atmosphere, text = stated_atmosphere(text)
         pictures, multiples = read_pictures(text, template.fields), read_multiples(text, template)
         lexicon = lexicon_of(request)
         text = _without(text, [*pictures, *multiples])
         tokens = [in_context(each, lexicon) for each in sentences(words, text, lexicon)]
-        read = [(sentence, _claim(sentence, request)) for sentence in map(clauses_of, with_headings(tokens))]
+        clauses = [*map(clauses_of, with_headings(tokens))]
+        request.clauses = [clause for sentence in clauses for clause in sentence]
+        read = [(sentence, _claim(sentence, request)) for sentence in clauses]
         for sentence, chosen in read:
             request.bound += chosen
             _bind(sentence, request)
         found = with_multiples([*geometry, *request.bound, *pictures], multiples)
+        found = materials.over_atmosphere(found, atmosphere, template) if atmosphere else found
         return Reading(requirements=tuple(_reconciled(found, request)))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
@@ -124,13 +129,12 @@ def _claim(sentence: list[Clause], request: Request) -> list[Requirement]:
     chosen: list[Requirement] = []
     for clause in sentence:
         with clause.or_unread():
-            chosen += entries.word_entries(clause) + choices.denials(clause, request.template)
+            chosen += entries.word_entries(clause) + options.denials(clause, request)
     for clause in (each for each in sentence if not each.is_unread):
         with clause.or_unread():
-            chosen += choices.cluster(clause) + choices.models(clause, request.template)
+            chosen += options.cluster(clause) + options.models(clause, request.template)
             chosen += outputs.outputs(clause)
-    request.clauses += sentence
-    request.choices += chosen
+    request.options += chosen
     request.claims += claims_in(sentence, request.template)
     return chosen
 
@@ -139,20 +143,12 @@ def _bind(sentence: list[Clause], request: Request) -> None:
     """A clause gives all of its requirements or none."""
     for clause in (each for each in sentence if not each.is_unread):
         with clause.or_unread():
-            request.bound += [
-                *(
-                    each
-                    for claim in request.claims
-                    if claim.clause is clause
-                    for each in _bound(claim, request)
-                ),
-                *fills.filled_part(clause, request),
-                *sizes.corners_of_domain(clause, request),
-                *fields.conditions(clause, request),
-            ]
+            own = [each for one in request.claims if one.clause is clause for each in _bound(one, request)]
+            own += fills.filled_part(clause, request) + sizes.corners_of_domain(clause, request)
+            request.bound += own + fields.conditions(clause, request)
     for clause in (each for each in sentence if not each.is_unread):
         with clause.or_unread():
-            request.bound += materials.fluids(clause, request)
+            request.bound += materials.fluids(clause, request) + kept_values(clause, request)
     request.bound += leftovers(sentence, request)
 
 
@@ -171,7 +167,7 @@ def _bound(claim: Claim, request: Request) -> list[Requirement]:
 def _reconciled(found: list[Requirement], request: Request) -> list[Requirement]:
     """What one requirement means for another."""
     template = request.template
-    found = outputs.with_references(choices.without_general_models(found), request)
+    found = outputs.with_references(options.without_general_models(found), request)
     found = fills.with_levels_spanning(found, request)
     found = materials.with_pressure_level(materials.without_mere_labels(found, template), template)
     # Two values for one thing contradict each other only if both were surely read.

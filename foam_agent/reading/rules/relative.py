@@ -1,4 +1,4 @@
-"""Changes by a factor, counted from the template's own values."""
+"""Values that are counted from the template's own: "twice as fast", "keep the time step"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,10 +16,14 @@ from foam_agent.problem.requirements import (
     Statement,
     TimeControl,
 )
+from foam_agent.reading.rules.clauses import Clause, require
 from foam_agent.reading.rules.multiples import MULTIPLES, meaning_of
+from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
+from foam_agent.reading.rules.tokens import having, use
 
 _KEEP_THE_CELLS = {"blockMesh", "checkMesh", "topoSet", "renumberMesh"}
+_TURBULENCE = ("k", "epsilon", "omega", "nut", "nuTilda")
 _OTHER_BASES = {
     "material_property": ("fluid", "flow_number", "nu", "mu"),
     "boundary_value": ("flow_number", "U"),
@@ -47,6 +51,32 @@ def with_multiples(found: list[Requirement], multiples: Sequence[Requirement]) -
         else Statement(quote=each.quote)
         for each in multiples
     ]
+
+
+def kept_values(clause: Clause, request: Request) -> list[Requirement]:
+    """A kept value is stated as the template's wherever the builder would otherwise adjust it."""
+    names = [each for each in clause.having("name") if not each.used]
+    is_unchanged = any(each.has("kept") or each.is_a("unchanged") for each in clause.tokens)
+    parts = clause.having("boundary", "region", "other", "half", "kept") if is_unchanged else []
+    is_plain = all(each in names + parts or each.has("boundary") for each in clause.content)
+    is_kept = is_unchanged or any(each.is_a("keep") for each in clause.tokens)
+    if not (is_plain and is_kept) or clause.having("cited"):
+        return []
+    # In "all walls at 300 K, not the floor" the floor is an exception.
+    is_general = having(clause.whole, "role.wall", "several", "initial")
+    require(not (clause.saying("not") and clause.having("boundary") and is_general))
+    found: list[Requirement] = []
+    for subject in (each.subjects[0] for each in names):
+        is_adjusted = subject.key in ("step", "end") and not request.is_steady
+        if is_adjusted or (subject.kind in ("field", "property") and request.claims_on("number")):
+            key = "speed" if subject.key == "U" else subject.key
+            require(own := [*_scaled(key, 1, clause.quote, request.template)])
+            found += own
+        # Turbulence follows the speed, and a named fluid brings its own properties.
+        require(subject.kind not in ("measure", "number") and subject.key not in _TURBULENCE)
+        require(subject.kind != "property" or not having(request.tokens, "fluid"))
+    use(names + parts)
+    return found
 
 
 def _scaled(subject: str, factor: float, quote: str, template: Template) -> Iterator[Requirement]:

@@ -16,7 +16,7 @@ class Request:
     mesh: OwnMesh | None
     geometry: list[Requirement]
     clauses: list[Clause] = field(default_factory=list)
-    choices: list[Requirement] = field(default_factory=list)
+    options: list[Requirement] = field(default_factory=list)
     """What is asked for in words alone: models, switches and outputs."""
     claims: list[Claim] = field(default_factory=list)
     bound: list[Requirement] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Request:
         return [token for clause in self.clauses for token in clause.tokens]
 
     def asks_for(self, model: str) -> bool:
-        return any(each.kind == "model" and each.name == model for each in self.geometry + self.choices)
+        return any(each.kind == "model" and each.name == model for each in self.geometry + self.options)
 
     def claims_on(self, *subjects: str) -> list[Claim]:
         """By a subject's kind or its id."""

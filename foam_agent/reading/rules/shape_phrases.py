@@ -101,16 +101,12 @@ class MaskedRequest:
         link = _LINK.match(self.text, found.end)
         for key, pattern in _PHRASES.items():
             match = pattern.match(self.text, link.end() if link else found.end)
-            nameless = match and not key and not match["before"] and not match["after"]
-            # A bare number counts only as the first thing said, and not as the size of the next noun.
-            if (
-                nameless
-                and match
-                and (found.measures or _is_anothers(self.text, match, self.within(*match.span())))
-            ):
-                return None
-            if match and not key and link and _is_attribute(link[0], match):
-                return None
+            if match and not key:
+                # A bare number counts only as the first thing said, and not as the size of the next noun.
+                is_nameless = not (match["before"] or match["after"])
+                is_stray = found.measures or _is_anothers(self.text, match, self.within(*match.span()))
+                if (is_nameless and is_stray) or (link and _is_attribute(link[0], match)):
+                    return None
             if match:
                 return key, match
         return None
@@ -122,19 +118,14 @@ class MaskedRequest:
             found.points = [*map(list, zip(*rows, strict=True))] if quantities[0].shape == "range" else rows
             return
         if not key:
-            word = (
-                match.groupdict().get("before")
-                or match["after"]
-                or ("angle" if _is_angle(quantities[0]) else "side")
-            )
+            unnamed = "angle" if _is_angle(quantities[0]) else "side"
+            word = match.groupdict().get("before") or match["after"] or unnamed
             key = next(
                 name
                 for name, pattern in _MEASURES.items()
                 if re.fullmatch(pattern, "D" if word == "d" else word, re.IGNORECASE)
             )
-        numbers = [
-            degrees(each) if _is_angle(each) else value for each in quantities for value in each.values
-        ]
+        numbers = [degrees(each) if _is_angle(each) else n for each in quantities for n in each.values]
         found.measures.setdefault(key, numbers or [0, 0])
 
 
@@ -149,9 +140,7 @@ def _is_attribute(link: str, match: re.Match[str]) -> bool:
 
 
 def _is_anothers(text: str, match: re.Match[str], quantities: list[Quantity]) -> bool:
-    following = re.match(
-        r" ?(?!(?:at|in|and|with|cent|locat|plac|rotat))[a-z]", text[match.end() :], re.IGNORECASE
-    )
+    following = re.match(r"(?i) ?(?!(?:at|in|and|with|cent|locat|plac|rotat))[a-z]", text[match.end() :])
     return bool(following) or not (quantities[0].unit or "unit" in match[0])
 
 

@@ -18,9 +18,8 @@ _FEWEST_IN_ALL = 300
 
 def _sides(claim: Claim) -> list[str]:
     keys = (each.key for token in (*claim.clause.tokens, claim.name) for each in token.subjects)
-    return [key for key in dict.fromkeys(keys) if key in _SIDES] or [
-        "length" for _ in claim.clause.having("along")
-    ]
+    named = [key for key in dict.fromkeys(keys) if key in _SIDES]
+    return named or ["length" for _ in claim.clause.having("along")]
 
 
 def _stated_axes(claim: Claim, request: Request) -> list[str]:
@@ -68,7 +67,7 @@ def _factor(request: Request) -> float:
 def extent(claim: Claim, request: Request) -> list[Requirement]:
     clause, is_range = claim.clause, claim.number.shape == "range"
     lengths = [float(f"{value * _factor(request):.12g}") for value in claim.number.values]
-    axes = _footprint(claim, request) or _axes_of_size(claim, request)
+    axes = _axes_of_size(claim, request)
     require(is_range or len(lengths) in (1, len(axes)))
     use(having(clause.whole, "square", "cube") if len(axes) > 1 else ())
     stated = {"quote": quote_of_all(each.clause for each in (claim, *request.claims_on("scale")))}
@@ -78,15 +77,6 @@ def extent(claim: Claim, request: Request) -> list[Requirement]:
         else [{"size": n} for n in lengths]
     )
     return [Extent.model_validate(stated | size | {"axis": axis}) for axis, size in zip(axes, cycle(sizes))]
-
-
-def _footprint(claim: Claim, request: Request) -> list[str]:
-    """The level axes, for "a 4 x 3 m floor"."""
-    thing = claim.thing
-    if not thing.says("floor", "footprint") or len(claim.number.values) != 2 or request.is_flat:
-        return []
-    thing.used = True
-    return [axis for axis in "xyz" if axis != request.template.vertical]
 
 
 def _axes_of_size(claim: Claim, request: Request) -> list[str]:
@@ -126,8 +116,6 @@ def _is_of_the_domain(claim: Claim, request: Request) -> bool:
     if any(each.setting.quantity == claim.subject.id for each in template.settings):
         # Where the case has waves, a height is the domain's only right beside a word for the domain.
         return owner.has(*_WHOLES) and is_tied(owner, clause, claim.value, claim.name)
-    if claim.lead.says("covering", "spanning") and having(clause.previous.tokens + clause.tokens, "cells"):
-        return True
     traits = template.tutorial.traits if template.tutorial else ("rectangular",)
     is_one_box = "rectangular" in traits and not template.phases
     if not owner:

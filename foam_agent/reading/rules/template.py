@@ -41,9 +41,7 @@ class Template:
         files = [file for file in self.case.files("0") if "/include/" not in file]
         trees = {file.rpartition("/")[2]: self.case.tree(file) for file in files}
         found = {name: tree for name, tree in trees.items() if "boundaryField" in tree}
-        return found | {
-            name: found[own] for name in ("U", "T") if (own := own_name(self.case, name)) in found
-        }
+        return found | {name: found[own] for name in "UT" if (own := own_name(self.case, name)) in found}
 
     @cached_property
     def patches(self) -> list[str]:
@@ -59,9 +57,8 @@ class Template:
     @cached_property
     def entries(self) -> list[Entry]:
         """Each plain setting and constant."""
-        files = self.case.files("constant") + [
-            file for file in self.case.files("system") if _SETTINGS.fullmatch(file.rpartition("/")[2])
-        ]
+        system = [file for file in self.case.files("system") if _SETTINGS.fullmatch(file.rpartition("/")[2])]
+        files = self.case.files("constant") + system
         return [
             Entry(file, path, value)
             for file, tree in plain_dictionaries(self.case, files)
@@ -99,9 +96,8 @@ class Template:
         return found
 
     def fits(self, beside: str, unless: str) -> bool:
-        return bool(re.search(f"(?m){beside}", self._facts)) and not (
-            unless and re.search(f"(?m){unless}", self._facts)
-        )
+        is_barred = unless and re.search(f"(?m){unless}", self._facts)
+        return bool(re.search(f"(?m){beside}", self._facts)) and not is_barred
 
     @cached_property
     def _facts(self) -> str:
@@ -171,9 +167,8 @@ class Template:
     @cached_property
     def pressure_sides(self) -> dict[str, Region | None]:
         """Where setFields gives one box another pressure than the rest. That has a name if it is one half."""
-        pressures = values.numbers(
-            " ".join(re.findall(r"FieldValue p (\S+)", as_text(self.case.tree(SET_FIELDS))))
-        )
+        text = as_text(self.case.tree(SET_FIELDS))
+        pressures = values.numbers(" ".join(re.findall(r"FieldValue p (\S+)", text)))
         if len(pressures) != 2 or len(self.filled_box) != 6 or self.vertices is None:
             return {}
         low, high = self.vertices[:, 0].min(), self.vertices[:, 0].max()
@@ -246,9 +241,7 @@ class Template:
 
     def patch_entries(self, keyword: str) -> list[tuple[str, str, list[float]]]:
         """Field, patch and value wherever a boundary condition has this keyword."""
-        entries = (
-            (field, patch, self._patch(field, patch)) for field in self.fields for patch in self.patches
-        )
+        entries = ((name, patch, self._patch(name, patch)) for name in self.fields for patch in self.patches)
         return [
             (field, patch, values.numbers(as_text(entry[keyword])))
             for field, patch, entry in entries
@@ -268,18 +261,14 @@ class Template:
             if _FIXING.search(self.condition(field, patch)):
                 entry = self._patch(field, patch)
                 given = next((as_text(entry[key]) for key in _VALUE_KEYS if key in entry), "")
-                found[patch] = (
-                    values.numbers(given)
-                    if "Inlet" not in self.condition(field, patch) or "inletVelocity" in entry
-                    else []
-                )
+                is_plain = "Inlet" not in self.condition(field, patch) or "inletVelocity" in entry
+                found[patch] = values.numbers(given) if is_plain else []
         return found
 
     @cached_property
     def driving_patches(self) -> list[str]:
-        return [
-            patch for patch, value in self.fixed_values(self.field_of("U")).items() if any(value) or not value
-        ]
+        held = self.fixed_values(self.field_of("U"))
+        return [patch for patch, value in held.items() if any(value) or not value]
 
     @cached_property
     def has_inlet_beside_far_field(self) -> bool:

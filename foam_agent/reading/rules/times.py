@@ -18,6 +18,8 @@ def time_controls(claim: Claim, request: Request) -> list[Requirement]:
     if setting == "span":
         return [_control(claim, *each) for each in zip(("start", "end"), claim.number.values, strict=True)]
     value = claim.values[0]
+    if setting == "kept":
+        return [_entry(claim, "purgeWrite", value)]
     if setting in _WORKED_OUT:
         return _WORKED_OUT[setting](claim, value, request)
     if setting == "step" and any(not each.has("to", "filler") for each in clause.take("at_most")):
@@ -29,9 +31,8 @@ def time_controls(claim: Claim, request: Request) -> list[Requirement]:
 
 def _control(claim: Claim, setting: str, value: float, unit: str | None = None) -> TimeControl:
     unit = unit or ("steps" if setting == "write_every_steps" else claim.number.unit or None)
-    return TimeControl.model_validate(
-        {"quote": claim.clause.quote, "setting": setting, "value": value, "unit": unit}
-    )
+    stated = {"quote": claim.clause.quote, "setting": setting, "value": value, "unit": unit}
+    return TimeControl.model_validate(stated)
 
 
 def _entry(claim: Claim, name: str, value: float) -> NamedEntry:
@@ -52,19 +53,11 @@ def _setting(claim: Claim) -> str:
         return "write_every_steps" if key == "steps" else "write_interval"
     if key in ("time", "start") and claim.number.value and _is_of_the_step(claim):
         return "step"
-    # "Finish within 5 minutes" and "I have 5 minutes" speak of the clock on the wall.
-    require(
-        not (
-            claim.number.unit
-            and claim.lead.says("within", "take", "takes", "have")
-            and key in ("time", "end")
-        )
-    )
     if key != "time":
         require(not claim.lead.has("by"))
         return key
     if clause.having("writes") and (
-        claim.lead.says("all") or clause.take("apart") or clause.saying("between")
+        claim.lead.says("all") or clause.take("apart") + clause.saying("between")
     ):
         return "write_interval"
     # A time beside a place or an output is theirs, unless it says how long the run is.
@@ -146,13 +139,9 @@ def _courant(claim: Claim, limit: float, request: Request) -> list[Requirement]:
     ]
 
 
-def _kept(claim: Claim, count: float, request: Request) -> list[Requirement]:
-    return [_entry(claim, "purgeWrite", count)]
-
-
 def _largest_step(claim: Claim, limit: float, request: Request) -> list[Requirement]:
     """A run with a fixed step reads no limit, so there the step itself has to keep it."""
-    adapts = [each.value for each in request.choices if each.kind == "time_control"]
+    adapts = [each.value for each in request.options if each.kind == "time_control"]
     if adapts[-1] if adapts else request.template.adapts_step:
         return [_entry(claim, "maxDeltaT", limit)]
     require(limit <= (request.template.case.number(CONTROL_DICT, "deltaT") or 0))
@@ -174,5 +163,4 @@ _WORKED_OUT = {
     "writes": _writes,
     "write_rate": _write_rate,
     "max_courant": _courant,
-    "kept": _kept,
 }

@@ -27,7 +27,8 @@ _LONGEST_PHRASE = 6
 _PIECE = re.compile(
     r"\by\+|(?<![\w-])[-+][xyz]\b|\bi\.e\b|\bdiv\(\w*phi, ?U\)"
     r"|\bfront ?[/+&] ?back\b|\bCp ?/ ?Cv\b|\bw/o?|\balpha\.\w+|\w+(?:['’](?:s|t|d|m|ve|ll|re)\b)?"
-    r"|[<>]=|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:@]|\.(?=\s|$)| [-–—] |—",
+    r"|[<>]=|[-=]{1,2}>|→"
+    r"|(?<=[\w)] )[*+](?= [\w(])|(?<=\w)[*+](?=\w)|[,;()\n!?&<>≤≥~≈^±%:@]|\.(?=\s|$)| [-–—] |—",
     re.IGNORECASE,
 )
 _WITHIN_PHRASE = re.compile(r"[-‐‑–_ \t]{0,3}")
@@ -61,7 +62,7 @@ class Token:
 
     @property
     def word(self) -> str:
-        """As senses.toml spells it."""
+        """As context.toml spells it."""
         return re.sub(r"[\s-]+", "_", self.text.lower())
 
     @property
@@ -155,9 +156,8 @@ def _numbers(request: str, text: str, lexicon: Lexicon) -> list[Token]:
         if number.doubt:
             raise RefusedError(f"{number.doubt}.")
         token, last = Token(request, number.start, number.end, number=number), first(found[::-1])
-        joint = (
-            last.has("#scalar") and token.has("#scalar") and _INTERVAL.fullmatch(text, last.end, token.start)
-        )
+        are_scalars = last.has("#scalar") and token.has("#scalar")
+        joint = are_scalars and _INTERVAL.fullmatch(text, last.end, token.start)
         # "0 ≤ t ≤ 3" is one range. An arrow from any other value than 0 may be a change.
         if joint and (low := last.number) and (not low.value or (joint["of"] and low.unit == number.unit)):
             values, written = low.values + number.values, low.written + number.written
@@ -233,10 +233,12 @@ def _look_up(phrase: str, lexicon: Lexicon) -> Meaning | None:
 
 
 def _other_meaning(word: str) -> Meaning:
+    if word.endswith(("->", "=>", "→")):
+        return cue("colon", "arrow")
     if word in _MARKS:
         return cue(_MARKS[word])
-    if re.fullmatch(r"(?!open)\w+foam", word, re.IGNORECASE):
-        return Meaning(model=("solver", word))
+    if solver := re.fullmatch(r"((?!open)\w+foam)(?:['’]s)?", word, re.IGNORECASE):
+        return Meaning(model=("solver", solver[1]))
     if word.startswith("div("):
         return Meaning(subjects=(subjects()["field.U"],))
     return cue("filler" if is_small_talk(word) else "unknown")

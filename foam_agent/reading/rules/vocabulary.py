@@ -112,6 +112,7 @@ class Meaning:
         if self.boundary:
             found |= {f"role.{self.boundary.role}", *(["side"] if self.boundary.side else [])}
         found |= {f"model.{self.model[0]}"} if self.model else set()
+        found |= {"solid"} if self.phase == "solid" else set()
         found |= {name for name, members in _CLASSES.items() if found & members}
         is_glue = found & _GRAMMAR and not found & {"place", "there", "axis", "phase", "name", "condition"}
         return frozenset(found | {"glue"} if is_glue else found)
@@ -180,16 +181,19 @@ def _definitions(words: dict[str, Any]) -> Iterator[Definition]:
         yield own.get("after", ""), Meaning(after=(subject,))
     yield from ((phrases, cue(name)) for name, phrases in words["cues"].items())
     for part in ("role", "side"):
-        yield from (
-            (phrases, Meaning(boundary=Boundary(**{part: own}))) for own, phrases in words[part].items()
-        )
+        yield from ((each, Meaning(boundary=Boundary(**{part: own}))) for own, each in words[part].items())
     for part in ("axis", "condition", "phase", "output"):
-        yield from ((phrases, Meaning(**{part: own})) for own, phrases in words[part].items())
+        yield from ((phrases, Meaning(**{part: own})) for own, phrases in _phrases_of(words[part]))
     for constant, phrases in words["constant"].items():
         subject_id, value = constant.split()
         yield phrases, Meaning(constant=(subjects()[subject_id], float(value)))
     for aspect, models in words["model"].items():
-        yield from ((phrases, Meaning(model=(aspect, name))) for name, phrases in models.items())
+        yield from ((phrases, Meaning(model=(aspect, name))) for name, phrases in _phrases_of(models))
+
+
+def _phrases_of(table: dict[str, str]) -> list[tuple[str, Any]]:
+    own = [(name, name.split()[0]) for name in listed(table.get("as_spelt", ""))]
+    return own + [each for each in table.items() if each[0] != "as_spelt"]
 
 
 def bases(word: str) -> set[str]:
@@ -216,8 +220,6 @@ def _small_talk() -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def classes_of(word: str) -> frozenset[str]:
-    """Those of senses.toml that list some form of the word."""
+    """Those of context.toml that list some form of the word."""
     forms = bases(word)
-    return frozenset(
-        name for name, words in data("senses")["classes"].items() if forms.intersection(words.split())
-    )
+    return frozenset(name for name, own in data("context")["classes"].items() if forms & {*own.split()})

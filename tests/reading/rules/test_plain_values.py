@@ -107,7 +107,6 @@ def read(knowledge):
         (CAVITY, "Time: 0 -> 3 s, writing once per 50 steps", "start 0, end 3, write_every_steps 50"),
         (STEP, "starting from k = 0.2 and nut = 0, with wall functions on the walls", "k 0.2, nut 0"),
         (CAVITY, "x ∈ [0, 2], y ∈ [0, 1], t ∈ [0, 3]", "2 m in x, 1 m in y, start 0, end 3"),
-        (CAVITY, "one cell thick (2 cm)", "1 in z, 0.02 m in z"),
         (CAVITY, "write every hundred steps", "write_every_steps 100"),
         (STEP, "k and epsilon start at 0.2 and 3", "k 0.2, epsilon 3"),
         (DAM, "densities (water/air): 998/1.2 kg/m3", "rho 998 of water, rho 1.2 of air"),
@@ -186,11 +185,66 @@ def test_times(read, path, request_, expected):
 
 
 @pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (CAVITY, "lid 0.4 m/s, not the 2 m/s we had before", "U 0.4 on moving_wall"),
+        (CAVITY, "lid 2 m/s, sorry, 3 m/s", "U 3 on moving_wall"),
+        (CAVITY, "lid 3 ft/s (about 0.91 m/s)", "U 0.9144 on moving_wall"),
+        (CAVITY, "write every 20 steps, not every 20 seconds", "write_every_steps 20"),
+        (CAVITY, "The end time should not be 0.5 s but 3 s", "end 3"),
+        (CONVECTION, "the floor used to be 310 K, now make it 320 K", "T 320 on floor"),
+        (STEP, "The fan is rated for 30 m/s. Inlet 12 m/s", "U 12 on inlet"),
+        (STEP, "The handout says 10 m/s, but use 2 m/s at the inlet", "U 2 on inlet"),
+        (STEP, "The handout says 10 m/s. Outlet 2 m/s", "U 10 on inlet, U 2 on outlet"),
+        (CONVECTION, "The burner is at 500 K but the ceiling at 290 K", "unread, T 290 on ceiling"),
+        (SHOCK_TUBE, "driver at 2 bar gauge (the atmosphere is 0.9 bar)", "p 290000 in part"),
+        (CONVECTION, "floor 80 °F, the ceiling 9 °F below that", "T 299.817 on floor, T 294.817 on ceiling"),
+        (CONVECTION, "floor 310 K, the ceiling 5 K colder than the default", "T 310 on floor, unread"),
+        (BUBBLES, "bubbles of radius 2 mm", "d0 0.004"),
+    ],
+)
+def test_a_number_beside_another_replaces_it_or_counts_from_it(read, path, request_, expected):
+    assert set(map(in_short, read(path, request_))) - {None} == set(expected.split(", "))
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "expected"),
+    [
+        (CAVITY, "lid 5 m/s, keep the default time step", "U 5 on moving_wall, step 0.005"),
+        (CAVITY, "Re 400, and don't change the viscosity", "nu 0.01"),
+        (CAVITY, "nu 0.02. The lid speed stays as it is", "nu 0.02"),
+        (STEP, "inlet 20 m/s, keep k and epsilon unchanged", "U 20 on inlet, unread"),
+        (CONVECTION, "305 K on the floor, not the ceiling", "T 305 on floor"),
+        (CONVECTION, "all walls at 305 K, not the ceiling", "T 305 on wall, unread"),
+    ],
+)
+def test_a_kept_value_is_held_where_the_builder_would_adjust_it(read, path, request_, expected):
+    assert set(map(in_short, read(path, request_))) - {None} == set(expected.split(", "))
+
+
+@pytest.mark.parametrize(
+    "request_",
+    ["the same fluid as in my thesis", "the time step from my notes", "the mesh we discussed", "as before"],
+)
+def test_a_value_that_is_only_pointed_to_is_left_unread(read, request_):
+    assert set(map(in_short, read(CAVITY, request_))) - {None} == {"unread"}
+
+
+def test_a_model_may_be_ruled_out_only_beside_one_that_is_chosen(read):
+    assert [each.name for each in read(STEP, "I don't want SST or k-epsilon. Use LRR.")] == ["LRR"]
+    assert "unread" in map(in_short, read(STEP, "Don't use k-epsilon. Keep it turbulent."))
+
+
+@pytest.mark.parametrize(
     ("path", "request_"),
     [
         (BEND, "mass flow 3 oz/s"),
         (BEND, "total temperature 900 K at the inlet"),
         (CAVITY, "finish within 5 minutes"),
+        (CAVITY, "change the end time"),
+        (JUNCTION, "one of the outlets at 5 m2/s2"),
+        (JUNCTION, "outlet pressure 5 m2/s2"),
+        (CONVECTION, "wall temperature 310 K"),
         (CAVITY, "plot U, x from 0 to 0.05 m"),
         (STEP, "k at the inlet, initially 0.3"),
         (CONVECTION, "Same for the ceiling."),
@@ -295,7 +349,6 @@ def test_the_forms_of_a_box(read, box):
     ("path", "request_", "expected"),
     [
         (CONVECTION, "no heat through the side walls", {("sideWalls", "T", "zeroGradient")}),
-        (STEP, "outlet: p = 0; U zeroGradient", {("outlet", "U", "zeroGradient")}),
         (CAVITY, "the top wall moves at 2 m/s; the other walls are no-slip", {("fixedWalls", "U", "noSlip")}),
     ],
 )

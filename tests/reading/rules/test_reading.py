@@ -121,6 +121,9 @@ def brief(requirement):
         (SHOCK, "The box is 4 m long", ["x 4"]),
         (SHOCK, "60 by 30 cells covering 4 by 1 m", ["60 x", "30 y", "x 4", "y 1"]),
         ("basic/scalarTransportFoam/pitzDaily", "The scalar T is 2 at the inlet", ["inlet T 2"]),
+        (PLATE, "steel, nu = 0.28", ["poisson 0.28"]),
+        (PLATE, "copper, nu = 0.34", ["poisson 0.34", "copper"]),
+        (CAVITY, "2 x 1, scaled by 0.1", ["x 0.2", "y 0.1"]),
         (PLATE, "a traction of 2 kPa", ["0/D boundaryField/right/traction uniform (2000 0 0)"]),
     ],
 )

@@ -1,5 +1,7 @@
 """From the request's words to the case's files: inches, multiples, gauge pressures and phases."""
 
+import re
+
 import pytest
 
 from foam_agent.errors import RefusedError
@@ -59,9 +61,12 @@ def test_a_multiple_of_no_known_size_is_reported(read):
 @pytest.mark.parametrize(
     "size", ["2 in OD pipe", "tube, outer diameter 12 mm", "DN50 pipe", '1" schedule 40 pipe']
 )
-def test_an_outside_or_nominal_diameter_is_asked_about(read, size):
-    with pytest.raises(RefusedError, match="inside diameter"):
-        read(STEP, f"Flow in a {size}, 1 m long")
+def test_an_outside_or_nominal_diameter_is_not_taken_for_the_bore(read, size):
+    found = read(STEP, f"Flow in a {size}, 1 m long")
+    assert not any(each.kind == "domain" and each.size for each in found)
+    assert any(
+        each.kind in ("statement", "case_kind") and re.search("OD|outer|DN|sch", each.quote) for each in found
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 from operator import mul
 
 from foam_agent.openfoam.patches import words
@@ -25,7 +26,6 @@ _FUELS = ("CH4", "C3H8", "H2")
 # A pilot flame carries a little fuel too.
 _TRACE = 0.1
 _SHORTEST_NAME = 4
-_COUNTS = ("no", "one", "two", "three", "four", "five", "six")
 
 
 def patch_called(name: str) -> Meaning:
@@ -33,42 +33,25 @@ def patch_called(name: str) -> Meaning:
 
 
 def _called(group: str, meaning: Meaning) -> Iterator[Definition]:
-    return ((phrase, meaning) for phrase in listed(data("settings")["nicknames"][group]))
+    return ((phrase, meaning) for phrase in listed(data("settings")["aliases"][group]))
 
 
-def nicknames(template: Template) -> Iterator[Definition]:
-    """These take the place of a word's general meaning. A `nickname` does so only before a value."""
+def aliases(template: Template) -> Iterator[Definition]:
+    """These take the place of a word's general meaning. An `alias` does so only before a value."""
     for patch, group in ((_extreme(template, 1), "hot"), (_extreme(template, -1), "cold")):
         for word, meaning in _called(group, patch_called(patch)) if patch else ():
             yield from ((phrase, meaning) for phrase in (group, *(f"{word} {noun}" for noun in _SURFACES)))
     # A room's own walls are no heater, even if they are its hottest part.
     if (hottest := _extreme(template, 1)) in template.walls and len(template.walls) > 1:
-        yield from _called("heater", patch_called(hottest) | cue("nickname"))
+        yield from _called("heater", patch_called(hottest) | cue("alias"))
     if template.has_face_spot:
-        yield from _called("heater", naming("face_spot.T") | cue("nickname"))
+        yield from _called("heater", naming("face_spot.T") | cue("alias"))
         yield from _called("spot", naming("face_spot.T"))
         yield "the patch", Meaning(symbols=(subjects()["face_spot.T"],))
     for patch in template.fixed_values("T"):
         own = (word for word in words(patch) if len(word) >= _SHORTEST_NAME and word not in glossary())
-        yield from ((word, patch_called(word) | cue("nickname")) for word in own if word != patch.lower())
+        yield from ((word, patch_called(word) | cue("alias")) for word in own if word != patch.lower())
     yield from _parts_at_start(template)
-    for noun, count in (
-        *_openings(template),
-        *((noun, len(template.phases)) for noun in ("fluids", "liquids", "phases")),
-    ):
-        if 1 < count < len(_COUNTS) and (one := glossary().get(noun[:-1])):
-            # Any other count stays unread.
-            counted = Meaning(boundary=one.boundary) | cue("counted", "filler")
-            yield from (
-                (f"{_COUNTS[count]} {kind}{noun}", counted) for kind in ("", "miscible ", "immiscible ")
-            )
-
-
-def _openings(template: Template) -> Iterator[tuple[str, int]]:
-    meshed = template.tutorial.patches if template.tutorial else ()
-    for role in ("inlet", "outlet"):
-        own = [patch for patch in template.patches if role in words(patch) and "wall" not in words(patch)]
-        yield f"{role}s", len([patch for patch in own if patch in meshed] or own)
 
 
 def _parts_at_start(template: Template) -> Iterator[Definition]:
@@ -76,7 +59,7 @@ def _parts_at_start(template: Template) -> Iterator[Definition]:
     if template.ball or template.phases:
         yield from ((key, meaning | ball) for key, meaning in glossary().items() if "ball" in meaning.cues)
     if template.ball and template.varies_at_start("p"):
-        yield from _called("blast", ball | cue("nickname"))
+        yield from _called("blast", ball | cue("alias"))
     for group, region in template.pressure_sides.items():
         yield from _called(group, Meaning(region=region) | cue("of_template") if region else cue("blocker"))
 
@@ -98,10 +81,8 @@ def spare_names(template: Template) -> Iterator[Definition]:
     counts = Counter(word for word, _ in pairs.values())
     for patch, (word, noun) in pairs.items():
         if counts[word] == 1 and key_of(word) not in glossary() and noun in _SURFACES:
-            alone = [word] if word in ("inner", "outer") else []
-            yield from (
-                (phrase, patch_called(patch)) for phrase in (*alone, *(f"{word} {n}" for n in _SURFACES))
-            )
+            yield from [(word, patch_called(patch))] if word in ("inner", "outer") else ()
+            yield from ((f"{word} {surface}", patch_called(patch)) for surface in _SURFACES)
         if re.fullmatch(r"(in|out)let_?[1-3]", patch) and f"{word}0" not in template.patches:
             yield f"{('first', 'second', 'third')[int(noun) - 1]} {word}", patch_called(patch)
     yield from _two_inlets(template)
@@ -124,25 +105,17 @@ def _two_inlets(template: Template) -> Iterator[Definition]:
     if len(inlets := _inlets(template)) != 2:
         return
     speeds = template.fixed_values("U")
-    axes = {
-        "".join(axis for axis, part in zip("xyz", speeds[each], strict=False) if part): each
-        for each in inlets
-    }
+    axes = {"".join(compress("xyz", speeds[each])) for each in inlets}
     is_crossing = len(axes) == 2 and template.vertical in axes and all(len(axis) == 1 for axis in axes)
-    for group, size in (
-        ("larger", "larger"),
-        ("smaller", "smaller"),
-        *([("branch", "smaller")] * is_crossing),
-    ):
+    sizes = {"larger": "larger", "smaller": "smaller"} | ({"branch": "smaller"} if is_crossing else {})
+    for group, size in sizes.items():
         for word, meaning in _called(group, patch_called(f"{size} inlet")):
             yield from ((f"{word} {noun}", meaning) for noun in ("inlet", "pipe inlet", "side inlet"))
-    for axis, patch in axes.items() if is_crossing else ():
-        yield f"{'vertical' if axis == template.vertical else 'horizontal'} inlet", patch_called(patch)
 
 
 def stream_names(template: Template) -> Iterator[tuple[str, str]]:
     """Phrases for one of several inlets: by the word that sets its name apart, or by what it carries."""
-    names = data("settings")["nicknames"]
+    names = data("settings")["aliases"]
     for patch in inlets if len(inlets := _inlets(template)) > 1 else ():
         own = [rest for word in words(patch) if (rest := word.removeprefix("inlet").removesuffix("inlet"))]
         if len(own) == 1 and own[0].isalpha():

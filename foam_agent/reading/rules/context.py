@@ -1,4 +1,4 @@
-"""Which of its meanings a word has beside its neighbours, by the patterns of senses.toml."""
+"""Which of its meanings a word has beside its neighbours, by the patterns of context.toml."""
 
 import re
 from collections.abc import Sequence
@@ -59,9 +59,9 @@ def _matches(elements: Sequence[_Element], words: Sequence[Labels]) -> bool:
 def _patterns() -> list[tuple[list[_Element], _Element, list[_Element], str]]:
     """The words before, nearest first, the word itself, the words after, and what it then means."""
     found = []
-    for pattern, sense in data("senses")["patterns"].items():
+    for pattern, meant in data("context")["patterns"].items():
         before, word, after = ([*map(_Element.parse, part.split())] for part in re.split(r"[][]", pattern))
-        found.append((before[::-1], word[0], after, sense))
+        found.append((before[::-1], word[0], after, meant))
     return found
 
 
@@ -82,13 +82,13 @@ def in_context(sentence: list[Token], lexicon: Lexicon) -> list[Token]:
     words = [_EDGE, *map(_labels, sentence), _EDGE]
     for index, token in enumerate(sentence, 1):
         fitting = (
-            sense
-            for before, word, after, sense in _patterns()
+            meant
+            for before, word, after, meant in _patterns()
             if word.fits(words[index])
             and _matches(before, words[index - 1 :: -1])
             and _matches(after, words[index + 1 :])
         )
-        _take_sense(token, next(fitting, "itself"), lexicon)
+        _take_meaning(token, next(fitting, "itself"), lexicon)
     for index, token in enumerate(sentence):
         _give_number(token, first(sentence[index + 1 :], ("glue",)))
     return _with_boxes(sentence)
@@ -96,7 +96,7 @@ def in_context(sentence: list[Token], lexicon: Lexicon) -> list[Token]:
 
 def _ordinal(token: Token) -> float:
     digits = _ORDINAL.fullmatch(token.text)
-    return float(digits[1] if digits else data("senses")["ordinals"].get(token.word, 0))
+    return float(digits[1] if digits else data("context")["ordinals"].get(token.word, 0))
 
 
 def _beside_numbers(token: Token, earlier: list[Token], later: list[Token], lexicon: Lexicon) -> Meaning:
@@ -116,17 +116,17 @@ def _beside_numbers(token: Token, earlier: list[Token], later: list[Token], lexi
     return meaning
 
 
-def _take_sense(token: Token, sense: str, lexicon: Lexicon) -> None:
-    cues = cue(*re.findall(r"@([\w.]+)", sense))
-    if sense == "plain":
+def _take_meaning(token: Token, meant: str, lexicon: Lexicon) -> None:
+    cues = cue(*re.findall(r"@([\w.]+)", meant))
+    if meant == "plain":
         token.meaning = glossary().get(key_of(token.text), cue("unknown"))
-    elif sense == "no boundary":
+    elif meant == "no boundary":
         token.meaning = replace(token.meaning, boundary=None) | cue("filler")
-    elif sense.startswith("+"):
+    elif meant.startswith("+"):
         token.meaning |= cues
-    elif sense != "itself":
+    elif meant != "itself":
         token.number = None
-        token.meaning = cues if cues.cues else lexicon.get(key_of(sense), cue("blocker"))
+        token.meaning = cues if cues.cues else lexicon.get(key_of(meant), cue("blocker"))
 
 
 def _give_number(token: Token, following: Token) -> None:
@@ -164,9 +164,8 @@ def _box_from(token: Token, earlier: list[Token], later: list[Token]) -> tuple[R
     numbers = [list(each.number.values) for each in parts[1:6:2] if each.number]
     if [each.text for each in parts[:6:2]] == [*"xyz"] and len(having(parts[1:6:2], "#range")) == 3:
         # The ranges of the domain are its sizes.
-        is_part = having(earlier + later, "phase") and not first(
-            having(earlier, "domain", "vessel"), ("box",)
-        )
+        whole = first(having(earlier, "domain", "vessel"), ("box",))
+        is_part = having(earlier + later, "phase") and not whole
         low, high = map(list, zip(*numbers, strict=True))
         return (Region(low=low, high=high), parts[:6]) if is_part else None
     is_bounded = lead.says("min", "minimum") and first(parts[2:]).says("max", "maximum")

@@ -11,8 +11,8 @@ from foam_agent.knowledge.query import named, wanted_part
 from foam_agent.knowledge.tutorial import Classification, Tutorial
 from foam_agent.knowledge.vocabulary import glossary, telling, terms, with_implied
 from foam_agent.protocols import Architect, Context
+from foam_agent.reading.base_case import choose_base_case
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.donors import choose_donor
 
 _RUNNERS_UP = 6
 _MOST_NAMED = 4
@@ -44,11 +44,11 @@ def best_fitting(
             continue
         extra = _unasked_physics(wanted, rival)
         # Any compressible case has heat, which is less to bring unasked than any other physics.
-        is_plainer_twin = rival.name == chosen.name and (
-            extra < unasked or extra - {"heat"} < unasked - {"heat"}
-        )
+        is_plainer = extra < unasked or extra - {"heat"} < unasked - {"heat"}
         is_no_richer = extra <= unasked or (extra - {"heat"} <= unasked and _has_words(left, request, rival))
-        is_better = is_plainer_twin if fits else is_no_richer or _is_named(wanted, rival)
+        is_better = (
+            (is_plainer and rival.name == chosen.name) if fits else is_no_richer or _is_named(wanted, rival)
+        )
         if is_better and not _left_open(request, rival, knowledge, reader):
             return rival
     return chosen
@@ -62,7 +62,7 @@ def _rivals(
     described = (one for one in ranked[_RUNNERS_UP:] if _has_words(left, request, one))
     by_name = [one for one in knowledge.tutorials if not one.unfit and _is_named(request, one)]
     for tutorial in chain(ranked[:_RUNNERS_UP], by_name[:_MOST_NAMED], islice(described, _MOST_DESCRIBED)):
-        yield choose_donor(request, tutorial, knowledge, has_mesh=False)
+        yield choose_base_case(request, tutorial, knowledge, has_mesh=False)
         # A shape in the request may be that of the tutorial which it names.
         yield from [tutorial] if tutorial in by_name else ()
 
@@ -87,9 +87,8 @@ def _is_named(request: str, tutorial: Tutorial) -> bool:
 def _unasked_physics(request: str, tutorial: Tutorial) -> set[str]:
     said = set(terms(request))
     asked = with_implied({*said, *(hint for word in said for hint in glossary().related.get(word, ()))})
-    return (
-        set() if named(request, [tutorial.solver]) else (evidence(tutorial) & glossary().specialities) - asked
-    )
+    unasked = (evidence(tutorial) & glossary().specialities) - asked
+    return set() if named(request, [tutorial.solver]) else unasked
 
 
 def _left_open(request: str, tutorial: Tutorial, knowledge: KnowledgeBase, reader: Architect) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
-from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.problem.requirements import (
     MaterialProperty,
     Model,
@@ -46,17 +45,12 @@ def _choice(aspect: str, name: str, quote: str, clause: Clause, template: Templa
     match aspect:
         case "adaptive":
             return TimeControl(quote=quote, setting="adaptive", value=float(name))
-        case "format":
-            return NamedEntry(quote=quote, file=CONTROL_DICT, entry="writeFormat", value=name)
-        case "plane":
-            return NamedEntry(
-                quote=quote, file="constant/mechanicalProperties", entry="planeStress", value=name
-            )
+        case "entry":
+            file, entry, value = name.split()
+            return NamedEntry(quote=quote, file=file, entry=entry, value=value)
         case "ddt":
-            require(
-                case.get(_SCHEMES, "ddtSchemes/default") not in (None, "steadyState", "localEuler", "none")
-            )
-            require(not clause.value)
+            scheme = case.get(_SCHEMES, "ddtSchemes/default")
+            require(scheme not in (None, "steadyState", "localEuler", "none") and not clause.value)
             use(token for token in clause.tokens if token.is_a("scheme"))
             return NamedEntry(quote=quote, file=_SCHEMES, entry="ddtSchemes/default", value=name)
         case "convection":
@@ -70,14 +64,8 @@ def _choice(aspect: str, name: str, quote: str, clause: Clause, template: Templa
 
 def _convection(scheme: str, clause: Clause, template: Template) -> Requirement:
     """For the momentum equation. A scheme that is said of anything else is left unread."""
-    terms = [
-        each for each in template.entries if re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", each.path)
-    ]
-    use(
-        own := [
-            each for each in clause.tokens if each.has("model.convection", "field.U") or each.is_a("scheme")
-        ]
-    )
+    terms = [one for one in template.entries if re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", one.path)]
+    use(own := [t for t in clause.tokens if t.has("model.convection", "field.U") or t.is_a("scheme")])
     require(len(terms) == 1 and all(each in own or each.has("model") for each in clause.content))
     is_bounded = terms[0].value.startswith("bounded") or any(each.says("bounded") for each in own)
     value = f"{'bounded ' * is_bounded}Gauss {scheme}"
@@ -91,8 +79,9 @@ def without_general_models(found: list[Requirement]) -> list[Requirement]:
     return [each for each in found if not (isinstance(each, Model) and each.name in general)]
 
 
-def denials(clause: Clause, template: Template) -> list[Requirement]:
+def denials(clause: Clause, request: Request) -> list[Requirement]:
     """Negations and contrasts. The few that have a sure meaning are read."""
+    _pass_over_rejected_models(clause, request)
     for token in clause.having("model"):
         # In "switch from k-epsilon to k-omega" the first is what is left behind.
         is_former = first(clause.before(token)).has("from") and having(clause.after(token), "to")
@@ -100,17 +89,27 @@ def denials(clause: Clause, template: Template) -> list[Requirement]:
     words = [word for word in clause.having("negation", "contrast") if not word.used]
     for item in takewhile(lambda each: words and _may_be_denied_too(each), clause.later):
         item.is_unread = True
-    found = [each for word in words for each in _denial(word, clause, template)]
+    found = [each for word in words for each in _denial(word, clause, request.template)]
     require(all(token.used for token in clause.having("blocker")))
     return found
+
+
+def _pass_over_rejected_models(clause: Clause, request: Request) -> None:
+    """ "I don't want k-epsilon" asks for nothing more, where the request chooses another model."""
+    word = first(clause.having("negation"))
+    rejected = list(takewhile(lambda each: each.has("model.turbulence"), _matter(clause.after(word))))
+    plain = (each for each in request.clauses if not each.having("negation", "contrast"))
+    chosen = {token.meaning.model for each in plain for token in each.having("model.turbulence")}
+    is_specific = any(model and model[1] not in ("turbulent", "RAS", "LES") for model in chosen)
+    if rejected and is_specific and all(each.meaning.model not in chosen for each in rejected):
+        is_general = any(each.says("turbulent", "ras", "rans", "les") for each in rejected)
+        use([] if is_general else [word, *rejected])
 
 
 def _may_be_denied_too(item: Clause) -> bool:
     """ "Without gravity and turbulence" may well deny both."""
     is_bare = item.joint == "and" and not item.anchor and len(_matter(item.tokens)) == 1
-    return is_bare and not any(
-        each.has("negation") or each.says("use", "using", "run") for each in item.tokens
-    )
+    return is_bare and not (item.having("negation") or item.saying("use", "using", "run"))
 
 
 def _matter(tokens: list[Token]) -> list[Token]:
@@ -125,16 +124,14 @@ def _denial(word: Token, clause: Clause, template: Template) -> list[Requirement
     denied = first(after or before)
     is_alone = len(after) <= 1 or after[1].has("at", "with")
     is_choice = word.has("contrast") or (is_alone and word.says("not") and not denied.number)
-    is_passed_over = is_choice and after and (_has_rival(denied, clause) or _has_opposite(denied, clause))
+    is_passed_over = is_choice and after and _has_rival(denied, clause)
     use((word, denied))
     if is_passed_over:
         denied.meaning = cue("filler")
         return []
     require(word.has("negation") and is_alone and (after or not having(before[1:2], "negation")))
     quote = quote_of((word, denied))
-    aspect, name = denied.meaning.model or (
-        ("turbulence", "turbulent") if denied.has("turbulence") else ("", "")
-    )
+    aspect, name = denied.meaning.model or ("turbulence", "turbulent" if denied.has("turbulence") else "")
     if name in _OPPOSITES:
         return [_choice(aspect, _OPPOSITES[name], quote, clause, template)]
     require(absent := [each.name for each in denied.subjects if each.name in _ABSENT])
@@ -153,21 +150,13 @@ def _has_rival(token: Token, clause: Clause) -> bool:
     return bool(sort(token)) and any(sort(each) == sort(token) for each in others)
 
 
-def _has_opposite(token: Token, clause: Clause) -> bool:
-    """In "to the left, not to the right" the denial only repeats the direction that was given."""
-    opposite = token.meaning.axis.translate(str.maketrans("+-", "-+"))
-    return len(_matter(clause.tokens)) == 2 and opposite in [
-        t.meaning.axis for t in clause.previous.having("axis")
-    ]
-
-
 def resources(claim: Claim, request: Request) -> list[Requirement]:
     use(having(claim.clause.whole, "parallel"))
     key = claim.subject.key
     stated = {
         "quote": claim.clause.quote,
-        key: claim.values[0],
         "cluster": key in ("nodes", "tasks_per_node"),
+        key: claim.values[0],
     }
     return [Resources.model_validate(stated)]
 

@@ -1,4 +1,4 @@
-"""Which tutorial lends its physics and numerics to a request that brings its own geometry."""
+"""The base case: the tutorial whose physics and numerics serve a request that has its own geometry."""
 
 import re
 
@@ -23,7 +23,9 @@ _ENCLOSURE = re.compile(r"\b(cavity|enclosure|tank|lid|closed)\b", re.IGNORECASE
 _CANDIDATES = 30
 
 
-def choose_donor(request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *, has_mesh: bool) -> Tutorial:
+def choose_base_case(
+    request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *, has_mesh: bool
+) -> Tutorial:
     """The retrieved tutorial, unless it was found for its shape and the request has a shape of its own."""
     stated = read_geometry(request)
     domain = stated_domain(stated)
@@ -42,9 +44,9 @@ def choose_donor(request: str, retrieved: Tutorial, knowledge: KnowledgeBase, *,
     return min(plain, key=lambda one: _distance(one, steady), default=retrieved)
 
 
-def donor_for_free_shape(request: str, chosen: Tutorial, knowledge: KnowledgeBase) -> Tutorial:
+def base_case_for_free_shape(request: str, chosen: Tutorial, knowledge: KnowledgeBase) -> Tutorial:
     """Only a model's reading shows a free shape, and by then a tutorial has been chosen."""
-    return chosen if _is_plain(chosen) else choose_donor(request, chosen, knowledge, has_mesh=True)
+    return chosen if _is_plain(chosen) else choose_base_case(request, chosen, knowledge, has_mesh=True)
 
 
 def _is_portable(tutorial: Tutorial) -> bool:
