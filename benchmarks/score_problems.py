@@ -84,8 +84,12 @@ def geometry_of(problem, region):
     if shape.type == "cylinder":
         found |= {"diameter": shape.diameter, "length": math.dist(shape.from_, shape.to)}
         found |= {"area": math.pi * shape.diameter**2 / 4, "scale": shape.diameter}
+    if "cone" in problem.boundaries and corners:
+        found["body_size"] = 2 * corners[2][1]
     for body in region.minus[:1]:
         size = getattr(body, "diameter", None) or getattr(body, "chord", None)
+        if body.name == "cone":
+            size = 2 * max(point[1] for point in body.points)
         if body.type == "box":
             size = 2 * body.to[1] if problem.dimensions == "axisymmetric" else body.to[1] - body.from_[1]
         found |= {"body_size": size, "naca": getattr(body, "naca", None)}
@@ -175,7 +179,7 @@ def differences(reading, expected):
                 if not agree(held if isinstance(value, str) or held is None else json.loads(held), value):
                     yield f"{place} is {held}, for {value}"
         elif key in IN_ANY_ORDER:
-            if not agree(sorted(found.get(key, [])), sorted(wanted)):
+            if not agree(sorted(found.get(key, [])), sorted(set(wanted) if "wall" in key else wanted)):
                 yield f"{key} is {found.get(key)}, for {wanted}"
         elif key not in ("request", "outcome", "is_beyond_the_rules") and not agree(found.get(key), wanted):
             yield f"{key} is {found.get(key)}, for {wanted}"

@@ -17,10 +17,10 @@ Dimensions = tuple[int, int, int, int, int]
 _SYMBOLS = (
     "m mm cm dm km um nm ft s ms us ns min h kg g mg K Pa kPa MPa GPa hPa mPa uPa bar mbar atm psi ksi N mN "
     "kN J kJ MJ W kW MW L mL mol kmol cSt St cP rpm rad Hz mph dyn ps fs mmHg torr lb lbf uL nL uW "
-    "mW mJ"
+    "mW mJ kgf kcal"
 )
 _SPELLINGS = {
-    "m": "meter meters metre metres",
+    "m": "meter meters metre metres mtr mtrs",
     "mm": "millimeter millimeters millimetre millimetres",
     "cm": "centimeter centimeters centimetre centimetres",
     "km": "kilometer kilometers kilometre kilometres",
@@ -28,7 +28,7 @@ _SPELLINGS = {
     "inch": "inch inches",
     "yard": "yd yard yards",
     "mile": "mile miles",
-    "ft": "foot feet",
+    "ft": "foot feet lf",
     "s": "sec secs second seconds",
     "ms": "msec millisecond milliseconds",
     "us": "microsecond microseconds",
@@ -38,7 +38,7 @@ _SPELLINGS = {
     "min": "mins minute minutes",
     "h": "hr hrs hour hours",
     "day": "day days",
-    "kg": "kilogram kilograms",
+    "kg": "kilogram kilograms kilo kilos kgs",
     "g": "gram grams",
     "K": "kelvin kelvins",
     "Pa": "pascal pascals",
@@ -51,6 +51,8 @@ _SPELLINGS = {
     "millidarcy": "md millidarcy millidarcys millidarcies",
     "lb": "lbm lbs pound pounds",
     "tonne": "tonne tonnes",
+    "oil_barrel": "bbl barrel barrels",
+    "slug": "slug slugs",
     "gallon": "gal gallon gallons",
     "Hz": "hertz",
     "atm": "atmosphere atmospheres",
@@ -60,7 +62,7 @@ _SPELLINGS = {
     "Btu_it": "btu btus",
     "hp": "hp horsepower",
     "J": "joule joules",
-    "L": "liter liters litre litres",
+    "L": "liter liters litre litres ltr ltrs",
     "mL": "milliliter milliliters millilitre millilitres cc",
     "uL": "microliter microliters microlitre microlitres",
     "cSt": "centistoke centistokes",
@@ -75,6 +77,7 @@ _SPELLINGS = {
     "degree": "° deg degree degrees",
     "degC": "degc oc c ℃ celsius centigrade",
     "degF": "degf f ℉ fahrenheit",
+    "degR": "degr rankine",
 }
 _FUSED = {
     "kgk": ("kg", "K"),
@@ -95,6 +98,10 @@ _RATES = {
     "gph": (("gallon", 1), ("h", -1)),
     "cfs": (("ft", 3), ("s", -1)),
     "cmh": (("m", 3), ("h", -1)),
+    "bpd": (("oil_barrel", 1), ("day", -1)),
+    "ppg": (("lb", 1), ("gallon", -1)),
+    "psf": (("lbf", 1), ("ft", -2)),
+    "pcf": (("lb", 1), ("ft", -3)),
     "ips": (("inch", 1), ("s", -1)),
     "t/h": (("tonne", 1), ("h", -1)),
 }
@@ -142,6 +149,7 @@ _ELECTRICAL = re.compile(
 _INCHES = re.compile(
     r"in(?=[,.;:)\]/^²³*·]|[23](?![\w.])| ?$| ?\n| / ?[a-z]| ?(?:x|×|by) ?\.?\d(?![\d.]* in [yz]\b)"
     r"| (?:wide|long|high|tall|deep|thick|square|across|apart|dia|diam|diameter|radius|bore|chord|[io]\.?d"
+    r"|wall(?=[,.;)]| thick)"
     r"|(?:inner|inside|internal|outer|outside|external|nominal) diameter"
     r"|in|per|at|to|with|from|above|below|downstream|upstream|and(?! out)|is)\b)",
     re.IGNORECASE,
@@ -164,12 +172,12 @@ _DATUM = re.compile(
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
 _ATOM = re.compile(
     r"(?:(?P<shape>square|cubic|sq|cu)\.? )?"
-    r"(?:(?:[°º˚] ?|deg(?:rees?)?\.? )(?P<scale>celsius|centigrade|fahrenheit|kelvin|[cfk])(?![a-z])"
+    r"(?:(?:[°º˚] ?|deg(?:rees?)?\.? )(?P<scale>celsius|centigrade|fahrenheit|kelvin|rankine|[cfkr])(?![a-z])"
     r"|(?P<name>[a-zµμ]{1,12}(?![a-zµμ_])|[%°℃℉]))"
     r"(?P<power>(?:\^|\*\*)[({]?[-−]?\d[)}]?|[⁻]?[¹²³⁴]|[-−]?[1-4](?![\d.,]?\d)| squared| cubed)?",
     re.IGNORECASE,
 )
-_JOINT = re.compile(r"(?P<over> ?/ ?\(?| per )|[*·⋅.-]| [*·⋅] |(?P<space> )|(?<=\d)", re.IGNORECASE)
+_JOINT = re.compile(r"(?P<over> ?/ ?\(?| per )|[*·⋅.-]| [*·⋅] |(?P<space> )|(?<=[\d²³])", re.IGNORECASE)
 _RECIPROCAL = re.compile(r"1?/|per ", re.IGNORECASE)
 
 
@@ -282,6 +290,7 @@ def _atom_at(text: str, position: int) -> tuple[list[tuple[str, int]], int] | No
     word = (atom["scale"] or atom["name"]).replace("µ", "u").replace("μ", "u")
     if word.lower() == "in" and (_INCHES.match(text, atom.start("name")) or atom["shape"]):
         word = "inch"
+    word = "rankine" if atom["scale"] in ("R", "r") else word
     exact, folded = _names()
     names = (word,) if word in exact else _FUSED.get(word.lower()) or (folded.get(word.lower(), ""),)
     if not names[0]:

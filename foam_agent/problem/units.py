@@ -43,6 +43,8 @@ _FRACTION = re.compile(
 )
 _EVEN_PARTS = (2, 3, 4, 8, 16, 32, 64)
 _INCH_MARK = re.compile(r" ?(?:″|′′)|\"|”|''")
+_FOOT_MARK = re.compile(r"['’′](?![\w'′]|[ -]?\d+(?:\"|″| ?in))")
+_QUOTE = re.compile(r"(?:^|[\s(=:])['‘]")
 _INCH_WORD = re.compile(
     r"-?in\b| in\b(?! (?:an?|the|this|that|its|my|our|each|all|both|total|every|order|front|[xyz]|[23]-?D|SI"
     r"|[cm]?m|\w*met(?:re|er)s|inches|feet|(?:[\w-]+ )?units|\w+Dict|constant|system)\b)",
@@ -63,7 +65,8 @@ _NUMBER_WORD = re.compile(
     r"|a(?= (?:hundred|thousand|million)\b)"
     r"|(?:(?<=for )|(?<=be )|(?<=is )|(?<=step of ))an?"
     r"(?= (?:(?:milli)?second|minute|hour)\b(?! (?!of|and|with)[a-z])))"
-    r"(?P<half> and a half)?(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
+    rf"(?P<half> and a half)?(?: point(?P<decimals>(?: (?:{'|'.join(_WORDS.split()[:10])})\b)+))?"
+    r"(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
     re.IGNORECASE,
 )
 _MULTIPLIER = re.compile(
@@ -73,7 +76,7 @@ _MULTIPLIER = re.compile(
 _START = re.compile(r"[(\[]|(?<![\w.^+])(?:[-+−–](?=\.?\d)|\.(?=\d)|\w)")
 _BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
 _BY = re.compile(r" ?[x×*] ?|(?: units?)? by |-by-", re.IGNORECASE)
-_TO = re.compile(r" to |[-–]| – |\.\.\.?", re.IGNORECASE)
+_TO = re.compile(r"(?: down| up)? to | ?(?:--?>|=>|→) ?|[-–]| – |\.\.\.?", re.IGNORECASE)
 _RANGE_AFTER = {
     "between ": re.compile(" and ", re.IGNORECASE),
     "from ": re.compile(" (?:until|till) ", re.IGNORECASE),
@@ -252,6 +255,8 @@ def _number_at(text: str, start: int) -> Quantity | None:
     elif match := _NUMBER_WORD.match(text, start):
         value = _SPELLED[match["word"].casefold()] + _SPELLED.get((match["tens"] or "").casefold(), 0)
         value += 0.5 * bool(match["half"])
+        decimals = enumerate((match["decimals"] or "").casefold().split(), 1)
+        value += sum(_SPELLED[digit] / 10**place for place, digit in decimals)
     else:
         return None
     end = match.end()
@@ -299,6 +304,8 @@ def _unit_after(text: str, position: int) -> tuple[Unit, int] | None:
     found = unit_at(text, gap.end() if gap else position)
     if not found and (mark := _inches_after(text, position)):
         return inch(), mark.end()
+    if not found and _FOOT_MARK.match(text, position) and _IMPERIAL.search(text) and not _QUOTE.search(text):
+        return inch()._replace(factor=12 * inch().factor), position + 1
     # In "nuInf=10 m=0.4" the m is a name.
     return None if found and _ASSIGNED.match(text, found[1]) else found
 

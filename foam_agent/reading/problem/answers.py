@@ -8,7 +8,7 @@ from functools import cached_property
 
 from foam_agent.problem.requirements import Output, Requirement, Statement
 from foam_agent.reading.problem.claims import Claim
-from foam_agent.reading.problem.drafts import Data, Value, assumed
+from foam_agent.reading.problem.drafts import Data, Value
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.walls import Walls
@@ -42,7 +42,8 @@ class Answers:
         for claim in [one for one in wanted if self.data and not facts.is_taken(one)]:
             facts.accept(claim)
             self.outputs.append(Statement(quote=facts.quote(claim)))
-        if any(answer["type"].value not in _WITH_NO_UNIT for answer in self.data.values()):
+        is_free = {*_WITH_NO_UNIT, *(["reattachment"] if layout.size.kind != "assumed" else [])}
+        if any(answer["type"].value not in is_free for answer in self.data.values()):
             for question in facts.free_scales:
                 facts.ask(question)
 
@@ -126,7 +127,7 @@ class Answers:
                     yield from self._pressure_drops(claim)
                 elif name == "heat_flux":
                     yield from self._of_heat(replace(claim, name="heat"))
-        elif claim.measure not in ("", "mean") and not self._is_overall(claim):
+        elif claim.measure not in ("", "mean"):
             return
         elif name == "pressure_drop":
             yield from self._pressure_drops(claim)
@@ -136,17 +137,6 @@ class Answers:
                 yield f"{name}{ending}", {"type": name, "through": outlet}
         else:
             yield from self._on_walls(claim)
-
-    def _is_overall(self, claim: Claim) -> bool:
-        """Along a passage of one section, with no vessel at its ends, a "total" drop is the whole drop."""
-        if re.search("reservoir|tank|vessel", self.facts.request, re.IGNORECASE):
-            return False
-        is_straight = self.layout.kind in ("pipe", "duct", "channel", "annulus") and not self._is_fast()
-        return (
-            is_straight
-            and claim.name == "pressure_drop"
-            and self.facts.quote(claim).lower().startswith("total")
-        )
 
     def _is_placed(self, claim: Claim) -> bool:
         return bool(claim.owner not in ("", self.layout.kind) or claim.sides or claim.measure or claim.points)
@@ -187,9 +177,8 @@ class Answers:
             start, end = (list(point.values) for point in claim.points)
             yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
         elif self.layout.taps and not claim.points:
-            reason = "the tappings are at the wall, a diameter before the plate and half of one after it"
             start, end = self.layout.taps
-            yield "pressure_drop", {"type": "pressure_drop", "from": assumed(start, reason), "to": end}
+            yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
         elif self.layout.flow == "through" and not claim.points:
             for outlet in self.layout.outlets:
                 ending = f"_{outlet}" if len(self.layout.outlets) > 1 and "pressure_drop" in self.data else ""

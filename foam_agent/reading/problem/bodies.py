@@ -6,10 +6,12 @@ from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.fittings import half_angle_of
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size, polygon
+from foam_agent.reading.problem.pipes import diameter_of_rim
 
 _LONG = "the body is taken as long across the flow, and results are for each metre of it"
 _ROUND = "nothing varies round the axis of the flow"
 _SOLID = "the body has three sizes"
+_APEX_FIRST = assumed(0, "the cone points into the flow")
 _THIN = 50
 """A plate or disc with no thickness is this many times as wide as it is thick."""
 _SLENDER = 20
@@ -18,7 +20,9 @@ _SLENDER = 20
 
 def in_the_open(facts: Facts, viscosity: Value | None, kind: str, owners: tuple[str, ...]) -> Layout:
     facts.trait("open")
-    if kind in ("cone", "wedge"):
+    # Unless the request is about its front alone, a cone's drag is also that of its base.
+    is_whole = kind == "cone" and facts.asks_for("drag", "drag_coefficient", "force")
+    if kind in ("cone", "wedge") and not (is_whole and not facts.find("trait", "forebody", "inviscid")):
         return _supersonic(facts, kind, owners)
     if kind == "plate" and not facts.trait("facing"):
         return _flat_plate(facts, viscosity, owners)
@@ -60,6 +64,12 @@ def _body(
     facts.take("density", (kind, "solid", *set(owners) - {""}))
     if kind == "airfoil":
         return _airfoil(facts, viscosity, owners)
+    if kind == "cone":
+        length, angle = _length_and_angle(facts, kind, owners)
+        length = length or facts.ask("How long is the cone, or what is the diameter of its base?")
+        radius = length.value * math.tan(angle.value)
+        shape = polygon([[0, 0], [length.value, 0], [length.value, radius]], length, angle, _APEX_FIRST)
+        return dimensions(facts, "axisymmetric", _ROUND), shape, made_of(2 * radius, length, angle)
     if kind == "polygon":
         corners = [facts.value_of(claim) for claim in facts.values("position", owners, shape="vector")]
         if len(corners) < 3:
@@ -74,6 +84,7 @@ def _body(
         facts.diameter(owners, ("", "outer"))
         or facts.take("thickness", ("cylinder",))
         or _only_size(facts)
+        or diameter_of_rim(facts)
         or free_size(facts, viscosity, f"{kind}'s diameter")
     )
     facts.scales["diameter"] = diameter
@@ -97,7 +108,7 @@ def _body(
 def _only_size(facts: Facts) -> Value | None:
     """As in "a ball (40 mm)"."""
     lengths = [one for one in facts.find("value") if one.number and one.number.unit == "m"]
-    return facts.take("size", ("",)) if len(lengths) == 1 else None
+    return facts.take("size") if len(lengths) == 1 else None
 
 
 def _cylinder(facts: Facts, diameter: Value, owners: tuple[str, ...]) -> tuple[Value, Data, Value]:
@@ -135,7 +146,7 @@ def _block(
     sizes = _block_sizes(facts, viscosity, kind, owners)
     half = [size.value / 2 for size in sizes]
     low, high = [-one for one in half], list(half)
-    if kind == "building":
+    if kind == "building" and len(sizes) == 3:
         low[2], high[2] = 0, sizes[2].value
     shape = box(low, high, *sizes)
     if facts.find("trait", "turned") and (angle := facts.take("angle")):
@@ -160,6 +171,7 @@ def _block_sizes(facts: Facts, viscosity: Value | None, kind: str, owners: tuple
     sizes = [made_of(size, product) for size in product.value] if product else []
     if kind == "plate" and facts.values("width", owners) and facts.values("height", owners):
         sizes = [size for name in ("width", "height") if (size := facts.take(name, owners))]
+    kind = "cube" if kind == "building" and facts.find("thing", "cube") else kind
     if kind in ("square", "cube", "plate") and not sizes:
         names = ("side", "size", "width", "height", *(("length",) if kind == "cube" else ()))
         side = next((size for name in names if (size := facts.take(name, owners))), None)
@@ -203,17 +215,31 @@ def _flat_plate(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) 
     return layout
 
 
-def _supersonic(facts: Facts, kind: str, owners: tuple[str, ...]) -> Layout:
-    """The flow ahead of a cone's or a wedge's base, which nothing behind it can reach."""
+def _length_and_angle(facts: Facts, kind: str, owners: tuple[str, ...]) -> tuple[Value | None, Value]:
+    """Of a cone or a wedge, with half its angle."""
+    facts.trait("sudden", "aligned")
     angle = half_angle_of(facts)
     if not angle and (bare := facts.take("angle")):
         angle = made_of(bare.value, bare, assumed(0, "the angle is between the surface and the stream"))
+    length = facts.take("length", owners)
+    base = facts.diameter(owners, ("", "bottom"), or_size=False) if kind == "cone" else None
+    if base and length:
+        stated, angle = angle, made_of(math.atan(base.value / 2 / length.value), base, length)
+        if stated and not math.isclose(stated.value, angle.value, rel_tol=0.03):
+            facts.ask("The cone's angle, length and base do not agree. Which are meant?")
     angle = angle or facts.ask(f"What is the {kind}'s half angle?")
+    return length or (
+        base and made_of(base.value / 2 / math.tan(angle.value or math.nan), base, angle)
+    ), angle
+
+
+def _supersonic(facts: Facts, kind: str, owners: tuple[str, ...]) -> Layout:
+    """The flow ahead of a cone's or a wedge's base, which nothing behind it can reach."""
+    length, angle = _length_and_angle(facts, kind, owners)
     mach = [claim.number.value for claim in facts.find("value", "mach") if claim.number]
     if not mach or mach[0] <= 1:
         facts.ask(f"What is the Mach number? The rules read a {kind} only in supersonic flow.")
-    facts.trait("sudden")
-    length = facts.take("length", owners) or assumed(1.0, "no length is given")
+    length = length or assumed(1.0, "no length is given")
     if length.kind == "assumed" and not facts.find("trait", "inviscid"):
         facts.ask(f"How long is the {kind}, or is the flow inviscid?")
     end, rise = length.value, length.value * math.tan(angle.value)
@@ -223,6 +249,9 @@ def _supersonic(facts: Facts, kind: str, owners: tuple[str, ...]) -> Layout:
         kind, solved_in, polygon(points, length, angle), "through", length, inlet=["x_min", "y_max"]
     )
     layout.walls, layout.profile = {kind: {"near": [end / 2, rise / 2]}}, Value("uniform")
+    if kind == "cone":
+        facts.trait("forebody")
+        layout.area = made_of(math.pi * rise**2, length, angle, reason="of the base, which is given no drag")
     if kind == "wedge":
         layout.boundaries = {"mirror": {"at": {"near": [-end / 20, 0]}, "type": "symmetry"}}
     return layout

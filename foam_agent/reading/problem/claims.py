@@ -5,18 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
+from foam_agent.problem.unit_names import dimensions_of
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.background import plain_text, without_background
 from foam_agent.reading.problem.corrections import with_slips_mended
 from foam_agent.reading.problem.denials import without_denied
-from foam_agent.reading.problem.labels import (
-    label_of,
-    listed_with,
-    measure_beside,
-    name_in_context,
-    peak_beside,
-)
+from foam_agent.reading.problem.labels import label_of, listed_with, measure_beside
 from foam_agent.reading.problem.owners import kind_of_owner, owner_of, port_of, sides_of
+from foam_agent.reading.problem.phrasings import rephrased
 from foam_agent.reading.problem.sentence import (
     HEAT_SIDES,
     Sentence,
@@ -25,7 +21,7 @@ from foam_agent.reading.problem.sentence import (
     named_by,
     thing_of,
 )
-from foam_agent.reading.problem.tokens import Token, sentences_of, span_of, with_sides_joined
+from foam_agent.reading.problem.tokens import Token, sentences_of, span_of, tokens_of, with_sides_joined
 from foam_agent.reading.problem.vocabulary import vocabulary
 
 _SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
@@ -33,6 +29,15 @@ _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "densit
 _THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
 _OF_A_PLACE = ("pressure_drop", "reference_height", "solid_fraction")
 """Unlike "long" or "wide", words such as "above the outlet" say something though they label no number."""
+_CONVERSIONS = {
+    "per_second": (1, "{}/s"),
+    "per_minute": (1 / 60, "{}/s"),
+    "per_hour": (1 / 3600, "{}/s"),
+    "water_column": (9806.65, "Pa"),
+    "turns_per_second": (2 * math.pi, "rad/s"),
+    "turns_per_minute": (2 * math.pi / 60, "rad/s"),
+    "negative": (-1, "{}"),
+}
 _POINTING = ("this", "my", "our", "the")
 
 
@@ -63,8 +68,8 @@ def claims_of(request: str) -> list[Claim]:
     """With a `remark` on words that revise or may be revised, and `background` on those passed over."""
     claims: list[Claim] = []
     text = plain_text(request)
-    for index, tokens in enumerate(sentences_of(text)):
-        tokens, remarks = without_background(tokens, text)
+    for index, tokens in enumerate(sentences_of(rephrased(list(tokens_of(text)), text))):
+        tokens, remarks = without_background(tokens)
         tokens = with_slips_mended(tokens)
         marks = [one for one in tokens if one.kind == "correction"]
         # An "entrance correction" corrects nothing that was said.
@@ -110,14 +115,17 @@ def _values(sentence: Sentence, token: Token) -> Iterator[Claim]:
     """Of one number, or of a list such as `radii 20 and 30 mm`."""
     listed = listed_with(sentence, token)
     numbers = [_with_unit_of(one.number, listed[-1].number) for one in listed if one.number]
+    for tag in token.tags & _CONVERSIONS.keys():
+        numbers = [_converted(one, *_CONVERSIONS[tag]) for one in numbers]
     label = label_of(sentence, listed[0], listed[-1], numbers[0])
     name = named_by(label, numbers[0]) if label else _bare_name(numbers[0])
-    name = name_in_context(sentence, name, listed[0], listed[-1])
+    # As in "12 m of pipe".
+    rest = sentence.after(listed[-1], "pause", "article")
+    is_of_a_thing = [one.meaning for one in rest[:1]] == ["of"] and any(one.kind == "thing" for one in rest)
+    name = "length" if name == "size" and is_of_a_thing else name
     sentence.used |= {*listed, *([label] if label else [])}
     owner = owner_of(sentence, name, label, listed[0], listed[-1]) if name else None
-    measure = measure_beside(sentence, label, token) or (
-        peak_beside(sentence, token) if name == "speed" else None
-    )
+    measure = measure_beside(sentence, label, token)
     sides = sides_of(sentence, owner, label)
     if name not in _THERMAL:
         sides = tuple(side for side in sides if side not in (*HEAT_SIDES, "horizontal"))
@@ -135,6 +143,14 @@ def _values(sentence: Sentence, token: Token) -> Iterator[Claim]:
             multiple_of=listed[index].meaning,
             lead="".join(leads),
         )
+
+
+def _converted(number: Quantity, factor: float, unit: str) -> Quantity:
+    """As in "2 litres of water a second", where words apart from the number complete it."""
+    unit, is_vacuum = unit.format(number.unit), factor < 0 and number.unit == "Pa"
+    value = -abs(number.value) if factor < 0 else number.value * factor
+    number = replace(number, values=(value,), unit=unit, dimensions=dimensions_of(unit))
+    return replace(number, datum="gauge") if is_vacuum else number
 
 
 def _without_value(sentence: Sentence, label: Token) -> Claim:
@@ -190,8 +206,11 @@ def _plain(sentence: Sentence, token: Token) -> Claim:
         return replace(claim, lead=before[1] if is_led else "this" if before[0] in _POINTING[:3] else "")
     if token.kind not in ("thing", "trait"):
         return claim
-    following = sentence.after(token, "pause", "lead", "link", "number", "quantity")
     preceding = sentence.before(token, "pause")
+    is_attribute = bool(preceding) and preceding[0].kind in ("article", "lead")
+    following = sentence.after(
+        token, "pause", "lead", "link", *(() if is_attribute else ("number", "quantity"))
+    )
     placed = sentence.after(token, "pause", "number")
     is_predicate = bool(preceding) and preceding[0].kind in ("thing", "link")
     choices = [*(preceding if is_predicate else []), *following, *preceding, *placed, *earlier]

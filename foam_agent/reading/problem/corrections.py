@@ -1,19 +1,16 @@
 """Values that a sentence takes back or casts doubt on: `50 mm, sorry, 40 mm`, or `it used to be 50 mm`."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile
 
 from foam_agent.problem.units import Quantity
-from foam_agent.reading.problem.extras import EQUIPMENT
 from foam_agent.reading.problem.tokens import Token, span_of
 
 CUES = ("former", "listed", "rated", "quoted")
 
 _MARKS = ("correction", "apology")
-_ONLY_A_PART = re.compile(r",? but (?:\w+ ){0,3}?(?:model|simulate|solve)\b", re.IGNORECASE)
 _OF_A_VALUE = ("thing", "quantity", "adjective", "solid")
 
 
@@ -51,29 +48,13 @@ def _has_same_unit(one: Quantity, other: Quantity) -> bool:
     return math.isclose(one.value * other.written[0], other.value * one.written[0])
 
 
-def remarks_on(runs: list[list[Token]], text: str) -> Iterator[Token]:
+def remarks_on(runs: list[list[Token]]) -> Iterator[Token]:
     """For `revised` to act on. `runs` are the clauses of a sentence, and the pauses between them."""
     clauses = [run for run in runs if run[0].kind not in ("pause", "stop")]
     for index, clause in enumerate(clauses):
         kinds = [one.kind for one in clause]
-        pauses = [one.meaning for run in runs[runs.index(clause) + 1 :][:1] for one in run]
         if "dismissal" in kinds:
             meant = clause[: kinds.index("dismissal")] or (clauses[index - 1] if index else clause)
             yield Token("remark", "dismissed", *span_of(meant))
         elif cue := next((kind for kind in kinds if kind in CUES), ""):
             yield Token("remark", cue, *span_of(clause))
-        elif "but" in pauses and set(kinds) & set(EQUIPMENT) and not {"thing", "fluid"} & set(kinds):
-            yield Token("remark", "equipment", *span_of(clause))
-        elif _ONLY_A_PART.match(text, clause[-1].end):
-            yield Token("remark", "whole", *span_of(clause))
-        yield from _of_machines(clause)
-
-
-def _of_machines(clause: list[Token]) -> Iterator[Token]:
-    """The numbers of "a 3 kW pump" and of "the pump runs at 900 rpm"."""
-    nouns = [one for one in clause if one.kind in ("thing", "side", "fluid", "machine", "number")]
-    for at, number in enumerate(nouns):
-        owners = [one for one in nouns[at + 1 : at + 2] if one.start == number.end + 1]
-        owners = owners or [one for one in nouns[:at] if not one.number][-1:]
-        if number.number and owners and owners[0].kind == "machine":
-            yield Token("remark", "machine", number.start, number.end)

@@ -11,7 +11,7 @@ TURBULENCE_MODELS = ("kOmegaSST", "kOmega", "kEpsilon", "realizableKE", "Spalart
 _BLAND = re.compile(
     r"(?:\W|\b(?:an?|the|any|all|at|as|be|been|is|it|to|do|of|on|in|for|with|there|really|very|yet"
     r"|need|want|use|using|have|include|consider|model|treat|assume|solve|run|plot|show|give|report"
-    r"|effects?|significant|going)\b)*",
+    r"|effects?|significant|going|both|that|flow|taken?)\b)*",
     re.IGNORECASE,
 )
 """What may stand between a denial and its object. "Don't forget gravity" does not deny gravity."""

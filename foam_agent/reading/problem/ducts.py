@@ -20,7 +20,7 @@ def duct(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layo
         across = [free_size(facts, viscosity, "size of the cross-section")]
     if len(across) == 1 and needs_two:
         across.append(across[0] if is_square else facts.ask("What is the other side of the cross-section?"))
-    if len(across) == 1 and not is_flat and not facts.find("thing", "channel", "domain", "cavity"):
+    if len(across) == 1 and not is_flat and not {"channel", "domain"} & set(owners):
         facts.ask("Is the cross-section round or square, or is the flow 2D?")
     height = facts.scales["height"] = across[0]
     length = length or length_of(facts, height, owners)
@@ -123,6 +123,10 @@ def step(facts: Facts, owners: tuple[str, ...]) -> Layout:
         facts.scales["height"] = drop
     before = facts.take("height", ("inlet",)) or facts.take("height", owners, ("upstream",))
     after = facts.take("height", ("outlet",)) or facts.take("height", owners, ("downstream",))
+    if not (before or after) and (
+        both := facts.take("size", shape="range") or facts.take("height", shape="range")
+    ):
+        before, after = (made_of(one, both) for one in both.value)
     drop = drop or (before and after and made_of(after.value - before.value, before, after))
     drop = facts.scales["height"] = drop or facts.ask("How high is the step?")
     facts.accept(*(one for one in facts.find("thing", "") if one.sides in (("upstream",), ("downstream",))))

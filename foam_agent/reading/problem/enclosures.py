@@ -26,7 +26,12 @@ def _cavity_sizes(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]
     if product := facts.take("size", owners, shape="product"):
         return [made_of(size, product) for size in product.value]
     side = facts.take("side", owners) or facts.take("size", owners)
-    width = facts.take("width", owners) or facts.take("length", owners) or facts.take("gap")
+    width = (
+        facts.take("width", owners)
+        or facts.take("length", owners)
+        or facts.take("gap")
+        or facts.take("thickness")
+    )
     height = facts.take("height", owners) or facts.take("depth", owners)
     if width and height:
         return [width, height, *filter(None, [facts.take("depth", owners)])]

@@ -17,15 +17,18 @@ _SIGNED = (
     "roughness", "viscosity", "heat", "heat_flux", "heat_density", "heat_per_length", "ordinate",
 )  # fmt: skip
 """What may be zero or negative."""
+_LEAST_CENTIPOISE = 0.2
 _LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200
 
 
 class Facts:
     """Whatever is taken from here is accounted for. The rest is unread."""
 
-    def __init__(self, request: str) -> None:
-        self.request = request
-        self.claims = revised(claims_of(request))
+    def __init__(self, request: str, *, with_asides: bool = True) -> None:
+        """An aside is a value that is said of something else, as in "the skid is 3 m long"."""
+        self.request, claims = request, claims_of(request)
+        self.has_asides = any(one.name == "aside" for one in claims)
+        self.claims = revised(claims, with_asides=with_asides)
         self.questions: list[str] = []
         self.scales: dict[str, Value] = {}
         """The diameter and the height that `10D` and `5H` are multiples of."""
@@ -130,10 +133,13 @@ class Facts:
         if number.unit or not any(number.values):
             return ""
         lengths = [one.number for one in self.claims if one.number and one.number.unit == "m"]
+        is_thick = bool(lengths) and number.value > _LEAST_CENTIPOISE
         is_unsure = {
             "m": any(one.values != one.written for one in lengths),
             "K": number.value < _LOWEST_BARE_KELVIN,
-            "Pa*s": name == "viscosity" and not self.find("value", "density", "specific_gravity"),
+            "Pa*s": name == "viscosity"
+            and (is_thick or not self.find("value", "density", "specific_gravity")),
+            "m^2/s": is_thick,
             "Pa": True,
             "rad/s": True,
         }.get(vocabulary().quantities[name].unit)

@@ -6,11 +6,13 @@ import re
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, free_size, polygon
-from foam_agent.reading.problem.pipes import bore_of, round_layout
+from foam_agent.reading.problem.pipes import BORE, bore_of, round_layout
 
 DEVELOPED = assumed("developed", "what enters is not said, and is taken as the flow from a long passage")
 UPSTREAM, DOWNSTREAM = 5, 30
 """The room left before and after a step or a fitting, in its heights or diameters."""
+_RECOVERED = 6
+"""This many diameters after a fitting, the pressure has recovered as far as it will."""
 _ENDS = (("inlet", "upstream"), ("outlet", "downstream"))
 _CONVERGING, _DIVERGING = math.radians(15), math.radians(5)
 
@@ -37,13 +39,25 @@ def orifice(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> L
     layout.minus, layout.body = [box(*corners, hole, thickness, place, name="orifice")], "orifice"
     layout.length, layout.profile = whole, DEVELOPED
     if not length or any(claim.owner == "orifice" for claim in facts.find("wanted", "pressure_drop")):
-        layout.taps = [start - across, 0.99 * radius], [start + radius, 0.99 * radius]
+        # Most of what a meter's tappings see is recovered further on, and so is no loss.
+        is_lost = facts.trait("permanent") or _asks_for_loss(facts)
+        behind = min(_RECOVERED * across, 0.95 * (whole.value - start)) if is_lost else radius
+        layout.taps = _taps(start, across, behind, across)
     return layout
+
+
+def _asks_for_loss(facts: Facts) -> bool:
+    return any("los" in facts.quote(one).lower() for one in facts.find("wanted", "pressure_drop"))
+
+
+def _taps(at: float, first: float, behind: float, second: float) -> tuple[Value, list[float]]:
+    reason = f"the tappings are at the wall, one diameter upstream and {behind / second:.2g} downstream"
+    return assumed([at - first, 0.495 * first], reason), [at + behind, 0.495 * second]
 
 
 def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     """A sudden expansion or contraction."""
-    kind = facts.said("thing", "expansion", "contraction")
+    kind = facts.said("thing", "expansion", "contraction") or facts.said("thing", "change")
     assert kind
     if not facts.trait("sudden"):
         facts.ask(f'Is the "{kind.quote}" sudden?')
@@ -51,18 +65,23 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     ends, lengths = _end_diameters(facts, owners), []
     for index, (port, side) in enumerate(_ENDS):
         length = facts.take("length", (port,)) or facts.take("length", owners, (side,))
-        if not length and facts.asks_for("pressure_drop", "flow_rate", "mass_flow_rate"):
+        if not length and facts.asks_for("flow_rate", "mass_flow_rate"):
             length = facts.ask(f"How long is the {side} pipe?")
         room = (UPSTREAM, DOWNSTREAM)[index] * ends[index].value
         lengths.append(length or assumed(room, f"the {side} pipe is long enough not to matter"))
     first, second = (end.value / 2 for end in ends)
-    if (second < first) if kind.value == "expansion" else (second > first):
+    found = "expansion" if second > first else "contraction"
+    if kind.value not in (found, "change") and not math.isnan(first + second):
         facts.ask(f'The diameters are not those of the "{kind.quote}". Which is upstream?')
     at, end = lengths[0].value, lengths[0].value + lengths[1].value
     points = [[0, 0], [end, 0], [end, second], [at, second], [at, first], [0, first]]
-    layout = round_layout(facts, ends[0], polygon(points, *ends, *lengths), kind.value)
+    layout = round_layout(facts, ends[0], polygon(points, *ends, *lengths), found)
     layout.walls = {"downstream": {"near": [(at + end) / 2, second]}, "upstream": {"near": [at / 2, first]}}
     layout.profile = DEVELOPED
+    if facts.asks_for("pressure_drop") and any(one.kind == "assumed" for one in lengths):
+        if _asks_for_loss(facts) or any(one.kind != "assumed" for one in lengths):
+            facts.ask("How long are both pipes? Or ask for the drop in static pressure across the change.")
+        layout.taps = _taps(at, ends[0].value, _RECOVERED * ends[1].value, ends[1].value)
     return layout
 
 
@@ -101,30 +120,14 @@ def half_angle_of(facts: Facts) -> Value | None:
 
 def _end_diameters(facts: Facts, owners: tuple[str, ...]) -> list[Value]:
     facts.trait("round", "large", "small")
-    both = facts.take("diameter", owners, shape="range") or facts.take("size", owners, shape="range")
+    both = facts.take("diameter", owners, BORE, shape="range") or facts.take("size", owners, shape="range")
     return [
-        facts.diameter((port,))
+        facts.diameter((port,), BORE)
         or facts.diameter(owners, (side,))
-        or (made_of(both.value[index], both) if both else _told_apart(facts, index))
+        or (both and made_of(both.value[index], both))
         or facts.ask(f"What is the {side} diameter?")
         for index, (port, side) in enumerate(_ENDS)
     ]
-
-
-def _told_apart(facts: Facts, end: int) -> Value | None:
-    """In "a 40 mm pipe contracts to 20 mm" the first size is upstream."""
-    found = [one for one in facts.find("value", "size", "diameter") if not one.sides and one.number]
-    if (
-        len(found) != 2
-        or found[1].owner not in ("expansion", "contraction", "taper")
-        or found[1].lead != "at"
-    ):
-        return None
-    return (
-        facts.value_of(found[end])
-        if all(one.number and one.number.shape == "scalar" for one in found)
-        else None
-    )
 
 
 def nozzle(facts: Facts) -> Layout:
@@ -132,15 +135,23 @@ def nozzle(facts: Facts) -> Layout:
     facts.trait("round")
     facts.said("thing", "throat")
     facts.accept(*(claim for claim in facts.find("thing", "", "nozzle")))
-    inlet = facts.diameter(("inlet",)) or facts.ask("What is the diameter of the nozzle's inlet?")
-    throat, last = facts.diameter(("throat",)), facts.diameter(("outlet",))
+    throat, last = facts.diameter(("throat",), BORE), None
+    if throat:
+        inlet = facts.diameter(("inlet",), BORE) or facts.ask("What is the diameter of the nozzle's inlet?")
+        last = facts.diameter(("outlet",), BORE)
+    else:
+        facts.trait("gradual")
+        facts.said("thing", "taper", "contraction")
+        inlet, last = _end_diameters(facts, ("nozzle", "taper", "contraction", ""))
     least = throat or last or facts.ask("What is the diameter of the nozzle's throat or exit?")
-    whole = facts.take("length", ("nozzle", ""))
+    whole = facts.take("length", ("nozzle", "taper", "contraction", ""))
     narrowing = facts.take("length", None, ("converging",)) or (whole if not (throat and last) else None)
     widening = facts.take("length", None, ("diverging",))
     if whole and throat and last:
         facts.ask("How long are the converging and the diverging parts?")
     wide, narrow = inlet.value / 2, least.value / 2
+    if narrow >= wide:
+        facts.ask("The nozzle does not narrow. Which diameter is whose?")
     narrowing = narrowing or assumed((wide - narrow) / math.tan(_CONVERGING), "it converges at 15° a side")
     wall, parts, at = [[narrowing.value, narrow], [0, wide]], [inlet, least, narrowing], narrowing.value
     if throat and last:

@@ -12,7 +12,6 @@ _FLOWING = ("", "fluid", "inlet", "stream")
 _UPSTREAM = ("", "upstream")
 _TURBULENT = 2300
 _AGREEMENT = 0.05
-_PUSHES = re.compile(r" (?:(?:will|can|would|to) )?(?:push|drive|force)(?:e?s)?\b", re.IGNORECASE)
 _VESSEL = re.compile("reservoir|plenum", re.IGNORECASE)
 _STATE_MATTERS = 20_000.0
 """In Pa. A gas's density differs too much above this for an outlet's pressure to leave its state open."""
@@ -21,7 +20,7 @@ _STATE_MATTERS = 20_000.0
 def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) -> Data:
     facts.said("thing", "stream", "inlet")
     facts.trait("uniform", "atmospheric")
-    if facts.find("value", "speed"):
+    if facts.find("value", "speed", "mach"):
         facts.trait("moving", "sinking")
         facts.accept(*(claim for claim in facts.find("trait", "fixed") if claim.owner != layout.body))
     stream = _mach(facts, fluid) or _speed(facts, layout, fluid, facts.take("speed", _FLOWING, _UPSTREAM))
@@ -97,6 +96,8 @@ def _flow(facts: Facts, layout: Layout, fluid: Fluid) -> Data:
     if not rates:
         return _speed(facts, layout, fluid, speed)
     key, rate = next(iter(rates.items()))
+    if layout.kind in ("pipe", "duct") and (count := facts.take("passage_count")):
+        rate = made_of(rate.value / count.value, rate, count, reason="the share of one passage")
     if layout.dimensions.value == "2d" and not facts.find("trait", "per_depth"):
         facts.ask(f'How wide is the {layout.kind}? "{rate.quote}" needs a width to give a speed.')
     density = fluid.property_of("density") if key == "mass_flow_rate" else 1.0
@@ -274,11 +275,11 @@ def _driving_pressure(facts: Facts, layout: Layout, fluid: Fluid, outlet: Value 
         return {"pressure": made_of(f"{raised:.12g} Pa {datum}" if datum else raised, drop, outlet)}
     totals = facts.values("pressure", _FLOWING, _UPSTREAM, measure="total")
     claims = totals or facts.values("pressure", ("inlet", *(("", "fluid") if outlet else ())), _UPSTREAM)
-    # In "what flow will 4 kPa push?" it is the drive, but in "water at 4 bar pushes" it may be a state.
+    # With nothing else to drive the flow, 4 kPa does. But in "water at 4 bar" it may be only a state.
     claims = claims or [
         one
-        for one in facts.values("pressure", ("",))
-        if not one.lead and _PUSHES.match(facts.request, one.end)
+        for one in facts.values("pressure", ("", "fluid"))
+        if one.lead != "at" and not fluid.is_gas and "pressure" not in facts.quote(one).lower()
     ]
     if len(claims) != 1 or not claims[0].number:
         return {

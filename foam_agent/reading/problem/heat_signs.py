@@ -10,11 +10,13 @@ _FLUID = r"(?:water|air|oil|gas|fluid|liquid|coolant|flow)"
 _TAKEN_OUT = re.compile(
     rf"\b(?:extract|withdraw|remov|taken|takes|drawn|draws|absorb)"
     rf"(?:[^.;]|\.\d)*? (?:from|out of) the {_FLUID}"
-    rf"|{_FLUID} (?:loses|gives up)",
+    rf"|{_FLUID} (?:loses|gives up)"
+    r"|(?:removed|extracted|withdrawn) (?:\w+ly )?(?:through|by|via|at) the wall",
     re.IGNORECASE,
 )
+_PUT_IN = re.compile(rf"W\S* (?:[a-z]+ ){{0,3}}into the {_FLUID}")
 _MAYBE_TAKEN_OUT = re.compile(
-    r"\b(?:los[est]|extract|withdraw|remov|reject|absorb|sink|cooler|chiller"
+    r"\b(?:los[est]|extract|withdraw|remov|reject|absorb(?!er)|sink|cooler|chiller"
     r"|(?:take[ns]|dra\w+|gives?) (?:\S+ ){0,2}(?:out|up|away))",
     re.IGNORECASE,
 )
@@ -28,6 +30,8 @@ def with_sign(facts: Facts, claim: Claim, heat: Value) -> Value:
     words = re.split(r"[.?;]\s|\n", facts.request[start : min(asked, default=None)])[0]
     if heat.value > 0 and _TAKEN_OUT.search(words):
         return made_of(-heat.value, heat, reason="it is taken out of the fluid")
+    if _PUT_IN.search(words):
+        return heat
     is_cooled = any("cold" in (one.name, *one.sides) for one in beside if one.kind != "fluid")
     if heat.value > 0 and (is_cooled or _MAYBE_TAKEN_OUT.search(words)):
         facts.ask(f'Does "{heat.quote}" go in or out? Heat that is taken out has a minus sign.')

@@ -1,15 +1,10 @@
 """Which quantity a number is, from the words beside it."""
 
-from dataclasses import replace
-
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.sentence import DESCRIBING, LABELS, Sentence, is_result, named_by, thing_of
 from foam_agent.reading.problem.tokens import Token
-from foam_agent.reading.problem.vocabulary import vocabulary
 
 _BEFORE_A_LABEL = ("thing", "link", "article", *DESCRIBING)
-_LOOSEST = 0.1
-"""A greater share that nothing names is unlikely to be an accuracy."""
 _PAST_A_MEASURE = ("number", "pause", "quantity", "lead", "thing", "ask")
 
 
@@ -81,35 +76,3 @@ def measure_beside(sentence: Sentence, label: Token | None, token: Token) -> Tok
     measures = [one for one in nearby if one.kind == "measure" and one not in sentence.used]
     sentence.used |= set(measures[:1])
     return measures[0] if measures else None
-
-
-def peak_beside(sentence: Sentence, token: Token) -> Token | None:
-    """A speed `on the centreline` is the peak."""
-    phrase = [*sentence.before(token, "pause", "number")[:4], *sentence.after(token, "pause", "number")[:3]]
-    line = next((one for one in phrase if (one.kind, one.meaning) == ("trait", "centreline")), None)
-    if not line or any(one.meaning in vocabulary().groups["bodies"] for one in sentence.tokens):
-        return None
-    sentence.used.add(line)
-    return replace(line, kind="measure", meaning="peak")
-
-
-def name_in_context(sentence: Sentence, name: str | None, first: Token, last: Token) -> str | None:
-    """For `12 m of pipe`, `9 mm inside`, `2 bar across it`, `wind at 10 m height` and `the drag, to 2%`."""
-    rest = [one for one in sentence.after(last, "pause", "article") if one.kind != "link"]
-    lead = rest[0].meaning if rest else ""
-    if name == "size" and lead == "of" and any(one.kind == "thing" for one in rest):
-        return "length"
-    if name == "size" and [one.sides for one in sentence.after(last, "pause", "stop")] == [("inner",)]:
-        return "diameter"
-    is_in_a_bed = any(one.meaning in ("bed", "particle") for one in sentence.tokens)
-    if name == "roughness" and is_in_a_bed and last.number and not last.number.unit:
-        return "porosity"
-    is_led = [one.meaning for one in sentence.before(first)[:1]] == ["at"]
-    if name == "height" and is_led and any(one.meaning == "air" for one in sentence.tokens):
-        return "reference_height"
-    if name == "pressure" and lead == "over" and not any(one.number for one in sentence.after(last, "pause")):
-        placed = [thing_of(one) for one in sentence.after(last, "pause") if thing_of(one)]
-        return "pressure_drop" if set(placed) <= {*vocabulary().groups["passages"], "bed"} else name
-    is_share = not name and last.number and last.number.unit == "1" and 0 < last.number.value <= _LOOSEST
-    follows_a_result = any(one.kind == "quantity" and is_result(one) for one in sentence.before(first))
-    return "accuracy" if is_share and follows_a_result and is_led and lead in ("", ".", "?") else name

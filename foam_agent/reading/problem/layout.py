@@ -38,7 +38,7 @@ class Layout:
     """Of the developed laminar flow at its inlet, where that is a parabola."""
     profile: Value | None = None
     """What enters where the request does not say, if that does not hang on the Reynolds number."""
-    taps: tuple[list[float], list[float]] | None = None
+    taps: tuple[Value, list[float]] | None = None
     """Where the pressure drop across a fitting is taken."""
     across: list[float] = field(default_factory=lambda: [0, 1])
     """The direction of lift."""

@@ -1,7 +1,6 @@
 """The fluid: by its name and state, or by its properties."""
 
 import math
-import re
 from dataclasses import dataclass
 
 from foam_agent.problem.fluids import (
@@ -19,9 +18,6 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _OWNERS = ("", "fluid")
 _WATER_DENSITY = 1000.0
 _UNLISTED = "unlisted"
-_MIXTURE = re.compile(
-    r"[a-z]+(?:[/–-]| and )[a-z]+(?: (?:mix|mixture|blend|solution)\b|(?<=water)(?= \())", re.IGNORECASE
-)
 
 
 @dataclass
@@ -77,35 +73,12 @@ def fluid_of(facts: Facts) -> Fluid:
     if not data["temperature"] and not data["pressure"]:
         facts.trait("standard")
     if data["density"] and (data["viscosity"] or data.get("kinematic_viscosity") or data["rheology"]):
-        _accept_any_name(facts)
+        facts.said("grade")
     fluid = Fluid(data)
     look_up(facts, fluid)
     if any(claim.sides for claim in facts.find("fluid")) and not facts.find("value", "temperature"):
         facts.ask(f"What is the temperature of the {fluid.name or 'fluid'}?")
     return fluid
-
-
-def _accept_any_name(facts: Facts) -> None:
-    """Once its properties are given, a fluid may be called anything: `castor oil`, or `Custard (2 Pa s)`."""
-    facts.said("grade")
-    properties = (
-        "density",
-        "viscosity",
-        "kinematic_viscosity",
-        "specific_gravity",
-        "consistency",
-        "yield_stress",
-    )
-    nouns = [*facts.find("fluid"), *facts.find("thing", "fluid"), *facts.find("grade")]
-    opening = facts.find("value", *properties)[:1] if not nouns else []
-    for noun in [*nouns, *opening]:
-        start = noun.start
-        shares = [one for one in facts.find("value", "") if one.number and one.number.unit == "1"]
-        for word in sorted([*facts.find("unknown"), *shares], key=lambda one: -one.start):
-            gap = facts.request[word.end : start].strip() if word.end <= start else None
-            if not word.name and (gap in ("", "-") or (gap == "(" and noun in opening)):
-                facts.accept(word)
-                start = word.start
 
 
 def look_up(facts: Facts, fluid: Fluid) -> None:
@@ -132,14 +105,6 @@ def _name(facts: Facts) -> Value | None:
     first = next((claim for claim in named if claim.name != _UNLISTED), named[0])
     is_stated = facts.find("value", "viscosity", "kinematic_viscosity", "consistency", "yield_stress")
     first = named[0] if is_stated else first
-    # "A water/glycerol mix" is one fluid, whose properties are given.
-    if is_stated and facts.find("value", "density", "specific_gravity"):
-        for mix in _MIXTURE.finditer(facts.request):
-            if len(parts := [one for one in named if mix.start() <= one.start < mix.end()]) > 1:
-                facts.accept(
-                    *(one for one in facts.claims if mix.start() <= one.start < one.end <= mix.end())
-                )
-                first = parts[-1]
     if any(
         one.sentence == first.sentence and one.start < first.start for one in facts.find("trait", "treated")
     ):
@@ -155,7 +120,8 @@ def _temperature(facts: Facts) -> Value | None:
     around = facts.values("temperature", outside) or facts.values("temperature", ("",), ("outer",))
     if outside and around and _is_shut_off(facts, around[0], is_about_heat=is_about_heat):
         facts.accept(around[0])
-    if stated := facts.take("temperature", (*_OWNERS, "inlet", *outside)):
+    is_enclosed = facts.asks_for("pressure_drop", "flow_rate") and len(facts.find("value", "temperature")) > 1
+    if stated := facts.take("temperature", (*_OWNERS, "inlet", *(() if is_enclosed else outside))):
         facts.trait("room")
         return stated
     if room := facts.trait("room"):
@@ -216,9 +182,8 @@ def gauge_pressure(facts: Facts, pascals: float) -> str:
 
 def _state_pressure(facts: Facts) -> Value | None:
     """Where a speed or a flow rate drives the flow, a pressure only gives the fluid's state."""
-    if not facts.find(
-        "value", "speed", "flow_rate", "mass_flow_rate", "reynolds", "mach", "rayleigh", "rotation"
-    ):
+    drives = ("speed", "flow_rate", "mass_flow_rate", "reynolds", "mach", "rayleigh", "rotation")
+    if not (facts.find("value", *drives) or facts.find("thing", "cavity")):
         return None
     has_outlet = facts.values("pressure", ("outlet",))
     found = facts.values("pressure", (*_OWNERS, "stream", *(() if has_outlet else ("inlet",))))

@@ -41,8 +41,6 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
             if one.kind == "thing" and not (name == "size" and _described(sentence, last))
         ),
         *_described(sentence, last),
-        *_side_before_brackets(sentence, first),
-        *(_solid_before_brackets(sentence, first, label) if name == "density" else []),
         *by_label,
         *sorted(
             sentence.before(first, "pause") if name == "temperature" else before,
@@ -50,7 +48,11 @@ def owner_of(sentence: Sentence, name: str, label: Token | None, first: Token, l
         ),
     ]
     owner = next(filter(can_own, choices), None)
-    earlier = sentence.before(first)
+    earlier = [
+        one
+        for one in sentence.before(first)
+        if one.meaning != "particle" or (one, "size") not in sentence.owning
+    ]
     owner = owner or next((one for one in earlier if one.meaning and can_own(one, quantity.owners)), None)
     if owner:
         sentence.owning.add((owner, name))
@@ -91,19 +93,6 @@ def _described(sentence: Sentence, token: Token) -> list[Token]:
         if starts_another and not is_attribute and sentence.before(token, "pause"):
             return []
     return sorted(things, key=lambda one: (one.kind != "thing", -one.start))
-
-
-def _side_before_brackets(sentence: Sentence, token: Token) -> list[Token]:
-    """The `inner` of `the inner one (radius 40 mm)`."""
-    opening = sentence.before(token)[len(sentence.before(token, "pause")) :][:2]
-    return opening[1:] if [one.meaning for one in opening] == ["(", ""] and opening[1].sides else []
-
-
-def _solid_before_brackets(sentence: Sentence, token: Token, label: Token | None) -> list[Token]:
-    """The ball of `a steel ball (7850 kg/m3)`."""
-    before = [one for one in sentence.before(token) if one is not label and one.kind != "link"]
-    brackets = [one.meaning for one in (*before[:1], *sentence.after(token)[:1])]
-    return before[1:2] if brackets == ["(", ")"] and [one.kind for one in before[2:3]] == ["solid"] else []
 
 
 def _has_label_value(sentence: Sentence, token: Token) -> bool:

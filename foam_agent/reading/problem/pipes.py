@@ -11,6 +11,8 @@ from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size
 
 BORE = ("", "inner")
 _ROUND = "nothing varies round the axis"
+_WETTED = re.compile(r"(?:o\.?d|outside|external).*\|.*(?:i\.?d|inside|internal|bore)", re.IGNORECASE)
+_SLENDER = 10
 _INCH = 0.0254
 
 
@@ -67,19 +69,23 @@ def _scheduled(facts: Facts, size: Value | None) -> Value | None:
 def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value | None]:
     """And the wall's thickness, if the bore had to be worked out from it."""
     # Of "a 20 mm pipe, 3 m" the smaller size is the bore.
-    sizes = sorted(facts.values("size", owners), key=lambda one: one.number.value if one.number else 0)
+    sizes = sorted(facts.values("size", owners), key=_size)
     is_told = facts.find("value", "diameter", "radius", "length")
-    if len(sizes) == 2 and not is_told and sizes[0].owner and sizes[0].number:
+    if len(sizes) == 2 and not is_told and sizes[0].number and (sizes[0].owner or _are_far_apart(sizes)):
         return _scheduled(facts, facts.value_of(sizes[0])), None
     if not facts.find("value", "diameter", "radius") and not sizes and (area := facts.take("area")):
         return made_of(math.sqrt(4 * area.value / math.pi), area, reason="of a circle with that area"), None
     # So is the only size of "a pipe: 20 mm, 3 m long".
     if len(sizes) == 1 and [one.name for one in is_told] == ["length"] and not facts.find("thing", "orifice"):
         return _scheduled(facts, facts.value_of(sizes[0])), None
-    if not is_told[1:] and (rim := facts.take("circumference")):
-        return made_of(rim.value / math.pi, rim, reason="of a circle with that circumference"), None
+    if not is_told[1:] and (from_rim := diameter_of_rim(facts, BORE)):
+        return from_rim, None
     has_outer = facts.values("diameter", owners, ("outer",))
-    inner = facts.diameter((*owners, "inlet"), BORE, or_size=not has_outer)
+    # The only diameter there is, is the bore, though it is said of the bed or of the outlet.
+    others = ("bed", "outlet", "wall") if len(facts.find("value", "diameter", "radius")) == 1 else ()
+    inner = facts.diameter((*owners, "inlet"), BORE, or_size=not has_outer) or facts.diameter(
+        others, BORE, False
+    )
     facts.accept(
         *(
             one
@@ -87,7 +93,9 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
             if inner and one.number and one.number.value in (inner.value, inner.value / 2) and is_told
         )
     )
-    if inner and any("inner" in one.sides for one in facts.find("value", "diameter")):
+    if inner and any(
+        "inner" in one.sides or "bore" in inner.quote for one in facts.find("value", "diameter")
+    ):
         _pass_over_nominal_size(facts, inner, sizes)
     if inner or not (outer := facts.diameter(owners, ("outer",))):
         return _scheduled(facts, inner), None
@@ -98,6 +106,20 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
     return facts.ask(
         f'"{outer.quote}" is the outside of the pipe. What is its bore, or its wall\'s thickness?'
     ), None
+
+
+def diameter_of_rim(facts: Facts, sides: tuple[str, ...] = ("", "outer")) -> Value | None:
+    rim = facts.take("circumference", sides=sides)
+    return rim and made_of(rim.value / math.pi, rim, reason="of a circle with that circumference")
+
+
+def _size(claim: Claim) -> float:
+    return claim.number.value if claim.number else 0
+
+
+def _are_far_apart(sizes: list[Claim]) -> bool:
+    *_, second, greatest = sorted(map(_size, sizes))
+    return greatest > _SLENDER * second
 
 
 def _pass_over_nominal_size(facts: Facts, bore: Value, sizes: list[Claim]) -> None:
@@ -116,8 +138,8 @@ def length_of(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
         return made_of(ratio.value * across.value, ratio, across)
     # As in "a 2 m tube of 8 mm bore".
     sizes = facts.values("size", set(owners) - {"wall"}) or facts.values("section")
-    if sizes and sizes[0].number and sizes[0].number.value > across.value:
-        return facts.value_of(sizes[0])
+    if sizes and sizes[-1].number and sizes[-1].number.value > across.value:
+        return facts.value_of(sizes[-1])
     if facts.find("thing", "taps") and (gap := facts.take("gap")):
         facts.said("thing", "taps")
         return gap
@@ -145,11 +167,21 @@ def radii(facts: Facts, owners: tuple[str, ...]) -> tuple[Value, Value]:
         unsided = []
     else:
         inner, outer = (facts.diameter(owners, (side,)) for side in ("inner", "outer"))
-        unsided = [one for name in ("diameter", "radius", "size") for one in facts.values(name, owners)]
+        unsided = [
+            one
+            for name in ("diameter", "radius", "size")
+            for one in facts.values(name, set(owners) - {"wall"})
+        ]
+    # Of three sizes, one that is far greater than the others is the length.
+    if len(unsided) == 3 - bool(inner) - bool(outer) > 1 and _are_far_apart(unsided):
+        unsided.remove(max(unsided, key=_size))
     if len(unsided) == 2 - bool(inner) - bool(outer):
         found = [(facts.value_of(one), 2 if one.name == "radius" else 1) for one in unsided]
         both = [*(made_of(factor * one.value, one) for one, factor in found), *filter(None, (inner, outer))]
         inner, outer = sorted(both, key=lambda one: one.value) if found else both
+    # The inner pipe's outside is less than the outer pipe's inside.
+    if inner and outer and inner.value > outer.value and _WETTED.search(f"{outer.quote}|{inner.quote}"):
+        inner, outer = outer, inner
     if bool(inner) != bool(outer) and (gap := facts.take("gap")):
         inner = inner or (outer and made_of(outer.value - 2 * gap.value, outer, gap))
         outer = outer or (inner and made_of(inner.value + 2 * gap.value, inner, gap))

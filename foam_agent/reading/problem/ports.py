@@ -31,7 +31,9 @@ _CLOSED = re.compile(
     r" (?:is|are) (?:an? )?(?:closed|shut|capped|plugged|blanked|blind|walls?)(?: off| ends?)?\b"
 )
 _PLACING = ("face", "called", "port_numbers")
-_FIT_FOR_NAMES = {"thing", "side", "trait", "filler", "unknown", "equipment", "machine", "person", "relation"}
+_FIT_FOR_NAMES = {
+    "thing", "side", "trait", "filler", "unknown", "doubtful", "equipment", "machine", "person", "relation"
+}  # fmt: skip
 _SAME_SIZE = 0.03
 _MOST_LISTED = 9
 

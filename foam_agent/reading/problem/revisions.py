@@ -1,6 +1,7 @@
 """What one part of a request makes of another: corrections, superseded values and a pressure's datum."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from foam_agent.problem.units import Datum
 from foam_agent.reading.problem.claims import Claim
@@ -11,22 +12,41 @@ _NEEDING_AN_OWNER = ("", "size", "position", "pressure", "temperature")
 _RIVALS = ({"speed", "flow_rate", "mass_flow_rate"}, {"size", "diameter", "radius"})
 
 
-def revised(claims: list[Claim]) -> list[Claim]:
+def revised(claims: list[Claim], *, with_asides: bool) -> list[Claim]:
     for remark in [one for one in claims if one.kind == "remark"]:
         claims = [one for one in claims if one is not remark]
         values = [one for one in claims if one.kind == "value" and _is_within(one, remark)]
         if remark.name == "correction":
             claims = _without_corrected(claims, values)
-        elif remark.name == "machine":
-            own = [one for one in values if _is_a_machines_own(one, claims)]
-            claims = [replace(one, owner="machine") if one in own else one for one in claims]
+        elif remark.name == "aside":
+            passed = [replace(one, kind="background", number=None, name="") for one in values]
+            owners = [one for one in claims if one.name == "stream" and 0 <= remark.start - one.end < 8]
+            claims = claims if with_asides else [one for one in claims if one not in values + owners] + passed
         elif remark.name == "quoted":
             claims = [one for one in claims if one not in values or not _is_to_compare_with(one, claims)]
         else:
             claims = _without_superseded(claims, remark, values)
+    claims = _at_working_temperature(claims)
     for word in [one for one in claims if one.kind == "datum"]:
         claims = _with_datum(claims, word)
     return [part for claim in claims for part in _ends_of(claim)]
+
+
+def _at_working_temperature(claims: list[Claim]) -> list[Claim]:
+    """Of "46 cSt at 40 °C and 7 cSt at 100 °C", the viscosity at the temperature that the fluid has."""
+    values = [one for one in claims if one.kind == "value" and one.number]
+    table = {
+        state: viscosity
+        for viscosity, state in pairwise(values)
+        if viscosity.name.endswith("viscosity") and (state.name, state.lead) == ("temperature", "at")
+    }
+    working = {
+        one.number.value for one in values if one.name == "temperature" and one.number and one not in table
+    }
+    others = [one for one in table if one.number and one.number.value not in working]
+    if len(working) != 1 or len(table) - len(others) != 1:
+        return claims
+    return [one for one in claims if one not in others and one not in map(table.get, others)]
 
 
 def _ends_of(claim: Claim) -> list[Claim]:
@@ -48,15 +68,6 @@ def _ends_of(claim: Claim) -> list[Claim]:
 
 def _is_within(claim: Claim, remark: Claim) -> bool:
     return remark.start <= (claim.number or claim).start < remark.end
-
-
-def _is_a_machines_own(value: Claim, claims: list[Claim]) -> bool:
-    """A pump's power heats no wall, and its speed turns no pipe. A motor may well turn a cylinder."""
-    has_rotor = any(
-        one.kind == "thing" and one.name in ("cylinder", "cylinders", "annulus") for one in claims
-    )
-    is_heated = any(one.name in ("heat_transfer", "hot") or "hot" in one.sides for one in claims)
-    return (value.name == "heat" and not is_heated) or (value.name == "rotation" and not has_rotor)
 
 
 def _is_to_compare_with(value: Claim, claims: list[Claim]) -> bool:
@@ -82,11 +93,6 @@ def _without_superseded(claims: list[Claim], remark: Claim, values: list[Claim])
         is_replaced = any(_replaces(other, value) for other in others)
         if remark.name == "dismissed":
             return len(values) == 1
-        if remark.name == "whole":
-            return value.name == "length"
-        if remark.name == "equipment":
-            # A pump's flow may be shared out, but a motor's speed or a well's depth is not the problem's.
-            return value.name == "depth" or (value.name == "rotation" and is_replaced)
         is_a_bound = value.name in ("pressure", "temperature") or _is_to_compare_with(value, claims)
         return is_replaced or (remark.name == "rated" and is_a_bound)
 
@@ -95,7 +101,7 @@ def _without_superseded(claims: list[Claim], remark: Claim, values: list[Claim])
         says_nothing = not values and not any(
             one.kind == "trait" and _is_within(one, remark) for one in claims
         )
-        holds = remark.name in ("listed", "equipment", "whole") or is_a_power or says_nothing
+        holds = remark.name == "listed" or is_a_power or says_nothing
         return claims if holds else [*claims, remark]
     beside = [one for one in claims if _is_within(one, remark) and one.kind in ("unknown", "thing")]
     return [one for one in claims if one not in values and not (one in beside and one.name in ("", "stream"))]

@@ -39,6 +39,7 @@ from foam_agent.reading.rules.pictures import read_pictures
 _FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
 _OF_A_SHAPE = re.compile(r"regions\.\w+\.(?:shape|minus)")
 _QUESTION = re.compile(r"(?:^|[.?!:] |\n)(?:how|what|which|where)\b[^.?\n]*\?", re.IGNORECASE)
+_IDLE_SIDES = {"inner", "other", "upstream", "downstream"}
 _LIGHTEST_LIQUID = 500
 _LONGEST_TITLE = 100
 _LONGEST_REQUEST = 4000
@@ -57,6 +58,17 @@ def read_by_rules(request: str, part: Part | None = None) -> ProblemReading:
         return ProblemReading(for_tutorial="is too long for the rules to read as a problem")
     pictures = read_pictures(request, _FIELDS)
     facts = Facts(_without(request, [picture.quote for picture in pictures]))
+    reading = _reading(request, facts, part, pictures)
+    if reading.is_complete or not facts.has_asides:
+        return reading
+    # A value that is said of something else counts only where the problem has a place for it.
+    second = _reading(request, Facts(facts.request, with_asides=False), part, pictures)
+    return second if second.is_complete else reading
+
+
+def _reading(
+    request: str, facts: Facts, part: Part | None, pictures: Sequence[Requirement]
+) -> ProblemReading:
     asks_answer = _asks_outright(facts)
     has_other_way = not part or part.is_surface
     if (marks := facts.find("tutorial")) and has_other_way:
@@ -117,7 +129,7 @@ def _described(facts: Facts, part: Part | None) -> _Described | None:
     if layout := solid_layout(facts):
         return _conduction(facts, layout)
     fluid = fluid_of(facts)
-    if facts.find("trait", "sloshing") and facts.find("thing", "tank") and facts.asks_for("period"):
+    if facts.find("trait", "sloshing") and facts.find("thing", "tank", "cavity") and facts.asks_for("period"):
         return _Described("tank", sloshing_tank(facts, fluid))
     layout = layout_of(facts, fluid.kinematic_viscosity)
     return _flow(facts, layout, fluid) if layout else None
@@ -192,7 +204,8 @@ def _flow(facts: Facts, layout: Layout, fluid: Fluid) -> _Described:
     drive = _drive(facts, layout, fluid, walls)
     require_properties(facts, fluid, is_heated=is_heated)
     _compressibility(facts, fluid, drive)
-    _pass_over_supply(facts, layout, fluid, drive)
+    if (fluid.property_of("density") or 0) > _LIGHTEST_LIQUID:
+        facts.take("rating")
     answers = Answers(facts, layout, walls)
     walls.account_for_mentions()
     data = {
@@ -235,20 +248,6 @@ def _drive(facts: Facts, layout: Layout, fluid: Fluid, walls: Walls) -> Data:
     return {"ends": {"at": ["x_min", "x_max"], "type": "periodic"}}
 
 
-def _pass_over_supply(facts: Facts, layout: Layout, fluid: Fluid, drive: Data) -> None:
-    """Once the flow is given, the pump and the tank do not matter. Nor does a liquid line's rating."""
-    if (fluid.property_of("density") or 0) > _LIGHTEST_LIQUID:
-        facts.take("rating")
-    is_given = {"speed", "flow_rate", "mass_flow_rate"} & set(drive.get("inlet", ()))
-    if is_given and layout.kind != "part":
-        facts.accept(*(one for one in facts.find("value") if one.owner == "machine"))
-    tanks = facts.find("thing", "tank")
-    if is_given and layout.kind == "pipe" and all(one.lead in ("", "from", "at") for one in tanks):
-        facts.accept(
-            *tanks, *(one for one in facts.find("value", "capacity", "diameter") if one.owner == "tank")
-        )
-
-
 def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
     """The compiler derives it. The request's word is read if it is what the compiler will find."""
     is_fast = any(key in boundary for boundary in drive.values() for key in ("mach", "total_pressure"))
@@ -257,24 +256,20 @@ def _compressibility(facts: Facts, fluid: Fluid, drive: Data) -> None:
 
 def _unread(facts: Facts) -> tuple[str, ...]:
     """Each stretch of words that nothing took, once."""
-    valued = {claim.name for claim in facts.find("value")} | {
-        "profile",
-        "cells",
-        "size",
-        "section",
-        "position",
-    }
-    facts.trait("treated")
+    valued = {claim.name for claim in facts.find("value")} | set(vocabulary().groups["idle_quantities"])
+    facts.trait(*vocabulary().groups["idle_traits"])
     # "A small pipe" says nothing, but "the outlet is smaller" does.
     facts.accept(
         *(one for one in facts.find("trait", "large", "small") if not facts.quote(one).endswith("er"))
     )
+    facts.accept(*(one for one in facts.find("thing", "") if set(one.sides) <= _IDLE_SIDES and not one.lead))
+    facts.said("measure", "mean")
     # A question that names nothing known must not pass for a request with no question.
     told = {claim.sentence for claim in facts.claims if claim.kind != "ask"}
     facts.accept(*(one for one in facts.find("ask") if one.sentence in told or facts.find("wanted")))
     spans: list[tuple[int, int]] = []
     for claim in sorted(facts.left, key=lambda one: one.start):
-        if claim.kind == "named" and claim.name in valued | {"speed", "pressure", "length", "diameter"}:
+        if claim.kind == "named" and claim.name in valued:
             continue
         if (
             spans

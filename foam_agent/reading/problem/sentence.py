@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from foam_agent.problem.unit_names import dimensions_of
+from foam_agent.problem.unit_names import ELECTRICAL, dimensions_of
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.tokens import Token
 from foam_agent.reading.problem.vocabulary import vocabulary
@@ -45,6 +45,8 @@ def can_be(name: str, number: Quantity) -> bool:
         return number.unit == "1"
     if not number.unit:
         return True
+    if number.unit in ELECTRICAL:
+        return False
     return number.dimensions == dimensions_of(unit) and ("rad" in unit) == ("rad" in number.unit)
 
 

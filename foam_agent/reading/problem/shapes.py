@@ -1,7 +1,5 @@
 """Which geometry a request describes, from the things that it names."""
 
-import re
-
 from foam_agent.reading.problem import beds, bodies, ducts, enclosures, fittings, pipes
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Value
@@ -9,7 +7,6 @@ from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.vocabulary import vocabulary
 
-_BORE = re.compile(r"bore|\bID\b|inner|internal|inside", re.IGNORECASE)
 _STRAIGHT = ("pipe", "duct", "channel", "domain")
 
 
@@ -38,7 +35,7 @@ def layout_of(facts: Facts, viscosity: Value | None) -> Layout | None:
         return fittings.nozzle(facts)
     if "taper" in things or facts.find("trait", "gradual"):
         return fittings.taper(facts, named("taper", "pipe", "duct", "expansion", "contraction"))
-    if "expansion" in things or "contraction" in things:
+    if {"expansion", "contraction", "change"} & set(things):
         return fittings.change_of_bore(facts, named("pipe"))
     if "cavity" in things:
         return enclosures.cavity(facts, viscosity, named("cavity", "domain"))
@@ -61,15 +58,14 @@ def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
         return ["channel"]
     if facts.find("value", "permeability") and "cylinder" not in things:
         return ["bed"]
+    if named := [name for name in ("cylinder", "bed") if name in things]:
+        return named[:1]
     # As in "28 mm bore, 14 m long: pressure drop?".
-    has_bore = (
-        any(_BORE.search(facts.quote(one)) for one in facts.find("value", "diameter"))
-        and facts.asks_for("pressure_drop", "flow_rate", "mass_flow_rate")
-        and not facts.find("unknown")
-    )
-    return (
-        ["cylinder"] if "cylinder" in things else ["bed"] if "bed" in things else ["pipe"] if has_bore else []
-    )
+    asked = ("pressure_drop", "pressure", "pressure_gradient", "flow_rate", "mass_flow_rate")
+    if not facts.asks_for(*asked) or facts.find("unknown"):
+        return []
+    is_angular = facts.find("trait", "rectangular", "square")
+    return ["pipe"] if facts.find("value", "diameter", "radius") else ["duct"] if is_angular else []
 
 
 def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
@@ -84,23 +80,24 @@ def _are_concentric(facts: Facts, things: dict[str, Claim]) -> bool:
 def _body(facts: Facts, things: dict[str, Claim]) -> tuple[str, tuple[str, ...]]:
     """The kind of the body in the flow, and the words that stand for it."""
     if facts.find("naca"):
-        is_strut = "cylinder" in things and facts.quote(things["cylinder"]).lower() in ("strut", "mast")
-        return "airfoil", ("airfoil", "obstacle", *(["cylinder"] if is_strut else []))
-    is_bead = "particle" in things and facts.quote(things["particle"]).lower() == "bead"
-    if is_bead and set(things) <= {"particle", "fluid", "stream"}:
-        return "sphere", ("particle",)
+        return "airfoil", ("airfoil", "obstacle")
     is_crossed = bool(facts.find("trait", "open"))
     is_piped = facts.asks_for("pressure_drop", "flow_rate") or facts.find(
         "value", "pressure_drop", "flow_rate"
     )
     if "pipe" in things and (things["pipe"].lead in ("around", "over") or is_crossed) and not is_piped:
         return "cylinder", ("pipe", "cylinder", "obstacle")
+    if "building" in things and {"cube", "block"} & set(things):
+        return "building", ("building", "cube", "block", "obstacle")
     for name in vocabulary().groups["bodies"]:
         is_inside = name == "cylinder" and name in things and things[name].lead in ("through", "in")
         is_wall = name == "plate" and ("channel" in things or "orifice" in things)
         if name not in things or is_inside or is_wall:
             continue
-        if things[name].lead in ("through", "in") or (name == "cylinder" and things[name].lead == "along"):
+        is_plain = name == "sphere" and facts.asks_for("drag", "drag_coefficient")
+        if (things[name].lead in ("through", "in") and not is_plain) or (
+            name == "cylinder" and things[name].lead == "along"
+        ):
             facts.ask(f'Does the flow go round the "{facts.quote(things[name])}", and which way does it lie?')
         if name == "obstacle":
             is_round = facts.find("trait", "round") or facts.values("diameter") or facts.values("radius")

@@ -28,16 +28,21 @@ def sloshing_tank(facts: Facts, liquid: Fluid) -> Data:
         (both and made_of(both.value[0], both)) or facts.take("length", owners) or facts.take("width", owners)
     )
     length = length or facts.take("size", owners) or facts.ask("How long is the tank?")
-    depth = (
-        facts.take("level") or facts.take("depth", ("fluid", *owners)) or facts.ask("How deep is the liquid?")
-    )
     height = (both and made_of(both.value[1], both)) or facts.take("height", owners)
+    depth = facts.take("level") or facts.take("depth", ("fluid", *owners))
+    if not depth and height and (share := facts.take("fullness")):
+        depth = made_of(share.value * height.value, share, height)
+    depth = depth or facts.ask("How deep is the liquid?")
     height = height or assumed(1.5 * depth.value, "the tank is half as high again as the liquid")
     end, level = length.value, depth.value
     if level >= height.value:
         facts.ask("The liquid fills the tank. How high is the tank, and how deep is the liquid?")
     tilt = _TILT * min(level, end / 2)
     start = assumed(0, "the surface starts slightly tilted")
+    if facts.trait("turned") and (angle := facts.take("angle")):
+        tilt, start = math.tan(angle.value) * end / 2, angle
+        if not 0 < tilt < min(level, height.value - level):
+            facts.ask(f'At "{angle.quote}" the surface meets the floor or the top. What is the tilt?')
     fill = polygon([[0, 0], [end, 0], [end, level - tilt], [0, level + tilt]], length, depth, start)
     crossing = end / math.sqrt(GRAVITY * min(level, end / math.pi)) if level > 0 and end > 0 else math.nan
     physics = physics_of(facts)

@@ -1,5 +1,7 @@
 """Conduction in solids: a wall of one or more layers, a pin fin, and the wall of a pipe."""
 
+import math
+
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
@@ -17,12 +19,8 @@ _DRIVES = (
     "mach",
 )
 _OPPOSITE_FACES = (
-    ("left", "right"),
-    ("inner", "outer"),
-    ("bottom", "top"),
-    ("either", "other"),
-    ("hot", "cold"),
-)
+    ("left", "right"), ("inner", "outer"), ("bottom", "top"), ("either", "other"), ("hot", "cold")
+)  # fmt: skip
 
 
 def solid_layout(facts: Facts) -> Layout | None:
@@ -64,14 +62,17 @@ def _layers(facts: Facts) -> Layout:
     found = facts.values("thickness", sides=None) or facts.values("size", sides=None)
     thicknesses = [facts.value_of(one) for one in found] or [facts.ask("How thick is it?")]
     whole = sum(one.value for one in thicknesses)
-    height = assumed(whole, "nothing varies along the wall, so a square piece of it is solved")
-    if facts.asks_for("heat", "heat_flux"):
-        height = assumed(1.0, "the heat flow is for each square metre of the wall")
+    sides, solved_in = _face_of_wall(facts, whole)
     regions, start = {}, 0.0
     for index, (thickness, solid) in enumerate(
         zip(thicknesses, _materials(facts, len(thicknesses)), strict=True)
     ):
-        shape = box([start, 0], [start + thickness.value, height.value], thickness, height)
+        shape = box(
+            [start, *(0 for _ in sides)],
+            [start + thickness.value, *(one.value for one in sides)],
+            thickness,
+            *sides,
+        )
         source = _heat_source(facts, found, index)
         regions[f"layer_{index + 1}" if len(found) > 1 else "slab"] = {
             "solid": solid,
@@ -80,11 +81,27 @@ def _layers(facts: Facts) -> Layout:
         }
         start += thickness.value
     words = {side for one in facts.claims for side in one.sides}
-    sides = next((pair for pair in _OPPOSITE_FACES if words & set(pair)), _OPPOSITE_FACES[0])
-    walls = dict(zip(sides, ("x_min", "x_max"), strict=True))
-    return Layout(
-        "slab", dimensions(facts, "2d", "heat flows one way"), {}, "none", walls=walls, regions=regions
-    )
+    faces = next((pair for pair in _OPPOSITE_FACES if words & set(pair)), _OPPOSITE_FACES[0])
+    walls = dict(zip(faces, ("x_min", "x_max"), strict=True))
+    return Layout("slab", solved_in, {}, "none", walls=walls, regions=regions)
+
+
+def _face_of_wall(facts: Facts, thickness: float) -> tuple[list[Value], Value]:
+    """The sides of the piece that is solved: the wall's own only if the heat through all of it is asked."""
+    both, area = facts.take("size", shape="product"), facts.take("area")
+    sides = [made_of(one, both) for one in both.value] if both else []
+    sides += [one for name in ("height", "width", "length") if (one := facts.take(name))]
+    if len(sides) not in (0, 2) or (sides and area):
+        facts.ask("What is the wall's area?")
+    sides = [made_of(math.sqrt(area.value), area, reason="a square of that area")] * 2 if area else sides[:2]
+    is_whole = facts.asks_for("heat") and not facts.trait("per_area")
+    if is_whole and len(sides) == 2:
+        return sides, dimensions(facts, "3d", "the wall has an area")
+    side = assumed(thickness, "nothing varies along the wall, so a square piece of it is solved")
+    if facts.asks_for("heat", "heat_flux"):
+        side = assumed(1.0, "the heat flow is for each square metre of the wall")
+    facts.trait("per_area")
+    return [side], dimensions(facts, "2d", "heat flows one way")
 
 
 def _heat_source(facts: Facts, layers: list[Claim], index: int) -> Value | None:
@@ -101,13 +118,21 @@ def _heat_source(facts: Facts, layers: list[Claim], index: int) -> Value | None:
 def _fin(facts: Facts) -> Layout:
     facts.said("thing", "cylinder", "fin")
     facts.trait("round")
-    owners = ("cylinder", "fin", "")
-    diameter = facts.diameter(owners) or facts.ask("What is the diameter? The rules read only round fins.")
-    length = facts.take("length", owners) or facts.ask("How long is it?")
-    shape = box([0, 0], [length.value, diameter.value / 2], length, diameter)
+    owners = ("cylinder", "fin", "solid", "")
+    length = facts.take("length", owners) or facts.take("height", owners) or facts.ask("How long is it?")
+    walls: Data = {"bottom": "x_min", "sides": "y_max", "tip": "x_max"}
+    if thickness := facts.take("thickness", owners) if not facts.find("thing", "cylinder") else None:
+        facts.trait("rectangular", "sudden")
+        width = facts.take("width", owners) or facts.take("depth", owners)
+        sizes = [length, thickness, *([width] if width and not facts.trait("per_depth", "2d") else [])]
+        shape = box([0] * len(sizes), [one.value for one in sizes], *sizes)
+        walls["sides"] = ["y_min", "y_max", "z_min", "z_max"][: 2 * len(sizes) - 2]
+        solved_in = dimensions(facts, *(("3d", "it has a width") if sizes[2:] else ("2d", "no width counts")))
+    else:
+        diameter = facts.diameter(owners) or facts.ask("What is its diameter, or its thickness?")
+        shape = box([0, 0], [length.value, diameter.value / 2], length, diameter)
+        solved_in = dimensions(facts, "axisymmetric", "nothing varies round the axis")
     region = {"solid": _materials(facts, 1)[0], "shape": shape, "heat_density": facts.take("heat_density")}
-    walls = {"bottom": "x_min", "sides": "y_max", "tip": "x_max"}
-    solved_in = dimensions(facts, "axisymmetric", "nothing varies round the axis")
     layout = Layout("fin", solved_in, {}, "none", walls=walls, regions={"fin": region})
     # "One end" and "the other end", which in a pipe are its inlet and outlet.
     for owner, end in (("inlet", "bottom"), ("outlet", "tip")):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from foam_agent.problem.unit_names import unit_at
 from foam_agent.problem.units import Quantity, find_quantities
-from foam_agent.reading.problem.vocabulary import WORD, Sense, vocabulary, words_of
+from foam_agent.reading.problem.vocabulary import WORD, Sense, respelt, stem, vocabulary, words_of
 from foam_agent.reading.rules.prose import as_prose
 
 _LONGEST_PHRASE = 6
@@ -45,53 +46,54 @@ _MULTIPLE = re.compile(
     r"|(?:pipe |tube )?diameters|step heights)\b(?! ?[=:])"
 )
 _POWER_OF_SECONDS = re.compile(r"(?<=Pa[ .·*]s)(?:\^?[nⁿ]\b|\^\(?\d?\.\d+\)?)", re.IGNORECASE)
-# The "x" of "20 mm dia x 3 m long" only parts two sizes.
-_BETWEEN_SIZES = re.compile(
-    r"\b(dia\.?|diameter|bore|[IO]D|long|wide|high|tall|deep|thick) [x×](?= \.?\d)", re.IGNORECASE
-)
 _COMPARISON = re.compile(
-    r"(?:(?P<above>hotter|warmer|higher)|colder|cooler|lower|(?=above|below))"
-    r"(?:(?: than|(?P<over>above)|below) (?:the )?"
-    r"(?:(?P<inlet>inlet|incoming|entering|oncoming|free[ -]?stream)(?: (?:air|water|fluid|gas|flow))?"
+    r"(?:(?P<above>hotter|warmer|higher|more (?:hot|warm))|colder|cooler|lower|more co[lo][dl]|"
+    r"(?=above|below))"
+    r"(?:(?: than|(?P<over>above)|below) (?:(?:the|that|this|its) )?"
+    r"(?:(?P<inlet>(?:inlet|incoming|entering|oncoming|free[ -]?stream)(?: (?:air|water|fluid|gas|oil|flow))?"
+    r"|(?:air|water|fluid|oil) (?:at the inlet|inlet|entering|that enters|coming in))"
     r"|(?:other|opposite|cold|hot) (?:wall|side|one))(?: temperature)?|(?P<unclear> than| ?(?:above|below)))?"
     r"(?P<ends>(?= ?(?:[,.;?)\r\n]|and\b|$)))?",
     re.IGNORECASE,
 )
 _OPENFOAM_WORD = re.compile(r"\w+(?:Foam|FOAM)|\w{3,}foam|[a-z]{2,}[A-Z][a-z]\w*|[nd][A-Z][a-z]{3,}|deltaT")
-_VALUE_FOLLOWS = re.compile(r" *(?:[=:≈]|is |of )? *[-−(\[]?\.?\d")
+_VALUE_FOLLOWS = re.compile(r" *(?:[\[(][^\[\]()\n]{1,14}[\])] *[=:]|[=:≈]|is |of )? *[-−(\[]?\.?\d")
 _HEADING = re.compile(r"\W*(?:\w+ ?){1,3}:\W*")
-_ABBREVIATED = re.compile(r"\b(?:approx|dia|diam|temp|vel|visc|kin|ref|avg|max|no|[io]\.d|e\.g|i\.e)$", re.I)
+ADJECTIVE = re.compile(r"\w+(?:ed|en|ing|al|ar|ic|ous|y|[ai]ble|ile|ive|less|ish|ful|like|oid|wise)", re.I)
+_ABBREVIATED = re.compile(
+    r"\b(?:approx|dia|diam|temp|vel|visc|kin|ref|avg|max|no|fig|eqn?|ch|vs|cf|[io]\.d|e\.g|i\.e)$", re.I
+)
 
 
 @dataclass(eq=False)
 class Token:
     kind: str
-    """A table of the vocabulary, or `number`, `symbol`, `stop` or `unknown`."""
+    """A table of the vocabulary, or `number`, `symbol`, `stop` or `unlisted`."""
     meaning: str
     start: int
     end: int
     number: Quantity | None = None
     sides: tuple[str, ...] = field(default=())
     """Of a thing: the words that tell which one, such as `left` or `inner`."""
+    tags: frozenset[str] = frozenset()
+    """Those that phrasings have given it."""
 
 
 def span_of(tokens: Sequence[Token | None]) -> tuple[int, int]:
     return min(one.start for one in tokens if one), max(one.end for one in tokens if one)
 
 
-def sentences_of(request: str) -> list[list[Token]]:
+def sentences_of(tokens: list[Token]) -> list[list[Token]]:
     sentences: list[list[Token]] = [[]]
-    for token in _tokens(request):
-        if token.kind != "filler":
-            sentences[-1].append(token)
+    for token in tokens:
+        sentences[-1].append(token)
         if token.kind == "stop":
             sentences.append([])
     return [sentence for sentence in sentences if sentence]
 
 
-def _tokens(request: str) -> Iterator[Token]:
-    text = _BETWEEN_SIZES.sub(r"\1 ,", as_prose(request))
-    text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), text)
+def tokens_of(request: str) -> Iterator[Token]:
+    text = _POWER_OF_SECONDS.sub(lambda found: " " * len(found[0]), as_prose(request))
     multiples = {found.start(): found for found in _MULTIPLE.finditer(text)}
     blanked = _MULTIPLE.sub(lambda found: "_" * len(found[0]), text)
     numbers = {number.start: number for number in find_quantities(blanked)}
@@ -168,9 +170,8 @@ def _longest_phrase(text: str, start: int, numbers: dict[int, Quantity]) -> tupl
         if word[0] != "-" or not ends:
             ends.append(word.end())
     known = vocabulary().senses
-    return next(
-        ((known[key], end) for end in ends[::-1] if (key := words_of(text[start:end])) in known), ((), start)
-    )
+    keys = ((tuple(map(respelt, words_of(text[start:end]))), end) for end in ends[::-1])
+    return next(((known[key], end) for key, end in keys if key in known), ((), start))
 
 
 def _symbol(word: str, rest: str) -> tuple[Sense, ...]:
@@ -199,25 +200,25 @@ def _sense_of_other(word: str, before: str) -> Sense:
         return "pause", word
     if _OPENFOAM_WORD.fullmatch(word):
         return "tutorial", "speaks in OpenFOAM's own terms"
-    return ("filler", word) if vocabulary().is_filler(word) else ("unknown", word if word == "or" else "")
+    word = re.sub("['’]s$", "", word)
+    senses = vocabulary().senses.get(words_of(word), ())
+    if sense := senses[0] if len(senses) == 1 else vocabulary().stems.get(stem(word)):
+        return sense
+    if not word[:1].isalpha() or word in ("or", "x", "y", "z"):
+        return "unknown", word if word == "or" else ""
+    if (unit := unit_at(word, 0)) and unit[1] == len(word):
+        return "unlisted", "length" if unit[0].si == "m" else f"unit {unit[0].si}"
+    if word.istitle() and re.search(r"[a-z,][ -]$", before):
+        return "unlisted", "noun name"
+    return "unlisted", "adjective" if ADJECTIVE.fullmatch(word) and not word.isupper() else "noun"
 
 
 def with_sides_joined(sentence: list[Token]) -> list[Token]:
     """`the top and bottom walls` is one thing with two sides. A side alone is a thing with no name."""
     joined: list[Token] = []
-    for index, token in enumerate(sentence):
+    for token in sentence:
         if token.kind == "side":
             token = Token("thing", "", token.start, token.end, sides=(token.meaning,))
-        follows_a_length = joined and joined[-1].number and joined[-1].number.unit in ("m", "")
-        if token.meaning == "diameter" and token.kind == "adjective" and not follows_a_length:
-            token = replace(token, kind="lead", meaning="over")
-        is_sized = follows_a_length or any(
-            one.number and one.number.unit == "m" for one in sentence[index + 1 : index + 2]
-        )
-        if token.sides == ("sides",) and is_sized:
-            token = Token("quantity", "side", token.start, token.end)
-        if token.meaning == "heat_transfer" and [one.kind for one in joined[-2:]] == ["ask", "article"]:
-            token = replace(token, kind="quantity", meaning="heat")
         back = 2 if len(joined) > 1 and joined[-1].meaning == "and" and token.sides else 1
         last = joined[-back] if joined else None
         if token.kind == "fluid" and last and last.sides in (("hot",), ("cold",)) and not last.meaning:

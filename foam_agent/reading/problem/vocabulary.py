@@ -4,13 +4,18 @@ import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
 
 WORD = re.compile(r"(?:[yY][+⁺]|[ie]\.[eg]\b|[io]\.d\b|\w+(?:['’][a-z]{1,2}\b)?∞?|\S)", re.IGNORECASE)
+_OF_THE_PROBLEM = ("thing", "side", "fluid", "solid", "trait", "tutorial")
+_RESPELT = ("quantity", "unknown", "tutorial", "fluid")
+_LEAST_TO_RESPELL = 6
 
 Phrase = tuple[str, ...]
 Sense = tuple[str, str]
@@ -40,17 +45,24 @@ class Vocabulary:
     opposites: dict[str, str]
     groups: dict[str, tuple[str, ...]]
     stems: dict[str, Sense]
-    """Of the words that give no value, and so mean the same in every form."""
-
-    def is_filler(self, word: str) -> bool:
-        return self.sense_by_stem(word)[0] == "filler"
-
-    def sense_by_stem(self, word: str) -> Sense:
-        return self.stems.get(_stem(word), ("unknown", ""))
+    """For a word that is not listed in that form."""
+    telling: tuple[str, ...]
+    """The words that are known even when misspelt."""
 
 
-def _stem(word: str) -> str:
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
     return str(Stemmer("english").stemWord(word.lower()))
+
+
+@lru_cache(maxsize=20_000)
+def respelt(word: str) -> str:
+    """A long word that is not known, and is one slip of the finger from a single word that matters."""
+    words = vocabulary()
+    if len(word) < _LEAST_TO_RESPELL or (word,) in words.senses or stem(word) in words.stems:
+        return word
+    near = process.extract(word, words.telling, scorer=OSA.distance, score_cutoff=1, limit=None)
+    return min(near)[0] if len({stem(one[0]) for one in near}) == 1 and near[0][0][0] == word[0] else word
 
 
 def words_of(text: str) -> Phrase:
@@ -63,23 +75,12 @@ def _listed(text: str) -> list[str]:
 
 @cache
 def vocabulary() -> Vocabulary:
-    data = _table("vocabulary.toml") | _table("other_words.toml")
+    data = table("vocabulary.toml") | table("other_words.toml")
     groups = {name: tuple(_listed(members)) for name, members in data["groups"].items()}
     senses: dict[Phrase, tuple[Sense, ...]] = {}
     for kind, phrases in (data["harmless"] | data["grammar"]).items():
         senses |= {words_of(phrase): ((kind, phrase),) for phrase in _listed(phrases)}
-    for kind in (
-        "unknown",
-        "thing",
-        "side",
-        "fluid",
-        "solid",
-        "trait",
-        "measure",
-        "lead",
-        "datum",
-        "tutorial",
-    ):
+    for kind in ("unknown", *_OF_THE_PROBLEM, "measure", "lead", "datum"):
         for meaning, phrases in data[kind].items():
             senses |= {words_of(phrase): ((kind, meaning),) for phrase in _listed(phrases)}
     for kind, key in (("quantity", "words"), ("adjective", "after")):
@@ -114,20 +115,23 @@ def vocabulary() -> Vocabulary:
         opposites=data["opposites"],
         groups=groups,
         stems=_stems(data),
+        telling=tuple({word for key, meant in senses.items() if meant[0][0] in _RESPELT for word in key}),
     )
 
 
-def _table(name: str) -> dict[str, Any]:
+def table(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
 def _stems(data: dict[str, Any]) -> dict[str, Sense]:
     """Where two words share a stem, the later table has it. So a word that may matter is not passed over."""
-    tables = [("filler", "", data["grammar"]["ask"])]
+    # Another form of a word of the problem, such as "orifices" or "tilting", is not understood.
+    tables = [("unknown", "", words) for kind in _OF_THE_PROBLEM for words in data[kind].values()]
+    tables += [("filler", "", data["grammar"]["ask"])]
     tables += [(kind, "", words) for kind, words in data["harmless"].items()]
     tables += [("unknown", meaning, words) for meaning, words in data["unknown"].items()]
     return {
-        _stem(word): (kind, meaning)
+        stem(word): (kind, meaning)
         for kind, meaning, words in tables
         for word in _listed(words)
         if len(word) > 3 or kind != "filler"

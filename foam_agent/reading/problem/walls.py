@@ -1,7 +1,6 @@
 """What holds on each wall: motion, roughness, slip and heat."""
 
 import math
-import re
 from collections import defaultdict
 
 from foam_agent.reading.problem.claims import Claim
@@ -14,8 +13,9 @@ HEATING = ("temperature", "heat_flux", "heat", "convection")
 
 _PAIRS = {"sides": ("left", "right"), "vertical": ("left", "right"), "horizontal": ("bottom", "top")}
 _ACROSS = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
+_OF_HEAT = ("temperature", "temperature_difference", "heat", "heat_flux", "nusselt")
+_UPRIGHT = {"sides", "vertical", "outer", "opposite"}
 _HEAT_SIDES = ("hot", "cold")
-_TURNING_AT = re.compile(r",? (?:turning|rotating|spinning) at ")
 _SMOOTH_SOLIDS = ("copper", "brass", "aluminium", "glass", "plastic", "stainless steel")
 _ROUGHNESS = {"steel": 4.5e-5, "cast iron": 2.6e-4, "galvanised steel": 1.5e-4}
 """Of new pipes in metres, as on Moody's chart."""
@@ -74,8 +74,8 @@ class Walls:
             return [name for name in self.layout.walls if not self.conditions.get(name)]
         if side == "opposite":
             return self._opposite()
-        if side == "either" and self.layout.kind == "channel":
-            return ["top"]
+        if side == "either" and self.layout.kind in ("channel", "cavity"):
+            return ["top" if self.layout.kind == "channel" else "left"]
         if side == "either" and self.layout.kind == "plate":
             return list(self.layout.walls)
         if side in ("inner", "outer") and list(self.layout.walls) == ["wall"]:
@@ -101,7 +101,7 @@ class Walls:
     def _stated(self, *names: str) -> list[tuple[Claim, list[str]]]:
         """Values that walls have. "The other walls" come last, once the rest are known."""
         found = [one for name in names for one in self.facts.values(name, None, None)]
-        apart = ("fluid", "inlet", "outlet", "stream", "reference", "machine")
+        apart = ("fluid", "inlet", "outlet", "stream", "reference")
         found = [one for one in found if one.owner not in apart or one in self.layout.places]
         return [(one, walls) for one in found if (walls := self.named_by(one))]
 
@@ -124,13 +124,6 @@ class Walls:
                 self.slide(name, facts.value_of(claim))
         sense = facts.one_of("clockwise", "anticlockwise") if facts.values("rotation", None, None) else None
         for claim, names in self._stated("rotation"):
-            # As in "inner radius 35 mm turning at 20 rpm".
-            near = [
-                one
-                for one in facts.find("value")
-                if one.sides and _TURNING_AT.fullmatch(facts.request, one.end, claim.start)
-            ]
-            names = self.named_by(near[0]) if near and len(names) > 1 else names
             if len(names) != 1:
                 facts.ask(f'Which wall turns at "{facts.quote(claim)}"?')
             if layout.kind in ("cylinders", "annulus", "pipe") or names == ["cylinder"]:
@@ -193,10 +186,23 @@ class Walls:
                 self.facts.ask(f'What is the roughness of the "{self.facts.quote(claim)}"?')
                 self.facts.accept(claim)
 
+    def _part_two_temperatures(self) -> None:
+        """Two that do not say which face has which are one on each of two opposite faces."""
+        given = self.facts.values("temperature", ("wall", "slab", "solid", ""), None)
+        is_pair = len(given) == 2 and given[0].sides == given[1].sides
+        if is_pair and self.layout.kind in ("slab", "cavity") and set(given[0].sides) <= _UPRIGHT:
+            self.layout.places |= {one: [name] for one, name in zip(given, self.layout.walls, strict=False)}
+
     def _read_heat(self) -> None:
         facts = self.facts
+        self._part_two_temperatures()
         for claim, names in self._stated("temperature", "heat_flux", "heat", "heat_per_length"):
             if claim.sides == ("outer",) and names == ["wall"] and not claim.owner:
+                continue
+            # "The pipe is at 70 °C" may as well be said of what is in it, unless the request is about heat.
+            is_vague = claim.name == "temperature" and claim.owner not in ("wall", "lid") and not claim.sides
+            is_of_flow = facts.asks_for("pressure_drop", "flow_rate") and claim not in self.layout.places
+            if is_vague and is_of_flow and not facts.asks_for(*_OF_HEAT):
                 continue
             value = facts.value_of(claim)
             if claim.name == "heat" and self.layout.dimensions.value == "2d":
@@ -224,6 +230,8 @@ class Walls:
                 facts.accept(claim)
         if not self.heated:
             facts.trait("isothermal")
+        elif self.layout.kind == "slab":
+            self.called.setdefault("hot", [max(self.heated, key=self.warmth)])
 
     def _spread(self, per_length: Value) -> Value:
         if (

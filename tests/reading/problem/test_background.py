@@ -87,7 +87,7 @@ def test_what_could_change_the_result_stops_the_run(words):
     [
         "A 20 mm sphere near a wall, in water at 0.1 m/s. Drag?",
         "A 20 mm sphere behind a sphere, in water at 0.1 m/s. Drag?",
-        "NACA 0012, chord 1 m, pitched down 5 degrees, in air at 20 m/s. Lift coefficient?",
+        "NACA 0012, chord 1 m, swept back 5 degrees, in air at 20 m/s. Lift coefficient?",
         "A wing, NACA 2412, chord 0.2 m, at 4 degrees in air at 20 m/s. Lift?",
         "The pump gives 30 L/min but 10 L/min is lost. Water, 20 mm pipe, 2 m long. Pressure drop?",
         "The pump is rated for 50 L/min. Water, 20 mm pipe, 200 m long. Pressure drop?",
