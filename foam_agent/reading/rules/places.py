@@ -122,7 +122,8 @@ def _the_one(role: Boundary, claim: Claim, holder: Clause, request: Request) -> 
     template = request.template
     held = template.fixed_values(template.field_of(claim.subject.name))
     inlets = [patch for patch in template.driving_patches if "wall" not in patch.lower()]
-    own = {INLET: inlets, WALL: template.walls}.get(role, [each for each in held if "outlet" in each.lower()])
+    outlets = [patch for patch in held if "outlet" in patch.lower()]
+    own = {INLET: inlets, OUTLET: outlets}.get(role, [each for each in held if each not in inlets + outlets])
     sizes = {round(math.hypot(*held[patch]), 9) for patch in own if patch in held}
     is_plural = holder.having("several") or holder.saying("inlets", "inflows", "jets", "outlets", "walls")
     if request.is_reshaped or is_plural or len(sizes) < 2:
