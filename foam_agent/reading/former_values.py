@@ -26,6 +26,11 @@ def without_former_values(text: str) -> str:
         word, said = denial[1].lower(), text[: denial.start()][-60:].lower()
         if any(word in pair and pair[pair[0] == word] in said for pair in data("comparisons")["opposites"]):
             text = _blanked(text, denial.span())
+    for number in (each for each in find_quantities(text) if each.shape == "range"):
+        # "Lid 1 -> 3 m/s" is written as a range, and means a change.
+        arrow = _pattern("arrow").search(text, number.start, number.end)
+        if arrow and not _pattern("of_a_range").search(text[: number.start][-20:]):
+            text = _blanked(text, (number.start, arrow.end()))
     for first, second in pairwise(find_quantities(text)):
         text = _blanked(text, _former(text, first, second))
     numbers = [each for each in find_quantities(text) if each.unit or not each.spelled][:_MOST_NUMBERS]
@@ -79,9 +84,8 @@ def _former(text: str, first: Quantity, second: Quantity) -> Span | None:
         return first.end + max(map(between.rfind, ",(")), end
     if not ending or first.shape != second.shape:
         return None
-    if is_joined_by("arrow"):
-        is_range = _pattern("of_a_range").search(text[: first.start][-20:])
-        return (first.start, second.start) if first.unit in ("", second.unit) and not is_range else None
+    if is_joined_by("arrow") and first.shape != "scalar":
+        return first.start, second.start
     return (first.end, end) if is_joined_by("after_the_new") and second.unit in ("", first.unit) else None
 
 

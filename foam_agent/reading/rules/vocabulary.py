@@ -191,7 +191,7 @@ def _definitions(words: dict[str, Any]) -> Iterator[Definition]:
         yield from ((phrases, Meaning(model=(aspect, name))) for name, phrases in _phrases_of(models))
 
 
-def _phrases_of(table: dict[str, str]) -> list[tuple[str, Any]]:
+def _phrases_of(table: dict[str, str]) -> list[tuple[Any, str]]:
     own = [(name, name.split()[0]) for name in listed(table.get("as_spelt", ""))]
     return own + [each for each in table.items() if each[0] != "as_spelt"]
 

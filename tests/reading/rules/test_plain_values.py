@@ -81,6 +81,7 @@ def read(knowledge):
         (BEND, "outlet at 0.3 barg", "p 30000 on outlet"),
         (STEP, "outlet at 0 Pa gauge", "p 0 on outlet"),
         (CAVITY, "nu 0.02 (default 0.01), lid 1 -> 3 m/s", "nu 0.02, U 3 on moving_wall"),
+        (CAVITY, "nu: 0.01 → 0.02, mesh 20 x 20 -> 40 x 30", "nu 0.02, 40 in x, 30 in y"),
         (CAVITY, "a unit square", "1 m in x, 1 m in y"),
         (CAVITY, "a grid of 50 per side", "50 in x, 50 in y"),
         (CAVITY, "mesh: 30 (x) x 10 (y)", "30 in x, 10 in y"),
