@@ -177,8 +177,8 @@ class Answers:
             start, end = (list(point.values) for point in claim.points)
             yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
         elif self.layout.taps and not claim.points:
-            start, end = self.layout.taps
-            yield "pressure_drop", {"type": "pressure_drop", "from": start, "to": end}
+            before, behind = self.layout.taps
+            yield "pressure_drop", {"type": "pressure_drop", "from": before, "to": behind}
         elif self.layout.flow == "through" and not claim.points:
             for outlet in self.layout.outlets:
                 ending = f"_{outlet}" if len(self.layout.outlets) > 1 and "pressure_drop" in self.data else ""

@@ -38,7 +38,9 @@ from foam_agent.reading.rules.pictures import read_pictures
 
 _FIELDS = ("U", "p", "T", "k", "omega", "epsilon", "nut", "rho", "Ma")
 _OF_A_SHAPE = re.compile(r"regions\.\w+\.(?:shape|minus)")
-_QUESTION = re.compile(r"(?:^|[.?!:] |\n)(?:how|what|which|where)\b[^.?\n]*\?", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"(?:^|[.?!:] |\n)(?!\s|(?:can|could|w[oi]u?l[dl]|please|may|is|are|do|ok|any)\b)[^.?\n]*\?", re.I
+)
 _IDLE_SIDES = {"inner", "other", "upstream", "downstream"}
 _LIGHTEST_LIQUID = 500
 _LONGEST_TITLE = 100

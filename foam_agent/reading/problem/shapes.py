@@ -59,7 +59,7 @@ def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
     if facts.find("value", "permeability") and "cylinder" not in things:
         return ["bed"]
     if named := [name for name in ("cylinder", "bed") if name in things]:
-        return named[:1]
+        return [named[0]]
     # As in "28 mm bore, 14 m long: pressure drop?".
     asked = ("pressure_drop", "pressure", "pressure_gradient", "flow_rate", "mass_flow_rate")
     if not facts.asks_for(*asked) or facts.find("unknown"):
