@@ -26,7 +26,7 @@ def carried_over(earlier: RunRecord, submission: Submission) -> Specification:
         source_case=earlier.source_case,
         mesh_file=earlier.mesh_file,
         plan=earlier.plan,
-        accuracy=earlier.accuracy,
+        accuracy=earlier.settings.get("accuracy") or earlier.accuracy,
         requirements=requirements,
         follows=submission.follows.model_copy(update=inherited),
     )

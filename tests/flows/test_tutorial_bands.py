@@ -60,3 +60,9 @@ def test_a_mesh_that_cannot_be_scaled_says_that_it_has_no_estimate(copy_tutorial
     result = simulate(words, tmp_path / "run", from_=own.root, pictures=False)
     assert (result.exit_code, result.record.accuracy, result.record.levels) == (3, 0.01, [])
     assert result.record.quantities["probe_p"].band_basis.startswith("no mesh estimate")
+
+
+def test_a_follow_up_keeps_the_accuracy_that_was_set_for_its_origin(tmp_path):
+    first = simulate(LID, tmp_path / "first", accuracy="1%", dry_run=True)
+    following = simulate("End at 0.1 s", tmp_path / "next", from_=first.folder, dry_run=True)
+    assert following.record.accuracy == 0.01
