@@ -41,7 +41,7 @@ class Batch(BaseModel, frozen=True):
     def is_finished(self, task: str) -> bool:
         """A run that lost its server or its disk has a score, but that says nothing about the task."""
         folder = RunFolder(root=self.run_folder(task))
-        return bool(self.score(task)) and not (folder.record_file.exists() and folder.load().is_cut_short)
+        return bool(self.score(task)) and folder.record_file.exists() and not folder.load().is_cut_short
 
     def keep(self, score: TaskScore) -> None:
         write_atomically(self._score_file(score.name), score.model_dump_json(indent=1).encode())

@@ -6,6 +6,8 @@ import pytest
 
 from foam_agent.errors import RefusedError
 from foam_agent.flows.benchmark import bench
+from foam_agent.foambench.batch import Batch
+from foam_agent.foambench.scores import TaskScore
 from foam_agent.runs.folder import RunFolder
 from support.scripted_model import ScriptedModel
 
@@ -28,6 +30,8 @@ def test_a_batch_scores_each_task_and_goes_on_where_it_stopped(tmp_path):
     bench(path, out, only=["box/2"])
     with (cut_short := RunFolder(root=out / "runs/box/2")).updating() as record:
         record.state = "interrupted"
+    never_started = TaskScore(name="channel/1", family="channel", message="The server stopped working")
+    Batch(root=out).keep(never_started)
 
     sheet = bench(path, out, jobs=2)
     assert {score.name: score.success for score in sheet.tasks} == {
