@@ -6,7 +6,7 @@ from itertools import groupby
 from foam_agent.reading.problem.corrections import CUES, remarks_on
 from foam_agent.reading.problem.tokens import Token
 
-_PASSED = ("unlisted", "relation", "background")
+_PASSED = ("relation", "background")
 """Those that stand where they could matter have become `unknown` by now."""
 _SILENT = (*CUES, *_PASSED, "equipment", "machine", "person", "aside", "dismissal")
 _TELLING = ("number", "ask", "quantity", "trait")

@@ -10,6 +10,7 @@ from foam_agent.reading.problem.vocabulary import WORD, Sense, respelt, stem, vo
 from foam_agent.reading.rules.prose import as_prose
 
 _LONGEST_PHRASE = 6
+_NOUNS = ("equipment", "machine", "person")
 _LENGTH_UNIT = r"mm|cm|m|millimet(?:re|er)s|centimet(?:re|er)s|met(?:re|er)s|inch(?:es)?|feet|ft"
 # Names that hold digits or are the user's own. The group is the token's meaning.
 _NAMED = {
@@ -202,7 +203,11 @@ def _sense_of_other(word: str, before: str) -> Sense:
         return "tutorial", "speaks in OpenFOAM's own terms"
     word = re.sub("['’]s$", "", word)
     senses = vocabulary().senses.get(words_of(word), ())
-    if sense := senses[0] if len(senses) == 1 else vocabulary().stems.get(stem(word)):
+    if len(senses) == 1:
+        return senses[0]
+    # "Emulsified" tells of the fluid, though an emulsifier is only equipment.
+    sense = vocabulary().stems.get(stem(word))
+    if sense and (sense[0] not in _NOUNS or word.endswith("s")):
         return sense
     if not word[:1].isalpha() or word in ("or", "x", "y", "z"):
         return "unknown", word if word == "or" else ""

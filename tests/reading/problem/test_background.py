@@ -24,11 +24,10 @@ def held(request):
 @pytest.mark.parametrize(
     "words",
     [
-        ", for a gazebo.",
+        ", for a boat.",
         ". This is needed before the design review.",
         ". Our startup makes espresso machines.",
         ". I haven't a clue.",
-        ". See Kim's email.",
         ". Exercise 4.7, option B.",
         ". No bends, tees or valves.",
         ". Gravity and minor losses may be neglected.",
@@ -47,7 +46,7 @@ def test_background_changes_nothing(words):
 
 
 def test_an_unlisted_word_that_is_passed_over_is_listed_as_an_assumption():
-    note = problem_of(PIPE.format(", for a gazebo.")).sources["title"]
+    note = problem_of(PIPE.format(".").replace("?", ", so I can size a gazebo?")).sources["title"]
     assert note.kind == "assumed"
     assert '"gazebo"' in note.reason
 
@@ -55,6 +54,8 @@ def test_an_unlisted_word_that_is_passed_over_is_listed_as_an_assumption():
 @pytest.mark.parametrize(
     "words",
     [
+        ", for a gizmo.",
+        ". Our depositor keeps starving.",
         ", and a flow meter.",
         ", and then through a tap.",
         ", and then a hose.",

@@ -41,7 +41,6 @@ def test_what_the_problem_cannot_hold_is_not_solved_in_silence(request_):
         "The skid is 40 m from the control room.",
         "It has a valve and a strainer. Ignore the valve and the strainer.",
         "It is buried 1 m deep.",
-        "Our depositor keeps starving.",
         "See chapter 4 of the notes.",
     ],
 )
