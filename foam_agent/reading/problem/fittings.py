@@ -50,6 +50,15 @@ def _asks_for_loss(facts: Facts) -> bool:
     return any("los" in facts.quote(one).lower() for one in facts.find("wanted", "pressure_drop"))
 
 
+def _question_any_loss(facts: Facts) -> None:
+    """Where the speed changes, the static pressure can rise though energy is lost."""
+    if _asks_for_loss(facts):
+        facts.ask(
+            "A loss across a change of bore is one of total pressure, which is not measured. "
+            'Will the change in static pressure do? If so, ask for the "pressure drop".'
+        )
+
+
 def _taps(at: float, first: float, behind: float, second: float) -> tuple[Value, list[float]]:
     reason = f"the tappings are at the wall, one diameter upstream and {behind / second:.2g} downstream"
     return assumed([at - first, 0.495 * first], reason), [at + behind, 0.495 * second]
@@ -78,9 +87,10 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     layout = round_layout(facts, ends[0], polygon(points, *ends, *lengths), found)
     layout.walls = {"downstream": {"near": [(at + end) / 2, second]}, "upstream": {"near": [at / 2, first]}}
     layout.profile = DEVELOPED
+    _question_any_loss(facts)
     if facts.asks_for("pressure_drop") and any(one.kind == "assumed" for one in lengths):
-        if _asks_for_loss(facts) or any(one.kind != "assumed" for one in lengths):
-            facts.ask("How long are both pipes? Or ask for the drop in static pressure across the change.")
+        if any(one.kind != "assumed" for one in lengths):
+            facts.ask("How long are both pipes?")
         layout.taps = _taps(at, ends[0].value, _RECOVERED * ends[1].value, ends[1].value)
     return layout
 
@@ -88,6 +98,7 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
 def taper(facts: Facts, owners: tuple[str, ...]) -> Layout:
     """A conical diffuser or reducer, with any straight pipe that the request puts before and after it."""
     facts.trait("gradual")
+    _question_any_loss(facts)
     ends = _end_diameters(facts, owners)
     first, second = (end.value / 2 for end in ends)
     names = " ".join(
@@ -134,6 +145,7 @@ def nozzle(facts: Facts) -> Layout:
     """Straight cones with a rounded throat."""
     facts.trait("round")
     facts.said("thing", "throat")
+    _question_any_loss(facts)
     facts.accept(*(claim for claim in facts.find("thing", "", "nozzle")))
     throat, last = facts.diameter(("throat",), BORE), None
     if throat:

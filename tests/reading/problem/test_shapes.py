@@ -55,3 +55,17 @@ def test_a_turning_wall_has_a_power():
         " How much power is dissipated?"
     ).problem
     assert (problem.answers["power"].type, problem.answers["power"].boundary) == ("power", "inner")
+
+
+@pytest.mark.parametrize(
+    "fitting",
+    [
+        "a diffuser from 20 to 40 mm, 0.2 m long",
+        "a sudden expansion from 20 to 40 mm, with 0.2 m of pipe upstream and 1 m downstream",
+    ],
+)
+def test_a_loss_across_a_change_of_bore_is_not_answered_with_the_static_drop(fitting):
+    request = f"Water at 1 m/s enters {fitting}. What is the pressure {{}}?"
+    assert read_by_rules(request.format("drop")).is_complete
+    (question,) = read_by_rules(request.format("loss")).questions
+    assert "total pressure" in question
