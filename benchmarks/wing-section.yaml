@@ -1,4 +1,4 @@
-title: A cambered wing section, for warm_start.py
+title: A cambered wing section
 dimensions: 2d
 regions:
   air:
