@@ -17,7 +17,7 @@ MeshPath = Annotated[
     str | None,
     Field(
         description="The user's mesh in the workspace: Gmsh or Fluent .msh, a polyMesh folder, or a closed "
-        ".stl or .obj surface to mesh around or through. It is only read."
+        ".stl or .obj surface to mesh around or through. run_request also takes CAD. It is only read."
     ),
 ]
 TimeLimit = Annotated[
