@@ -16,7 +16,7 @@ from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION, Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, assumed, header
 from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
-from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.mesh import SKEWED, PolyMesh
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
@@ -118,7 +118,7 @@ def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Ch
         )
         yield Edit(file=SCHEMES, entry="snGradSchemes/default", value=correction, reason=reason)
     for algorithm in (name for name in _ALGORITHMS if case.get(SOLUTION, name)):
-        entry, needed = f"{algorithm}/nNonOrthogonalCorrectors", int(angle > 40) + int(angle > 70)
+        entry, needed = f"{algorithm}/nNonOrthogonalCorrectors", int(angle > SKEWED) + int(angle > 70)
         if needed > (case.number(SOLUTION, entry) or 0):
             yield Edit(file=SOLUTION, entry=entry, value=str(needed), reason=reason)
         if not is_open and not case.get(SOLUTION, f"{algorithm}/pRefValue") and not case.has("0/T"):

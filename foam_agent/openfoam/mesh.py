@@ -17,6 +17,8 @@ Vector = tuple[float, float, float]
 CONSTRAINTS = ("empty", "wedge", "symmetry", "cyclic", "processor", "overset", "nonConformal")
 """How the patch types begin that dictate the condition of every field."""
 
+SKEWED = 40
+"""The non-orthogonality past which a pressure needs correctors. Polyhedra reach it, and few blocks do."""
 _FACES_AT_ONCE = 20_000
 
 
@@ -114,6 +116,15 @@ class PolyMesh:
     @cached_property
     def cell_volumes(self) -> Floats:
         return self.sum_over_cells(np.einsum("ij,ij->i", self.face_centres, self.face_areas), signed=True) / 3
+
+    @cached_property
+    def non_orthogonality(self) -> float:
+        """The largest angle between a face's normal and the line through its two cells, in degrees."""
+        inner = len(self.neighbour)
+        links = self.cell_centres[self.neighbour] - self.cell_centres[self.owner[:inner]]
+        areas = self.face_areas[:inner]
+        cosines = (links * areas).sum(axis=1) / np.linalg.norm(links, axis=1) / np.linalg.norm(areas, axis=1)
+        return float(np.degrees(np.arccos(np.clip(cosines.min(initial=1), -1, 1))))
 
     def corners(self, faces: slice) -> tuple[Floats, Labels]:
         """The points of those faces in turn; and where each face starts, with one more for the end."""

@@ -11,6 +11,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, time_folders
 from foam_agent.openfoam.changes import Change, Edit, assumed, guessed
 from foam_agent.openfoam.inputs import in_region
+from foam_agent.openfoam.mesh import SKEWED
 from foam_agent.repair.situation import Fixes, Situation
 
 TARGET_COURANT = 0.5
@@ -28,8 +29,8 @@ _TO_THE_END = (
 def stabilise(situation: Situation, _: Finding) -> Fixes:
     """Accuracy is given up last: first-order schemes come only after smaller steps or more relaxation."""
     if Controls.of(situation.case).steady:
-        yield _relaxation(situation, *_RELAXATION[0])
-        yield _relaxation(situation, *_RELAXATION[1])
+        yield _relaxation(situation, *_RELAXATION[0]) + _correctors(situation, 1)
+        yield _relaxation(situation, *_RELAXATION[1]) + _correctors(situation, 2)
         yield _robust_schemes(situation)
         yield _relaxation(situation, *_RELAXATION[2])
         return
@@ -96,6 +97,23 @@ def _relaxation(situation: Situation, pressure: float, equations: float) -> list
             if (case.number(file, f"relaxationFactors/{key}") or 1) > factor:
                 reason = f"{key.partition('/')[2]} is relaxed by {factor:g}, since the run diverged"
                 changes.append(situation.numerical(file, f"relaxationFactors/{key}", f"{factor:g}", reason))
+    return changes
+
+
+def _correctors(situation: Situation, count: int) -> list[Change]:
+    """On a skewed mesh the pressure's explicit correction can diverge under any relaxation."""
+    case = situation.case
+    changes: list[Change] = []
+    for start in situation.starts:
+        file = in_region("system", start.region, "fvSolution")
+        if "U" not in start.fields or not (case.has(file) and start.mesh):
+            continue
+        entry = f"{algorithm_of(case, start.region)}/nNonOrthogonalCorrectors"
+        if (angle := start.mesh.non_orthogonality) > SKEWED and (case.number(file, entry) or 0) < count:
+            reason = (
+                f"the pressure is corrected, since the run diverged on cells skewed by {angle:.0f} degrees"
+            )
+            changes.append(situation.numerical(file, entry, str(count), reason))
     return changes
 
 

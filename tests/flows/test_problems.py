@@ -139,6 +139,27 @@ def test_a_duct_along_z_on_two_cores_has_its_exact_loss(tmp_path):
     assert (result.case / "processor1").is_dir()
 
 
+def test_wind_round_a_block_on_the_ground_is_solved_with_no_repair(tmp_path):
+    text = """\
+dimensions: 3d
+regions:
+  air:
+    fluid: {density: 1.2, viscosity: 1.8e-5}
+    shape: {type: open, ground: true}
+    minus: [{type: box, name: shed, from: [0, 0, 0], to: [4, 6, 5]}]
+boundaries:
+  far: {at: outside, type: free_stream, speed: 15, wind: {height: 5, roughness: 0.05}}
+answers:
+  load: {type: force, boundary: shed}
+mesh: {max_cells: 12000}
+"""
+
+    record = solved(text, tmp_path / "run").record
+
+    assert not record.iterations
+    assert 0.8 < record.quantities["load"].value / (0.5 * 1.2 * 15**2 * 6 * 5) < 1.4
+
+
 def test_a_spent_budget_gives_the_best_value_and_resume_goes_on(tmp_path):
     first = solved(SLOT + "mesh: {max_cells: 1500}\naccuracy: 0.5%", tmp_path)
     assert first.exit_code == 3

@@ -24,17 +24,17 @@ PERIODIC = "{ends: {at: [x_min, x_max], type: periodic}}"
 def meshed(tmp_path, installation):
     """The mesh passes checkMesh, and each patch has the area that it has in the geometry."""
 
-    def build(problem, length=1, wall_cell=0.01, **more):
+    def build(problem, length=1, wall_cell=0.01, reynolds=1e3, **more):
         folder = tmp_path / "inputs" / "geometry"
         geometry = survey(problem, folder, Settings())
         stated = {name: problem.boundaries.get(name.removesuffix("_twin")) for name in geometry.patches}
         types = {name: TYPES.get(own.type, "patch") if own else "wall" for name, own in stated.items()}
         walls = [name for name in types if types[name] == "wall"]
         resolution = Resolution(
-            length=length, reynolds=1e3, wall_cell=wall_cell, walls=walls, patch_types=types, **more
+            length=length, reynolds=reynolds, wall_cell=wall_cell, walls=walls, patch_types=types, **more
         )
         recipe = unstructured_recipe(problem, geometry, resolution, folder, Settings())
-        case = Case(tmp_path / f"case-{resolution.factor}", installation)
+        case = Case(tmp_path / f"case-{resolution.factor}-{reynolds}", installation)
         apply_changes(case, recipe.changes)
         case.path("constant/polyMesh.orig").rename(case.path("constant/polyMesh"))
         mesh, (quality, _) = PolyMesh.of(case), check_mesh(case)
@@ -76,6 +76,32 @@ def test_the_layers_along_a_straight_wall_are_smooth_on_a_fine_level(meshed):
     in_layers = normals[(x > 2) & (x < 10) & (y < 0.1)]
     along_wall = in_layers[abs(in_layers[:, 1]) > abs(in_layers[:, 0])]
     assert abs(along_wall[:, 0] / along_wall[:, 1]).max() < 0.02
+
+
+def test_a_fast_flow_through_a_part_gets_finer_edges_and_a_finer_core(meshed):
+    problem = shaped(f"{DUCT}, minus: [{{type: box, from: [-1, -1, -1], to: [0.7, 0.4, 2]}}]", ENDS, "3d")
+
+    def sizes(mesh):
+        span = mesh.facts.patch("walls").span
+        at_edge = np.linalg.norm(mesh.face_centres[span, :2] - [0.7, 0.4], axis=1) < 0.05
+        in_core = np.linalg.norm(mesh.cell_centres - [1.5, 0.5, 0.5], axis=1) < 0.3
+        edge = np.median(np.linalg.norm(mesh.face_areas[span][at_edge], axis=1)) ** (1 / 2)
+        return np.array([edge, np.median(mesh.cell_volumes[in_core]) ** (1 / 3)])
+
+    slow, fast = (sizes(meshed(problem, reynolds=reynolds)) for reynolds in (100, 1e4))
+
+    assert (fast < 0.8 * slow).all()
+
+
+def test_thin_layers_on_the_ground_stay_level_under_the_largest_cells(meshed):
+    shed = "shape: {type: open, ground: true}, minus: [{type: box, from: [0, 0, 0], to: [1, 1, 1]}]"
+
+    mesh = meshed(shaped(shed, FAR, "3d"), wall_cell=0.01, layers=2, stream=(1, 0, 0))
+
+    centres, areas = mesh.face_centres, mesh.face_areas
+    in_layers = (np.abs(centres[:, :2]).max(axis=1) > 4) & (centres[:, 2] < 0.028)
+    upward = np.abs(areas[in_layers, 2]) / np.linalg.norm(areas[in_layers], axis=1)
+    assert np.minimum(upward, 1 - upward).max() < 0.01
 
 
 @pytest.mark.parametrize(("keeps", "share"), [(True, 1), (False, 0.47)])

@@ -2,6 +2,7 @@ import pytest
 
 from foam_agent.audit.guard import rejection
 from foam_agent.checks.findings import Finding, errors
+from foam_agent.execution.preparation import prepare
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.script import Script, Step
 from foam_agent.problem.requirements import TimeControl
@@ -245,6 +246,19 @@ def test_a_steady_run_that_diverges_gets_relaxation_and_keeps_its_length(templat
         0.3,
         2000,
     )
+
+
+@pytest.mark.parametrize(("height", "correctors"), [(0.001, 0), (0.02, 1)])
+def test_a_steady_run_that_diverges_gets_a_corrector_only_on_a_skewed_mesh(
+    template, knowledge, height, correctors
+):
+    case = broken(template(STEP), edit(MESH, "scale", f"(0.001 {height} 0.001)"))
+    assert prepare(case, 60).exit_code == 0
+    diverged = Finding(code="diverged", symptom="divergence", message="It diverged.")
+
+    apply_changes(case, known_repair(own(case), [diverged], [], lambda: knowledge).changes)
+
+    assert case.number(SOLUTION, "SIMPLE/nNonOrthogonalCorrectors") == correctors
 
 
 def test_the_final_time_is_written_without_touching_a_stated_interval(template, knowledge):

@@ -47,6 +47,8 @@ def _state(meters: dict[str, Meter], setup: Setup, cells: int) -> tuple[State, f
         return "moving", 0
     states = set()
     for name, meter in meters.items():
+        if "moving" in states and age <= _OSCILLATING_FROM:
+            break
         try:
             found, size = reading_of(meter, setup)
         except CannotTellError:
@@ -93,7 +95,7 @@ def _wandering_state(error: float, swing: float, growth: float, age: float, accu
 
 def final_state(setup: Setup, case: Case) -> State:
     on = meshed(setup, case)
-    return _state(meters_of(on) | guards_of(on), setup, on.mesh.cell_count)[0]
+    return _state(guards_of(on) | meters_of(on), setup, on.mesh.cell_count)[0]
 
 
 class Stopper:
@@ -102,7 +104,7 @@ class Stopper:
     def __init__(self, setup: Setup, case: Case) -> None:
         on = meshed(setup, case)
         self.setup, self.file, self.cells = setup, case.root / STOP_FILE, on.mesh.cell_count
-        self.meters = meters_of(on) | guards_of(on)
+        self.meters = guards_of(on) | meters_of(on)
         self.next_look, self.is_over = 0.0, False
         self.settled_at: float | None = None
 

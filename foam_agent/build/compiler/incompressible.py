@@ -38,11 +38,14 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 
 def script_for(setup: Setup) -> Script:
-    return script_of(_solver(setup.regime), from_potential=starts_from_potential(setup))
+    regime = setup.regime
+    # A stream that starts by running into a body's thin layers leaves them at many times its speed.
+    has_fast_stream = bool(setup.geometry.far_field and regime.turbulence and regime.steady)
+    return script_of(_solver(regime), from_potential=has_fast_stream or starts_from_potential(setup))
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
-    regime, skew = setup.regime, numerics.non_orthogonality(mesh)
+    regime, skew = setup.regime, mesh.non_orthogonality
     patches = {
         patch.name: conditions_on(with_profile(MeshPatch(setup, mesh, patch), case))
         for patch in mesh.facts.patches

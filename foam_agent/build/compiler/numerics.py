@@ -1,9 +1,7 @@
 """Schemes, linear solvers and time controls. They follow the regime and the quality of the built mesh."""
 
-import numpy as np
-
 from foam_agent.build.compiler.regime import Regime
-from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.mesh import SKEWED
 from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.materials import Bingham
 
@@ -18,30 +16,19 @@ _FRAMES = 20
 _LIMITS: Entries = {"tolerance": 1e-11, "maxIter": 30}
 
 
-def non_orthogonality(mesh: PolyMesh) -> float:
-    """The largest angle between a face's normal and the line through its two cells, in degrees."""
-    inner = len(mesh.neighbour)
-    links = mesh.cell_centres[mesh.neighbour] - mesh.cell_centres[mesh.owner[:inner]]
-    areas = mesh.face_areas[:inner]
-    cosines = (links * areas).sum(axis=1) / np.linalg.norm(links, axis=1) / np.linalg.norm(areas, axis=1)
-    return float(np.degrees(np.arccos(np.clip(cosines.min(initial=1), -1, 1))))
-
-
-def _has_leaning_layers(regime: Regime, skew: float) -> bool:
-    """In those at a bluff body's edges, the pressure diverges unless its correction is held back."""
-    return regime.drive.kind == "bluff_body" and regime.turbulence is not None and skew > 40
-
-
 def schemes(regime: Regime, skew: float) -> Entries:
     """Second order in space and time. A limiter acts only on what is carried, and not on the stresses."""
     bounded = "bounded " if regime.steady else ""
     correction = "corrected" if skew < 60 else "limited corrected 0.5"
-    if _has_leaning_layers(regime, skew):
-        correction = "limited corrected 0.33"
-    is_rough = regime.turbulence is not None or skew > 40
+    is_rough = regime.turbulence is not None or skew > SKEWED
+    # Explicit corrections drive the turbulence's fields below zero in skewed cells, and the solve diverges.
+    held = regime.turbulence_fields[:-1] if skew > SKEWED else ()
     return {
         "ddtSchemes": {"default": "steadyState" if regime.steady else "backward"},
-        "gradSchemes": {"default": "Gauss linear", "limited": "cellLimited Gauss linear 1"},
+        "gradSchemes": {
+            "default": "Gauss linear",
+            **dict.fromkeys(["limited", *(f"grad({name})" for name in held)], "cellLimited Gauss linear 1"),
+        },
         "divSchemes": {
             "default": "none",
             "div(phi,U)": f"{bounded}Gauss linearUpwind {'limited' if is_rough else 'grad(U)'}",
@@ -51,7 +38,10 @@ def schemes(regime: Regime, skew: float) -> Entries:
             },
             "div((nuEff*dev2(T(grad(U)))))": "Gauss linear",
         },
-        "laplacianSchemes": {"default": f"Gauss linear {correction}"},
+        "laplacianSchemes": {
+            "default": f"Gauss linear {correction}",
+            **{f'"laplacian.*,{name}."': "Gauss linear limited corrected 0.33" for name in held},
+        },
         "interpolationSchemes": {"default": "linear"},
         "snGradSchemes": {"default": correction},
         "wallDist": {"method": "meshWave"},
@@ -68,11 +58,19 @@ def _pressure_solver(regime: Regime) -> Entries:
 
 
 def _momentum_relaxation(regime: Regime, skew: float) -> float:
-    """Slow flow converges by diffusion, which relaxation holds back. A yield stress's plug is the slowest."""
+    """Slow flow converges by diffusion, which relaxation holds back. A yield stress's plug is the slowest.
+
+    Across a duct diffusion has little way to go. There the pressure is slower, and relaxation speeds it up.
+    """
     if regime.is_damped:
         return 0.7
-    if regime.reynolds < 50 and skew < 20:
-        return 0.99 if isinstance(regime.fluid.rheology, Bingham) else 0.97
+    is_creeping = regime.reynolds < 50 and skew < 20
+    if is_creeping and isinstance(regime.fluid.rheology, Bingham):
+        return 0.99
+    if regime.reynolds < 100 and (regime.drive.kind == "duct" or regime.drive.passage):
+        return 0.88
+    if is_creeping:
+        return 0.97
     return 0.95 if regime.reynolds < 100 and skew < 45 else 0.9
 
 
@@ -80,9 +78,9 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     """`level` is the pressure in one cell, for a domain where no boundary sets it."""
     pressure = _pressure_solver(regime)
     carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
-    loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
-    damping: Entries = {"fields": {"p": 0.5}} if _has_leaning_layers(regime, skew) else {}
-    loop |= {"nNonOrthogonalCorrectors": 2} if damping else {}
+    # SIMPLEC does not relax the pressure, which on skewed cells diverges unless it is corrected.
+    is_corrected = skew > (SKEWED if regime.steady else 60)
+    loop: Entries = {"nNonOrthogonalCorrectors": int(is_corrected), "pRefCell": 0, "pRefValue": level}
     entries: Entries = {
         "solvers": {
             '"(p|Phi)"': pressure,
@@ -99,7 +97,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     equations: Entries = {"U": _momentum_relaxation(regime, skew), f'{_TURBULENCE}"': eddies}
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},
-        "relaxationFactors": {"equations": equations} | damping,
+        "relaxationFactors": {"equations": equations},
     }
 
 

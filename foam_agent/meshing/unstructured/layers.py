@@ -80,7 +80,7 @@ def grow(shell: Shell, sizes: Floats, resolution: Resolution, thinning: float) -
     wanted = np.maximum(wanted / np.maximum(np.linalg.norm(rise, axis=1), 1) ** 3, first)
     thickness = _evened(np.where(on_wall, np.minimum(wanted, _room(shell)) * thinning, np.inf), shell, edges)
     needed = np.log1p((_GROWTH - 1) * thickness[on_wall] / first[on_wall]) / math.log(_GROWTH)
-    count = resolution.layers or max(1 if resolution.keeps_wall_cell else 2, round(np.quantile(needed, 0.6)))
+    count = resolution.layers or _count(float(np.quantile(needed, 0.6)), resolution)
     thickness = np.minimum(thickness, first * (_MOST_GROWTH**count - 1) / (_MOST_GROWTH - 1))
     for _ in range(25):
         thickness = _evened(np.where(on_wall, thickness, np.inf), shell, edges)
@@ -91,6 +91,17 @@ def grow(shell: Shell, sizes: Floats, resolution: Resolution, thinning: float) -
             folded[edges[folded[edges].any(axis=1)]] = True
         thickness[_nearest_wall(folded, on_wall, edges)] *= 0.7
     return Layers(shifts, _shares(first / np.where(on_wall, thickness, first), count, resolution))
+
+
+def _count(needed: float, resolution: Resolution) -> float:
+    """Of the coarsest level's layers, as each level estimates it.
+
+    Under wall functions they are few, so an estimate that is rounded the other way would give a level layers
+    of twice the thickness. There it stays a fraction.
+    """
+    if not resolution.keeps_wall_cell:
+        return max(2, round(needed))
+    return needed if needed > 1.5 else 1
 
 
 def _edges(shell: Shell) -> Labels:
@@ -235,7 +246,7 @@ def _folded(shell: Shell, shifts: Floats) -> Mask:
     return np.bincount(shell.facets[is_bad].ravel(), minlength=len(shifts)) > 0
 
 
-def _shares(first: Floats, count: int, resolution: Resolution) -> Floats:
+def _shares(first: Floats, count: float, resolution: Resolution) -> Floats:
     """`first` is the share of the coarsest level's first layer. Finer levels lie on the same curve."""
     factor = 1 if resolution.layers else resolution.factor
     if not resolution.keeps_wall_cell:
@@ -243,11 +254,11 @@ def _shares(first: Floats, count: int, resolution: Resolution) -> Floats:
     if count == 1:
         return np.ones((len(first), 1))
     first = np.minimum(first, 0.6)[:, None]
-    rest = _geometric((_GROWTH * first / (1 - first))[:, 0], count - 1, round((count - 1) * factor))
+    rest = _geometric((_GROWTH * first / (1 - first))[:, 0], count - 1, max(1, round((count - 1) * factor)))
     return np.hstack([first, first + (1 - first) * rest])
 
 
-def _geometric(first: Floats, count: int, steps: int) -> Floats:
+def _geometric(first: Floats, count: float, steps: int) -> Floats:
     low, high = np.full(len(first), 1e-6), np.full(len(first), 3.0 if count > 1 else 1e-6)
     for _ in range(30):
         rate = (low + high) / 2

@@ -1,5 +1,6 @@
 """The recipe for a mesh of any shape. The mesh is made here, and the case gets a copy to restore it from."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from foam_agent.meshing.unstructured.given import given_draft
 from foam_agent.meshing.unstructured.poly_mesh import Draft, write
 from foam_agent.meshing.unstructured.polyhedra import DualSkin
 from foam_agent.meshing.unstructured.regions import Builder
-from foam_agent.meshing.unstructured.sizes import Sizes, sizes_for
+from foam_agent.meshing.unstructured.sizes import Sizes, core_factor, sizes_for
 from foam_agent.meshing.unstructured.skin import Skin, periodic_shifts, skin_of
 from foam_agent.openfoam.arrays import Labels
 from foam_agent.openfoam.changes import CopiedFile
@@ -81,13 +82,13 @@ def _draft(
 ) -> Draft:
     scale = 1 / resolution.length
 
-    def fill(points: Floats, facets: Labels) -> tuple[Floats, Labels]:
+    def fill(factor: float, points: Floats, facets: Labels) -> tuple[Floats, Labels]:
         links = sparse.coo_array((np.ones(facets.size), (facets.ravel(), np.roll(facets, 1, axis=1).ravel())))
         job = {
             "shells": connected_components(links, directed=False)[1].tolist(),
             "points": (points * scale).tolist(),
             "facets": facets.tolist(),
-            "sizes": sizes.job(scale, resolution.factor),
+            "sizes": sizes.job(scale, factor),
         }
         reply = run_child("foam_agent.meshing.unstructured.kernel.core", job, folder, settings)
         if not reply["cells"]:
@@ -98,8 +99,9 @@ def _draft(
     draft, dual = Draft(), DualSkin(skin) if geometry.dimensions == "3d" else None
     draft.add_points(dual.points if dual else skin.points)
     shifts = list(periodic_shifts(geometry, resolution).values())
-    builder = Builder(draft, skin, dual, sizes, resolution, shifts, fill)
     for name, region in problem.regions.items():
+        factor = core_factor(geometry, resolution) if region.fluid else resolution.factor
+        builder = Builder(draft, skin, dual, sizes, resolution, shifts, partial(fill, factor))
         builder.add_region(name, is_fluid=region.fluid is not None, thinning=thinning)
     if not dual:
         draft.lift(resolution.depth if geometry.dimensions == "2d" else None, 1e-10 * resolution.length)

@@ -32,10 +32,15 @@ class Fineness:
     growth: float
     boundary_cells: int
     """A shape that asks for more gets larger cells."""
+    corner_refinement: float = 1
+    """Further, and also past the smallest size."""
 
 
 _FLAT = Fineness(10, 3, 28, 30, 40, 0.3, 1 / 1000, 0.18, 700)
 _SOLID = Fineness(6, 0.35, 9, 11, 16, 0.65, 1 / 40, 0.3, 2500)
+_FAST = 2000
+"""The Reynolds number from which a 3D mesh has finer edges and a finer core."""
+_FINER_CORE = 1.7
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,7 @@ class _Samples:
 
 
 def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> Sizes:
-    fine = _SOLID if geometry.dimensions == "3d" else _FLAT
+    fine = _fineness(geometry, resolution)
     regions = geometry.regions or {next(iter(problem.regions)): geometry.faces}
     found = [
         each
@@ -111,9 +116,8 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
         or [points[:0]]
     )
     if len(corners):
-        sizes = sizes.plus(
-            corners, np.maximum(fine.at_corner * sizes.at(corners), fine.smallest * resolution.length)
-        )
+        wanted = np.maximum(fine.at_corner * sizes.at(corners), fine.smallest * resolution.length)
+        sizes = sizes.plus(corners, wanted / fine.corner_refinement)
     if geometry.far_field:
         sizes = _with_wake(sizes, points, geometry, resolution)
     power = 2 if geometry.dimensions == "3d" else 1
@@ -121,6 +125,31 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
     stretch = float(np.clip(excess, 1, 1.6))
     largest = min(sizes.largest * stretch, resolution.even_cell or math.inf)
     return replace(sizes, sizes=np.minimum(sizes.sizes * stretch, largest), largest=largest).thinned()
+
+
+def _fineness(geometry: Geometry, resolution: Resolution) -> Fineness:
+    """A fast flow leaves an edge in a thin sheet, and the error of a loss or a drag goes with the size there.
+
+    Under wall functions the wall cells are high, and the edge's cells must stay wider than that. On a resolved
+    wall each face costs a dozen layers, so the cells grow away from an edge more quickly.
+    """
+    if geometry.dimensions != "3d":
+        return _FLAT
+    if resolution.reynolds <= _FAST:
+        return _SOLID
+    if resolution.keeps_wall_cell or geometry.far_field:
+        return replace(_SOLID, corner_refinement=2)
+    return replace(_SOLID, corner_refinement=7, growth=0.55)
+
+
+def core_factor(geometry: Geometry, resolution: Resolution) -> float:
+    """For the core of a fluid, which in a fast 3D flow is finer than the walls' faces.
+
+    Each of those costs a column of layers. A core of their size would be cheap, and would smear every jet and
+    shear layer over most of its width.
+    """
+    is_fast = geometry.dimensions == "3d" and resolution.reynolds > _FAST and not resolution.even_cell
+    return resolution.factor * (_FINER_CORE if is_fast else 1)
 
 
 def _mean_span(geometry: Geometry) -> float:

@@ -15,6 +15,8 @@ from foam_agent.openfoam.arrays import Labels
 _ANGLE, _SKEWNESS = math.radians(70), 4
 """Where checkMesh starts to complain. A face's fault is 1 there."""
 _AIM = 0.93
+_LEAST_DEPTH = 1e-3
+"""Of a centre behind its face, as a share of the way to the next. A thin layer under a vast cell is sound."""
 _TRIALS = 1500
 _WORK = 6_000_000
 """The most faces to be measured over all trials."""
@@ -85,7 +87,7 @@ class _Cells:
         angles = np.arccos(np.clip(across / (_length(spans) + 1e-300), -1, 1))
         # A centre on the wrong side of its face is the worst fault of all.
         nearer = np.where(is_inner, np.minimum(shares, 1 - shares), shares)
-        inversion = np.where(nearer < 0.02, 1.3 - np.tanh(nearer), 0)
+        inversion = np.where(nearer < _LEAST_DEPTH, 1.3 - np.tanh(nearer), 0)
         return np.asarray(np.maximum.reduce([angles / _ANGLE, np.cbrt(skewness / _SKEWNESS), inversion]))
 
 

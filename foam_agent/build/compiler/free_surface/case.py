@@ -41,7 +41,7 @@ def script_for(setup: Setup) -> Script:
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
-    regime, phases, skew = setup.regime, setup.regime.phases, numerics.non_orthogonality(mesh)
+    regime, phases, skew = setup.regime, setup.regime.phases, mesh.non_orthogonality
     assert phases
     fractions = cell_fractions(setup.geometry, mesh)
     patches = {

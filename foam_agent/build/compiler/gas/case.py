@@ -2,7 +2,6 @@
 
 from scipy.constants import R as MOLAR_GAS_CONSTANT
 
-from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch
 from foam_agent.build.compiler.coverage import beyond_gas
 from foam_agent.build.compiler.files import dictionaries, field_files, script_of
@@ -44,7 +43,7 @@ def script_for(setup: Setup) -> Script:
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
-    regime, flow, skew = setup.regime, _flow(setup), numerics.non_orthogonality(mesh)
+    regime, flow, skew = setup.regime, _flow(setup), mesh.non_orthogonality
     patches = {
         patch.name: gas_conditions(MeshPatch(setup, mesh, patch), flow) for patch in mesh.facts.patches
     }

@@ -109,7 +109,7 @@ def _joined(setup: Setup) -> Iterator[NewFile]:
 
 
 def _dictionaries(whole: Assembly, part: Setup, region: str, mesh: PolyMesh) -> Iterator[NewFile]:
-    regime, material, skew = part.regime, part.heat.material, flow_numerics.non_orthogonality(mesh)
+    regime, material, skew = part.regime, part.heat.material, mesh.non_orthogonality
     thermo = fluid_thermo(part.heat) if material.is_fluid else solid_thermo(material, whole.anchor)
     turbulence = turbulence_properties(regime) if material.is_fluid else {}
     if isinstance(model := turbulence.get("RAS"), dict):
