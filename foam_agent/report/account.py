@@ -157,6 +157,8 @@ def _of_problem(assumption: Assumption, units: Units) -> Assumed:
 def _in_words(keys: list[str]) -> str:
     """`boundaries.inlet.profile` is "Profile at inlet", and `regions.oil.fluid.density` "Density of oil"."""
     top, last = keys[0], keys[-1].replace("_", " ").capitalize()
+    if top == "boundaries" and keys[2:-1] == ["wind"]:
+        return f"Wind profile's {keys[-1]}"
     if top == "boundaries" and len(keys) > 1:
         return (
             f"{'Faces of' if last == 'At' else f'{last} at'} {keys[1]}"

@@ -157,7 +157,7 @@ mesh: {max_cells: 12000}
     record = solved(text, tmp_path / "run").record
 
     assert not record.iterations
-    assert 0.8 < record.quantities["load"].value / (0.5 * 1.2 * 15**2 * 6 * 5) < 1.4
+    assert 0.6 < record.quantities["load"].value / (0.5 * 1.2 * 15**2 * 6 * 5) < 1.4
 
 
 def test_a_spent_budget_gives_the_best_value_and_resume_goes_on(tmp_path):

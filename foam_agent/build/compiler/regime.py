@@ -269,6 +269,8 @@ def _assumed_boundaries(
             kind = "a wall with slip"
             if zone := geometry.turning.get(patch):
                 kind = f"a smooth wall that turns with '{zone}'"
+            elif patch == geometry.ground and problem.has_wind:
+                kind = "a wall with the roughness of the wind's profile"
             elif patch in no_slip_walls(problem, geometry):
                 kind = "a smooth wall at rest"
             sources[f"boundaries.{patch}"] = assumed(kind, "nothing else is stated")

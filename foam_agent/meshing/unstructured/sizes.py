@@ -130,8 +130,8 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
 def _fineness(geometry: Geometry, resolution: Resolution) -> Fineness:
     """A fast flow leaves an edge in a thin sheet, and the error of a loss or a drag goes with the size there.
 
-    Under wall functions the wall cells are high, and the edge's cells must stay wider than that. On a resolved
-    wall each face costs a dozen layers, so the cells grow away from an edge more quickly.
+    Under wall functions the wall cells are high, and the edge's cells must stay wider than that. On a
+    resolved wall each face costs a dozen layers, so the cells grow away from an edge more quickly.
     """
     if geometry.dimensions != "3d":
         return _FLAT

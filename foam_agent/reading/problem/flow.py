@@ -11,6 +11,8 @@ from foam_agent.reading.problem.materials import Fluid, gauge_pressure, pressure
 _FLOWING = ("", "fluid", "inlet", "stream")
 _UPSTREAM = ("", "upstream")
 _TURBULENT = 2300
+_SMALLEST_BUILDING = 2.0
+"""In metres across the wind. A smaller one may be a model in a tunnel."""
 _AGREEMENT = 0.05
 _VESSEL = re.compile("reservoir|plenum", re.IGNORECASE)
 _STATE_MATTERS = 20_000.0
@@ -37,15 +39,26 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
         facts.trait("turned")
         angle = facts.take("angle") or assumed(0.0, "no angle of attack is given")
         stream["angle"] = made_of(f"{math.degrees(angle.value):.10g} deg", angle)
-    if layout.kind == "building" and (roughness := facts.take("roughness_length")):
-        height = facts.take("reference_height") or facts.take("height", ("",))
-        height = height or facts.ask("At what height does the wind have that speed?")
-        stream["wind"] = {"height": height, "roughness": roughness}
+    if layout.kind == "building":
+        is_outdoors = fluid.is_gas and "speed" in stream and layout.size.value >= _SMALLEST_BUILDING
+        stream["wind"] = _wind(facts, is_usual=is_outdoors and not is_heated)
     if layout.kind == "part":
         stream["direction"] = layout.stream
     if is_heated:
         stream["temperature"] = _entering_temperature(facts, fluid)
     return {"far": {"at": "outside", "type": "free_stream", **stream}}
+
+
+def _wind(facts: Facts, *, is_usual: bool) -> Data | None:
+    """Without a roughness length, it is the wind that a weather station reports. None for a uniform one."""
+    if roughness := facts.take("roughness_length"):
+        height = facts.take("reference_height") or facts.take("height", ("",))
+        height = height or facts.ask("At what height does the wind have that speed?")
+        return {"height": height, "roughness": roughness}
+    if not is_usual or facts.find("trait", "uniform"):
+        return None
+    height = facts.take("reference_height") or assumed(10.0, "wind speeds are usually given at that height")
+    return {"height": height, "roughness": assumed(0.05, "the ground is taken as open country")}
 
 
 def ports(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) -> Data:

@@ -74,6 +74,21 @@ def test_a_building_lies_as_the_wind_meets_it(side, sizes):
     assert [high - low for low, high in zip(body.from_, body.to, strict=True)] == sizes
 
 
+@pytest.mark.parametrize(
+    ("sizes", "wind", "profile"),
+    [
+        ("8 x 12 x 15 m", "a wind of 18 m/s", (10, 0.05)),
+        ("8 x 12 x 15 m", "a wind of 18 m/s at 15 m height", (15, 0.05)),
+        ("8 x 12 x 15 m", "a wind of 18 m/s at 20 m height, z0 = 0.3 m", (20, 0.3)),
+        ("8 x 12 x 15 m", "a uniform wind of 18 m/s", None),
+        ("80 x 120 x 150 mm", "a wind of 18 m/s", None),
+    ],
+)
+def test_a_building_stands_in_the_atmospheres_wind_unless_it_is_uniform_or_a_model(sizes, wind, profile):
+    found = problem_of(f"A building of {sizes} in {wind}. Report the force.").boundaries["far"].wind
+    assert (found and (found.height, found.roughness)) == profile
+
+
 @pytest.mark.parametrize(("noun", "shape"), [("cone", "open"), ("nose cone", "polygon")])
 def test_a_cones_drag_includes_its_base_unless_it_is_a_nose(noun, shape):
     request = f"Air at Mach 2 over a {noun} of 15° half angle, 0.1 m long. Drag coefficient?"
