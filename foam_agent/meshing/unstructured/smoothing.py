@@ -14,12 +14,12 @@ from foam_agent.openfoam.arrays import Labels
 
 _ANGLE, _SKEWNESS = math.radians(70), 4
 """Where checkMesh starts to complain. A face's fault is 1 there."""
-_AIM = 0.93
+_AIM, _BEARABLE = 0.93, 1.1
 _LEAST_DEPTH = 1e-3
 """Of a centre behind its face, as a share of the way to the next. A thin layer under a vast cell is sound."""
-_TRIALS = 1500
+_ROUNDS, _TRIALS = 4, 1500
 _WORK = 6_000_000
-"""The most faces to be measured over all trials."""
+"""The most faces to be measured over the trials of one round."""
 
 
 @dataclass(frozen=True)
@@ -96,18 +96,29 @@ def smoothed(
 ) -> Floats:
     """The points of the faces that are fixed stay where they are."""
     whole = _Cells(rows, owners, neighbours)
+    # A search can push a fault to the edge of the points that it may move. The next one starts from there.
+    for _ in range(_ROUNDS):
+        points, worst = _improved(points, whole, is_fixed)
+        if worst < _BEARABLE:
+            break
+    return points
+
+
+def _improved(points: Floats, whole: _Cells, is_fixed: NDArray[np.bool_]) -> tuple[Floats, float]:
+    """Also the worst fault that is left among the faces that can be mended."""
+    rows, owners, neighbours = whole.rows, whole.owners, whole.neighbours
     middles, areas = whole.faces(points)
     centres = whole.centres(middles, areas)
     faults = whole.faults(points, middles, areas, centres)
     if faults.max() < 0.99:
-        return points
+        return points, 0
     cells = abs(whole.signs)
     corners = sparse.csr_array(
         (np.ones((rows >= 0).sum()), (np.nonzero(rows >= 0)[0], rows[rows >= 0])), (len(rows), len(points))
     )
     is_free = (corners.T @ (cells.T @ (cells @ (faults > 0.99))) > 0) & (corners.T @ is_fixed == 0)
     if not is_free.any():
-        return points
+        return points, 0
     changing = np.flatnonzero(cells @ (corners @ is_free))
     near = np.flatnonzero(cells[changing].sum(axis=0))
     labels, local = np.unique(np.r_[-1, owners[near], np.maximum(neighbours[near], -1)], return_inverse=True)
@@ -130,7 +141,7 @@ def _searched(
     changes: NDArray[np.bool_],
     free: Labels,
     reach: sparse.csr_array,
-) -> Floats:
+) -> tuple[Floats, float]:
     """A trial moves points that affect no face in common, each along an edge, and keeps the gains."""
 
     def costs() -> Floats:
@@ -157,7 +168,7 @@ def _searched(
         is_worse = reach[chosen] @ (after - now) >= 0
         points[moving[is_worse]] = before[is_worse]
         now = np.where(reach[chosen[is_worse]].sum(axis=0) > 0, now, after)
-    return points
+    return points, _AIM + math.sqrt(now.max())
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
