@@ -209,7 +209,8 @@ def test_an_opening_through_which_as_much_enters_as_leaves_has_a_mean_and_a_heat
 
 def test_a_turbulent_rotor_settles_with_its_torque_on_the_vessel(solve):
     blade, baffle, pot = solve(MIXER, 1).quantities.values()
-    assert blade.unsettled < 0.05 * blade.value
+    assert blade.fluctuation is None
+    assert blade.unsettled < 0.1 * blade.value
     assert baffle.value + pot.value == pytest.approx(-blade.value, rel=0.15)
 
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as PageTimeoutError
 from playwright.sync_api import sync_playwright
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import DeploymentScheduleUpdate, DeploymentUpdate
@@ -87,6 +88,17 @@ def final_state(client, run):
     return eventually(lambda: (state := client.read_flow_run(run.id).state).is_final() and state).name
 
 
+def is_submitted(page, form, fields):
+    for field, text in fields.items():
+        form.get_by_role("textbox", name=field).fill(text)
+    try:
+        with page.expect_request("**/create_flow_run", timeout=20_000):
+            form.get_by_role("button", name="Run", exact=True).click()
+    except PageTimeoutError:
+        return False
+    return True
+
+
 def start_from_form(browser, client, name, **fields):
     earlier = {run.id for run in runs_of(client, name)}
     with browser.new_page() as page:
@@ -94,9 +106,8 @@ def start_from_form(browser, client, name, **fields):
         page.get_by_role("button", name="Run", exact=True).click()
         page.get_by_role("menuitem", name="Quick run").click()
         form = page.get_by_role("dialog")
-        for field, text in fields.items():
-            form.get_by_role("textbox", name=field).fill(text)
-        form.get_by_role("button", name="Run", exact=True).click()
+        # A form that is still being drawn on a busy machine can lose what was typed, or the click.
+        eventually(lambda: is_submitted(page, form, fields))
         return eventually(lambda: [run for run in runs_of(client, name) if run.id not in earlier])[0]
 
 
