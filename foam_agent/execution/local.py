@@ -13,6 +13,7 @@ from pathlib import Path
 from foam_agent.errors import RefusedError
 from foam_agent.execution.outcome import Ending, Execution, StepResult
 from foam_agent.execution.pace import OutOfTime, Pace
+from foam_agent.execution.parallel import keeping_fatal_errors
 from foam_agent.execution.processes import process_group
 from foam_agent.execution.restart import (
     add_controls,
@@ -91,9 +92,8 @@ def _run_script(
         add_controls(case, entries)
         if solver and not values.is_on(case.get(CONTROL_DICT, "runTimeModifiable")):
             add_controls(case, "runTimeModifiable true;")
-        with process_group(
-            command, case.root, case.installation.environment_in(case.root) | OVERWRITE
-        ) as process:
+        environment = keeping_fatal_errors(case.installation.environment_in(case.root) | OVERWRITE)
+        with process_group(command, case.root, environment) as process:
             ending = _follow(process, progress, deadline)
             ending = progress.stop_ending if ending == "stopped" else ending
             if ending == "timed_out" and progress.running and progress.running.application == solver:

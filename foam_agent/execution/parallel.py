@@ -1,5 +1,7 @@
 """Make a case solve on a number of cores. Mesh and initial fields stay serial, and so the same."""
 
+import re
+
 from foam_agent.errors import RefusedError
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit, NewFile, apply_changes, header
@@ -31,6 +33,17 @@ def run_on_cores(case: Case, cores: int) -> list[Change]:
     return apply_changes(
         case, [*_decomposition(case, cores, reason), _parallel(case, serial).as_change(reason)]
     )
+
+
+def keeping_fatal_errors(environment: dict[str, str]) -> dict[str, str]:
+    """The environment in which the log gets the whole FOAM FATAL message of a rank.
+
+    On MPI_Abort, MPICH's mpirun ends at once, and drops the output that it has not yet passed on. With this
+    variable the rank ends by a signal, and mpirun first reads its output to the end. Under srun, the other
+    ranks would then wait for ever. The caller sets `ulimit -c 0`, since the core dump is not wanted.
+    """
+    is_mpirun = re.match(r"(\S*/)?mpi(run|exec)\b", environment.get("FOAM_LAUNCHER", "mpirun"))
+    return environment | ({"MPIR_CVAR_COREDUMP_ON_ABORT": "1"} if is_mpirun else {})
 
 
 def _serial(script: Script) -> Script:

@@ -14,6 +14,7 @@ GRACE_SECONDS = 2
 _GUARDED = f"""
 exec 3<&0 </dev/null
 (trap '' TERM; read -r _ <&3; kill -TERM 0; sleep {GRACE_SECONDS}; kill -KILL 0) >/dev/null 2>&1 &
+ulimit -c 0
 exec "$@" 3<&-
 """
 

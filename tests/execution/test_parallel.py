@@ -1,3 +1,4 @@
+import os
 import re
 
 import numpy as np
@@ -5,8 +6,8 @@ import pytest
 
 from foam_agent.errors import RefusedError
 from foam_agent.execution.local import execute
-from foam_agent.execution.parallel import run_on_cores
-from foam_agent.openfoam.script import STAGES
+from foam_agent.execution.parallel import keeping_fatal_errors, run_on_cores
+from foam_agent.openfoam.script import PREPARATION, STAGES
 from support.running import CAVITY, control, edit, times
 
 
@@ -44,6 +45,32 @@ def test_a_mesh_that_refines_itself_is_reconstructed(template):
     control(case, writeFormat="ascii")
     run_on_cores(case, 2)
     assert len(solved(case, "alpha.water")) > 8**3
+
+
+@pytest.fixture
+def one_core():
+    """There mpirun is often late in reading what its ranks print."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+@pytest.mark.parametrize("ranks", [(0, 1), (1,)], ids=["all ranks", "one rank"])
+def test_the_fatal_error_of_a_rank_always_reaches_the_log(template, one_core, ranks):
+    case = template(CAVITY)
+    run_on_cores(case, 2)
+    execute(case, PREPARATION, time_limit=300)
+    for rank in ranks:
+        edit(case, f"processor{rank}/0/p", **{"boundaryField/movingWall/type": "zeroGrade"})
+    for _ in range(8):
+        assert execute(case, ("solve",), time_limit=300).exit_code
+        assert "Unknown patchField type zeroGrade" in case.text("log.icoFoam")
+    assert not list(case.root.glob("core*"))
+
+
+def test_a_rank_under_srun_still_ends_the_others_through_mpi():
+    assert keeping_fatal_errors({"FOAM_LAUNCHER": "srun -n"}) == {"FOAM_LAUNCHER": "srun -n"}
 
 
 def test_no_cores_are_refused(template):

@@ -5,6 +5,7 @@ job=$(dirname "$0")
 stage=$1
 deadline=$2
 export FOAM_OVERWRITE=1
+ulimit -c 0
 
 # Should two jobs ever be given this folder, the second leaves the case alone.
 mkdir "$job/claimed" || exit 0

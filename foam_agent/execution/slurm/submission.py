@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from foam_agent.errors import InstallationError, PassingError, RefusedError
+from foam_agent.execution.parallel import keeping_fatal_errors
 from foam_agent.execution.restart import starts_from
 from foam_agent.execution.slurm.job import JobFolder, Ticket
 from foam_agent.files import write_atomically
@@ -49,9 +50,8 @@ def submit(case: Case, job: JobFolder, ticket: Ticket, cluster: Cluster, solving
     script = shlex.join(["sh", str(job.root / "job.sh"), CONTINUE if ticket.restart else "solve"])
     command = ["sh", "-c", f"{script} $(({_BEGAN} + {math.ceil(solving_time)}))"]
     places = {"folder": str(job.root), "case": str(case.root), "python": cluster.python}
-    _hand_over(
-        json.dumps(places | {"parameters": _parameters(ticket, cluster), "command": command}), environment
-    )
+    text = json.dumps(places | {"parameters": _parameters(ticket, cluster), "command": command})
+    _hand_over(text, keeping_fatal_errors(environment))
 
 
 def _hand_over(job: str, environment: dict[str, str]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foam_agent.errors import FoamAgentError
+from foam_agent.execution.parallel import keeping_fatal_errors
 from foam_agent.knowledge.base import KnowledgeBase
 from foam_agent.openfoam.changes import header
 from foam_agent.openfoam.installation import Installation
@@ -65,7 +66,9 @@ def _mpi(installation: Installation) -> Part:
     with tempfile.TemporaryDirectory() as folder:
         (system := Path(folder, "system")).mkdir()
         (system / "controlDict").write_text(header("controlDict"))
-        output = installation.run("mpirun", "-np", "2", "checkMesh", "-parallel", cwd=Path(folder)).stdout
+        # These ranks have no mesh and stop at once, so all that they print may be their fatal error.
+        keeping = installation.model_copy(update={"variables": keeping_fatal_errors(installation.variables)})
+        output = keeping.run("mpirun", "-np", "2", "checkMesh", "-parallel", cwd=Path(folder)).stdout
     if "nProcs : 2" in output or "[0] --> FOAM FATAL" in output:
         return Part("MPI", True, "two ranks start")
     return Part("MPI", False, f"Two ranks do not start: {' '.join(output.split())[:200]}")

@@ -233,8 +233,7 @@ def test_a_solver_that_fails_on_two_ranks_is_the_fault_of_the_case(on_two_ranks)
     edit(on_two_ranks, "system/fvSchemes", **{"ddtSchemes/default": "Oiler"})
     fault = errors(judge(on_two_ranks, solve(on_two_ranks)).findings)[0]
     assert fault.symptom != "installation"
-    # On a busy machine, mpirun may end before it has passed on the last words of an aborting rank.
-    assert ("Oiler" if "Oiler" in on_two_ranks.text("log.icoFoam") else "icoFoam exited") in fault.message
+    assert "Oiler" in fault.message
 
 
 def test_a_job_that_cannot_reach_its_end_is_cancelled_and_not_continued(cavity):
