@@ -10,7 +10,6 @@ from foam_agent.answers.references import Reference, of_body, of_revolution
 from foam_agent.answers.scope import KINEMATIC, fluid_places, is_kinematic, one_region, whole
 from foam_agent.answers.tables import read_history
 from foam_agent.checks.places import Place
-from foam_agent.checks.rates import sectors
 from foam_agent.checks.subject import CannotTellError, Subject, shown
 from foam_agent.meshing.resize import extents
 from foam_agent.openfoam.arrays import Floats
@@ -94,7 +93,7 @@ def force_coefficients(output: Output, subject: Subject, name: str) -> Gauge:
         "pitchAxis": _vector(np.cross(lift, body.drag)),
         "magUInf": to_text(speed),
         "lRef": to_text(length),
-        "Aref": to_text(area / sectors(body.places[0].mesh.facts)),
+        "Aref": to_text(area / body.places[0].mesh.facts.sectors),
     }
     columns = {"drag": "Cd"} if body.lift is None else {"drag": "Cd", "lift": "Cl"}
 
@@ -126,7 +125,7 @@ def _body(output: Output, subject: Subject) -> _Body:
     region = one_region(found)
     facts = found[0].mesh.facts
     drag = _flow_direction(subject, found[0])
-    if sectors(facts) != 1:
+    if facts.sectors != 1:
         drag = _axial(drag, facts)
     [(vertical, sign)] = directions("top", subject.case, facts, region)
     upwards = sign * np.eye(3)[vertical]
@@ -137,7 +136,7 @@ def _body(output: Output, subject: Subject) -> _Body:
         upwards = np.eye(3)[next((axis for axis in facts.solved_axes if axis != vertical), 0)]
     entries = {"patches": f"({' '.join(place.patch.name for place in found)})", "CofR": "(0 0 0)"}
     entries |= {"rhoInf": to_text(subject.density or 1.0)} | EVERY_STEP
-    lift = _across(drag, upwards) if sectors(facts) == 1 else None
+    lift = _across(drag, upwards) if facts.sectors == 1 else None
     if is_kinematic(subject, region):
         # OpenFOAM ignores this. It tells a reader, and the checks, that rhoInf 1 is no oversight.
         entries |= {} if subject.density else {"perUnitDensity": "yes"}

@@ -11,7 +11,6 @@ from foam_agent.answers import forces, passages, samples, walls
 from foam_agent.answers.gauge import Curve, Gauge, Signal
 from foam_agent.answers.quantity import Quantity, answer_doubt
 from foam_agent.answers.windows import summarise, unsettled_part
-from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.subject import CannotTellError, Subject
@@ -157,7 +156,7 @@ def _scale(output: Output, signal: Signal, quantity: Quantity, case: Case) -> fl
 def _temperature_span(case: Case) -> float:
     """At least a kelvin, since a flow with one temperature has no span."""
     found = [np.zeros(0)]
-    for now in filter(None, (last_snapshot(case, region) for region in regions_of(case))):
+    for now in filter(None, (last_snapshot(case, region) for region in case.mesh_regions)):
         with suppress(FoamAgentError):
             found += [now.cells("T").ravel(), now.faces("T").ravel()]
     return max(float(np.ptp(every)), 1.0) if (every := np.concatenate(found)).size else 0.0

@@ -8,7 +8,6 @@ import numpy as np
 from foam_agent.answers.gauge import EVERY_STEP, WITH_FIELDS, Curve, Gauge, Signal, function
 from foam_agent.answers.scope import field_conversion, field_size, solved_field
 from foam_agent.answers.tables import output_folders, read_history
-from foam_agent.checks.rates import sectors
 from foam_agent.checks.subject import CannotTellError, Subject, shown
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.mesh import MeshFacts
@@ -137,8 +136,8 @@ def _line(output: Output, subject: Subject) -> tuple[str, list[Floats]]:
         raise CannotTellError(f"this case has no field {output.field or 'U'}")
     facts = subject.meshes[region].facts
     axis = _centreline_axis(output, subject, region)
-    middle = np.add(facts.box.low, facts.box.high) / 2
-    if sectors(facts) != 1 and axis == int(np.argmax(facts.box.size)):
+    middle = facts.box.centre
+    if facts.sectors != 1 and axis == int(np.argmax(facts.box.size)):
         middle = np.clip(np.zeros(3), facts.box.low, facts.box.high)
     ends = [np.where(np.arange(3) == axis, corner, middle) for corner in (facts.box.low, facts.box.high)]
     return region, [_moved_inside(point, facts) for point in ends]
@@ -162,7 +161,7 @@ def _placed(stated: list[list[float]], subject: Subject) -> tuple[str, list[Floa
         raise CannotTellError("a point has up to three coordinates")
     for region, mesh in subject.meshes.items():
         box, solved = mesh.facts.box, list(mesh.facts.solved_axes)
-        points = np.tile(np.add(box.low, box.high) / 2, (len(stated), 1))
+        points = np.tile(box.centre, (len(stated), 1))
         for row, point in zip(points, stated, strict=True):
             axes = solved if len(point) == 3 or len(point) > len(solved) else solved[: len(point)]
             row[axes] = [point[axis] for axis in axes] if len(point) == 3 else point[: len(axes)]

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from foam_agent.checks.places import Place, places
-from foam_agent.checks.rates import sectors
-from foam_agent.checks.subject import KINEMATIC_PRESSURE, CannotTellError, Subject
+from foam_agent.checks.subject import CannotTellError, Subject
 from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import MeshFacts
 from foam_agent.openfoam.patches import WALL_ROLES, roles
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE
 from foam_agent.problem.requirements import Boundary, Role
 from foam_agent.problem.unit_names import si_name
 
@@ -102,13 +100,12 @@ def field_size(subject: Subject, name: str, region: str) -> float:
 
 def depth(mesh: MeshFacts) -> float | None:
     """The thickness of a plane 2D mesh."""
-    is_plane = len(mesh.solved_axes) == 2 and sectors(mesh) == 1
-    return float(np.delete(mesh.box.size, mesh.solved_axes)[0]) if is_plane else None
+    return mesh.depth if mesh.sectors == 1 else None
 
 
 def whole(mesh: MeshFacts) -> Conversion:
     """For a sum over patches, since neither a 2D mesh's depth nor a wedge's angle is the user's."""
-    if (count := sectors(mesh)) != 1:
+    if (count := mesh.sectors) != 1:
         return Conversion(count, "", "for the full circle")
     if thickness := depth(mesh):
         return Conversion(1 / thickness, "/m", "per metre of depth")

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from foam_agent.checks.subject import CannotTellError, Subject, shown
 from foam_agent.errors import FoamAgentError
-from foam_agent.openfoam.case import CONTROL_DICT
+from foam_agent.openfoam.case import CONTROL_DICT, SET_FIELDS_DICT
 from foam_agent.openfoam.changes import Change, Edit
+from foam_agent.openfoam.closures import TRANSPORTED
 from foam_agent.openfoam.conditions import imposed, imposing_entry
 from foam_agent.openfoam.inputs import gravity, in_region, is_steady
-from foam_agent.openfoam.materials import materials
+from foam_agent.openfoam.materials import all_materials
 from foam_agent.openfoam.physics import fluid_regions, is_adaptive, turbulence, turbulence_files
 from foam_agent.openfoam.syntax import without_comments
 from foam_agent.problem.ledger import Assumption, LedgerEntry
@@ -21,7 +22,6 @@ Open = Iterator[tuple[str, str]]
 _PROPERTIES = ("nu", "mu", "rho", "Cp", "Pr", "molWeight", "beta", "E", "poisson")
 _IMPLIED = {"nu": {"mu", "Re", "Ra"}, "mu": {"nu", "Re"}, "molWeight": {"R"}, "Cp": {"gamma"}}
 _FIELDS = ("U", "p", "p_rgh", "T")
-_TURBULENCE_FIELDS = ("k", "epsilon", "omega", "nuTilda", "nut")
 _CONVECTION = ("div(phi,U)", "div(rhoPhi,U)")
 _MOST_PATCHES = 4
 
@@ -46,7 +46,7 @@ def assumptions(subject: Subject, entries: Sequence[LedgerEntry]) -> list[Assump
     unread = set()
     with suppress(CannotTellError, FoamAgentError):
         if not subject.case.regions and turbulence(subject.case).family == "laminar":
-            unread = {f"0/{name}" for name in _TURBULENCE_FIELDS}
+            unread = {f"0/{name}" for name in (*TRANSPORTED, "nut")}
     return found + _chosen([change for change in subject.changes if change.file not in unread])
 
 
@@ -94,7 +94,7 @@ def _mesh(subject: Subject, _entries: Sequence[LedgerEntry]) -> Open:
 def _properties(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
     case, stated = subject.case, _stated(subject.requirements)
     placed = {where for entry in entries for where in entry.where.split("; ")}
-    every = [material for region in case.regions or [""] for material in materials(case, region)]
+    every = all_materials(case)
     if "fluid" in stated and len(every) == 1:
         return
     for material in every:
@@ -129,7 +129,7 @@ def _fields(subject: Subject, entries: Sequence[LedgerEntry]) -> Open:
     regional = any(
         getattr(each, "region", None) for each in subject.requirements if each.kind == "initial_value"
     )
-    if subject.case.has("system/setFieldsDict") and not regional:
+    if subject.case.has(SET_FIELDS_DICT) and not regional:
         yield "Initial regions", "as in system/setFieldsDict"
 
 

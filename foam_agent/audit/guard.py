@@ -8,6 +8,7 @@ from pathlib import Path
 from foam_agent.audit.checkers import check
 from foam_agent.audit.checkers.time_controls import NUMERICAL_SETTINGS
 from foam_agent.audit.own_case import altered_physics
+from foam_agent.checks.controls import EARLY_STOPS
 from foam_agent.checks.named_entries import NUMERICAL_FILES, is_numerical
 from foam_agent.checks.punctuation import mended
 from foam_agent.checks.subject import Subject
@@ -116,7 +117,7 @@ def _shortening(
     except FoamAgentError:
         return ""
     stop = trial.get(CONTROL_DICT, "stopAt")
-    if stop in ("writeNow", "noWriteNow", "nextWrite") and stop != case.get(CONTROL_DICT, "stopAt"):
+    if stop in EARLY_STOPS and stop != case.get(CONTROL_DICT, "stopAt"):
         return f"It would stop the run early, with stopAt {stop}."
     if old[1] is None or new[1] is None or new[1] - (new[0] or 0) >= old[1] - (old[0] or 0):
         return ""

@@ -35,7 +35,7 @@ def altered_physics(case: Case, trial: Case) -> str:
             old, new = dict(read(case)), dict(read(trial))
             for name in (name for name in old if new.get(name, old[name]) != old[name]):
                 return f"It would change the case's {name} from {old[name]} to {new[name]}."
-    for region in case.regions or [""]:
+    for region in case.mesh_regions:
         for name in (name for name in starting_fields(case, region) if not _NUMERICAL.fullmatch(name)):
             with suppress(FoamAgentError):
                 before, after = source_field(case, name, region), source_field(trial, name, region)

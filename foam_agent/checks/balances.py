@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.reading import UNREADABLE
 from foam_agent.checks.sources import adds_mass, heat_sources
@@ -69,7 +68,7 @@ class _Account(NamedTuple):
 def balances(case: Case, times: dict[float, list[Path]]) -> list[Balance]:
     """`times` are those written after the start. A balance with a term that is not on disk is left out."""
     latest = list(times)[-1 if is_steady(case) else -3 :]
-    history = {time: [Snapshot(case, region, times[time]) for region in regions_of(case)] for time in latest}
+    history = {time: [Snapshot(case, region, times[time]) for region in case.mesh_regions] for time in latest}
     last = history[latest[-1]]
     found = [_mass_balance({time: each[i] for time, each in history.items()}) for i in range(len(last))]
     found.append(_guarded(lambda: _energy_balance(history)))

@@ -144,9 +144,8 @@ def _other_wall_function(start: Start) -> Iterator[Finding]:
     """What is left when the file of one of the two fields was copied to make the other."""
     for name, other in (("epsilon", "omega"), ("omega", "epsilon")):
         wrong, right = f"{other}WallFunction", f"{name}WallFunction"
-        if any(start.condition(name, patch) == wrong for patch in start.patches) and (
-            ("omega" in turbulence(start.case, start.region).name.lower()) == (name == "omega")
-        ):
+        is_there = any(start.condition(name, patch) == wrong for patch in start.patches)
+        if is_there and turbulence(start.case, start.region).dissipation == name:
             yield Finding(
                 code="wrong_wall_function",
                 symptom="boundary_type",

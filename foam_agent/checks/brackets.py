@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from foam_agent.openfoam.syntax import CLOSERS
+
 _NOT_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|#\{.*?#\}|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _LINE = re.compile(r"^([ \t]*)(\S.*?)\s*?$", re.MULTILINE)
 _NUMBERS = r"[-+]?[\d.][-+\d.e]*+(?:\s+[-+]?[\d.][-+\d.e]*+){2,8}"
 _UNCLOSED_NUMBERS = re.compile(rf"([(\[])\s*{_NUMBERS}(?!\s*[-+\d.$)\]])")
 _UNOPENED_NUMBERS = re.compile(rf"(?:^|[a-zA-Z)])\s*({_NUMBERS})\s*([)\]])")
 _TERM = re.compile(r"[a-zA-Z]\w*\([^\s;]+")
-_CLOSERS = {"(": ")", "{": "}", "[": "]"}
-_OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
+_OPENERS = {closer: opener for opener, closer in CLOSERS.items()}
 
 
 class _Line(NamedTuple):
@@ -51,8 +52,8 @@ def rebalanced(text: str) -> Iterator[str]:
 
 def _follow(opened: list[_Open], line: _Line) -> None:
     for mark in line.code:
-        if mark in _CLOSERS:
-            opened.append(_Open(_CLOSERS[mark], line))
+        if mark in CLOSERS:
+            opened.append(_Open(CLOSERS[mark], line))
         elif opened and mark == opened[-1].closer:
             opened.pop()
 
@@ -83,7 +84,7 @@ def _without_stray_closer(text: str, above: list[_Line], line: _Line) -> str:
 
 def _within_line(text: str, line: _Line) -> Iterator[str]:
     """A row of numbers, or a term such as div(phi,U), shows by itself where its brackets belong."""
-    additions = [(row.end(), _CLOSERS[row[1]]) for row in _UNCLOSED_NUMBERS.finditer(line.code)]
+    additions = [(row.end(), CLOSERS[row[1]]) for row in _UNCLOSED_NUMBERS.finditer(line.code)]
     additions += [(row.start(1), _OPENERS[row[2]]) for row in _UNOPENED_NUMBERS.finditer(line.code)]
     additions += [
         (term.end(), ")") for term in _TERM.finditer(line.code) if term[0].count("(") > term[0].count(")")

@@ -13,7 +13,7 @@ from foam_agent.checks.reading import UNREADABLE, distinct, gather
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.closures import DIMENSIONS
+from foam_agent.openfoam.closures import DIMENSIONS, TRANSPORTED
 from foam_agent.openfoam.dialect import thermo_file, transport_file
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.physics import turbulence
@@ -21,7 +21,7 @@ from foam_agent.openfoam.script import Script
 
 _PASCAL = "[1 -1 -2 0 0 0 0]"
 _USUAL_DIMENSIONS = {"U": "[0 1 -1 0 0 0 0]", "T": "[0 0 0 1 0 0 0]"} | {
-    name: DIMENSIONS[name] for name in ("k", "epsilon", "omega", "nut", "nuTilda")
+    name: DIMENSIONS[name] for name in (*TRANSPORTED, "nut")
 }
 _NEEDS_NO_CONDITION = re.compile(r"empty|internal|nonConformal\w+")
 _UNCOUPLED = ("zeroGradient", "fixedValue", "calculated", "noSlip", "slip", "inletOutlet")
@@ -195,9 +195,8 @@ def _zero_values(start: Start) -> Iterator[Finding]:
     """Values that a model divides by."""
     thermo = start.case.get(thermo_file(start.case, start.region), "thermoType") or ""
     model = turbulence(start.case, start.region)
-    scale = "omega" if "omega" in model.name.lower() else "epsilon"
     has_scale = model.family == "RAS" and "Spalart" not in model.name
-    divisors = dict.fromkeys(("k", scale) if has_scale else (), "zero_turbulence")
+    divisors = dict.fromkeys(("k", model.dissipation) if has_scale else (), "zero_turbulence")
     divisors |= {"T": "not_absolute"} if thermo else {}
     divisors |= {"p": "not_absolute"} if "erfectGas" in thermo else {}
     for name, code in divisors.items():

@@ -40,7 +40,7 @@ def _fault(given: Function, key: str, why: str, right: Floats | float | None = N
 
 
 def _text(value: Floats | float) -> str:
-    parts = [float(f"{part:.6g}") for part in np.atleast_1d(value)]
+    parts = [values.significant(part, 6) for part in np.atleast_1d(value)]
     return values.to_text(parts if len(parts) > 1 else parts[0])
 
 
@@ -117,8 +117,7 @@ def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Findin
     wetted, sizes = sum(patch.area for patch in body), np.ptp(_corners(body), axis=0)
     sides = np.maximum(np.maximum(areas, 0).sum(axis=0), np.maximum(-areas, 0).sum(axis=0))
     usual = [*sides[sides > 1e-6 * wetted], wetted]
-    if len(facts.solved_axes) == 2:
-        depth = facts.box.size[3 - sum(facts.solved_axes)]
+    if depth := facts.depth:
         lengths = [size for axis in facts.solved_axes if (size := sizes[axis]) > 1e-6 * sizes.max()]
         lengths.append(math.hypot(*lengths))
         usual += [length * depth for length in lengths]
@@ -133,7 +132,7 @@ def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Findin
         why = "that of the whole body, but a symmetry plane leaves half of it, so every coefficient is "
         yield _fault(given, "Aref", f"{why}{_times(0.5)}: set Aref to {stated / 2:.4g}")
     elif not min(usual) / 4 <= stated <= 2 * wetted:
-        part = " in this wedge" if any(patch.type == "wedge" for patch in facts.patches) else ""
+        part = " in this wedge" if facts.is_wedge else ""
         why = (
             f"but{part} the body's frontal, plan and wetted areas run from {min(usual):.4g} to {wetted:.4g} "
             "m², and every coefficient is out by that ratio: give the area of the part that is meshed"

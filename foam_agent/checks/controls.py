@@ -8,13 +8,10 @@ from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import in_region, is_steady
 from foam_agent.openfoam.physics import is_adaptive
 
+EARLY_STOPS = ("writeNow", "noWriteNow", "nextWrite")
+"""The values of `stopAt` that end a run before its end time."""
 # These solve once, with no time loop.
 _ONE_SHOT = ("potentialFoam", "overPotentialFoam", "magneticFoam")
-
-
-def regions_of(case: Case) -> list[str]:
-    """The regions to look at: a single-region case has the one that is named by the empty string."""
-    return case.regions or [""]
 
 
 def algorithm_of(case: Case, region: str = "") -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.logs import Log, Series
 from foam_agent.checks.stored import cell_values, field_names
@@ -49,7 +49,7 @@ def last_change(case: Case, times: dict[float, list[Path]]) -> float | None:
         return None
     before, after = times[earlier[-1]], times[last]
     changes = []
-    for region in regions_of(case):
+    for region in case.mesh_regions:
         for name in filter(_COMPARED_FIELDS.fullmatch, field_names(after[0] / region)):
             old, new = (
                 cell_values(case, folders, in_region("", region, name)) for folders in (before, after)

@@ -9,7 +9,7 @@ import numpy as np
 from foam_agent.checks.boundary_faults import is_named, is_shut
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.stored import CONSTRAINTS, Start
-from foam_agent.openfoam.closures import CLOSURES, spelling
+from foam_agent.openfoam.closures import TRANSPORTED
 from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.physics import turbulence
@@ -107,7 +107,7 @@ def _free_inflow(start: Start, own: Scales) -> Iterator[Finding]:
     inlets = [patch for patch in start.inflows() if patch == own.patch or is_named(patch, "in")]
     names = ["T", *(name for name in start.fields if name.startswith("alpha."))]
     if turbulence(start.case, start.region).family != "laminar":
-        names += ["k", "epsilon", "omega", "nuTilda"]
+        names += TRANSPORTED
     # No signal travels upstream to a supersonic inlet, so nothing else can set its pressure.
     is_supersonic = (own.mach or 0) > 1
     for patch in inlets:
@@ -124,7 +124,7 @@ def _free_inflow(start: Start, own: Scales) -> Iterator[Finding]:
 def _free_wall(start: Start) -> Iterator[Finding]:
     """Some low-Reynolds k-epsilon models do want a zero gradient, and have no wall function for nut."""
     model = turbulence(start.case, start.region)
-    closure = CLOSURES.get(spelling(model.name))
+    closure = model.closure
     for name in (name for name in ("epsilon", "omega") if closure and name in closure.fields):
         for patch in (patch for patch in start.patches if patch.type == "wall" and patch.faces):
             has_law = re.match(r"nut(?!Low)\w+WallFunction", start.condition("nut", patch))

@@ -10,7 +10,6 @@ from foam_agent.checks.balances import is_volumetric, outflows
 from foam_agent.checks.boundary_faults import is_named
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.functions import WATER_VISCOSITY
-from foam_agent.checks.rates import sectors
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.closures import C_MU
 from foam_agent.openfoam.inputs import gravity, is_steady
@@ -60,10 +59,9 @@ def _wrong_way(start: Start, patch: Patch) -> Iterator[Finding]:
 
 def _meshed_share(start: Start) -> tuple[float, str] | None:
     """How much of the full circle, or of a metre of depth, the mesh holds."""
-    if start.mesh and (count := sectors(start.mesh.facts)) > 1:
+    if start.mesh and (count := start.mesh.facts.sectors) > 1:
         return 1 / count, f"a wedge of {360 / count:.3g}°"
-    if start.mesh and len(axes := start.mesh.facts.solved_axes) == 2:
-        depth = start.mesh.facts.box.size[3 - sum(axes)]
+    if start.mesh and (depth := start.mesh.facts.depth):
         return depth, f"2D and {depth:.4g} m deep"
     return None
 
@@ -140,7 +138,7 @@ def _turbulence(start: Start, own: Scales) -> Iterator[Finding]:
     # Buoyancy can stir a room far more than its inlet does.
     if gravity(start.case, start.region).any():
         return
-    name = "omega" if "omega" in model.name.lower() else "epsilon"
+    name = model.dissipation
     held = (start.fixed_value(each, patch) for each in ("k", name))
     energy, decay = (0.0 if value is None else float(value.mean()) for value in held)
     if energy <= 0 or decay <= 0:

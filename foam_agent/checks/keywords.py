@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
-from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.messages import split_place
 from foam_agent.openfoam.case import CONTROL_DICT, Case
@@ -29,7 +28,7 @@ def near_misses(case: Case, defaults: Iterable[tuple[str, str]] = ()) -> Iterato
     """`defaults` are the (dictionary, keyword) pairs that a solver's log says took their default."""
     optional: dict[tuple[str, str], set[str]] = {}
     for (file, entry), keywords in _UNLISTED.items():
-        for region in ("", *regions_of(case)):
+        for region in ("", *case.mesh_regions):
             optional[in_region("system", region, file.removeprefix("system/")), entry] = set(keywords)
     for place, keyword in defaults:
         found, inner = split_place(case, place)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from foam_agent.checks.controls import regions_of
 from foam_agent.checks.findings import Finding, Severity
 from foam_agent.checks.logs import LogReader
 from foam_agent.checks.messages import error_finding
@@ -47,7 +46,7 @@ class MeshQuality(BaseModel, frozen=True):
 
 def check_mesh(case: Case, time_limit: float = 3600) -> tuple[MeshQuality, list[Finding]]:
     """Runs checkMesh beside the case, which it leaves as it is."""
-    reports = {region: _report(case, region, time_limit) for region in regions_of(case)}
+    reports = {region: _report(case, region, time_limit) for region in case.mesh_regions}
     findings = [finding for region, text in reports.items() for finding in _findings(case, region, text)]
     return _quality("\n".join(reports.values())), findings
 

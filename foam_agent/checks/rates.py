@@ -6,19 +6,12 @@ import numpy as np
 
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.places import Place, on_each, places, with_field
-from foam_agent.checks.subject import (
-    KINEMATIC_PRESSURE,
-    CannotTellError,
-    Check,
-    Subject,
-    same,
-    shown,
-)
+from foam_agent.checks.subject import CannotTellError, Check, Subject, same, shown
 from foam_agent.openfoam import values
 from foam_agent.openfoam.conditions import LIQUID_INFLOW, constant, imposed
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.materials import materials
-from foam_agent.openfoam.mesh import MeshFacts
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import BoundaryValue, MaterialProperty
 
@@ -35,11 +28,10 @@ def check_flow_rate(requirement: BoundaryValue, check: Check, subject: Subject) 
     for place, field in pairs:
         if (rate := _inflow(place, field, subject, by_mass=by_mass)) is None:
             return check.compared(False, where, f"{place.kind(field)}, which fixes no flow rate")
-        total += rate * sectors(place.mesh.facts) * (-1 if place.role == "outlet" else 1)
+        total += rate * place.mesh.facts.sectors * (-1 if place.role == "outlet" else 1)
     found = shown(total, "kg/s" if by_mass else "m^3/s")
-    facts = pairs[0][0].mesh.facts
-    if len(facts.solved_axes) == 2:
-        found += f" through the mesh's depth of {np.delete(facts.box.size, facts.solved_axes)[0]:.6g} m"
+    if depth := pairs[0][0].mesh.facts.depth:
+        found += f" through the mesh's depth of {depth:.6g} m"
     leaves = requirement.boundary.role != "outlet" and any(place.role == "outlet" for place, _ in pairs)
     if leaves and requirement.boundary.role == "inlet":
         return check.compared(False, where, f"{found}, flowing out")
@@ -77,14 +69,6 @@ def _density(subject: Subject) -> float:
     if not subject.density:
         raise CannotTellError("a mass flow rate needs a density here: state one, or name the fluid")
     return subject.density
-
-
-def sectors(mesh: MeshFacts) -> float:
-    """How many of this mesh make up the whole body of revolution."""
-    normals = [np.array(patch.normal) for patch in mesh.patches if patch.type == "wedge" and patch.faces]
-    if len(normals) < 2:
-        return 1.0
-    return 2 * math.pi / math.acos(min(abs(float(normals[0] @ other)) for other in normals[1:]))
 
 
 def check_angular_speed(requirement: BoundaryValue, check: Check, subject: Subject) -> LedgerEntry:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.logs import Log
 from foam_agent.checks.stored import Start, cell_values, field_names
@@ -79,7 +79,7 @@ def _has_outer_loop(case: Case) -> bool:
 
 
 def field_faults(case: Case, folders: list[Path]) -> Iterator[Finding]:
-    for region in regions_of(case):
+    for region in case.mesh_regions:
         names = field_names(folders[0] / region)
         for name in names:
             cells = cell_values(case, folders, in_region("", region, name))

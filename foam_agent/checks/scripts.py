@@ -22,7 +22,7 @@ _LAUNCH = re.compile(r"^\s*(?:mpirun|mpiexec|srun)\b.*?(\w+Foam\b|getApplication
 def step_faults(case: Case) -> Iterator[Finding]:
     """What would stop our Allrun, perhaps only after the solve."""
     script = Script.of(case) or Script()
-    steps = [step for _, step, _ in script.logged_steps()]
+    steps = script.all_steps
     needed = [step.application for step in steps if not step.is_verbatim and step.application not in BUILT_IN]
     for application in needed:
         if not case.installation.which(application):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.case import Case, existing, time_folders
 from foam_agent.openfoam.conditions import condition_type, constant, imposed
@@ -54,7 +54,7 @@ def stored_times(case: Case) -> dict[float, list[Path]]:
 
 def times_with_fields(case: Case) -> dict[float, list[Path]]:
     """A function object may write a time folder of its own, which holds none of the solved fields."""
-    region = regions_of(case)[0]
+    region = case.mesh_regions[0]
     inputs = set(field_names(case.path("0") / region))
 
     def holds_results(folder: Path) -> bool:
@@ -100,7 +100,7 @@ class Start:
     @classmethod
     def all_of(cls, case: Case) -> list["Start"]:
         folder = time_folders(case.root).get(Controls.of(case).start, case.path("0"))
-        return [cls(case, region, built_mesh(case, region), folder / region) for region in regions_of(case)]
+        return [cls(case, region, built_mesh(case, region), folder / region) for region in case.mesh_regions]
 
     @cached_property
     def fields(self) -> dict[str, Field]:

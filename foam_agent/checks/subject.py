@@ -13,9 +13,10 @@ from foam_agent.knowledge.tutorial import Tutorial
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change, Edit
 from foam_agent.openfoam.fields import Field
-from foam_agent.openfoam.inputs import built_mesh, prepared_field, source_field, starting_fields
+from foam_agent.openfoam.inputs import built_meshes, prepared_field, source_field, starting_fields
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.scales import Scales, case_scales
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE, PASCAL
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.ledger import LedgerEntry, Status
 from foam_agent.problem.requirements import Fluid, MaterialProperty, Requirement
@@ -24,8 +25,6 @@ from foam_agent.problem.unit_names import dimensions_of
 TOLERANCE = 1e-5
 """Utilities rewrite fields with six digits."""
 
-PASCAL = (1, -1, -2, 0, 0)
-KINEMATIC_PRESSURE = (0, 2, -2, 0, 0)
 _WORST_FIRST: tuple[Status, ...] = ("unmet", "unconfirmed", "relaxed", "confirmed")
 
 
@@ -45,10 +44,9 @@ class Subject:
 
     @cached_property
     def meshes(self) -> dict[str, PolyMesh]:
-        found = {region: built_mesh(self.case, region) for region in self.case.regions or [""]}
-        if not all(found.values()):
+        if (found := built_meshes(self.case)).keys() != set(self.case.mesh_regions):
             raise CannotTellError("the case has no mesh yet")
-        return {region: mesh for region, mesh in found.items() if mesh}
+        return found
 
     @property
     def has_users_mesh(self) -> bool:

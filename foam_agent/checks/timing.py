@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foam_agent.checks.controls import Controls
+from foam_agent.checks.controls import EARLY_STOPS, Controls
 from foam_agent.checks.findings import Finding, doubt
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.dialect import transport_file
+from foam_agent.openfoam.inputs import writes_when_converged
 
 _MOST_STEPS = 2**31 - 1
 """OpenFOAM counts steps in 32 bits. A larger write interval wraps round, and the solver divides by zero."""
@@ -101,14 +102,12 @@ def control_faults(case: Case) -> Iterator[Finding]:
     elif controls.step is not None and controls.step <= 0:
         message = f"deltaT is {controls.step:g}, so time would not advance: give a positive step."
         yield Finding(code="no_steps", symptom="incomplete", message=message, file=CONTROL_DICT)
-    elif (stop := case.get(CONTROL_DICT, "stopAt")) in ("writeNow", "noWriteNow", "nextWrite"):
+    elif (stop := case.get(CONTROL_DICT, "stopAt")) in EARLY_STOPS:
         message = f"stopAt is {stop}, so the solver would stop before its end time."
         yield Finding(code="ended_early", symptom="incomplete", message=message, file=CONTROL_DICT)
     elif between and not _writes_at_end(case, controls.duration / between):
         none = between > controls.duration
-        # A steady solver writes when it converges, and an optimiser after each of its cycles.
-        criteria = "residualControl" in str(case.tree("system/fvSolution"))
-        converges = controls.steady and (criteria or case.has("system/optimisationDict"))
+        converges = controls.steady and writes_when_converged(case)
         yield Finding(
             code="final_time_unwritten",
             symptom="incomplete",

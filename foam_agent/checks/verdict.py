@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from foam_agent.checks.balances import Balance, balance_faults, balances
 from foam_agent.checks.causes import explained
-from foam_agent.checks.controls import Controls, algorithm_of, regions_of
+from foam_agent.checks.controls import Controls, algorithm_of
 from foam_agent.checks.convergence import Outcome, State, last_change, steady_outcome, transient_outcome
 from foam_agent.checks.divergence import divergence
 from foam_agent.checks.eddy_viscosity import eddy_faults, eddy_viscosities
@@ -190,7 +190,7 @@ def _stops_when_settled(case: Case) -> bool:
 
 
 def _has_criteria(case: Case) -> bool:
-    region = regions_of(case)[0]
+    region = case.mesh_regions[0]
     criteria = case.get(
         in_region("system", region, "fvSolution"), f"{algorithm_of(case, region)}/residualControl"
     )

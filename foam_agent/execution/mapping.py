@@ -26,7 +26,7 @@ def start_from(case: Case, solved: Path, time_limit: float) -> bool:
         (copy.root / "constant").symlink_to(case.root / "constant")
         (copy.root / "source").symlink_to(solved)
         apply_changes(copy, [new_file(_MAP_DICT, {"patchMap": "()", "cuttingPatches": "()"}, "")])
-        for region in case.regions or [""]:
+        for region in case.mesh_regions:
             (copy.root / "0" / region / "phi").unlink(missing_ok=True)
             own = ["-sourceRegion", region, "-targetRegion", region] if region else []
             command = ["mapFields", "source", "-sourceTime", "latestTime", *own]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.syntax import DictionaryError
+from foam_agent.openfoam.values import significant
 
 _STAMP = re.compile(r"^(Execution)?Time = (-?\d+\.?\d*(?:e[-+]?\d+)?)", re.MULTILINE)
 _SHORTEST_SECONDS = 60
@@ -125,4 +126,4 @@ def _may_end_early(case: Case) -> bool:
 def _spoken(seconds: float) -> str:
     units = (("years", 365 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60))
     unit, size = next((each for each in units if seconds >= 2 * each[1]), ("seconds", 1))
-    return "for ever" if math.isinf(seconds) else f"about {float(f'{seconds / size:.2g}'):,g} {unit}"
+    return "for ever" if math.isinf(seconds) else f"about {significant(seconds / size, 2):,g} {unit}"

@@ -12,7 +12,7 @@ from foam_agent.execution.outcome import Execution
 from foam_agent.files import write_atomically
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, refuse_too_many
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.inputs import built_mesh
+from foam_agent.openfoam.inputs import built_meshes
 from foam_agent.openfoam.script import PREPARATION, RESTORE_FIELDS, Script
 from foam_agent.openfoam.syntax import DictionaryError
 
@@ -62,7 +62,7 @@ def prepare(case: Case, time_limit: float) -> Execution:
 
 def cell_count(case: Case) -> int:
     """Over all regions. It is 0 before meshing."""
-    return sum(mesh.cell_count for region in case.regions or [""] if (mesh := built_mesh(case, region)))
+    return sum(mesh.cell_count for mesh in built_meshes(case).values())
 
 
 def _stamp(case: Case) -> None:

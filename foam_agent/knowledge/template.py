@@ -17,6 +17,7 @@ from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.openfoam.copying import copy, set_up
 from foam_agent.openfoam.dictionary import encode, read_text
+from foam_agent.openfoam.inputs import writes_when_converged
 from foam_agent.openfoam.installation import Installation
 from foam_agent.openfoam.planning import plan_tutorial
 from foam_agent.openfoam.recording import Call, is_shell, record_calls
@@ -114,12 +115,8 @@ def _run_to_a_result(case: Case) -> list[str]:
     """A tutorial that only shows a feature may stop at its first write, or end before it."""
     settings = {} if case.get(CONTROL_DICT, "stopAt") in (None, "endTime") else {"stopAt": "endTime"}
     end, step, interval = (case.number(CONTROL_DICT, key) for key in ("endTime", "deltaT", "writeInterval"))
-    # A solver with criteria writes when it meets them, and an optimiser after each of its cycles.
-    writes_itself = case.has("system/optimisationDict") or "residualControl" in str(
-        case.tree("system/fvSolution")
-    )
     counts_steps = case.get(CONTROL_DICT, "writeControl") == "timeStep" and step == 1
-    if counts_steps and end and interval and 1 <= end < interval and not writes_itself:
+    if counts_steps and end and interval and 1 <= end < interval and not writes_when_converged(case):
         settings["writeInterval"] = f"{end:.0f}"
     apply_changes(
         case, [Edit(file=CONTROL_DICT, entry=key, value=value, reason="") for key, value in settings.items()]
@@ -129,7 +126,7 @@ def _run_to_a_result(case: Case) -> list[str]:
 
 def _remove_clutter(case: Case) -> None:
     """Beside its three folders, a case keeps only what a step, a kept script or a dictionary names."""
-    steps = [step for _, step, _ in (Script.of(case) or Script()).logged_steps()]
+    steps = (Script.of(case) or Script()).all_steps
     named = "\n".join(word for step in steps for word in (step.application, *step.arguments))
     named += "".join(re.findall(r'"[^"\n]*"', "\n".join(text for _, text in dictionaries(case.root))))
     unclaimed = {path for path in case.root.iterdir() if path.name not in _ALWAYS_KEPT}

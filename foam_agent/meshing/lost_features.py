@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from foam_agent.geometry.surface_files import Triangulation
 from foam_agent.openfoam.mesh import PolyMesh
-from foam_agent.openfoam.values import to_text
+from foam_agent.openfoam.values import significant, to_text
 
 _KEPT = 0.85
 """The least share of a named part's area that must be in the mesh. Rounded edges cost some of it."""
@@ -43,5 +43,5 @@ def lost_features(surface: Triangulation, mesh: PolyMesh) -> list[str]:
     is_far = counts & (gaps > np.sqrt(np.linalg.norm(mesh.face_areas[faces[nearest]], axis=1)))
     if is_far.mean() <= _FAR:
         return []
-    place = to_text([float(f"{each:.3g}") for each in points[(gaps * is_far).argmax()]])
+    place = to_text([significant(each, 3) for each in points[(gaps * is_far).argmax()]])
     return [f"The mesh lacks {is_far.mean():.0%} of the surface, as at {place} m."]

@@ -67,12 +67,11 @@ def _differs(what: str, wanted: float | None, found: float, suffix: str = "m") -
 
 def _pipe_fault(domain: Domain, mesh: PolyMesh, faces: Labels) -> str:
     box = mesh.facts.box
-    is_wedge = any(patch.type == "wedge" for patch in mesh.facts.patches)
     if len(mesh.facts.solved_axes) < 3:
         return "the mesh is plane, not round"
     for axis in np.argsort(box.size)[::-1]:
         wall = faces[np.abs(unit(mesh.face_areas[faces])[:, axis]) < 0.5]
-        centre = np.zeros(3) if is_wedge else (np.array(box.low) + box.high) / 2
+        centre = np.zeros(3) if mesh.facts.is_wedge else mesh.facts.box.centre
         radii = np.linalg.norm(np.delete(mesh.face_centres[wall] - centre, axis, axis=1), axis=1)
         if len(radii) and np.ptp(np.quantile(radii, [0.05, 0.95])) < 0.03 * radii.max():
             return _differs("its diameter", domain.size, 2 * float(np.quantile(radii, 0.95)))

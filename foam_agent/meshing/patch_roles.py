@@ -161,7 +161,7 @@ def _ask(question: str, role: Role, patches: list[Patch]) -> NoReturn:
     lines = [f'{question}, as in "The {role} is called NAME."']
     for patch in (patch for patch in patches[:_MOST_LISTED] if patch.box):
         assert patch.box
-        centre = " ".join(f"{each:.4g}" for each in np.add(patch.box.low, patch.box.high) / 2)
+        centre = " ".join(f"{each:.4g}" for each in patch.box.centre)
         is_flat = np.linalg.norm(patch.normal) > 0.99
         facing = f", facing {to_text((np.round(patch.normal, 2) + 0.0).tolist())}" if is_flat else ""
         lines.append(f"  {patch.name}: {patch.area:.4g} m2, centre ({centre}) m{facing}")

@@ -17,6 +17,7 @@ from foam_agent.openfoam.changes import Change, Edit, NewFile, assumed, header
 from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import SKEWED, PolyMesh
+from foam_agent.openfoam.physics import ALGORITHMS
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model, Role
@@ -27,7 +28,6 @@ _OLD_CONSTANT = re.compile(
     r"constant/((triSurface|geometry|boundaryData|polyMesh\.orig)/.*|(MRF|porosity)Properties|dynamicMeshDict|fvOptions)"
 )
 _INCLUDE = re.compile(r'#s?include\w*\s+"(?:[^"]*/)?([^"/]+)"')
-_ALGORITHMS = ("SIMPLE", "PIMPLE", "PISO")
 _RESIDUAL = 1e-4
 _ITERATIONS = 2000
 _LAMINAR_BELOW = {"duct": 2000, "body": 300}
@@ -105,7 +105,7 @@ def _flow_width(mesh: PolyMesh, roles: Mapping[str, Role]) -> float:
     }
     box, *_ = (*boxes["obstacle"], *boxes["inlet"], mesh.facts.box)
     width = max(box.size[axis] for axis in mesh.facts.solved_axes)
-    return 2 * width if any(patch.type == "wedge" for patch in mesh.facts.patches) else width
+    return 2 * width if mesh.facts.is_wedge else width
 
 
 def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Change]:
@@ -117,7 +117,7 @@ def _numerics(case: Case, quality: MeshQuality, *, is_open: bool) -> Iterator[Ch
             file=SCHEMES, entry="laplacianSchemes/default", value=f"Gauss linear {correction}", reason=reason
         )
         yield Edit(file=SCHEMES, entry="snGradSchemes/default", value=correction, reason=reason)
-    for algorithm in (name for name in _ALGORITHMS if case.get(SOLUTION, name)):
+    for algorithm in (name for name in ALGORITHMS if case.get(SOLUTION, name)):
         entry, needed = f"{algorithm}/nNonOrthogonalCorrectors", int(angle > SKEWED) + int(angle > 70)
         if needed > (case.number(SOLUTION, entry) or 0):
             yield Edit(file=SOLUTION, entry=entry, value=str(needed), reason=reason)

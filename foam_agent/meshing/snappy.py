@@ -27,7 +27,7 @@ from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.mesh import Box, PolyMesh
 from foam_agent.openfoam.patches import words
 from foam_agent.openfoam.script import Step
-from foam_agent.openfoam.values import to_text
+from foam_agent.openfoam.values import significant, to_text
 from foam_agent.problem.requirements import Body, Domain, MeshFile, Refinement, Role
 
 PLAUSIBLE_SIZE = (1e-3, 15)
@@ -75,7 +75,7 @@ def plan_snappy(meshed: MeshingCase, path: Path) -> Plan:
     if len(gaps := surface.open_edges()):
         where = Box.around(gaps)
         first, low, high = (
-            to_text([float(f"{x:.4g}") for x in point]) for point in (gaps[0], where.low, where.high)
+            to_text([significant(x, 4) for x in point]) for point in (gaps[0], where.low, where.high)
         )
         refuse(
             path,
@@ -259,7 +259,7 @@ def _dictionary(plan: Plan) -> str:
     layers = " ".join(f"{name} {{ nSurfaceLayers 3; }}" for name in walls)
     surface = f"type triSurfaceMesh; name surface; regions {{ {regions} }}"
     # snappyHexMesh finds a surface only where it passes between cell centres, and may miss a thin body.
-    shells = [(float(f"{plan.cell / 2 ** (level - 1):.4g}"), level) for level in range(plan.level, 0, -1)]
+    shells = [(significant(plan.cell / 2 ** (level - 1), 4), level) for level in range(plan.level, 0, -1)]
     if shells and not plan.through:
         levels += f" surface {{ mode distance; levels ({' '.join(map(to_text, shells))}); }}"
     at_edges = plan.level if plan.through else plan.level + 1
@@ -286,4 +286,4 @@ def _dictionary(plan: Plan) -> str:
 
 
 def _rounded(point: Sequence[float]) -> str:
-    return to_text([float(f"{component:.7g}") for component in point])
+    return to_text([significant(component, 7) for component in point])

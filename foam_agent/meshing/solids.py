@@ -143,7 +143,7 @@ def find_body(body: Body, mesh: PolyMesh) -> Solid | None:
         if body.shape == "rectangle" and body.angle % 90 == 45:
             size = [size[0] / np.sqrt(2)]
         # Half or a quarter of a body, cut by planes of symmetry, lies about the origin.
-        for centre in ((np.array(box.low) + box.high) / 2, np.zeros(3)):
+        for centre in (box.centre, np.zeros(3)):
             if _is_cut_out(solid := Solid.of(body, centre, size), mesh):
                 return solid
     return None

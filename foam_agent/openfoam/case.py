@@ -13,6 +13,7 @@ from foam_agent.openfoam.installation import Installation
 CONTROL_DICT = "system/controlDict"
 SCHEMES, SOLUTION = "system/fvSchemes", "system/fvSolution"
 
+SET_FIELDS_DICT = "system/setFieldsDict"
 _MODULE_RUNNERS = {"solver": "foamRun", "regionSolvers": "foamMultiRun"}
 _GENERATED = {"polyMesh", "polyMesh.orig", "faMesh", "extendedFeatureEdgeMesh"}
 _TIME_NAME = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
@@ -96,6 +97,11 @@ class Case:
     def regions(self) -> list[str]:
         """The mesh regions of a multi-region case; empty for any other."""
         return list(self.region_kinds)
+
+    @property
+    def mesh_regions(self) -> list[str]:
+        """The regions to look at: a single-region case has the one that is named by the empty string."""
+        return self.regions or [""]
 
     @property
     def region_kinds(self) -> dict[str, str]:

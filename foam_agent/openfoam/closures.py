@@ -58,6 +58,8 @@ WALL_FUNCTIONS = {
     "omega": "omegaWallFunction",
     "nut": "nutkWallFunction",
 }
+TRANSPORTED = ("k", "epsilon", "omega", "nuTilda")
+"""The fields that the usual models solve for."""
 COMPUTED = ("nut", "mut", "alphat")
 """The fields that a model works out from those that it solves for."""
 TURBULENCE_FILES = ("constant/turbulenceProperties", "constant/momentumTransport")

@@ -25,6 +25,8 @@ RENAMED_FILES = (
     ("fvConstraints", 9, ("fvOptions",)),
     ("momentumTransport", 8, ("turbulenceProperties",)),
 )
+TWIN_FILES = [(own, twin) for own, _, twins in RENAMED_FILES for twin in twins if twin != "fvOptions"]
+"""The two forks' names for one dictionary. Sources are split between two files, so they have no twin."""
 
 
 @dataclass(frozen=True)

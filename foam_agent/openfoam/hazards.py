@@ -142,7 +142,7 @@ def _steps(case: Case) -> list[Step] | None:
     """What its Allrun calls. None if that is more than a list of calls."""
     # A copy of the case gets our script written afresh from its steps.
     if script := Script.of(case) if case.has("Allrun") else Script():
-        return [step for _, step, _ in script.logged_steps()]
+        return script.all_steps
     lines = re.sub(r"[ \t]+", " ", script_text(case.path("Allrun"))).split("\n")
     if lines[0].startswith("#!") and not _SHEBANG.fullmatch(lines[0].rstrip(" ")):
         return None

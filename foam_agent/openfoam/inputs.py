@@ -9,7 +9,7 @@ import numpy as np
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
-from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, Case, existing
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.mesh import PolyMesh
@@ -32,6 +32,11 @@ def built_mesh(case: Case, region: str = "") -> PolyMesh | None:
     return _remembered(
         mesh.folder, tuple((state.st_ino, state.st_ctime_ns, state.st_size) for state in states)
     )
+
+
+def built_meshes(case: Case) -> dict[str, PolyMesh]:
+    """Of each region that has one."""
+    return {region: mesh for region in case.mesh_regions if (mesh := built_mesh(case, region))}
 
 
 @lru_cache(maxsize=8)
@@ -93,8 +98,13 @@ def is_steady(case: Case) -> bool:
     """Whether time counts iterations. Some steady solvers name no time scheme, or one they never use."""
     if "simple" in (case.get(CONTROL_DICT, "application") or "").lower().replace("pimple", ""):
         return True
-    files = (in_region("system", region, "fvSchemes") for region in case.regions or [""])
+    files = (in_region("system", region, "fvSchemes") for region in case.mesh_regions)
     schemes = [
         case.get(file, "d2dt2Schemes/default") or case.get(file, "ddtSchemes/default") for file in files
     ]
     return all(scheme in ("steadyState", "localEuler") for scheme in schemes)
+
+
+def writes_when_converged(case: Case) -> bool:
+    """A solver with criteria writes when it meets them, and an optimiser after each of its cycles."""
+    return case.has("system/optimisationDict") or "residualControl" in str(case.tree(SOLUTION))

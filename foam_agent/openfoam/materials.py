@@ -174,6 +174,10 @@ def materials(case: Case, region: str = "") -> list[Material]:
     return [replace(each, barotropic=_barotropic_density(case, each.name)) for each in found]
 
 
+def all_materials(case: Case) -> list[Material]:
+    return [material for region in case.mesh_regions for material in materials(case, region)]
+
+
 def _barotropic_density(case: Case, phase: str) -> Reading | None:
     """A liquid's at its reference pressure, and a vapour's at saturation."""
     if phase in GASES:

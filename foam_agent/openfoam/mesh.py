@@ -1,5 +1,6 @@
 """The geometry of a built mesh, measured from its polyMesh files."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,6 +35,10 @@ class Box(BaseModel, frozen=True):
     def size(self) -> Vector:
         return self.high[0] - self.low[0], self.high[1] - self.low[1], self.high[2] - self.low[2]
 
+    @property
+    def centre(self) -> Floats:
+        return np.asarray(np.add(self.low, self.high) / 2)
+
 
 class Patch(BaseModel, frozen=True):
     name: str
@@ -62,6 +67,23 @@ class MeshFacts(BaseModel, frozen=True):
 
     def patch(self, name: str) -> Patch | None:
         return next((patch for patch in self.patches if patch.name == name), None)
+
+    @property
+    def is_wedge(self) -> bool:
+        return any(patch.type == "wedge" for patch in self.patches)
+
+    @property
+    def sectors(self) -> float:
+        """How many of this mesh make up the whole body of revolution."""
+        normals = [np.array(patch.normal) for patch in self.patches if patch.type == "wedge" and patch.faces]
+        if len(normals) < 2:
+            return 1.0
+        return 2 * math.pi / math.acos(min(abs(float(normals[0] @ other)) for other in normals[1:]))
+
+    @property
+    def depth(self) -> float | None:
+        """Its size along the axis that is not solved, if there is just one."""
+        return self.box.size[3 - sum(self.solved_axes)] if len(self.solved_axes) == 2 else None
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import CONTROL_DICT, Case
-from foam_agent.openfoam.closures import TURBULENCE_FILES
+from foam_agent.openfoam.closures import CLOSURES, TURBULENCE_FILES, Closure, spelling
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.materials import materials
 
+ALGORITHMS = ("PIMPLE", "SIMPLE", "PISO")
 _TRACES = {
     "turbulence": rb"urbulenceModel|omentumTransport",
     "viscosity models": rb"ransportModel|iscosityModel",
@@ -26,6 +27,16 @@ class Turbulence:
     name: str
     where: str
     remark: str = ""
+
+    @property
+    def closure(self) -> Closure | None:
+        """None for laminar flow, and for a model that is not known here."""
+        return CLOSURES.get(spelling(self.name))
+
+    @property
+    def dissipation(self) -> str:
+        """The field that goes with k in a model of two equations."""
+        return "omega" if "omega" in self.name.lower() else "epsilon"
 
 
 def solver_has(case: Case, ability: str) -> bool:

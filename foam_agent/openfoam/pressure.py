@@ -1,7 +1,7 @@
 """What a case's pressures are counted from."""
 
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.materials import BAROTROPIC_LAW, materials
+from foam_agent.openfoam.materials import BAROTROPIC_LAW, all_materials
 from foam_agent.problem.requirements import FieldValue, on_datum
 
 
@@ -9,7 +9,7 @@ def has_absolute_pressure(case: Case) -> bool:
     """True where a density or a change of phase follows from the pressure. Elsewhere it is gauge."""
     if case.has(BAROTROPIC_LAW) or case.get("constant/transportProperties", "pSat"):
         return True
-    return any(each.is_thermo for region in case.regions or [""] for each in materials(case, region))
+    return any(each.is_thermo for each in all_materials(case))
 
 
 def as_case_counts(case: Case, stated: FieldValue) -> list[float]:

@@ -11,7 +11,7 @@ from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.conditions import condition_type, constant, imposed, mean_velocity
 from foam_agent.openfoam.fields import Field
-from foam_agent.openfoam.inputs import built_mesh, gravity, in_region, source_field
+from foam_agent.openfoam.inputs import built_mesh, built_meshes, gravity, in_region, source_field
 from foam_agent.openfoam.materials import Material, State, materials
 from foam_agent.openfoam.mesh import MeshFacts, Patch
 from foam_agent.openfoam.molecules import molecular_sound_speed
@@ -103,8 +103,7 @@ def scales(case: Case, mesh: MeshFacts, region: str = "") -> Scales:
 
 def case_scales(case: Case) -> Scales | None:
     """The scales of a meshed case; of a multi-region one, those of its fastest fluid."""
-    meshes = ((region, built_mesh(case, region)) for region in case.regions or [""])
-    found = [scales(case, mesh.facts, region) for region, mesh in meshes if mesh]
+    found = [scales(case, mesh.facts, region) for region, mesh in built_meshes(case).items()]
     return max(found, key=lambda one: (one.drive in _FORCED, one.speed or 0), default=None)
 
 
@@ -193,7 +192,7 @@ def _with_length(found: Scales, case: Case, mesh: MeshFacts, bodies: list[Patch]
         return replace(found, length=sizes[-1], length_basis=f"the length of the moving wall '{patch.name}'")
     if len(sizes) < 2:
         return found
-    if any(other.type == "wedge" for other in mesh.patches):
+    if mesh.is_wedge:
         length, measure = 2 * sizes[-1], "diameter"
     elif len(sizes) == 2:
         length, measure = math.hypot(*sizes), "height"

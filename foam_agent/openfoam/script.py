@@ -206,6 +206,17 @@ class Script(BaseModel, frozen=True):
         found: tuple[Step, ...] = getattr(self, stage)
         return found
 
+    @property
+    def all_steps(self) -> list[Step]:
+        return [step for stage in STAGES for step in self.steps(stage)]
+
+    def initialising_with(self, step: Step) -> "Script":
+        """With one more step on the fields. It comes last, but before they are decomposed."""
+        names = [each.application for each in self.initialise]
+        place = names.index("decomposePar") if "decomposePar" in names else len(names)
+        steps = (*self.initialise[:place], step, *self.initialise[place:])
+        return self.model_copy(update={"initialise": steps})
+
     def with_solver(self, old: str, new: str) -> "Script":
         """The script for a case whose `application` has changed, `-postProcess` calls included."""
 

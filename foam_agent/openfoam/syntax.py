@@ -29,7 +29,7 @@ _FILLER = re.compile(r'(?:[^(){}\[\]"/#]++|\([^(){}\[\]"/#]*+\)|/(?![/*])|\#(?!\
 _COMMENT = re.compile(rf"({_STRING}|\#\{{.*?\#\}})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LINE_REST = re.compile(r"(?:[^\r\n/]++|/(?![/*]))*")
 _SEMICOLONS = re.compile(r"[;\s]*")
-_CLOSERS = {"(": ")", "{": "}", "[": "]"}
+CLOSERS = {"(": ")", "{": "}", "[": "]"}
 _LINE_DIRECTIVES = {"#if", "#ifeq", "#elif", "#else", "#endif"}
 _MODE_DIRECTIVES = {"#default", "#merge", "#overwrite", "#warn", "#error"}
 
@@ -144,7 +144,7 @@ class Scanner:
 
     def _token(self, start: int, end: int) -> int:
         text = self.text
-        if text[start] in _CLOSERS:
+        if text[start] in CLOSERS:
             return self._group(start, end)
         if text[start] in ")]};":
             self._fail(start, f"unexpected '{text[start]}'")
@@ -177,7 +177,7 @@ class Scanner:
             if position >= end:
                 self._fail(open_at[-1], f"'{text[open_at[-1]]}' is never closed")
             character = text[position]
-            if character in _CLOSERS:
+            if character in CLOSERS:
                 if len(open_at) >= MAX_NESTING:
                     self._fail(position, f"brackets are nested more than {MAX_NESTING} deep")
                 open_at.append(position)
@@ -188,7 +188,7 @@ class Scanner:
                 position = self._opaque(position, end)
             elif character not in ")]}":
                 continue
-            elif character == (expected := _CLOSERS[text[open_at.pop()]]):
+            elif character == (expected := CLOSERS[text[open_at.pop()]]):
                 position += 1
             else:
                 self._fail(position, f"expected '{expected}' but found '{character}'")

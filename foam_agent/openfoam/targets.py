@@ -1,7 +1,7 @@
 """The field and the patches that a requirement is about."""
 
 from foam_agent.openfoam.case import Case
-from foam_agent.openfoam.inputs import built_mesh
+from foam_agent.openfoam.inputs import built_meshes
 from foam_agent.openfoam.patches import patches_for
 from foam_agent.problem.requirements import BoundaryCondition, BoundaryValue, InitialValue, Requirement
 
@@ -19,11 +19,9 @@ def is_speed(stated: Requirement) -> bool:
 
 
 def patches_of(stated: Requirement, case: Case) -> set[str]:
-    boundary = getattr(stated, "boundary", None)
-    meshes = ((region, built_mesh(case, region)) for region in (case.regions or [""] if boundary else ()))
+    if not (boundary := getattr(stated, "boundary", None)):
+        return set()
+    meshes = built_meshes(case).items()
     return {
-        patch.name
-        for region, mesh in meshes
-        if mesh and boundary
-        for patch in patches_for(boundary, case, mesh.facts, region)
+        patch.name for region, mesh in meshes for patch in patches_for(boundary, case, mesh.facts, region)
     }

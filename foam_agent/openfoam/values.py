@@ -9,6 +9,10 @@ ValueType = Literal[
     "field", "list", "string", "word", "tokens",
 ]  # fmt: skip
 
+PASCAL = (1, -1, -2, 0, 0)
+KINEMATIC_PRESSURE = (0, 2, -2, 0, 0)
+"""The first five exponents of a pressure's dimensions."""
+
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _LONE_NUMBER = re.compile(rf"(?<![\w.$]){_NUMBER}(?![\w.])")
 _DIMENSIONS = re.compile(r"\[([^\]]*)\]")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foam_agent.checks.subject import KINEMATIC_PRESSURE
 from foam_agent.openfoam.mesh import Box
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE
 from foam_agent.pictures.description import Picture
 from foam_agent.pictures.redraw.drawing import Drawing
 from foam_agent.pictures.survey import NotDrawableError, Survey

@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from foam_agent.answers.display_units import Units
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.checks.stored import field_names
 from foam_agent.checks.subject import Subject
 from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.case import Case, existing, time_folders
 from foam_agent.openfoam.fields import Field
-from foam_agent.openfoam.inputs import built_mesh, gravity
+from foam_agent.openfoam.inputs import built_meshes, gravity
 from foam_agent.openfoam.mesh import Box, MeshFacts, Patch
 from foam_agent.openfoam.patches import roles
 from foam_agent.pictures.focus import Focus
@@ -48,7 +48,7 @@ class Survey:
     def fields(self) -> list[str]:
         """The cell fields of the last time, in any region."""
         last = list(time_folders(self.case.root).values())[-1:]
-        found = (field_names(time / region) for time in last for region in regions_of(self.case))
+        found = (field_names(time / region) for time in last for region in self.case.mesh_regions)
         # A second-order time scheme also writes the step before, as NAME_0, and no reader shows that.
         return sorted({name for names in found for name in names if not name.endswith("_0")})
 
@@ -59,7 +59,7 @@ class Survey:
 
     def field(self, name: str) -> Field:
         last = time_folders(self.case.root)[self.times[-1]]
-        paths = (existing(last / region / name) for region in regions_of(self.case))
+        paths = (existing(last / region / name) for region in self.case.mesh_regions)
         if name not in self.fields or (path := next(filter(None, paths), None)) is None:
             raise NotDrawableError(f"the results have no field {name}, only {', '.join(self.fields)}")
         return Field.read(self.case, path)
@@ -70,8 +70,8 @@ class Survey:
 
     @cached_property
     def meshes(self) -> dict[str, MeshFacts]:
-        built = {region: built_mesh(self.case, region) for region in regions_of(self.case)}
-        if not (found := {region: mesh.facts for region, mesh in built.items() if mesh}) or not self.times:
+        found = {region: mesh.facts for region, mesh in built_meshes(self.case).items()}
+        if not found or not self.times:
             raise NotDrawableError("the case has no mesh with results on it")
         return found
 
@@ -130,7 +130,7 @@ class Survey:
         box = self.body or self.box
         if self.focus.marks and len(self.axes) == 3 and not self.body:
             return list(next(iter(self.focus.marks.values())))
-        return [(low + high) / 2 for low, high in zip(box.low, box.high, strict=True)]
+        return [float(part) for part in box.centre]
 
     @cached_property
     def view(self) -> Box:

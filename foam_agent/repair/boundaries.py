@@ -129,7 +129,9 @@ def estimate_turbulence(situation: Situation, finding: Finding) -> Fixes:
     reason = because(
         f"{name} cannot be zero, and is estimated from k = {k:.3g} and a length of {length:.3g} m"
     )
-    yield _replace_values(situation, start.file(name), lambda _: float(f"{estimates[name]:.3g}"), reason)
+    yield _replace_values(
+        situation, start.file(name), lambda _: values.significant(estimates[name], 3), reason
+    )
 
 
 def absolute_pressure(situation: Situation, finding: Finding) -> Fixes:

@@ -11,7 +11,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.checks.setup_faults import default_values
 from foam_agent.checks.stored import CONSTRAINTS, Start
 from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed, header
-from foam_agent.openfoam.closures import CLOSURES, DIMENSIONS, spelling
+from foam_agent.openfoam.closures import COMPUTED, DIMENSIONS
 from foam_agent.openfoam.dictionary import Dictionary
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.mesh import Patch
@@ -22,7 +22,6 @@ _FREE = "{ type zeroGradient; }"
 _HELD = "{ type fixedValue; value $internalField; }"
 _CALCULATED = "{ type calculated; value $internalField; }"
 _OPEN = ("zeroGradient", "inletOutlet")
-_COMPUTED = ("nut", "alphat")
 
 
 def usual_condition(start: Start, name: str, patch: Patch) -> str | None:
@@ -63,7 +62,7 @@ def _for_turbulence(start: Start, name: str, patch: Patch) -> str | None:
     if patch.type == "wall":
         walls = (start.fields[name].condition(other) for other in start.patches if other.type == "wall")
         return next((as_text(wall) for wall in walls if wall and "nonuniform" not in as_text(wall)), None)
-    if name in _COMPUTED:
+    if name in COMPUTED:
         return _CALCULATED
     return _HELD if patch in start.inflows() else _FREE if start.condition("U", patch) in _OPEN else None
 
@@ -106,7 +105,7 @@ def _pressure_field(start: Start, name: str) -> Fixes:
 
 def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
     """As for a change of model: from the fields that are there, or else from the flow's own scales."""
-    if (model := CLOSURES.get(spelling(turbulence(situation.case).name))) is None:
+    if (model := turbulence(situation.case).closure) is None:
         return
     with situation.scratch_copy() as copy:
         adapted = AdaptedCase(Editor(copy, ()), situation.knowledge)
@@ -116,7 +115,7 @@ def _turbulence_fields(situation: Situation, missing: str) -> Fixes:
     guess = {"reason": guessed(f"{missing} was missing, and has estimated values")}
     yield [
         change.model_copy(update=guess)
-        if change.file == f"0/{missing}" and missing not in _COMPUTED
+        if change.file == f"0/{missing}" and missing not in COMPUTED
         else change
         for change in adapted.editor.changes
     ]

@@ -6,19 +6,17 @@ from collections.abc import Iterator
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.keywords import is_near
 from foam_agent.openfoam.changes import Edit, NewFile, assumed, guessed
-from foam_agent.openfoam.dialect import RENAMED_FILES
+from foam_agent.openfoam.closures import TRANSPORTED
+from foam_agent.openfoam.dialect import TWIN_FILES
 from foam_agent.openfoam.dictionary import split_path
 from foam_agent.openfoam.expansion import as_text, lookup
 from foam_agent.repair.precedents import similar_tutorials, usual_values
 from foam_agent.repair.situation import Fixes, Situation, nearest
 from foam_agent.repair.spelling import renamed
 
-# The two forks' names for one dictionary. Sources are split between two files, so no renaming mends those.
-_TWINS = [(own, twin) for own, _, twins in RENAMED_FILES for twin in twins if twin != "fvOptions"]
 _TWIN_KEYWORDS = {"transportModel": "viscosityModel", "RASModel": "model", "LESModel": "model"}
 _NUMERICS = ("fvSchemes", "fvSolution", "controlDict", "decomposeParDict")
 _FORMALITIES = ("transportModel", "turbulence", "delta", "dimensions")
-_TURBULENCE = ("k", "epsilon", "omega", "nuTilda")
 
 
 def supply_entry(situation: Situation, finding: Finding) -> Fixes:
@@ -59,8 +57,8 @@ def _derived(situation: Situation, file: str, parent: str, key: str) -> Iterator
                 as_text(base | {"relTol": "0"}),
                 f"{key} is solved like {key.removesuffix('Final')}, to full tolerance",
             )
-    if found := re.search(rf"\b({'|'.join(_TURBULENCE)})(?=\)|Final|$)", key):
-        for other in _TURBULENCE if parent in ("solvers", "divSchemes") else ():
+    if found := re.search(rf"\b({'|'.join(TRANSPORTED)})(?=\)|Final|$)", key):
+        for other in TRANSPORTED if parent in ("solvers", "divSchemes") else ():
             like = key[: found.start()] + other + key[found.end() :]
             if (value := lookup(tree, f"{parent}/{like}")) is not None:
                 yield as_text(value), f"{key} is treated like {like}"
@@ -94,7 +92,7 @@ def supply_file(situation: Situation, finding: Finding) -> Fixes:
     if folder.partition("/")[0] not in ("system", "constant", "0") or ".." in file or case.has(file):
         return
     present = [other.rpartition("/")[2] for other in case.files(folder) if other.rpartition("/")[0] == folder]
-    twins = [other for pair in _TWINS if name in pair for other in pair if other in present]
+    twins = [other for pair in TWIN_FILES if name in pair for other in pair if other in present]
     slips = [other for other in present if other.lower() in (name.lower(), f"{name.lower()}.txt")]
     slips += filter(None, [nearest(name, present)] if len(name) > 8 else [])
     for other in (*twins, *slips)[:1]:

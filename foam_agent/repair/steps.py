@@ -179,9 +179,6 @@ def run_set_fields(situation: Situation, finding: Finding) -> Fixes:
     script, region = Script.of(situation.case), situation.start_of(finding.file).region
     if not script or not (finding.file or "").endswith("setFieldsDict"):
         return
-    names = [step.application for step in script.initialise]
-    if "setFields" not in names:
-        place = names.index("decomposePar") if "decomposePar" in names else len(names)
+    if not any(step.application == "setFields" for step in script.initialise):
         step = Step(application="setFields", arguments=("-region", region) if region else ())
-        steps = (*script.initialise[:place], step, *script.initialise[place:])
-        yield [script.model_copy(update={"initialise": steps}).as_change("setFields was never run")]
+        yield [script.initialising_with(step).as_change("setFields was never run")]

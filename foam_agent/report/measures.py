@@ -7,6 +7,7 @@ import math
 import re
 
 from foam_agent.answers.display_units import UNITS, DisplayUnit, Units
+from foam_agent.openfoam.values import significant
 
 _WRITTEN = {name: UNITS[name] for name in ("m", "m/s", "m²", "m³/s", "kg/s", "Pa", "N", "W", "K", "°C")}
 _WRITTEN |= {unit.si: unit for unit in _WRITTEN.values() if not unit.offset}
@@ -51,7 +52,7 @@ def _rounded(si_value: float, unit: DisplayUnit) -> str:
     if unit.offset:
         return f"{round(unit.of(si_value), 1) + 0:g}"
     digits = 4 if math.log10(unit.factor).is_integer() else 3
-    return f"{float(f'{unit.of(si_value):.{digits}g}'):g}"
+    return f"{significant(unit.of(si_value), digits):g}"
 
 
 def _share_the_unit(found: re.Match[str]) -> bool:

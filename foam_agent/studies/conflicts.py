@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from foam_agent.meshing.specification import definite_bodies, of_kind
 from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.closures import COMPUTED, TRANSPORTED
 from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.inputs import built_mesh, source_field
 from foam_agent.openfoam.scales import case_scales
@@ -42,7 +43,7 @@ _PHYSICAL = (
 _VISCOSITIES = ("nu", "mu")
 _ONE_PROPERTY = ({"nu", "mu"}, {"R", "molWeight"}, {"Cp", "Cv", "gamma"}, {"Pr", "kappa"})
 _OF_THE_SOLVER = ("solver", "algorithm", "time", "compressibility")
-_EDDY_FIELDS = ("k", "epsilon", "omega", "nut", "nuTilda", "alphat")
+_EDDY_FIELDS = (*TRANSPORTED, *COMPUTED)
 _WRITING = {"write_interval", "write_every_steps"}
 
 

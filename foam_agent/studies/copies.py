@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from foam_agent.answers.measuring import set_up_quantities
 from foam_agent.build.tutorial import apply_requirements
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.wall_treatment import fault_when_scaled
 from foam_agent.errors import FoamAgentError
@@ -53,7 +53,7 @@ class OwnMesh:
 
     def wall_fault_at(self, factor: float) -> str:
         """What that copy's first cell would do to a wall treatment that is valid here."""
-        for region in regions_of(self.case):
+        for region in self.case.mesh_regions:
             with suppress(FoamAgentError):
                 now = last_snapshot(self.case, region)
                 if now and (fault := fault_when_scaled(now, factor)):

@@ -10,6 +10,7 @@ from foam_agent.execution.local import execute
 from foam_agent.execution.slurm.allocation import ranks_of
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import Edit, apply_changes
+from foam_agent.openfoam.values import significant
 
 _FEWEST_STEPS = 3
 _LARGEST_SHARE = 0.1
@@ -86,4 +87,4 @@ def _spoken(seconds: float) -> str:
     if seconds < 1:
         return "Under a second"
     size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 else (1, "s")
-    return f"About {float(f'{seconds / size:.2g}'):,g} {unit}"
+    return f"About {significant(seconds / size, 2):,g} {unit}"

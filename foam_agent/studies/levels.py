@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from foam_agent.answers.measuring import gauge_for, readings
-from foam_agent.checks.controls import Controls, regions_of
+from foam_agent.checks.controls import Controls
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import CannotTellError, Subject
 from foam_agent.errors import RefusedError
@@ -74,7 +74,7 @@ def tighter_tolerances(case: Case, residual: float) -> Iterator[Edit]:
     reason = assumed("tight tolerances, so that the levels differ by their meshes alone")
     if (case.number(CONTROL_DICT, "writePrecision") or 0) < _DIGITS:
         yield Edit(file=CONTROL_DICT, entry="writePrecision", value=str(_DIGITS), reason=reason)
-    for file in (in_region("system", region, "fvSolution") for region in regions_of(case)):
+    for file in (in_region("system", region, "fvSolution") for region in case.mesh_regions):
         for entry, text in live_entries(case.tree(file)):
             for pattern, limit in ((_STEADY_CRITERION, residual), (_SOLVER_TOLERANCE, residual / 1000)):
                 is_loose = pattern.fullmatch(entry) and (values.number(text) or 0) > limit

@@ -13,7 +13,7 @@ from foam_agent.meshing.meshing_case import MeshingCase
 from foam_agent.openfoam.blocks import Blocks, refuse_too_many
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import NewFile, Reason
-from foam_agent.openfoam.inputs import built_mesh
+from foam_agent.openfoam.inputs import built_meshes
 from foam_agent.openfoam.script import Script, Step
 
 _LEAST_SHARE = 0.6
@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.6
 
 def refined_axes(case: Case) -> list[int]:
     """Neither the depth of a 2D mesh, nor an axis along which blocks have a single cell."""
-    mesh = next(filter(None, (built_mesh(case, region) for region in case.regions or [""])), None)
+    mesh = next(iter(built_meshes(case).values()), None)
     blocks = Blocks.of(case)
     solved = mesh.facts.solved_axes if mesh else ()
     return [axis for axis in solved if not blocks or blocks.cells_along(axis) != 1]

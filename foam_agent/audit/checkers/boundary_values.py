@@ -12,13 +12,14 @@ from foam_agent.checks.rates import (
     check_heat_flux,
     check_intensity,
 )
-from foam_agent.checks.subject import PASCAL, CannotTellError, Check, Subject, same, shown
+from foam_agent.checks.subject import CannotTellError, Check, Subject, same, shown
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.conditions import constant, imposed, imposing_entry, mean_velocity
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import common_name
 from foam_agent.openfoam.patches import WALL_ROLES, words
 from foam_agent.openfoam.pressure import as_case_counts
+from foam_agent.openfoam.values import PASCAL
 from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import BoundaryValue
@@ -192,7 +193,7 @@ def _is_parabolic(requirement: BoundaryValue, place: Place, held: Floats, mean: 
         return False
     facts = place.mesh.facts
     centres = place.mesh.face_centres[place.patch.first_face :][: place.patch.faces]
-    wedge = any(patch.type == "wedge" for patch in facts.patches)
+    wedge = facts.is_wedge
     if len(facts.solved_axes) == 2 or wedge:
         across = centres[:, np.ptp(centres, axis=0).argmax()]
         if (

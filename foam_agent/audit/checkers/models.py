@@ -10,13 +10,18 @@ from foam_agent.openfoam.case import CONTROL_DICT
 from foam_agent.openfoam.closures import spelling
 from foam_agent.openfoam.inputs import in_region, is_steady, starting_fields
 from foam_agent.openfoam.patches import roles
-from foam_agent.openfoam.physics import fluid_regions, is_compressible, turbulence, viscosity_models
+from foam_agent.openfoam.physics import (
+    ALGORITHMS,
+    fluid_regions,
+    is_compressible,
+    turbulence,
+    viscosity_models,
+)
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import CaseKind, Domain, Model
 
 _BODIES = ("cylinder", "obstacle", "body")
-_ALGORITHMS = ("PIMPLE", "SIMPLE", "PISO")
 
 
 def check_model(requirement: Model, subject: Subject) -> LedgerEntry:
@@ -67,8 +72,8 @@ def _algorithm(name: str, check: Check, subject: Subject) -> LedgerEntry:
     """The solver's name decides, since a dictionary for another algorithm may lie unread in fvSolution."""
     case = subject.case
     file = in_region("system", fluid_regions(case)[0], "fvSolution")
-    named = [each for each in _ALGORITHMS if each in (case.solver or "").upper()]
-    listed = [each for each in _ALGORITHMS if case.get(file, each) is not None]
+    named = [each for each in ALGORITHMS if each in (case.solver or "").upper()]
+    listed = [each for each in ALGORITHMS if case.get(file, each) is not None]
     if not named and len(listed) != 1:
         return check.unconfirmed(f"code cannot tell which algorithm {case.solver} uses", file)
     used = (named or listed)[0]

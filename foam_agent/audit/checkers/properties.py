@@ -4,7 +4,7 @@ import math
 
 from foam_agent.audit.checkers.mesh_size import has_length
 from foam_agent.checks.named_entries import live_entries
-from foam_agent.checks.subject import PASCAL, TOLERANCE, CannotTellError, Check, Subject, same, shown
+from foam_agent.checks.subject import TOLERANCE, CannotTellError, Check, Subject, same, shown
 from foam_agent.openfoam import values
 from foam_agent.openfoam.inputs import LAYER_GRAVITY, gravity, layer_gravity
 from foam_agent.openfoam.materials import (
@@ -14,8 +14,9 @@ from foam_agent.openfoam.materials import (
     Material,
     Reading,
     State,
-    materials,
+    all_materials,
 )
+from foam_agent.openfoam.values import PASCAL
 from foam_agent.problem.fluids import FluidProperties, PhaseError, fluid_properties
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import FlowNumber, Fluid, MaterialProperty, Model
@@ -183,7 +184,7 @@ def _by_keyword(
 def _chosen(subject: Subject, phase: str | None) -> list[Material]:
     """The materials that a phase's name means. With none, a two-phase case's liquid or a case's fluids."""
     case = subject.case
-    every = [material for region in case.regions or [""] for material in materials(case, region)]
+    every = all_materials(case)
     word = (phase or "").lower()
     if len(every) < 2:
         return every
@@ -223,11 +224,7 @@ def check_fluid(requirement: Fluid, subject: Subject) -> LedgerEntry:
         except PhaseError as error:
             question = str(error)
     known = [state for state in states if state]
-    names = {
-        material.name.lower()
-        for region in subject.case.regions or [""]
-        for material in materials(subject.case, region)
-    }
+    names = {material.name.lower() for material in all_materials(subject.case)}
     phase = requirement.phase or requirement.name
     if phase.lower() not in names and not requirement.phase and known:
         phase = "liquid" if known[0].liquid else "gas"

@@ -10,13 +10,14 @@ from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.field_files import FieldFile, imposing_key, uniform_value
 from foam_agent.build.tutorial.materials import materials_for, materials_of
 from foam_agent.build.tutorial.set_fields import DEFAULTS, SetFields
-from foam_agent.build.tutorial.state import KINEMATIC_PRESSURE, density_of
+from foam_agent.build.tutorial.state import density_of
 from foam_agent.build.tutorial.velocities import rotors, speed_on
 from foam_agent.openfoam import values
 from foam_agent.openfoam.blocks import BLOCK_MESH_DICT, Blocks
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.syntax import DictionaryError
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE
 
 _SPEEDS_THAT_NEED_A_MESH = ("flowRateInletVelocity", "surfaceNormalFixedValue", "rotatingWallVelocity")
 
@@ -126,7 +127,7 @@ def _speed(editor: Editor) -> float | None:
 def _speed_from_pressure(editor: Editor) -> float:
     """Bernoulli's speed for the range of an incompressible case's pressures."""
     field = FieldFile.of(editor, "p")
-    if not (field and field.dimensions and field.dimensions[:3] == KINEMATIC_PRESSURE):
+    if not (field and field.dimensions and field.dimensions[:5] == KINEMATIC_PRESSURE):
         return 0
     levels = [found[0] for found in _levels(editor, "p")]
     return math.sqrt(2 * (max(levels) - min(levels))) if levels else 0

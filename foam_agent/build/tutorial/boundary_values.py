@@ -5,10 +5,11 @@ import numpy as np
 from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.build.tutorial.field_files import FieldFile, imposing_key, plain, spelt_for
 from foam_agent.build.tutorial.materials import materials_of
-from foam_agent.build.tutorial.set_fields import SET_FIELDS_DICT, SetFields
+from foam_agent.build.tutorial.set_fields import SetFields
 from foam_agent.build.tutorial.state import conductivity_of, fields_meant, in_units_of
 from foam_agent.build.tutorial.velocities import apply_velocity, speed_on, turn_rotor
 from foam_agent.openfoam import values
+from foam_agent.openfoam.case import SET_FIELDS_DICT
 from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.pressure import as_case_counts

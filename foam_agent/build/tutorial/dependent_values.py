@@ -12,13 +12,15 @@ from foam_agent.build.tutorial.field_files import (
     uniform_value,
 )
 from foam_agent.build.tutorial.materials import materials_of, places
-from foam_agent.build.tutorial.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
+from foam_agent.build.tutorial.set_fields import DEFAULTS, SetFields
 from foam_agent.build.tutorial.velocities import speed_on
+from foam_agent.openfoam.case import SET_FIELDS_DICT
 from foam_agent.openfoam.changes import Reason, assumed
 from foam_agent.openfoam.expansion import Tree
 from foam_agent.openfoam.inputs import common_name, in_region, is_steady
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.molecules import MOLECULAR_START, START_ENTRIES
+from foam_agent.openfoam.values import significant
 
 # How each goes with the speed of the eddies, when their size stays the same.
 _TURBULENCE = {"k": 2, "epsilon": 3, "omega": 1}
@@ -135,7 +137,7 @@ def _follow_turbulence(old: FieldBefore, velocity: FieldBefore, energy: FieldBef
     overall = _eddy_speed_ratio(velocity, energy, fastest)
 
     def scaled(was: list[float], ratio: float) -> list[float]:
-        return [float(f"{was[0] * ratio**power:.6g}")]
+        return [significant(was[0] * ratio**power, 6)]
 
     for patch, condition in old.conditions.items():
         ratio = _eddy_speed_ratio(velocity, energy, patch) if velocity.speeds[patch] else overall

@@ -93,7 +93,7 @@ class FieldFile:
     def called(cls, editor: Editor, name: str) -> list["FieldFile"]:
         """The field in every region, or else its twin in each phase."""
         fields = []
-        for region in editor.case.regions or [""]:
+        for region in editor.case.mesh_regions:
             known = cls.names(editor, region)
             names = [name] if name in known else [own for own in known if common_name(own) == name]
             fields += [field for own in names if (field := cls.of(editor, own, region))]

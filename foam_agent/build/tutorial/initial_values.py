@@ -6,10 +6,11 @@ import numpy as np
 
 from foam_agent.build.tutorial.editor import Editor, requested
 from foam_agent.build.tutorial.field_files import FieldFile, plain
-from foam_agent.build.tutorial.set_fields import DEFAULTS, SET_FIELDS_DICT, SetFields
+from foam_agent.build.tutorial.set_fields import DEFAULTS, SetFields
 from foam_agent.build.tutorial.state import fields_meant, in_units_of
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
+from foam_agent.openfoam.case import SET_FIELDS_DICT
 from foam_agent.openfoam.changes import Reason
 from foam_agent.openfoam.inputs import common_name
 from foam_agent.openfoam.mesh import MeshFacts
@@ -120,7 +121,7 @@ def _sphere_region(
     field: FieldFile, value: list[float], centre: list[float], radius: float, mesh: MeshFacts, reason: Reason
 ) -> str:
     editor, set_fields = field.editor, SetFields(field.editor)
-    point = _in_space(centre, np.add(mesh.box.low, mesh.box.high) / 2, mesh).tolist()
+    point = _in_space(centre, mesh.box.centre, mesh).tolist()
     for path in set_fields.regions:
         present = set_fields.numbers(path, "origin", "centre", "radius")
         if len(present) == 4 and np.allclose(present, [*point, radius], rtol=_EDGE, atol=0):

@@ -98,7 +98,7 @@ class Material:
 
 def materials_of(editor: Editor) -> list[Material]:
     found = []
-    for region in editor.case.regions or [""]:
+    for region in editor.case.mesh_regions:
         folder = f"constant/{region}/" if region else "constant/"
         files = [folder + name for name in _FILES if editor.case.has(folder + name)]
         phases = list(_phases(editor, folder, files))

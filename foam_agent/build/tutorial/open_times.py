@@ -8,12 +8,13 @@ import numpy as np
 from foam_agent.build.tutorial.baseline import Baseline, measure
 from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.time_controls import divides, is_adaptive, set_write_period
-from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION
+from foam_agent.openfoam.case import CONTROL_DICT, SET_FIELDS_DICT, SOLUTION
 from foam_agent.openfoam.changes import assumed
 from foam_agent.openfoam.closures import TURBULENCE_FILES
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.scales import case_scales
+from foam_agent.openfoam.values import significant
 from foam_agent.problem.requirements import TimeControl
 
 _ROUND_NUMBERS = (1, 2, 2.5, 4, 5, 10)
@@ -97,7 +98,7 @@ def _follow_end(editor: Editor, change: Comparison) -> None:
         duration, why = settling, "the end time is long enough for the flow to settle"
     if why:
         start = editor.number(CONTROL_DICT, "startTime") or 0
-        editor.set(CONTROL_DICT, "endTime", start + float(f"{duration:.2g}"), assumed(why))
+        editor.set(CONTROL_DICT, "endTime", start + significant(duration, 2), assumed(why))
 
 
 def _settling_time(editor: Editor) -> float:
@@ -106,7 +107,7 @@ def _settling_time(editor: Editor) -> float:
     laminar = all(editor.get(file, "simulationType") in (None, "laminar") for file in TURBULENCE_FILES)
     if not (scales and laminar and scales.viscosity and scales.time_scale) or scales.sound_speed:
         return 0
-    if scales.drive not in ("moving_wall", "inlet") or editor.case.has("system/setFieldsDict"):
+    if scales.drive not in ("moving_wall", "inlet") or editor.case.has(SET_FIELDS_DICT):
         return 0
     # A stream flushes its start out within a few passes.
     passes = _MOST_TURNOVERS if scales.drive == "moving_wall" else 3
@@ -202,9 +203,9 @@ def _noticeable(ratio: float) -> bool:
 
 
 def _is_round(value: float) -> bool:
-    return math.isclose(value, float(f"{value:.3g}"), rel_tol=1e-9)
+    return math.isclose(value, significant(value, 3), rel_tol=1e-9)
 
 
 def _round_down(value: float) -> float:
     power = 10.0 ** math.floor(math.log10(value))
-    return float(f"{max(n for n in _ROUND_NUMBERS if n * power <= value * (1 + 1e-9)) * power:.3g}")
+    return significant(max(n for n in _ROUND_NUMBERS if n * power <= value * (1 + 1e-9)) * power, 3)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from foam_agent.build.tutorial.editor import Editor, same
 from foam_agent.build.tutorial.field_files import plain
 from foam_agent.openfoam import values
+from foam_agent.openfoam.case import SET_FIELDS_DICT
 from foam_agent.openfoam.changes import Edit, NewFile, Reason, header
 from foam_agent.openfoam.script import Script, Step
 
-SET_FIELDS_DICT = "system/setFieldsDict"
 DEFAULTS = "defaultFieldValues"
 
 _SETTING = re.compile(r"(vol\w+FieldValue)\s+(\S+)\s+(\([^()]*\)|[^\s()]+)")
@@ -89,11 +89,5 @@ class SetFields:
             text = f"{header(SET_FIELDS_DICT)}\n{DEFAULTS} ();\n\nregions\n(\n);\n"
             self.editor.apply(NewFile(file=SET_FIELDS_DICT, text=text, reason=reason))
         script = Script.of(self.editor.case)
-        if script and not any(step.application == "setFields" for _, step, _ in script.logged_steps()):
-            steps = list(script.initialise)
-            names = [step.application for step in steps]
-            steps.insert(
-                names.index("decomposePar") if "decomposePar" in names else len(steps),
-                Step(application="setFields"),
-            )
-            self.editor.apply(script.model_copy(update={"initialise": tuple(steps)}).as_change(reason))
+        if script and not any(step.application == "setFields" for step in script.all_steps):
+            self.editor.apply(script.initialising_with(Step(application="setFields")).as_change(reason))

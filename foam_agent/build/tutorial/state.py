@@ -6,12 +6,10 @@ from foam_agent.build.tutorial.editor import Editor
 from foam_agent.build.tutorial.field_files import FieldFile
 from foam_agent.build.tutorial.materials import Material, materials_for, materials_of
 from foam_agent.openfoam.materials import BAROTROPIC_LAW, KEYWORDS
+from foam_agent.openfoam.values import KINEMATIC_PRESSURE, PASCAL
 from foam_agent.problem.fluids import expected_phase, fluid_properties
 from foam_agent.problem.requirements import Fluid, MaterialProperty
 from foam_agent.problem.unit_names import dimensions_of
-
-PASCAL = (1, -1, -2)
-KINEMATIC_PRESSURE = (0, 2, -2)
 
 
 def stated_property(material: Material, *names: str) -> MaterialProperty | None:
@@ -77,7 +75,7 @@ def in_units_of(field: FieldFile, value: list[float], unit: str) -> list[float] 
     """A stated value as the field's file holds it, or None if that takes a density which nobody gave."""
     if field.name not in ("p", "p_rgh"):
         return value
-    given, held = tuple(dimensions_of(unit) or ())[:3] if unit else (), (field.dimensions or ())[:3]
+    given, held = dimensions_of(unit) if unit else None, (field.dimensions or ())[:5]
     if (given, held) in ((PASCAL, KINEMATIC_PRESSURE), (KINEMATIC_PRESSURE, PASCAL)) and any(value):
         density = main_density(field.editor)
         return [value[0] / density if given == PASCAL else value[0] * density] if density else None

@@ -36,7 +36,7 @@ def apply_time_control(editor: Editor, stated: TimeControl) -> None:
             editor.set(CONTROL_DICT, "startTime", value, reason)
     elif stated.setting == "end":
         step = editor.number(CONTROL_DICT, "deltaT") if stated.unit == "steps" else None
-        editor.set(CONTROL_DICT, "endTime", float(f"{value * (step or 1):.12g}"), reason)
+        editor.set(CONTROL_DICT, "endTime", values.significant(value * (step or 1), 12), reason)
         editor.set(CONTROL_DICT, "stopAt", "endTime", reason)
     elif stated.setting == "step":
         editor.set(CONTROL_DICT, "deltaT", value, reason)

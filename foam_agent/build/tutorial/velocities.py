@@ -189,7 +189,7 @@ def _rotate(
     elif mesh and patch.box and (axis := _axis_of_revolution(mesh, patch)) is not None:
         entries = {
             "type": "rotatingWallVelocity",
-            "origin": values.to_text(((np.array(patch.box.low) + patch.box.high) / 2).round(12).tolist()),
+            "origin": values.to_text(patch.box.centre.round(12).tolist()),
             "axis": values.to_text(np.eye(3)[axis].tolist()),
             "omega": values.to_text(_in_sense(speed, None, np.eye(3)[axis].tolist(), about)),
         }
@@ -200,7 +200,7 @@ def _axis_of_revolution(mesh: PolyMesh, patch: Patch) -> int | None:
     """The axis about which the patch can turn and stay where it is, as a cylinder or a disc does."""
     if patch.box is None:
         return None
-    arms = mesh.face_centres[patch.span] - (np.array(patch.box.low) + patch.box.high) / 2
+    arms = mesh.face_centres[patch.span] - patch.box.centre
     areas = mesh.face_areas[patch.span]
     swept = np.abs(np.cross(arms, areas)).sum(axis=0)
     whole = float(np.linalg.norm(arms, axis=1) @ np.linalg.norm(areas, axis=1))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from foam_agent.openfoam.case import Case
+from foam_agent.openfoam.case import SET_FIELDS_DICT, Case
 from foam_agent.openfoam.changes import Change, NewFile, apply_changes, header
 from foam_agent.openfoam.conversion.solver import REASON
 from foam_agent.openfoam.expansion import Tree, as_text, section, sections
@@ -11,7 +11,6 @@ from foam_agent.openfoam.script import BUILT_IN, Script
 from foam_agent.openfoam.syntax import without_comments
 from foam_agent.problem.unit_names import dimensions_of
 
-_SET_FIELDS = "system/setFieldsDict"
 _ALIKE_STEPS = {
     *BUILT_IN, "blockMesh", "checkMesh", "renumberMesh", "setFields", "potentialFoam", "gmshToFoam",
     "fluentMeshToFoam", "fluent3DMeshToFoam", "ideasUnvToFoam", "cp", "mv", "rm", "mkdir",
@@ -48,7 +47,7 @@ def preparation_obstacles(case: Case) -> Iterator[str]:
             yield f"{file} has a value in [{unit}], where openfoam.com takes only SI numbers"
     for name, zone in _zones(case).items():
         if zone.keys() - {"type", "values"} != _ZONE_KEYS.get(str(zone.get("type"))):
-            yield f"the zone '{name}' of {_SET_FIELDS} is no plain box, sphere or cylinder"
+            yield f"the zone '{name}' of {SET_FIELDS_DICT} is no plain box, sphere or cylinder"
 
 
 def convert_preparation(case: Case) -> None:
@@ -78,20 +77,20 @@ def _in_si(match: re.Match[str]) -> str:
 
 
 def _zones(case: Case) -> dict[str, Tree]:
-    return sections(section(case.tree(_SET_FIELDS), "zones"))
+    return sections(section(case.tree(SET_FIELDS_DICT), "zones"))
 
 
 def _set_fields(case: Case) -> Iterator[Change]:
-    tree = case.tree(_SET_FIELDS)
+    tree = case.tree(SET_FIELDS_DICT)
     if not {"zones", "defaultValues"} & tree.keys():
         return
     defaults = _field_values(section(tree, "defaultValues"))
-    text = f"{header(_SET_FIELDS)}\ndefaultFieldValues {defaults};\n\nregions\n(\n"
+    text = f"{header(SET_FIELDS_DICT)}\ndefaultFieldValues {defaults};\n\nregions\n(\n"
     for zone in _zones(case).values():
         shape = {key: value for key, value in zone.items() if key not in ("type", "values")}
         shape["fieldValues"] = _field_values(section(zone, "values"))
         text += f"    {zone['type']}ToCell {as_text(shape)}\n"
-    yield NewFile(file=_SET_FIELDS, text=f"{text});\n", reason=REASON)
+    yield NewFile(file=SET_FIELDS_DICT, text=f"{text});\n", reason=REASON)
 
 
 def _field_values(given: Tree) -> str:

@@ -5,14 +5,13 @@ import re
 from foam_agent.build.tutorial.adaptation.adapted_case import AdaptedCase
 from foam_agent.openfoam.case import CONTROL_DICT, Case
 from foam_agent.openfoam.changes import NewFile
-from foam_agent.openfoam.closures import CLOSURES, spelling
 from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.physics import turbulence
 from foam_agent.openfoam.syntax import without_comments
 
 
 def turbulence_fields(case: Case) -> set[str]:
-    closure = CLOSURES.get(spelling(turbulence(case).name))
+    closure = turbulence(case).closure
     return set(closure.fields) if closure else set()
 
 

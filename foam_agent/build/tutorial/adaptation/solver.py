@@ -22,13 +22,12 @@ from foam_agent.openfoam.closures import CLOSURES, is_about_turbulence, spelling
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.expansion import as_text
 from foam_agent.openfoam.inputs import gravity, is_steady, starting_fields
-from foam_agent.openfoam.physics import solver_has, turbulence
+from foam_agent.openfoam.physics import ALGORITHMS, solver_has, turbulence
 from foam_agent.openfoam.script import Script
 
 FLOW_THROUGHS = 5
 COURANT = 0.5
 
-_ALGORITHMS = ("PIMPLE", "SIMPLE", "PISO")
 _ALGORITHM_IN_NAME = re.compile(r"^(nonNewtonian)?ico(?=Foam)|piso|[sp]imple", re.IGNORECASE)
 _CARRIED_OVER = (
     "pRefCell",
@@ -116,11 +115,11 @@ def _is_steady_solver(adapted: AdaptedCase, solver: str) -> bool:
 
 
 def _algorithm(adapted: AdaptedCase, solver: str) -> str:
-    if named := [name for name in _ALGORITHMS if name in solver.upper()]:
+    if named := [name for name in ALGORITHMS if name in solver.upper()]:
         return named[0]
     examples = adapted.examples(lambda each: each.solver == solver)[:3]
     return (
-        commonest(name for example in examples for name in _ALGORITHMS if example.tree(SOLUTION, name)) or ""
+        commonest(name for example in examples for name in ALGORITHMS if example.tree(SOLUTION, name)) or ""
     )
 
 
@@ -171,7 +170,7 @@ def _change(adapted: AdaptedCase, old: str, new: str, examples: Sequence[Example
             _march(adapted)
     _change_algorithm(adapted, _algorithm(adapted, old), _algorithm(adapted, new), examples, needed)
     complete_schemes(adapted, examples, needed)
-    closure = CLOSURES.get(spelling(turbulence(case).name))
+    closure = turbulence(case).closure
     stored = [name for name in starting_fields(case) if not is_about_turbulence(name)]
     unstored = _UNSTORED_EQUATIONS if case.has(thermo_file(case)) else ()
     complete_solvers(adapted, [*stored, *unstored, *(closure.fields if closure else ())], examples, needed)
@@ -270,8 +269,8 @@ def _march(adapted: AdaptedCase) -> None:
     survey, crossing = adapted.survey, _time_scale(adapted)
     if survey is None or crossing is None:
         return
-    step = float(f"{COURANT * crossing * survey.smallest_cell / survey.scales.domain_length:.1g}")
-    interval = step * float(f"{max(FLOW_THROUGHS * crossing / step / 10, 1):.1g}")
+    step = values.significant(COURANT * crossing * survey.smallest_cell / survey.scales.domain_length, 1)
+    interval = step * values.significant(max(FLOW_THROUGHS * crossing / step / 10, 1), 1)
     settings: dict[str, str | float] = {
         "endTime": 10 * interval,
         "deltaT": step,

@@ -38,7 +38,7 @@ def adapt_turbulence(adapted: AdaptedCase) -> None:
     examples += adapted.examples(
         lambda each: {"0/alphat", "constant/thermophysicalProperties"} <= names_of(each)
     )
-    old = CLOSURES[spelling(used.name)].fields if spelling(used.name) in CLOSURES else ()
+    old = used.closure.fields if used.closure else ()
     provide_fields(adapted, new, old, examples)
     _select(adapted, new, reason)
     needed = Reason(f"{new.name} needs it")
