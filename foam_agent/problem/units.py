@@ -2,77 +2,15 @@
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from foam_agent.problem.unit_names import Datum as Datum
-from foam_agent.problem.unit_names import Dimensions, Unit, inch, plain_digits, unit_at
+from foam_agent.problem.imperial_marks import imperial_unit_at, inch_doubt
+from foam_agent.problem.numerals import numeral_at
+from foam_agent.problem.unit_names import Datum, Dimensions, Unit, inch, plain_digits, unit_at
 
 Shape = Literal["scalar", "vector", "product", "range"]
 
-_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_FRACTIONS = {"quarter": 4, "fifth": 5, "tenth": 10, "twentieth": 20, "hundredth": 100, "thousandth": 1000}
-_SPELLED = (
-    {word: float(value) for value, word in enumerate(_WORDS.split())}
-    | {word: 10.0 * value for value, word in enumerate(_TENS.split(), 2)}
-    | {"seventeen": 17.0, "eighteen": 18.0, "nineteen": 19.0, "half a": 0.5, "half an": 0.5}
-    | {
-        f"{count}{part} of {article}": 1 / parts
-        for part, parts in _FRACTIONS.items()
-        for count in ("", "a ", "one ")
-        for article in ("a", "an")
-    }
-    | {"three quarters of a": 0.75, "three quarters of an": 0.75, "a": 1.0, "an": 1.0}
-)
-_MULTIPLIERS = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "k": 1e3, "m": 1e6}
-_POWER = r"(?:(?:\^|\*\*)[({]?[-+−–]?\d{1,3}[)}]?|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})"
-_NUMBER = re.compile(
-    rf"(?P<sign>[-+−–]|minus )?(?:10(?P<only>{_POWER})"
-    r"|(?P<digits>[1-9]\d{0,2}(?:[, '\u00a0\u202f\u2009]\d{3}){1,4}(?:\.\d{1,20})?(?![\d,]?\d)"
-    r"|\d{1,20}(?:[.,]\d{1,20}|\.(?=e[-+]?\d))?|\.\d{1,20})(?!\d)"
-    rf"(?:e(?P<e>[-+−–]?\d{{1,3}})| ?[x×*·⋅] ?10(?P<times>{_POWER}|[-−]\d\d?(?!\d)))?)",
-    re.IGNORECASE,
-)
-_FRACTION = re.compile(
-    r"(?<![\d/])(?P<sign>[-−](?=\d))?(?:(?P<whole>\d{1,3})(?:[ -]|(?=[¼-¾⅐-⅞])))?"
-    r"(?:(?P<glyph>[¼-¾⅐-⅞])|(?P<above>[1-9]\d?)[/⁄](?P<below>[1-9]\d{0,5})(?![.,/]?\d|e[-+]?\d|[\^*]))"
-)
-_EVEN_PARTS = (2, 3, 4, 8, 16, 32, 64)
-_INCH_MARK = re.compile(r" ?(?:″|′′)|\"|”|''")
-_FOOT_MARK = re.compile(r"['’′](?![\w'′]|[ -]?\d+(?:\"|″| ?in))")
-_QUOTE = re.compile(r"(?:^|[\s(=:])['‘]")
-_INCH_WORD = re.compile(
-    r"-?in\b| in\b(?! (?:an?|the|this|that|its|my|our|each|all|both|total|every|order|front|[xyz]|[23]-?D|SI"
-    r"|[cm]?m|\w*met(?:re|er)s|inches|feet|(?:[\w-]+ )?units|\w+Dict|constant|system)\b)",
-    re.IGNORECASE,
-)
-_IN_A_MEASURE = re.compile(r" in (?:length|width|height|depth|thickness)\b(?! direction)", re.IGNORECASE)
-_IMPERIAL = re.compile(r"\d(?:\"|[ -]?(?:inch|ft\b|feet|foot|gpm|psi|in/s|in (?:dia|long|wide|high|ID)))")
-_OF_A_MESH = re.compile(r"\b(?:cells?|mesh|grid|divisions|elements|points)\b[^.;]*$", re.IGNORECASE)
-_BEFORE_A_LENGTH = re.compile(
-    r"(?:\b(?:an?|dia|diameter|radius|length|width|height|depth|thickness|chord|bore|gap|side|size|span|spacing"
-    r"|roughness|[io]d|(?-i:[DLHW]))"
-    r"(?: of| is| ?[=:])? ?|[Ø⌀] ?)(?:\d+[ -])?[\d./]+$|[¼-¾⅐-⅞]$|\d/(?:2|4|8|16|32|64)$",
-    re.IGNORECASE,
-)
-_NUMBER_WORD = re.compile(
-    rf"(?:(?P<tens>{'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_WORDS.split()[1:10])})\b))?"
-    rf"(?P<word>{'|'.join(sorted(_SPELLED.keys() - {'a', 'an'}, key=len, reverse=True))}"
-    r"|a(?= (?:hundred|thousand|million)\b)"
-    r"|(?:(?<=for )|(?<=be )|(?<=is )|(?<=step of ))an?"
-    r"(?= (?:(?:milli)?second|minute|hour)\b(?! (?!of|and|with)[a-z])))"
-    rf"(?P<half> and a half)?(?: point(?P<decimals>(?: (?:{'|'.join(_WORDS.split()[:10])})\b)+))?"
-    r"(?![\w-])(?! (?:gradient|dimension|phase|of\b))",
-    re.IGNORECASE,
-)
-_MULTIPLIER = re.compile(
-    r" (hundred|thousand|million)\b|(?-i:(k))\b| ?([km])(?= (?:cells|elements|iterations|steps))",
-    re.IGNORECASE,
-)
 _START = re.compile(r"[(\[]|(?<![\w.^+])(?:[-+−–](?=\.?\d)|\.(?=\d)|\w)")
 _BRACKETS = re.compile(r"[(\[]([-+−–\d.,;eE\s]{3,120})[)\]]")
 _BY = re.compile(r" ?[x×*] ?|(?: units?)? by |-by-", re.IGNORECASE)
@@ -85,7 +23,6 @@ _NEXT_CORNER = re.compile(rf"(?: (?:(?:to|and) )?| ?[-–] ?){_BRACKETS.pattern}
 _GAP_BEFORE_UNIT = re.compile(r"-(?=[a-z])|[ \t\u00a0\u202f\u2009]{0,3}", re.IGNORECASE)
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]|-d(?:imensional)?\b", re.IGNORECASE)
 _ASSIGNED = re.compile(r" ?=")
-_COUNTED = re.compile(r" (?:cells|elements|iterations|steps|time ?steps)", re.IGNORECASE)
 _GRID_AS_POWER = re.compile(r"(?!10\D)([1-9]\d{1,3})(?:\^([23])(?!\d)|([²³]))")
 _CLAUSE_ENDS = re.compile(r" *(?:$|[,;.)\n]|(?:and|with|of|in)\b)")
 _LIST_MARK = re.compile(
@@ -225,7 +162,7 @@ def _with_smaller_unit(text: str, first: Quantity) -> Quantity | None:
 def _joined(text: str, parts: list[Quantity], shape: Shape) -> Quantity:
     """A unit that is written once holds for every part."""
     donor = next((part for part in reversed(parts) if part.unit), parts[0])
-    number = _number_at(text, donor.start)
+    number = numeral_at(text, donor.start)
     shared = _unit_after(text, number.end) if number and donor.unit else None
     values = [_in_si(part.value, shared[0]) if shared and not part.unit else part.value for part in parts]
     return replace(
@@ -240,100 +177,29 @@ def _joined(text: str, parts: list[Quantity], shape: Shape) -> Quantity:
 
 
 def _scalar_at(text: str, start: int) -> Quantity | None:
-    number = _number_at(text, start)
-    return number and _with_unit(text, number)
-
-
-def _number_at(text: str, start: int) -> Quantity | None:
-    doubt = ""
-    if fraction := _fraction_at(text, start):
-        return fraction
-    if match := _NUMBER.match(text, start):
-        digits, doubt = _digits(text, match) if match["digits"] else ("1", "")
-        power = re.sub(r"[^-\d]", "", plain_digits(match["only"] or match["e"] or match["times"] or "0"))
-        value = float(f"{'-' if match['sign'] not in (None, '+') else ''}{digits}e{power}")
-    elif match := _NUMBER_WORD.match(text, start):
-        value = _SPELLED[match["word"].casefold()] + _SPELLED.get((match["tens"] or "").casefold(), 0)
-        value += 0.5 * bool(match["half"])
-        decimals = enumerate((match["decimals"] or "").casefold().split(), 1)
-        value += sum(_SPELLED[digit] / 10**place for place, digit in decimals)
-    else:
+    if not (number := numeral_at(text, start)):
         return None
-    end = match.end()
-    while (multiplier := _MULTIPLIER.match(text, end)) and multiplier.lastindex:
-        value *= _MULTIPLIERS[multiplier[multiplier.lastindex].casefold()]
-        end = multiplier.end()
-    return Quantity(start, end, (value,), (value,), spelled=match.re is _NUMBER_WORD, doubt=doubt)
-
-
-def _fraction_at(text: str, start: int) -> Quantity | None:
-    """ "1/200", "3/4" and "1 1/2" are fractions, but "300/350 K" is two values."""
-    if not (match := _FRACTION.match(text, start)):
-        return None
-    if match["glyph"]:
-        part = unicodedata.numeric(match["glyph"])
-    else:
-        above, below = int(match["above"]), int(match["below"])
-        is_usual = below in _EVEN_PARTS or (above == 1 and not match["whole"])
-        if not (is_usual and above < below and math.gcd(above, below) == 1):
-            return None
-        part = above / below
-    value = (int(match["whole"] or 0) + part) * (-1 if match["sign"] else 1)
-    return Quantity(start, match.end(), (value,), (value,))
-
-
-def _digits(text: str, match: re.Match[str]) -> tuple[str, str]:
-    """The digits with a decimal point, and a doubt if a comma could as well part thousands as decimals."""
-    digits = re.sub(r"[^\d.,]", "", match["digits"])
-    grouped, decimal = digits.replace(",", ""), digits.replace(",", ".")
-    if "." in digits or digits.count(",") > 1:
-        return grouped, ""
-    if not re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
-        return decimal, ""
-    points = re.search(r"\d\.\d", text)
-    commas = re.search(r"(?<![\d,(])(?:0,\d+|\d+,\d\d?)(?![\d,)])", text)
-    if digits.endswith("000") or _COUNTED.match(text, match.end()) or (points and not commas):
-        return grouped, ""
-    if commas and not points:
-        return decimal, ""
-    return grouped, f"'{digits}' could mean {grouped} or {decimal}: write one of those"
+    values = (number.value,)
+    return _with_unit(
+        text, Quantity(start, number.end, values, values, spelled=number.spelled, doubt=number.doubt)
+    )
 
 
 def _unit_after(text: str, position: int) -> tuple[Unit, int] | None:
     gap = _GAP_BEFORE_UNIT.match(text, position)
     found = unit_at(text, gap.end() if gap else position)
-    if not found and (mark := _inches_after(text, position)):
-        return inch(), mark.end()
-    if not found and _FOOT_MARK.match(text, position) and _IMPERIAL.search(text) and not _QUOTE.search(text):
-        return inch()._replace(factor=12 * inch().factor), position + 1
+    if not found:
+        return imperial_unit_at(text, position)
     # In "nuInf=10 m=0.4" the m is a name.
-    return None if found and _ASSIGNED.match(text, found[1]) else found
-
-
-def _inches_after(text: str, position: int) -> re.Match[str] | None:
-    """The mark of `2"` unless it closes a quotation, or the "in" of "a 2 in pipe"."""
-    before = text[max(position - 2 * _LONGEST_LABEL, 0) : position]
-    if mark := _INCH_MARK.match(text, position):
-        return None if re.search(r"""(?:(?:^|[\s(\[=:,])(?:"|'')|“)[^"”\n]*$""", before) else mark
-    word = _INCH_WORD.match(text, position)
-    # "20 in length" is also plain English for a bare number, so the text's other units decide.
-    if _IN_A_MEASURE.match(text, position) and _IMPERIAL.search(text) and not _OF_A_MESH.search(before):
-        return word
-    return word if word and (word[0][0] != " " or _BEFORE_A_LENGTH.search(before)) else None
+    return None if _ASSIGNED.match(text, found[1]) else found
 
 
 def _with_unit(text: str, bare: Quantity) -> Quantity:
     if not (found := _unit_after(text, bare.end)):
-        words = None if bare.spelled else _IN_A_MEASURE.match(text, bare.end)
-        if words and not _OF_A_MESH.search(text, max(bare.start - 2 * _LONGEST_LABEL, 0), bare.start):
-            number = text[bare.start : bare.end]
-            return replace(
-                bare, doubt=f"Is '{number}{words[0]}' in inches? Write {number} inch or {number} m"
-            )
-        return bare
+        doubt = "" if bare.spelled else inch_doubt(text, bare.start, bare.end)
+        return replace(bare, doubt=doubt or bare.doubt)
     unit, end = found
-    values = tuple(_in_si(value, unit) for value in bare.values)
-    return replace(bare, end=end, values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum)
+    return _converted(replace(bare, end=end), unit)
 
 
 def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
@@ -346,21 +212,19 @@ def _with_unit_ahead(text: str, bare: Quantity, earliest: int) -> Quantity:
     found = unit_at(name, 0) if name and not bare.unit else None
     if not (label and name and found) or found[1] != len(name):
         return bare
-    unit = found[0]
-    values = tuple(_in_si(value, unit) for value in bare.values)
-    return replace(
-        bare, start=label.start(), values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum
-    )
+    return _converted(replace(bare, start=label.start()), found[0])
 
 
 def _as_density(text: str, gravity: Quantity) -> Quantity:
     is_gas = _OF_A_GAS.search(text, max(gravity.start - _LONGEST_LABEL, 0), gravity.start)
     doubt = "A gas's specific gravity is relative to air, not water: give its density" if is_gas else ""
     unit = Unit(_DENSITY_OF_WATER, 0, (1, -3, 0, 0, 0), "kg/m^3")
-    values = tuple(_in_si(value, unit) for value in gravity.values)
-    return replace(
-        gravity, values=values, unit=unit.si, dimensions=unit.dimensions, doubt=doubt or gravity.doubt
-    )
+    return _converted(replace(gravity, doubt=doubt or gravity.doubt), unit)
+
+
+def _converted(bare: Quantity, unit: Unit) -> Quantity:
+    values = tuple(_in_si(value, unit) for value in bare.values)
+    return replace(bare, values=values, unit=unit.si, dimensions=unit.dimensions, datum=unit.datum)
 
 
 def _in_si(value: float, unit: Unit) -> float:

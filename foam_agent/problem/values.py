@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from foam_agent.problem.fluids import ATMOSPHERE
-from foam_agent.problem.unit_names import dimensions_of, unit_at
-from foam_agent.problem.units import Datum, Quantity, find_quantities
+from foam_agent.problem.unit_names import Datum, dimensions_of, unit_at
+from foam_agent.problem.units import Quantity, find_quantities
 
 _LARGEST, _SMALLEST = 1e30, 1e-30
 _LONGEST_TEXT = 80

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from foam_agent.problem.units import Datum
+from foam_agent.problem.unit_names import Datum
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.vocabulary import vocabulary
 
