@@ -6,7 +6,7 @@ from foam_agent.execution.parallel import run_on_cores
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.script import STAGES, Script, Step
 from foam_agent.repair.handlers import known_repair
-from support.channel import DEPTH, STALLED, channel, heated, held, solve, turbulent, write
+from support.channel import DEPTH, STALLED, channel, fixed_at, heated, solve, turbulent, write
 from support.faults import CONTROL, LIMIT, SOLUTION, codes, edit, own, replace
 
 FLOOR_HEAT = 50 * 2 * DEPTH
@@ -37,7 +37,7 @@ HEATINGS = {
     "binary files": ([edit(CONTROL, "writeFormat", "binary")], FLOOR_HEAT),
     "a source in watts": ([heat_source("absolute", "(3 0)")], FLOOR_HEAT + 3),
     "a source by volume": ([heat_source("specific", "(500 0)")], FLOOR_HEAT + 500 * 0.4 * DEPTH),
-    "a cooled roof": ([edit("0/T", "boundaryField/roof", f"{{ {held(280)} }}")], None),
+    "a cooled roof": ([edit("0/T", "boundaryField/roof", f"{{ {fixed_at(280)} }}")], None),
     "internal energy": ([replace(THERMO, "sensibleEnthalpy", "sensibleInternalEnergy")], FLOOR_HEAT),
     "Sutherland's law": (
         [

@@ -7,7 +7,7 @@ from foam_agent.checks.review import review
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.repair.handlers import known_repair
-from support.channel import FREE, STALLED, channel, field, heated, held, solve, turbulent, write
+from support.channel import FREE, STALLED, channel, field, fixed_at, heated, solve, turbulent, write
 from support.faults import CONTROL, MESH, codes, edit, own, replace
 
 TRANSPORT, THERMO = "constant/transportProperties", "constant/thermophysicalProperties"
@@ -89,10 +89,10 @@ def flow_rate(entries):
     return on("U", "inlet", f"type flowRateInletVelocity; {entries} value uniform (0 0 0);")
 
 
-ABSOLUTE_OUTLET = on("p", "outlet", held(101325))
+ABSOLUTE_OUTLET = on("p", "outlet", fixed_at(101325))
 SECOND_OUTLET = [
     on("U", "roof", FREE),
-    on("p", "roof", held(101325)),
+    on("p", "roof", fixed_at(101325)),
     replace(MESH, r"roof \{ type wall", "roof { type patch"),
 ]
 
@@ -123,27 +123,27 @@ FAULTS = {
     ),
     "a turned stream": (
         channel,
-        [coefficients(), on("U", "inlet", held("(0.0985 0.01737 0)"))],
+        [coefficients(), on("U", "inlet", fixed_at("(0.0985 0.01737 0)"))],
         "wrong_reference_value",
         "10°",
         False,
     ),
     "both at the inlet": (
         channel,
-        [on("p", "inlet", held(0))],
+        [on("p", "inlet", fixed_at(0))],
         "over_determined",
         "'inlet' fixes both",
         True,
     ),
-    "both, maybe driving": (channel, [on("p", "inlet", held(2))], "over_determined", "or free U", False),
+    "both, maybe driving": (channel, [on("p", "inlet", fixed_at(2))], "over_determined", "or free U", False),
     "both at the outlet": (
         channel,
-        [on("U", "outlet", held("(0.1 0 0)"))],
+        [on("U", "outlet", fixed_at("(0.1 0 0)"))],
         "over_determined",
         "'outlet'",
         True,
     ),
-    "pressure on a wall": (channel, [on("p", "roof", held(0))], "over_determined", "'roof'", True),
+    "pressure on a wall": (channel, [on("p", "roof", fixed_at(0))], "over_determined", "'roof'", True),
     "neither": (channel, [on("U", "roof", FREE)], "under_determined", "'roof' fixes neither", False),
     "no inflow value": (turbulent, [on("k", "inlet", FREE)], "under_determined", "k is zeroGradient", False),
     "an absolute outlet": (channel, [ABSOLUTE_OUTLET], "pressure_start", "101325", True),
@@ -164,7 +164,7 @@ FAULTS = {
     "one absolute outlet of two": (channel, SECOND_OUTLET, "pressure_levels", "101325 on 'roof'", True),
     "along the inlet": (
         channel,
-        [on("U", "inlet", held("(0 0.1 0)"))],
+        [on("U", "inlet", fixed_at("(0 0.1 0)"))],
         "no_inflow",
         "along the patch",
         False,
@@ -185,13 +185,13 @@ FAULTS = {
     ),
     "swamping turbulence": (
         turbulent,
-        [on("epsilon", "inlet", held(0.003))],
+        [on("epsilon", "inlet", fixed_at(0.003))],
         "inlet_turbulence",
         "eddies",
         False,
     ),
     "a lost surface": (channel, [snappy], "not_in_mesh", "'valve'", False),
-    "a lost jet": (channel, [on("U", "jet", held("(0 1 0)"))], "not_in_mesh", "'jet'", False),
+    "a lost jet": (channel, [on("U", "jet", fixed_at("(0 1 0)"))], "not_in_mesh", "'jet'", False),
     "an empty zone": (channel, [empty_zone], "not_in_mesh", "'bed'", False),
     "millimetres, laminar": (
         channel,
@@ -211,7 +211,7 @@ FAULTS = {
     ),
     "Mach 0.58": (
         turbulent,
-        [on("U", "inlet", held("(200 0 0)"))],
+        [on("U", "inlet", fixed_at("(200 0 0)"))],
         "incompressible_at_high_mach",
         "0.58",
         False,
@@ -231,11 +231,11 @@ FORCES = "load { type forces; patches (floor); rho rhoInf; rhoInf 1; }"
 LINE = "cut { type sets; sets (mid { type uniform; start (500 0 0); end (500 200 0); }); }"
 PLANE = "cut { type surfaces; surfaces { mid { point (500 0 0); normal (1 0 0); } } }"
 PROBES = "taps { type probes; probeLocations ((1 0.1 0.01) (1000 0.1 0.01)); }"
-BY_PRESSURE = [on("U", "inlet", FREE), on("p", "inlet", held(101325))]
-OPEN_TOP = [on("U", "roof", FREE), on("p_rgh", "roof", held(101325))]
+BY_PRESSURE = [on("U", "inlet", FREE), on("p", "inlet", fixed_at(101325))]
+OPEN_TOP = [on("U", "roof", FREE), on("p_rgh", "roof", fixed_at(101325))]
 SHARE = on("k", "inlet", "type turbulentIntensityKineticEnergyInlet; intensity 5; value uniform 1;")
 EDDIES = on("epsilon", "inlet", "type turbulentMixingLengthDissipationRateInlet; mixingLength 14;")
-SUPERSONIC = [on("U", "inlet", held("(700 0 0)")), on("p_rgh", "inlet", FREE)]
+SUPERSONIC = [on("U", "inlet", fixed_at("(700 0 0)")), on("p_rgh", "inlet", FREE)]
 WRONG = "wrong_reference_value"
 FAULTS |= {
     "a call's argument": (channel, [functions(CALL)], WRONG, "magUInf 5", True),
@@ -251,7 +251,13 @@ FAULTS |= {
     "a free supersonic inlet": (heated, SUPERSONIC, "under_determined", "p_rgh is zeroGradient", False),
     "an atmosphere as the drive": (channel, BY_PRESSURE, "pressure_levels", "101325 on 'inlet'", True),
     "an absolute atmosphere": (two_phases(), OPEN_TOP, "pressure_start", "101325", True),
-    "a gauge outlet of a gas": (heated, [on("p_rgh", "outlet", held(0))], "pressure_levels", "gauge", False),
+    "a gauge outlet of a gas": (
+        heated,
+        [on("p_rgh", "outlet", fixed_at(0))],
+        "pressure_levels",
+        "gauge",
+        False,
+    ),
     "a negative rate": (
         channel,
         [flow_rate("volumetricFlowRate -4e-4;")],
@@ -306,7 +312,7 @@ def test_log_law_walls_in_the_sublayer_are_a_doubt_unless_the_model_reaches_them
 
 
 def test_a_coarse_wall_with_no_wall_function_gets_one(tmp_path, installation, knowledge):
-    bare = [on("nut", wall, held(0)) for wall in ("floor", "roof")]
+    bare = [on("nut", wall, fixed_at(0)) for wall in ("floor", "roof")]
     case = solve(turbulent(tmp_path, installation, "kOmegaSST", across=20), *bare)
     found = review(case, solved=True)
     assert codes(found) == ["y_plus_out_of_range"]
@@ -323,12 +329,12 @@ def test_a_wall_function_at_an_inlet_becomes_a_fixed_value(tmp_path, installatio
 
 
 def test_the_real_inflow_is_held_against_the_stated(tmp_path, installation):
-    case = solve(channel(tmp_path, installation), on("p", "inlet", held(0)))
+    case = solve(channel(tmp_path, installation), on("p", "inlet", fixed_at(0)))
     assert "inflow_not_as_stated" in codes(review(case, solved=True))
 
 
 def test_a_stall_is_blamed_on_its_cause(tmp_path, installation):
-    verdict = inspect_case(solve(channel(tmp_path, installation), STALLED, on("p", "inlet", held(0))))
+    verdict = inspect_case(solve(channel(tmp_path, installation), STALLED, on("p", "inlet", fixed_at(0))))
     assert (verdict.state, verdict.findings[0].code) == ("plateaued", "over_determined")
     assert "unsteady" not in verdict.summary
 
@@ -352,7 +358,7 @@ def test_a_patch_in_a_call_is_respelt(tmp_path, installation, knowledge):
 
 
 def test_water_in_celsius_is_named(tmp_path, installation):
-    case = meshed(heated(tmp_path, installation), on("T", "roof", held(20)))
+    case = meshed(heated(tmp_path, installation), on("T", "roof", fixed_at(20)))
     replace(THERMO, "perfectGas", "rhoConst")(case)
     edit(THERMO, "mixture/equationOfState", "{ rho 998; }")(case)
     assert "temperature_in_celsius" in codes(inspect_case(case).findings)
@@ -365,5 +371,5 @@ def test_forces_in_two_phases_take_the_mixtures_density(tmp_path, installation, 
 
 
 def test_no_turbulence_on_a_coarse_wall_is_a_doubt(tmp_path, installation):
-    (found,) = review(solve(turbulent(tmp_path, installation), on("k", "roof", held(0))), solved=True)
+    (found,) = review(solve(turbulent(tmp_path, installation), on("k", "roof", fixed_at(0))), solved=True)
     assert (found.code, found.file, found.subject) == ("y_plus_out_of_range", "0/k", "roof")

@@ -10,7 +10,7 @@ STALLED = replace(SOLUTION, "tolerance 1e-12", "tolerance 5e-3")
 FREE = "type zeroGradient;"
 
 
-def held(value):
+def fixed_at(value):
     return f"type fixedValue; value uniform {value};"
 
 
@@ -73,8 +73,8 @@ def channel(root, installation, speed=0.1, nu=4e-4, across=10, grading=1):
     )
     write(case, "constant/transportProperties", f"transportModel Newtonian;\nnu {nu};")
     write(case, "constant/turbulenceProperties", "simulationType laminar;")
-    field(case, "U", "0 1 -1 0", f"({speed} 0 0)", held(f"({speed} 0 0)"), FREE, "type noSlip;")
-    field(case, "p", "0 2 -2 0", 0, FREE, held(0), FREE)
+    field(case, "U", "0 1 -1 0", f"({speed} 0 0)", fixed_at(f"({speed} 0 0)"), FREE, "type noSlip;")
+    field(case, "p", "0 2 -2 0", 0, FREE, fixed_at(0), FREE)
     return case
 
 
@@ -86,7 +86,7 @@ def turbulent(root, installation, model="kEpsilon", **mesh):
         ("epsilon", "0 2 -3 0", 3, "epsilonWallFunction"),
         ("omega", "0 0 -1 0", 80, "omegaWallFunction"),
     ):
-        field(case, name, dimensions, value, held(value), FREE, f"type {wall}; value uniform {value};")
+        field(case, name, dimensions, value, fixed_at(value), FREE, f"type {wall}; value uniform {value};")
     computed = "type calculated; value uniform 0;"
     field(case, "nut", "0 2 -1 0", 0, computed, computed, "type nutkWallFunction; value uniform 0;")
     return case
@@ -109,10 +109,10 @@ def heated(root, installation, flux=50):
     )
     computed, floating = (f"type {kind}; value uniform 1e5;" for kind in ("calculated", "fixedFluxPressure"))
     field(case, "p", "1 -1 -2 0", 1e5, computed, computed, computed)
-    field(case, "p_rgh", "1 -1 -2 0", 1e5, floating, held(1e5), floating)
+    field(case, "p_rgh", "1 -1 -2 0", 1e5, floating, fixed_at(1e5), floating)
     heater = f"type externalWallHeatFluxTemperature; mode flux; q {flux};"
     heater += " kappaMethod fluidThermo; value uniform 300;"
-    field(case, "T", "0 0 0 1", 300, held(300), FREE, heater, FREE)
+    field(case, "T", "0 0 0 1", 300, fixed_at(300), FREE, heater, FREE)
     return case
 
 

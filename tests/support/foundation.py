@@ -1,7 +1,7 @@
 """The channel of `support.channel`, as the Foundation's releases would have it."""
 
 from foam_agent.openfoam.changes import Edit, apply_changes
-from support.channel import field, held, write
+from support.channel import field, fixed_at, write
 
 
 def edit(case, file, **entries):
@@ -51,6 +51,6 @@ def column_of_water(case):
     wall, flux, free = "type noSlip;", "type fixedFluxPressure; value uniform 0;", "type zeroGradient;"
     opening = "type pressureInletOutletVelocity; value uniform (0 0 0);"
     field(case, "U", "0 1 -1 0", "(0 0 0)", wall, wall, wall, opening)
-    field(case, "p_rgh", "1 -1 -2 0", 0, flux, flux, flux, held(0))
+    field(case, "p_rgh", "1 -1 -2 0", 0, flux, flux, flux, fixed_at(0))
     field(case, "alpha.water", "0 0 0 0", 0, free, free, free)
     return case

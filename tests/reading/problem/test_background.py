@@ -6,19 +6,10 @@ import pytest
 
 from foam_agent.reading.problem.choice import choose_builder
 from foam_agent.reading.problem.rules import read_by_rules
+from support.wordings import held, problem_of
 
 PIPE = "Water at 1 m/s in a 20 mm pipe, 2 m long{} Pressure drop?"
 HEATED = "Water at 60 °C and 0.1 m/s enters a 20 mm pipe, 2 m long. {} Outlet temperature?"
-
-
-def problem_of(request):
-    reading = read_by_rules(request)
-    assert reading.is_complete, (reading.unread, reading.questions)
-    return reading.problem
-
-
-def held(request):
-    return problem_of(request).model_dump(exclude={"title", "sources"})
 
 
 @pytest.mark.parametrize(

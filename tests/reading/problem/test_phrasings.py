@@ -7,19 +7,10 @@ import pytest
 from foam_agent.reading.problem.choice import choose_builder
 from foam_agent.reading.problem.phrasings import phrasings, senses_of
 from foam_agent.reading.problem.rules import read_by_rules
+from support.wordings import held, problem_of
 
 MUST_STOP = Path(__file__).with_name("must_stop.txt").read_text(encoding="utf-8").splitlines()
 PIPE = "Water at 20 °C and 1 m/s in a 20 mm pipe, 2 m long. {} Pressure drop?"
-
-
-def problem_of(request):
-    reading = read_by_rules(request)
-    assert reading.is_complete, (reading.unread, reading.questions)
-    return reading.problem
-
-
-def held(request):
-    return problem_of(request).model_dump(exclude={"title", "sources"})
 
 
 def test_every_word_that_a_phrasing_puts_in_is_known():
