@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from foam_agent.checks.determinacy import ATMOSPHERE
+from foam_agent.checks.determinacy import is_atmospheric
 from foam_agent.checks.keywords import is_near
 from foam_agent.checks.named_entries import live_entries
 from foam_agent.checks.subject import shown
@@ -92,7 +92,7 @@ def _is_only_levelled(case: Case, old: Field, new: Field, patches: tuple[Patch, 
     )
     if before.keys() != after.keys() or new.internal is None or {*after.values()} != {*new.internal.ravel()}:
         return False
-    others = {level for level in before.values() if not ATMOSPHERE[0] < level < ATMOSPHERE[1]}
+    others = {level for level in before.values() if not is_atmospheric(level)}
     is_one_level = len({*before.values()}) == 1 or (others == {0} and len({*before.values()}) == 2)
     return is_one_level and (before == after or not has_absolute_pressure(case))
 

@@ -6,7 +6,15 @@ from contextlib import suppress
 import numpy as np
 
 from foam_agent.checks.findings import Finding
-from foam_agent.checks.inflow import SOUND_IN_AIR, SOUND_IN_WATER
+from foam_agent.checks.regimes import (
+    COMPRESSIBLE_MACH,
+    HEAVIEST_GAS,
+    LIKELY_TURBULENT_RAYLEIGH,
+    REYNOLDS,
+    SOUND_IN_AIR,
+    SOUND_IN_WATER,
+    THINNEST_GAS,
+)
 from foam_agent.checks.review import last_snapshot
 from foam_agent.checks.wall_treatment import wall_treatment
 from foam_agent.openfoam.case import Case
@@ -19,11 +27,7 @@ from foam_agent.openfoam.scales import Scales, scales
 from foam_agent.openfoam.snapshot import MissingValuesError
 from foam_agent.problem.requirements import BoundaryValue, Fluid, InitialValue, Model, Requirement
 
-_TURBULENT_REYNOLDS = {"duct": 4000.0, "body": 1000.0, "moving_wall": 10000.0}
-_TURBULENT_RAYLEIGH = 1e9
-_COMPRESSIBLE_MACH = 0.3
 _TEMPERATURES = (150.0, 4000.0)
-_HEAVIEST_GAS = 1000.0
 _DENSITIES = (0.01, 23000.0)
 _FLOW_KINDS = {"boundary_value", "material_property", "fluid", "flow_number", "extent", "domain", "body"}
 
@@ -64,9 +68,9 @@ def _regime(case: Case, region: str, own: Scales, stated: set[str]) -> Iterator[
     flow = "body" if "body" in own.length_basis else "moving_wall" if own.drive == "moving_wall" else "duct"
     rayleigh = own.rayleigh_over(own.heated_gap or own.length)
     advice = "name a turbulence model, or say that laminar flow is meant"
-    if own.reynolds and own.reynolds > _TURBULENT_REYNOLDS[flow] * 1.001:
+    if own.reynolds and own.reynolds > REYNOLDS[flow].likely_turbulent * 1.001:
         number = f"Re = {own.reynolds:.3g} over {own.length_basis}"
-    elif rayleigh and rayleigh > _TURBULENT_RAYLEIGH:
+    elif rayleigh and rayleigh > LIKELY_TURBULENT_RAYLEIGH:
         number = f"Ra = {rayleigh:.3g}"
     else:
         return
@@ -84,12 +88,12 @@ def _compressibility(
     if not own.speed or own.drive in ("gravity", "buoyancy") or is_compressible(case, region):
         return
     named = " ".join(each.name.lower() for each in requirements if isinstance(each, Fluid))
-    liquid = own.density > 100 if own.density else "water" in named or 0 < (own.viscosity or 0) < 3e-6
+    liquid = own.density > 100 if own.density else "water" in named or 0 < (own.viscosity or 0) < THINNEST_GAS
     sound = own.sound_speed or (SOUND_IN_WATER if liquid else SOUND_IN_AIR)
-    if (mach := own.speed / sound) > _COMPRESSIBLE_MACH:
+    if (mach := own.speed / sound) > COMPRESSIBLE_MACH:
         message = (
             f"{case.solver} is incompressible here, but {own.speed:.4g} m/s is Mach {mach:.2f} at a speed of "
-            f"sound of {sound:.0f} m/s; above Mach {_COMPRESSIBLE_MACH} use a compressible solver."
+            f"sound of {sound:.0f} m/s; above Mach {COMPRESSIBLE_MACH} use a compressible solver."
         )
         yield _finding(
             "incompressible_at_high_mach", message, chose=bool(stated & {"solver", "compressibility"})
@@ -108,7 +112,7 @@ def _normalised_gas(case: Case, region: str, requirements: Sequence[Requirement]
     if max(temperatures, default=0) <= _TEMPERATURES[0]:
         return
     for material in materials(case, region):
-        if (weight := material.written("molWeight")) and weight.value > _HEAVIEST_GAS:
+        if (weight := material.written("molWeight")) and weight.value > HEAVIEST_GAS:
             message = (
                 f"The tutorial's gas is normalised, with a molar mass of {weight.value:g} kg/kmol, but the "
                 "temperature is a real one: name the gas, such as air."

@@ -14,7 +14,7 @@ from foam_agent.openfoam.conditions import imposed
 from foam_agent.openfoam.mesh import Patch
 from foam_agent.openfoam.physics import turbulence
 from foam_agent.openfoam.scales import Scales
-from foam_agent.problem.fluids import ATMOSPHERE as STANDARD_ATMOSPHERE
+from foam_agent.problem.fluids import ATMOSPHERE
 
 _FIXED = ("fixedValue", "uniformFixedValue", "totalPressure")
 _GIVEN_VELOCITY = (
@@ -29,7 +29,6 @@ _SUBSONIC = 0.7
 _LEAST_GAP = 1e4
 """A tenth of an atmosphere, as a number: the slip is the same whether the pressure is kinematic or not."""
 _DYNAMIC_HEADS = 100
-ATMOSPHERE = (0.9e5, 1.1e5)
 
 
 def determinacy_faults(start: Start, own: Scales) -> Iterator[Finding]:
@@ -172,13 +171,17 @@ def _levels(start: Start, own: Scales) -> Iterator[Finding]:
         yield _doubt("pressure_start", message, file, low)
 
 
+def is_atmospheric(pressure: float) -> bool:
+    return 0.9e5 < pressure < 1.1e5
+
+
 def _disagree(start: Start, first: float, second: float, head: float | None) -> bool:
     low, high = sorted((first, second))
-    is_atmosphere = ATMOSPHERE[0] < high < ATMOSPHERE[1]
+    is_atmosphere = is_atmospheric(high)
     most = math.inf if head is None else max(_LEAST_GAP, _DYNAMIC_HEADS * head)
     if high - low > most or (low == 0 and is_atmosphere and high > most / 10):
         return True
     # A round bar may well drive a liquid, and a gas may vent into a near vacuum.
     if not start.is_incompressible:
         return is_atmosphere and low <= 0
-    return abs(low) < _LEAST_GAP and (high == STANDARD_ATMOSPHERE if start.is_in_pascals else is_atmosphere)
+    return abs(low) < _LEAST_GAP and (high == ATMOSPHERE if start.is_in_pascals else is_atmosphere)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from foam_agent.checks.findings import Finding, doubt
+from foam_agent.checks.regimes import WATER_VISCOSITY
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
@@ -28,8 +29,6 @@ _WRITE_FILES = (
     "forces", "forceCoeffs", "probes", "patchProbes", "sets", "surfaces", "surfaceFieldValue",
     "volFieldValue", "fieldMinMax", "yPlus", "wallHeatFlux", "wallShearStress",
 )  # fmt: skip
-WATER_VISCOSITY = (2.9e-7, 1.8e-6)
-"""From boiling to freezing, in m²/s. No gas near atmospheric pressure comes this low."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from foam_agent.checks.balances import is_volumetric, outflows
 from foam_agent.checks.boundary_faults import is_named
 from foam_agent.checks.findings import Finding, doubt
-from foam_agent.checks.functions import WATER_VISCOSITY
+from foam_agent.checks.regimes import SOUND_IN_WATER, WATER_VISCOSITY
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.closures import C_MU
 from foam_agent.openfoam.inputs import gravity, is_steady
@@ -21,7 +21,6 @@ from foam_agent.openfoam.snapshot import Snapshot
 _SAME_FLUX = 0.02
 _MOST_BACKFLOW = 0.1
 _MOST_INTENSITY = 0.5
-SOUND_IN_AIR, SOUND_IN_WATER = 343.0, 1480.0
 
 
 def inflow_faults(start: Start, own: Scales) -> Iterator[Finding]:

@@ -7,7 +7,8 @@ from rapidfuzz.distance import OSA
 
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.messages import split_place
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.blocks import BLOCK_MESH_DICT
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, Case
 from foam_agent.openfoam.expansion import lookup
 from foam_agent.openfoam.inputs import in_region
 
@@ -15,12 +16,12 @@ _LOOP = ("residualControl", "nNonOrthogonalCorrectors", "momentumPredictor", "co
 # OpenFOAM lists most of the defaults that it takes. It does not list these, and the Foundation's lists none.
 _UNLISTED = {
     (CONTROL_DICT, ""): ("adjustTimeStep", "maxDeltaT", "maxCo", "functions", "purgeWrite", "writeControl"),
-    ("system/blockMeshDict", ""): ("scale", "convertToMeters", "edges", "boundary", "defaultPatch"),
-    ("system/fvSolution", ""): ("relaxationFactors",),
-    ("system/fvSolution", "relaxationFactors"): ("fields", "equations"),
-    ("system/fvSolution", "SIMPLE"): _LOOP,
-    ("system/fvSolution", "PIMPLE"): (*_LOOP, "nCorrectors"),
-    ("system/fvSolution", "PISO"): (*_LOOP, "nCorrectors"),
+    (BLOCK_MESH_DICT, ""): ("scale", "convertToMeters", "edges", "boundary", "defaultPatch"),
+    (SOLUTION, ""): ("relaxationFactors",),
+    (SOLUTION, "relaxationFactors"): ("fields", "equations"),
+    (SOLUTION, "SIMPLE"): _LOOP,
+    (SOLUTION, "PIMPLE"): (*_LOOP, "nCorrectors"),
+    (SOLUTION, "PISO"): (*_LOOP, "nCorrectors"),
 }
 
 

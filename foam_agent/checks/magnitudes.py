@@ -6,8 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from foam_agent.checks.findings import Finding, doubt
-from foam_agent.checks.functions import WATER_VISCOSITY
-from foam_agent.checks.inflow import SOUND_IN_AIR, SOUND_IN_WATER, rate_advice
+from foam_agent.checks.inflow import rate_advice
+from foam_agent.checks.regimes import (
+    COMPRESSIBLE_MACH,
+    HEAVIEST_GAS,
+    REYNOLDS,
+    SOUND_IN_AIR,
+    SOUND_IN_WATER,
+    SURELY_TURBULENT_RAYLEIGH,
+    THINNEST_GAS,
+    WATER_VISCOSITY,
+)
 from foam_agent.checks.stored import Start
 from foam_agent.openfoam.dialect import transport_file
 from foam_agent.openfoam.inputs import gravity
@@ -16,15 +25,11 @@ from foam_agent.openfoam.physics import turbulence
 from foam_agent.openfoam.scales import Scales
 from foam_agent.openfoam.snapshot import Snapshot
 
-_LAMINAR_UNDER = {"duct": 1500.0, "body": 500.0, "moving_wall": 1000.0, "open": 1000.0}
-_TURBULENT_OVER = {"duct": 4000.0, "body": 10000.0, "moving_wall": 10000.0, "open": 5e5}
 _LARGEST_REYNOLDS = 1e9
 _TRANSONIC = 0.8
 _WIDEST_DUCT = 15.0
-_TURBULENT_RAYLEIGH = 1e10
 _THINNEST = 1e-4
 """In m²/s. A more viscous fluid is an oil, or was made up to give a Reynolds number."""
-_FAST_AIR, _FAST_WATER = 0.3 * SOUND_IN_AIR, 0.3 * SOUND_IN_WATER
 _WATER_MU = (8.9e-4, 1.002e-3, 1.003e-3)
 """In Pa s, as tables give it. A round 0.001 is as often chosen to give a Reynolds number."""
 _AIR_MU = (1.78e-5, 1.86e-5)
@@ -92,7 +97,7 @@ def _kind_of_flow(start: Start, own: Scales) -> str:
 def _regime(start: Start, own: Scales) -> Iterator[Finding]:
     model, flow, reynolds = turbulence(start.case, start.region), _kind_of_flow(start, own), own.reynolds
     rayleigh = own.rayleigh_over(own.heated_gap or own.length) or 0
-    if model.family == "laminar" and rayleigh > _TURBULENT_RAYLEIGH:
+    if model.family == "laminar" and rayleigh > SURELY_TURBULENT_RAYLEIGH:
         message = f"The case is laminar, but at Ra = {rayleigh:.3g} buoyant flow is turbulent"
         yield doubt("laminar_at_turbulent_reynolds", f"{message}: choose a turbulence model.{_in_mm(own)}")
     # A supersonic flow is often solved for its shocks alone.
@@ -103,14 +108,14 @@ def _regime(start: Start, own: Scales) -> Iterator[Finding]:
         f"{own.length_basis}, nu {own.viscosity:.3g} m²/s)"
     )
     is_huge = reynolds > _LARGEST_REYNOLDS or (flow == "duct" and own.length > _WIDEST_DUCT)
-    if model.family == "laminar" and reynolds > _TURBULENT_OVER[flow] * 1.001:
+    if model.family == "laminar" and reynolds > REYNOLDS[flow].surely_turbulent * 1.001:
         message = (
             f"The case is laminar, but {evidence}, where the flow is turbulent: choose a turbulence model."
         )
         yield doubt("laminar_at_turbulent_reynolds", message + _in_mm(own) + rate_advice(start, own))
     elif (
         model.family == "RAS"
-        and reynolds < _LAMINAR_UNDER[flow]
+        and reynolds < REYNOLDS[flow].surely_laminar
         and not gravity(start.case, start.region).any()
     ):
         message = (
@@ -138,12 +143,12 @@ def _too_fast(start: Start, own: Scales, speed: float, verb: str) -> Iterator[Fi
     """An incompressible case has no speed of sound, so its fluid is taken for water or for air."""
     if not start.is_incompressible or not own.viscosity or own.viscosity > _THINNEST:
         return
-    fluid, most = ("water", _FAST_WATER) if own.viscosity < 3e-6 else ("air", _FAST_AIR)
-    if speed > most and len(materials(start.case, start.region)) == 1:
+    fluid, sound = ("water", SOUND_IN_WATER) if own.viscosity < THINNEST_GAS else ("air", SOUND_IN_AIR)
+    if speed > COMPRESSIBLE_MACH * sound and len(materials(start.case, start.region)) == 1:
         message = (
             f"{start.case.solver} is incompressible, but the flow {verb} {speed:.4g} m/s, which is Mach "
-            f"{0.3 * speed / most:.2f} in {fluid}: above 0.3 use a compressible solver. Check too that "
-            "pressures are divided by the density, and that a rotor's omega is in rad/s."
+            f"{speed / sound:.2f} in {fluid}: above {COMPRESSIBLE_MACH} use a compressible solver. "
+            "Check too that pressures are divided by the density, and that a rotor's omega is in rad/s."
         )
         yield doubt("incompressible_at_high_mach", message + rate_advice(start, own))
 
@@ -169,9 +174,9 @@ def _properties(start: Start, material: Material, own: Scales) -> Iterator[Findi
         yield _slip(
             file, f"molWeight{owner} is {weight:g} kg/kmol: if it is in kg/mol, write {weight * 1e3:g}."
         )
-    elif material.is_thermo and 0 < (heat := written.get("Cp", 0)) < 20 and 1 < weight < 1000:
+    elif material.is_thermo and 0 < (heat := written.get("Cp", 0)) < 20 and 1 < weight < HEAVIEST_GAS:
         yield _slip(file, f"Cp{owner} is {heat:g} J/(kg K): if it is in kJ/(kg K), write {heat * 1e3:g}.")
-    elif material.is_ideal_gas and weight < 1000 and 0 < (own.state.pressure or 0) < 1100 and is_slow:
+    elif material.is_ideal_gas and weight < HEAVIEST_GAS and 0 < (own.state.pressure or 0) < 1100 and is_slow:
         yield _slip(
             "0/p", f"p is {own.state.pressure:g} Pa, a near vacuum: give the absolute pressure, in Pa."
         )

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from foam_agent.checks.findings import Finding, Severity
 from foam_agent.checks.logs import LogReader
 from foam_agent.checks.messages import error_finding
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION, Case
 from foam_agent.openfoam.changes import header
 
 MAX_SKEWNESS = 20
@@ -27,8 +27,8 @@ _DOUBTFUL = re.compile(r"incorrectly oriented|not divisible")
 _DICTIONARIES = {
     CONTROL_DICT: "startFrom startTime; startTime 0; endTime 1; deltaT 1; writeControl timeStep;"
     " writeInterval 1; stopAt endTime;",
-    "system/fvSolution": "",
-    "system/fvSchemes": " ".join(
+    SOLUTION: "",
+    SCHEMES: " ".join(
         f"{kind}Schemes {{}}" for kind in ("ddt", "grad", "div", "laplacian", "interpolation", "snGrad")
     ),
 }

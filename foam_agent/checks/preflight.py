@@ -19,12 +19,12 @@ from foam_agent.checks.timing import control_faults, courant_faults, too_many_st
 from foam_agent.checks.trial import trial_step
 from foam_agent.execution.outcome import Execution
 from foam_agent.execution.preparation import prepare
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, SCHEMES, SOLUTION, Case
 
 _ALWAYS_READ = (
     CONTROL_DICT,
-    "system/fvSchemes",
-    "system/fvSolution",
+    SCHEMES,
+    SOLUTION,
     "constant/transportProperties",
     "constant/physicalProperties",
 )

@@ -12,7 +12,7 @@ from foam_agent.checks.logs import Log
 from foam_agent.checks.stored import Start, cell_values, field_names
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
-from foam_agent.openfoam.case import CONTROL_DICT, Case, existing
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, Case, existing
 from foam_agent.openfoam.dialect import thermo_file
 from foam_agent.openfoam.dictionary import read_text
 from foam_agent.openfoam.fields import Field
@@ -75,7 +75,7 @@ def log_doubts(case: Case, log: Log, name: str | None) -> Iterator[Finding]:
 
 
 def _has_outer_loop(case: Case) -> bool:
-    return (case.number("system/fvSolution", "PIMPLE/nOuterCorrectors") or 1) > 1
+    return (case.number(SOLUTION, "PIMPLE/nOuterCorrectors") or 1) > 1
 
 
 def field_faults(case: Case, folders: list[Path]) -> Iterator[Finding]:

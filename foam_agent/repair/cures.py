@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from foam_agent.checks.determinacy import ATMOSPHERE, pressure_levels
+from foam_agent.checks.determinacy import is_atmospheric, pressure_levels
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.functions import ARGUMENT
 from foam_agent.openfoam import values
@@ -65,7 +65,7 @@ def one_pressure_level(situation: Situation, finding: Finding) -> Fixes:
             reason = Reason("The flow starts at the outlet's pressure")
             yield [Edit(file=file, entry="internalField", value=value, reason=reason)]
         return
-    is_mixed = len(distinct) == 2 and min(distinct) == 0 and ATMOSPHERE[0] < max(distinct) < ATMOSPHERE[1]
+    is_mixed = len(distinct) == 2 and min(distinct) == 0 and is_atmospheric(max(distinct))
     if len(distinct) == 1 or is_mixed:
         because = guessed if is_mixed else Reason
         reason = because("Pressures are counted from the outlet's, since only differences matter")

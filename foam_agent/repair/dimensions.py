@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from foam_agent.checks.findings import Finding
-from foam_agent.checks.functions import WATER_VISCOSITY
 from foam_agent.checks.named_entries import live_entries
+from foam_agent.checks.regimes import WATER_VISCOSITY
 from foam_agent.openfoam import values
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Edit, Reason, guessed

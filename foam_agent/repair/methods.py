@@ -3,6 +3,7 @@
 import re
 
 from foam_agent.checks.findings import Finding
+from foam_agent.openfoam.case import SCHEMES
 from foam_agent.openfoam.changes import Edit, assumed
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.repair.precedents import usual_values
@@ -39,7 +40,7 @@ def usual_scheme(situation: Situation, finding: Finding) -> Fixes:
         return
     for value in _completions(entry, written, finding):
         yield [situation.numerical(file, entry, value, f"'{written}' in {file} is incomplete")]
-    for value, tutorial in usual_values(situation, "system/fvSchemes", entry):
+    for value, tutorial in usual_values(situation, SCHEMES, entry):
         reason = assumed(f"'{written}' is no valid scheme, so {entry} is as in the tutorial {tutorial}")
         yield [situation.numerical(file, entry, value, reason)]
 

@@ -2,14 +2,18 @@
 
 import math
 import re
+from collections.abc import Iterator
 
 from foam_agent.checks.controls import Controls, algorithm_of
 from foam_agent.checks.findings import Finding
 from foam_agent.checks.named_entries import live_entries
+from foam_agent.checks.stored import Start
 from foam_agent.checks.timing import estimate_courant
 from foam_agent.openfoam import values
-from foam_agent.openfoam.case import CONTROL_DICT, time_folders
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, time_folders
 from foam_agent.openfoam.changes import Change, Edit, assumed, guessed
+from foam_agent.openfoam.closures import TRANSPORTED
+from foam_agent.openfoam.expansion import section
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.mesh import SKEWED
 from foam_agent.repair.situation import Fixes, Situation
@@ -78,20 +82,21 @@ def _counts_steps(situation: Situation) -> bool:
     return any(getattr(each, "setting", "") == "write_every_steps" for each in situation.context.requirements)
 
 
+def _flows(situation: Situation) -> Iterator[tuple[Start, str, str]]:
+    """Each region with a flow, its fvSolution, and the name of its algorithm's entries there."""
+    for start in situation.starts:
+        file = in_region("system", start.region, "fvSolution")
+        if "U" in start.fields and situation.case.has(file):
+            yield start, file, algorithm_of(situation.case, start.region)
+
+
 def _relaxation(situation: Situation, pressure: float, equations: float) -> list[Change]:
     case = situation.case
     changes: list[Change] = []
-    for start in situation.starts:
-        file = in_region("system", start.region, "fvSolution")
-        if "U" not in start.fields or not case.has(file):
-            continue
-        consistent = values.is_on(case.get(file, f"{algorithm_of(case, start.region)}/consistent"))
+    for start, file, algorithm in _flows(situation):
+        consistent = values.is_on(case.get(file, f"{algorithm}/consistent"))
         wanted = {f"fields/{start.pressure}": 0.7 if consistent else pressure}
-        solved = [
-            name
-            for name in ("U", "k", "epsilon", "omega", "nuTilda", "T", "h", "e")
-            if case.get(file, f"solvers/{name}")
-        ]
+        solved = [name for name in ("U", *TRANSPORTED, "T", "h", "e") if case.get(file, f"solvers/{name}")]
         wanted |= {f"equations/{name}": equations for name in solved}
         for key, factor in wanted.items():
             if (case.number(file, f"relaxationFactors/{key}") or 1) > factor:
@@ -104,12 +109,10 @@ def _correctors(situation: Situation, count: int) -> list[Change]:
     """On a skewed mesh the pressure's explicit correction can diverge under any relaxation."""
     case = situation.case
     changes: list[Change] = []
-    for start in situation.starts:
-        file = in_region("system", start.region, "fvSolution")
-        if "U" not in start.fields or not (case.has(file) and start.mesh):
-            continue
-        entry = f"{algorithm_of(case, start.region)}/nNonOrthogonalCorrectors"
-        if (angle := start.mesh.non_orthogonality) > SKEWED and (case.number(file, entry) or 0) < count:
+    for start, file, algorithm in _flows(situation):
+        entry = f"{algorithm}/nNonOrthogonalCorrectors"
+        angle = start.mesh.non_orthogonality if start.mesh else 0
+        if angle > SKEWED and (case.number(file, entry) or 0) < count:
             reason = (
                 f"the pressure is corrected, since the run diverged on cells skewed by {angle:.0f} degrees"
             )
@@ -121,8 +124,7 @@ def _robust_schemes(situation: Situation) -> list[Change]:
     changes: list[Change] = []
     for start in situation.starts:
         file = in_region("system", start.region, "fvSchemes")
-        schemes = situation.case.tree(file).get("divSchemes")
-        for term, scheme in schemes.items() if isinstance(schemes, dict) else ():
+        for term, scheme in section(situation.case.tree(file), "divSchemes").items():
             if _CONVECTION.fullmatch(term) and "Gauss upwind" not in scheme:
                 value = f"{'bounded ' if 'bounded' in scheme else ''}Gauss upwind"
                 reason = f"{term} is first-order upwind, which is more diffusive, since the run diverged"
@@ -176,7 +178,7 @@ def start_at_zero(situation: Situation, finding: Finding) -> Fixes:
 
 def let_settle(situation: Situation, finding: Finding) -> Fixes:
     """A quantity or a balance can still move when the residuals meet loose criteria, or its time is up."""
-    case, file = situation.case, "system/fvSolution"
+    case = situation.case
     controls = Controls.of(case)
     is_ours = situation.context.tutorial is not None
     if not controls.duration or not (controls.steady if finding.code.endswith("imbalance") else is_ours):
@@ -184,11 +186,11 @@ def let_settle(situation: Situation, finding: Finding) -> Fixes:
     if max(time_folders(case.root), default=0.0) < controls.start + 0.999 * controls.duration:
         reason = assumed(f"tighter criteria, since {finding.subject} was still drifting when they were met")
         yield [
-            Edit(file=file, entry=entry, value=values.to_text(limit / 10), reason=reason)
-            for entry, text in live_entries(case.tree(file))
+            Edit(file=SOLUTION, entry=entry, value=values.to_text(limit / 10), reason=reason)
+            for entry, text in live_entries(case.tree(SOLUTION))
             if "residualControl/" in entry
             and (limit := values.number(text))
-            and not situation.stated(file, entry)
+            and not situation.stated(SOLUTION, entry)
         ]
     elif end := _later_end(situation, controls):
         reason = assumed(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from foam_agent.checks.named_entries import STEP_ENTRIES
 from foam_agent.checks.subject import CannotTellError, Check, Subject, same, shown
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, SOLUTION, Case
 from foam_agent.openfoam.inputs import is_steady
 from foam_agent.openfoam.physics import is_adaptive, solver_has
 from foam_agent.problem.ledger import LedgerEntry
@@ -87,7 +87,7 @@ def _writing(case: Case, *, in_steps: bool) -> Found:
 
 
 def _max_courant(case: Case) -> Found:
-    if local := case.number("system/fvSolution", "PIMPLE/maxCo") if is_steady(case) else None:
+    if local := case.number(SOLUTION, "PIMPLE/maxCo") if is_steady(case) else None:
         return local, "maxCo", f"{shown(local)}, for local time stepping"
     _require_adaptive_solver(case)
     if not is_adaptive(case):
