@@ -11,7 +11,7 @@ from foam_agent.checks.stored import Start
 from foam_agent.openfoam import values
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.conditions import imposed
-from foam_agent.openfoam.mesh import Patch, PolyMesh
+from foam_agent.openfoam.mesh import Patch, PolyMesh, corners_of
 from foam_agent.openfoam.scales import Scales
 
 _SAME = 0.05
@@ -105,16 +105,12 @@ def _directions(start: Start, own: Scales, given: Function) -> Iterator[Finding]
         )
 
 
-def _corners(body: list[Patch]) -> Floats:
-    return np.array([corner for patch in body if patch.box for corner in (patch.box.low, patch.box.high)])
-
-
 def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Finding]:
     """Frontal, plan and wetted areas are all in use, so only one that is far from all of them is wrong."""
     if not (stated := given.number("Aref")):
         return
     facts, areas = mesh.facts, np.concatenate([mesh.face_areas[patch.span] for patch in body])
-    wetted, sizes = sum(patch.area for patch in body), np.ptp(_corners(body), axis=0)
+    wetted, sizes = sum(patch.area for patch in body), np.ptp(corners_of(patch.box for patch in body), axis=0)
     sides = np.maximum(np.maximum(areas, 0).sum(axis=0), np.maximum(-areas, 0).sum(axis=0))
     usual = [*sides[sides > 1e-6 * wetted], wetted]
     if depth := facts.depth:
@@ -141,7 +137,7 @@ def _area(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Findin
 
 
 def _is_halved(mesh: PolyMesh, body: list[Patch]) -> bool:
-    corners = _corners(body)
+    corners = corners_of(patch.box for patch in body)
     for plane in (patch for patch in mesh.facts.patches if patch.type.startswith("symmetry")):
         axis = int(np.abs(plane.normal).argmax())
         if plane.box and np.abs(corners[:, axis] - plane.box.low[axis]).min() < 1e-6 * np.ptp(corners):
@@ -150,7 +146,7 @@ def _is_halved(mesh: PolyMesh, body: list[Patch]) -> bool:
 
 
 def _length(mesh: PolyMesh, body: list[Patch], given: Function) -> Iterator[Finding]:
-    sizes = np.ptp(_corners(body), axis=0)[list(mesh.facts.solved_axes)]
+    sizes = np.ptp(corners_of(patch.box for patch in body), axis=0)[list(mesh.facts.solved_axes)]
     stated, least = given.number("lRef"), sizes[sizes > 1e-6 * sizes.max()].min(initial=sizes.max())
     if stated and not least / 5 <= stated <= 5 * sizes.max():
         why = f"but the body is {sizes.max():.4g} m long, and the moment coefficients are out by that ratio"

@@ -10,7 +10,7 @@ from foam_agent.geometry.surface_files import Triangulation
 from foam_agent.geometry.volume_meshes import read_mesh
 from foam_agent.meshing.external import mesh_format
 from foam_agent.meshing.patch_roles import planes, role_by_name
-from foam_agent.openfoam.mesh import Box, PolyMesh
+from foam_agent.openfoam.mesh import Box, PolyMesh, corners_of
 from foam_agent.protocols import OwnMesh
 from foam_agent.settings import Settings
 
@@ -39,10 +39,9 @@ def _up(mesh: PolyMesh, forward: Floats) -> Floats:
     if planes(mesh, patches):
         return np.asarray(1 - np.abs(forward) - np.eye(3)[np.argmin(domain.size + 1e30 * np.abs(forward))])
     along = int(np.abs(forward).argmax())
-    corners = [
-        corner
+    inner = [
+        box
         for box in (patch.box for patch in patches if patch.box)
         if domain.low[along] < box.low[along] and box.high[along] < domain.high[along]
-        for corner in (box.low, box.high)
     ]
-    return upward(Box.around(np.array(corners)).size if corners else (1, 1, 1), forward)
+    return upward(Box.around(corners_of(inner)).size if inner else (1, 1, 1), forward)

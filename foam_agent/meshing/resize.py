@@ -74,7 +74,7 @@ def _target(mesh: MeshFacts, wanted: dict[int, Extent]) -> Box:
     low = low * factors
     for axis, extent in wanted.items():
         low[axis] = low[axis] if extent.start is None else extent.start
-    return Box.around(np.array([low, low + size * factors]))
+    return Box.around([low, low + size * factors])
 
 
 def _ends(box: Box) -> tuple[tuple[float, ...], ...]:

@@ -145,7 +145,7 @@ def _around(meshed: MeshingCase, surface: Triangulation, path: Path) -> Plan:
     way = stated_stream(meshed.requirements)[1]
     downstream = 2 * size.max() * (np.eye(3)[0] if way is None else way)
     margin = size.max() / 4
-    wake = Box.around(np.array([low - margin, high + margin, low + downstream, high + downstream]))
+    wake = Box.around([low - margin, high + margin, low + downstream, high + downstream])
     cell = min(size.max() / 2, min(background.box.size) / 8)
     # A thin body needs cells to suit its thickness, though not at any price.
     level = int(
@@ -169,9 +169,7 @@ def _through(meshed: MeshingCase, surface: Triangulation, path: Path, unit: floa
     size = np.array(surface.box.size)
     coarse = int(max(0, np.ceil(np.log2((size.prod() / _BACKGROUND_CELLS) ** (1 / 3) / (width / 10)))))
     cell = width / 10 * 2**coarse
-    box = Box.around(
-        np.array([surface.box.low - np.full(3, 0.6 * cell), surface.box.high + np.full(3, 0.6 * cell)])
-    )
+    box = Box.around([surface.box.low - np.full(3, 0.6 * cell), surface.box.high + np.full(3, 0.6 * cell)])
     background = plan_geometry([], kept=box, solid=True)
     names = {side: f"background_{side}" for side in background.sides}
     background = background.model_copy(

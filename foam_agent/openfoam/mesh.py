@@ -1,12 +1,13 @@
 """The geometry of a built mesh, measured from its polyMesh files."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from foam_agent.openfoam.arrays import ArrayFile, DamagedFileError, Floats, Labels
@@ -28,8 +29,8 @@ class Box(BaseModel, frozen=True):
     high: Vector
 
     @classmethod
-    def around(cls, points: Floats) -> "Box":
-        return cls(low=tuple(points.min(axis=0)), high=tuple(points.max(axis=0)))
+    def around(cls, points: ArrayLike) -> "Box":
+        return cls(low=tuple(np.min(points, axis=0)), high=tuple(np.max(points, axis=0)))
 
     @property
     def size(self) -> Vector:
@@ -38,6 +39,11 @@ class Box(BaseModel, frozen=True):
     @property
     def centre(self) -> Floats:
         return np.asarray(np.add(self.low, self.high) / 2)
+
+
+def corners_of(boxes: Iterable[Box | None]) -> Floats:
+    """The lowest and the highest corner of each box that there is."""
+    return np.array([corner for box in boxes if box for corner in (box.low, box.high)])
 
 
 class Patch(BaseModel, frozen=True):

@@ -40,12 +40,10 @@ def focus_of(setup: Setup, answers: Mapping[str, Quantity]) -> Focus:
             way = np.array(drive.stream)
             start = wall.centre + ((wall.corners @ way).min() - wall.centre @ way) * way
             marks["reattachment"] = in_space(tuple(start + length * way))
-            bubble = Box.around(
-                np.array([start + 0.7 * length * way + side * length for side in (-1.1, 1.1)])
-            )
+            bubble = Box.around([start + 0.7 * length * way + side * length for side in (-1.1, 1.1)])
     return Focus(
         density=setup.regime.fluid.density,
-        body=Box.around(np.array([body.low, body.high])) if body.faces else None,
+        body=Box.around([body.low, body.high]) if body.faces else None,
         stream=drive.stream,
         bubble=bubble,
         marks=marks,

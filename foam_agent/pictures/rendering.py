@@ -15,6 +15,7 @@ from foam_agent.pictures.redraw.drawing import Drawing
 TIME_LIMIT = 1800
 MARKER = "case.foam"
 SCRIPTS = "redraw"
+RECIPE = Path(SCRIPTS, "pictures.json")
 
 
 class RenderProcess:
@@ -61,6 +62,6 @@ class RenderProcess:
         """With these, the case can be drawn again without Foam-Agent."""
         (self.case / MARKER).touch()
         described = json.dumps([asdict(each) for each in drawings], indent=1)
-        write_atomically(self.case / SCRIPTS / "pictures.json", described.encode())
+        write_atomically(self.case / RECIPE, described.encode())
         for module in Path(redraw.__file__).parent.glob("*.py"):
             shutil.copyfile(module, self.case / SCRIPTS / module.name)

@@ -15,7 +15,7 @@ from foam_agent.errors import FoamAgentError
 from foam_agent.openfoam.case import Case, existing, time_folders
 from foam_agent.openfoam.fields import Field
 from foam_agent.openfoam.inputs import built_meshes, gravity
-from foam_agent.openfoam.mesh import Box, MeshFacts, Patch
+from foam_agent.openfoam.mesh import Box, MeshFacts, Patch, corners_of
 from foam_agent.openfoam.patches import roles
 from foam_agent.pictures.focus import Focus
 from foam_agent.problem.requirements import Requirement
@@ -77,7 +77,7 @@ class Survey:
 
     @cached_property
     def box(self) -> Box:
-        return _around([mesh.box for mesh in self.meshes.values()])
+        return Box.around(corners_of(mesh.box for mesh in self.meshes.values()))
 
     @cached_property
     def axes(self) -> tuple[int, ...]:
@@ -117,7 +117,7 @@ class Survey:
     @cached_property
     def body(self) -> Box | None:
         boxes = [patch.box for patch in self._patches("obstacle") if patch.box]
-        return self.focus.body or (_around(boxes) if boxes else None)
+        return self.focus.body or (Box.around(corners_of(boxes)) if boxes else None)
 
     @property
     def walls(self) -> list[str]:
@@ -152,7 +152,7 @@ class Survey:
         inflow = self.focus.stream or inlets
         axis = int(np.abs(inflow).argmax())
         (behind if inflow[axis] > -0.1 else before)[axis] = room_behind * size
-        return self._within(Box.around(np.array([self.body.low - before, self.body.high + behind])))
+        return self._within(Box.around([self.body.low - before, self.body.high + behind]))
 
     def _within(self, box: Box) -> Box:
         low, high = np.maximum(box.low, self.box.low), np.minimum(box.high, self.box.high)
@@ -171,7 +171,3 @@ class Survey:
             by_name = roles(self.case, mesh, region)
             found += [(patch, by_name.get(patch.name)) for patch in mesh.patches if patch.faces]
         return found
-
-
-def _around(boxes: Sequence[Box]) -> Box:
-    return Box.around(np.array([corner for box in boxes for corner in (box.low, box.high)]))

@@ -101,6 +101,10 @@ class StudyFolder(BaseModel, frozen=True):
         return self.root / "results.csv"
 
     @property
+    def _results_file(self) -> Path:
+        return self.root / "results.json"
+
+    @property
     def _marker(self) -> Path:
         return self.root / "study.json"
 
@@ -128,12 +132,23 @@ class StudyFolder(BaseModel, frozen=True):
     def save(self, study: Study) -> None:
         write_atomically(self._marker, json.dumps(study.model_dump(mode="json"), indent=1).encode())
 
+    def current_result(self) -> StudyResult | None:
+        """None if the study has not ended since it was last started."""
+        with suppress(OSError, ValueError):
+            if self._results_file.stat().st_mtime >= self._marker.stat().st_mtime:
+                return self._last_result()
+        return None
+
+    def _last_result(self) -> StudyResult:
+        """The folder may have been moved since."""
+        stored = StudyResult.model_validate(json.loads(self._results_file.read_bytes()))
+        return stored.model_copy(update={"folder": self.root})
+
     def write(self, result: StudyResult) -> None:
         """A plot of earlier points that was not drawn again would pass for one of these."""
-        results_file = self.root / "results.json"
         with suppress(OSError, ValueError):
-            earlier = StudyResult.model_validate(json.loads(results_file.read_bytes()))
+            earlier = self._last_result()
             for name in {plot.name for plot in earlier.plots} - {plot.name for plot in result.plots}:
                 (self.plots / name).unlink(missing_ok=True)
-        write_atomically(results_file, json.dumps(result.model_dump(mode="json"), indent=1).encode())
+        write_atomically(self._results_file, json.dumps(result.model_dump(mode="json"), indent=1).encode())
         write_csv(self.table_file, result.table())

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from foam_agent.checks.subject import Check, Subject, same, shown
-from foam_agent.openfoam.mesh import PolyMesh
+from foam_agent.openfoam.mesh import PolyMesh, corners_of
 from foam_agent.problem.ledger import LedgerEntry
 from foam_agent.problem.requirements import Cells, Extent
 
@@ -36,7 +36,7 @@ def has_length(subject: Subject, length: float) -> bool:
     sizes = [subject.scales.length]
     for facts in (mesh.facts for mesh in subject.meshes.values()):
         boxes, axes = [patch.box for patch in facts.patches if patch.box], list(facts.solved_axes)
-        corners = np.array([corner for box in boxes for corner in (box.low, box.high)])[:, axes]
+        corners = corners_of(boxes)[:, axes]
         for edges in map(np.unique, corners.T):
             sizes += np.abs(edges[:, None] - edges).ravel().tolist()
         for sides in (np.sort(np.array(box.size)[axes])[-2:] for box in boxes):

@@ -1,7 +1,6 @@
 """The list's entries. A run is one, and so is a study with all its points."""
 
 import contextlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -58,11 +57,8 @@ class ListedStudy:
     def result(self) -> StudyResult:
         """While it goes on, or after it was cut short, what its runs have come to so far."""
         folder, base, last = StudyFolder(root=self.root), self.members[0], self.members[-1]
-        with contextlib.suppress(OSError, ValueError):
-            results = self.root / "results.json"
-            is_stale = results.stat().st_mtime < (self.root / "study.json").stat().st_mtime
-            if not is_stale and all(run.state != "running" for run in self.members):
-                return StudyResult.model_validate(json.loads(results.read_bytes()) | {"folder": self.root})
+        if all(run.state != "running" for run in self.members) and (result := folder.current_result()):
+            return result
         runs = [run for run in self.members if run.root != folder.base.root]
         ended = sum(run.state not in ("running", "interrupted") for run in runs)
         state: State = "interrupted"

@@ -12,7 +12,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.graphics import provide_graphics
 from foam_agent.openfoam.provision import MANAGED_VERSION, recorded_installation
 from foam_agent.pictures.description import DrawnPicture, Picture
-from foam_agent.pictures.rendering import SCRIPTS, RenderProcess
+from foam_agent.pictures.rendering import RECIPE, RenderProcess
 from foam_agent.pictures.survey import Survey
 from foam_agent.pictures.typed import draw_typed
 from foam_agent.runs.folder import RunFolder
@@ -30,7 +30,7 @@ def draw_views(folder: RunFolder, views: Sequence[Picture]) -> None:
     used = InstallationUsed.of(folder) or InstallationUsed(version=f"v{MANAGED_VERSION}")
     places = (settings.home, settings.openfoam, settings.tutorials)
     case = Case(folder.case, recorded_installation(used.version, used.root, *places))
-    recipe = folder.case / SCRIPTS / "pictures.json"
+    recipe = folder.case / RECIPE
     own = recipe.read_bytes() if recipe.is_file() else None
     shutil.rmtree(folder.views, ignore_errors=True)
     try:
