@@ -82,7 +82,7 @@ def _counts_steps(situation: Situation) -> bool:
     return any(getattr(each, "setting", "") == "write_every_steps" for each in situation.context.requirements)
 
 
-def _flows(situation: Situation) -> Iterator[tuple[Start, str, str]]:
+def _flows(situation: Situation) -> Iterator[tuple[Start, str, str | None]]:
     """Each region with a flow, its fvSolution, and the name of its algorithm's entries there."""
     for start in situation.starts:
         file = in_region("system", start.region, "fvSolution")
@@ -112,7 +112,7 @@ def _correctors(situation: Situation, count: int) -> list[Change]:
     for start, file, algorithm in _flows(situation):
         entry = f"{algorithm}/nNonOrthogonalCorrectors"
         angle = start.mesh.non_orthogonality if start.mesh else 0
-        if angle > SKEWED and (case.number(file, entry) or 0) < count:
+        if algorithm and angle > SKEWED and (case.number(file, entry) or 0) < count:
             reason = (
                 f"the pressure is corrected, since the run diverged on cells skewed by {angle:.0f} degrees"
             )
