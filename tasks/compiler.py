@@ -109,9 +109,8 @@ def mesh_problem(run: Run, specification: Specification, recipe: Recipe) -> Reci
     if failure := first_failure(run.case, built, read_logs(run.case, built)):
         raise FoamAgentError(f"The mesh could not be built. {failure.message}")
     announce("Mesh", f"{mesh.pathway}, {_cells(run):,} cells. {mesh.reason}")
-    return recipe.replace(
-        edits=changes, factor=factor, meshing=MeshChoice(pathway=mesh.pathway, reason=mesh.reason)
-    )
+    choice = MeshChoice(pathway=mesh.pathway, reason=mesh.reason, is_first_order=mesh.is_first_order)
+    return recipe.replace(edits=changes, factor=factor, meshing=choice)
 
 
 @agent_step

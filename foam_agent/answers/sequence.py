@@ -2,12 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from foam_agent.answers.quantity import Quantity, answer_doubt
-from foam_agent.answers.uncertainty import LEAST_LEVELS, MeshError, mesh_error, never_converges
+from foam_agent.answers.uncertainty import (
+    LEAST_LEVELS,
+    MeshError,
+    first_order_error,
+    mesh_error,
+    never_converges,
+)
 from foam_agent.checks.findings import Finding
 from foam_agent.openfoam.blocks import refuse_too_many
 from foam_agent.problem.model import Problem
@@ -30,6 +37,8 @@ class Level(BaseModel, frozen=True):
     quantities: dict[str, Quantity]
     folder: Path | None = None
     """Where its case is kept, from the run's folder. None for the level that `case` holds."""
+    is_first_order: bool = False
+    """The mesher expects errors that shrink no faster than the cells."""
 
     @property
     def number(self) -> int:
@@ -112,7 +121,11 @@ def _with_band(name: str, levels: Sequence[Level], own: Level) -> Quantity:
 def error_of(name: str, levels: Sequence[Level]) -> MeshError:
     """The levels come coarsest first, and at least three of them have this answer."""
     sizes, values, having = _series(name, levels)
-    return mesh_error(sizes, values, noise=_ROUNDING * having[-1].quantities[name].size)
+    error = mesh_error(sizes, values, noise=_ROUNDING * having[-1].quantities[name].size)
+    if not having[-1].is_first_order:
+        return error
+    # A higher order among these levels is a passing one, or the scatter of meshes that are not quite alike.
+    return replace(error, band=max(error.band, first_order_error(sizes, values)))
 
 
 def _unsettled(quantity: Quantity) -> float:

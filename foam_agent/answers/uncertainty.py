@@ -51,6 +51,11 @@ def mesh_error(sizes: Sequence[float], values: Sequence[float], noise: float = 0
     return MeshError(_wide_band(h, found, order), behaviour, order)
 
 
+def first_order_error(sizes: Sequence[float], values: Sequence[float]) -> float:
+    """What is left in the finest value, if the last step is of first order."""
+    return abs(values[-1] - values[-2]) / (sizes[-2] / sizes[-1] - 1)
+
+
 def observed_order(sizes: Floats, values: Floats) -> float | None:
     """Of three levels. None unless their differences keep their sign and shrink."""
     coarse_step, step = np.diff(values)

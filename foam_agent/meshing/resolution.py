@@ -74,6 +74,8 @@ class MeshRecipe(BaseModel, frozen=True):
     steps: tuple[Step, ...]
     cells: int
     """Exact, or else a close estimate."""
+    is_first_order: bool = False
+    """The answers' errors are expected to shrink no faster than the cells."""
 
 
 def mesh_share(dimensions: Dimensions, mesh: PolyMesh) -> float:

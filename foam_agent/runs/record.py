@@ -56,6 +56,7 @@ class MeshChoice(BaseModel, frozen=True):
     pathway: str
     reason: str
     findings: tuple[Finding, ...] = ()
+    is_first_order: bool = False
 
 
 class Iteration(EarlierRepair, frozen=True):

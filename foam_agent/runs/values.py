@@ -160,6 +160,7 @@ class Reviewed(BaseModel, frozen=True):
             seconds=assessment.execution.seconds if assessment.execution else 0,
             quantities=assessment.quantities,
             folder=level_folder(number),
+            is_first_order=bool(self.recipe.meshing and self.recipe.meshing.is_first_order),
         )
 
 

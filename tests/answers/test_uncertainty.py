@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foam_agent.answers.quantity import with_band
+from foam_agent.answers.quantity import Quantity, with_band
+from foam_agent.answers.sequence import Level, with_bands
 from foam_agent.answers.settling import period_of, settling
 from foam_agent.answers.uncertainty import mesh_error, never_converges
 
@@ -89,3 +90,22 @@ def test_an_oscillation_gives_its_mean_and_its_period():
 )
 def test_a_value_has_no_more_digits_than_its_band(value, band, shown):
     assert with_band(value, band) == shown
+
+
+def test_a_mesh_of_first_order_is_not_trusted_with_the_higher_order_that_three_levels_show():
+    """The error is 40 h, and the coarsest level is a further 4 off."""
+
+    def band(**more):
+        levels = [
+            Level(
+                factor=factor,
+                cells=1,
+                seconds=1,
+                quantities={"loss": Quantity(label="Loss", value=400 + 40 / factor + scatter)},
+                **more,
+            )
+            for factor, scatter in ((1, 4), (1.5, 0), (2, 0))
+        ]
+        return with_bands(levels)["loss"].uncertainty
+
+    assert band() < 20 <= band(is_first_order=True) < 21

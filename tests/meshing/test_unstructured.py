@@ -8,6 +8,7 @@ from foam_agent.geometry.faces import AXIS
 from foam_agent.geometry.survey import survey
 from foam_agent.meshing.resolution import WEDGE_ANGLE, Resolution
 from foam_agent.meshing.unstructured.recipe import unstructured_recipe
+from foam_agent.meshing.unstructured.sizes import is_first_order
 from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import apply_changes
 from foam_agent.openfoam.mesh import PolyMesh
@@ -174,3 +175,19 @@ def test_a_users_mesh_keeps_its_cells_and_takes_the_problems_names(meshed, parts
 
     assert {patch.name for patch in mesh.facts.patches} == {"feed", "exit", "sides"}
     assert mesh.cell_volumes.sum() == pytest.approx(3e-6)
+
+
+@pytest.mark.parametrize(
+    ("minus", "reynolds", "expected"),
+    [
+        ("{type: box, from: [1, 0, 0], to: [1.2, 0.4, 1]}", 1e4, True),
+        ("{type: box, from: [1, 0, 0], to: [1.2, 0.4, 1]}", 100, False),
+        ("{type: sphere, centre: [1, 0.5, 0.5], diameter: 0.4}", 1e4, False),
+    ],
+)
+def test_only_sharp_edges_in_a_fast_flow_make_a_mesh_first_order(tmp_path, minus, reynolds, expected):
+    problem = shaped(f"{DUCT}, minus: [{minus}]", ENDS, "3d")
+    geometry = survey(problem, tmp_path, Settings())
+    resolution = Resolution(length=1, reynolds=reynolds, wall_cell=0.01, walls=[], patch_types={})
+
+    assert is_first_order(problem, geometry, resolution) is expected

@@ -16,7 +16,7 @@ from foam_agent.meshing.unstructured.given import given_draft
 from foam_agent.meshing.unstructured.poly_mesh import Draft, write
 from foam_agent.meshing.unstructured.polyhedra import DualSkin
 from foam_agent.meshing.unstructured.regions import Builder
-from foam_agent.meshing.unstructured.sizes import Sizes, core_factor, sizes_for
+from foam_agent.meshing.unstructured.sizes import Sizes, core_factor, is_first_order, sizes_for
 from foam_agent.meshing.unstructured.skin import Skin, periodic_shifts, skin_of
 from foam_agent.openfoam.arrays import Labels
 from foam_agent.openfoam.changes import CopiedFile
@@ -51,6 +51,7 @@ def unstructured_recipe(
         ),
         steps=(Step(application=RESTORE_MESH),),
         cells=sum(map(len, draft.parts)),
+        is_first_order=not given and is_first_order(problem, geometry, resolution),
     )
 
 

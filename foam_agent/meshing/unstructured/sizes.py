@@ -1,7 +1,7 @@
 """How large a cell should be at each place, on the coarsest level."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -94,10 +94,9 @@ class _Samples:
 
 def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> Sizes:
     fine = _fineness(geometry, resolution)
-    regions = geometry.regions or {next(iter(problem.regions)): geometry.faces}
     found = [
         each
-        for name, faces in regions.items()
+        for name, faces in _regions(problem, geometry).items()
         for each in _on_region(faces, geometry, resolution, fine, is_fluid=bool(problem.regions[name].fluid))
     ]
     points, areas, wanted, middles = (np.concatenate(column) for column in zip(*found, strict=True))
@@ -111,11 +110,7 @@ def sizes_for(problem: Problem, geometry: Geometry, resolution: Resolution) -> S
         spans = np.ptp(Surface(faces, geometry.dimensions).corners, axis=(0, 1))
         marks = np.vstack([_sampled(face, 200).points for face in faces])
         sizes = sizes.plus(marks, np.full(len(marks), max(spans[spans > 0].min() / 3, spans.max() / 30)))
-    corners = np.vstack(
-        [_convex_edges(faces) for name, faces in regions.items() if problem.regions[name].fluid]
-        or [points[:0]]
-    )
-    if len(corners):
+    if len(corners := _fluid_edges(problem, geometry)):
         wanted = np.maximum(fine.at_corner * sizes.at(corners), fine.smallest * resolution.length)
         sizes = sizes.plus(corners, wanted / fine.corner_refinement)
     if geometry.far_field:
@@ -135,7 +130,7 @@ def _fineness(geometry: Geometry, resolution: Resolution) -> Fineness:
     """
     if geometry.dimensions != "3d":
         return _FLAT
-    if resolution.reynolds <= _FAST:
+    if not _is_fast(geometry, resolution):
         return _SOLID
     if resolution.keeps_wall_cell or geometry.far_field:
         return replace(_SOLID, corner_refinement=2)
@@ -148,8 +143,26 @@ def core_factor(geometry: Geometry, resolution: Resolution) -> float:
     Each of those costs a column of layers. A core of their size would be cheap, and would smear every jet and
     shear layer over most of its width.
     """
-    is_fast = geometry.dimensions == "3d" and resolution.reynolds > _FAST and not resolution.even_cell
-    return resolution.factor * (_FINER_CORE if is_fast else 1)
+    is_finer = _is_fast(geometry, resolution) and not resolution.even_cell
+    return resolution.factor * (_FINER_CORE if is_finer else 1)
+
+
+def is_first_order(problem: Problem, geometry: Geometry, resolution: Resolution) -> bool:
+    """Whether a fast 3D flow leaves sharp edges, in sheets that are thinner than the cells of any level."""
+    return _is_fast(geometry, resolution) and len(_fluid_edges(problem, geometry)) > 0
+
+
+def _is_fast(geometry: Geometry, resolution: Resolution) -> bool:
+    return geometry.dimensions == "3d" and resolution.reynolds > _FAST
+
+
+def _regions(problem: Problem, geometry: Geometry) -> Mapping[str, Sequence[Face]]:
+    return geometry.regions or {next(iter(problem.regions)): geometry.faces}
+
+
+def _fluid_edges(problem: Problem, geometry: Geometry) -> Floats:
+    fluids = (faces for name, faces in _regions(problem, geometry).items() if problem.regions[name].fluid)
+    return np.vstack([np.empty((0, 3)), *map(_convex_edges, fluids)])
 
 
 def _mean_span(geometry: Geometry) -> float:
@@ -231,6 +244,8 @@ def _principal_spans(points: Floats) -> Floats:
 def _convex_edges(faces: Sequence[Face]) -> Floats:
     """Points on the corners and sharp edges at which the flow may leave the wall."""
     corners = np.concatenate([face.corners for face in faces])
+    # A facet at a sphere's pole has no area, and so no direction.
+    corners = corners[facet_normals(corners).any(axis=1)]
     normals, centres, width = unit(facet_normals(corners)), corners.mean(axis=1), corners.shape[1]
     rims = corners[:, :, None] if width == 2 else np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
     rims = rims.reshape(-1, width - 1, 3)
