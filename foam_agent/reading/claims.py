@@ -24,6 +24,11 @@ _CHANGED_FROM = re.compile(
 )
 _PER_SECOND = re.compile(r"\b(?:per|a|each|every) second|Hz\b", re.IGNORECASE)
 _RECIPROCAL = re.compile(r"freq|Hz\b|permeab|Schmidt|\bSc", re.IGNORECASE)
+_SCALED = ("boundary_value", "material_property", "time_control", "cells")
+_FACTOR = re.compile(
+    r"\bby (?:a factor (?:of )?\d|[\d.]+ ?(?:%|percent))"
+    r"|\d[\d.]{0,9} ?(?:times|[x×%]) (?=(?:as|the|more|less|fewer|[a-z]{3,7}er)\b)"
+)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
 
 
@@ -120,7 +125,7 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         for file in {each.file for each in entries}
     ]
     held += _worked_out(quantity, covering, every, request, held)
-    if _relates(quantity, covering):
+    if _relates(quantity, covering) or _is_a_factor(quantity, covering, request):
         return True
     if any(requirement.kind == "cells" for requirement in covering) and _has(
         held, math.prod(quantity.values)
@@ -131,6 +136,13 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         not value or any(_has(held, form) for form in _forms(quantity, value, written))
         for value, written in zip(quantity.values, quantity.written, strict=True)
     )
+
+
+def _is_a_factor(quantity: Quantity, covering: list[Requirement], request: str) -> bool:
+    """As in "raise the speed by 20%", where the requirement holds only the product."""
+    factors = (each.span() for each in _FACTOR.finditer(request))
+    is_scaled = any(each.kind in _SCALED for each in covering)
+    return is_scaled and any(start <= quantity.start < end for start, end in factors)
 
 
 def _relates(quantity: Quantity, covering: list[Requirement]) -> bool:

@@ -21,24 +21,28 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 def without_former_values(text: str) -> str:
     """The text with blanks for those numbers, the words that lead to them, and a citation's year."""
-    text = _blanked(text, *(year.span() for year in _pattern("cited_year").finditer(text)))
+    text = blanked(text, *(year.span() for year in _pattern("cited_year").finditer(text)))
+    items = list(_pattern("item").finditer(text))
+    marks = "".join(each[1] for each in items)
+    if items[1:] and ("123456789".startswith(marks) or "abcdef".startswith(marks)):
+        text = blanked(text, *(each.span() for each in items))
     for denial in _pattern("not_the_other").finditer(text):
         word, said = denial[1].lower(), text[: denial.start()][-60:].lower()
         if any(word in pair and pair[pair[0] == word] in said for pair in data("comparisons")["opposites"]):
-            text = _blanked(text, denial.span())
+            text = blanked(text, denial.span())
     for number in (each for each in find_quantities(text) if each.shape == "range"):
         # "Lid 1 -> 3 m/s" is written as a range, and means a change.
         arrow = _pattern("arrow").search(text, number.start, number.end)
         if arrow and not _pattern("of_a_range").search(text[: number.start][-20:]):
-            text = _blanked(text, (number.start, arrow.end()))
+            text = blanked(text, (number.start, arrow.end()))
     for first, second in pairwise(find_quantities(text)):
-        text = _blanked(text, _former(text, first, second))
+        text = blanked(text, _former(text, first, second))
     numbers = [each for each in find_quantities(text) if each.unit or not each.spelled][:_MOST_NUMBERS]
     for number in [] if _pattern("reused").search(text) else numbers:
         # Only a number that has a counterpart can have been given for comparison.
         others = [each for each in numbers if each is not number and text[each.start] != " "]
         if alike := [each for each in others if each.unit == number.unit]:
-            text = _blanked(text, *_in_passing(text, number, alike))
+            text = blanked(text, *_in_passing(text, number, alike))
     return text
 
 
@@ -49,11 +53,11 @@ def stated_atmosphere(text: str) -> tuple[float | None, str]:
     for number in (each for each in numbers if has_gauge and each.datum != "gauge"):
         start, end = _clause_of(text, number)
         if _pattern("atmosphere").fullmatch(text, start, number.start) and not text[number.end : end].strip():
-            return number.value, _blanked(text, (start, end))
+            return number.value, blanked(text, (start, end))
     return None, text
 
 
-def _blanked(text: str, *spans: Span | None) -> str:
+def blanked(text: str, *spans: Span | None) -> str:
     for start, end in filter(None, spans):
         text = text[:start] + " " * (end - start) + text[end:]
     return text
@@ -101,10 +105,11 @@ def _in_passing(text: str, number: Quantity, alike: list[Quantity]) -> list[Span
         return [(start, end)] if _pattern("contrast").search(text) else []
     if not (marks := [each.span() for each in _pattern("past").finditer(text, start, end)]):
         return []
-    rest = _blanked(text, *marks, (number.start, number.end))
+    rest = blanked(text, *marks, (number.start, number.end))
     # In "the floor used to be 310 K, now make it 320 K" the new value takes the place of the old.
     for new in [each for each in alike if each.start > number.start][:1]:
-        if not any(map(_is_telling, _WORD.findall(rest, number.end, new.start))):
+        between = _pattern("in_between").sub("", rest[number.end : new.start])
+        if not any(map(_is_telling, _WORD.findall(between))):
             return [*marks, (number.start, new.start)]
     # Otherwise the request has to say again what the old value was of.
     others = {word.lower() for word in _WORD.findall(text[:start] + text[end:])}

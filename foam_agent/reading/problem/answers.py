@@ -21,6 +21,7 @@ _STATISTICS = {"peak": "maximum", "minimum": "minimum"}
 _AT_THE_CENTRE = re.compile(
     r" (?:at|in) the cent(?:re|er)(?: of the (?:cavity|box|enclosure))? ?(?:[?.\r\n]|$)", re.IGNORECASE
 )
+_ON_THE_MOVING = re.compile(r"[^.,?]* on the (?:moving|sliding) ")
 
 Named = Iterator[tuple[str, Data]]
 
@@ -61,13 +62,8 @@ class Answers:
             return False
         if claim.name not in _FIELDS:
             return is_plain and bool(stated) and claim.name not in _RESULTS_TOO
-        return (
-            is_plain
-            and bool(stated)
-            and not claim.measure
-            and claim.owner in ("", "inlet", "stream")
-            and claim.name != "pressure"
-        )
+        is_arriving = claim.owner in ("", "inlet", "stream") and claim.name != "pressure"
+        return is_plain and bool(stated) and not claim.measure and is_arriving
 
     def _is_drawn(self, claim: Claim) -> bool:
         """A picture or a profile, which goes on top of the compiled case."""
@@ -146,11 +142,8 @@ class Answers:
         name, places, ports = claim.name, self.layout.places[claim], ["inlet", *self.layout.outlets]
         is_mean, are_ports = claim.measure in ("", "mean"), set(places) <= set(ports)
         if name == "pressure_drop" and is_mean and are_ports:
-            start = (
-                places[0]
-                if len(places) == 2 and "inlet" not in places and self._is_between(claim)
-                else "inlet"
-            )
+            is_a_pair = len(places) == 2 and "inlet" not in places and self._is_between(claim)
+            start = places[0] if is_a_pair else "inlet"
             for end in [place for place in places if place != start] or self.layout.outlets:
                 yield f"{name}_{end}" if ports[2:] else name, {"type": name, "from": start, "to": end}
         for place in places:
@@ -205,11 +198,8 @@ class Answers:
             places = places if self.layout.flow == "through" and not is_given else []
         elif claim.owner in ("wall", "lid", self.layout.body or "wall", *self.layout.walls) or claim.sides:
             names = self.walls.named_by(claim)
-            names = (
-                [one for one in names if one in self.walls.heated] or names
-                if field == "temperature"
-                else names
-            )
+            if field == "temperature":
+                names = [one for one in names if one in self.walls.heated] or names
             places = [place for place in [self.walls.boundary(names)] if place and field != "speed"]
             if self.layout.flow == "none" and not claim.sides:
                 places = []
@@ -229,11 +219,8 @@ class Answers:
     def _centre(self, claim: Claim) -> list[list[float]]:
         """Of a cavity, for `the velocity at the centre`."""
         is_plain = self.layout.kind == "cavity" and not claim.sides and claim.owner in ("", "cavity")
-        if (
-            not is_plain
-            or claim.name == "pressure"
-            or not _AT_THE_CENTRE.match(self.facts.request, claim.end)
-        ):
+        is_centred = _AT_THE_CENTRE.match(self.facts.request, claim.end)
+        if not (is_plain and is_centred) or claim.name == "pressure":
             return []
         return [[side / 2 for side in self.layout.shape["to"].value]]
 
@@ -256,7 +243,8 @@ class Answers:
             for kind in dict.fromkeys((name, "strouhal")):
                 yield kind, {"type": kind, "boundary": layout.body}
         elif name in _FORCES:
-            is_placed = claim.sides or claim.owner in ("wall", "lid", layout.kind)
+            is_moving = self.walls.moving and _ON_THE_MOVING.match(self.facts.request, claim.end)
+            is_placed = claim.sides or (claim.owner in ("wall", "lid", layout.kind) and not is_moving)
             usual = [layout.body] if layout.body else self.walls.moving or list(layout.walls)
             if boundary := self.walls.boundary(self.walls.named_by(claim) if is_placed else usual):
                 yield from self._of_force(name, boundary)
@@ -276,10 +264,8 @@ class Answers:
             if name != "lift":
                 yield "drag", {"type": "force", "boundary": boundary}
             if name == "lift" or (name == "force" and layout.kind == "airfoil"):
-                yield (
-                    "lift",
-                    {"type": "force", "boundary": boundary, "direction": layout.lift or layout.across},
-                )
+                direction = layout.lift or layout.across
+                yield "lift", {"type": "force", "boundary": boundary, "direction": direction}
 
     @cached_property
     def _area(self) -> Value | None:

@@ -37,6 +37,7 @@ def plain_text(request: str) -> str:
     """With no labels, and with "Ø20" and "litres a minute" as the tokens take them. Every position stays."""
     text = re.sub(r"[Øøφ](?=\d)|Ø(?= )", "⌀", request.replace("\t", " "))
     text = re.sub(r"(\d+ ?[x×] ?\d+)( [a-z]+ | )\((mm|cm|m)\)", r"\1 \3\2 ", text)
+    text = re.sub(r"(?<!and a )\bhalf[- ]inch", "0.5  inch", text)
     text = _A_TIME.sub(lambda found: f" / {found[1]}".ljust(len(found[0])), text)
     return _LABEL.sub(lambda found: " " * len(found[0]), text)
 

@@ -98,11 +98,8 @@ def _body(
         shape = box([0, 0], [thickness.value, diameter.value / 2], thickness, diameter)
         return dimensions(facts, "axisymmetric", _ROUND), shape, diameter
     solved_in = dimensions(facts, "axisymmetric", _ROUND, "3d")
-    return (
-        solved_in,
-        {"type": "sphere" if solved_in.value == "3d" else "circle", "diameter": diameter},
-        diameter,
-    )
+    shape = {"type": "sphere" if solved_in.value == "3d" else "circle", "diameter": diameter}
+    return solved_in, shape, diameter
 
 
 def _only_size(facts: Facts) -> Value | None:
@@ -176,14 +173,12 @@ def _block_sizes(facts: Facts, viscosity: Value | None, kind: str, owners: tuple
         names = ("side", "size", "width", "height", *(("length",) if kind == "cube" else ()))
         side = next((size for name in names if (size := facts.take(name, owners))), None)
         side = side or free_size(facts, viscosity, f"{kind}'s side")
-        if kind == "plate":
-            return [facts.take("thickness", owners) or assumed(side.value / _THIN, "the plate is thin"), side]
-        return [side] * (3 if kind == "cube" else 2)
+        sizes = [side] * {"plate": 1, "square": 2, "cube": 3}[kind]
+        if kind != "plate":
+            return sizes
     if kind == "plate":
-        return [
-            facts.take("thickness", owners) or assumed(sizes[0].value / _THIN, "the plate is thin"),
-            *sizes,
-        ]
+        thickness = facts.take("thickness", owners) or assumed(sizes[0].value / _THIN, "the plate is thin")
+        return [thickness, *sizes]
     if len(sizes) == 3 and len(set(product.value if product else ())) > 1:
         sizes[0] = made_of(
             sizes[0].value, sizes[0], assumed(0, "the sizes are along the flow, across it, and up")
@@ -236,7 +231,7 @@ def _length_and_angle(facts: Facts, kind: str, owners: tuple[str, ...]) -> tuple
 def _supersonic(facts: Facts, kind: str, owners: tuple[str, ...]) -> Layout:
     """The flow ahead of a cone's or a wedge's base, which nothing behind it can reach."""
     length, angle = _length_and_angle(facts, kind, owners)
-    mach = [claim.number.value for claim in facts.find("value", "mach") if claim.number]
+    mach = [claim.value for claim in facts.find("value", "mach")]
     if not mach or mach[0] <= 1:
         facts.ask(f"What is the Mach number? The rules read a {kind} only in supersonic flow.")
     length = length or assumed(1.0, "no length is given")

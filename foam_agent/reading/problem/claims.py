@@ -13,14 +13,7 @@ from foam_agent.reading.problem.denials import without_denied
 from foam_agent.reading.problem.labels import label_of, listed_with, measure_beside
 from foam_agent.reading.problem.owners import kind_of_owner, owner_of, port_of, sides_of
 from foam_agent.reading.problem.phrasings import rephrased
-from foam_agent.reading.problem.sentence import (
-    HEAT_SIDES,
-    Sentence,
-    can_be,
-    is_result,
-    named_by,
-    thing_of,
-)
+from foam_agent.reading.problem.sentence import HEAT_SIDES, Sentence, can_be, is_result, named_by, thing_of
 from foam_agent.reading.problem.tokens import Token, sentences_of, span_of, tokens_of, with_sides_joined
 from foam_agent.reading.problem.vocabulary import vocabulary
 
@@ -62,6 +55,11 @@ class Claim:
     points: tuple[Quantity, ...] = ()
     """Where a wanted quantity is to be taken."""
     sentence: int = 0
+
+    @property
+    def value(self) -> float:
+        """In SI units, and 0 for a claim with no number."""
+        return self.number.value if self.number else 0
 
 
 def claims_of(request: str) -> list[Claim]:

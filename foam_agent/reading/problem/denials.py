@@ -16,15 +16,6 @@ _BLAND = re.compile(
 )
 """What may stand between a denial and its object. "Don't forget gravity" does not deny gravity."""
 _LEFT_UNSAID = ("3d", "outer", "inner", "peak", "nominal")
-_NEGLECTED = (
-    "gravity",
-    "heat_transfer",
-    "roughness",
-    "developing",
-    "compressible",
-    "natural_convection",
-    "cold",
-)
 _BETWEEN = ("article", "link", "lead", "ask")
 
 
@@ -84,7 +75,7 @@ def _listed_after(first: Token, scope: list[Token], denial: Token) -> list[Token
     for index in range(0, len(rest) - 1, 2):
         joint, item, after = rest[index], rest[index + 1], rest[index + 2 : index + 3]
         is_bare = all(one.kind in ("pause", "stop") or one.meaning == "or" for one in after)
-        is_deniable = _is_a_feature(item) or item.meaning in _NEGLECTED
+        is_deniable = _is_a_feature(item) or item.meaning in vocabulary().groups["neglected"]
         # In "it has valves, and gravity is negligible" the list would not reach back to the start.
         is_subject = denial.kind == "negation" or all(one.meaning in (",", "and") for one in rest[index::2])
         if not (joint.meaning in (",", "and", "or") and is_deniable and is_bare and is_subject):

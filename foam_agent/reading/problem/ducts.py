@@ -4,7 +4,7 @@ import math
 
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
-from foam_agent.reading.problem.fittings import DEVELOPED, DOWNSTREAM, UPSTREAM
+from foam_agent.reading.problem.fittings import DEVELOPED, DOWNSTREAM, UPSTREAM, straight_runs
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size, polygon
 from foam_agent.reading.problem.pipes import BORE, length_of
 
@@ -28,11 +28,8 @@ def duct(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> Layo
     walls = {"bottom": "y_min", "top": "y_max"}
     if len(across) == 1:
         layout = Layout("channel", dimensions(facts, "2d", _FLAT), shape, "through", height, walls)
-        layout.hydraulic_diameter, layout.inlet_area, layout.peak_over_mean = (
-            2 * height.value,
-            height.value,
-            1.5,
-        )
+        layout.hydraulic_diameter, layout.inlet_area = 2 * height.value, height.value
+        layout.peak_over_mean = 1.5
     else:
         area, rim = height.value * across[1].value, 2 * (height.value + across[1].value)
         solid = dimensions(facts, "3d", "the cross-section has two sizes")
@@ -74,9 +71,7 @@ def _length_and_section(
 def _least_size(facts: Facts, owners: tuple[str, ...]) -> Value | None:
     """As in "a 10 mm square duct"."""
     sizes = facts.values("size", owners)
-    return (
-        facts.value_of(min(sizes, key=lambda one: one.number.value if one.number else 0)) if sizes else None
-    )
+    return facts.value_of(min(sizes, key=lambda one: one.value)) if sizes else None
 
 
 def bend(facts: Facts, owners: tuple[str, ...]) -> Layout:
@@ -95,10 +90,7 @@ def bend(facts: Facts, owners: tuple[str, ...]) -> Layout:
     if abs(angle.value - math.pi / 2) > 0.01 or radius.value <= side.value / 2:
         facts.ask("The rules read only a 90° bend whose centreline radius is over half its width.")
     before, after = (
-        facts.take("length", owners, (end,))
-        or facts.take("size", owners, (end,))
-        or facts.ask(f"How long is the straight part {end}?")
-        for end in ("upstream", "downstream")
+        run or facts.ask(f"How long is the straight part {end}?") for end, run in _runs(facts, owners)
     )
     facts.accept(*(one for one in facts.find("thing", "") if one.sides in (("upstream",), ("downstream",))))
     width, inner, outer = side.value, radius.value - side.value / 2, radius.value + side.value / 2
@@ -115,6 +107,11 @@ def bend(facts: Facts, owners: tuple[str, ...]) -> Layout:
     layout.hydraulic_diameter, layout.inlet_area = (2 * width, width) if is_flat else (width, width**2)
     layout.outlets, layout.profile = {"outlet": "y_max"}, DEVELOPED
     return layout
+
+
+def _runs(facts: Facts, owners: tuple[str, ...]) -> list[tuple[str, Value | None]]:
+    runs = zip(("upstream", "downstream"), straight_runs(facts, owners), strict=True)
+    return [(side, run or facts.take("size", owners, (side,))) for side, run in runs]
 
 
 def step(facts: Facts, owners: tuple[str, ...]) -> Layout:
@@ -138,11 +135,8 @@ def step(facts: Facts, owners: tuple[str, ...]) -> Layout:
         before = made_of(drop.value / (ratio.value - 1), drop, ratio)
     before = before or facts.ask("How high is the channel before the step?")
     lengths = [
-        facts.take("length", (port,))
-        or facts.take("length", owners, (side,))
-        or facts.take("size", owners, (side,))
-        or assumed(room * drop.value, f"the channel runs {room} step heights {side}")
-        for port, side, room in (("inlet", "upstream", UPSTREAM), ("outlet", "downstream", DOWNSTREAM))
+        run or assumed(room * drop.value, f"the channel runs {room} step heights {side}")
+        for (side, run), room in zip(_runs(facts, owners), (UPSTREAM, DOWNSTREAM), strict=True)
     ]
     at, end, top = lengths[0].value, lengths[0].value + lengths[1].value, drop.value + before.value
     points = [[0, drop.value], [at, drop.value], [at, 0], [end, 0], [end, top], [0, top]]

@@ -8,15 +8,11 @@ from foam_agent.reading.problem.claims import Claim, claims_of
 from foam_agent.reading.problem.drafts import MISSING, Value, made_of
 from foam_agent.reading.problem.revisions import revised
 from foam_agent.reading.problem.vocabulary import vocabulary
+from foam_agent.reading.rules.relative_sizes import temperature_gap
 
 Names = Collection[str] | None
 
 _SMALLEST, _LARGEST = 1e-25, 1e15
-_SIGNED = (
-    "position", "angle", "rotation", "speed", "gravity", "pressure", "pressure_gradient",
-    "roughness", "viscosity", "heat", "heat_flux", "heat_density", "heat_per_length", "ordinate",
-)  # fmt: skip
-"""What may be zero or negative."""
 _LEAST_CENTIPOISE = 0.2
 _LOWEST_KELVIN, _LOWEST_BARE_KELVIN = 60, 200
 
@@ -105,13 +101,12 @@ class Facts:
         number, quote = claim.number, self.quote(claim)
         if doubt := number.doubt or self._doubt(claim.name, number, quote):
             self.ask(doubt)
-        least = -_LARGEST if claim.name in _SIGNED else _SMALLEST
+        least = -_LARGEST if claim.name in vocabulary().groups["signed"] else _SMALLEST
         values = number.values[-1:] if number.shape == "range" and claim.name == "end" else number.values
         if not all(least <= one <= _LARGEST and not 0 < abs(one) < _SMALLEST for one in values):
             self.ask(f'"{quote}" cannot be so. What is meant?')
-            return Value(
-                math.nan if number.shape == "scalar" else (math.nan,) * len(number.values), quote=quote
-            )
+            unknown = math.nan if number.shape == "scalar" else (math.nan,) * len(number.values)
+            return Value(unknown, quote=quote)
         if claim.multiple_of:
             scale = self.scales.get(claim.multiple_of) or self.ask(f'What is "{quote}" a multiple of?')
             return made_of(number.value * scale.value, Value(0, quote=quote), scale)
@@ -122,9 +117,7 @@ class Facts:
     def difference_of(self, claim: Claim) -> Value:
         """Of two temperatures, in kelvin. It has no offset, though its unit may have one."""
         assert claim.number
-        value, written = self.value_of(claim), claim.number.written[0]
-        is_fahrenheit = round(claim.number.value - written, 2) not in (0, 273.15)
-        return made_of(written * (5 / 9 if is_fahrenheit else 1), value)
+        return made_of(temperature_gap(claim.number), self.value_of(claim))
 
     def _doubt(self, name: str, number: Quantity, quote: str) -> str:
         """A number with no unit is in SI, unless there is a likelier unit."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
@@ -33,6 +34,9 @@ def orifice(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> L
     length = facts.take("length", (*owners, ""))
     start = length.value / 3 if length else UPSTREAM * across
     place = assumed(0, "the plate stands a third of the way along the pipe")
+    if not length and any(runs := straight_runs(facts, (*owners, ""))):
+        place, after = (run or facts.ask("How long is the pipe on each side of the orifice?") for run in runs)
+        start, length = place.value, made_of(place.value + thickness.value + after.value, place, after)
     whole = length or assumed(3 * start, "the pipe is long enough for the jet to spread")
     layout = round_layout(facts, diameter, box([0, 0], [whole.value, radius], whole, diameter), "orifice")
     corners = [start, hole.value / 2], [start + thickness.value, radius]
@@ -44,6 +48,13 @@ def orifice(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> L
         behind = min(_RECOVERED * across, 0.95 * (whole.value - start)) if is_lost else radius
         layout.taps = _taps(start, across, behind, across)
     return layout
+
+
+def straight_runs(facts: Facts, owners: tuple[str, ...]) -> list[Value | None]:
+    """The lengths before and after a fitting or a step. One value may be given for both."""
+    own = [facts.take("length", (port,)) or facts.take("length", owners, (side,)) for port, side in _ENDS]
+    both = facts.take("length", owners, [side for _, side in _ENDS])
+    return [run or both for run in own]
 
 
 def _asks_for_loss(facts: Facts) -> bool:
@@ -71,9 +82,9 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     if not facts.trait("sudden"):
         facts.ask(f'Is the "{kind.quote}" sudden?')
     owners = (*owners, "expansion", "contraction")
+    _side_by_order(facts, owners)
     ends, lengths = _end_diameters(facts, owners), []
-    for index, (port, side) in enumerate(_ENDS):
-        length = facts.take("length", (port,)) or facts.take("length", owners, (side,))
+    for index, (length, (_, side)) in enumerate(zip(straight_runs(facts, owners), _ENDS, strict=True)):
         if not length and facts.asks_for("flow_rate", "mass_flow_rate"):
             length = facts.ask(f"How long is the {side} pipe?")
         room = (UPSTREAM, DOWNSTREAM)[index] * ends[index].value
@@ -95,6 +106,18 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
     return layout
 
 
+def _side_by_order(facts: Facts, owners: tuple[str, ...]) -> None:
+    """Of two pipes, the one that the flow goes into is downstream. Each has the sizes that follow it."""
+    pipes = facts.find("thing", "pipe")
+    bores = [one for name in ("size", "diameter") for one in facts.values(name, owners)]
+    if len(pipes) != 2 or len(bores) != 2 or pipes[1].lead not in ("through", "at") or pipes[1].sides:
+        return
+    for pair in (sorted(bores, key=lambda one: one.start), facts.values("length", owners)):
+        if len(pair) == 2 and pair[0].end <= max(one.start for one in bores) < pair[1].end:
+            for claim, (_, side) in zip(pair, _ENDS, strict=True):
+                facts.claims[facts.claims.index(claim)] = replace(claim, sides=(side,))
+
+
 def taper(facts: Facts, owners: tuple[str, ...]) -> Layout:
     """A conical diffuser or reducer, with any straight pipe that the request puts before and after it."""
     facts.trait("gradual")
@@ -106,7 +129,7 @@ def taper(facts: Facts, owners: tuple[str, ...]) -> Layout:
     )
     if re.search("diffus|expan|enlarg" if second < first else "reduc|contract|narrow", names):
         facts.ask(f'The diameters are not those of the "{names}". Which is upstream?')
-    before, after = (facts.take("length", owners, (side,)) for _, side in _ENDS)
+    before, after = straight_runs(facts, owners)
     length = facts.take(
         "length", set(owners) - {"pipe", "duct"} if facts.values("length", ("taper",)) else owners
     )

@@ -14,6 +14,7 @@ _TURBULENT = 2300
 _SMALLEST_BUILDING = 2.0
 """In metres across the wind. A smaller one may be a model in a tunnel."""
 _AGREEMENT = 0.05
+_INCIDENCE = re.compile("attack|aoa|incidence", re.IGNORECASE)
 _VESSEL = re.compile("reservoir|plenum", re.IGNORECASE)
 _STATE_MATTERS = 20_000.0
 """In Pa. A gas's density differs too much above this for an outlet's pressure to leave its state open."""
@@ -27,14 +28,8 @@ def free_stream(facts: Facts, layout: Layout, fluid: Fluid, *, is_heated: bool) 
         facts.accept(*(claim for claim in facts.find("trait", "fixed") if claim.owner != layout.body))
     stream = _mach(facts, fluid) or _speed(facts, layout, fluid, facts.take("speed", _FLOWING, _UPSTREAM))
     stream = stream or {"speed": facts.ask("How fast is the flow? Give a speed or a Reynolds number.")}
-    is_at_incidence = (
-        layout.dimensions.value == "2d"
-        and layout.kind != "building"
-        and any(
-            re.search("attack|aoa|incidence", facts.quote(one), re.IGNORECASE)
-            for one in facts.values("angle")
-        )
-    )
+    is_attack = any(_INCIDENCE.search(facts.quote(one)) for one in facts.values("angle"))
+    is_at_incidence = is_attack and layout.dimensions.value == "2d" and layout.kind != "building"
     if layout.kind == "airfoil" or is_at_incidence:
         facts.trait("turned")
         angle = facts.take("angle") or assumed(0.0, "no angle of attack is given")
@@ -133,11 +128,8 @@ def _along_x(facts: Facts) -> Value | None:
 
 
 def _mean_of_peak(facts: Facts, layout: Layout, fluid: Fluid) -> Value | None:
-    if (
-        math.isnan(layout.peak_over_mean)
-        or fluid.data["rheology"]
-        or facts.find("trait", "turbulent", "uniform")
-    ):
+    is_parabolic = not (fluid.data["rheology"] or facts.find("trait", "turbulent", "uniform"))
+    if math.isnan(layout.peak_over_mean) or not is_parabolic:
         return None
     if not (peak := facts.take("speed", _FLOWING, measure="peak")):
         return None
@@ -196,12 +188,9 @@ def _reynolds_length(facts: Facts, layout: Layout) -> Value:
             return facts.ask(
                 "What is the Reynolds number based on: the step height or the hydraulic diameter?"
             )
-        is_open_to_doubt = layout.kind == "channel" and not layout.body
-        return (
-            assumed(layout.size.value, "Re is based on the channel's height")
-            if is_open_to_doubt
-            else layout.size
-        )
+        if layout.kind == "channel" and not layout.body:
+            return assumed(layout.size.value, "Re is based on the channel's height")
+        return layout.size
     based = facts.find("trait", "based")[0]
     names = [one for one in facts.find("named") + facts.find("wanted") if one.sentence == based.sentence]
     basis = next((one for one in names if one.start > based.start and one.name != "speed"), None)
@@ -216,11 +205,8 @@ def _reynolds_length(facts: Facts, layout: Layout) -> Value:
         lengths |= dict.fromkeys(("length", "width"), layout.size.value)
     if basis.name not in lengths or (layout.kind == "step" and basis.owner == "channel"):
         return layout.size
-    facts.accept(
-        based,
-        basis,
-        *(one for one in names if one.name == "speed" and one.start > based.start and not one.measure),
-    )
+    speeds = (one for one in names if one.name == "speed" and one.start > based.start and not one.measure)
+    facts.accept(based, basis, *speeds)
     return Value(lengths[basis.name])
 
 
@@ -295,11 +281,8 @@ def _driving_pressure(facts: Facts, layout: Layout, fluid: Fluid, outlet: Value 
         if one.lead != "at" and not fluid.is_gas and "pressure" not in facts.quote(one).lower()
     ]
     if len(claims) != 1 or not claims[0].number:
-        return {
-            "speed": facts.ask(
-                "What drives the flow? Give a speed, a flow rate, Re or a pressure difference."
-            )
-        }
+        question = "What drives the flow? Give a speed, a flow rate, Re or a pressure difference."
+        return {"speed": facts.ask(question)}
     is_vented = outlet is None or outlet.value == "0 Pa gauge"
     pressure = pressure_of(facts, claims[0], None if is_vented else datum or None)
     if is_vented and not isinstance(pressure.value, str):

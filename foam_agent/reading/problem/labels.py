@@ -28,17 +28,11 @@ def label_of(sentence: Sentence, first: Token, last: Token, number: Quantity) ->
         or (not number.unit and between[0].kind not in ("link", "lead", "measure", "thing"))
     )
     behind = next(
-        (one for one in after if one.kind not in _BEFORE_A_LABEL and one.meaning not in ("in", "of")),
-        None,
+        (one for one in after if one.kind not in _BEFORE_A_LABEL and one.meaning not in ("in", "of")), None
     )
     behind = behind if behind and behind.kind == "quantity" and fits(behind) else None
-    if (
-        ahead
-        and ahead.kind != "adjective"
-        and fits(ahead)
-        and not is_cut_off
-        and not sentence.is_asked(ahead)
-    ):
+    is_free = ahead and ahead.kind != "adjective" and not is_cut_off and not sentence.is_asked(ahead)
+    if ahead and is_free and fits(ahead):
         is_vague = ahead.meaning in ("size", "position") or (
             after[:1] == [behind] and any(map(thing_of, between))
         )

@@ -76,8 +76,8 @@ def free_size(facts: Facts, viscosity: Value | None, noun: str) -> Value:
     reynolds, speeds = facts.find("value", "reynolds"), facts.values("speed", sides=None)
     if not reynolds or facts.find("value", "flow_rate", "mass_flow_rate", "pressure_drop", "rotation"):
         return facts.ask(question)
-    if speeds and viscosity and reynolds[0].number and speeds[0].number and speeds[0].number.value:
-        size = reynolds[0].number.value * viscosity.value / speeds[0].number.value
+    if speeds and viscosity and speeds[0].value:
+        size = reynolds[0].value * viscosity.value / speeds[0].value
         return Value(size, "derived", reason=f"the {noun} that gives the Reynolds number")
     facts.free_scales.append(question)
     return assumed(1.0, f"the {noun} is not given, and at a given Reynolds number it does not matter")

@@ -146,12 +146,8 @@ def _is_shut_off(facts: Facts, around: Claim, *, is_about_heat: bool) -> bool:
     is_inside = is_inside and not facts.find("trait", "open")
     if is_about_heat:
         is_fed = any(one.owner == "inlet" for one in temperatures)
-        return (
-            is_inside
-            and is_fed
-            and around.owner == "stream"
-            and bool(on_walls or facts.find("value", "heat_flux", "heat"))
-        )
+        is_set = bool(on_walls or facts.find("value", "heat_flux", "heat"))
+        return is_inside and is_fed and around.owner == "stream" and is_set
     return is_inside and len(temperatures) == 1 and facts.asks_for("pressure_drop", "flow_rate")
 
 
@@ -182,8 +178,7 @@ def gauge_pressure(facts: Facts, pascals: float) -> str:
 
 def _state_pressure(facts: Facts) -> Value | None:
     """Where a speed or a flow rate drives the flow, a pressure only gives the fluid's state."""
-    drives = ("speed", "flow_rate", "mass_flow_rate", "reynolds", "mach", "rayleigh", "rotation")
-    if not (facts.find("value", *drives) or facts.find("thing", "cavity")):
+    if not (facts.find("value", *vocabulary().groups["rates"]) or facts.find("thing", "cavity")):
         return None
     has_outlet = facts.values("pressure", ("outlet",))
     found = facts.values("pressure", (*_OWNERS, "stream", *(() if has_outlet else ("inlet",))))
@@ -192,10 +187,8 @@ def _state_pressure(facts: Facts) -> Value | None:
     if not found[0].number.value:
         return pressure_of(facts, found[0], "gauge")
     is_fast = facts.find("value", "mach")
-    if (
-        any(one.owner or one.measure or one.points for one in facts.find("wanted", "pressure"))
-        and not is_fast
-    ):
+    is_placed = any(one.owner or one.measure or one.points for one in facts.find("wanted", "pressure"))
+    if is_placed and not is_fast:
         facts.ask("The pressures will count from the outlet's. Give that one, or ask for the pressure drop.")
     if datum_of(found[0]):
         return pressure_of(facts, found[0])

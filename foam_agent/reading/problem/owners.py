@@ -69,12 +69,8 @@ def _described(sentence: Sentence, token: Token) -> list[Token]:
     for index, one in enumerate(rest):
         is_of = one.meaning == "of" and index == 0
         is_comma = one.meaning in (",", "and") and is_attribute and not things
-        if (
-            one.kind == "thing"
-            and not one.meaning
-            and rest[index + 1 :]
-            and rest[index + 1].kind == "quantity"
-        ):
+        is_a_side = one.kind == "thing" and not one.meaning
+        if is_a_side and any(following.kind == "quantity" for following in rest[index + 1 : index + 2]):
             continue
         if one.kind in ("thing", "fluid", "naca") and one.meaning != "leaving":
             things.append(one)

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.tokens import ADJECTIVE, Token
-from foam_agent.reading.problem.vocabulary import stem, table, vocabulary, words_of
+from foam_agent.reading.problem.vocabulary import stem, vocabulary, words_of
+from foam_agent.reading.rules.vocabulary import data as table
 
 _COUNTS = {"": (1, 1), "?": (0, 1), "*": (0, 12), "+": (1, 12)}
 _SLOT = re.compile(r"(.+?)([?*+]?)")
@@ -51,13 +52,13 @@ def _marks_named(choices: list[str], classes: dict[str, str]) -> Marks:
 
 @cache
 def _sentence_marks() -> dict[str, Marks]:
-    data = table("phrasings.toml")
+    data = table("phrasings", "problem")
     return {name: _marks_named(signs.split(), data["classes"]) for name, signs in data["sentences"].items()}
 
 
 @cache
 def phrasings() -> list[Phrasing]:
-    data = table("phrasings.toml")
+    data = table("phrasings", "problem")
 
     def marks(choices: list[str]) -> Marks:
         return _marks_named(choices, data["classes"])
@@ -125,9 +126,13 @@ def _marked(tokens: list[Token], text: str) -> tuple[list[Marks], Marks]:
         _marks_of(one.kind, one.meaning, text[one.start : one.end], one.number, one.tags) for one in tokens
     ]
     marks[0] |= {"START"}
+    shapes = _sentence_marks()["GEOMETRIC"]
+    first_shape = next((at for at, own in enumerate(marks) if not shapes.isdisjoint(own)), 0)
+    first_value = next((at for at, one in enumerate(tokens) if one.number), len(tokens))
     for start, end in pairwise(at for at, token in enumerate(tokens) if token.kind == "stop"):
         own = frozenset().union(*marks[start + 1 : end + 1])
-        shared = {name for name, signs in _sentence_marks().items() if not signs.isdisjoint(own)}
+        shared = {"UN" * signs.isdisjoint(own) + name for name, signs in _sentence_marks().items()}
+        shared |= {"OPENING"} if end < first_value or start < first_shape else set()
         marks[start + 1 : end] = [one | shared for one in marks[start + 1 : end]]
     fluids = {token.meaning for token in tokens if token.kind == "fluid"}
     return marks, frozenset({"FLUIDS"} if len(fluids) > 1 else ()).union(*marks)

@@ -69,9 +69,9 @@ def _scheduled(facts: Facts, size: Value | None) -> Value | None:
 def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value | None]:
     """And the wall's thickness, if the bore had to be worked out from it."""
     # Of "a 20 mm pipe, 3 m" the smaller size is the bore.
-    sizes = sorted(facts.values("size", owners), key=_size)
+    sizes = sorted(facts.values("size", owners), key=lambda one: one.value)
     is_told = facts.find("value", "diameter", "radius", "length")
-    if len(sizes) == 2 and not is_told and sizes[0].number and (sizes[0].owner or _are_far_apart(sizes)):
+    if len(sizes) == 2 and not is_told and (sizes[0].owner or _are_far_apart(sizes)):
         return _scheduled(facts, facts.value_of(sizes[0])), None
     if not facts.find("value", "diameter", "radius") and not sizes and (area := facts.take("area")):
         return made_of(math.sqrt(4 * area.value / math.pi), area, reason="of a circle with that area"), None
@@ -83,29 +83,20 @@ def bore_of(facts: Facts, owners: tuple[str, ...]) -> tuple[Value | None, Value 
     has_outer = facts.values("diameter", owners, ("outer",))
     # The only diameter there is, is the bore, though it is said of the bed or of the outlet.
     others = ("bed", "outlet", "wall") if len(facts.find("value", "diameter", "radius")) == 1 else ()
-    inner = facts.diameter((*owners, "inlet"), BORE, or_size=not has_outer) or facts.diameter(
-        others, BORE, False
-    )
-    facts.accept(
-        *(
-            one
-            for one in sizes
-            if inner and one.number and one.number.value in (inner.value, inner.value / 2) and is_told
-        )
-    )
-    if inner and any(
-        "inner" in one.sides or "bore" in inner.quote for one in facts.find("value", "diameter")
-    ):
+    inner = facts.diameter((*owners, "inlet"), BORE, or_size=not has_outer)
+    inner = inner or facts.diameter(others, BORE, or_size=False)
+    if inner and is_told:
+        facts.accept(*(one for one in sizes if one.value in (inner.value, inner.value / 2)))
+    diameters = facts.find("value", "diameter")
+    if inner and any("inner" in one.sides or "bore" in inner.quote for one in diameters):
         _pass_over_nominal_size(facts, inner, sizes)
     if inner or not (outer := facts.diameter(owners, ("outer",))):
         return _scheduled(facts, inner), None
     if thickness := facts.take("thickness", (*owners, "wall")) or facts.take("size", ("wall",)):
-        return made_of(
-            outer.value - 2 * thickness.value, outer, thickness, reason="less twice the wall"
-        ), thickness
-    return facts.ask(
-        f'"{outer.quote}" is the outside of the pipe. What is its bore, or its wall\'s thickness?'
-    ), None
+        bore = outer.value - 2 * thickness.value
+        return made_of(bore, outer, thickness, reason="less twice the wall"), thickness
+    question = f'"{outer.quote}" is the outside of the pipe. What is its bore, or its wall\'s thickness?'
+    return facts.ask(question), None
 
 
 def diameter_of_rim(facts: Facts, sides: tuple[str, ...] = ("", "outer")) -> Value | None:
@@ -113,19 +104,15 @@ def diameter_of_rim(facts: Facts, sides: tuple[str, ...] = ("", "outer")) -> Val
     return rim and made_of(rim.value / math.pi, rim, reason="of a circle with that circumference")
 
 
-def _size(claim: Claim) -> float:
-    return claim.number.value if claim.number else 0
-
-
 def _are_far_apart(sizes: list[Claim]) -> bool:
-    *_, second, greatest = sorted(map(_size, sizes))
+    *_, second, greatest = sorted(one.value for one in sizes)
     return greatest > _SLENDER * second
 
 
 def _pass_over_nominal_size(facts: Facts, bore: Value, sizes: list[Claim]) -> None:
     """Beside a stated inner diameter, "DN50" or a size near it only names the pipe."""
     named = [one for one in facts.find("unknown") if re.fullmatch(r"DN\d+", facts.quote(one))]
-    near = [one for one in sizes if one.number and 0.7 < one.number.value / bore.value < 1.5]
+    near = [one for one in sizes if 0.7 < one.value / bore.value < 1.5]
     facts.accept(*named, *near[:1])
     if named or near:
         facts.trait("nominal")
@@ -138,7 +125,7 @@ def length_of(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
         return made_of(ratio.value * across.value, ratio, across)
     # As in "a 2 m tube of 8 mm bore".
     sizes = facts.values("size", set(owners) - {"wall"}) or facts.values("section")
-    if sizes and sizes[-1].number and sizes[-1].number.value > across.value:
+    if sizes and sizes[-1].value > across.value:
         return facts.value_of(sizes[-1])
     if facts.find("thing", "taps") and (gap := facts.take("gap")):
         facts.said("thing", "taps")
@@ -167,14 +154,11 @@ def radii(facts: Facts, owners: tuple[str, ...]) -> tuple[Value, Value]:
         unsided = []
     else:
         inner, outer = (facts.diameter(owners, (side,)) for side in ("inner", "outer"))
-        unsided = [
-            one
-            for name in ("diameter", "radius", "size")
-            for one in facts.values(name, set(owners) - {"wall"})
-        ]
+        round_things = set(owners) - {"wall"}
+        unsided = [one for name in ("diameter", "radius", "size") for one in facts.values(name, round_things)]
     # Of three sizes, one that is far greater than the others is the length.
     if len(unsided) == 3 - bool(inner) - bool(outer) > 1 and _are_far_apart(unsided):
-        unsided.remove(max(unsided, key=_size))
+        unsided.remove(max(unsided, key=lambda one: one.value))
     if len(unsided) == 2 - bool(inner) - bool(outer):
         found = [(facts.value_of(one), 2 if one.name == "radius" else 1) for one in unsided]
         both = [*(made_of(factor * one.value, one) for one, factor in found), *filter(None, (inner, outer))]
@@ -185,10 +169,8 @@ def radii(facts: Facts, owners: tuple[str, ...]) -> tuple[Value, Value]:
     if bool(inner) != bool(outer) and (gap := facts.take("gap")):
         inner = inner or (outer and made_of(outer.value - 2 * gap.value, outer, gap))
         outer = outer or (inner and made_of(inner.value + 2 * gap.value, inner, gap))
-    inner, outer = (
-        inner or facts.ask("What is the inner diameter?"),
-        outer or facts.ask("What is the outer diameter?"),
-    )
+    inner = inner or facts.ask("What is the inner diameter?")
+    outer = outer or facts.ask("What is the outer diameter?")
     if inner.value >= outer.value:
         facts.ask("The inner diameter is not the smaller one. Which is whose?")
     return inner, outer

@@ -40,10 +40,8 @@ def _at_working_temperature(claims: list[Claim]) -> list[Claim]:
         for viscosity, state in pairwise(values)
         if viscosity.name.endswith("viscosity") and (state.name, state.lead) == ("temperature", "at")
     }
-    working = {
-        one.number.value for one in values if one.name == "temperature" and one.number and one not in table
-    }
-    others = [one for one in table if one.number and one.number.value not in working]
+    working = {one.value for one in values if one.name == "temperature" and one not in table}
+    others = [one for one in table if one.value not in working]
     if len(working) != 1 or len(table) - len(others) != 1:
         return claims
     return [one for one in claims if one not in others and one not in map(table.get, others)]
@@ -103,8 +101,11 @@ def _without_superseded(claims: list[Claim], remark: Claim, values: list[Claim])
         )
         holds = remark.name == "listed" or is_a_power or says_nothing
         return claims if holds else [*claims, remark]
-    beside = [one for one in claims if _is_within(one, remark) and one.kind in ("unknown", "thing")]
-    return [one for one in claims if one not in values and not (one in beside and one.name in ("", "stream"))]
+    beside = [one for one in claims if _is_within(one, remark)]
+    values += [one for one in beside if one.kind in ("unknown", "thing") and one.name in ("", "stream")]
+    if any(one.kind == "naca" and one not in beside for one in claims):
+        values += [one for one in beside if one.kind == "naca"]
+    return [one for one in claims if one not in values]
 
 
 def _replaces(new: Claim, old: Claim) -> bool:
@@ -117,11 +118,8 @@ def _replaces(new: Claim, old: Claim) -> bool:
 def _without_corrected(claims: list[Claim], corrections: list[Claim]) -> list[Claim]:
     """A correction replaces the only earlier value of its quantity, if that is plainly of the same thing."""
     for new in corrections:
-        rivals = [
-            one
-            for one in claims
-            if (one.kind, one.name) == ("value", new.name) and one.sentence < new.sentence
-        ]
+        alike = (one for one in claims if (one.kind, one.name) == ("value", new.name))
+        rivals = [one for one in alike if one.sentence < new.sentence]
         if len(rivals) != 1 or new.name in _NEEDING_AN_OWNER:
             continue
         old = rivals[0]

@@ -273,11 +273,8 @@ def _unread(facts: Facts) -> tuple[str, ...]:
     for claim in sorted(facts.left, key=lambda one: one.start):
         if claim.kind == "named" and claim.name in valued:
             continue
-        if (
-            spans
-            and len(facts.request[spans[-1][1] : claim.start].split()) < 2
-            and "." not in facts.request[spans[-1][1] : claim.start]
-        ):
+        gap = facts.request[spans[-1][1] : claim.start] if spans else "."
+        if len(gap.split()) < 2 and "." not in gap:
             spans[-1] = (spans[-1][0], max(spans[-1][1], claim.end))
         else:
             spans.append((claim.start, claim.end))

@@ -30,7 +30,8 @@ def sloshing_tank(facts: Facts, liquid: Fluid) -> Data:
     length = length or facts.take("size", owners) or facts.ask("How long is the tank?")
     height = (both and made_of(both.value[1], both)) or facts.take("height", owners)
     depth = facts.take("level") or facts.take("depth", ("fluid", *owners))
-    if not depth and height and (share := facts.take("fullness")):
+    half = facts.trait("half_full") if height and not depth else None
+    if not depth and height and (share := made_of(0.5, half) if half else facts.take("fullness")):
         depth = made_of(share.value * height.value, share, height)
     depth = depth or facts.ask("How deep is the liquid?")
     height = height or assumed(1.5 * depth.value, "the tank is half as high again as the liquid")

@@ -7,17 +7,8 @@ from foam_agent.reading.problem.drafts import Data, Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, dimensions
 from foam_agent.reading.problem.pipes import radii
+from foam_agent.reading.problem.vocabulary import vocabulary
 
-_DRIVES = (
-    "speed",
-    "flow_rate",
-    "mass_flow_rate",
-    "reynolds",
-    "rayleigh",
-    "pressure_drop",
-    "rotation",
-    "mach",
-)
 _OPPOSITE_FACES = (
     ("left", "right"), ("inner", "outer"), ("bottom", "top"), ("either", "other"), ("hot", "cold")
 )  # fmt: skip
@@ -25,7 +16,7 @@ _OPPOSITE_FACES = (
 
 def solid_layout(facts: Facts) -> Layout | None:
     """None unless heat passes through a solid, and nothing flows."""
-    if facts.find("value", *_DRIVES) or facts.find("thing", "cavity"):
+    if facts.find("value", "pressure_drop", *vocabulary().groups["rates"]) or facts.find("thing", "cavity"):
         return None
     if not (facts.find("value", "conductivity") or facts.find("solid")):
         return None
@@ -44,10 +35,8 @@ def solid_layout(facts: Facts) -> Layout | None:
 
 def _materials(facts: Facts, count: int) -> list[Data]:
     """In the order of the request. A stated conductivity overrides a name."""
-    stated, named = (
-        facts.values("conductivity", sides=None),
-        list({one.name: one for one in facts.find("solid")}.values()),
-    )
+    stated = facts.values("conductivity", sides=None)
+    named = list({one.name: one for one in facts.find("solid")}.values())
     if len(stated) == count:
         facts.said("solid")
         return [{"conductivity": facts.value_of(one)} for one in stated]
@@ -64,21 +53,11 @@ def _layers(facts: Facts) -> Layout:
     whole = sum(one.value for one in thicknesses)
     sides, solved_in = _face_of_wall(facts, whole)
     regions, start = {}, 0.0
-    for index, (thickness, solid) in enumerate(
-        zip(thicknesses, _materials(facts, len(thicknesses)), strict=True)
-    ):
-        shape = box(
-            [start, *(0 for _ in sides)],
-            [start + thickness.value, *(one.value for one in sides)],
-            thickness,
-            *sides,
-        )
-        source = _heat_source(facts, found, index)
-        regions[f"layer_{index + 1}" if len(found) > 1 else "slab"] = {
-            "solid": solid,
-            "shape": shape,
-            "heat_density": source,
-        }
+    materials, across = _materials(facts, len(thicknesses)), [one.value for one in sides]
+    for index, (thickness, solid) in enumerate(zip(thicknesses, materials, strict=True)):
+        shape = box([start, *(0 for _ in sides)], [start + thickness.value, *across], thickness, *sides)
+        name = f"layer_{index + 1}" if len(found) > 1 else "slab"
+        regions[name] = {"solid": solid, "shape": shape, "heat_density": _heat_source(facts, found, index)}
         start += thickness.value
     words = {side for one in facts.claims for side in one.sides}
     faces = next((pair for pair in _OPPOSITE_FACES if words & set(pair)), _OPPOSITE_FACES[0])
@@ -181,9 +160,6 @@ def with_pipe_wall(facts: Facts, layout: Layout, region: str) -> None:
     shape = box([0, radius], [layout.length.value, radius + thickness.value], layout.length, thickness)
     solid = {"conductivity": conductivity} if conductivity else {"name": name}
     layout.regions["pipe_wall"] = {"solid": solid, "shape": shape}
-    layout.walls, layout.inlet, layout.outlets = (
-        {"outer": "y_max"},
-        f"{region}.x_min",
-        {"outlet": f"{region}.x_max"},
-    )
+    layout.walls = {"outer": "y_max"}
+    layout.inlet, layout.outlets = f"{region}.x_min", {"outlet": f"{region}.x_max"}
     facts.trait("heat_transfer")

@@ -1,16 +1,16 @@
 """The words that the rules know, from `vocabulary.toml` and `other_words.toml`."""
 
 import re
-import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from Stemmer import Stemmer
+
+from foam_agent.reading.rules.vocabulary import data as table
 
 WORD = re.compile(r"(?:[yY][+⁺]|[ie]\.[eg]\b|[io]\.d\b|\w+(?:['’][a-z]{1,2}\b)?∞?|\S)", re.IGNORECASE)
 _OF_THE_PROBLEM = ("thing", "side", "fluid", "solid", "trait", "tutorial")
@@ -75,7 +75,7 @@ def _listed(text: str) -> list[str]:
 
 @cache
 def vocabulary() -> Vocabulary:
-    data = table("vocabulary.toml") | table("other_words.toml")
+    data = table("vocabulary", "problem") | table("other_words", "problem")
     groups = {name: tuple(_listed(members)) for name, members in data["groups"].items()}
     senses: dict[Phrase, tuple[Sense, ...]] = {}
     for kind, phrases in (data["harmless"] | data["grammar"]).items():
@@ -117,10 +117,6 @@ def vocabulary() -> Vocabulary:
         stems=_stems(data),
         telling=tuple({word for key, meant in senses.items() if meant[0][0] in _RESPELT for word in key}),
     )
-
-
-def table(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
 def _stems(data: dict[str, Any]) -> dict[str, Sense]:

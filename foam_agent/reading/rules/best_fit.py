@@ -30,17 +30,24 @@ def best_fitting(
 ) -> Tutorial:
     """`chosen`, unless it leaves something unread or brings physics unasked, and another does neither."""
     wanted = wanted_part(request)
+    solvers = named(wanted, knowledge.statistics.solvers)
+    names = named(wanted, (one.name for one in knowledge.tutorials))
+    meant = [one for one in knowledge.tutorials if one.solver in solvers and one.name in names]
+    # Words of talk can draw retrieval to a namesake of the tutorial that is named with its solver.
+    if namesakes := [one for one in meant if chosen not in meant and chosen.name.startswith(one.name)]:
+        fit = [*(one for one in namesakes if not one.unfit), chosen]
+        chosen = min(fit, key=lambda one: len(_left_open(request, one, knowledge, reader)))
     unasked = _unasked_physics(wanted, chosen)
     left = _left_open(request, chosen, knowledge, reader)
     fits = not left
     if fits and not unasked:
         return chosen
-    solvers = named(wanted, knowledge.statistics.solvers)
     twins = (one for one in knowledge.tutorials if one.name == chosen.name and not one.unfit and not fits)
     for rival in dict.fromkeys(chain(_rivals(request, left, classification, knowledge), twins)):
         if rival == chosen or (solvers and rival.solver not in solvers):
             continue
-        if _has_other_dimensions(wanted, rival):
+        is_spelt_out = not chosen.name.islower() and chosen.name in wanted and not _is_named(wanted, rival)
+        if _has_other_dimensions(wanted, rival) or (is_spelt_out and not rival.name.startswith(chosen.name)):
             continue
         extra = _unasked_physics(wanted, rival)
         # Any compressible case has heat, which is less to bring unasked than any other physics.

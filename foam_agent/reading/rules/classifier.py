@@ -14,7 +14,7 @@ from foam_agent.knowledge.vocabulary import Speller, glossary, spans, split, tel
 from foam_agent.problem.units import find_quantities
 
 _ENOUGH_OTHER_NAMES = 3
-_MEASURES = ("m", "m/s", "K", "Pa", "rad/s", "m^2/s")
+_MEASURES = ("m", "m/s", "K", "Pa", "rad/s", "m^2/s", "T", "V")
 # Not a file such as `case.foam`, nor a part of a path.
 _SOLVER_LIKE = re.compile(r"(?<![\w/\\])[a-z]\w*foam\b(?![/\\]|\.\w)", re.IGNORECASE)
 _SETTING = re.compile(

@@ -136,14 +136,11 @@ def number_densities(claim: Claim, request: Request) -> list[Requirement]:
 
 
 def residual_targets(claim: Claim, request: Request) -> list[Requirement]:
-    """One target for every field that has one."""
-    require(not claim.clause.having("field"))
-    claim.clause.take("at_most")
-    paths = (
-        each.path
-        for each in request.template.entries
-        if re.fullmatch(r"SIMPLE/residualControl/[^/]+", each.path)
-    )
+    """For the one field that is named, or else for every field that has a target."""
+    require(len(fields := named_fields(claim.clause)) < 2)
+    use([*fields, *claim.clause.having("at_most")])
+    target = re.compile(f"SIMPLE/residualControl/{''.join(map(re.escape, fields.values())) or '[^/]+'}")
+    paths = (each.path for each in request.template.entries if target.fullmatch(each.path))
     return _entries(claim, _FV_SOLUTION, dict.fromkeys(paths, values.to_text(claim.values[0])))
 
 

@@ -22,6 +22,7 @@ from foam_agent.reading.rules.claims import Claim
 from foam_agent.reading.rules.clauses import Clause, require
 from foam_agent.reading.rules.owners import FAR_FIELD, OBSTACLE, WALL, boundaries_in, holder_of
 from foam_agent.reading.rules.places import field_name, places_of, stated_places
+from foam_agent.reading.rules.relative_sizes import temperature_gap
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token, having, use
@@ -164,7 +165,7 @@ def temperature_difference(claim: Claim, request: Request) -> list[Requirement]:
     cold, hot = (Boundary(name=patch) for patch in sorted(held, key=held.__getitem__))
     stated = {at: each.values[0] for each in request.claims_on("field.T") for at in places_of(each, request)}
     require(stated.keys() <= {cold, hot})
-    gap = _gap(claim.number)
+    gap = temperature_gap(claim.number)
     low = stated.get(cold, stated[hot] - gap if hot in stated else min(held.values()))
     return [_at_temperature(claim, cold, low), _at_temperature(claim, hot, low + gap)]
 
@@ -177,14 +178,8 @@ def temperature_offset(claim: Claim, request: Request) -> list[Requirement]:
     bases = [place for place in places_of(stated[0], request) if isinstance(place, Boundary)]
     require(len(bases) == 1 and stated[0].clause.having("boundary") and other in ([], bases) and own != bases)
     base, sign = stated[0].values[0], 1 if claim.name.says("warmer", "hotter", "above") else -1
-    own_value = base + sign * _gap(claim.number)
+    own_value = base + sign * temperature_gap(claim.number)
     return [_at_temperature(claim, bases[0], base), _at_temperature(claim, own[0], own_value)]
-
-
-def _gap(number: Quantity) -> float:
-    """A difference has no offset, so only a degree Fahrenheit needs converting."""
-    written = number.written[0]
-    return written if round(number.value - written, 6) in (0, 273.15) else written * 5 / 9
 
 
 def _at_temperature(claim: Claim, at: Boundary, value: float) -> Requirement:

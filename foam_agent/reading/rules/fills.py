@@ -37,7 +37,7 @@ def fill(claim: Claim, request: Request) -> list[Requirement]:
     own = [each for each in request.claims if is_of_a_fill(each, request) and _is_of_a_ball(each) == is_ball]
     field, value, region = _ball(claim, request) if is_ball else _box(own, request)
     use(having(claim.clause.whole, "column", "initial", "ball"))
-    claim.clause.take("centre")
+    claim.clause.take("centre", "level")
     quote = quote_of_all(each.clause for each in own)
     return [InitialValue(quote=quote, field=field, value=[value], region=region)] if claim is own[-1] else []
 

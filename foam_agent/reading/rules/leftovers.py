@@ -14,7 +14,7 @@ from foam_agent.reading.rules.outputs import asks_in_vain
 from foam_agent.reading.rules.owners import boundaries_in
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.tokens import Token, having, quote_of, use
-from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
+from foam_agent.reading.rules.vocabulary import glossary, in_full, is_everyday, key_of
 
 _DESCRIBING = (
     "unknown", "kind", "case", "scenery", "vessel", "part", "square", "cube", "moves", "turns", "heats",
@@ -50,7 +50,7 @@ def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
             found += _roles(clause, request)
             unused = [token for token in rest if not token.used]
             require(not _asks_for_more(clause, unused, request) and not asks_in_vain(clause, request))
-            described += filter(_describes, unused)
+            described += (each for each in unused if _describes(each) and not _is_talk(each, clause))
         found += [Statement(quote=clause.quote)] if clause.is_unread else []
     described.sort(key=lambda token: token.start)
     terms = [*map(_as_term, described)]
@@ -85,8 +85,18 @@ def _describes(token: Token) -> bool:
     return (is_named or token.has("symbols", "after")) and not meaning.cues
 
 
+def _is_talk(token: Token, clause: Clause) -> bool:
+    """An everyday word on who asks or why, as in "for a safety audit", and not "for a heavy fluid"."""
+    rest = [each for each in clause.after(token) if not each.used][:2]
+    is_of_the_case = any(each.has("name", "place", "phase", "vessel") or each.is_a("inputs") for each in rest)
+    is_led = any(each.is_a("talk") for each in clause.before(token)[1:5])
+    return is_led and not is_of_the_case and token.has("unknown") and is_everyday(token.text)
+
+
 def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> bool:
     if any(map(_demands, unused)) or (clause.having("shift") and not any(t.used for t in clause.tokens)):
+        return True
+    if not clause.anchor and clause.having("writes") and having(unused, "every"):
         return True
     if clause.anchor and any(not each.has("to", "filler") for each in having(unused, "at_most", "peak")):
         return True

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from foam_agent.problem.units import find_quantities
-from foam_agent.reading.rules.tokens import Token, first, having, use
+from foam_agent.reading.rules.tokens import Token, first, having, saying, use
 from foam_agent.reading.rules.vocabulary import cue
 
 Run = list[list[Token]]
@@ -110,10 +110,26 @@ def with_headings(sentences: list[list[Token]]) -> list[list[Token]]:
             heading = []
         depth = indent if depth is None else depth
         has_own = any(having(sentence, label) and having(heading, label) for label in ("boundary", "phase"))
-        lent = [] if has_own else heading
+        lent = [] if has_own else heading or _referent(previous, sentence)
         use(having(lent, "place", "subjects"))
         found.append([replace(token, is_borrowed=True, used=False) for token in lent] + sentence)
     return found
+
+
+def _referent(previous: list[Token], sentence: list[Token]) -> list[Token]:
+    """What "make it 2 ms" speaks of, after "the time step is too long". Of two such, neither is taken."""
+    opening = list(takewhile(lambda token: not token.has("joint"), sentence))
+    content = [token for token in opening if not token.has("glue", "change", "instead")]
+    is_pronoun = saying(opening, "it", "that")
+    has_own_noun = saying(opening, "for", "until", "after", "every", "" if is_pronoun else "at")
+    is_lone = len(content) == 1 and content[0].number and not has_own_noun
+    if not is_lone or having(previous, "#", "condition", "output", "show", "report", "negation"):
+        return []
+    names, places = having(previous, "name"), having(previous, "boundary")
+    if len(names) > 1 or len(places) > 1 or (names + places and not is_pronoun):
+        return [replace(content[0], number=None, meaning=cue("blocker"))]
+    use(word for too, word in pairwise(previous) if too.says("too") and names + places)
+    return places + names
 
 
 def _line(token: Token) -> str:

@@ -4,11 +4,12 @@ import re
 
 _EACH_WAY = r"(?:in (?:each|every|both|all)(?: in-plane)? directions?|in (?:both )?x and y|each way|per side)"
 _NOUNS = {
-    "inflow": r"(?:inlet|inflow|free-?stream) (?:speed|velocity)|(?:inlet )?flow rate",
-    "wall_speed": r"(?:lid|wall) (?:speed|velocity)",
+    "inflow": r"(?:inlet|inflow|free-?stream) (?:speed|velocity)|(?:inlet )?flow rate|inflow",
+    "wall_speed": r"(?:lid|wall)(?:'s)? (?:speed|velocity)|(?:speed|velocity) of the lid",
     "speed": r"speed|velocity",
     "nu": r"(?:kinematic |dynamic )?viscosity|nu|mu",
     "rho": r"density|rho",
+    "DT": r"(?:thermal )?diffusivity",
     "Re": r"re|reynolds(?: number)?",
     "Ma": r"ma|mach(?: number)?",
     "resolution": rf"(?:mesh |grid )?resolution(?: {_EACH_WAY})?|mesh|grid"
@@ -36,22 +37,30 @@ _SHARE = rf"(?P<by>{_NUMBER} ?(?:%|percent|times|x|×))"
 _NOUN = rf"(?:the |its )?(?P<noun>{'|'.join(_NOUNS.values())})"
 _MESH = r"(?:(?:an? |the )?(?:mesh|grid) )?"
 _COMPARISON = rf"(?P<how>{'|'.join(_COMPARISONS)})(?: an?)?(?: mesh| grid)?(?P<each_way> {_EACH_WAY})?"
-_LOWERING = "reduce|decrease|lower|cut|divide|coarsen"
+_RAISING = r"increased?|raised?|multipl(?:y|ied)|refined?|boost(?:ed)?|bump(?:ed)?|up|larger|higher|bigger"
+_LOWERING = r"reduced?|decreased?|lower(?:ed)?|cut|divided?|coarsen(?:ed)?|drop(?:ped)?|down|smaller"
+_VERB = rf"(?P<verb>{_RAISING}|{_LOWERING})"
+_BY = rf"by (?:a factor (?:of )?(?P<factor>{_NUMBER})|(?P<by>half|\d{{1,6}}(?:\.\d{{1,6}})? ?(?:%|percent)))"
 _FORMS = (
     rf"{_TIMES} (?:of )?{_NOUN}",
     rf"{_MESH}{_TIMES} as {_COMPARISON}",
     rf"{_MESH}(?:an? )?{_SHARE} {_COMPARISON}",
+    rf"(?:the )?(?P<mover>lid|inlet|inflow) {_TIMES} (?:as )?(?P<how>fast|faster|slower)",
+    rf"{_VERB} {_NOUN} (?P<by>{_NUMBER})[- ]?fold",
+    rf"(?:{_LOWERING}) {_NOUN} to (?P<by>half|a third|a quarter)",
     rf"{_NOUN} (?P<by>doubled|tripled|halved)",
-    rf"(?P<verb>increase|raise|multiply|refine|{_LOWERING}) {_NOUN} by "
-    rf"(?:a factor (?:of )?(?P<factor>{_NUMBER})"
-    r"|(?P<by>half|\d{1,6}(?:\.\d{1,6})? ?(?:%|percent)))",
+    rf"{_VERB} {_NOUN} {_BY}",
+    rf"(?:(?:bump|turn|take|bring) )?{_NOUN} {_VERB} {_BY}",
+    rf"(?:an? )?{_NOUN} {_SHARE} {_VERB}",
     r"(?P<verb>refine|coarsen) (?:the )?(?P<noun>mesh|grid)",
     r"(?:an? )?(?P<how>finer|coarser) (?:mesh|grid)",
 )
 # Only a whole clause counts: "twice as fast on the left" and "at most twice as fast" mean something else.
 _START = r"(?:^|(?<=[,;.:\n])|(?<=\band\b)|(?<=\bwith\b)) *"
-_LEAD = r"(?:(?:make|use|go|at|with|on|it|for|(?P<run>run|simulate)) +){0,4}"
-_END = r"(?= *(?:$|[;!\n]|[,.](?!\d)|(?:and|with)\b))"
+_IDLE = "make|use|go|at|with|on|it|for|just|only|also|then|but|please|the(?= run )"
+_LEAD = rf"(?:(?:{_IDLE}|(?P<run>run|simulate)) +){{0,4}}"
+_THAN = r"(?: (?:than|as) (?:in )?(?:the (?:tutorial|default|original)(?: does)?|usual))?"
+_END = rf"{_THAN}(?= *(?:$|[;!\n]|[,.](?!\d)|(?:and|with)\b))"
 
 MULTIPLES = tuple(f"(?i){_START}{_LEAD}(?:{form}){_END}" for form in _FORMS)
 
@@ -78,6 +87,7 @@ def meaning_of(match: re.Match[str]) -> tuple[str, float]:
     parts = {name: (text or "").lower() for name, text in match.groupdict().items()}
     if how := parts.get("how"):
         subject, way = _COMPARISONS[how]
+        subject = {"lid": "wall_speed", "": subject}.get(parts.get("mover", ""), "inflow")
         if parts.get("each_way"):
             subject = "resolution" if subject in ("cells", "resolution") else ""
         # With no word of running, "twice as long" may as well be the domain.

@@ -66,7 +66,7 @@ def _convection(scheme: str, clause: Clause, template: Template) -> Requirement:
     """For the momentum equation. A scheme that is said of anything else is left unread."""
     terms = [one for one in template.entries if re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", one.path)]
     use(own := [t for t in clause.tokens if t.has("model.convection", "field.U") or t.is_a("scheme")])
-    require(len(terms) == 1 and all(each in own or each.has("model") for each in clause.content))
+    require(len(terms) == 1 and all(each in own or each.has("model", "change") for each in clause.content))
     is_bounded = terms[0].value.startswith("bounded") or any(each.says("bounded") for each in own)
     value = f"{'bounded ' * is_bounded}Gauss {scheme}"
     return NamedEntry(quote=quote_of(own), file=_SCHEMES, entry=terms[0].path, value=value)

@@ -3,7 +3,8 @@
 import re
 
 from foam_agent.knowledge import vocabulary
-from foam_agent.problem.units import without_list_marks
+from foam_agent.knowledge.tutorial import Tutorial
+from foam_agent.problem.units import find_quantities, without_list_marks
 from foam_agent.reading.rules.vocabulary import glossary, in_full, key_of
 
 _NAME = r"(?:[A-ZÀ-Þ]\.|[A-ZÀ-Þ][a-zß-ž]+(?:[-'’][A-Za-z][a-zß-ž]+)?)"
@@ -44,6 +45,18 @@ _STOP_WITHIN = re.compile(
 def as_prose(request: str) -> str:
     """Where both readers start. Blanks take the place of what goes, so that every position stays."""
     return without_list_marks(_unwrapped(_without_people(request)))
+
+
+def titles_in(request: str, tutorial: Tutorial | None) -> list[tuple[int, int]]:
+    """Where the request calls a tutorial by its name, with its solver and the words that lead to it."""
+    # A size needs the name beside it, to tell whether it is the whole domain's.
+    if not tutorial or any(each.unit == "m" for each in find_quantities(request)):
+        return []
+    name = rf"(?:{re.escape(tutorial.name)}|{re.escape(tutorial.solver)}(?:['’]s)?)"
+    title = rf"\b(?:(?:of|in|for|on) )?(?:the )?(?:(?:laminar|RAS|LES|steady) )?{name}"
+    title += rf"(?: (?:(?:laminar|RAS|LES|in|for|under) )?{name}| tutorial| case)*\b"
+    found = re.finditer(title, request)
+    return [each.span() for each in found if re.search("[a-z][A-Z]|tutorial|case", each[0])]
 
 
 def _unwrapped(text: str) -> str:

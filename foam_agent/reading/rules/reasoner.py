@@ -11,7 +11,7 @@ from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.script import Script
 from foam_agent.problem.requirements import Requirement, Statement
 from foam_agent.protocols import Context, EarlierRepair, FileTask, Reading, Repair
-from foam_agent.reading.former_values import stated_atmosphere, without_former_values
+from foam_agent.reading.former_values import Span, blanked, stated_atmosphere, without_former_values
 from foam_agent.reading.rules import (
     classifier,
     entries,
@@ -32,7 +32,7 @@ from foam_agent.reading.rules.leftovers import leftovers
 from foam_agent.reading.rules.lexicon import lexicon_of
 from foam_agent.reading.rules.lists import with_headings
 from foam_agent.reading.rules.pictures import read_pictures
-from foam_agent.reading.rules.prose import as_prose
+from foam_agent.reading.rules.prose import as_prose, titles_in
 from foam_agent.reading.rules.relative import kept_values, read_multiples, with_multiples
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
@@ -75,24 +75,12 @@ class RulesReasoner:
 
     def read(self, context: Context) -> Reading:
         _refuse_if_long(context.request)
-        words, template = context.request, Template(context.case, context.tutorial)
-        geometry = read_geometry(words, context.mesh.names if context.mesh else ())
-        request = Request(template, context.mesh, geometry)
-        text = without_former_values(as_prose(_without(words, geometry)))
-        atmosphere, text = stated_atmosphere(text)
-        pictures, multiples = read_pictures(text, template.fields), read_multiples(text, template)
-        lexicon = lexicon_of(request)
-        text = _without(text, [*pictures, *multiples])
-        tokens = [in_context(each, lexicon) for each in sentences(words, text, lexicon)]
-        clauses = [*map(clauses_of, with_headings(tokens))]
-        request.clauses = [clause for sentence in clauses for clause in sentence]
-        read = [(sentence, _claim(sentence, request)) for sentence in clauses]
-        for sentence, chosen in read:
-            request.bound += chosen
-            _bind(sentence, request)
-        found = with_multiples([*geometry, *request.bound, *pictures], multiples)
-        found = materials.over_atmosphere(found, atmosphere, template) if atmosphere else found
-        return Reading(requirements=tuple(_reconciled(found, request)))
+        template = Template(context.case, context.tutorial)
+        found = _read(context, template, [])
+        # The case's name may stand in the middle of a clause: "halve the speed of <name>, and stop at 2 s".
+        if _left_over(found) and (titles := titles_in(context.request, context.tutorial)):
+            found = min(found, _read(context, template, titles), key=_left_over)
+        return Reading(requirements=tuple(found))
 
     def write(self, context: Context, task: FileTask, predecessors: Sequence[str]) -> list[Change]:
         """All that the rules can read, the shared appliers write."""
@@ -106,6 +94,36 @@ class RulesReasoner:
     ) -> Repair | None:
         """The known repairs are shared code, and have been tried by now."""
         return None
+
+
+def _read(context: Context, template: Template, titles: list[Span]) -> list[Requirement]:
+    """Each of the `titles` is read apart from the sentence that it stands in."""
+    words = context.request
+    geometry = read_geometry(words, context.mesh.names if context.mesh else ())
+    request = Request(template, context.mesh, geometry)
+    atmosphere, text = stated_atmosphere(without_former_values(as_prose(_without(words, geometry))))
+    pictures, lexicon = read_pictures(text, template.fields), lexicon_of(request)
+    multiples, rest = read_multiples(words, blanked(text, *titles), template)
+    parts = [_without(rest, pictures), *(" " * start + text[start:end] for start, end in titles)]
+    tokens = [in_context(each, lexicon) for part in parts for each in sentences(words, part, lexicon)]
+    clauses = [*map(clauses_of, with_headings(tokens))]
+    request.clauses = [clause for sentence in clauses for clause in sentence]
+    for sentence, chosen in [(sentence, _claim(sentence, request)) for sentence in clauses]:
+        request.bound += chosen
+        _bind(sentence, request)
+    found = with_multiples([*geometry, *request.bound, *pictures], multiples)
+    return _reconciled(
+        materials.over_atmosphere(found, atmosphere, template) if atmosphere else found, request
+    )
+
+
+def _left_over(found: list[Requirement]) -> tuple[int, ...]:
+    """How many clauses are unread, and then how many words only describe. Empty if there are none."""
+    counts = (
+        sum(each.kind == "statement" for each in found),
+        sum(len(getattr(each, "terms", ())) for each in found),
+    )
+    return counts if any(counts) else ()
 
 
 def _refuse_if_long(request: str) -> None:

@@ -16,6 +16,7 @@ from foam_agent.problem.requirements import (
     Statement,
     TimeControl,
 )
+from foam_agent.reading.former_values import blanked
 from foam_agent.reading.rules.clauses import Clause, require
 from foam_agent.reading.rules.multiples import MULTIPLES, meaning_of
 from foam_agent.reading.rules.request import Request
@@ -25,21 +26,24 @@ from foam_agent.reading.rules.tokens import having, use
 _KEEP_THE_CELLS = {"blockMesh", "checkMesh", "topoSet", "renumberMesh"}
 _TURBULENCE = ("k", "epsilon", "omega", "nut", "nuTilda")
 _OTHER_BASES = {
-    "material_property": ("fluid", "flow_number", "nu", "mu"),
+    "material_property": ("fluid", "flow_number", "nu", "mu", "DT"),
     "boundary_value": ("flow_number", "U"),
     "cells": ("cells", "refinement", "domain", "body"),
 }
 """What a request may state that the factor could as well be counted from."""
 
 
-def read_multiples(text: str, template: Template) -> list[Requirement]:
-    """Only with an outright factor: "a finer mesh" does not say how much finer."""
+def read_multiples(request: str, text: str, template: Template) -> tuple[list[Requirement], str]:
+    """And the text without them. Only with an outright factor: "a finer mesh" does not say how much finer."""
     found: list[Requirement] = []
-    for match in (match for pattern in MULTIPLES for match in re.finditer(pattern, text)):
-        subject, factor = meaning_of(match)
+    places = [each.start() for each in re.finditer(r"[^ ]|(?<! ) ", text)]
+    packed = "".join(text[place] for place in places)
+    for match in (match for pattern in MULTIPLES for match in re.finditer(pattern, packed)):
+        (subject, factor), start, end = meaning_of(match), places[match.start()], places[match.end() - 1] + 1
         if factor > 0 and (match.groupdict().get("by") or match.groupdict().get("factor")):
-            found += _scaled(subject, factor, match[0].strip(), template)
-    return found
+            found += (own := [*_scaled(subject, factor, request[start:end].strip(), template)])
+            text = blanked(text, (start, end) if own else None)
+    return found, text
 
 
 def with_multiples(found: list[Requirement], multiples: Sequence[Requirement]) -> list[Requirement]:
@@ -57,7 +61,7 @@ def kept_values(clause: Clause, request: Request) -> list[Requirement]:
     """A kept value is stated as the template's wherever the builder would otherwise adjust it."""
     names = [each for each in clause.having("name") if not each.used]
     is_unchanged = any(each.has("kept") or each.is_a("unchanged") for each in clause.tokens)
-    parts = clause.having("boundary", "region", "other", "half", "kept") if is_unchanged else []
+    parts = clause.having("boundary", "region", "other", "half", "kept", "vessel") if is_unchanged else []
     is_plain = all(each in names + parts or each.has("boundary") for each in clause.content)
     is_kept = is_unchanged or any(each.is_a("keep") for each in clause.tokens)
     if not (is_plain and is_kept) or clause.having("cited"):
@@ -89,8 +93,8 @@ def _scaled(subject: str, factor: float, quote: str, template: Template) -> Iter
     elif subject == "end" and not case.number(CONTROL_DICT, "startTime"):
         if end := case.number(CONTROL_DICT, "endTime"):
             yield TimeControl(quote=quote, setting="end", value=times(end))
-    elif subject == "nu" and (viscosity := _viscosity(template)):
-        yield MaterialProperty(quote=quote, name=viscosity[0], value=[times(viscosity[1])])
+    elif subject in ("nu", "DT") and (held := _property(subject, template)):
+        yield MaterialProperty(quote=quote, name=held[0], value=[times(held[1])])
     elif subject in ("speed", "inflow", "wall_speed") and (patch := _driver(subject, template)):
         velocity = [times(part) for part in template.fixed_values("U")[patch]]
         yield BoundaryValue(quote=quote, boundary=Boundary(name=patch), field="U", value=velocity)
@@ -100,14 +104,17 @@ def _scaled(subject: str, factor: float, quote: str, template: Template) -> Iter
             yield Cells.model_validate({"quote": quote, "axis": axis, "count": round(count * refinement)})
 
 
-def _viscosity(template: Template) -> tuple[str, float] | None:
-    """The name and value of a Newtonian fluid's, if the case has no other."""
+def _property(subject: str, template: Template) -> tuple[str, float] | None:
+    """The name and value of a diffusivity or a Newtonian fluid's viscosity, if the case has no other."""
+    names = ("nu", "mu") if subject == "nu" else (subject,)
     found = [
         (name, number)
         for _, path, value in template.entries
-        if (name := path.rpartition("/")[2]) in ("nu", "mu") and (number := values.number(value))
+        if (name := path.rpartition("/")[2]) in names and (number := values.number(value))
     ]
-    is_plain = len(found) == 1 and not template.phases and template.has_trait("Newtonian")
+    is_plain = (
+        len(found) == 1 and not template.phases and (subject != "nu" or template.has_trait("Newtonian"))
+    )
     return found[0] if is_plain else None
 
 

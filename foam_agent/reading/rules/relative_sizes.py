@@ -1,4 +1,4 @@
-"""Sizes that are given as multiples of another: "L = 10D", "20 diameters long", "L/D = 50"."""
+"""Values that are counted from another: "L = 10D", "20 diameters long", "10 °F warmer"."""
 
 import re
 from collections.abc import Sequence
@@ -33,6 +33,12 @@ def with_relative_sizes(request: str, quantities: Sequence[Quantity]) -> list[Qu
         doubt = "" if len(known) == 1 else f"the size that '{match['size']}' is a multiple of is not plain"
         found.append(Quantity(start, end, (metres,), (metres,), "scalar", "m", _LENGTH, doubt=doubt))
     return sorted(found, key=lambda each: each.start)
+
+
+def temperature_gap(number: Quantity) -> float:
+    """In kelvin. A difference has no offset, so only a degree Fahrenheit needs converting."""
+    written = number.written[0]
+    return written if round(number.value - written, 2) in (0, 273.15) else written * 5 / 9
 
 
 def _named(request: str, quantities: Sequence[Quantity], words: tuple[str, str]) -> set[float]:

@@ -91,6 +91,8 @@ class Template:
             fitting = tuple(places[place] for place in filter(re.compile(setting.entry).search, places))
             is_one = len({each.file for each in fitting} if setting.every else fitting) == 1
             if is_one and self.fits(setting.beside, setting.unless):
+                if setting.adds:
+                    fitting = (fitting[0]._replace(path=re.sub(r"\w+$", setting.adds, fitting[0].path)),)
                 path = fitting[0].path
                 found.append(Subject("entry", path, path, setting.units, entries=fitting, setting=setting))
         return found

@@ -89,7 +89,10 @@ def _is_of_the_step(claim: Claim) -> bool:
         return bool(having(near, "model.adaptive", "time.step")) and not name.word.endswith("time")
     lead = clause.before(claim.value)
     is_held = first(lead).has("initial") or bool(saying(lead, "it") and claim.lead.says("at"))
-    return not name and is_held and bool(having(previous + clause.tokens, "model.adaptive"))
+    is_of_stepping = not name and bool(having(previous + clause.tokens, "model.adaptive"))
+    # "Use 2 ms" does not say for what.
+    require(name or is_of_stepping or not claim.lead.says("use") or clause.after(claim.value))
+    return is_of_stepping and (is_held or claim.lead.says("use"))
 
 
 def _end(request: Request) -> Claim | None:
@@ -158,9 +161,4 @@ def _counts_steps(claim: Claim, request: Request) -> bool:
     return claim.value.has("#count") and duration < claim.number.value >= _FEWEST_STEPS_A_WRITE
 
 
-_WORKED_OUT = {
-    "steps": _steps,
-    "writes": _writes,
-    "write_rate": _write_rate,
-    "max_courant": _courant,
-}
+_WORKED_OUT = {"steps": _steps, "writes": _writes, "write_rate": _write_rate, "max_courant": _courant}

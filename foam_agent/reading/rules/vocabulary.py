@@ -41,6 +41,7 @@ class Setting:
     of: str = ""
     quantity: str = ""
     selects: str = ""
+    adds: str = ""
     beside: str = ""
     unless: str = ""
     every: bool = False
@@ -112,7 +113,7 @@ class Meaning:
         if self.boundary:
             found |= {f"role.{self.boundary.role}", *(["side"] if self.boundary.side else [])}
         found |= {f"model.{self.model[0]}"} if self.model else set()
-        found |= {"solid"} if self.phase == "solid" else set()
+        found |= {"solid" if self.phase == "solid" else f"phase.{self.phase}"} if self.phase else set()
         found |= {name for name, members in _CLASSES.items() if found & members}
         is_glue = found & _GRAMMAR and not found & {"place", "there", "axis", "phase", "name", "condition"}
         return frozenset(found | {"glue"} if is_glue else found)
@@ -148,8 +149,8 @@ def define(lexicon: Lexicon, phrase: str, meaning: Meaning) -> None:
 
 
 @cache
-def data(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+def data(name: str, folder: str = "rules") -> dict[str, Any]:
+    return tomllib.loads(files("foam_agent.reading").joinpath(folder, f"{name}.toml").read_text("utf-8"))
 
 
 @cache
@@ -211,6 +212,18 @@ def is_small_talk(word: str) -> bool:
     plain = word.lower().replace("’", "'").partition("'")[0]
     is_of_the_trade = plain in vocabulary.glossary().words and vocabulary.telling(vocabulary.terms(plain))
     return not _small_talk().isdisjoint([plain] if is_of_the_trade else bases(plain))
+
+
+def is_everyday(word: str) -> bool:
+    """Whether the word describes no case. Unlike small talk, it may be a noun that owns a value."""
+    forms = bases(word)
+    return not forms.isdisjoint(_everyday()) and forms.isdisjoint(vocabulary.glossary().words)
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    harmless = data("other_words", "problem")["harmless"]
+    return frozenset(listed(f"{harmless['filler']}, {harmless['person']}"))
 
 
 @cache

@@ -30,6 +30,11 @@ HEATED = "Water at 60 °C and 0.1 m/s enters a 20 mm pipe, 2 m long. {} Outlet t
         ". The flow used to be 3 m/s.",
         ". The drawing says 25 mm.",
         ". The lab is at 31 °C, not that it matters.",
+        ". This line supplies our test rig.",
+        ". The pipe is brand new and straight.",
+        ". It would help me pick a pump.",
+        ". The pump is a 240 V unit.",
+        ". Last week I ran 3 m/s, but this is for today.",
     ],
 )
 def test_background_changes_nothing(words):
@@ -68,6 +73,14 @@ def test_an_unlisted_word_that_is_passed_over_is_listed_as_an_assumption():
         ". Do not assume constant density.",
         ". It is copper or steel.",
         ". The bore used to be rough.",
+        ". A thermocouple sits in the flow.",
+        ". A hose takes water to the lab.",
+        ". It feeds sprinklers along its length.",
+        ". Water also enters along the side.",
+        ". The viscosity depends on the speed.",
+        ". There is gas in the line.",
+        ", wrapped around a drum.",
+        ", and 200 V from end to end.",
     ],
 )
 def test_what_could_change_the_result_stops_the_run(words):
@@ -106,6 +119,24 @@ def test_what_is_open_to_doubt_is_not_compiled(request_):
 )
 def test_heat_has_its_sign_and_its_area(words, key, value):
     assert getattr(problem_of(HEATED.format(words)).boundaries["wall"], key) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("words", "corner"),
+    [
+        ("Sudden expansion from 20 to 40 mm, 0.2 m before and 1 m after", (0.2, 0.01)),
+        ("Sudden expansion from 20 to 40 mm, 0.6 m of pipe either side", (0.6, 0.01)),
+        ("A 40 mm pipe (0.2 m long) narrows suddenly into a 20 mm pipe (1 m long)", (0.2, 0.02)),
+    ],
+)
+def test_each_side_of_a_change_of_bore_has_its_own_length(words, corner):
+    points = problem_of(f"{words}. Water at 1 L/s. Pressure drop?").regions["water"].shape.points
+    assert (points[1][0], points[4]) == (pytest.approx(1.2), pytest.approx(corner))
+
+
+def test_an_orifice_stands_where_the_pipe_before_it_ends():
+    request = "A 25 mm orifice in a 50 mm pipe, 0.4 m upstream and 1 m downstream. Water at 2 L/s."
+    assert problem_of(f"{request} Pressure drop?").regions["water"].minus[0].from_[0] == 0.4
 
 
 def test_radiation_that_is_left_out_is_so_in_the_problem():

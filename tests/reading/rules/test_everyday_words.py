@@ -12,6 +12,7 @@ DAM = "multiphase/interFoam/laminar/damBreak/damBreak"
 MAGNETIC = "electromagnetics/mhdFoam/hartmann"
 MIXER = "incompressible/simpleFoam/mixerVessel2D"
 COUETTE = "incompressible/simpleFoam/rotatingCylinders"
+HEATED_CAVITY = "heatTransfer/buoyantSimpleFoam/buoyantCavity"
 TUBE = "compressible/rhoCentralFoam/shockTube"
 
 
@@ -66,6 +67,16 @@ def read(knowledge):
         ("electromagnetics/electrostaticFoam/chargedWire", "Put the wire at 30 kV", {"phi": [30000]}),
         ("financial/financialFoam/europeanCall", "volatility 30 %", {"sigma": "0.3"}),
         (COUETTE, "inner cylinder at 60 rad/s", {"U": [60]}),
+        (STEP, "Bump the inlet speed of the pitzDaily case up by 20%", {"U": [12, 0, 0]}),
+        (STEP, "cut the inlet velocity to a quarter", {"U": [2.5, 0, 0]}),
+        (STEP, "residual target for pressure 1e-4", {"SIMPLE/residualControl/p": "0.0001"}),
+        (CAVITY, "make the viscosity ten times smaller", {"nu": [0.001]}),
+        (CAVITY, "Two changes: (1) nu = 0.1 (2) end time 2", {"nu": [0.1], "end": 2}),
+        (CAVITY, "The time step is too big. Make it 1 ms.", {"step": 0.001}),
+        (CAVITY, "Last week I had nu = 0.005; this time make it 0.02", {"nu": [0.02]}),
+        (CAVITY, "nu = 0.1, for a safety audit", {"nu": [0.1]}),
+        (DAM, "no adjustable time step and use 1 ms", {"adaptive": 0, "step": 0.001}),
+        (DAM, "No change to gravity. Largest time step 2 ms", {"maxDeltaT": "0.002"}),
     ],
 )
 def test_everyday_words_are_read_in_full(read, path, request_, expected):
@@ -83,6 +94,12 @@ def test_everyday_words_are_read_in_full(read, path, request_, expected):
         (CAVITY, "make the lid 2 m/s faster"),
         (CAVITY, "stop the lid after 0.2 s"),
         (CAVITY, "resolution 64"),
+        (CAVITY, "for a heavy fluid"),
+        (CAVITY, "leave the lid out"),
+        (CAVITY, "save once in every while"),
+        (CAVITY, "last week I used 3 m/s"),
+        (CAVITY, "Look at the write interval. 0.01 s please."),
+        ("incompressible/pisoFoam/laminar/porousBlockage", "The block in porousBlockage is 2 m wide"),
         (CAVITY, "upwind for k"),
         (CAVITY, "do not use Crank-Nicolson"),
         (COUETTE, "flow past a rotating cylinder"),
@@ -107,3 +124,18 @@ def test_a_sibling_that_can_take_the_whole_request_is_chosen(knowledge):
         .steady
     )
     assert RulesReasoner().choose("pitzDaily, inlet 5 m/s", kind, first, knowledge) == first
+
+
+@pytest.mark.parametrize(
+    ("request_", "retrieved", "meant"),
+    [
+        ("simpleFoam pitzDaily, inlet 5 m/s", "incompressible/adjointShapeOptimizationFoam/pitzDaily", STEP),
+        ("buoyantCavity at 280 K", HEATED_CAVITY, HEATED_CAVITY),
+    ],
+)
+def test_a_tutorial_that_is_named_is_not_traded_for_another(knowledge, request_, retrieved, meant):
+    first = knowledge.tutorial(retrieved)
+    kind = Classification(
+        case_name=first.name, case_domain=first.domain, case_category=first.category, case_solver=first.solver
+    )
+    assert RulesReasoner().choose(request_, kind, first, knowledge).path == meant
