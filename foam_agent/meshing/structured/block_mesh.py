@@ -97,8 +97,9 @@ class BlockMesh:
             "boundary": [self._patch(name, faces) for name, faces in self._outer_faces().items()],
         }
         parts = [header(BLOCK_MESH_DICT), "scale 1;\n"]
-        # Only merging by position closes the cells on the axis of a wedge of several blocks.
-        parts += ["mergeType points;\n"] if self.geometry.dimensions == "axisymmetric" else []
+        # Only merging by position closes the cells at a tip, or on the axis of a wedge of several blocks.
+        has_tip = any(len(set(block.labels)) < len(block.labels) for block in self.blocks)
+        parts += ["mergeType points;\n"] if has_tip or self.geometry.dimensions == "axisymmetric" else []
         if self.spheres:
             spheres = " ".join(f"{name} {text}" for name, text in dict(self.spheres.values()).items())
             parts.append(f"geometry {{ {spheres} }}\n")

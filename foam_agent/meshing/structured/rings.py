@@ -1,4 +1,4 @@
-"""Rings of cells in the x-y plane: round a circle in open space, or between two concentric circles."""
+"""Rings of cells in the x-y plane: round a circle in open space, or between two circles."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import AXIS, Face, Floats, Geometry
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.meshing.structured.block_mesh import BlockMesh
@@ -14,41 +15,68 @@ from foam_agent.meshing.structured.spacing import WALL_GROWTH, Spacing, distinct
 _PLANE = np.eye(3)[:2]
 _ANGLE = 2 * math.pi / 48
 """Of a cell on the coarsest level."""
+_MOST_OFFSET = 0.4
+"""Of the outer radius. With centres further apart, rays from the inner one meet the outer wall too askew."""
+_ECCENTRIC_BLOCKS = 12
 
 
 def ring_mesh(geometry: Geometry, resolution: Resolution) -> BlockMesh | None:
-    faces = [face for face in geometry.faces if face.patch != AXIS]
     if geometry.dimensions == "3d" or geometry.zones or geometry.regions or geometry.ground:
         return None
-    if any(face.form != "circle" for face in faces) or not (found := concentric(faces, _PLANE)):
+    circles = _circles([face for face in geometry.faces if face.patch != AXIS])
+    if len(circles) != (1 if geometry.far_field else 2):
         return None
-    centre, radii = found
-    is_half = geometry.dimensions == "axisymmetric"
-    is_off_axis = is_half and abs(centre[1]) > 1e-8 * radii[0]
-    circles = 1 if geometry.far_field else 2
-    if is_off_axis or len(radii) != circles or not is_one_patch_each(faces, centre, radii, _PLANE):
+    (centre, inner), (other, outer) = circles[0], circles[-1]
+    outer = 2 * inner * resolution.far_distance if geometry.far_field else outer
+    is_half, offset = geometry.dimensions == "axisymmetric", math.dist(centre, other)
+    is_off_axis = is_half and max(abs(centre[1]), abs(other[1])) > 1e-8 * inner
+    if is_off_axis or offset > min(_MOST_OFFSET * outer, 0.99 * (outer - inner)):
         return None
-    inner, outer = radii[0], 2 * radii[0] * resolution.far_distance if geometry.far_field else radii[1]
+    is_eccentric = offset > 1e-6 * inner
     radial = radial_spacing(resolution, inner, outer, _ANGLE, is_open=geometry.far_field is not None)
     wake = math.atan2(*resolution.stream[1::-1]) if resolution.stream else 0.0
-    angles = np.linspace(0, math.pi, 3) if is_half else wake + np.linspace(0, 2 * math.pi, 5)
+    blocks = _ECCENTRIC_BLOCKS if is_eccentric else 4
+    angles = np.linspace(0, 2 * math.pi, blocks + 1)
+    angles = angles[: blocks // 2 + 1] if is_half else wake + angles
 
-    def on_ring(radius: float, angle: float) -> Floats:
+    def reach(angles: Floats | float) -> Floats:
+        """From the inner circle's centre to the outer circle."""
+        shift = (other - centre) * is_eccentric
+        along = shift[0] * np.cos(angles) + shift[1] * np.sin(angles)
+        return np.asarray(along + np.sqrt(outer**2 - shift @ shift + along**2))
+
+    def on_ring(side: int, angle: float) -> Floats:
+        radius = reach(angle) if side else inner
         return np.asarray(centre + radius * np.array([math.cos(angle), math.sin(angle), 0]))
 
     def sizes(places: Floats) -> Floats:
-        from_wake = np.abs((places - wake + math.pi) % (2 * math.pi) - math.pi)
-        return _ANGLE * np.minimum(0.5 + 0.4 * from_wake, 1.3) if resolution.stream else _ANGLE + 0 * places
+        if resolution.stream:
+            return _ANGLE * np.minimum(
+                0.5 + 0.4 * np.abs((places - wake + math.pi) % math.tau - math.pi), 1.3
+            )
+        # A bearing's pressure builds up where its film is thin.
+        return _ANGLE * np.sqrt(np.minimum((reach(places) - inner) / (outer - inner), 1))
 
     mesh = BlockMesh(geometry, resolution, "rings of graded blocks")
     for start, end in pairwise(angles.tolist()):
         middle = (start + end) / 2
-        corners = [on_ring(inner, start), on_ring(outer, start), on_ring(outer, end), on_ring(inner, end)]
-        marks = {0: on_ring(inner, middle), 1: geometry.far_field or on_ring(outer, middle)}
+        corners = [on_ring(0, start), on_ring(1, start), on_ring(1, end), on_ring(0, end)]
+        marks = {0: on_ring(0, middle), 1: geometry.far_field or on_ring(1, middle)}
         mesh.add_quadrangle(corners, (radial, spacing(start, end, sizes, resolution.factor)), marks=marks)
-        for radius in (inner, outer):
-            mesh.curve([on_ring(radius, angle) for angle in (start, middle, end)])
+        for side in (0, 1):
+            mesh.curve([on_ring(side, angle) for angle in (start, middle, end)])
     return mesh
+
+
+def _circles(faces: list[Face]) -> list[tuple[Floats, float]]:
+    """Their centres and radii, the smallest first. Empty unless each is whole and lies in one patch."""
+    circles = []
+    for group in connected_groups(faces) if faces and all(face.form == "circle" for face in faces) else ():
+        found = concentric(group, _PLANE)
+        if not found or len(found[1]) > 1 or len({face.patch for face in group}) > 1:
+            return []
+        circles.append((found[0], found[1][0]))
+    return sorted(circles, key=lambda circle: circle[1])
 
 
 def radial_spacing(
