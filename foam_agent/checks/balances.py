@@ -213,14 +213,12 @@ def _energy(now: Snapshot, thermal: Thermal, level: float, *, stores: bool) -> _
         else 0.0
     )
     unit = "W" if thermal.material.is_thermo else "K m³/s"
-    return _Account(
-        rates,
-        rounding + _flow_work(now, thermal, flux),
-        content,
-        unit,
-        content_error,
-        _kinetic(now, thermal, flux),
-    )
+    work, scale = _flow_work(now, thermal, flux), _kinetic(now, thermal, flux)
+    if work and thermal.material.model("equationOfState") == "perfectGas":
+        # A gas that creeps through a throttle keeps its enthalpy, and only this work gives an error its size.
+        return _Account(rates, rounding, content, unit, content_error, max(scale, work / 10))
+    # Whether a liquid's pressure drop warms it depends on its equation of state, so that is left open.
+    return _Account(rates, rounding + work, content, unit, content_error, scale)
 
 
 def _kinetic(now: Snapshot, thermal: Thermal, flux: Floats) -> float:
@@ -233,10 +231,7 @@ def _kinetic(now: Snapshot, thermal: Thermal, flux: Floats) -> float:
 
 
 def _flow_work(now: Snapshot, thermal: Thermal, flux: Floats) -> float:
-    """Whether a liquid's pressure drop warms it depends on its equation of state, so it is left open."""
-    if not thermal.material.is_thermo or thermal.material.model("equationOfState") == "perfectGas":
-        return 0.0
-    if not flux.any():
+    if not thermal.material.is_thermo or not flux.any():
         return 0.0
     volumes = np.abs((now.faces("U") * now.areas).sum(axis=1))
     return float(volumes.sum() * np.ptp(now.faces("p")[flux != 0])) / 2
