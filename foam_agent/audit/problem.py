@@ -188,7 +188,8 @@ def _wall(built: Built, key: str, wall: Wall, patch: Patch) -> Iterator[Found]:
         )
     else:
         wanted = "slip" if wall.slip or built.is_inviscid else "noSlip"
-        yield checked(key, wanted, where, kind, kind == wanted)
+        # On a curved wall, freedom from stress takes a condition of its own for each direction.
+        yield checked(key, wanted, where, kind, kind == wanted or (wall.slip and kind == "directionMixed"))
     if wall.roughness:
         height, constant = (built.entry("nut", patch, f"roughness{word}") for word in ("Height", "Constant"))
         if (law := str(built.condition("nut", patch).get("type"))) in _SMOOTH_WALL_LAWS:

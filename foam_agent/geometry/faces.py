@@ -192,6 +192,10 @@ class Geometry(BaseModel, frozen=True):
     def surface(self, *patches: str) -> Surface:
         return Surface([face for face in self.faces if face.patch in patches], self.dimensions)
 
+    def periodic_shift(self, name: str) -> Floats:
+        """From a periodic boundary's first side to its twin."""
+        return self.surface(name + TWIN).low - self.surface(name).low
+
     def patches_named(self, name: str) -> list[str]:
         """The patches of a boundary, or those that a named shape's faces make up."""
         if name in self.patches:

@@ -31,6 +31,7 @@ def uniform(value: str | float | Sequence[float]) -> str:
 
 
 def nonuniform(rows: Floats) -> str:
-    """A value for each face or cell, from a row of one or three components for each."""
-    kind, items = ("vector", rows.tolist()) if rows.shape[1] == 3 else ("scalar", rows[:, 0].tolist())
+    """A value for each face or cell, from a row of one, three or six components for each."""
+    kind = {3: "vector", 6: "symmTensor"}.get(rows.shape[1], "scalar")
+    items = (rows[:, 0] if kind == "scalar" else rows).tolist()
     return f"nonuniform List<{kind}> {len(rows)}\n(\n" + "\n".join(map(to_text, items)) + "\n)"

@@ -9,10 +9,11 @@ from foam_agent import RefusedError
 from foam_agent.answers.compiled.measuring import collect_answers, measuring_changes
 from foam_agent.audit.problem import audit_problem
 from foam_agent.build.compiler.case import input_changes, mesh_changes
+from foam_agent.checks.balances import balance_faults, balances
 from foam_agent.execution.local import execute
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.recipe import mesh_recipe
-from foam_agent.openfoam.case import CONTROL_DICT, Case
+from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.settings import Settings
 from support.problems import SLOT, setup_from
@@ -189,6 +190,120 @@ def test_the_oil_in_a_bearing_is_warmed_by_its_friction(solve):
     answers, heating = solve(BEARING, 1), 0.5 * 8**2 / 2 / 0.15
     assert answers.quantities["peak"].value == pytest.approx(300 + heating / 4 + 20**2 / 4 / heating, abs=0.4)
     assert not answers.findings
+
+
+FILM = """\
+dimensions: 2d
+length_unit: mm
+regions:
+  paint: {fluid: {density: 1200, viscosity: 0.5}, shape: {type: box, from: [0, 0], to: [4, 1]}}
+boundaries:
+  ends: {at: [x_min, x_max], type: periodic}
+  top: {at: y_max, type: wall, slip: true}
+  slope: {at: y_min, type: wall}
+physics: {gravity: [6, -8]}
+answers:
+  flow: {type: flow_rate, through: ends}
+  drag: {type: force, boundary: slope}
+  head: {type: pressure_drop, from: [1, 0.2], to: [3, 0.7]}
+"""
+JOURNAL = """\
+dimensions: 2d
+length_unit: mm
+regions:
+  oil:
+    fluid: {density: 870, viscosity: 0.1}
+    shape: {type: circle, diameter: 50.2, centre: [0, 0.05]}
+    minus: [{type: circle, name: shaft, diameter: 50}]
+boundaries:
+  shaft: {at: shaft, type: wall, rotation: {speed: 10 rad/s}}
+answers: {load: {type: force, boundary: shaft, direction: [1, 0]}}
+"""
+
+
+def test_gravity_drives_a_periodic_film_and_its_pressure_bears_the_rest(solve):
+    found = {name: one.value for name, one in solve(FILM, 1).quantities.items()}
+    exact = {"flow": 1200 * 6 * 1e-9 / 3 / 0.5, "drag": 1200 * 6 * 4e-6, "head": 1200 * 8 * 5e-4}
+    assert found == pytest.approx(exact, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (FILM.replace("y_min, type: wall", "y_min, type: symmetry"), "fall for ever"),
+        (BEARING + "physics: {gravity: [6, -8]}", "gravity along a periodic direction with heat"),
+    ],
+    ids=["no wall", "heat"],
+)
+def test_a_periodic_fall_that_cannot_be_solved_is_refused(text, cause, tmp_path):
+    with pytest.raises(RefusedError, match=cause):
+        setup_from(text, tmp_path)
+
+
+def test_a_thin_eccentric_film_carries_the_load_of_sommerfeld(solve):
+    exact = 12 * math.pi * 0.1 * 10 * 0.025**3 / 1e-4**2 * 0.5 / 2.25 / math.sqrt(0.75)
+    assert solve(JOURNAL, 1).quantities["load"].value == pytest.approx(exact, rel=0.04)
+
+
+def test_a_total_pressure_starts_an_inviscid_liquid_from_rest(solve):
+    text = SLOT.replace("0.09 Pa s", "0").replace(
+        "speed: 0.2 m/s, profile: developed", "total_pressure: 1800"
+    )
+    found = solve(text + "  flow: {type: flow_rate, through: outlet}").quantities["flow"]
+    assert found.value == pytest.approx(2 * 0.004, rel=0.01)
+
+
+def test_a_round_wall_with_slip_bears_no_stress_and_has_the_drag_of_a_clean_bubble(solve):
+    text = BALL[: BALL.index("physics")].replace("name: air", "density: 1, viscosity: 1")
+    text = text.replace(", temperature: 300", "").replace("temperature: 320", "slip: true")
+    found = solve(text + "answers: {drag: {type: force, boundary: skin}}", 1).quantities["drag"]
+    assert found.value == pytest.approx(2 * math.pi * 0.01 * 0.3, rel=0.02)
+
+
+def test_a_gas_that_creeps_through_a_capillary_closes_its_balance_of_energy(solve, installation, tmp_path):
+    text = (
+        PURGE.replace(", viscosity: 0", "")
+        .replace("[1, 0.1]", "[0.02, 2e-5]")
+        .replace("{end: 1 ms}", "steady")
+    )
+    text = text.replace(
+        "total_pressure: 1.2 bar, total_temperature: 600", "pressure: 2 bar, temperature: 300"
+    )
+    solve(text[: text.index("answers")] + "answers: {flow: {type: mass_flow_rate, through: outlet}}")
+    case = Case(tmp_path / "case", installation)
+    found = balances(case, {time: [folder] for time, folder in time_folders(case.root).items() if time})
+    assert not list(balance_faults(case, found))
+
+
+def test_two_layers_are_sheared_between_periodic_ends(solve):
+    text = BUBBLE[: BUBBLE.index("    shape: {type: circle")].replace("viscosity: 1}", "viscosity: 1000}")
+    text = text.replace("viscosity: 0.01", "viscosity: 500") + (
+        "    shape: {type: box, from: [0, 0.1], to: [0.4, 0.2]}\n"
+        "boundaries:\n"
+        "  ends: {at: [x_min, x_max], type: periodic}\n"
+        "  lid: {at: y_max, type: wall, velocity: [0.03, 0]}\n"
+        "physics: {time: {end: 0.2 s}}\n"
+        "answers: {drag: {type: force, boundary: lid}}"
+    )
+    assert solve(text).quantities["drag"].value == pytest.approx(-0.03 / 3e-4 * 0.4, rel=0.05)
+
+
+def test_a_u_tube_is_followed_for_several_swings_of_its_column(tmp_path):
+    text = TANK.replace("[0.2, 0.4]}", "[0.2, 0.4]}, minus: [{type: box, from: [0.02, 0.02], to: [0.18, 1]}]")
+    text = text[: text.index("  hole")] + "physics: {gravity: [0, -9.81]}\n"
+    text += "answers: {swing: {type: period, field: pressure, at: [0.01, 0.1]}}"
+    assert setup_from(text, tmp_path).regime.end_time > 6 * 2 * math.pi * math.sqrt(0.56 / 2 / 9.81)
+
+
+def test_natural_convection_through_sand_is_laminar(tmp_path):
+    sand = (
+        "zones: {sand: {type: porous, permeability: 1e-9, shape: {type: box, from: [0, 0], to: [4e3, 4e3]}}}"
+    )
+    room = BOX.replace("[20, 20]", "[3000, 3000]")
+    assert [setup_from(text, tmp_path).regime.turbulence for text in (room, room + sand)] == [
+        "kOmegaSST",
+        None,
+    ]
 
 
 def test_a_pressure_lifts_warmed_water_through_a_riser_at_the_rate_of_poiseuille(solve):

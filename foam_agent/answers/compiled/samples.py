@@ -25,7 +25,7 @@ from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.answers import Flow, PressureDrop, Probe, Statistic
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.temperatures import stated_temperatures
-from foam_agent.problem.values import in_space
+from foam_agent.problem.values import in_space, unit_vector
 
 _SCALARS = {"pressure": "p", "temperature": "T", "density": "rho", "mach": "Ma"}
 _DERIVED: dict[str, dict[str, Entries]] = {
@@ -66,7 +66,8 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
     if is_mass and on.setup.regime.fluid.density is None:
         raise ProblemRefusedError("a mass flow needs the fluid's density.", "answers", name)
     density = on.density if is_mass and not on.solved.has_mass_flux else 1
-    factor = (-1 if kinds == {"inlet"} else 1) * density / on.share
+    sign, way = _counted_way(patches, on)
+    factor = sign * density / on.share
     measure = ("areaNormalIntegrate", "U") if on.solved.has_mass_flux and not is_mass else ("sum", "phi")
     surface = on.setup.geometry.surface(*patches)
     usual = (
@@ -87,8 +88,22 @@ def flow(name: str, answer: Flow, on: MeshedProblem) -> Meter:
         found=share if is_a_branch else str,
         history=_column(on, name, lambda rows: factor * rows[:, 0]),
         size=lambda: NEAR_ZERO**2 * usual,
-        note=on.note("inward" if kinds == {"inlet"} else "outward", is_total=True),
+        note=on.note(way, is_total=True),
     )
+
+
+def _counted_way(patches: list[str], on: MeshedProblem) -> tuple[float, str]:
+    """The sign of an outflow, and the way that counts in words."""
+    kinds = {on.setup.boundaries[patch].type for patch in patches}
+    if kinds != {"periodic"}:
+        return (-1, "inward") if kinds == {"inlet"} else (1, "outward")
+    normal = on.setup.geometry.surface(patches[0]).normal
+    belts = (getattr(one, "velocity", None) for one in on.setup.boundaries.values())
+    for way in filter(None, (on.setup.regime.drive.stream, *belts)):
+        if abs(along := normal @ unit_vector(way)) > 1e-6:
+            return float(np.sign(along)), "the way that it is driven"
+    axis = int(abs(normal).argmax())
+    return float(np.sign(normal[axis])), f"along {'xyz'[axis]}"
 
 
 def probe(name: str, answer: Probe, on: MeshedProblem) -> Meter:

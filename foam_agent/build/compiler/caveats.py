@@ -7,6 +7,7 @@ import numpy as np
 
 from foam_agent.build.compiler.free_surface.caveats import surface_doubts, surface_omissions
 from foam_agent.build.compiler.gas.caveats import gas_doubts, gas_omissions
+from foam_agent.build.compiler.porous import is_packed
 from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.caveats import physics_finding, thermal_doubts, thermal_omissions
@@ -62,12 +63,15 @@ def _doubts(setup: Setup) -> Iterator[str]:
     problem, regime, drive = setup.problem, setup.regime, setup.regime.drive
     at = f"At a Reynolds number of {regime.reynolds:.3g}"
     is_supersonic = regime.gas and regime.gas.inflow.mach > 1
+    if regime.fluid.is_inviscid and drive.kind == "bluff_body" and not is_supersonic:
+        yield "With no viscosity, the mesh alone gives a bluff body its wake. This is not the potential flow."
     if regime.fluid.is_inviscid or is_supersonic or (regime.heat and regime.heat.is_natural):
         return
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."
     is_kept_laminar = problem.physics.turbulence and not regime.turbulence
-    if is_kept_laminar and setup.walls and regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind]:
+    has_eddies = regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind] and not is_packed(problem, setup.geometry)
+    if is_kept_laminar and setup.walls and has_eddies:
         yield f"{at} this flow is turbulent in practice, but laminar flow was asked for."
     if drive.kind == "bluff_body":
         is_round = any(face.form != "flat" for face in setup.geometry.surface(*drive.body).faces)

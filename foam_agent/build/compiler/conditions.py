@@ -8,6 +8,7 @@ import numpy as np
 
 from foam_agent.build.compiler.drive import head, stream_direction
 from foam_agent.build.compiler.setup import Setup
+from foam_agent.build.compiler.slip import stress_free
 from foam_agent.build.compiler.turbulence import inflow_turbulence, wall_turbulence, wind_profile
 from foam_agent.geometry.rotors import rotation_axis, velocities
 from foam_agent.meshing.resolution import mesh_share
@@ -134,7 +135,7 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
     setup = place.setup
     if place.patch.name not in setup.walls:
         still: Conditions = dict.fromkeys(("p", *_TURBULENCE), ZERO_GRADIENT)
-        return still | {"U": {"type": "slip"}, "nut": {"type": "calculated", "value": uniform(0)}}
+        return still | {"U": _slip(place), "nut": {"type": "calculated", "value": uniform(0)}}
     velocity: Entries = {"type": "noSlip"}
     if wall.velocity:
         velocity = fixed(uniform(in_space(wall.velocity)))
@@ -154,6 +155,14 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
     far = setup.problem.boundaries.get(setup.geometry.far_field or "")
     wind = far.wind if isinstance(far, FreeStream) and place.patch.name == setup.geometry.ground else None
     return wall_turbulence(setup.regime, wall, wind) | {"U": velocity, "p": ZERO_GRADIENT}
+
+
+def _slip(place: MeshPatch) -> Entries:
+    """A wall's curvature matters only where the fluid's own viscosity carries the stress."""
+    regime = place.setup.regime
+    if regime.fluid.is_inviscid or regime.turbulence or regime.gas:
+        return {"type": "slip"}
+    return stress_free(place.mesh, place.patch, is_round=place.setup.problem.dimensions == "axisymmetric")
 
 
 _BY_TYPE: dict[str, Callable[[Any, MeshPatch], Conditions]] = {

@@ -36,7 +36,6 @@ _BEYOND_SURFACE = {
     **dict.fromkeys(("drag_coefficient", "lift_coefficient", "strouhal"), "a stream's coefficient"),
     "temperature field": "heat transfer",
     "reattachment": "a reattachment length",
-    "periodic": "a periodic boundary",
 }
 
 

@@ -16,7 +16,7 @@ from foam_agent.build.compiler.conditions import (
     fixed,
     mean_inflow,
 )
-from foam_agent.build.compiler.files import dictionaries, field_files
+from foam_agent.build.compiler.files import body_force, dictionaries, field_files
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.soundness import is_cross_section
 from foam_agent.errors import FoamAgentError
@@ -93,7 +93,7 @@ def developed_flow(inlet: MeshPatch, speed: float, installation: Installation) -
 
 def _beside(inlet: MeshPatch, side: Patch) -> Conditions:
     """Upstream of the inlet its walls go on, and any other neighbour is a free edge."""
-    if side.type in ("patch", "cyclic"):
+    if side.type in ("patch", "cyclic") or (side.type == "wall" and side.name not in inlet.setup.walls):
         return defaultdict(lambda: ZERO_GRADIENT, U={"type": "slip"})
     return conditions_on(replace(inlet, patch=side))
 
@@ -127,9 +127,7 @@ def _driven(
     """The velocity some iterations before the end, and each field at the end."""
     controls = numerics.controls(regime, "simpleFoam", 1)
     controls |= {"startFrom": "latestTime", "endTime": end, "writeInterval": iterations // 5}
-    source: Entries = {"type": "vectorSemiImplicitSource", "selectionMode": "all", "volumeMode": "specific"}
-    source |= {"sources": {"U": f"({to_text(force.tolist())} 0)"}}
-    apply_changes(case, dictionaries(controlDict=controls, fvOptions={"gradient": source}))
+    apply_changes(case, dictionaries(controlDict=controls, fvOptions=body_force(force)))
     run = case.installation.run("simpleFoam", cwd=case.root, timeout=600)
     if run.returncode:
         raise FoamAgentError(

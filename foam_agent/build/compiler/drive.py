@@ -14,12 +14,21 @@ from foam_agent.build.compiler.porous import resistance
 from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import AXIS, TWIN, Face, Floats, Geometry, Surface, Vector
 from foam_agent.geometry.rotors import rotation_axis
-from foam_agent.problem.boundaries import Boundary, FreeStream, Inlet, Opening, Outlet, Symmetry, Wall
+from foam_agent.problem.boundaries import (
+    Boundary,
+    FreeStream,
+    Inlet,
+    Opening,
+    Outlet,
+    Periodic,
+    Symmetry,
+    Wall,
+)
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Porous, Rotating
 from foam_agent.problem.shapes import Airfoil
-from foam_agent.problem.values import in_space, unit_vector
+from foam_agent.problem.values import StatedPressure, in_space, unit_vector
 
 Kind = Literal["duct", "bluff_body", "slender_body", "enclosure"]
 
@@ -80,7 +89,17 @@ def head(problem: Problem, geometry: Geometry, fluid: Properties, point: Floats)
         return 0.0
     level = geometry.surface(reference_pressure(problem)[0] or "")
     datum = level.centre if level.faces else np.zeros(3)
-    return (fluid.density or 1.0) * float(np.array(in_space(problem.physics.gravity)) @ (point - datum))
+    borne = np.array(in_space(problem.physics.gravity)) - periodic_pull(problem, geometry)
+    return (fluid.density or 1.0) * float(borne @ (point - datum))
+
+
+def periodic_pull(problem: Problem, geometry: Geometry) -> Floats:
+    """The part of gravity along the periodic directions. No pressure can bear it, so it drives a flow."""
+    gravity, pull = np.array(in_space(problem.physics.gravity or (0, 0))), np.zeros(3)
+    if gravity.any() and (names := problem.boundaries_of(Periodic)):
+        shifts = np.array([geometry.periodic_shift(name) for name in names])
+        pull = np.linalg.pinv(shifts) @ shifts @ gravity
+    return pull if np.linalg.norm(pull) > 1e-7 * np.linalg.norm(gravity) else np.zeros(3)
 
 
 def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dict[str, float]) -> Drive:
@@ -89,8 +108,11 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
     entries = {name: one for name, one in problem.boundaries.items() if isinstance(one, Inlet | FreeStream)}
     # The free stream, where there is one, is what coefficients refer to.
     entries = dict(sorted(entries.items(), key=lambda item: isinstance(item[1], Inlet)))
+    if not (entries or any(_wall_speeds(problem, geometry))):
+        entries = _drawing_openings(problem, geometry, fluid)
     if not entries:
-        return _moving_walls(problem, geometry)
+        is_falling = periodic_pull(problem, geometry).any()
+        return _falling(problem, geometry, fluid, walls) if is_falling else _moving_walls(problem, geometry)
     first = next(iter(entries.values()))
     if isinstance(first, FreeStream):
         stream = np.array(stream_direction(first))
@@ -124,6 +146,19 @@ def drive_of(problem: Problem, geometry: Geometry, fluid: Properties, flows: dic
         body=tuple(body),
         passage=_passage(problem, geometry, speeds, duct_walls) if body else None,
     )
+
+
+def _drawing_openings(
+    problem: Problem, geometry: Geometry, fluid: Properties
+) -> dict[str, Inlet | FreeStream]:
+    """Where an outlet sucks, or a liquid drains to it, an opening is an inlet at the ambient pressure."""
+    level = reference_pressure(problem)[1]
+    return {
+        name: Inlet(at=name, total_pressure=StatedPressure(0, "gauge"))
+        for name in (problem.boundaries_of(Opening) if problem.boundaries_of(Outlet) else ())
+        if (surface := geometry.surface(name)).faces
+        and level + (0 if fluid.is_gas else head(problem, geometry, fluid, surface.centre)) < 0
+    }
 
 
 def hydraulic_diameter(geometry: Geometry, patch: str, walls: list[str]) -> float:
@@ -252,7 +287,10 @@ def _inlet_speed(
         raise ProblemRefusedError(cause, "boundaries", name)
     if found:
         return abs(found) / surface.area
-    return _driven_speed(problem, geometry, fluid, drop / fluid.density, diameter, surface.area, inlet)
+    is_total = inlet.total_pressure is not None
+    return _driven_speed(
+        problem, geometry, fluid, drop / fluid.density, diameter, surface.area, is_total=is_total
+    )
 
 
 def _driven_speed(
@@ -262,7 +300,8 @@ def _driven_speed(
     drop: float,
     diameter: float,
     area: float,
-    inlet: Inlet,
+    *,
+    is_total: bool = False,
 ) -> float:
     """A pipe's friction law gives a first guess, which only chooses the regime and the first mesh."""
     beds = [
@@ -272,9 +311,7 @@ def _driven_speed(
     def excess(speed: float) -> float:
         viscosity = fluid.viscosity_at(8 * speed / diameter)
         friction = friction_factor(min(speed * diameter / viscosity, 1e9)) if viscosity else 0
-        losses = friction * abs(geometry.volume()) / area / diameter + (
-            inlet.total_pressure is not None or not friction
-        )
+        losses = friction * abs(geometry.volume()) / area / diameter + (is_total or not friction)
         porous = sum(
             depth * speed * (viscosity * darcy + inertial * speed / 2) for (darcy, inertial), depth in beds
         )
@@ -283,7 +320,7 @@ def _driven_speed(
     slowest = 1e-12
     if excess(slowest) > 0:
         raise ProblemRefusedError(
-            "the pressure is too low to overcome the fluid's yield stress.", "boundaries"
+            "what drives the fluid is too weak to overcome its yield stress.", "boundaries"
         )
     return math.exp(brentq(lambda power: excess(math.exp(power)), math.log(slowest), math.log(1e6)))
 
@@ -313,6 +350,21 @@ def _wall_speeds(problem: Problem, geometry: Geometry) -> list[float]:
             reach = np.linalg.norm(np.cross(rotation_axis(problem, wall.rotation), arms), axis=-1).max()
             speeds.append(abs(wall.rotation.speed) * float(reach))
     return speeds
+
+
+def _falling(problem: Problem, geometry: Geometry, fluid: Properties, walls: list[str]) -> Drive:
+    """A film on a slope, or an upright duct with no end."""
+    if fluid.is_inviscid or not (walls or problem.zones_of(Porous)):
+        raise ProblemRefusedError(
+            "no wall holds the fluid back, so it would fall for ever.", "physics", "gravity"
+        )
+    pull, volume = periodic_pull(problem, geometry), geometry.volume()
+    way = pull / np.linalg.norm(pull)
+    diameter = 4 * volume / (geometry.surface(*walls) if walls else geometry.whole).area
+    length = geometry.whole.extent(way)
+    speed = _driven_speed(problem, geometry, fluid, float(pull @ way) * length, diameter, volume / length)
+    speed = max([speed, *_wall_speeds(problem, geometry)])
+    return Drive(kind="duct", speed=speed, length=diameter, about="the hydraulic diameter", stream=tuple(way))
 
 
 def _moving_walls(problem: Problem, geometry: Geometry) -> Drive:

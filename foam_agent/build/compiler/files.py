@@ -6,10 +6,12 @@ from foam_agent.build.compiler.conditions import Conditions
 from foam_agent.build.compiler.free_surface.state import FRACTION
 from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.turbulence import inflow_turbulence
+from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.changes import NewFile
 from foam_agent.openfoam.closures import DIMENSIONS
 from foam_agent.openfoam.inputs import in_region
 from foam_agent.openfoam.script import RESTORE_FIELDS, Script, Step
+from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries, new_file, uniform
 from foam_agent.problem.model import Problem
 from foam_agent.problem.values import in_space
@@ -54,6 +56,12 @@ def pseudo_time(regime: Regime, frequency: float, zone: str = "") -> Entries:
     everywhere: Entries = {"centre": (1e6 * length, 0, 0), "radius1": length, "radius2": 2 * length}
     pull: Entries = {"URef": "U", "w": 1, "frequency": frequency}
     return {f"_steps{zone}": {"type": "acousticDampingSource", **cells, **everywhere, **pull}}
+
+
+def body_force(acceleration: Floats) -> Entries:
+    source: Entries = {"type": "vectorSemiImplicitSource", "selectionMode": "all", "volumeMode": "specific"}
+    pull: Entries = {"U": f"({to_text(acceleration.tolist())} 0)"}
+    return {"_force": source | {"sources": pull}} if acceleration.any() else {}
 
 
 def script_of(solver: str, *, from_potential: bool = False) -> Script:

@@ -6,8 +6,15 @@ from foam_agent.build.compiler import numerics
 from foam_agent.build.compiler.conditions import MeshPatch, conditions_on
 from foam_agent.build.compiler.coverage import refuse_beyond_gas
 from foam_agent.build.compiler.developed import with_profile
-from foam_agent.build.compiler.drive import reference_pressure
-from foam_agent.build.compiler.files import dictionaries, field_files, libraries, script_of
+from foam_agent.build.compiler.drive import periodic_pull, reference_pressure
+from foam_agent.build.compiler.files import (
+    body_force,
+    dictionaries,
+    field_files,
+    libraries,
+    pseudo_time,
+    script_of,
+)
 from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources
@@ -19,7 +26,7 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
-from foam_agent.openfoam.writing import uniform
+from foam_agent.openfoam.writing import Entries, uniform
 from foam_agent.problem.boundaries import Inlet
 from foam_agent.problem.model import Problem
 
@@ -38,10 +45,7 @@ def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regi
 
 
 def script_for(setup: Setup) -> Script:
-    regime = setup.regime
-    # A stream that starts by running into a body's thin layers leaves them at many times its speed.
-    has_fast_stream = bool(setup.geometry.far_field and regime.turbulence and regime.steady)
-    return script_of(_solver(regime), from_potential=has_fast_stream or starts_from_potential(setup))
+    return script_of(_solver(setup.regime), from_potential=starts_from_potential(setup))
 
 
 def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list[Change]:
@@ -51,12 +55,13 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         for patch in mesh.facts.patches
     }
     level = reference_pressure(setup.problem)[1] / (regime.fluid.density or 1.0)
+    weight = body_force(periodic_pull(setup.problem, setup.geometry))
     return [
         *dictionaries(
             controlDict=numerics.controls(regime, _solver(regime), factor) | libraries(setup.problem),
             fvSchemes=numerics.schemes(regime, skew),
             fvSolution=numerics.solution(regime, skew, level),
-            fvOptions=porous_sources(setup.problem) | rotor_damping(setup.problem, regime),
+            fvOptions=porous_sources(setup.problem) | _damping(setup) | weight,
         ),
         *material_files(regime),
         *rotor_files(setup.problem, setup.geometry, mesh),
@@ -64,9 +69,19 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     ]
 
 
+def _damping(setup: Setup) -> Entries:
+    """With no viscosity, a cell through which nothing flows has no equation for its velocity."""
+    regime = setup.regime
+    if regime.fluid.is_inviscid and regime.steady:
+        return pseudo_time(regime, regime.drive.speed / setup.geometry.whole.size)
+    return rotor_damping(setup.problem, regime)
+
+
 def starting_velocity(setup: Setup) -> tuple[float, ...]:
     regime, drive = setup.regime, setup.regime.drive
-    if not (drive.body and drive.stream):
+    # With no inlet to bring it, a turbulent stream would lose its eddies before it had gathered speed.
+    is_falling = regime.turbulence and regime.steady and not drive.speeds
+    if not ((drive.body or is_falling) and drive.stream):
         return 0, 0, 0
     stream = np.array(drive.stream)
     is_nudged = (
@@ -80,6 +95,10 @@ def _solver(regime: Regime) -> str:
 
 
 def starts_from_potential(setup: Setup) -> bool:
-    inlets = setup.problem.boundaries_of(Inlet).values()
-    is_nudged = setup.regime.drive.body and not setup.regime.steady
+    regime, inlets = setup.regime, setup.problem.boundaries_of(Inlet).values()
+    is_fast = regime.turbulence or regime.fluid.is_inviscid
+    if setup.geometry.far_field and regime.drive.speeds and is_fast and regime.steady:
+        # A stream that starts by running into a body's thin layers leaves them at many times its speed.
+        return True
+    is_nudged = regime.drive.body and not regime.steady
     return bool(inlets) and not is_nudged and not any(one.stated_pressure for one in inlets)

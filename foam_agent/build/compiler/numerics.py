@@ -74,13 +74,17 @@ def _momentum_relaxation(regime: Regime, skew: float) -> float:
     return 0.95 if regime.reynolds < 100 and skew < 45 else 0.9
 
 
+def correctors(regime: Regime, skew: float) -> Entries:
+    """A pressure that is neither relaxed nor looped over diverges on skewed cells unless it is corrected."""
+    is_simplec = regime.physics == "incompressible" and regime.steady
+    return {"nNonOrthogonalCorrectors": int(skew > (30 if regime.phases else SKEWED if is_simplec else 60))}
+
+
 def solution(regime: Regime, skew: float, level: float) -> Entries:
     """`level` is the pressure in one cell, for a domain where no boundary sets it."""
     pressure = _pressure_solver(regime)
     carried: Entries = {"solver": "PBiCGStab", "preconditioner": "DILU", "tolerance": 1e-12, "relTol": 0.05}
-    # SIMPLEC does not relax the pressure, which on skewed cells diverges unless it is corrected.
-    is_corrected = skew > (SKEWED if regime.steady else 60)
-    loop: Entries = {"nNonOrthogonalCorrectors": int(is_corrected), "pRefCell": 0, "pRefValue": level}
+    loop: Entries = correctors(regime, skew) | {"pRefCell": 0, "pRefValue": level}
     entries: Entries = {
         "solvers": {
             '"(p|Phi)"': pressure,

@@ -10,7 +10,6 @@ from foam_agent.meshing.resolution import mesh_share
 from foam_agent.openfoam.case import Case, time_folders
 from foam_agent.openfoam.snapshot import Snapshot
 from foam_agent.openfoam.values import significant
-from foam_agent.problem.boundaries import Inlet
 
 
 def observe(setup: Setup, case: Case, earlier: Observed) -> Observed:
@@ -37,8 +36,9 @@ def _observed(setup: Setup, now: Snapshot, earlier: Observed) -> Observed:
     share = mesh_share(setup.problem.dimensions, next(iter(now.meshes.values())))
     flows = {
         name: significant(-(now.faces("U") * now.areas)[now.named({name})].sum() / share, 2)
-        for name, inlet in setup.problem.boundaries_of(Inlet).items()
-        if inlet.stated_pressure
+        for name, entry in setup.problem.boundaries.items()
+        if getattr(entry, "stated_pressure", None)
+        or (entry.type == "opening" and name in regime.drive.speeds)
     }
     walls = now.named(set(regime.drive.body or setup.walls))
     if not (regime.turbulence and walls.any()):

@@ -1,5 +1,6 @@
 """Porous zones, as a Darcy and Forchheimer resistance."""
 
+from foam_agent.geometry.faces import Geometry
 from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Porous
@@ -14,6 +15,11 @@ def resistance(zone: Porous) -> tuple[float, float]:
     solid, voids = 1 - zone.porosity, zone.porosity**3
     diameter = zone.particle_diameter
     return 150 * solid**2 / (voids * diameter**2), 3.5 * solid / (voids * diameter)
+
+
+def is_packed(problem: Problem, geometry: Geometry) -> bool:
+    """Whether grains fill the domain, and so leave no room for eddies."""
+    return sum(geometry.volume(name) for name in problem.zones_of(Porous)) > 0.95 * geometry.volume() > 0
 
 
 def porous_sources(problem: Problem) -> Entries:

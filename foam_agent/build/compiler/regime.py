@@ -10,6 +10,7 @@ from foam_agent.build.compiler.drive import Drive, drive_of, no_slip_walls, refe
 from foam_agent.build.compiler.fluid import Properties, properties_of
 from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.gas.state import GasFlow
+from foam_agent.build.compiler.porous import is_packed
 from foam_agent.build.compiler.soundness import refuse_ill_posed
 from foam_agent.build.compiler.thermal.state import Heat
 from foam_agent.geometry.faces import TWIN, Geometry
@@ -20,7 +21,6 @@ from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.fluids import ATMOSPHERE
 from foam_agent.problem.model import Problem
 from foam_agent.problem.parts import nearest
-from foam_agent.problem.regions import Porous
 from foam_agent.problem.sources import Sources, assumed, derived
 from foam_agent.problem.values import StatedPressure
 
@@ -174,12 +174,10 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
     if stated not in ("", "turbulent", "ras", "rans"):
         choices = nearest(problem.physics.turbulence, ["laminar", "turbulent", *MODELS])
         raise ProblemRefusedError(f"the compiler has no such model. {choices}", "physics", "turbulence")
-    # The grains of a bed leave no room for eddies.
-    porous = sum(geometry.volume(name) for name in problem.zones_of(Porous))
-    is_packed = porous > 0.95 * geometry.volume() > 0
     across, along = (part * reynolds / drive.speed / drive.length for part in drive.passage or (0, 0))
     is_duct_turbulent = across > _SURELY_TURBULENT and along > LAMINAR_LIMITS["slender_body"]
-    if not stated and ((reynolds <= LAMINAR_LIMITS[drive.kind] and not is_duct_turbulent) or is_packed):
+    is_slow = reynolds <= LAMINAR_LIMITS[drive.kind] and not is_duct_turbulent
+    if not stated and (is_slow or is_packed(problem, geometry)):
         return None
     # Just past transition kOmegaSST puts a pipe's friction 7 to 12% high, and this model 2 to 3%.
     is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and _is_straight(geometry, drive)

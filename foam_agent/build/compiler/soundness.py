@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foam_agent.build.compiler.drive import stream_direction
+from foam_agent.build.compiler.drive import periodic_pull, stream_direction
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.geometry.faces import Geometry, Surface
 from foam_agent.geometry.rotors import axis_fault, moves_through, velocities
@@ -32,13 +32,17 @@ def refuse_ill_posed(problem: Problem, geometry: Geometry, fluid: Properties) ->
             cause = _inlet_fault(problem, boundary, geometry.surface(name))
         elif isinstance(boundary, FreeStream):
             cause = _stream_fault(problem, geometry, boundary)
-        elif boundary.type == "periodic":
-            pull = abs(geometry.surface(name).normal @ in_space(problem.physics.gravity or (0, 0)))
-            cause = "the compiler does not build gravity along a periodic direction." if pull > 1e-9 else ""
         else:
             cause = "" if name != geometry.far_field or boundary.type == "opening" else _NO_FAR_FIELD
         if cause:
             raise ProblemRefusedError(cause, "boundaries", name)
+
+
+def refuse_periodic_pull(problem: Problem, geometry: Geometry, physics: str) -> None:
+    """For a solver that keeps the fluid's weight in its pressure, which could then not be periodic."""
+    if periodic_pull(problem, geometry).any():
+        cause = f"the compiler does not build gravity along a periodic direction with {physics}."
+        raise ProblemRefusedError(f"{cause} Give the domain its ends.", "physics", "gravity")
 
 
 def refuse_gravity_out_of_plane(problem: Problem) -> None:

@@ -65,6 +65,7 @@ def test_a_wake_that_sheds_is_unsteady_though_only_its_drag_is_asked(old, new, s
         (ROD.replace("100}", "600}"), "three-dimensional"),
         (ROD.replace("100}", "5e4}"), "laminar where it separates"),
         (PIPE.replace("0.2 m/s", "9") + "physics: {turbulence: laminar}", "turbulent in practice"),
+        (ROD.replace("1e-6", "0").replace("reynolds: 100", "speed: 1"), "not the potential flow"),
         (GAP, "Taylor number"),
         (GAP.replace("at: bob", "at: cup"), None),
     ],
@@ -83,11 +84,6 @@ def test_a_regime_that_the_equations_miss_is_a_doubt(text, doubt, tmp_path):
         ("answers:", "  top: {at: y_max, type: wall, velocity: [0, 1]}\nanswers:", "slide along itself"),
         ("inlet, speed: 0.2 m/s, profile: developed", "wall", "nothing drives"),
         ("density: 900, viscosity: 0.09 Pa s", "name: watter", "(?i)choice is 'water'"),
-        (
-            "answers:",
-            "  ends: {at: [y_min, y_max], type: periodic}\nphysics: {gravity: [0, -9.81]}\nanswers:",
-            "gravity along",
-        ),
         ("answers:", "physics: {turbulence: kOmegaSTT}\nanswers:", "choice is 'kOmega"),
     ],
 )
@@ -149,6 +145,12 @@ def test_only_an_airfoil_is_measured_by_its_chord(name, tmp_path):
     assert sorted(sizes) == pytest.approx([0.01, 0.1], rel=1e-3)
 
 
+def test_an_outlet_that_sucks_draws_fluid_in_through_an_opening(tmp_path):
+    text = SLOT.replace("inlet, speed: 0.2 m/s, profile: developed", "opening")
+    drive = setup_from(text.replace("type: outlet", "type: outlet, pressure: -500 Pa"), tmp_path).regime.drive
+    assert (drive.kind, drive.stream, drive.speed) == ("duct", (1, 0, 0), pytest.approx(0.2, rel=0.5))
+
+
 def test_a_gas_is_looked_up_at_the_pressure_of_its_outlet(tmp_path):
     line = PIPE.replace("water", "air").replace("type: outlet", "type: outlet, pressure: 6 barg")
     assert setup_from(line, tmp_path).regime.fluid.density == pytest.approx(
@@ -161,6 +163,24 @@ def test_a_union_of_boxes_has_flat_faces_and_so_gets_blocks(tmp_path):
         SLOT.replace("[40, 4]}", "[40, 4]}\n    plus: [{type: box, from: [-9, 2], to: [0, 4]}]"), tmp_path
     )
     assert block_mesh(setup.geometry, setup.resolution(1)).about == "graded blocks"
+
+
+@pytest.mark.parametrize(
+    ("points", "has_columns"),
+    [
+        ("[[0, 0], [1, 25], [0, 25]]", True),
+        ("[[-1, 0], [1, 0], [3, 60], [-3, 60]]", True),
+        ("[[0, 0], [20, 25], [0, 25]]", False),
+        ("[[0, 0], [40, 0], [35, 20], [5, 20]]", False),
+    ],
+    ids=["a thin tip", "a passage along y", "a wide tip", "a wide trough"],
+)
+def test_a_slender_taper_gets_columns_whichever_way_it_lies(points, has_columns, tmp_path):
+    text = SLOT[: SLOT.index("boundaries")].replace(
+        "box, from: [0, 0], to: [40, 4]", f"polygon, points: {points}"
+    )
+    setup = setup_from(text + "boundaries: {lid: {at: y_max, type: wall, velocity: [1, 0]}}", tmp_path)
+    assert bool(block_mesh(setup.geometry, setup.resolution(1))) == has_columns
 
 
 @pytest.mark.parametrize(

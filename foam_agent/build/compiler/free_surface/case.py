@@ -18,7 +18,6 @@ from foam_agent.build.compiler.drive import reference_pressure
 from foam_agent.build.compiler.files import dictionaries, field_files, gravity_file, gravity_of, script_of
 from foam_agent.build.compiler.free_surface.regime import regime_for
 from foam_agent.build.compiler.free_surface.state import AROUND, FILL, FRACTION, Phases
-from foam_agent.build.compiler.regime import Regime
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.turbulence import turbulence_properties
 from foam_agent.geometry.fractions import cell_fractions
@@ -28,7 +27,7 @@ from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
 from foam_agent.openfoam.writing import AT_REST, Entries, nonuniform, uniform
-from foam_agent.problem.boundaries import Inlet, Wall
+from foam_agent.problem.boundaries import Inlet, Periodic, Wall
 
 __all__ = ["input_files", "regime_for", "script_for"]
 
@@ -48,11 +47,14 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         patch.name: _conditions(MeshPatch(setup, mesh, patch), phases, fractions)
         for patch in mesh.facts.patches
     }
-    start = {"U": AT_REST, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
+    # OpenFOAM weighs the round-off in a moving wall's flux against the flux inside, so that cannot be zero.
+    is_stirred = any(wall.velocity or wall.rotation for wall in setup.problem.boundaries_of(Wall).values())
+    velocity = uniform((1e-6 * regime.drive.speed * is_stirred, 0, 0))
+    start = {"U": velocity, "p_rgh": uniform(0), FRACTION: nonuniform(fractions[:, None])}
     return [
         *dictionaries(
             controlDict=_controls(setup, phases, mesh, factor),
-            fvSchemes=_schemes(regime, skew),
+            fvSchemes=_schemes(setup, skew),
             fvSolution=_solution(setup, mesh, fractions, skew),
             transportProperties=_fluids(phases),
             turbulenceProperties=turbulence_properties(regime),
@@ -138,11 +140,13 @@ def _controls(setup: Setup, phases: Phases, mesh: PolyMesh, factor: float) -> En
     return entries | {"deltaT": min(steps) / 100, "maxDeltaT": min(steps), "maxCo": 0.8, "maxAlphaCo": 0.4}
 
 
-def _schemes(regime: Regime, skew: float) -> Entries:
+def _schemes(setup: Setup, skew: float) -> Entries:
+    regime = setup.regime
+    # A wider stencil for the surface's normal halves the error of its curvature, but cannot cross a cyclic.
+    normal = "Gauss linear" if setup.problem.boundaries_of(Periodic) else "pointCellsLeastSquares"
     return numerics.schemes(regime, skew) | {
         "ddtSchemes": {"default": "Euler"},
-        # A wider stencil for the surface's normal halves the error of its curvature.
-        "gradSchemes": {"default": "Gauss linear", "nHat": "pointCellsLeastSquares"},
+        "gradSchemes": {"default": "Gauss linear", "nHat": normal},
         "divSchemes": {
             "default": "none",
             "div(rhoPhi,U)": "Gauss vanLeerV",
@@ -179,7 +183,7 @@ def _solution(setup: Setup, mesh: PolyMesh, fractions: Floats, skew: float) -> E
             "momentumPredictor": "yes",
             "nOuterCorrectors": 1,
             "nCorrectors": 3,
-            "nNonOrthogonalCorrectors": int(skew > 30),
+            **numerics.correctors(setup.regime, skew),
             "pRefPoint": mesh.cell_centres[highest].tolist(),
             "pRefValue": 0,
         },

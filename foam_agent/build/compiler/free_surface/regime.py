@@ -8,7 +8,12 @@ from foam_agent.build.compiler.drive import Drive, drive_of
 from foam_agent.build.compiler.fluid import DENSEST_GAS, Properties, properties_of
 from foam_agent.build.compiler.free_surface.state import Phases
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
-from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
+from foam_agent.build.compiler.soundness import (
+    refuse_gravity_out_of_plane,
+    refuse_ill_posed,
+    refuse_periodic_pull,
+)
+from foam_agent.geometry.distances import connected_groups
 from foam_agent.geometry.faces import FREE_SURFACE, Floats, Geometry, Surface
 from foam_agent.problem.answers import Oscillation
 from foam_agent.problem.boundaries import Inlet
@@ -28,6 +33,7 @@ _PERIODS = 8
 def regime_for(problem: Problem, geometry: Geometry, observed: Observed) -> Regime:
     sources: Sources = {}
     refuse_gravity_out_of_plane(problem)
+    refuse_periodic_pull(problem, geometry, "a free surface")
     phases = _phases(problem, geometry, sources)
     heavy = max(phases.fill, phases.around, key=lambda fluid: fluid.density or 0)
     refuse_ill_posed(problem, geometry, heavy)
@@ -139,7 +145,11 @@ def _slowest_wave(problem: Problem, geometry: Geometry, phases: Phases) -> tuple
     filled = Surface(geometry.fill, geometry.dimensions).volume
     depth = (filled if fill > around else geometry.volume() - filled) / surface.area
     restoring = (weight * number + phases.surface_tension * number**3) / (fill + around)
-    return width, math.sqrt(restoring * math.tanh(number * depth))
+    squared = restoring * math.tanh(number * depth)
+    if weight and len(connected_groups(surface.faces)) > 1:
+        # Between two surfaces, as in a U-tube, the whole liquid swings as one column.
+        squared = min(squared, weight / (fill + around) / depth)
+    return width, math.sqrt(squared)
 
 
 def _drive(problem: Problem, geometry: Geometry, heavy: Properties, length: float, frequency: float) -> Drive:

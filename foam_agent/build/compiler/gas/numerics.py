@@ -61,8 +61,7 @@ def solution(regime: Regime, flow: GasFlow, skew: float) -> Entries:
     if (name := solver(regime, flow)) == "rhoCentralFoam":
         return entries
     highest = max(state.total_pressure for state in flow.inflows.values())
-    loop: Entries = {
-        "nNonOrthogonalCorrectors": int(skew > 60),
+    loop: Entries = numerics.correctors(regime, skew) | {
         "pMin": flow.back_pressure / 1000,
         "pMax": 100 * highest,
     }

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from foam_agent.build.compiler.drive import Drive, no_slip_walls
+from foam_agent.build.compiler.porous import is_packed
 from foam_agent.build.compiler.thermal.heating import gap_between, held_temperature
 from foam_agent.build.compiler.thermal.materials import Material
 from foam_agent.build.compiler.thermal.state import TURBULENT_RAYLEIGH, Heat
@@ -14,6 +15,7 @@ from foam_agent.problem.values import unit_vector
 
 _SHARE_OF_FREE_FALL = 0.3
 """Of the speed that buoyancy would give with no friction, which a natural flow reaches."""
+_NEVER = 1e30
 _NARROW = 1.51
 """A height over the hydraulic diameter. It is just over that of a cube."""
 _TURBULENT_SLOT = 1e5
@@ -55,6 +57,7 @@ def buoyant_length(problem: Problem, geometry: Geometry) -> BuoyantLength:
 
 def heat_of(
     problem: Problem,
+    geometry: Geometry,
     material: Material,
     span: tuple[float, float],
     reach: BuoyantLength,
@@ -72,7 +75,7 @@ def heat_of(
         high=span[1],
         rayleigh=(fall * length) ** 2 / diffusion if diffusion else 0,
         about=reach.about,
-        transition=min(slot, TURBULENT_RAYLEIGH),
+        transition=_NEVER if is_packed(problem, geometry) else min(slot, TURBULENT_RAYLEIGH),
         richardson=(fall / forced.speed) ** 2 if forced else 0,
         frequency=fall / length if length else 0,
         is_natural=not forced,

@@ -56,7 +56,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     }
     entries: Entries = {"solvers": {**solvers, **energy_solver(regime), **own}}
     entries |= {key: usual[key] for key in ("potentialFlow", "cache")}
-    loop: Entries = {"nNonOrthogonalCorrectors": int(skew > 60), "pRefCell": 0, "pRefValue": level}
+    loop: Entries = numerics.correctors(regime, skew) | {"pRefCell": 0, "pRefValue": level}
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
     if not regime.heat.material.is_fluid:

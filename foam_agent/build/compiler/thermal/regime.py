@@ -7,7 +7,11 @@ import numpy as np
 from foam_agent.build.compiler.drive import Drive, drive_of, reference_pressure
 from foam_agent.build.compiler.fluid import Properties
 from foam_agent.build.compiler.regime import Observed, Regime, regime_from
-from foam_agent.build.compiler.soundness import refuse_gravity_out_of_plane, refuse_ill_posed
+from foam_agent.build.compiler.soundness import (
+    refuse_gravity_out_of_plane,
+    refuse_ill_posed,
+    refuse_periodic_pull,
+)
 from foam_agent.build.compiler.thermal.buoyancy import as_buoyant, buoyant_length, heat_of, natural_drive
 from foam_agent.build.compiler.thermal.heating import ENTRIES, is_heated, powers
 from foam_agent.build.compiler.thermal.materials import Material, fluid_material, solid_material
@@ -136,6 +140,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     density = material.at("density")
     fluid = Properties(density=density, kinematic_viscosity=material.at("viscosity") / density)
     refuse_ill_posed(problem, own, fluid)
+    refuse_periodic_pull(problem, own, "heat transfer")
     forced = _forced(problem, own, fluid, material, observed)
     if len(material.values["density"]) > 1:
         refuse_gravity_out_of_plane(problem)
@@ -143,7 +148,7 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     low, high = _expected(whole, geometry, name, material, forced, reach.length)
     friction = _friction_rise(problem, material, forced, high - low)
     low, high = observed.temperatures or (low, high + friction)
-    heat = heat_of(problem, material, (low, high), reach, forced)
+    heat = heat_of(problem, own, material, (low, high), reach, forced)
     refuse_still(problem, name, heat)
     buoyant, drive = as_buoyant(problem, heat), forced or natural_drive(problem, own, heat, reach)
     regime = regime_from(buoyant, own, observed, fluid, drive, sources)
