@@ -7,8 +7,7 @@ import numpy as np
 
 from foam_agent.build.compiler.free_surface.caveats import surface_doubts, surface_omissions
 from foam_agent.build.compiler.gas.caveats import gas_doubts, gas_omissions
-from foam_agent.build.compiler.porous import is_packed
-from foam_agent.build.compiler.regime import LAMINAR_LIMITS, sheds
+from foam_agent.build.compiler.regime import LAMINAR_LIMITS, has_no_eddies, sheds
 from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.caveats import physics_finding, thermal_doubts, thermal_omissions
 from foam_agent.checks.findings import Finding
@@ -70,8 +69,8 @@ def _doubts(setup: Setup) -> Iterator[str]:
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."
     is_kept_laminar = problem.physics.turbulence and not regime.turbulence
-    has_eddies = regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind] and not is_packed(problem, setup.geometry)
-    if is_kept_laminar and setup.walls and has_eddies:
+    is_fast = setup.walls and regime.reynolds > 2 * LAMINAR_LIMITS[drive.kind]
+    if is_kept_laminar and is_fast and not has_no_eddies(problem, setup.geometry, drive, regime.reynolds):
         yield f"{at} this flow is turbulent in practice, but laminar flow was asked for."
     if drive.kind == "bluff_body":
         is_round = any(face.form != "flat" for face in setup.geometry.surface(*drive.body).faces)

@@ -151,6 +151,9 @@ def regime_from(
         wall_functions, wall_cell = _turbulent_wall(problem, drive, turbulence, viscosity, friction_speed)
     else:
         wall_functions, wall_cell = False, _laminar_wall_cell(drive, reynolds)
+        if (end := problem.physics.end_time) and viscosity and not drive.speeds:
+            # In a short time a wall's motion reaches only a thin layer.
+            wall_cell = min(wall_cell, math.sqrt(viscosity * end) / 4)
     return Regime(
         fluid=fluid,
         drive=drive,
@@ -177,11 +180,18 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
     across, along = (part * reynolds / drive.speed / drive.length for part in drive.passage or (0, 0))
     is_duct_turbulent = across > _SURELY_TURBULENT and along > LAMINAR_LIMITS["slender_body"]
     is_slow = reynolds <= LAMINAR_LIMITS[drive.kind] and not is_duct_turbulent
-    if not stated and (is_slow or is_packed(problem, geometry)):
+    if not stated and (is_slow or has_no_eddies(problem, geometry, drive, reynolds)):
         return None
     # Just past transition kOmegaSST puts a pipe's friction 7 to 12% high, and this model 2 to 3%.
     is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and _is_straight(geometry, drive)
     return "SpalartAllmaras" if is_slow_duct else MODELS[0]
+
+
+def has_no_eddies(problem: Problem, geometry: Geometry, drive: Drive, reynolds: float) -> bool:
+    """At any speed: in a bed of grains, or while the layer on a wall that has started is young."""
+    lengths = (problem.physics.end_time or math.inf) * drive.speed / drive.length
+    is_young = drive.kind == "enclosure" and reynolds * lengths < LAMINAR_LIMITS["slender_body"]
+    return is_young or is_packed(problem, geometry)
 
 
 def _is_straight(geometry: Geometry, drive: Drive) -> bool:

@@ -151,6 +151,14 @@ def test_an_outlet_that_sucks_draws_fluid_in_through_an_opening(tmp_path):
     assert (drive.kind, drive.stream, drive.speed) == ("duct", (1, 0, 0), pytest.approx(0.2, rel=0.5))
 
 
+@pytest.mark.parametrize(("end", "turbulence"), [(0.01, None), (100, "kOmegaSST")])
+def test_the_layer_on_a_wall_that_has_just_started_is_thin_and_laminar(end, turbulence, tmp_path):
+    text = GAP.replace("speed: 3", "speed: 60") + f"physics: {{time: {{end: {end}}}}}"
+    regime = setup_from(text, tmp_path).regime
+    assert regime.turbulence == turbulence
+    assert regime.wall_cell < (1e-6 * end) ** 0.5 / 3
+
+
 def test_a_gas_is_looked_up_at_the_pressure_of_its_outlet(tmp_path):
     line = PIPE.replace("water", "air").replace("type: outlet", "type: outlet, pressure: 6 barg")
     assert setup_from(line, tmp_path).regime.fluid.density == pytest.approx(
