@@ -62,8 +62,10 @@ def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
         return [named[0]]
     # As in "28 mm bore, 14 m long: pressure drop?".
     asked = ("pressure_drop", "pressure", "pressure_gradient", "flow_rate", "mass_flow_rate")
-    is_fed = "inlet" in things and "wall" in things and facts.find("value", "length")
-    if not (facts.asks_for(*asked) or is_fed) or facts.find("unknown"):
+    is_named = any(
+        facts.quote(one).lower() in ("tube wall", "pipe wall") for one in facts.find("thing", "wall")
+    )
+    if not (facts.asks_for(*asked) or (is_named and "inlet" in things)) or facts.find("unknown"):
         return []
     is_angular = facts.find("trait", "rectangular", "square")
     return ["pipe"] if facts.find("value", "diameter", "radius") else ["duct"] if is_angular else []

@@ -34,7 +34,6 @@ HEATED = "Water at 60 °C and 0.1 m/s enters a 20 mm pipe, 2 m long. {} Outlet t
         ". The pipe is brand new and straight.",
         ". It would help me pick a pump.",
         ". The pump is a 240 V unit.",
-        ". Last week I ran 3 m/s, but this is for today.",
     ],
 )
 def test_background_changes_nothing(words):
@@ -80,6 +79,8 @@ def test_an_unlisted_word_that_is_passed_over_is_listed_as_an_assumption():
         ". The viscosity depends on the speed.",
         ". There is gas in the line.",
         ", wrapped around a drum.",
+        ", losing some on the way.",
+        ". We used 2 m/s today.",
         ", and 200 V from end to end.",
     ],
 )
@@ -100,6 +101,9 @@ def test_what_could_change_the_result_stops_the_run(words):
         "A reducer from 40 mm to 60 mm, 0.2 m long. Water at 0.1 m/s. Pressure drop?",
         "Water at 1 m/s in a 20 mm pipe, 2 m long. What is the speed?",
         "Water at 1 m/s in a 20 mm pipe, 2 m long. How does it behave?",
+        "A 30 mm orifice in a 60 mm pipe, water at 1 m/s. Pressure drop measured 25 mm either side?",
+        "A 10 mm step, inlet 20 mm high, air at 0.5 m/s. What is the pressure 50 mm downstream?",
+        "A 20 mm pipe opens suddenly into a 40 mm pipe, where water moves at 1 m/s. Pressure drop?",
         HEATED.format("The wall loses 500 W."),
         HEATED.format("The heat loss is 500 W."),
         HEATED.format("A portion of the wall is at 90 °C."),
