@@ -74,6 +74,11 @@ def _momentum_relaxation(regime: Regime, skew: float) -> float:
     return 0.95 if regime.reynolds < 100 and skew < 45 else 0.9
 
 
+def eddy_relaxation(regime: Regime) -> float:
+    """With more, k and omega flip between two values beside a resolved wall, and the answers creep."""
+    return 0.8 if regime.wall_functions else 0.7
+
+
 def correctors(regime: Regime, skew: float) -> Entries:
     """A pressure that is neither relaxed nor looped over diverges on skewed cells unless it is corrected."""
     is_simplec = regime.physics == "incompressible" and regime.steady
@@ -97,7 +102,7 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
     }
     if not regime.steady:
         return entries | {"PIMPLE": loop | {"nOuterCorrectors": 2, "nCorrectors": 2}}
-    eddies = 0.5 if regime.is_damped or regime.turbulence == "SpalartAllmaras" else 0.8
+    eddies = 0.5 if regime.is_damped or regime.turbulence == "SpalartAllmaras" else eddy_relaxation(regime)
     equations: Entries = {"U": _momentum_relaxation(regime, skew), f'{_TURBULENCE}"': eddies}
     return entries | {
         "SIMPLE": loop | {"consistent": "yes", "residualControl": {'".*"': 1e-7}},

@@ -63,7 +63,11 @@ def solution(regime: Regime, skew: float, level: float) -> Entries:
         return entries | {"SIMPLE": loop}
     momentum, share, energy = _BUOYANT if _feels_buoyancy(regime) else _FORCED
     # With more, nuTilda flips between two values in the buffer layer.
-    equations: Entries = {"U": momentum, '"(k|omega|epsilon)"': 0.8, "nuTilda": 0.4}
+    equations: Entries = {
+        "U": momentum,
+        '"(k|omega|epsilon)"': numerics.eddy_relaxation(regime),
+        "nuTilda": 0.4,
+    }
     equations |= {"h": energy} if energy < 1 else {}
     return entries | {
         "SIMPLE": loop,
