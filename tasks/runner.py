@@ -71,7 +71,9 @@ def solve_case(
     setup = setup_of(run, specification) if specification.problem else None
     # A flow that is wanted at a stated time has to start from its own beginning.
     if recipe.start_from and not restart and not (setup and setup.regime.end_time):
-        start_from(run.case, run.folder.root / recipe.start_from, run.settings.time_limit)
+        # Mapping would smear a bed's drop in pressure into the clear fluid beside it.
+        kept = ("p",) if setup and setup.presses_on_bed else ()
+        start_from(run.case, run.folder.root / recipe.start_from, run.settings.time_limit, kept)
     watch = _LiveWatch(run, SolverWatch(run.case), Stopper(setup, run.case) if setup else None)
     execution = solve_where_asked(run, specification, job_folder, watch, watch.file, restart=restart)
     watch.file.update(final=True)

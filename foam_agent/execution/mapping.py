@@ -12,8 +12,11 @@ from foam_agent.openfoam.writing import new_file
 _MAP_DICT = "system/mapFieldsDict"
 
 
-def start_from(case: Case, solved: Path, time_limit: float) -> bool:
-    """Only cells are mapped, so each boundary keeps its own values. False if the case starts as it was."""
+def start_from(case: Case, solved: Path, time_limit: float, kept: tuple[str, ...] = ()) -> bool:
+    """Only cells are mapped, so each boundary keeps its own values. False if the case starts as it was.
+
+    The fields named in `kept` are not mapped.
+    """
     times = time_folders(solved) if solved.is_dir() else {}
     start = case.root / "0"
     if len(times) < 2 or not start.is_dir():
@@ -36,6 +39,8 @@ def start_from(case: Case, solved: Path, time_limit: float) -> bool:
                 case.installation.run(*one, cwd=copy.root, timeout=time_limit).returncode for one in tries
             ):
                 return False
+        for name in kept:
+            shutil.copy(start / name, copy.root / "0")
         shutil.rmtree(start)
         shutil.copytree(copy.root / "0", start)
     for step in (Script.of(case) or Script()).initialise:

@@ -41,13 +41,16 @@ class MeshPatch:
         return drive.speeds.get(self.patch.name, drive.speed)
 
     def kinematic(self, pressure: StatedPressure | None) -> str:
+        return uniform(self.level(pressure))
+
+    def level(self, pressure: StatedPressure | None) -> float:
         """The solver's pressure is divided by the density, and leaves out the fluid's weight."""
         problem, geometry, fluid = self.setup.problem, self.setup.geometry, self.setup.regime.fluid
         surface = geometry.surface(self.patch.name)
         # Outside a gas's outlets and openings stands the same gas, whose weight balances that inside.
         is_ambient = fluid.is_gas and not pressure
         weight = head(problem, geometry, fluid, surface.centre) if surface.faces and not is_ambient else 0.0
-        return uniform(((pressure.gauge if pressure else 0.0) - weight) / (fluid.density or 1.0))
+        return ((pressure.gauge if pressure else 0.0) - weight) / (fluid.density or 1.0)
 
 
 def fixed(value: str) -> Entries:
@@ -135,6 +138,13 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
     setup = place.setup
     if place.patch.name not in setup.walls:
         still: Conditions = dict.fromkeys(("p", *_TURBULENCE), ZERO_GRADIENT)
+        if setup.regime.fluid.is_inviscid and setup.regime.physics == "incompressible":
+            # The pressure must change across the wall's cell to turn the flow, or it loses total pressure.
+            still["p"] = {
+                "type": "fixedFluxExtrapolatedPressure",
+                "gradient": uniform(0),
+                "value": uniform(0),
+            }
         return still | {"U": _slip(place), "nut": {"type": "calculated", "value": uniform(0)}}
     velocity: Entries = {"type": "noSlip"}
     if wall.velocity:

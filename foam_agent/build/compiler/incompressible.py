@@ -17,7 +17,7 @@ from foam_agent.build.compiler.files import (
 )
 from foam_agent.build.compiler.flow_files import material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
-from foam_agent.build.compiler.porous import porous_sources
+from foam_agent.build.compiler.porous import porous_sources, shared_pressure
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
 from foam_agent.build.compiler.rotor import refuse_inviscid_rotor, rotor_damping, rotor_files
 from foam_agent.build.compiler.setup import Setup
@@ -26,8 +26,8 @@ from foam_agent.openfoam.case import Case
 from foam_agent.openfoam.changes import Change
 from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.script import Script
-from foam_agent.openfoam.writing import Entries, uniform
-from foam_agent.problem.boundaries import Inlet
+from foam_agent.openfoam.writing import Entries, nonuniform, uniform
+from foam_agent.problem.boundaries import Inlet, Opening, Outlet
 from foam_agent.problem.model import Problem
 
 _NUDGE = 0.1
@@ -56,6 +56,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
     }
     level = reference_pressure(setup.problem)[1] / (regime.fluid.density or 1.0)
     weight = body_force(periodic_pull(setup.problem, setup.geometry))
+    start = {"U": uniform(starting_velocity(setup)), "p": _starting_pressure(setup, mesh, level)}
     return [
         *dictionaries(
             controlDict=numerics.controls(regime, _solver(regime), factor) | libraries(setup.problem),
@@ -65,8 +66,24 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
         ),
         *material_files(regime),
         *rotor_files(setup.problem, setup.geometry, mesh),
-        *field_files(regime, {"U": uniform(starting_velocity(setup)), "p": uniform(level)}, patches),
+        *field_files(regime, start, patches),
     ]
+
+
+def _starting_pressure(setup: Setup, mesh: PolyMesh, level: float) -> str:
+    if not setup.presses_on_bed:
+        return uniform(level)
+    held = {}
+    for patch in mesh.facts.patches:
+        boundary, place = setup.boundaries.get(patch.name), MeshPatch(setup, mesh, patch)
+        if isinstance(boundary, Inlet) and boundary.stated_pressure:
+            held[patch.name] = place.level(boundary.stated_pressure)
+        elif isinstance(boundary, Outlet | Opening):
+            held[patch.name] = place.level(getattr(boundary, "pressure", None))
+    drive, viscosity = setup.regime.drive, setup.regime.fluid.kinematic_viscosity
+    return nonuniform(
+        shared_pressure(setup.problem, mesh, held, viscosity, drive.speed, drive.length)[:, None]
+    )
 
 
 def _damping(setup: Setup) -> Entries:

@@ -1,6 +1,14 @@
 """Porous zones, as a Darcy and Forchheimer resistance."""
 
-from foam_agent.geometry.faces import Geometry
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from foam_agent.checks.sources import zone_cells
+from foam_agent.geometry.faces import Floats, Geometry
+from foam_agent.openfoam.mesh import PolyMesh
 from foam_agent.openfoam.writing import Entries
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Porous
@@ -38,3 +46,30 @@ def porous_sources(problem: Problem) -> Entries:
             },
         }
     return sources
+
+
+def shared_pressure(
+    problem: Problem, mesh: PolyMesh, held: Mapping[str, float], viscosity: float, speed: float, length: float
+) -> Floats:
+    """Each cell's pressure, between those `held` on patches, by the resistance of the easiest way to each.
+
+    A bed takes nearly all of the drop. In clear fluid, a millionth of it can drive a jet that diverges.
+    """
+    drags = np.full(mesh.cell_count, 32 * viscosity / length**2 + speed / length / 50)
+    for name, zone in problem.zones_of(Porous).items():
+        if (cells := zone_cells(mesh, name)) is not None:
+            darcy, inertial = resistance(zone)
+            drags[cells] += viscosity * darcy + inertial * speed / 2
+    one, other, centres = mesh.owner[: len(mesh.neighbour)], mesh.neighbour, mesh.cell_centres
+    # The solver lets a face pass fluid about as easily as the clearer of its two cells.
+    steps = np.linalg.norm(centres[one] - centres[other], axis=1) * np.minimum(drags[one], drags[other])
+    links = csr_array((steps, (one, other)), shape=(mesh.cell_count,) * 2)
+    patches = [patch for patch in mesh.facts.patches if patch.name in held and patch.faces]
+    weights = []
+    for patch in patches:
+        cells = mesh.owner[patch.span]
+        first = np.linalg.norm(mesh.face_centres[patch.span] - centres[cells], axis=1) * drags[cells]
+        # Cells that no way reaches get an even share of each pressure.
+        ways = np.minimum(dijkstra(links, directed=False, indices=cells, min_only=True), 1e100)
+        weights.append(1 / (first.min() + ways))
+    return np.asarray(np.array([held[patch.name] for patch in patches]) @ weights / np.sum(weights, axis=0))

@@ -11,6 +11,7 @@ from foam_agent.geometry.regions import region_alone
 from foam_agent.meshing.resolution import Resolution
 from foam_agent.problem.boundaries import Boundary
 from foam_agent.problem.model import Problem
+from foam_agent.problem.regions import Porous
 
 _PATCH_TYPES = {"wall": "wall", "symmetry": "symmetry", "periodic": "cyclic"}
 
@@ -50,6 +51,13 @@ class Setup(BaseModel, frozen=True):
                 update={"problem": problem, "geometry": geometry, "regime": regime}
             )
         return parts
+
+    @property
+    def presses_on_bed(self) -> bool:
+        """Whether a stated pressure drives the flow through a porous zone."""
+        entries = (self.boundaries[name] for name in self.regime.drive.speeds)
+        is_pressed = any(one.type == "opening" or getattr(one, "stated_pressure", None) for one in entries)
+        return self.regime.physics == "incompressible" and bool(self.problem.zones_of(Porous)) and is_pressed
 
     @property
     def annotated(self) -> Problem:
