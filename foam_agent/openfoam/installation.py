@@ -54,6 +54,11 @@ def without_openfoam(environment: Mapping[str, str]) -> dict[str, str]:
     return kept
 
 
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)}
+"""A solver makes and frees whole fields many times in each step. By default glibc returns them to the kernel,
+which must then clear each page again: on a million cells, that is a quarter of the solve or more."""
+
+
 def fork_of(version: str) -> Fork:
     return "com" if re.search(r"\d{4}", version) else "foundation"
 
@@ -97,7 +102,7 @@ class Installation(BaseModel, frozen=True):
         return hashlib.sha256(f"{self.root}|{self.version}|{self.tutorials}".encode()).hexdigest()[:12]
 
     def environment(self) -> dict[str, str]:
-        return without_openfoam(os.environ) | self.variables
+        return _KEEP_FREED_MEMORY | without_openfoam(os.environ) | self.variables
 
     def environment_in(self, folder: Path) -> dict[str, str]:
         """The environment for a program that works in the folder, under a name that OpenFOAM can take."""
