@@ -60,7 +60,8 @@ def progress(folder: RunFolder, job: Job) -> Account:
     is_solving = folder.record_file.is_file() and folder.load().stage == "solve"
     if is_solving and job.order and job.order.goal == "solve" and (live := Live.read(folder)):
         account |= {"solver": str(live.progress), "slurm": live.scheduler}
-        account["seconds_left"] = live.seconds_left and round(live.seconds_left)
+        account["seconds_left"] = (left := live.seconds_expected or live.seconds_left) and round(left)
+        account["time_left"] = live.time_left and f"{live.time_left} on this mesh"
     return account | {"next": _NEXT["working"]}
 
 
