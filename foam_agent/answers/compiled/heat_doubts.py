@@ -15,10 +15,12 @@ from foam_agent.build.compiler.setup import Setup
 from foam_agent.build.compiler.thermal.caveats import phase_doubts, physics_finding
 from foam_agent.build.compiler.thermal.heating import held_temperature
 from foam_agent.build.compiler.thermal.materials import Material, celsius
+from foam_agent.build.compiler.thermal.sublayer import misleads_wall_functions
 from foam_agent.checks.findings import Finding
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.snapshot import Snapshot
 from foam_agent.problem.fluids import fluid_properties
+from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Region
 from foam_agent.problem.values import unit_vector
 
@@ -82,6 +84,7 @@ def heat_doubts(on: MeshedProblem) -> Iterator[Finding]:
             found = (
                 _compressed(one),
                 _other_regime(one),
+                _unseen_sublayer(one, on.setup.problem),
                 _sealed(one, allowed),
                 _motion(one, span, allowed),
             )
@@ -136,6 +139,21 @@ def _compressed(one: Solved) -> str:
     span = np.ptp(np.percentile(one.now.cells("p_rgh"), _CORNERS))
     why = why_density_varies(float(mach), float(span) / material.pressure)
     return why and f"In '{one.name}' {why}, but with heat transfer the gas is not solved as compressible."
+
+
+def _unseen_sublayer(one: Solved, whole: Problem) -> str:
+    heats = np.abs(one.fluxes) * one.now.sizes
+    if not (one.setup.regime.wall_functions and heats.any()):
+        return ""
+    wall = float(np.average(one.now.faces("T")[:, 0], weights=heats))
+    if not misleads_wall_functions(whole, one.material, wall, one.mean):
+        return ""
+    way = "much" if wall > one.mean else "little"
+    return (
+        f"'{one.name}' is at {celsius(one.mean)} and its walls at {celsius(wall)}. Wall functions miss the "
+        f"change of viscosity between them, so they pass too {way} heat, by a tenth or more. If the walls "
+        "are smooth, resolve them with `mesh: {y_plus: 1}`."
+    )
 
 
 def _other_regime(one: Solved) -> str:

@@ -183,7 +183,7 @@ def _turbulence(problem: Problem, geometry: Geometry, drive: Drive, reynolds: fl
     if not stated and (is_slow or has_no_eddies(problem, geometry, drive, reynolds)):
         return None
     # Just past transition kOmegaSST puts a pipe's friction 7 to 12% high, and this model 2 to 3%.
-    is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and _is_straight(geometry, drive)
+    is_slow_duct = reynolds < _SLOW_DUCT and not roughest(problem) and is_straight(geometry, drive)
     return "SpalartAllmaras" if is_slow_duct else MODELS[0]
 
 
@@ -194,7 +194,7 @@ def has_no_eddies(problem: Problem, geometry: Geometry, drive: Drive, reynolds: 
     return is_young or is_packed(problem, geometry)
 
 
-def _is_straight(geometry: Geometry, drive: Drive) -> bool:
+def is_straight(geometry: Geometry, drive: Drive) -> bool:
     """Whether the domain is one inlet's cross-section, drawn out, so that nothing separates."""
     if drive.kind != "duct" or len(drive.speeds) != 1 or not drive.stream:
         return False

@@ -155,3 +155,22 @@ def test_solids_are_known_by_their_usual_names_and_never_by_a_near_one():
     assert solid_properties("FR4") == solid_properties("fr-4") is not None
     assert solid_properties("aluminium 5083") is None
     assert (solid_properties("steel").conductivity, solid_properties("steel").density) == (50, 7800)
+
+
+@pytest.mark.parametrize(
+    ("wall", "answer", "is_resolved"),
+    [
+        ("temperature: 80 degC", "type: nusselt, boundary: heater", True),
+        ("temperature: 5 degC", "type: mean, field: temperature, boundary: outlet", True),
+        ("temperature: 35 degC", "type: nusselt, boundary: heater", False),
+        ("temperature: 80 degC", "type: pressure_drop, from: inlet, to: outlet", False),
+        ("heat: 5 kW", "type: maximum, field: temperature", True),
+        ("heat: 5 kW", "type: mean, field: temperature, boundary: outlet", False),
+    ],
+)
+def test_a_wall_is_resolved_where_an_answer_hangs_on_a_changing_viscosity(
+    wall, answer, is_resolved, tmp_path
+):
+    text = TUBE.replace("speed: 0.1", "speed: 5").replace("heat: 100 W", wall)
+    regime = setup_from(f"{text}answers: {{wanted: {{{answer}}}}}\n", tmp_path).regime
+    assert regime.turbulence and regime.wall_functions != is_resolved

@@ -22,6 +22,7 @@ from foam_agent.build.compiler.thermal.soundness import (
     refuse_still,
 )
 from foam_agent.build.compiler.thermal.state import Heat
+from foam_agent.build.compiler.thermal.sublayer import misleads_wall_functions, with_resolved_walls
 from foam_agent.geometry.faces import TWIN, Geometry
 from foam_agent.geometry.regions import interfaces, region_alone
 from foam_agent.problem.boundaries import FreeStream, Inlet, Wall
@@ -152,6 +153,13 @@ def _flow(whole: Problem, geometry: Geometry, name: str, observed: Observed) -> 
     refuse_still(problem, name, heat)
     buoyant, drive = as_buoyant(problem, heat), forced or natural_drive(problem, own, heat, reach)
     regime = regime_from(buoyant, own, observed, fluid, drive, sources)
+    is_misled = regime.wall_functions and misleads_wall_functions(whole, material, low, high)
+    if is_misled and (resolved := with_resolved_walls(buoyant, own, regime)):
+        reason = (
+            f"the Reynolds number is {regime.reynolds:.4g}, and the viscosity changes across the sublayer"
+        )
+        sources["physics.turbulence"] = derived("SpalartAllmaras", f"{reason}, which is therefore resolved")
+        regime = regime_from(resolved, own, observed, fluid, drive, sources)
     joints = {f"boundaries.{patch}" for patch in interfaces(geometry, name)}
     notes = {key: source for key, source in regime.sources.items() if key not in joints}
     if buoyant.physics.turbulence != problem.physics.turbulence:
