@@ -30,11 +30,15 @@ class PressureDrop(Part):
     type: Literal["pressure_drop"] = "pressure_drop"
     from_: Station = Field(alias="from")
     to: Station
+    total: bool = False
+    """Of the total pressure instead, weighted by the flow: the loss between two ports of any size."""
 
     @model_validator(mode="after")
     def _has_two_ends(self) -> Self:
         if self.from_ == self.to:
             raise MistakeError("from and to are the same place", "to")
+        if self.total and not (isinstance(self.from_, str) and isinstance(self.to, str)):
+            raise MistakeError("a loss of total pressure is taken between two boundaries", "total")
         return self
 
 
@@ -108,6 +112,13 @@ class Reattachment(Part):
     boundary: FaceName
 
 
+class Friction(Part):
+    """The mean size of the shear stress on a wall, or from that, Darcy's factor of a straight duct."""
+
+    type: Literal["wall_shear", "friction_factor"]
+    boundary: FaceName
+
+
 class Statistic(Part):
     """A mean over a boundary that fluid crosses is flow-weighted. With no place, the whole domain counts."""
 
@@ -131,7 +142,7 @@ class Probe(Part):
 class HeatAnswer(Part):
     """Positive into the domain."""
 
-    type: Literal["heat_flow", "nusselt"]
+    type: Literal["heat_flow", "nusselt", "heat_transfer_coefficient"]
     boundary: FaceName
 
 
@@ -145,7 +156,7 @@ class Centroid(Part):
 
 AnyAnswer = (
     PressureDrop | Flow | Force | Torque | Coefficient | Oscillation | Reattachment | Statistic | Probe
-    | HeatAnswer | Centroid | Power
+    | HeatAnswer | Centroid | Power | Friction
 )  # fmt: skip
 Answer = Annotated[AnyAnswer, Field(discriminator="type"), PlainType]
 

@@ -16,7 +16,7 @@ from foam_agent.meshing.recipe import mesh_recipe
 from foam_agent.openfoam.case import CONTROL_DICT, Case, time_folders
 from foam_agent.openfoam.changes import Edit, apply_changes
 from foam_agent.settings import Settings
-from support.problems import SLOT, setup_from
+from support.problems import SLOT, SLOT_LOSS, setup_from
 
 BOX = """\
 dimensions: 2d
@@ -179,8 +179,15 @@ def test_a_warm_ball_has_its_drag_without_its_buoyancy_and_radiates_to_all_sides
         (POWERED.replace("temperature: 300}\nphysics: {", "}\nphysics: {time: {end: 2 s}, "), "sealed"),
         (TUBE.replace("[500, 5]", "[200, 0.1]").replace("speed: 1,", "speed: 20,"), "the pressure varies"),
         (BOX.replace("x_m", "y_m").replace("[20, 20]", "[200, 200]"), "heated from below"),
+        (
+            TUBE.replace("air", "water")
+            .replace("speed: 1,", "speed: 5,")
+            .replace("heat_flux: 200", "temperature: 350")
+            + "physics: {turbulence: kEpsilon}",
+            "pass too much heat",
+        ),
     ],
-    ids=["bearing", "sealed gas", "capillary", "floor"],
+    ids=["bearing", "sealed gas", "capillary", "floor", "hot wall functions"],
 )
 def test_what_the_equations_of_heat_leave_out_is_a_doubt_where_it_matters(text, words, solve):
     assert any(words in each.message for each in solve(text).findings if each.severity == "doubt")
@@ -367,3 +374,62 @@ def test_an_answer_may_have_the_name_of_its_field(solve):
 def test_an_answer_is_never_read_from_the_function_object_of_another(solve):
     with pytest.raises(RefusedError, match=r"answers\.loss_to: both it and 'loss'"):
         solve(f"{SLOT}  loss_to: {{type: flow_rate, through: outlet}}\n")
+
+
+@pytest.mark.parametrize(
+    "drive", ["speed: 0.2 m/s, profile: developed", f"pressure: {SLOT_LOSS} Pa"], ids=["speed", "pressure"]
+)
+def test_a_slot_has_its_exact_friction_whatever_drives_it(drive, solve):
+    text = SLOT.replace("speed: 0.2 m/s, profile: developed", drive).replace(
+        "answers:\n", "  sides: {at: [y_min, y_max], type: wall}\nanswers:\n"
+    )
+    text += (
+        "  shear: {type: wall_shear, boundary: sides}\n  darcy: {type: friction_factor, boundary: sides}\n"
+    )
+
+    found = solve(text, 2).quantities
+
+    assert found["shear"].value == pytest.approx(6 * 0.09 * 0.2 / 0.004, rel=0.01)
+    assert found["darcy"].value == pytest.approx(96 / (900 * 0.2 * 0.008 / 0.09), rel=0.01)
+
+
+def test_a_duct_along_z_has_the_shear_that_bears_its_pressure_drop(solve):
+    found = solve(
+        """\
+dimensions: 3d
+regions:
+  oil: {fluid: {density: 900, viscosity: 9}, shape: {type: box, from: [0, 0, 0], to: [0.1, 0.1, 0.2]}}
+boundaries:
+  inlet: {at: z_min, type: inlet, pressure: 80 Pa}
+  outlet: {at: z_max, type: outlet}
+  sides: {at: [x_min, x_max, y_min, y_max], type: wall}
+answers: {shear: {type: wall_shear, boundary: sides}}
+"""
+    ).quantities
+    assert found["shear"].value == pytest.approx(80 * 0.1**2 / (4 * 0.1 * 0.2), rel=0.01)
+
+
+WIDENING = SLOT.replace(
+    "{type: box, from: [0, 0], to: [40, 4]}", "{type: polygon, points: [[0, 0], [40, 0], [40, 8], [0, 4]]}"
+)
+
+
+def test_a_widening_slot_has_no_friction_factor(solve):
+    text = WIDENING.replace("answers:\n", "  floor: {at: y_min, type: wall}\nanswers:\n")
+    with pytest.raises(RefusedError, match="straight"):
+        solve(text + "  darcy: {type: friction_factor, boundary: floor}\n")
+
+
+def test_a_loss_of_total_pressure_counts_the_kinetic_energy_that_a_widening_slot_gives_up(solve):
+    text = WIDENING + "  total: {type: pressure_drop, from: inlet, to: outlet, total: true}\n"
+
+    found = solve(text, 2).quantities
+
+    # A parabola carries 54/35 of the energy of its mean speed.
+    kinetic = 54 / 35 * 900 * (0.2**2 - 0.1**2) / 2
+    assert found["total"].value - found["loss"].value == pytest.approx(kinetic, rel=0.1)
+
+
+def test_a_heat_transfer_coefficient_is_the_heat_for_each_square_metre_and_kelvin(solve):
+    found = solve(BOX + "  film: {type: heat_transfer_coefficient, boundary: warm}\n").quantities
+    assert found["film"].value == pytest.approx(found["heat"].value / 0.02 / 10, rel=1e-3)

@@ -22,7 +22,10 @@ def cross_check(answer: AnyAnswer, setup: Setup) -> str:
         return ""
     if answer.type == "nusselt":
         return _tube_heat(setup)
-    if isinstance(answer, PressureDrop):
+    if answer.type == "friction_factor" and (pipe := straight_pipe(setup)):
+        factor, law = _darcy_factor(setup, pipe[0])
+        return f"{law} {factor:.4g} for developed flow" if _has_stated_flow(setup) else ""
+    if isinstance(answer, PressureDrop) and not answer.total:
         return _pipe_friction(answer, setup)
     if isinstance(answer, Coefficient) and answer.type == "drag_coefficient" and not answer.area:
         return _body_drag(answer, setup)
@@ -56,7 +59,7 @@ def _tube_heat(setup: Setup) -> str:
     if regime.turbulence:
         friction = friction_factor(regime.reynolds, (wall.roughness or 0) / diameter)
         number = turbulent_Gnielinski(regime.reynolds, prandtl, friction)
-        return f"Gnielinski gives {number:.4g} for developed flow"
+        return f"Gnielinski gives {number:.4g} for developed flow, with the properties at the inlet"
     if wall.temperature:
         number = laminar_entry_thermal_Hausen(regime.reynolds, prandtl, length, diameter)
         return f"Hausen gives {number:.4g} where the velocity is developed at the entry"
@@ -68,17 +71,26 @@ def _pipe_friction(answer: PressureDrop, setup: Setup) -> str:
     ends = [setup.boundaries.get(end) if isinstance(end, str) else None for end in (answer.from_, answer.to)]
     if not (pipe := straight_pipe(setup)) or not (isinstance(ends[0], Inlet) and isinstance(ends[1], Outlet)):
         return ""
-    if ends[0].stated_pressure:
+    if not _has_stated_flow(setup):
         return ""
     regime, (diameter, length) = setup.regime, pipe
-    roughness = getattr(setup.boundaries[setup.walls[0]], "roughness", None) or 0.0
-    friction = (
-        friction_factor(regime.reynolds, roughness / diameter) if regime.turbulence else 64 / regime.reynolds
-    )
+    friction, law = _darcy_factor(setup, diameter)
     drop = friction * length / diameter * (regime.fluid.density or 1) * regime.drive.speed**2 / 2
     unit = "Pa" if regime.fluid.density else "m^2/s^2"
-    law = "Colebrook" if regime.turbulence else "Hagen and Poiseuille"
-    return f"{law} give{'s' * bool(regime.turbulence)} {drop:.4g} {unit} for developed flow"
+    return f"{law} {drop:.4g} {unit} for developed flow"
+
+
+def _has_stated_flow(setup: Setup) -> bool:
+    """Where a pressure drives the flow, the regime's Reynolds number is only an estimate."""
+    return not any(inlet.stated_pressure for inlet in setup.problem.boundaries_of(Inlet).values())
+
+
+def _darcy_factor(setup: Setup, diameter: float) -> tuple[float, str]:
+    regime = setup.regime
+    if not regime.turbulence:
+        return 64 / regime.reynolds, "Hagen and Poiseuille give"
+    roughness = getattr(setup.boundaries[setup.walls[0]], "roughness", None) or 0.0
+    return friction_factor(regime.reynolds, roughness / diameter), "Colebrook gives"
 
 
 def _body_drag(answer: Coefficient, setup: Setup) -> str:

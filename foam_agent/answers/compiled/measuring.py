@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foam_agent.answers.compiled import fills, heat, loads, samples
+from foam_agent.answers.compiled import fills, friction, heat, loads, samples
 from foam_agent.answers.compiled.cross_checks import cross_check
 from foam_agent.answers.compiled.heat_doubts import heat_doubts
 from foam_agent.answers.compiled.meter import MeshedProblem, Meter, function, over_cells
@@ -48,6 +48,8 @@ _METERS: dict[str, Callable[[str, Any, MeshedProblem], Meter]] = {
     "strouhal": loads.oscillation,
     "period": loads.oscillation,
     "reattachment": reattachment,
+    "wall_shear": friction.wall_shear,
+    "friction_factor": friction.friction_factor,
 }
 _STILL = 1e-4
 """A swing under this share of a signal's size is noise, whose period means nothing."""

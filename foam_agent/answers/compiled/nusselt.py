@@ -1,4 +1,4 @@
-"""A wall's mean Nusselt number, on the length and the temperatures that are usual for its kind of flow."""
+"""A wall's mean Nusselt number or heat transfer coefficient, on the usual basis for its kind of flow."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,9 +38,7 @@ class Basis:
 def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
     places = [place for place in sides(answer.boundary, on) if place[0].setup.is_fluid]
     if len(places) != 1 or any(places[0][0].setup.boundaries[one].type != "wall" for one in places[0][1]):
-        raise ProblemRefusedError(
-            "a Nusselt number is that of a wall of one fluid.", "answers", name, "boundary"
-        )
+        raise ProblemRefusedError("this answer needs a wall of one fluid.", "answers", name, "boundary")
     part, walls = places[0]
     joints = list(interfaces(on.setup.geometry, part.region))
     heated = [patch for patch, one in part.setup.boundaries.items() if is_heated(one) or patch in joints]
@@ -50,13 +48,15 @@ def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
     basis = _duct(name, part, walls, others) or _surroundings(part) or _enclosure(name, part, walls, others)
     temperatures = [mean_temperature(f"{name}_wall", places)[0], *basis.meters]
     material, area = part.setup.heat.material, area_of(part, walls)
+    is_number = answer.type == "nusselt"
 
     def conductivity(rows: Floats) -> Floats:
         return np.array([material.at("conductivity", each) for each in basis.film(rows)])
 
     def number(rows: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
-            values = rows[0] / area * basis.length / conductivity(rows[1:]) / basis.difference(rows[1:])
+            coefficient = rows[0] / area / basis.difference(rows[1:])
+            values = coefficient * basis.length / conductivity(rows[1:]) if is_number else coefficient
         return np.asarray(np.where(np.isfinite(values), values, 0))
 
     found = combined([wall_heat(name, part, walls), *temperatures], number)
@@ -69,11 +69,12 @@ def nusselt(name: str, answer: HeatAnswer, on: MeshedProblem) -> Meter:
 
     def used() -> str:
         last = np.array([[each.last()] for each in temperatures])
-        return (
-            f"{basis.words(last[:, 0])}; difference {abs(basis.difference(last)[0]):.5g} K; "
-            f"conductivity {conductivity(last)[0]:.4g} W/(m K)"
-        )
+        words = f"{basis.words(last[:, 0])}; difference {abs(basis.difference(last)[0]):.5g} K"
+        return words + f"; conductivity {conductivity(last)[0]:.4g} W/(m K)" * is_number
 
+    if not is_number:
+        label = f"Heat transfer coefficient of {answer.boundary}"
+        return Meter(found.functions, history, label, "W/(m^2 K)", found=used)
     return Meter(
         label=f"Nusselt number of {answer.boundary}",
         functions=found.functions,

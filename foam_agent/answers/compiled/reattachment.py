@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from foam_agent.answers.compiled.friction import SHEAR
 from foam_agent.answers.compiled.loads import walls_of
 from foam_agent.answers.compiled.meter import History, MeshedProblem, Meter, function
 from foam_agent.answers.tables import output_folders
@@ -64,7 +65,7 @@ def reattachment(name: str, answer: Reattachment, on: MeshedProblem) -> Meter:
         label=f"Reattachment on {answer.boundary}",
         unit="m",
         functions={
-            "_shear": function("wallShearStress", {"writeControl": "writeTime"}),
+            **SHEAR,
             name: function(
                 "surfaces",
                 {

@@ -15,7 +15,7 @@ Measure = Callable[[str, Any, MeshedProblem], Meter]
 def thermal_meter(name: str, answer: AnyAnswer, on: MeshedProblem, of_flow: Measure | None) -> Meter:
     """`of_flow` measures this type of answer in a single fluid."""
     if isinstance(answer, HeatAnswer):
-        return (nusselt if answer.type == "nusselt" else heat.heat_flow)(name, answer, on)
+        return (heat.heat_flow if answer.type == "heat_flow" else nusselt)(name, answer, on)
     if isinstance(answer, Probe | Statistic) and answer.field == "temperature":
         return heat.temperature(name, answer, on)
     points = points_named(answer).values()

@@ -41,6 +41,8 @@ Place = str | tuple[float, ...]
 
 
 def pressure_drop(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
+    if answer.total:
+        return _total_pressure_loss(name, answer, on)
     start, end = (
         _mean_pressure(f"{name}_{key}", place, on)
         for key, place in (("from", answer.from_), ("to", answer.to))
@@ -54,6 +56,28 @@ def pressure_drop(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
         note=on.note(
             "static, mean by area", "with the fluid's weight" * bool(on.setup.problem.physics.gravity)
         ),
+    )
+
+
+def _total_pressure_loss(name: str, answer: PressureDrop, on: MeshedProblem) -> Meter:
+    """The solver's pressure leaves out the fluid's weight, as a loss should."""
+    if not on.solved.is_kinematic:
+        cause = "a loss of total pressure is measured only in incompressible flow with no heat."
+        raise ProblemRefusedError(cause, "answers", name, "total")
+    square = function("magSqr", {"field": "U", "result": "speed2", "writeControl": "none"})
+    ends = []
+    for key, port in (("from", answer.from_), ("to", answer.to)):
+        patches = on.setup.geometry.patches_named(str(port))
+        if any(on.setup.boundaries[patch].type not in ("inlet", "outlet", "opening") for patch in patches):
+            raise ProblemRefusedError(f"'{port}' is not an inlet or an outlet.", "answers", name, key)
+        functions = {"_speed2": square, f"{name}_{key}": on.mean_over(patches, "p speed2")[0]}
+        ends.append(Meter(functions, on.history(f"{name}_{key}", lambda rows: rows[:, 0] + rows[:, 1] / 2)))
+    return replace(
+        combined(ends, lambda rows: on.density * (rows[0] - rows[1])),
+        label=f"Loss of total pressure from {answer.from_} to {answer.to}",
+        unit=on.unit("Pa"),
+        size=lambda: NEAR_ZERO * on.pressure_scale,
+        note="weighted by the flow",
     )
 
 

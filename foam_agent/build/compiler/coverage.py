@@ -14,7 +14,7 @@ Features = Iterator[tuple[str, Place]]
 
 _HEAT = {
     **dict.fromkeys(("heat", "heat_density", "heat_flux", "convection"), "heat transfer"),
-    **dict.fromkeys(("heat_flow", "nusselt"), "heat transfer"),
+    **dict.fromkeys(("heat_flow", "nusselt", "heat_transfer_coefficient"), "heat transfer"),
     "solid": "a solid",
     "second region": "more than one region",
 }
@@ -28,6 +28,7 @@ _BEYOND_GAS = {
     "porous": "a porous zone",
     "developed": "a developed inlet",
     "wind": "a wind",
+    "friction_factor": "a friction factor",
 }
 _BEYOND_SURFACE = {
     **_BEYOND_GAS,
@@ -36,6 +37,7 @@ _BEYOND_SURFACE = {
     **dict.fromkeys(("drag_coefficient", "lift_coefficient", "strouhal"), "a stream's coefficient"),
     "temperature field": "heat transfer",
     "reattachment": "a reattachment length",
+    "wall_shear": "a wall's shear stress",
 }
 
 

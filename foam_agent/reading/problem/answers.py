@@ -10,13 +10,20 @@ from foam_agent.problem.requirements import Output, Requirement, Statement
 from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Data, Value
 from foam_agent.reading.problem.facts import Facts
+from foam_agent.reading.problem.fittings import is_total_loss
 from foam_agent.reading.problem.layout import Layout
 from foam_agent.reading.problem.walls import Walls
 
 _FIELDS = {"pressure": "p", "speed": "U", "temperature": "T", "mach": "Ma", "density": "rho"}
-_WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt")
+_WITH_NO_UNIT = ("drag_coefficient", "lift_coefficient", "strouhal", "nusselt", "friction_factor")
+_OF_HEAT = {
+    "heat": "heat_flow",
+    "nusselt": "nusselt",
+    "heat_transfer_coefficient": "heat_transfer_coefficient",
+}
 _RESULTS_TOO = ("y_plus", "heat", "pressure_drop", "flow_rate", "mass_flow_rate")
 _FORCES = ("drag", "lift", "force", "torque", "drag_coefficient", "lift_coefficient")
+_STRAIGHT = ("pipe", "duct", "channel", "annulus")
 _STATISTICS = {"peak": "maximum", "minimum": "minimum"}
 _AT_THE_CENTRE = re.compile(
     r" (?:at|in) the cent(?:re|er)(?: of the (?:cavity|box|enclosure))? ?(?:[?.\r\n]|$)", re.IGNORECASE
@@ -124,7 +131,7 @@ class Answers:
                 elif name == "heat_flux":
                     yield from self._of_heat(replace(claim, name="heat"))
         elif claim.measure not in ("", "mean"):
-            return
+            yield from self._total_losses(claim)
         elif name == "pressure_drop":
             yield from self._pressure_drops(claim)
         elif name in ("flow_rate", "mass_flow_rate") and is_fed:
@@ -156,9 +163,8 @@ class Answers:
                 yield title, {"type": statistic, "field": name, "boundary": place}
             elif name in _FORCES and place not in ports:
                 yield from ((f"{title}{ending}", one) for title, one in self._of_force(name, place))
-            elif name in ("heat", "nusselt") and place in self.walls.heated:
-                kind = "heat_flow" if name == "heat" else name
-                yield f"{kind}{ending}", {"type": kind, "boundary": place}
+            elif name in _OF_HEAT and place in self.walls.heated:
+                yield f"{_OF_HEAT[name]}{ending}", {"type": _OF_HEAT[name], "boundary": place}
 
     def _is_between(self, claim: Claim) -> bool:
         return self.facts.request[claim.end :].split()[0] in ("from", "between")
@@ -176,6 +182,13 @@ class Answers:
             for outlet in self.layout.outlets:
                 ending = f"_{outlet}" if len(self.layout.outlets) > 1 and "pressure_drop" in self.data else ""
                 yield f"pressure_drop{ending}", {"type": "pressure_drop", "from": "inlet", "to": outlet}
+
+    def _total_losses(self, claim: Claim) -> Named:
+        """Only between ports, and so not where the pipes' lengths were left to the reader."""
+        is_measurable = not (self.layout.taps or claim.points or self._has_heat())
+        if claim.name == "pressure_drop" and is_total_loss(self.facts, claim) and is_measurable:
+            drops = self._pressure_drops(replace(claim, owner=""))
+            yield from ((name, drop | {"total": True}) for name, drop in drops)
 
     def _of_field(self, claim: Claim) -> Named:
         field, letter = claim.name, _FIELDS[claim.name]
@@ -235,8 +248,10 @@ class Answers:
         turning = [one for one in self.walls.moving if "rotation" in self.walls.conditions[one]]
         if name == "heat" and len(turning) == 1 and not self.walls.heated:
             yield "power", {"type": "power", "boundary": turning[0]}
-        elif name in ("heat", "nusselt"):
+        elif name == "heat" or (name in _OF_HEAT and layout.flow != "none"):
             yield from self._of_heat(claim)
+        elif name in ("wall_shear", "friction_factor"):
+            yield from self._of_friction(claim)
         elif name == "reattachment" and layout.kind in ("step", "expansion"):
             yield name, {"type": name, "boundary": self.walls.boundary([next(iter(layout.walls))])}
         elif name in ("strouhal", "period") and layout.body:
@@ -248,6 +263,18 @@ class Answers:
             usual = [layout.body] if layout.body else self.walls.moving or list(layout.walls)
             if boundary := self.walls.boundary(self.walls.named_by(claim) if is_placed else usual):
                 yield from self._of_force(name, boundary)
+
+    def _of_friction(self, claim: Claim) -> Named:
+        """A mean over all walls says little of a fitting or a body."""
+        layout, walls = self.layout, self.walls
+        is_packed = self.facts.find("value", "permeability", "porosity")
+        is_straight = layout.kind in _STRAIGHT and not (layout.body or layout.taps or is_packed)
+        if claim.points or not is_straight:
+            return
+        if claim.name == "friction_factor" and layout.flow != "through":
+            return
+        if boundary := walls.boundary(walls.named_by(claim)):
+            yield claim.name, {"type": claim.name, "boundary": boundary}
 
     def _of_force(self, name: str, boundary: str) -> Named:
         layout = self.layout
@@ -283,7 +310,7 @@ class Answers:
         names = [name for name in self.walls.named_by(claim) if name in heated] if claim.sides else heated
         if self.layout.flow in ("closed", "none") and not claim.sides and heated:
             names = [max(heated, key=self.walls.warmth)]
-        kind = "heat_flow" if claim.name == "heat" else "nusselt"
+        kind = _OF_HEAT[claim.name]
         if whole := self.walls.boundary(names):
             yield kind, {"type": kind, "boundary": whole}
         else:

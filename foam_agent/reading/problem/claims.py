@@ -20,6 +20,7 @@ from foam_agent.reading.problem.vocabulary import vocabulary
 _SILENT = ("article", "link", "pause", "stop", "lead", "plot", "answer_unit", "citation", "adjective")
 _SAMPLED = ("pressure", "speed", "temperature", "pressure_drop", "mach", "density", "period")
 _THERMAL = ("temperature", "heat_flux", "heat", "heat_transfer_coefficient")
+_OF_A_WALL = ("nusselt", "heat_flux", "heat_transfer_coefficient", "wall_shear", "friction_factor")
 _OF_A_PLACE = ("pressure_drop", "reference_height", "solid_fraction")
 """Unlike "long" or "wide", words such as "above the outlet" say something though they label no number."""
 _CONVERSIONS = {
@@ -167,11 +168,13 @@ def _without_value(sentence: Sentence, label: Token) -> Claim:
     measure = measure_beside(sentence, label, label)
     # "The wall temperature at the outlet" is at one spot, and so no mean over either.
     spots = {thing_of(one) for one in (*beside, *placed) if one.kind == "thing"} | {owner and thing_of(owner)}
-    is_on_a_wall = name in ("nusselt", "heat_flux") or bool(spots & {"wall", ""})
+    is_on_a_wall = name in _OF_A_WALL or bool(spots & {"wall", ""})
     is_local = (is_on_a_wall and bool(spots & {"inlet", "outlet"})) or any(
         one.meaning == "position"
         for one in [*sentence.before(label)[:1], *sentence.after(label, "pause", "number")]
     )
+    # A plot along a wall is not given by its mean.
+    is_local = is_local or (verbs[:1] == ["plot"] and name in _OF_A_WALL and is_result(label))
     kind = "drawn" if verbs[:1] == ["plot"] and not is_result(label) else ""
     sentence.used.add(label)
     # "Outlet temperature, please" asks with no verb.

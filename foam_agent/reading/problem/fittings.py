@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import replace
 
+from foam_agent.reading.problem.claims import Claim
 from foam_agent.reading.problem.drafts import Value, assumed, made_of
 from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, free_size, polygon
@@ -57,16 +58,25 @@ def straight_runs(facts: Facts, owners: tuple[str, ...]) -> list[Value | None]:
     return [run or both for run in own]
 
 
+def is_total_loss(facts: Facts, claim: Claim) -> bool:
+    """A "total pressure drop" may be only the whole of a static one."""
+    return claim.measure == "total" and _is_loss(facts, claim)
+
+
+def _is_loss(facts: Facts, claim: Claim) -> bool:
+    return "los" in facts.quote(claim).lower()
+
+
 def _asks_for_loss(facts: Facts) -> bool:
-    return any("los" in facts.quote(one).lower() for one in facts.find("wanted", "pressure_drop"))
+    return any(_is_loss(facts, one) and not one.measure for one in facts.find("wanted", "pressure_drop"))
 
 
 def _question_any_loss(facts: Facts) -> None:
     """Where the speed changes, the static pressure can rise though energy is lost."""
     if _asks_for_loss(facts):
         facts.ask(
-            "A loss across a change of bore is one of total pressure, which is not measured. "
-            'Will the change in static pressure do? If so, ask for the "pressure drop".'
+            'Across a change of bore, do you want the static "pressure drop", or the "total pressure loss"? '
+            "For the second, give the length of each pipe."
         )
 
 

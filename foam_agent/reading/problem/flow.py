@@ -232,6 +232,8 @@ def _profile(facts: Facts, layout: Layout, fluid: Fluid, inlet: Data) -> Value:
         return layout.profile
     if facts.asks_for("pressure_gradient") and layout.length.kind == "assumed":
         return assumed("developed", "a pressure gradient is asked for, and no length is given")
+    if facts.asks_for("friction_factor", "wall_shear"):
+        return assumed("developed", "what enters is not said, and friction is quoted for developed flow")
     key, drive = next(iter(inlet.items()))
     per_speed = {"speed": 1, "flow_rate": layout.inlet_area}.get(key)
     speed = drive.value / (per_speed or layout.inlet_area * (fluid.property_of("density") or math.nan))

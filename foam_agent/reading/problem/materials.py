@@ -116,7 +116,9 @@ def _name(facts: Facts) -> Value | None:
 def _temperature(facts: Facts) -> Value | None:
     # Beside a heat transfer coefficient, the ambient temperature is that outside the wall.
     outside = () if facts.find("value", "heat_transfer_coefficient") else ("stream",)
-    is_about_heat = facts.asks_for("nusselt", "heat", "heat_flux", "temperature", "temperature_difference")
+    is_about_heat = facts.asks_for(
+        "nusselt", "heat_transfer_coefficient", "heat", "heat_flux", "temperature", "temperature_difference"
+    )
     around = facts.values("temperature", outside) or facts.values("temperature", ("",), ("outer",))
     if outside and around and _is_shut_off(facts, around[0], is_about_heat=is_about_heat):
         facts.accept(around[0])

@@ -135,9 +135,12 @@ def length_of(facts: Facts, across: Value, owners: tuple[str, ...]) -> Value:
     is_developed = facts.find("trait", "developed", "parabolic", "couette", "moving") or facts.find(
         "value", "pressure_gradient"
     )
-    needs_length = facts.asks_for("pressure_drop", "force", "drag", "nusselt", "temperature", "heat")
+    needs_length = facts.asks_for("pressure_drop", "force", "drag", "temperature", "heat")
+    needs_length = needs_length or facts.asks_for("nusselt", "heat_transfer_coefficient")
     needs_length = needs_length or bool(facts.find("value", "pressure", "pressure_drop"))
-    if (is_developed or facts.asks_for("pressure_gradient")) and not needs_length:
+    if (
+        is_developed or facts.asks_for("pressure_gradient", "friction_factor", "wall_shear")
+    ) and not needs_length:
         return assumed(10 * across.value, "no length is given, and in developed flow it does not matter")
     return facts.ask("How long is it?")
 

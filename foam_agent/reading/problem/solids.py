@@ -141,7 +141,7 @@ def _tube(facts: Facts) -> Layout:
 
 def with_pipe_wall(facts: Facts, layout: Layout, region: str) -> None:
     """A heated pipe whose wall has a thickness conducts through it. It is heated from outside."""
-    if layout.kind != "pipe" or layout.body or facts.asks_for("nusselt"):
+    if layout.kind != "pipe" or layout.body or facts.asks_for("nusselt", "heat_transfer_coefficient"):
         return
     owners = ("pipe", "wall", "solid", "")
     outer = facts.diameter(owners, ("outer",), or_size=False)
