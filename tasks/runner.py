@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from foam_agent.answers.compiled.bow_shock import with_bow_shock
 from foam_agent.answers.compiled.measuring import STOP_FILE, collect_answers
 from foam_agent.answers.compiled.stopping import Stopper
 from foam_agent.answers.measuring import Answers, collect_quantities
@@ -86,7 +87,7 @@ def solve_case(
         specification, ledger = _audit(run, specification, recipe, execution)
         answers = collect_quantities(run.case, specification.requirements, run.folder.root)
         if setup:
-            asked = collect_answers(setup, run.case, run.folder.root)
+            asked = with_bow_shock(collect_answers(setup, run.case, run.folder.root), setup, run.case)
             answers = Answers(asked.quantities | answers.quantities, asked.findings + answers.findings)
         if not answers.findings and _have_settled(answers.quantities):
             verdict = verdict.with_settled_answers()

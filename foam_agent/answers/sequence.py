@@ -182,8 +182,9 @@ def band_doubts(
         elif not _is_within(name, quantity, accuracy):
             share = quantity.uncertainty and quantity.size and quantity.uncertainty / quantity.size
             state = f"is known to {share:.2%}, and {accuracy:.2%} was wanted" if share else "has no band yet"
-            is_biased = quantity.bias > 0.9 * accuracy * quantity.size
-            why = "No finer mesh would mend the curvature of the free surface." if is_biased else why_no_finer
+            is_biased = share and quantity.bias > 0.9 * accuracy * quantity.size
+            lasting = "A finer mesh is not likely to mend a free surface's curvature or a bow shock's loss."
+            why = lasting if is_biased else why_no_finer
             doubts.append(answer_doubt("band_too_wide", name, f"{quantity.label} {state}. {why}".strip()))
     return doubts
 

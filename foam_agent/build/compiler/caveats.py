@@ -20,6 +20,8 @@ _WAKE_TURNS_3D = {"2d": 260, "axisymmetric": 400}
 """A little past where a bluff body's wake loses its symmetry, by when the drag shows it."""
 _DRAG_CRISIS = 1e6
 _TRANSITION = {"duct": (1800, 4000), "slender_body": (1e5, 1e6), "enclosure": (5000, 15000)}
+_LEAST_REACH = 150
+"""The Reynolds number on the distance to an open domain's edge, under which that edge adds to the drag."""
 _TAYLOR_ONSET = 41.2
 
 
@@ -66,6 +68,8 @@ def _doubts(setup: Setup) -> Iterator[str]:
         yield "With no viscosity, the mesh alone gives a bluff body its wake. This is not the potential flow."
     if regime.fluid.is_inviscid or is_supersonic or (regime.heat and regime.heat.is_natural):
         return
+    if _feels_far_edge(setup):
+        yield f"{at} a 2D body disturbs the stream beyond the largest domain. Draw the real walls round it."
     if regime.steady and sheds(problem, drive, regime.reynolds):
         yield f"{at} this body sheds vortices, which a steady solve leaves out. Remove `time: steady`."
     is_kept_laminar = problem.physics.turbulence and not regime.turbulence
@@ -87,6 +91,17 @@ def _doubts(setup: Setup) -> Iterator[str]:
             f"The Taylor number is {taylor:.3g}, over {_TAYLOR_ONSET}: vortices form on the inner wall, "
             "which a 2D solve cannot show. Solve it as axisymmetric, with its length."
         )
+
+
+def _feels_far_edge(setup: Setup) -> bool:
+    """In 2D only inertia ends a body's hold on the stream, so in creeping flow the domain's size counts."""
+    regime, is_open = setup.regime, setup.problem.dimensions == "2d" and setup.geometry.far_field
+    if not (is_open and regime.drive.body and regime.drive.speeds):
+        return False
+    # A fluid that stiffens as it comes to rest screens the body.
+    law = regime.fluid.rheology
+    is_screened = isinstance(law, Bingham) or (law is not None and law.index < 1)
+    return not is_screened and regime.reynolds * setup.resolution(1).far_distance < _LEAST_REACH
 
 
 def _taylor_number(setup: Setup) -> float:

@@ -15,7 +15,7 @@ from foam_agent.build.compiler.files import (
     pseudo_time,
     script_of,
 )
-from foam_agent.build.compiler.flow_files import material_files
+from foam_agent.build.compiler.flow_files import bulk_shear_rate, material_files
 from foam_agent.build.compiler.gas.regime import gas_regime, refuse_unclear_datum, why_compressible
 from foam_agent.build.compiler.porous import porous_sources, shared_pressure
 from foam_agent.build.compiler.regime import Observed, Regime, regime_of
@@ -64,7 +64,7 @@ def input_files(setup: Setup, case: Case, mesh: PolyMesh, factor: float) -> list
             fvSolution=numerics.solution(regime, skew, level),
             fvOptions=porous_sources(setup.problem) | _damping(setup) | weight,
         ),
-        *material_files(regime),
+        *material_files(regime, bulk_shear_rate(regime, setup.geometry)),
         *rotor_files(setup.problem, setup.geometry, mesh),
         *field_files(regime, start, patches),
     ]

@@ -46,6 +46,12 @@ class PerfectGas(BaseModel, frozen=True):
         """The total pressure over the static one."""
         return float(self.temperature_ratio(mach) ** (self.gamma / (self.gamma - 1)))
 
+    def pitot_ratio(self, mach: float) -> float:
+        """The total pressure behind a normal shock, over the static pressure ahead of it."""
+        jump = (2 * self.gamma * mach**2 - self.gamma + 1) / (self.gamma + 1)
+        behind = math.sqrt(2 * self.temperature_ratio(mach) / (self.gamma + 1) / jump)
+        return jump * self.pressure_ratio(behind)
+
     def mach_after(self, expansion: float) -> float:
         """Of a gas that has expanded from rest with no loss, by that ratio of pressures."""
         return math.sqrt(2 / (self.gamma - 1) * (max(expansion, 1) ** (1 - 1 / self.gamma) - 1))
