@@ -97,8 +97,9 @@ def _damping(setup: Setup) -> Entries:
 def starting_velocity(setup: Setup) -> tuple[float, ...]:
     regime, drive = setup.regime, setup.regime.drive
     # With no inlet to bring it, a turbulent stream would lose its eddies before it had gathered speed.
-    is_falling = regime.turbulence and regime.steady and not drive.speeds
-    if not ((drive.body or is_falling) and drive.stream):
+    # Through a bed it would gather its speed in one iteration, which the eddies do not survive either.
+    is_moving = regime.turbulence and regime.steady and (not drive.speeds or setup.presses_on_bed)
+    if not ((drive.body or is_moving) and drive.stream):
         return 0, 0, 0
     stream = np.array(drive.stream)
     is_nudged = (

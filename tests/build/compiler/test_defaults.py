@@ -10,6 +10,7 @@ from foam_agent.build.compiler.caveats import caveats
 from foam_agent.build.compiler.flow_files import bulk_shear_rate, transport_properties
 from foam_agent.build.compiler.gas.stagnation import stagnation_bias
 from foam_agent.build.compiler.gas.state import PerfectGas
+from foam_agent.build.compiler.incompressible import starting_velocity
 from foam_agent.execution.mapping import start_from
 from foam_agent.execution.preparation import ensure_mesh
 from foam_agent.meshing.recipe import mesh_recipe
@@ -70,6 +71,11 @@ def test_a_bed_starts_with_the_whole_drop_and_keeps_it_on_a_finer_level(installa
     shutil.copytree(solved / "0", solved / "9")
     assert start_from(now.case, solved, 60, ("p",))
     assert now.case.text("0/p") == written
+
+
+def test_a_turbulent_flow_through_a_bed_starts_at_its_speed(tmp_path):
+    setup = setup_from(BED + "physics: {turbulence: turbulent}\n", tmp_path)
+    assert starting_velocity(setup) == pytest.approx((setup.regime.drive.speed, 0, 0))
 
 
 @pytest.mark.parametrize(
