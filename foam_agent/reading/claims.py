@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from foam_agent.problem.fluids import ATMOSPHERE
-from foam_agent.problem.requirements import FieldValue, Fluid, Requirement, Statement
+from foam_agent.problem.requirements import CaseKind, FieldValue, Fluid, Requirement, Statement
 from foam_agent.problem.units import Quantity, find_quantities
 from foam_agent.reading.details import with_details
 from foam_agent.reading.former_values import Span, stated_atmosphere, without_former_values
@@ -19,17 +19,20 @@ _CONTEXT = 30
 _REST_OF_LIST = re.compile(r"(?:(?:,? and |, )[-+]?\d[\d.]*(?:e[-+]?\d+)?){1,9}", re.IGNORECASE)
 _CHANGED_FROM = re.compile(
     r"\b(?:chang|switch|increas|rais|slow|boost|reduc|decreas|lower|bump|drop|cut|push|bring|dial|crank|extend"
-    r"|(?:short|length|wid|coars|tight)en|prolong|shrink|enlarg|refin|trim)[^.,;\d]{1,60}from $",
+    r"|(?:short|length|wid|coars|tight)en|prolong|shrink|enlarg|refin|trim|fell|rose|grew|went|climbed|jumped)"
+    r"(?:[^.,;\d]|(?<=[a-z])-?\d){1,60}from $",
     re.IGNORECASE,
 )
 _PER_SECOND = re.compile(r"\b(?:per|a|each|every) second|Hz\b", re.IGNORECASE)
 _RECIPROCAL = re.compile(r"freq|Hz\b|permeab|Schmidt|\bSc", re.IGNORECASE)
-_SCALED = ("boundary_value", "material_property", "time_control", "cells")
-_FACTOR = re.compile(
-    r"\bby (?:a factor (?:of )?\d|[\d.]+ ?(?:%|percent))"
-    r"|\d[\d.]{0,9} ?(?:times|[x×%]) (?=(?:as|the|more|less|fewer|[a-z]{3,7}er)\b)"
-)
 _SCALING = re.compile(r"scal|factor|convertToMet", re.IGNORECASE)
+
+
+class AppliedFactor(CaseKind):
+    """The words of a factor that the rules have multiplied in, as in "raise the speed by 20%".
+
+    No reply parses to this class, so a model's product, which nothing checks, leaves its factor reported.
+    """
 
 
 def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) -> list[Requirement]:
@@ -52,7 +55,8 @@ def with_unclaimed_numbers(request: str, requirements: Sequence[Requirement]) ->
         if not any(_is_used(reading, covering, quantities, request) for reading in readings):
             kept.append(Statement(quote=_around(request, quantity)))
     # The user's come last, and so prevail over a reader's own choices.
-    return [*(with_details(each) for each in requirements if each.assumed), *kept]
+    own = [with_details(each) for each in requirements if each.assumed]
+    return own + [each for each in kept if not isinstance(each, AppliedFactor)]
 
 
 def _over_atmosphere(every: list[Quantity], requirements: list[Requirement], request: str) -> list[Quantity]:
@@ -125,7 +129,7 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         for file in {each.file for each in entries}
     ]
     held += _worked_out(quantity, covering, every, request, held)
-    if _relates(quantity, covering) or _is_a_factor(quantity, covering, request):
+    if _relates(quantity, covering) or any(isinstance(each, AppliedFactor) for each in covering):
         return True
     if any(requirement.kind == "cells" for requirement in covering) and _has(
         held, math.prod(quantity.values)
@@ -136,13 +140,6 @@ def _is_used(quantity: Quantity, covering: list[Requirement], every: list[Quanti
         not value or any(_has(held, form) for form in _forms(quantity, value, written))
         for value, written in zip(quantity.values, quantity.written, strict=True)
     )
-
-
-def _is_a_factor(quantity: Quantity, covering: list[Requirement], request: str) -> bool:
-    """As in "raise the speed by 20%", where the requirement holds only the product."""
-    factors = (each.span() for each in _FACTOR.finditer(request))
-    is_scaled = any(each.kind in _SCALED for each in covering)
-    return is_scaled and any(start <= quantity.start < end for start, end in factors)
 
 
 def _relates(quantity: Quantity, covering: list[Requirement]) -> bool:

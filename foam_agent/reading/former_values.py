@@ -22,6 +22,7 @@ def _pattern(name: str) -> re.Pattern[str]:
 def without_former_values(text: str) -> str:
     """The text with blanks for those numbers, the words that lead to them, and a citation's year."""
     text = blanked(text, *(year.span() for year in _pattern("cited_year").finditer(text)))
+    text = blanked(text, *(label.span(1) for label in _pattern("label").finditer(text)))
     items = list(_pattern("item").finditer(text))
     marks = "".join(each[1] for each in items)
     if items[1:] and ("123456789".startswith(marks) or "abcdef".startswith(marks)):
@@ -35,6 +36,8 @@ def without_former_values(text: str) -> str:
         arrow = _pattern("arrow").search(text, number.start, number.end)
         if arrow and not _pattern("of_a_range").search(text[: number.start][-20:]):
             text = blanked(text, (number.start, arrow.end()))
+    for first, second in pairwise(find_quantities(text)):
+        text = _with_unit_carried(text, first, second)
     for first, second in pairwise(find_quantities(text)):
         text = blanked(text, _former(text, first, second))
     numbers = [each for each in find_quantities(text) if each.unit or not each.spelled][:_MOST_NUMBERS]
@@ -67,6 +70,17 @@ def _clause_of(text: str, number: Quantity) -> Span:
     ends = _pattern("clause_end")
     start = max((each.end() for each in ends.finditer(text[: number.start]) if each[0]), default=0)
     return start, next(ends.finditer(text, number.end)).start()
+
+
+def _with_unit_carried(text: str, first: Quantity, second: Quantity) -> str:
+    """In "90 mm/s. No, make that 70" the new number takes the place of the old, before its unit."""
+    is_correction = _pattern("correcting").fullmatch(text, first.end, second.start)
+    digits = re.match(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?", text[first.start : first.end])
+    is_bare = first.unit and not (second.unit or second.spelled) and first.shape == second.shape == "scalar"
+    if not (is_correction and digits and is_bare and _pattern("after_a_correction").match(text, second.end)):
+        return text
+    new = text[second.start : second.end] + text[first.start + digits.end() : first.end]
+    return text[: first.start] + new.rjust(second.end - first.start) + text[second.end :]
 
 
 def _former(text: str, first: Quantity, second: Quantity) -> Span | None:

@@ -40,7 +40,8 @@ def aliases(template: Template) -> Iterator[Definition]:
     """These take the place of a word's general meaning. An `alias` does so only before a value."""
     for patch, group in ((_extreme(template, 1), "hot"), (_extreme(template, -1), "cold")):
         for word, meaning in _called(group, patch_called(patch)) if patch else ():
-            yield from ((phrase, meaning) for phrase in (group, *(f"{word} {noun}" for noun in _SURFACES)))
+            nouns = (*_SURFACES, "patch")
+            yield from ((phrase, meaning) for phrase in (group, *(f"{word} {noun}" for noun in nouns)))
     # A room's own walls are no heater, even if they are its hottest part.
     if (hottest := _extreme(template, 1)) in template.walls and len(template.walls) > 1:
         yield from _called("heater", patch_called(hottest) | cue("alias"))

@@ -174,12 +174,28 @@ def temperature_offset(claim: Claim, request: Request) -> list[Requirement]:
     """In "the floor is 5 K warmer than that" it counts from the one boundary whose temperature is stated."""
     clause, stated = claim.clause, request.claims_on("field.T")
     own, other = map(boundaries_in, (clause.before(claim.value)[::-1], clause.after(claim.value)))
+    sign = 1 if claim.name.says("warmer", "hotter", "above") else -1
+    if not stated:
+        return _offset_from_template(claim, own, other, sign, request)
     require(len(own) == len(stated) == 1 and stated[0].number.unit)
     bases = [place for place in places_of(stated[0], request) if isinstance(place, Boundary)]
     require(len(bases) == 1 and stated[0].clause.having("boundary") and other in ([], bases) and own != bases)
-    base, sign = stated[0].values[0], 1 if claim.name.says("warmer", "hotter", "above") else -1
+    base = stated[0].values[0]
     own_value = base + sign * temperature_gap(claim.number)
     return [_at_temperature(claim, bases[0], base), _at_temperature(claim, own[0], own_value)]
+
+
+def _offset_from_template(
+    claim: Claim, own: list[Boundary], other: list[Boundary], sign: int, request: Request
+) -> list[Requirement]:
+    """From the template's value on the other boundary, which "it" leaves to the clause before."""
+    if not other and claim.clause.after(claim.name) and not claim.clause.previous.anchor:
+        other = boundaries_in(claim.clause.previous.tokens)
+    require(len(own) == len(other) == len(request.claims_on("offset", "difference")) == 1 and own != other)
+    base = request.template.fixed_values("T").get(other[0].name or "", [])
+    require(len(base) == 1 and not request.is_reshaped)
+    own_value = base[0] + sign * temperature_gap(claim.number)
+    return [_at_temperature(claim, other[0], base[0]), _at_temperature(claim, own[0], own_value)]
 
 
 def _at_temperature(claim: Claim, at: Boundary, value: float) -> Requirement:

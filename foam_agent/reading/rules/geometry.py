@@ -84,10 +84,14 @@ _REFINE = re.compile(
     rf"(?:,? (?:to|with)(?: a)?(?: cells? size(?: of)?)? {LENGTH}(?: cells)?)?",
     re.IGNORECASE,
 )
+_ENDS_SIZE = r"(?= ?(?:[,.;!?\n]|$)| (?:and|please|throughout|everywhere)\b)"
 _CELL_SIZE = re.compile(
     rf"(?:cell|element|mesh|grid) (?:size|spacing) ?(?:of|is|[=:])? ?(?:about )?{LENGTH}"
-    rf"|{LENGTH} (?:cells|(?:grid |mesh )?spacing)(?= ?(?:[,.;\n]|$)| and\b)"
-    rf"|\bcells of {LENGTH}(?= ?(?:[,.;\n]|$))",
+    rf"|\b(?:mesh|grid) resolution ?(?:of|is|[=:])? ?{LENGTH}{_ENDS_SIZE}"
+    rf"|(?<=with )(?:square )?cells {LENGTH} (?:square|on a side|across){_ENDS_SIZE}"
+    rf"|{LENGTH} (?:(?:square |cubic |uniform )?(?:cells|elements)|(?:grid |mesh )?spacing){_ENDS_SIZE}"
+    rf"|\b(?:square |cubic |uniform )?(?:cells|elements) (?:of|that are|measuring) {LENGTH}"
+    rf"(?: square| each| on a side| across)?{_ENDS_SIZE}",
     re.IGNORECASE,
 )
 _RELATIVE_LENGTH = re.compile(rf"\b(?:L|[Ll]ength(?: L)?) ?(?:of|is|[=:])? ?{LENGTH}")

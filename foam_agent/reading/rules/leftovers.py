@@ -27,6 +27,7 @@ _DEMANDING = (
 )  # fmt: skip
 # A value in these units is the inlet's or the run's, whatever part of the case is named beside it.
 _PLACELESS = ("#kg/s", "#m^3/s", "#s", "#spelled")
+_LONGEST_LABEL = 3
 
 
 def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
@@ -50,7 +51,9 @@ def leftovers(sentence: list[Clause], request: Request) -> list[Requirement]:
             found += _roles(clause, request)
             unused = [token for token in rest if not token.used]
             require(not _asks_for_more(clause, unused, request) and not asks_in_vain(clause, request))
-            described += (each for each in unused if _describes(each) and not _is_talk(each, clause))
+            is_aside = _is_aside(clause, request)
+            words = (each for each in unused if _describes(each) and not _is_talk(each, clause))
+            described += (each for each in words if not (is_aside and _is_idle(each)))
         found += [Statement(quote=clause.quote)] if clause.is_unread else []
     described.sort(key=lambda token: token.start)
     terms = [*map(_as_term, described)]
@@ -91,6 +94,24 @@ def _is_talk(token: Token, clause: Clause) -> bool:
     is_of_the_case = any(each.has("name", "place", "phase", "vessel") or each.is_a("inputs") for each in rest)
     is_led = any(each.is_a("talk") for each in clause.before(token)[1:5])
     return is_led and not is_of_the_case and token.has("unknown") and is_everyday(token.text)
+
+
+def _is_aside(clause: Clause, request: Request) -> bool:
+    """Whether it speaks of the asker or of nothing in the case, where the tutorial is named outright."""
+    is_personal = any(each.is_a("asker") for each in clause.tokens)
+    tokens = clause.tokens if is_personal else clause.whole
+    own = [each for each in tokens if not each.has("glue", "joint", "model.solver", "about")]
+    is_of_nothing = all(each.has("unknown") or (is_personal and each.has("case")) for each in own)
+    is_of_the_case = any(each.is_a("inputs", "touch", "making") for each in tokens)
+    return len(tokens) > _LONGEST_LABEL and is_of_nothing and not is_of_the_case and request.names_tutorial
+
+
+def _is_idle(token: Token) -> bool:
+    return (
+        token.has("unknown")
+        and is_everyday(token.word.removesuffix("'s"))
+        and not token.is_a("manner", "alter")
+    )
 
 
 def _asks_for_more(clause: Clause, unused: list[Token], request: Request) -> bool:

@@ -26,17 +26,31 @@ _COMPARISONS = {
     "coarser": ("resolution", -1), "many cells": ("cells", 1), "more cells": ("cells", 1),
     "fewer cells": ("cells", -1), "long": ("end", 1), "longer": ("end", 1), "many iterations": ("end", 1),
 }  # fmt: skip
+# A follow-up has its own rules for these.
+_TUTORIAL_NOUNS = {
+    "g": r"gravity|gravitational acceleration",
+    "sigma": r"surface tension",
+    "height": r"height",
+    "width": r"width",
+    "write_interval": r"(?:write|output|save) interval",
+}
+_TUTORIAL_COMPARISONS = {
+    "tall": ("height", 1), "taller": ("height", 1), "wide": ("width", 1), "wider": ("width", 1),
+    "narrower": ("width", -1),
+}  # fmt: skip
 _MULTIPLES = {
     "twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3, "quadruple": 4, "half": 0.5,
     "halve": 0.5, "halved": 0.5, "a third": 1 / 3, "a quarter": 0.25, "two": 2, "three": 3, "four": 4,
-    "five": 5, "ten": 10,
+    "five": 5, "six": 6, "eight": 8, "ten": 10, "twenty": 20, "a tenth": 0.1, "a fifth": 0.2,
 }  # fmt: skip
-_NUMBER = r"(?:\d{1,6}(?:\.\d{1,6}|,\d\d?)?|two|three|four|five|ten)"
-_TIMES = rf"(?P<by>twice|double|triple|quadruple|half|halve|a third|a quarter|{_NUMBER} ?(?:times|x|×))"
+_NUMBER = r"(?:\d{1,6}(?:\.\d{1,6}|,\d\d?)?|two|three|four|five|six|eight|ten|twenty)"
+_PART = r"half|a third|a quarter|a fifth|a tenth"
+_TIMES = rf"(?P<by>twice|double|triple|quadruple|halve|{_PART}|{_NUMBER} ?(?:times|x|×))"
 _SHARE = rf"(?P<by>{_NUMBER} ?(?:%|percent|times|x|×))"
-_NOUN = rf"(?:the |its )?(?P<noun>{'|'.join(_NOUNS.values())})"
+_USUAL = r"(?:usual|default|original|normal|stock|standard|tutorial(?:'s)?)"
+_NOUN = rf"(?:the |its )?(?:{_USUAL} )?(?P<noun><nouns>)"
 _MESH = r"(?:(?:an? |the )?(?:mesh|grid) )?"
-_COMPARISON = rf"(?P<how>{'|'.join(_COMPARISONS)})(?: an?)?(?: mesh| grid)?(?P<each_way> {_EACH_WAY})?"
+_COMPARISON = rf"(?P<how><comparisons>)(?: an?)?(?: mesh| grid)?(?P<each_way> {_EACH_WAY})?"
 _RAISING = r"increased?|raised?|multipl(?:y|ied)|refined?|boost(?:ed)?|bump(?:ed)?|up|larger|higher|bigger"
 _LOWERING = r"reduced?|decreased?|lower(?:ed)?|cut|divided?|coarsen(?:ed)?|drop(?:ped)?|down|smaller"
 _VERB = rf"(?P<verb>{_RAISING}|{_LOWERING})"
@@ -45,9 +59,12 @@ _FORMS = (
     rf"{_TIMES} (?:of )?{_NOUN}",
     rf"{_MESH}{_TIMES} as {_COMPARISON}",
     rf"{_MESH}(?:an? )?{_SHARE} {_COMPARISON}",
-    rf"(?:the )?(?P<mover>lid|inlet|inflow) {_TIMES} (?:as )?(?P<how>fast|faster|slower)",
+    rf"(?:(?:drive|move|slide) )?(?:the )?(?P<mover>lid|inlet|inflow) "
+    rf"(?:(?:should|to) )?(?:(?:go(?:es|ing)?|mov(?:es?|ing)|be) )?{_TIMES} "
+    r"(?:as )?(?P<how>fast|faster|slower)",
     rf"{_VERB} {_NOUN} (?P<by>{_NUMBER})[- ]?fold",
-    rf"(?:{_LOWERING}) {_NOUN} to (?P<by>half|a third|a quarter)",
+    rf"(?:{_LOWERING}) {_NOUN} to (?P<by>{_PART})",
+    rf"(?:set )?{_NOUN} (?:(?:to|at|is|of|be) )?{_TIMES} (?:of )?(?:the|its) {_USUAL}(?: value| one)?",
     rf"{_NOUN} (?P<by>doubled|tripled|halved)",
     rf"{_VERB} {_NOUN} {_BY}",
     rf"(?:(?:bump|turn|take|bring) )?{_NOUN} {_VERB} {_BY}",
@@ -56,13 +73,31 @@ _FORMS = (
     r"(?:an? )?(?P<how>finer|coarser) (?:mesh|grid)",
 )
 # Only a whole clause counts: "twice as fast on the left" and "at most twice as fast" mean something else.
-_START = r"(?:^|(?<=[,;.:\n])|(?<=\band\b)|(?<=\bwith\b)) *"
-_IDLE = "make|use|go|at|with|on|it|for|just|only|also|then|but|please|the(?= run )"
-_LEAD = rf"(?:(?:{_IDLE}|(?P<run>run|simulate)) +){{0,4}}"
-_THAN = r"(?: (?:than|as) (?:in )?(?:the (?:tutorial|default|original)(?: does)?|usual))?"
-_END = rf"{_THAN}(?= *(?:$|[;!\n]|[,.](?!\d)|(?:and|with)\b))"
+_START = r"(?:^|(?<=[,;.:\n])|(?<=\band\b)|(?<=\bbut\b)|(?<=\bwith\b)) *"
+# "It should be twice as fast" may speak of the time that the solve takes.
+_IDLE = (
+    "make|use|go|at|with|on|it|for|just|only|also|then|but|please|the(?= run )|(?:can|could|would) (?:you|we)"
+    "|(?:i|we)(?: want|'d like)|let's|give|under(?=[^,.;]{0,30}gravit)"
+    "|(?:can |could )?(?:the|a) fluid(?: that is| (?:should |to )?be(?: made)?)?"
+)
+_LEAD = rf"(?:(?:{_IDLE}|(?P<run>run|simulate)) +){{0,6}}"
+_THAN = (
+    rf"(?: (?:than|as) (?:(?:in )?the {_USUAL}(?: does| has| one)?|usual|normal|standard|shipped|by default"
+    r"|it (?:(?:ships|comes) with|(?:normally |usually )?(?:is|has|does)(?: now| by default)?)))?(?: please)?"
+)
+_END = rf"{_THAN}(?= *(?:$|[;!?\n]|[,.](?!\d)|(?:and|with)\b))"
 
-MULTIPLES = tuple(f"(?i){_START}{_LEAD}(?:{form}){_END}" for form in _FORMS)
+
+def _patterns(nouns: dict[str, str], comparisons: dict[str, tuple[str, int]]) -> tuple[str, ...]:
+    forms = (form.replace("<nouns>", "|".join(nouns.values())) for form in _FORMS)
+    return tuple(
+        f"(?i){_START}{_LEAD}(?:{form.replace('<comparisons>', '|'.join(comparisons))}){_END}"
+        for form in forms
+    )
+
+
+MULTIPLES = _patterns(_NOUNS, _COMPARISONS)
+TUTORIAL_MULTIPLES = _patterns(_NOUNS | _TUTORIAL_NOUNS, _COMPARISONS | _TUTORIAL_COMPARISONS)
 
 _THE_RUN = r"(?: (?:case|run|thing|setup|set-up|simulation|flow|one))?"
 _CARRYING_ON = re.compile(
@@ -86,14 +121,15 @@ def meaning_of(match: re.Match[str]) -> tuple[str, float]:
     """What one of the `MULTIPLES` changes, and by what factor."""
     parts = {name: (text or "").lower() for name, text in match.groupdict().items()}
     if how := parts.get("how"):
-        subject, way = _COMPARISONS[how]
+        subject, way = (_COMPARISONS | _TUTORIAL_COMPARISONS)[how]
         subject = {"lid": "wall_speed", "": subject}.get(parts.get("mover", ""), "inflow")
         if parts.get("each_way"):
             subject = "resolution" if subject in ("cells", "resolution") else ""
         # With no word of running, "twice as long" may as well be the domain.
         subject = "" if how.startswith("long") and not parts["run"] else subject
     else:
-        subject = next(name for name, nouns in _NOUNS.items() if re.fullmatch(nouns, parts["noun"]))
+        every = _NOUNS | _TUTORIAL_NOUNS
+        subject = next(name for name, nouns in every.items() if re.fullmatch(nouns, parts["noun"]))
         way = -1 if re.fullmatch(_LOWERING, parts.get("verb", "")) else 1
     amount = parts.get("by") or parts.get("factor") or "2"
     number = re.sub(r" ?(?:times|x|×|%|percent)$", "", amount)

@@ -14,12 +14,12 @@ from foam_agent.problem.requirements import (
 )
 from foam_agent.reading.rules.claims import Claim
 from foam_agent.reading.rules.clauses import Clause, require
+from foam_agent.reading.rules.numerics import NUMERICS, SCHEMES
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import Token, first, having, quote_of, use
 from foam_agent.reading.rules.vocabulary import cue
 
-_SCHEMES = "system/fvSchemes"
 _PAIRS = (("turbulent", "laminar"), ("steady", "transient"), ("compressible", "incompressible"))
 _OPPOSITES = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])} | {"1": "0"}
 _ABSENT = {"g": [0.0, 0.0, 0.0], "sigma": [0.0], "mu": [0.0]}
@@ -33,11 +33,13 @@ def models(clause: Clause, template: Template) -> list[Requirement]:
         clause.take("property.nu")
     if having(named, "model.adaptive") and not clause.value:
         clause.take("time.step")
-    return [
-        _choice(*each.meaning.model, quote_of([each]), clause, template)
-        for each in named
-        if each.meaning.model
-    ]
+    found: list[Requirement] = []
+    for token, (aspect, name) in ((each, each.meaning.model) for each in named if each.meaning.model):
+        if aspect in NUMERICS:
+            found += NUMERICS[aspect](name, clause, template)
+        else:
+            found.append(_choice(aspect, name, quote_of([token]), clause, template))
+    return found
 
 
 def _choice(aspect: str, name: str, quote: str, clause: Clause, template: Template) -> Requirement:
@@ -49,27 +51,15 @@ def _choice(aspect: str, name: str, quote: str, clause: Clause, template: Templa
             file, entry, value = name.split()
             return NamedEntry(quote=quote, file=file, entry=entry, value=value)
         case "ddt":
-            scheme = case.get(_SCHEMES, "ddtSchemes/default")
+            scheme = case.get(SCHEMES, "ddtSchemes/default")
             require(scheme not in (None, "steadyState", "localEuler", "none") and not clause.value)
             use(token for token in clause.tokens if token.is_a("scheme"))
-            return NamedEntry(quote=quote, file=_SCHEMES, entry="ddtSchemes/default", value=name)
-        case "convection":
-            return _convection(name, clause, template)
+            return NamedEntry(quote=quote, file=SCHEMES, entry="ddtSchemes/default", value=name)
         case "solver":
             program = case.installation.which(case.solver or name)
             programs = sorted(path.name for path in Path(program).parent.iterdir()) if program else []
             name = next((each for each in programs if each.lower() == name.lower()), name)
     return Model.model_validate({"quote": quote, "aspect": aspect, "name": name})
-
-
-def _convection(scheme: str, clause: Clause, template: Template) -> Requirement:
-    """For the momentum equation. A scheme that is said of anything else is left unread."""
-    terms = [one for one in template.entries if re.fullmatch(r"divSchemes/div\((?:rhoP|p)hi,U\)", one.path)]
-    use(own := [t for t in clause.tokens if t.has("model.convection", "field.U") or t.is_a("scheme")])
-    require(len(terms) == 1 and all(each in own or each.has("model", "change") for each in clause.content))
-    is_bounded = terms[0].value.startswith("bounded") or any(each.says("bounded") for each in own)
-    value = f"{'bounded ' * is_bounded}Gauss {scheme}"
-    return NamedEntry(quote=quote_of(own), file=_SCHEMES, entry=terms[0].path, value=value)
 
 
 def without_general_models(found: list[Requirement]) -> list[Requirement]:

@@ -15,6 +15,7 @@ _GREETING = re.compile(
 )
 _SIGN_OFF = re.compile(
     r"\b(?i:thanks(?: again| a lot| in advance| so much)?|thank you(?: very much)?|thx|cheers|sincerely"
+    r"|(?:many |best |kind |warm )?(?:greetings|wishes)|all the best|take care|much obliged|ta"
     r"|(?:(?:best|kind|warm) )?regards|best(?: wishes)?|yours(?: sincerely| faithfully| truly)?)"
     rf"(?:[,!.]?[ \t]*\r?\n\s{{0,8}}(?:[-–—] ?)?|, |[,!.]? [-–—] ?)(?P<people>{_PERSON})"
     r"(?=\.?[ \t]*(?:\r?\n|\Z))"

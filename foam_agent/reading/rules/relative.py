@@ -11,14 +11,16 @@ from foam_agent.problem.requirements import (
     Boundary,
     BoundaryValue,
     Cells,
+    Extent,
     MaterialProperty,
     Requirement,
     Statement,
     TimeControl,
 )
+from foam_agent.reading.claims import AppliedFactor
 from foam_agent.reading.former_values import blanked
 from foam_agent.reading.rules.clauses import Clause, require
-from foam_agent.reading.rules.multiples import MULTIPLES, meaning_of
+from foam_agent.reading.rules.multiples import TUTORIAL_MULTIPLES, meaning_of
 from foam_agent.reading.rules.request import Request
 from foam_agent.reading.rules.template import Template
 from foam_agent.reading.rules.tokens import having, use
@@ -29,6 +31,7 @@ _OTHER_BASES = {
     "material_property": ("fluid", "flow_number", "nu", "mu", "DT"),
     "boundary_value": ("flow_number", "U"),
     "cells": ("cells", "refinement", "domain", "body"),
+    "extent": ("extent", "domain", "body", "free_shape", "mesh_file"),
 }
 """What a request may state that the factor could as well be counted from."""
 
@@ -38,10 +41,17 @@ def read_multiples(request: str, text: str, template: Template) -> tuple[list[Re
     found: list[Requirement] = []
     places = [each.start() for each in re.finditer(r"[^ ]|(?<! ) ", text)]
     packed = "".join(text[place] for place in places)
-    for match in (match for pattern in MULTIPLES for match in re.finditer(pattern, packed)):
+    for match in (match for pattern in TUTORIAL_MULTIPLES for match in re.finditer(pattern, packed)):
         (subject, factor), start, end = meaning_of(match), places[match.start()], places[match.end() - 1] + 1
+        if subject in ("height", "width") and re.search(
+            r"(?i)(?:cell|element)s?\W*(?:(?:and|but)\W*)?$", text[:start]
+        ):
+            continue
         if factor > 0 and (match.groupdict().get("by") or match.groupdict().get("factor")):
             found += (own := [*_scaled(subject, factor, request[start:end].strip(), template)])
+            found += (
+                [AppliedFactor(quote=own[0].quote, terms=[])] if own and re.search(r"\d", match[0]) else []
+            )
             text = blanked(text, (start, end) if own else None)
     return found, text
 
@@ -51,7 +61,8 @@ def with_multiples(found: list[Requirement], multiples: Sequence[Requirement]) -
     stated = {str(getattr(each, part, "")) for each in found for part in ("kind", "name", "field", "setting")}
     return found + [
         each
-        if stated.isdisjoint(_OTHER_BASES.get(each.kind) or [getattr(each, "setting", "")])
+        if stated.isdisjoint(_OTHER_BASES.get(each.kind) or [getattr(each, "setting", None)])
+        and getattr(each, "name", None) not in stated
         else Statement(quote=each.quote)
         for each in multiples
     ]
@@ -93,7 +104,13 @@ def _scaled(subject: str, factor: float, quote: str, template: Template) -> Iter
     elif subject == "end" and not case.number(CONTROL_DICT, "startTime"):
         if end := case.number(CONTROL_DICT, "endTime"):
             yield TimeControl(quote=quote, setting="end", value=times(end))
-    elif subject in ("nu", "DT") and (held := _property(subject, template)):
+    elif subject == "write_interval" and (interval := case.number(CONTROL_DICT, "writeInterval")):
+        yield from _write_interval(times(interval), quote, template)
+    elif subject == "g" and any(gravity := values.numbers(case.get("constant/g", "value"))):
+        yield MaterialProperty(quote=quote, name="g", value=[*map(times, gravity)])
+    elif subject in ("height", "width") and (side := _side(subject, template)):
+        yield Extent.model_validate({"quote": quote, "axis": side[0], "size": times(side[1])})
+    elif subject in ("nu", "DT", "sigma") and (held := _property(subject, template)):
         yield MaterialProperty(quote=quote, name=held[0], value=[times(held[1])])
     elif subject in ("speed", "inflow", "wall_speed") and (patch := _driver(subject, template)):
         velocity = [times(part) for part in template.fixed_values("U")[patch]]
@@ -104,18 +121,34 @@ def _scaled(subject: str, factor: float, quote: str, template: Template) -> Iter
             yield Cells.model_validate({"quote": quote, "axis": axis, "count": round(count * refinement)})
 
 
+def _write_interval(value: float, quote: str, template: Template) -> Iterator[Requirement]:
+    if template.case.get(CONTROL_DICT, "writeControl") != "timeStep":
+        yield TimeControl(quote=quote, setting="write_interval", value=value)
+    elif value.is_integer():
+        yield TimeControl(quote=quote, setting="write_every_steps", value=value, unit="steps")
+
+
 def _property(subject: str, template: Template) -> tuple[str, float] | None:
-    """The name and value of a diffusivity or a Newtonian fluid's viscosity, if the case has no other."""
+    """The name and value of a property, if the case has no other of its kind."""
     names = ("nu", "mu") if subject == "nu" else (subject,)
     found = [
         (name, number)
         for _, path, value in template.entries
         if (name := path.rpartition("/")[2]) in names and (number := values.number(value))
     ]
-    is_plain = (
-        len(found) == 1 and not template.phases and (subject != "nu" or template.has_trait("Newtonian"))
-    )
-    return found[0] if is_plain else None
+    # With one phase, sigma is a conductivity or a volatility.
+    is_plain = len(found) == 1 and bool(template.phases) == (subject == "sigma")
+    return found[0] if is_plain and (subject != "nu" or template.has_trait("Newtonian")) else None
+
+
+def _side(subject: str, template: Template) -> tuple[str, float] | None:
+    """The axis and size of a closed 2D box's height or width. In any other case it may be a part's."""
+    is_box = template.has_trait("rectangular") and template.has_trait("closed") and template.is_flat
+    if not is_box or template.phases or template.regions or template.vertices is None:
+        return None
+    axis = template.vertical if subject == "height" else template.plane[0]
+    along = template.vertices[:, "xyz".index(axis)]
+    return axis, float(along.max() - along.min())
 
 
 def _driver(subject: str, template: Template) -> str | None:

@@ -41,6 +41,14 @@ class Request:
         return self.template.is_steady or self.asks_for("steady")
 
     @property
+    def names_tutorial(self) -> bool:
+        """By a name that is no ordinary word, or by its name and its solver's."""
+        tutorial, said = self.template.tutorial, " ".join(each.text for each in self.tokens)
+        if not tutorial or self.is_reshaped or tutorial.name not in said:
+            return False
+        return not tutorial.name.islower() or tutorial.solver.lower() in said.lower()
+
+    @property
     def tokens(self) -> list[Token]:
         return [token for clause in self.clauses for token in clause.tokens]
 

@@ -82,6 +82,7 @@ def extent(claim: Claim, request: Request) -> list[Requirement]:
 def _axes_of_size(claim: Claim, request: Request) -> list[str]:
     clause, owner, key, template = claim.clause, claim.thing, claim.subject.key, request.template
     require(key not in ("radius", "diameter") and _is_of_the_domain(claim, request))
+    require(not _may_be_of_the_cells(claim))
     # In "12 m/s at a height of 30 m" the height says where.
     require(not (key in ("height", "depth") and not clause.joint and clause.tokens[0].says("at")))
     use([owner] if owner.has("box") else [])
@@ -106,6 +107,21 @@ def _axes_of_size(claim: Claim, request: Request) -> list[str]:
     if key == "depth" and owner.text.lower().endswith("layer"):
         return [template.vertical]
     return ["y"] if key == "width" and owner.text.lower().endswith(_CONDUITS) and request.is_flat else axes
+
+
+def _may_be_of_the_cells(claim: Claim) -> bool:
+    """As in "4 mm square cells", "a 2 mm grid", "square cells, 4 mm wide" and "400 cells of 5 mm"."""
+    clause, previous = claim.clause, claim.clause.previous
+    if first(clause.after(claim.value), ("extent", "square")) is claim.thing:
+        return False
+    # "The mesh is 2 m long" gives the domain's size.
+    is_one_size = claim.value.has("#scalar") and claim.subject.key in ("size", "side")
+    nouns = ("cells.cells", "cells.mesh") if is_one_size else ("cells.cells",)
+    if any(not each.has("#") for each in clause.having(*nouns)):
+        return True
+    ends_in_them = not previous.anchor and first(previous.content[::-1]).has(*nouns)
+    is_said_of_them = ends_in_them or first(clause.tokens, ("joint",)).says("each", "of", "all")
+    return bool(previous.having(*nouns)) and is_said_of_them and not clause.having(*_WHOLES, "axis")
 
 
 def _is_of_the_domain(claim: Claim, request: Request) -> bool:

@@ -241,4 +241,4 @@ def _other_meaning(word: str) -> Meaning:
         return Meaning(model=("solver", solver[1]))
     if word.startswith("div("):
         return Meaning(subjects=(subjects()["field.U"],))
-    return cue("filler" if is_small_talk(word) else "unknown")
+    return cue("filler", "small_talk") if is_small_talk(word) else cue("unknown")

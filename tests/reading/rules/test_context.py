@@ -4,6 +4,7 @@ from foam_agent.reading.rules.vocabulary import data, glossary, key_of
 
 # These come with a template, or from the tokeniser.
 OTHER_CUES = {
+    "small_talk",
     "unknown", "open", "close", "colon", "case", "scenery", "stream", "alias", "letter", "owns",
     "region", "entry", "model.species", "state", "along", "across", "cited", "kept", "falls", "arrow",
     "model.solver",
