@@ -140,11 +140,8 @@ def _wall(wall: Wall, place: MeshPatch) -> Conditions:
         still: Conditions = dict.fromkeys(("p", *_TURBULENCE), ZERO_GRADIENT)
         if setup.regime.fluid.is_inviscid and setup.regime.physics == "incompressible":
             # The pressure must change across the wall's cell to turn the flow, or it loses total pressure.
-            still["p"] = {
-                "type": "fixedFluxExtrapolatedPressure",
-                "gradient": uniform(0),
-                "value": uniform(0),
-            }
+            # With no gradient stated, it starts from that cell's pressure and not from zero.
+            still["p"] = {"type": "fixedFluxExtrapolatedPressure", "value": uniform(0)}
         return still | {"U": _slip(place), "nut": {"type": "calculated", "value": uniform(0)}}
     velocity: Entries = {"type": "noSlip"}
     if wall.velocity:
