@@ -273,7 +273,9 @@ class Answers:
             return
         if claim.name == "friction_factor" and layout.flow != "through":
             return
-        if boundary := walls.boundary(walls.named_by(claim)):
+        # With nothing but a sliding wall to drive it, a plane flow shears both walls alike.
+        is_couette = (layout.kind, layout.flow) == ("channel", "closed") and not claim.sides
+        if boundary := walls.boundary(walls.moving[:1] if is_couette else walls.named_by(claim)):
             yield claim.name, {"type": claim.name, "boundary": boundary}
 
     def _of_force(self, name: str, boundary: str) -> Named:

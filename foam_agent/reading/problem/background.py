@@ -16,6 +16,7 @@ _A_TIME = re.compile(
     r"(?:(?<=litres)|(?<=liters)|(?<=gallons)|(?<=metres)|(?<=meters)|(?<=feet)|(?<=miles)|(?<=tonnes)|(?<=kilos))"
     r" (?:an?|by) (second|minute|hour|day)"
 )
+_DEGREES_APART = re.compile(r" deg(?:rees)?(?= (?:warmer|hotter|colder|cooler)\b)")
 _LABEL = re.compile(
     r"\b(?i:exercise|problem|question|example|homework|hw|task|assignment|chapter|project|job|ticket"
     r"|item|test|rev|revision|option|figure|fig|table|(?:tutorial )?sheet|week|part)"
@@ -38,6 +39,9 @@ def plain_text(request: str) -> str:
     text = re.sub(r"[Øøφ](?=\d)|Ø(?= )", "⌀", request.replace("\t", " "))
     text = re.sub(r"(\d+ ?[x×] ?\d+)( [a-z]+ | )\((mm|cm|m)\)", r"\1 \3\2 ", text)
     text = re.sub(r"(?<!and a )\bhalf[- ]inch", "0.5  inch", text)
+    if not re.search(r"(?<![a-z])[FR]\b|(?i:fahrenheit|deg ?f|℉)", text):
+        text = _DEGREES_APART.sub(lambda found: " K".ljust(len(found[0])), text)
+    text = re.sub(r"(?:(?<=whole )|(?<=entire )|(?<=full )|(?<=its ))([\d.]+) in(?= length)", r'\1"  ', text)
     text = _A_TIME.sub(lambda found: f" / {found[1]}".ljust(len(found[0])), text)
     return _LABEL.sub(lambda found: " " * len(found[0]), text)
 

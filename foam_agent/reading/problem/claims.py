@@ -30,6 +30,7 @@ _CONVERSIONS = {
     "water_column": (9806.65, "Pa"),
     "turns_per_second": (2 * math.pi, "rad/s"),
     "turns_per_minute": (2 * math.pi / 60, "rad/s"),
+    "inches": (0.0254, "m"),
     "negative": (-1, "{}"),
 }
 _POINTING = ("this", "my", "our", "the")

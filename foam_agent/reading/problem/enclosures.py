@@ -23,7 +23,7 @@ def cavity(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> La
 
 def _cavity_sizes(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> list[Value]:
     is_square = facts.trait("square")
-    if product := facts.take("size", owners, shape="product"):
+    if product := facts.take("size", owners, shape="product") or facts.take("section", shape="product"):
         return [made_of(size, product) for size in product.value]
     side = facts.take("side", owners) or facts.take("size", owners)
     width = (

@@ -43,7 +43,8 @@ def orifice(facts: Facts, viscosity: Value | None, owners: tuple[str, ...]) -> L
     corners = [start, hole.value / 2], [start + thickness.value, radius]
     layout.minus, layout.body = [box(*corners, hole, thickness, place, name="orifice")], "orifice"
     layout.length, layout.profile = whole, DEVELOPED
-    if not length or any(claim.owner == "orifice" for claim in facts.find("wanted", "pressure_drop")):
+    is_its_own = any(claim.owner == "orifice" for claim in facts.find("wanted", "pressure_drop"))
+    if not length or is_its_own or facts.find("trait", "permanent"):
         # Most of what a meter's tappings see is recovered further on, and so is no loss.
         is_lost = facts.trait("permanent") or _asks_for_loss(facts)
         behind = min(_RECOVERED * across, 0.95 * (whole.value - start)) if is_lost else radius
@@ -119,7 +120,7 @@ def change_of_bore(facts: Facts, owners: tuple[str, ...]) -> Layout:
 def _side_by_order(facts: Facts, owners: tuple[str, ...]) -> None:
     """Of two pipes, the one that the flow goes into is downstream. Each has the sizes that follow it."""
     pipes = facts.find("thing", "pipe")
-    bores = [one for name in ("size", "diameter") for one in facts.values(name, owners)]
+    bores = [one for name in ("size", "diameter", "radius") for one in facts.values(name, owners)]
     if len(pipes) != 2 or len(bores) != 2 or pipes[1].lead not in ("through", "at") or pipes[1].sides:
         return
     for pair in (sorted(bores, key=lambda one: one.start), facts.values("length", owners)):
@@ -175,7 +176,7 @@ def _end_diameters(facts: Facts, owners: tuple[str, ...]) -> list[Value]:
 
 
 def nozzle(facts: Facts) -> Layout:
-    """Straight cones with a rounded throat."""
+    """Straight cones with a throat that is rounded, unless it has a length."""
     facts.trait("round")
     facts.said("thing", "throat")
     _question_any_loss(facts)
@@ -199,6 +200,10 @@ def nozzle(facts: Facts) -> Layout:
         facts.ask("The nozzle does not narrow. Which diameter is whose?")
     narrowing = narrowing or assumed((wide - narrow) / math.tan(_CONVERGING), "it converges at 15° a side")
     wall, parts, at = [[narrowing.value, narrow], [0, wide]], [inlet, least, narrowing], narrowing.value
+    straight = facts.take("length", ("throat",)) if throat and last else None
+    if straight:
+        at += straight.value
+        wall, parts = [[at, narrow], *wall], [*parts, straight]
     if throat and last:
         run = (last.value / 2 - narrow) / math.tan(_DIVERGING)
         widening = widening or assumed(run, "it diverges at 5° a side")
@@ -206,7 +211,7 @@ def nozzle(facts: Facts) -> Layout:
     elif widening or any("diverging" in claim.sides for claim in facts.claims):
         facts.ask("What are the diameters of the nozzle's throat and exit?")
     shape = polygon([[0, 0], [wall[0][0], 0], *wall], *parts)
-    if throat and last:
+    if throat and last and not straight:
         shape["fillets"] = {3: assumed(least.value, "the throat is rounded with a radius of its diameter")}
     layout = round_layout(facts, inlet, shape, "nozzle")
     layout.walls, layout.profile = {}, assumed("uniform", "a nozzle is fed from a vessel")

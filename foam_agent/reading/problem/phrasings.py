@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from foam_agent.problem.unit_names import dimensions_of
 from foam_agent.problem.units import Quantity
 from foam_agent.reading.problem.tokens import ADJECTIVE, Token
 from foam_agent.reading.problem.vocabulary import stem, vocabulary, words_of
@@ -159,10 +160,30 @@ def _edit(tokens: list[Token], start: int, end: int, words: tuple[str, ...], tex
                 token.tags |= {words[0].lstrip("=")}
         return []
     span = (old[0].start, old[-1].end) if old else (tokens[start - 1].end,) * 2
+    if words and words[0][0] in "*/":
+        _work_out(tokens, start, end, words[0])
+        return []
     tags = frozenset({_SETTLED} if words[:1] and words[0].startswith("@unknown") else ())
     tokens[start:end] = [Token(*sense, *span, tags=tags) for word in words for sense in senses_of(word)]
     gone = [one for one in old if not words and (one.number or one.kind in ("unlisted", "relation"))]
     return [Token("background", "", one.start, one.end) for one in gone]
+
+
+def _work_out(tokens: list[Token], start: int, end: int, operation: str) -> None:
+    """As in "3 m high and twice as wide" and "5 litres in 20 s". Both start from the number before."""
+    base = next(one for one in tokens[start - 1 :: -1] if one.number)
+    stated = [one.number.value for one in tokens[start:end] if one.number]
+    number, operand = base.number, float(operation[1:] or stated[0])
+    assert number
+    if number.shape != "scalar" or base.meaning or operand <= 0:
+        return
+    if operation == "/":
+        unit = f"{number.unit}/s"
+        rate = replace(number, values=(number.value / operand,), unit=unit, dimensions=dimensions_of(unit))
+        base.number, base.end, tokens[start:end] = rate, tokens[end - 1].end, []
+    else:
+        product = replace(number, values=(number.value * operand,))
+        tokens[start:end] = [Token("number", "", tokens[start].start, tokens[end - 1].end, product)]
 
 
 def senses_of(word: str) -> tuple[tuple[str, str], ...]:

@@ -10,6 +10,7 @@ from foam_agent.reading.problem.facts import Facts
 from foam_agent.reading.problem.layout import Layout, box, dimensions, free_size
 
 BORE = ("", "inner")
+NOMINAL = re.compile(r"DN\d+")
 _ROUND = "nothing varies round the axis"
 _WETTED = re.compile(r"(?:o\.?d|outside|external).*\|.*(?:i\.?d|inside|internal|bore)", re.IGNORECASE)
 _SLENDER = 10
@@ -111,7 +112,7 @@ def _are_far_apart(sizes: list[Claim]) -> bool:
 
 def _pass_over_nominal_size(facts: Facts, bore: Value, sizes: list[Claim]) -> None:
     """Beside a stated inner diameter, "DN50" or a size near it only names the pipe."""
-    named = [one for one in facts.find("unknown") if re.fullmatch(r"DN\d+", facts.quote(one))]
+    named = [one for one in facts.find("unknown") if NOMINAL.fullmatch(facts.quote(one))]
     near = [one for one in sizes if 0.7 < one.value / bore.value < 1.5]
     facts.accept(*named, *near[:1])
     if named or near:

@@ -65,7 +65,13 @@ def _implied_passage(facts: Facts, things: dict[str, Claim]) -> list[str]:
     is_named = any(
         facts.quote(one).lower() in ("tube wall", "pipe wall") for one in facts.find("thing", "wall")
     )
-    if not (facts.asks_for(*asked) or (is_named and "inlet" in things)) or facts.find("unknown"):
+    bores = [
+        one for one in facts.find("value", "diameter") if "inner" in one.sides or "bore" in facts.quote(one)
+    ]
+    is_fed = bores and facts.find("value", "flow_rate", "mass_flow_rate")
+    is_inside = is_fed or facts.asks_for(*asked, "friction_factor")
+    is_unsure = any(not pipes.NOMINAL.fullmatch(facts.quote(one)) for one in facts.find("unknown"))
+    if not (is_inside or (is_named and "inlet" in things)) or is_unsure:
         return []
     is_angular = facts.find("trait", "rectangular", "square")
     return ["pipe"] if facts.find("value", "diameter", "radius") else ["duct"] if is_angular else []

@@ -16,6 +16,7 @@ WORD = re.compile(r"(?:[yY][+⁺]|[ie]\.[eg]\b|[io]\.d\b|\w+(?:['’][a-z]{1,2}\
 _OF_THE_PROBLEM = ("thing", "side", "fluid", "solid", "trait", "tutorial")
 _RESPELT = ("quantity", "unknown", "tutorial", "fluid")
 _LEAST_TO_RESPELL = 6
+_PLAIN = str.maketrans("’éèêïç", "'eeeic")
 
 Phrase = tuple[str, ...]
 Sense = tuple[str, str]
@@ -46,6 +47,8 @@ class Vocabulary:
     groups: dict[str, tuple[str, ...]]
     stems: dict[str, Sense]
     """For a word that is not listed in that form."""
+    in_phrases: frozenset[str]
+    """These are spelt rightly, though they may mean nothing alone: "vortices" is no slip for "vertices"."""
     telling: tuple[str, ...]
     """The words that are known even when misspelt."""
 
@@ -59,14 +62,14 @@ def stem(word: str) -> str:
 def respelt(word: str) -> str:
     """A long word that is not known, and is one slip of the finger from a single word that matters."""
     words = vocabulary()
-    if len(word) < _LEAST_TO_RESPELL or (word,) in words.senses or stem(word) in words.stems:
+    if len(word) < _LEAST_TO_RESPELL or word in words.in_phrases or stem(word) in words.stems:
         return word
     near = process.extract(word, words.telling, scorer=OSA.distance, score_cutoff=1, limit=None)
     return min(near)[0] if len({stem(one[0]) for one in near}) == 1 and near[0][0][0] == word[0] else word
 
 
 def words_of(text: str) -> Phrase:
-    return tuple(word.lower().replace("’", "'") for word in WORD.findall(text) if word != "-" or text == "-")
+    return tuple(word.lower().translate(_PLAIN) for word in WORD.findall(text) if word != "-" or text == "-")
 
 
 def _listed(text: str) -> list[str]:
@@ -115,6 +118,7 @@ def vocabulary() -> Vocabulary:
         opposites=data["opposites"],
         groups=groups,
         stems=_stems(data),
+        in_phrases=frozenset(word for phrase in senses for word in phrase),
         telling=tuple({word for key, meant in senses.items() if meant[0][0] in _RESPELT for word in key}),
     )
 

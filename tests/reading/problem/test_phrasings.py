@@ -14,7 +14,9 @@ PIPE = "Water at 20 °C and 1 m/s in a 20 mm pipe, 2 m long. {} Pressure drop?"
 
 
 def test_every_word_that_a_phrasing_puts_in_is_known():
-    words = {word for one in phrasings() for _, _, words in one.edits for word in words if word[0] != "="}
+    words = {
+        word for one in phrasings() for _, _, words in one.edits for word in words if word[0] not in "=*/"
+    }
     assert all(map(senses_of, words))
 
 
