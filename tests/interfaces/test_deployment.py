@@ -92,11 +92,12 @@ def is_submitted(page, form, fields):
     for field, text in fields.items():
         form.get_by_role("textbox", name=field).fill(text)
     try:
-        with page.expect_request("**/create_flow_run", timeout=20_000):
+        with page.expect_response("**/create_flow_run", timeout=60_000) as reply:
             form.get_by_role("button", name="Run", exact=True).click()
     except PageTimeoutError:
         return False
-    return True
+    # The server answers 503 while SQLite is locked, and the UI does not ask again.
+    return reply.value.ok
 
 
 def start_from_form(browser, client, name, **fields):
