@@ -7,7 +7,7 @@ import numpy as np
 
 from foam_agent.answers.compiled.meter import NEAR_ZERO, History, MeshedProblem, Meter, combined, function
 from foam_agent.answers.compiled.samples import probe
-from foam_agent.build.compiler.drive import body_size
+from foam_agent.build.compiler.bodies import body_size
 from foam_agent.build.compiler.thermal.conditions import Hydrostatics
 from foam_agent.geometry.rotors import rotation_axis
 from foam_agent.openfoam.arrays import Floats

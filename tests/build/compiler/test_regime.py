@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from foam_agent import RefusedError
+from foam_agent.build.compiler.bodies import body_size
 from foam_agent.build.compiler.caveats import caveats
-from foam_agent.build.compiler.drive import body_size
 from foam_agent.meshing.recipe import block_mesh
 from support.problems import SLOT, setup_from
 
