@@ -1,10 +1,8 @@
 import pytest
 
-from foam_agent.knowledge.matching.descriptions import unshown_terms
 from foam_agent.problem.requirements import Boundary, BoundaryValue
-from foam_agent.protocols import Context
 from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.rules.reasoner import RulesReasoner
+from support.rules import left_open, read_against
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
 STEP = "incompressible/simpleFoam/pitzDaily"
@@ -19,11 +17,8 @@ def read(knowledge):
         """The last value that was read of each thing, and all that stays open."""
         tutorial = knowledge.tutorial(path)
         case = knowledge.case(tutorial)
-        reading = RulesReasoner().read(Context(request, case, tutorial))
-        found = with_unclaimed_numbers(request, reading.requirements)
-        left = [each.quote for each in found if each.kind == "statement"]
-        for kind in (each for each in found if each.kind == "case_kind"):
-            left += unshown_terms(kind, found, case, tutorial)
+        found = read_against(case, tutorial, request)
+        left = left_open(found, case, tutorial)
         stated = {}
         for own in (each.model_dump() for each in found):
             name = next(

@@ -1,10 +1,8 @@
 import pytest
 
-from foam_agent.knowledge.matching.descriptions import unshown_terms
 from foam_agent.knowledge.tutorial import Classification
-from foam_agent.protocols import Context
-from foam_agent.reading.claims import with_unclaimed_numbers
 from foam_agent.reading.rules.reasoner import RulesReasoner
+from support.rules import left_open, read_against
 
 CAVITY = "incompressible/icoFoam/cavity/cavity"
 STEP = "incompressible/simpleFoam/pitzDaily"
@@ -22,11 +20,8 @@ def read(knowledge):
         """The values that were read, by what they are of, and all that stays open."""
         tutorial = knowledge.tutorial(path)
         case = knowledge.case(tutorial)
-        reading = RulesReasoner().read(Context(request, case, tutorial))
-        found = with_unclaimed_numbers(request, reading.requirements)
-        left = [each.quote for each in found if each.kind == "statement"]
-        for kind in (each for each in found if each.kind == "case_kind"):
-            left += unshown_terms(kind, found, case, tutorial)
+        found = read_against(case, tutorial, request)
+        left = left_open(found, case, tutorial)
         names = ("entry", "setting", "field", "name")
         stated = {
             next(filter(None, (getattr(each, name, None) for name in names))): each.value

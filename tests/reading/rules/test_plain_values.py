@@ -4,9 +4,6 @@ from foam_agent.audit.audit import audit
 from foam_agent.audit.consistency import refuse_impossible
 from foam_agent.errors import RefusedError
 from foam_agent.problem.units import find_quantities
-from foam_agent.protocols import Context
-from foam_agent.reading.claims import with_unclaimed_numbers
-from foam_agent.reading.rules.reasoner import RulesReasoner
 from support.applying import (
     BUBBLES,
     CAVITY,
@@ -21,6 +18,7 @@ from support.applying import (
     material,
     on,
 )
+from support.rules import read_against
 
 BEADS = "lagrangian/MPPICFoam/injectionChannel"
 BEND = "compressible/rhoSimpleFoam/squareBend"
@@ -64,8 +62,7 @@ def read(knowledge):
     def read(path, request):
         tutorial = knowledge.tutorial(path)
         case = knowledge.case(tutorial)
-        reading = RulesReasoner().read(Context(request, case, tutorial))
-        found = with_unclaimed_numbers(request, reading.requirements)
+        found = read_against(case, tutorial, request)
         refuse_impossible(case, found)
         return found
 
