@@ -82,10 +82,10 @@ def never_converges(sizes: Sequence[float], values: Sequence[float]) -> bool:
 
 
 def _wide_band(h: Floats, found: Floats, order: float | None) -> float:
-    step = abs(found[-1] - found[-2])
+    step, first_order = abs(found[-1] - found[-2]), first_order_error(h.tolist(), found.tolist())
     if order is not None and order > ORDERS[1]:
         # The coarsest level was far off. The last step is then judged as if of first order.
-        return float(SAFETY * max(step / (h[-2] - 1), abs(_fit(h[-3:], found[-3:], (1, 2))[0])))
+        return float(SAFETY * max(first_order, abs(_fit(h[-3:], found[-3:], (1, 2))[0])))
     models = [(1,), (2,), *([(1, 2)] if len(h) > 3 else [])]
     error, scatter = min((_fit(h, found, powers) for powers in models), key=lambda fit: fit[1])
     if (found[-2] - found[-3]) * (found[-1] - found[-2]) <= 0:
@@ -94,7 +94,7 @@ def _wide_band(h: Floats, found: Floats, order: float | None) -> float:
         # Two errors of opposite sign turn the values round too. Only far-apart levels can tell them apart.
         error = max(abs(error), abs(_fit(h[-3:], found[-3:], (1, 2))[0]) if h[-2] > 1.9 else 0)
         return float(max(SAFETY * error + scatter, SAFETY * spread / (h[-2] - 1)))
-    return float(WIDE_SAFETY * max(abs(error), step / (h[-2] - 1)) + scatter)
+    return float(WIDE_SAFETY * max(abs(error), first_order) + scatter)
 
 
 def _fit(h: Floats, found: Floats, powers: tuple[int, ...]) -> tuple[float, float]:

@@ -161,6 +161,10 @@ AnyAnswer = (
 Answer = Annotated[AnyAnswer, Field(discriminator="type"), PlainType]
 
 
+def is_about_heat(answer: AnyAnswer) -> bool:
+    return isinstance(answer, HeatAnswer) or getattr(answer, "field", "") == "temperature"
+
+
 def faces_named(answer: AnyAnswer) -> dict[str, str]:
     """The boundaries and named faces that an answer refers to, by key."""
     found = {key: getattr(answer, key, None) for key in ("boundary", "through", "from_", "to")}

@@ -24,16 +24,12 @@ from foam_agent.geometry.regions import interfaces
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.values import to_text
 from foam_agent.openfoam.writing import Entries
-from foam_agent.problem.answers import AnyAnswer, HeatAnswer, Probe, Statistic
+from foam_agent.problem.answers import HeatAnswer, Probe, Statistic
 from foam_agent.problem.boundaries import Wall
 from foam_agent.problem.file import ProblemRefusedError
 from foam_agent.problem.values import in_space
 
 WALL_FLUX = "wallHeatFlux"
-
-
-def is_about_heat(answer: AnyAnswer) -> bool:
-    return isinstance(answer, HeatAnswer) or getattr(answer, "field", "") == "temperature"
 
 
 def column_of(name: str, entries: Entries, on: MeshedProblem, column: int = 0) -> Meter:

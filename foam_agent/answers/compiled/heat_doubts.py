@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from foam_agent.answers.compiled.heat import WALL_FLUX, is_about_heat
+from foam_agent.answers.compiled.heat import WALL_FLUX
 from foam_agent.answers.compiled.meter import CROSSED, MeshedProblem
 from foam_agent.build.compiler.files import gravity_of
 from foam_agent.build.compiler.gas.regime import why_density_varies
@@ -19,6 +19,7 @@ from foam_agent.build.compiler.thermal.sublayer import misleads_wall_functions
 from foam_agent.checks.findings import Finding
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.snapshot import Snapshot
+from foam_agent.problem.answers import is_about_heat
 from foam_agent.problem.fluids import fluid_properties
 from foam_agent.problem.model import Problem
 from foam_agent.problem.regions import Region

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.constants import Stefan_Boltzmann
 
-from foam_agent.answers.compiled.heat import WALL_FLUX, is_about_heat
+from foam_agent.answers.compiled.heat import WALL_FLUX
 from foam_agent.answers.compiled.meter import MeshedProblem
 from foam_agent.answers.quantity import Quantity
 from foam_agent.build.compiler.thermal.caveats import physics_finding
@@ -15,7 +15,7 @@ from foam_agent.checks.findings import Finding
 from foam_agent.geometry.regions import interfaces
 from foam_agent.openfoam.arrays import Floats
 from foam_agent.openfoam.snapshot import Snapshot
-from foam_agent.problem.answers import AnyAnswer, Statistic
+from foam_agent.problem.answers import AnyAnswer, Statistic, is_about_heat
 
 _MUCH_MORE = 2
 """Times the accuracy. The estimate is for black surfaces, so it errs on the high side."""

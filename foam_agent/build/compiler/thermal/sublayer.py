@@ -7,7 +7,7 @@ transfer a quarter too high.
 from foam_agent.build.compiler.regime import Regime, is_straight, roughest
 from foam_agent.build.compiler.thermal.materials import Material
 from foam_agent.geometry.faces import Geometry
-from foam_agent.problem.answers import HeatAnswer, Statistic
+from foam_agent.problem.answers import Statistic, is_about_heat
 from foam_agent.problem.boundaries import Outlet, Wall
 from foam_agent.problem.model import Problem
 
@@ -36,8 +36,6 @@ def _hangs_on_walls(problem: Problem) -> bool:
     for answer in problem.answers.values():
         is_leaving = isinstance(answer, Statistic) and answer.boundary in problem.boundaries_of(Outlet)
         is_balance = is_powered and (answer.type == "heat_flow" or (answer.type == "mean" and is_leaving))
-        if (
-            isinstance(answer, HeatAnswer) or getattr(answer, "field", "") == "temperature"
-        ) and not is_balance:
+        if is_about_heat(answer) and not is_balance:
             return True
     return False
